@@ -1,0 +1,29 @@
+cmake_minimum_required(VERSION 3.20)
+project(perfgate VERSION 0.1.0 LANGUAGES CXX)
+
+option(PERFGATE_TESTS "Build the tests" OFF)
+option(PERFGATE_WERROR "Treat compiler warnings as errors" OFF)
+
+if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  message(FATAL_ERROR "perfgate runs on Linux only")
+endif()
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+# -O3 only lengthens the build: perfgate spends its time waiting for other programs.
+string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# Designated initializers leave fields to their defaults on purpose.
+add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion
+                    -Wno-missing-field-initializers $<$<BOOL:${PERFGATE_WERROR}>:-Werror>)
+
+include(cmake/Dependencies.cmake)
+add_subdirectory(src)
+
+if(PERFGATE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

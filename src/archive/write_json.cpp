@@ -1,0 +1,142 @@
+#include <json/json.h>
+
+#include <cmath>
+
+#include "archive/json_report.hpp"
+#include "core/text.hpp"
+
+namespace perfgate::archive {
+namespace {
+
+Json::Value encode(const Interval& interval);
+Json::Value encode(const Result& result);
+
+Json::Value encode(double number) {
+  return std::isfinite(number) ? Json::Value(number) : Json::Value();
+}
+
+Json::Value encode(const std::string& text) {
+  return printable(text);
+}
+
+Json::Value encode(Direction direction) {
+  return name_of(direction);
+}
+
+template <class T>
+Json::Value encode(const std::optional<T>& value) {
+  return value ? encode(*value) : Json::Value();
+}
+
+template <class T>
+Json::Value encode(const std::vector<T>& values) {
+  Json::Value array(Json::arrayValue);
+  for (const auto& value : values) array.append(encode(value));
+  return array;
+}
+
+Json::Value text_or_null(const std::string& text) {
+  return text.empty() ? Json::Value() : encode(text);
+}
+
+Json::Value encode(const Interval& interval) {
+  if (!std::isfinite(interval.low) || !std::isfinite(interval.high)) return {};
+  return encode(std::vector{interval.low, interval.high});
+}
+
+Json::Value encode(const Summary& summary) {
+  const auto figure = [&](double value) {
+    return summary.samples.empty() ? Json::Value() : encode(value);
+  };
+  Json::Value json;
+  json["n"] = Json::UInt64{summary.samples.size()};
+  json["median"] = figure(summary.median);
+  json["mean"] = figure(summary.mean);
+  json["min"] = figure(summary.min);
+  json["max"] = figure(summary.max);
+  json["stddev"] = encode(summary.stddev);
+  json["stderr"] = encode(summary.standard_error);
+  if (summary.interval) json["interval"] = encode(summary.interval);
+  json["samples"] = encode(summary.samples);
+  json["dropped"] = encode(summary.dropped);
+  return json;
+}
+
+Json::Value encode(const Result& result) {
+  Json::Value json;
+  json["benchmark"] = encode(result.benchmark);
+  json["metric"] = encode(result.metric);
+  json["unit"] = encode(result.unit);
+  json["better"] = encode(result.better);
+  json["verdict"] = name_of(result.verdict);
+  json["action"] = name_of(result.action);
+  json["outcome"] = name_of(result.outcome);
+  json["change"] = encode(result.change);
+  json["interval"] = encode(result.interval);
+  json["threshold"] = encode(result.threshold);
+  if (result.broken_limit) json["broken_limit"] = encode(result.broken_limit);
+  json["method"] = text_or_null(result.method);
+  json["statistic"] = name_of(result.statistic);
+  json["schedule"] = text_or_null(result.schedule);
+  json["seconds"] = encode(result.seconds);
+  json["notes"] = encode(result.notes);
+  for (const Side side : both_sides) json[name_of(side)] = encode(result.sides[side]);
+  if (result.fault) {
+    json["error"]["kind"] = name_of(result.fault->kind);
+    json["error"]["side"] = name_of(result.fault->side);
+    json["error"]["message"] = encode(result.fault->message);
+  }
+  return json;
+}
+
+Json::Value encode(const Source& source) {
+  Json::Value json;
+  json["name"] = text_or_null(source.name);
+  json["commit"] = text_or_null(source.commit);
+  json["subject"] = text_or_null(source.subject);
+  json["edited"] = source.edited;
+  return json;
+}
+
+Json::Value encode(const Machine& machine) {
+  Json::Value json;
+  json["hostname"] = encode(machine.hostname);
+  json["cpu"] = encode(machine.cpu);
+  json["os"] = encode(machine.os);
+  json["architecture"] = encode(machine.architecture);
+  json["cores"] = Json::UInt64{machine.cores};
+  json["memory"] = Json::UInt64{machine.memory};
+  return json;
+}
+
+}  // namespace
+
+std::string to_json(const Comparison& comparison) {
+  Json::Value json;
+  json["schema"] = schema_version;
+  json["verdict"] = name_of(comparison.verdict);
+  json["seed"] = Json::UInt64{comparison.seed};
+  json["started"] = text_or_null(comparison.started);
+  json["seconds"] = encode(comparison.seconds);
+  json["policy"] = text_or_null(comparison.policy);
+  json["machine"] = encode(comparison.machine);
+  for (const Side side : both_sides) json[name_of(side)] = encode(comparison.sources[side]);
+  json["identical"] = comparison.identical;
+  json["results"] = encode(comparison.results);
+  json["notices"] = encode(comparison.notices);
+  json["warnings"] = encode(comparison.warnings);
+  if (comparison.problem) {
+    json["error"]["message"] = encode(comparison.problem->cause);
+    json["error"]["fix"] = encode(comparison.problem->fix);
+  }
+
+  Json::StreamWriterBuilder style;
+  style["indentation"] = "  ";
+  style["commentStyle"] = "None";
+  style["enableYAMLCompatibility"] = true;  // No space before a colon.
+  style["emitUTF8"] = true;
+  style["precision"] = 15;  // The most digits that survive a round trip through a double.
+  return Json::writeString(style, json) + "\n";
+}
+
+}  // namespace perfgate::archive

@@ -1,0 +1,100 @@
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <array>
+#include <ctime>
+
+#include "archive/json_report.hpp"
+#include "cli/console.hpp"
+#include "cli/options.hpp"
+#include "cli/outputs.hpp"
+#include "core/error.hpp"
+#include "gate/compare.hpp"
+#include "gate/judge_files.hpp"
+#include "gate/preview.hpp"
+#include "process/machine.hpp"
+#include "process/signals.hpp"
+#include "report/listing.hpp"
+
+namespace perfgate::cli {
+namespace {
+
+int exit_code(Outcome outcome) {
+  switch (outcome) {
+    case Outcome::pass: return 0;
+    case Outcome::fail: return 1;
+    case Outcome::inconclusive: return 3;
+    default: return 2;
+  }
+}
+
+std::string utc_now() {
+  const std::time_t now = std::time(nullptr);
+  std::tm parts{};
+  std::array<char, 32> text{};
+  std::strftime(text.data(), text.size(), "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &parts));
+  return text.data();
+}
+
+// Returns text to print, where the command makes no comparison.
+std::optional<std::string> execute(Options& options, Comparison& comparison) {
+  gate::Request& request = options.request;
+  if (options.verb == Verb::list) return report::to_terminal(gate::preview_benchmarks(request));
+  request.report_files = report_files(options.destinations);
+  if (options.dry_run) return report::to_terminal(gate::preview_comparison(request));
+
+  if (const auto problem = drop_harmful_destinations(options)) {
+    throw Error(problem->cause, problem->fix);
+  }
+  for (const fs::path& file : request.report_files) check_publishable(file);
+  comparison.seed = request.measuring.seed;
+  if (options.verb == Verb::report) {
+    comparison = archive::from_json(read_file(options.saved_report), options.saved_report);
+  } else if (options.verb == Verb::judge) {
+    gate::judge_files(request, comparison);
+  } else {
+    ConsoleProgress progress(options.quiet, options.verbose);
+    gate::compare(request, progress, comparison);
+  }
+  return std::nullopt;
+}
+
+int run(const std::vector<std::string>& arguments) {
+  const Stopwatch watch;
+  Options options;
+  Comparison comparison{.started = utc_now(), .machine = process::this_machine()};
+  try {
+    auto text = parse_options(arguments, options);
+    if (!text) text = execute(options, comparison);
+    if (text) return write_all(STDOUT_FILENO, *text) ? 0 : exit_code(Outcome::error);
+  } catch (const Error& error) {
+    record_problem(comparison, {error.what(), error.fix()});
+  } catch (const Interrupted& interrupt) {
+    record_problem(comparison, {interrupt.what(), "run it again; finished builds are kept"});
+  } catch (const fs::filesystem_error& error) {
+    record_problem(comparison, {error.what(), "check that path's permissions, and the free space"});
+  } catch (const std::exception& error) {
+    record_problem(comparison, {error.what(), "unless memory ran out, this is a bug in perfgate"});
+  }
+  if (options.verb != Verb::report) comparison.seconds = watch.seconds();
+  if (options.dry_run) options.destinations = {};
+  drop_harmful_destinations(options);
+  publish(comparison, options.destinations);
+  return exit_code(comparison.verdict);
+}
+
+// If a standard stream were closed, the next file to be opened would take its place.
+void fill_standard_streams() {
+  for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; ++stream) {
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDWR);
+  }
+}
+
+}  // namespace
+}  // namespace perfgate::cli
+
+int main(int argc, char** argv) {
+  perfgate::cli::fill_standard_streams();
+  perfgate::process::catch_interrupts();
+  return perfgate::cli::run({argv + 1, argv + argc});
+}

@@ -1,0 +1,201 @@
+#include "cli/options.hpp"
+
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <charconv>
+#include <random>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "core/units.hpp"
+#include "formats/formats.hpp"
+
+namespace perfgate::cli {
+namespace {
+
+constexpr const char* footer = R"(Examples:
+  perfgate compare HEAD~1 HEAD                   two commits, by perfgate.toml
+  perfgate compare main...HEAD --junit perf.xml  a branch against where it left main
+  perfgate compare --build make --run ./app      your edits against HEAD, with no config
+  perfgate judge base.csv head.csv               results that you have already
+
+Exit status: 0 pass, 1 regression, 2 the gate could not do its job, 3 could not tell.)";
+
+// An empty value is usually an unset shell variable, and must not pass for "not given".
+const CLI::Validator not_empty(
+    [](const std::string& value) { return trim(value).empty() ? "the value is empty" : ""; }, "");
+
+template <class T>
+CLI::Option* add(CLI::App& verb, const std::string& name, T& target, const std::string& type,
+                 const std::string& help) {
+  return verb.add_option(name, target, help)
+      ->type_name(type)
+      ->check(not_empty)
+      ->allow_extra_args(false);
+}
+
+// An option whose text `parse` turns into an optional value.
+template <class T, class Parse>
+CLI::Option* add_parsed(CLI::App& verb, const std::string& name, T& target, Parse parse,
+                        const std::string& example, const std::string& help) {
+  const auto store = [&target, parse, name, example](const std::string& text) {
+    const auto value = parse(text);
+    if (!value) {
+      throw Error(fmt::format("{} cannot be {}", name, quote(text)),
+                  fmt::format("write it as in '{} {}'", name, example));
+    }
+    target = *value;
+  };
+  return verb.add_option_function<std::string>(name, store, help)->type_name(example);
+}
+
+std::optional<std::uint64_t> parse_seed(const std::string& text) {
+  std::uint64_t seed = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), seed);
+  return error == std::errc{} && *end == '\0' ? std::optional(seed) : std::nullopt;
+}
+
+std::optional<std::uint64_t> parse_bytes(const std::string& text) {
+  const auto size = parse_quantity(text);
+  if (!size || size->unit != "B" || size->value < 0 || size->value > 1e18) return std::nullopt;
+  return static_cast<std::uint64_t>(size->value);
+}
+
+void add_policy_options(CLI::App& verb, gate::Request& request) {
+  add(verb, "--config", request.config, "FILE", "Use this in place of the nearest perfgate.toml");
+  add(verb, "--policy", request.policy.policy, "NAME|FILE",
+      "default, strict, noisy-runner, ci-overlap, threshold-only, memory, or a file");
+  add_parsed(verb, "--threshold", request.policy.threshold, parse_percentage, "5%",
+             "How much worse is a regression; overrides every rule");
+  add(verb, "--filter", request.measuring.selection.globs, "GLOB",
+      "Only benchmarks with such a name; may be repeated");
+}
+
+void add_output_options(CLI::App& verb, Options& options) {
+  add(verb, "--json", options.destinations.json, "FILE", "Write the JSON report; - is stdout");
+  add(verb, "--junit", options.destinations.junit, "FILE", "Write JUnit XML; - is stdout");
+}
+
+void add_verbosity_options(CLI::App& verb, Options& options) {
+  verb.add_flag("-q,--quiet", options.quiet, "Show no progress");
+  verb.add_flag("-v,--verbose", options.verbose, "Also show cache keys and folders");
+}
+
+void add_gate_options(CLI::App& verb, Options& options) {
+  gate::Request& request = options.request;
+  add_policy_options(verb, request);
+  add(verb, "--accept", request.accept, "GLOB",
+      "Let these benchmarks regress, or fail on base; may be repeated");
+  add(verb, "--format", request.format, "NAME",
+      "The format of the results: " + join(formats::format_names(), ", "));
+  add_parsed(verb, "--seed", request.measuring.seed, parse_seed, "7",
+             "Fixes the order of the runs (default: random)");
+  add_output_options(verb, options);
+}
+
+void add_compare(CLI::App& verb, Options& options) {
+  gate::Request& request = options.request;
+  add(verb, "BASE", request.names.base, "REV",
+      "A revision, or A...B (default: HEAD if tracked files have edits, else HEAD~1)");
+  add(verb, "HEAD", request.names.head, "REV", "A revision (default: the working tree)");
+  add(verb, "--build", request.build, "COMMAND", "Build with this, in place of the config's");
+  add(verb, "--run", request.run, "COMMAND",
+      "Time this, in place of the config's benchmarks; may be repeated");
+  add_gate_options(verb, options);
+  add_parsed(verb, "--budget", request.measuring.budget, parse_duration, "5m",
+             "Time for measuring the whole suite");
+  add_parsed(verb, "--timeout", request.timeout, parse_duration, "10m",
+             "Time for any one launch of a benchmark");
+  add(verb, "--cache-dir", request.cache_folder, "DIR",
+      "Keep builds here (default: ~/.cache/perfgate)")
+      ->envname("PERFGATE_CACHE_DIR");
+  add_parsed(verb, "--cache-size", request.cache_bytes, parse_bytes, "10GiB",
+             "Remove the oldest builds beyond this")
+      ->envname("PERFGATE_CACHE_SIZE");
+  verb.add_flag("--dry-run", options.dry_run, "Say what would be compared, and stop");
+}
+
+Error unknown_argument(const CLI::App& app, const std::string& argument) {
+  std::vector<std::string> valid;
+  if (app.get_subcommands().empty()) {
+    for (const CLI::App* verb : app.get_subcommands({})) valid.push_back(verb->get_name());
+    return {"unknown command " + quote(argument), suggest(argument, valid)};
+  }
+  const CLI::App& verb = *app.get_subcommands().front();
+  if (!argument.starts_with('-')) {
+    return {"unexpected argument " + quote(argument),
+            "put a command with spaces in quotes, as in --run './app input'"};
+  }
+  for (const CLI::Option* option : verb.get_options()) {
+    if (option->nonpositional()) valid.push_back(option->get_name());
+  }
+  return {fmt::format("'{}' has no option {}", verb.get_name(), quote(argument)),
+          suggest(argument.substr(0, argument.find('=')), valid)};
+}
+
+// So that a mistake in the arguments replaces an earlier run's reports, like any other failure.
+void salvage_destinations(const CLI::App& app, Destinations& destinations) {
+  for (const CLI::App* verb : app.get_subcommands()) {
+    const auto given = [&](const char* name) {
+      const CLI::Option* const option = verb->get_option_no_throw(name);
+      return option != nullptr && option->count() == 1 ? option->results().front() : "";
+    };
+    destinations = {given("--json"), given("--junit")};
+  }
+}
+
+}  // namespace
+
+std::optional<std::string> parse_options(std::vector<std::string> arguments, Options& options) {
+  gate::Request& request = options.request;
+  request.measuring.seed = std::random_device()();
+
+  CLI::App app("Did this change make the program slower or bigger?", "perfgate");
+  app.set_version_flag("--version", "perfgate " PERFGATE_VERSION);
+  app.require_subcommand(0, 1);
+  app.allow_extras();
+  const auto add_verb = [&](Verb verb, const char* name, const char* help) -> CLI::App& {
+    return *app.add_subcommand(name, help)
+                ->preparse_callback(
+                    [&options, verb](std::size_t /*arguments*/) { options.verb = verb; });
+  };
+  add_compare(add_verb(Verb::compare, "compare", "Build two commits, measure both, and judge"),
+              options);
+  CLI::App& judge = add_verb(Verb::judge, "judge", "Judge results that exist already");
+  add(judge, "BASE", request.names.base, "PATH", "A file, or a folder with a file per run")
+      ->required();
+  add(judge, "HEAD", request.names.head, "PATH", "Likewise")->required();
+  add_gate_options(judge, options);
+  add_policy_options(
+      add_verb(Verb::list, "list", "List the benchmarks, and the rule that each gets"), request);
+  CLI::App& report = add_verb(Verb::report, "report", "Write any output from a saved JSON report");
+  add(report, "FILE", options.saved_report, "FILE", "What --json wrote")->required();
+  add_output_options(report, options);
+  for (CLI::App* verb : app.get_subcommands({})) add_verbosity_options(*verb, options);
+  app.footer(footer);
+
+  std::reverse(arguments.begin(), arguments.end());
+  try {
+    app.parse(arguments);
+  } catch (const CLI::CallForHelp&) {
+    return app.help();
+  } catch (const CLI::CallForVersion& version) {
+    return version.what() + std::string("\n");
+  } catch (const CLI::ParseError& error) {
+    salvage_destinations(app, options.destinations);
+    throw Error(error.what(), "see 'perfgate COMMAND --help'");
+  } catch (const Error&) {
+    salvage_destinations(app, options.destinations);
+    throw;
+  }
+  if (const auto extra = app.remaining(true); !extra.empty()) throw unknown_argument(app, extra[0]);
+  if (app.get_subcommands().empty()) {
+    throw Error("no command was given", "try 'perfgate compare HEAD~1 HEAD', or 'perfgate --help'");
+  }
+  if (!request.format.empty()) formats::check_format_name(request.format);
+  return std::nullopt;
+}
+
+}  // namespace perfgate::cli

@@ -1,0 +1,159 @@
+#include "config/load_plan.hpp"
+
+#include <fmt/format.h>
+
+#include <map>
+#include <set>
+
+#include "config/policy_keys.hpp"
+#include "config/table.hpp"
+#include "formats/formats.hpp"
+
+namespace perfgate::config {
+namespace {
+
+Build read_build(const Value& value) {
+  const Table table =
+      value.table({"command", "timeout", "incremental", "overlay", "env", "inputs"});
+  Build build;
+  if (const auto key = table.find("command")) build.command = key->command();
+  if (const auto key = table.find("timeout")) build.timeout = key->duration();
+  if (const auto key = table.find("incremental")) build.incremental = key->flag();
+  if (const auto key = table.find("env")) build.env = key->environment();
+  if (const auto key = table.find("inputs")) build.inputs = key->texts();
+  if (const auto key = table.find("overlay")) {
+    build.overlay = key->texts();
+    build.overlay_where = key->where();
+  }
+  return build;
+}
+
+std::string read_name(const Table& table) {
+  const Value value = table.require("name", R"(add name = "...")");
+  std::string name = value.text();
+  value.expect(name == printable_line(name), "one line without control characters", R"("parse")");
+  return name;
+}
+
+PatternMetric read_metric(const Table& table) {
+  const Value pattern = table.require("pattern", "add pattern = 'took ([0-9.]+) ms'");
+  const std::string expression = pattern.text();
+  const auto unit_key = table.find("unit");
+  const Quantity unit = parse_unit(unit_key ? unit_key->text() : "");
+  std::optional<Direction> better;
+  if (const auto key = table.find("better")) better = key->choice<Direction>();
+  return {.metric = make_metric(read_name(table), unit.unit, better),
+          .pattern = pattern.placing_errors([&] { return formats::Pattern(expression); }),
+          .scale = unit.value};
+}
+
+void read_figures(const Table& table, Benchmark& benchmark) {
+  if (const auto key = table.find("format")) {
+    benchmark.format = key->text();
+    key->placing_errors([&] { formats::check_format_name(benchmark.format); });
+  }
+  const auto metrics = table.find("metric");
+  if (metrics) {
+    for (const Table& metric : metrics->tables({"name", "pattern", "unit", "better"})) {
+      benchmark.patterns.push_back(read_metric(metric));
+    }
+  }
+  // A program that reports figures often runs for a set time, which says nothing of its speed.
+  const bool reports_figures = !benchmark.patterns.empty() || !benchmark.format.empty();
+  benchmark.timed = !reports_figures;
+  if (const auto key = table.find("timed")) {
+    benchmark.timed = key->flag();
+    if (!benchmark.timed && !reports_figures) {
+      key->fail("with timed = false this benchmark measures nothing",
+                "give it a 'format' or a [[benchmark.metric]]");
+    }
+  }
+  std::set<std::string> names;
+  for (const Subject& subject : benchmark.subjects()) {
+    if (names.insert(subject.metric.name).second) continue;
+    metrics.value_or(table).fail("two metrics are named " + quote(subject.metric.name),
+                                 "rename one");
+  }
+  if (!reports_figures && benchmark.command.mentions(output_placeholder)) {
+    table.fail("the command names {output}, but nothing reads that file",
+               "give the benchmark a 'format' or a [[benchmark.metric]]");
+  }
+}
+
+Benchmark read_benchmark(const Table& table) {
+  Benchmark benchmark{.name = read_name(table)};
+  if (const auto size = table.find("size")) {
+    benchmark.size = size->text();
+    for (const auto& [key, node] : *table.node().as_table()) {
+      if (key == "name" || key == "size") continue;
+      Value(node, "").fail(fmt::format("a benchmark with 'size' runs nothing, so {} has no effect",
+                                       quote(key.str())),
+                           "give the size a [[benchmark]] of its own");
+    }
+    return benchmark;
+  }
+  benchmark.command =
+      table.require("command", R"(add command = "./app", or size = "app" for a file's size)")
+          .command();
+  if (const auto key = table.find("setup")) benchmark.setup = key->command();
+  if (const auto key = table.find("prepare")) benchmark.prepare = key->command();
+  if (const auto key = table.find("env")) benchmark.env = key->environment();
+  if (const auto key = table.find("cwd")) benchmark.cwd = key->text();
+  if (const auto key = table.find("stdin")) benchmark.input = key->text();
+  if (const auto key = table.find("timeout")) benchmark.timeout = key->duration();
+  read_figures(table, benchmark);
+  return benchmark;
+}
+
+std::vector<Benchmark> read_benchmarks(const Value& value) {
+  std::vector<Benchmark> benchmarks;
+  std::map<std::string, std::string> places;
+  for (const Table& table :
+       value.tables({"name", "command", "timeout", "env", "cwd", "stdin", "setup", "prepare",
+                     "metric", "format", "size", "timed"})) {
+    benchmarks.push_back(read_benchmark(table));
+    const auto [first, is_new] = places.emplace(benchmarks.back().name, table.where());
+    if (is_new) continue;
+    table.fail(
+        fmt::format("the benchmark at {} is also named {}", first->second, quote(first->first)),
+        "rename one");
+  }
+  return benchmarks;
+}
+
+ProjectPolicy read_project_policy(const Value& value, const fs::path& folder) {
+  const Table table = policy_table(value);
+  ProjectPolicy policy{.layers = read_layers(table, true)};
+  if (const auto key = table.find("extends")) policy.extends = {key->text(), folder, key->where()};
+  return policy;
+}
+
+}  // namespace
+
+std::optional<fs::path> find_config(const fs::path& folder) {
+  for (fs::path above = folder;; above = above.parent_path()) {
+    const fs::path file = above / "perfgate.toml";
+    if (fs::exists(fs::symlink_status(file))) return file.lexically_relative(folder);
+    if (fs::exists(above / ".git") || above == above.parent_path()) return std::nullopt;
+  }
+}
+
+Plan load_plan(const fs::path& file) {
+  Plan plan = parse_plan(read_file(file, max_config_bytes), file);
+  plan.file = fs::canonical(fs::absolute(file).parent_path()) / file.filename();
+  return plan;
+}
+
+Plan parse_plan(std::string_view text, const fs::path& file) {
+  const toml::table document = parse_toml(text, file.string());
+  const Table root = Value(document, "").table({"build", "benchmark", "policy"});
+  Plan plan;
+  if (const auto key = root.find("build")) plan.build = read_build(*key);
+  if (const auto key = root.find("benchmark")) plan.benchmarks = read_benchmarks(*key);
+  if (const auto key = root.find("policy")) {
+    plan.policy = read_project_policy(*key, file.parent_path());
+  }
+  return plan;
+}
+
+}  // namespace perfgate::config

@@ -1,0 +1,67 @@
+#include "config/load_policy.hpp"
+
+#include <fmt/format.h>
+
+#include "config/built_in_policies.hpp"
+#include "config/policy_keys.hpp"
+
+namespace perfgate::config {
+namespace {
+
+constexpr int deepest_extends = 16;
+
+Error unknown_policy(const Extends& extends) {
+  std::vector<std::string> names;
+  for (const auto& [name, text] : built_in_policies()) names.push_back(name);
+  return {fmt::format("{}: {} is neither a built-in policy nor a file", extends.where,
+                      quote(extends.name)),
+          suggest(extends.name, names)};
+}
+
+// The layers of a policy and of all that it extends, down to the default.
+std::vector<policy::Layer> layers_of(const Extends& extends, int depth) {
+  if (depth > deepest_extends) {
+    throw Error(fmt::format("{}: 'extends' goes in a circle, or more than {} deep", extends.where,
+                            deepest_extends),
+                "end the chain at a built-in policy");
+  }
+  const auto built_in = built_in_policies().find(extends.name);
+  const bool is_file = built_in == built_in_policies().end();
+  const fs::path file = extends.folder / extends.name;
+  if (is_file && !fs::exists(file)) throw unknown_policy(extends);
+  const toml::table document =
+      is_file ? parse_toml(read_file(file, max_config_bytes), file.string())
+              : parse_toml(built_in->second, "built-in policy " + extends.name);
+
+  const auto value = Value(document, "").table({"policy"}).find("policy");
+  if (!value) {
+    throw Error(file.string() + ":1: there is no [policy] table", "start the file with [policy]");
+  }
+  const Table table = policy_table(*value);
+  std::vector<policy::Layer> layers;
+  if (const auto parent = table.find("extends")) {
+    layers = layers_of({parent->text(), file.parent_path(), parent->where()}, depth + 1);
+  } else if (extends.name != "default") {
+    layers = layers_of({}, depth);
+  }
+  for (auto& layer : read_layers(table, false)) layers.push_back(std::move(layer));
+  return layers;
+}
+
+}  // namespace
+
+policy::Policy load_policy(const ProjectPolicy& project, const PolicyFlags& flags) {
+  const Extends extends =
+      flags.policy.empty() ? project.extends : Extends{flags.policy, "", "--policy"};
+  policy::Policy policy{extends.name, layers_of(extends, 0)};
+  policy.layers.insert(policy.layers.end(), project.layers.begin(), project.layers.end());
+  if (flags.threshold) {
+    const auto apply = [threshold = *flags.threshold](policy::Rule& rule) {
+      rule.threshold = threshold;
+    };
+    policy.layers.push_back({.settings = {{.apply = apply}}});
+  }
+  return policy;
+}
+
+}  // namespace perfgate::config

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/command.hpp"
+#include "core/files.hpp"
+#include "core/series.hpp"
+#include "formats/pattern.hpp"
+#include "policy/policy.hpp"
+
+// A checked perfgate.toml. Paths are relative to its folder.
+namespace perfgate::config {
+
+// In a command: a private file that the program writes its results to.
+inline constexpr std::string_view output_placeholder = "{output}";
+
+struct Build {
+  Command command;
+  Environment env;
+  double timeout = 30 * 60;
+  bool incremental = false;
+  std::vector<std::string> overlay;
+  std::string overlay_where;
+  std::vector<std::string> inputs;  // Files outside git that the build reads.
+};
+
+struct PatternMetric {
+  Metric metric;
+  formats::Pattern pattern;
+  double scale = 1;  // From the printed unit to the base unit.
+};
+
+struct Benchmark {
+  std::string name;
+  Command command;
+  Command setup;
+  Command prepare;
+  Environment env;
+  fs::path cwd;
+  fs::path input;
+  double timeout = 10 * 60;
+  bool timed = true;  // Gives wall_time, cpu_time and peak_rss.
+  std::vector<PatternMetric> patterns;
+  std::string format;  // If set, more metrics become known when it runs.
+  fs::path size;       // If set, nothing runs: the metric is this file's size.
+
+  // The metrics that are known before it runs.
+  [[nodiscard]] std::vector<Subject> subjects() const;
+  // What stands for the whole benchmark, where it has no values to show.
+  [[nodiscard]] Subject main_subject() const;
+};
+
+struct Extends {
+  std::string name = "default";
+  fs::path folder;  // What a file's name is relative to.
+  std::string where;
+};
+
+struct ProjectPolicy {
+  Extends extends;
+  std::vector<policy::Layer> layers;
+};
+
+struct Plan {
+  fs::path file;  // Absolute; empty with no config.
+  Build build;
+  std::vector<Benchmark> benchmarks;
+  ProjectPolicy policy;
+};
+
+}  // namespace perfgate::config

@@ -1,0 +1,87 @@
+#include "core/command.hpp"
+
+#include <algorithm>
+
+#include "core/text.hpp"
+
+namespace perfgate {
+namespace {
+
+// The quote character that is open at the end of `script`, or an empty string.
+std::string open_quote(std::string_view script) {
+  std::string open;
+  std::vector<std::string> outside_substitution;  // Quoting starts afresh inside $(...).
+  for (std::size_t i = 0; i < script.size(); ++i) {
+    const char letter = script[i];
+    if (open == "'") {
+      if (letter == '\'') open.clear();
+    } else if (letter == '\\') {
+      ++i;
+    } else if (letter == '"' || (letter == '\'' && open.empty())) {
+      open = open.empty() ? std::string(1, letter) : std::string();
+    } else if (letter == '(' && (open.empty() || script[i - 1] == '$')) {
+      outside_substitution.push_back(open);
+      open.clear();
+    } else if (letter == ')' && open.empty() && !outside_substitution.empty()) {
+      open = outside_substitution.back();
+      outside_substitution.pop_back();
+    }
+  }
+  return open;
+}
+
+}  // namespace
+
+std::vector<std::string> Command::arguments() const {
+  if (shell) return {"/bin/sh", "-c", words.front()};
+  return words;
+}
+
+std::string Command::text() const {
+  if (shell) return words.front();
+  std::vector<std::string> quoted;
+  quoted.reserve(words.size());
+  for (const auto& word : words) quoted.push_back(shell_quote(word));
+  return join(quoted, " ");
+}
+
+bool Command::mentions(std::string_view placeholder) const {
+  return std::any_of(words.begin(), words.end(), [&](const std::string& word) {
+    return word.find(placeholder) != std::string::npos;
+  });
+}
+
+std::size_t Command::splice(std::size_t word, std::size_t at, std::size_t length,
+                            std::string_view value) {
+  std::string& text = words.at(word);
+  std::string inserted(value);
+  if (shell && shell_quote(value) != value) {
+    const std::string open = open_quote(std::string_view(text).substr(0, at));
+    inserted = open + shell_quote(value) + open;
+  }
+  text.replace(at, length, inserted);
+  return at + inserted.size();
+}
+
+void Command::fill(std::string_view placeholder, std::string_view value) {
+  for (std::size_t word = 0; word < words.size(); ++word) {
+    for (auto at = words[word].find(placeholder); at != std::string::npos;) {
+      at = words[word].find(placeholder, splice(word, at, placeholder.size(), value));
+    }
+  }
+}
+
+Command shell_command(std::string text) {
+  return {.words = {std::move(text)}, .shell = true};
+}
+
+std::string shell_quote(std::string_view text) {
+  constexpr std::string_view plain =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./,:=@%";
+  if (!text.empty() && text.find_first_not_of(plain) == std::string_view::npos) {
+    return std::string(text);
+  }
+  return "'" + join(split(text, '\''), R"('\'')") + "'";
+}
+
+}  // namespace perfgate

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace perfgate {
+
+using Environment = std::map<std::string, std::string>;
+
+// A user's command: one string for `sh -c`, or the words of a direct call. No words is none.
+struct Command {
+  std::vector<std::string> words;
+  bool shell = false;
+
+  [[nodiscard]] bool empty() const { return words.empty(); }
+  [[nodiscard]] std::vector<std::string> arguments() const;
+  // As a user could type it.
+  [[nodiscard]] std::string text() const;
+  [[nodiscard]] bool mentions(std::string_view placeholder) const;
+
+  // Puts `value` in the place of `length` characters of a word. In a shell string it is quoted
+  // to suit the quotes around that place, so it stays plain text. Returns where it ends.
+  std::size_t splice(std::size_t word, std::size_t at, std::size_t length, std::string_view value);
+  // Splices `value` in for every `placeholder`.
+  void fill(std::string_view placeholder, std::string_view value);
+};
+
+Command shell_command(std::string text);
+
+// As one word of a shell command.
+std::string shell_quote(std::string_view text);
+
+}  // namespace perfgate

@@ -1,0 +1,117 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/series.hpp"
+
+// The finished comparison. Every output is a rendering of it.
+namespace perfgate {
+
+enum class Verdict { ok, improved, regressed, inconclusive, added, removed, accepted, error };
+constexpr auto spellings(Verdict /*tag*/) {
+  return spelled("ok", "improved", "regressed", "inconclusive", "added", "removed", "accepted",
+                 "error");
+}
+
+// The verdict of a whole run. Later enumerators win over earlier ones.
+enum class Outcome { pass, inconclusive, error, fail };
+constexpr auto spellings(Outcome /*tag*/) {
+  return spelled("pass", "inconclusive", "error", "fail");
+}
+
+enum class Action { fail, warn, ignore };
+constexpr auto spellings(Action /*tag*/) {
+  return spelled("fail", "warn", "ignore");
+}
+
+enum class Statistic { median, mean, min };
+constexpr auto spellings(Statistic /*tag*/) {
+  return spelled("median", "mean", "min");
+}
+
+struct Interval {
+  double low = 0;
+  double high = 0;
+};
+
+// One side's values. The figures describe `samples`, and mean nothing where it is empty.
+struct Summary {
+  double median = 0;
+  double mean = 0;
+  double min = 0;
+  double max = 0;
+  std::optional<double> stddev;
+  std::optional<double> standard_error;
+  std::optional<Interval> interval;  // Of the mean; set by the ci-overlap method.
+  std::vector<double> samples;
+  std::vector<double> dropped;
+
+  [[nodiscard]] double get(Statistic statistic) const {
+    if (statistic == Statistic::median) return median;
+    return statistic == Statistic::mean ? mean : min;
+  }
+};
+
+struct Result {
+  std::string benchmark;
+  std::string metric;
+  std::string unit;
+  std::optional<Direction> better;
+  Verdict verdict = Verdict::inconclusive;
+  Action action = Action::fail;
+  Outcome outcome = Outcome::pass;  // What this result makes of the run, under its rule.
+  std::optional<double> change;
+  std::optional<Interval> interval;
+  double threshold = 0;
+  std::optional<std::string> broken_limit;  // Such as "max 200 ms".
+  std::string method;
+  Statistic statistic = Statistic::median;  // The figure that stands for each side.
+  std::string schedule;
+  double seconds = 0;
+  std::vector<std::string> notes;
+  Sides<Summary> sides;
+  std::optional<Fault> fault;
+};
+
+// What a side was: a commit, the working tree on top of one, or result files.
+struct Source {
+  std::string name;  // As the user gave it.
+  std::string commit;
+  std::string subject;
+  bool edited = false;
+};
+
+struct Machine {
+  std::string hostname;
+  std::string cpu;
+  std::string os;
+  std::string architecture;
+  std::uint64_t cores = 0;
+  std::uint64_t memory = 0;
+};
+
+// Why the run as a whole could not give a verdict.
+struct Problem {
+  std::string cause;
+  std::string fix;
+};
+
+struct Comparison {
+  Outcome verdict = Outcome::error;
+  std::uint64_t seed = 0;
+  std::string started;  // UTC, as 2026-01-02T03:04:05Z.
+  double seconds = 0;
+  std::string policy;
+  Machine machine;
+  Sides<Source> sources;
+  bool identical = false;  // The trees are the same, so nothing was measured.
+  std::vector<Result> results;
+  std::vector<std::string> notices;
+  std::vector<std::string> warnings;  // Reasons to doubt that the right thing was measured.
+  std::optional<Problem> problem;
+};
+
+}  // namespace perfgate

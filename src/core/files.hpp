@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace perfgate {
+
+namespace fs = std::filesystem;
+
+inline constexpr std::size_t mebibyte = std::size_t{1} << 20;
+
+// The largest results file or saved report that perfgate reads.
+inline constexpr std::size_t max_input_bytes = 256 * mebibyte;
+
+// Owns a file descriptor; negative is none.
+class Descriptor {
+ public:
+  explicit Descriptor(int number = -1) : number_(number) {}
+  Descriptor(Descriptor&& from) noexcept;
+  Descriptor& operator=(Descriptor&& from) noexcept;
+  ~Descriptor();
+
+  [[nodiscard]] int get() const { return number_; }
+  explicit operator bool() const { return number_ >= 0; }
+
+ private:
+  int number_;
+};
+
+// The text for the present errno.
+std::string system_error_text();
+
+// False, with errno set, unless every byte was written.
+bool write_all(int descriptor, std::string_view bytes);
+
+// Throws Error if the file cannot be read or is larger than `max_bytes`.
+std::string read_file(const fs::path& path, std::size_t max_bytes = max_input_bytes);
+
+// Creates the file's folder, and throws the Error that publish_file would meet.
+void check_publishable(const fs::path& path);
+
+// Readers see the old file or the whole new one. Devices and pipes are written to directly.
+void publish_file(const fs::path& path, std::string_view content);
+
+// Also removes what a build made read-only. Never follows links.
+void remove_tree(const fs::path& path);
+
+// `path` relative to `folder` if it is that folder or lies in it, by spelling alone.
+std::optional<fs::path> path_within(const fs::path& path, const fs::path& folder);
+
+}  // namespace perfgate

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+
+namespace perfgate {
+
+// For benchmark and metric names: `*` crosses `/`. A name also matches its own spelling, so
+// `test[1]` needs no escapes.
+bool name_matches(const std::string& glob, const std::string& name);
+
+// Whether `glob` is the group's name, or could match a name of the form GROUP/...
+bool may_name_a_member(const std::string& glob, const std::string& group);
+
+// For files: `*` stays inside one folder and `**` crosses any number. A glob that matches a
+// folder matches all that is in it.
+bool path_matches(const std::string& glob, const std::string& path);
+
+}  // namespace perfgate

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/glob.hpp"
+#include "core/metric.hpp"
+#include "core/side.hpp"
+
+namespace perfgate {
+
+// Readers refuse values larger than this, whose squares could overflow.
+inline constexpr double largest_value = 1e100;
+
+// What one launch or one file says of one metric, in base units.
+struct Reading {
+  std::string benchmark;
+  Metric metric;
+  std::vector<double> values;
+};
+
+enum class FaultKind { build_failed, run_failed, timeout, unreadable, unmeasurable };
+constexpr auto spellings(FaultKind /*tag*/) {
+  return spelled("build_failed", "run_failed", "timeout", "unreadable", "unmeasurable");
+}
+
+// Why a side gave no values. The message's first line is the cause, its last the fix.
+struct Fault {
+  FaultKind kind = FaultKind::run_failed;
+  Side side = Side::head;
+  std::string message;
+};
+
+// Where values came from, which decides how they can be judged.
+enum class Origin {
+  launches,  // Measured in pairs: values.base[i] and values.head[i] are neighbours in time.
+  files,     // Read from results that already existed.
+  once,      // One exact value a side.
+};
+
+// Names one metric of one benchmark, for rules to match.
+struct Subject {
+  std::string benchmark;
+  std::string group;  // The [[benchmark]] that reported it, where the names differ.
+  Metric metric;
+  Origin origin = Origin::launches;
+
+  // A glob on the name. A group's own name stands for all that it reports.
+  [[nodiscard]] bool is_named_by(const std::string& glob) const {
+    return name_matches(glob, benchmark) || (!group.empty() && glob == group);
+  }
+};
+
+// The samples of both sides, in the order taken, warm-up included.
+struct Series {
+  Subject subject;
+  Sides<std::vector<double>> values;
+  std::optional<Fault> fault;
+  std::string schedule;
+  double seconds = 0;  // Spent measuring its benchmark.
+  std::vector<std::string> notes;
+};
+
+}  // namespace perfgate

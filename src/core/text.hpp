@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace perfgate {
+
+std::string_view trim(std::string_view text);
+std::string lower_case(std::string_view text);
+std::string_view first_line(std::string_view text);
+std::vector<std::string> split(std::string_view text, char separator);
+std::string join(const std::vector<std::string>& parts, std::string_view separator);
+
+// "1 run", "2 runs".
+std::string count_of(std::size_t count, std::string_view noun);
+
+// A finite decimal number that fills the whole text, whatever the locale.
+std::optional<double> parse_number(std::string_view text);
+
+std::string without_colour(std::string_view text);
+
+// Valid UTF-8 with no colour codes and no control characters but newline and tab: safe in a
+// terminal, in JSON and in XML.
+std::string printable(std::string_view text);
+// The same, on one line.
+std::string printable_line(std::string_view text);
+
+// In single quotes for a message, cut short if it is long.
+std::string quote(std::string_view text);
+
+// The fix for a word that is not among `valid`: the nearest if one is close, else all of them.
+std::string suggest(std::string_view word, const std::vector<std::string>& valid);
+
+// Appends `text` unless the list has it.
+void add_once(std::vector<std::string>& list, std::string text);
+
+}  // namespace perfgate

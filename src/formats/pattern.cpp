@@ -1,0 +1,113 @@
+#include "formats/pattern.hpp"
+
+#include <fmt/format.h>
+#include <re2/re2.h>
+
+#include <array>
+#include <cmath>
+
+#include "core/files.hpp"
+#include "core/series.hpp"
+#include "core/text.hpp"
+
+namespace perfgate::formats {
+namespace {
+
+constexpr std::size_t window_bytes = mebibyte;
+constexpr std::size_t most_figures = 100'000;
+
+// Whether the number goes on past an edge of the match, as when "([0-9.]+)" meets "1,234". Where
+// the pattern itself spells out what is next to the group, the user has said where it ends.
+bool cuts_a_number(std::string_view before, std::string_view after) {
+  static const RE2 runs_in(R"((?:[0-9][,.']?|[0-9][eE][-+]?|(?:^|[\s:=(])-)$)", RE2::Latin1);
+  static const RE2 runs_on(R"(^(?:[,.']?[0-9]|[eE][-+]?[0-9]))", RE2::Latin1);
+  constexpr std::size_t reach = 4;
+  return RE2::PartialMatch(std::string(before.substr(std::max(before.size(), reach) - reach)),
+                           runs_in) ||
+         RE2::PartialMatch(std::string(after.substr(0, reach)), runs_on);
+}
+
+std::string_view line_around(std::string_view text, std::size_t at) {
+  const auto newline = text.rfind('\n', at);
+  return first_line(text.substr(newline == std::string_view::npos ? 0 : newline + 1));
+}
+
+}  // namespace
+
+Pattern::Pattern(const std::string& expression) : text_(expression) {
+  if (const RE2 alone(expression, RE2::Quiet); !alone.ok()) {
+    throw Error("the pattern is not a valid regular expression: " + printable_line(alone.error()),
+                "use RE2 syntax, in single quotes so that TOML keeps the backslashes");
+  }
+  compiled_ = std::make_shared<const RE2>("(?m)" + expression, RE2::Quiet);
+  if (compiled_->NumberOfCapturingGroups() != 1) {
+    throw Error(fmt::format("the pattern has {} capturing groups, and needs exactly one",
+                            compiled_->NumberOfCapturingGroups()),
+                "put the number in parentheses, as in 'took ([0-9.]+)', and write other groups "
+                "as (?:...)");
+  }
+}
+
+void Pattern::find(const std::string& output, std::vector<double>& figures) const {
+  const std::string_view text = output;
+  std::array<re2::StringPiece, 2> groups;
+  for (std::size_t from = 0;
+       from <= text.size() &&
+       compiled_->Match(output, from, text.size(), RE2::UNANCHORED, groups.data(), 2);) {
+    const auto start = static_cast<std::size_t>(groups[0].data() - text.data());
+    const std::size_t end = start + groups[0].size();
+    from = std::max(end, start + 1);
+    if (groups[1].empty()) continue;
+
+    const std::string_view captured(groups[1].data(), groups[1].size());
+    const bool open_before = captured.data() == groups[0].data();
+    const bool open_after = captured.data() + captured.size() == text.data() + end;
+    std::string_view digits = trim(captured);
+    if (digits.ends_with('.')) digits.remove_suffix(1);  // The sentence's full stop.
+    const auto figure = parse_number(digits);
+    if (!figure || std::abs(*figure) > largest_value ||
+        cuts_a_number(open_before ? text.substr(0, start) : "",
+                      open_after && digits.size() == captured.size() ? text.substr(end) : "")) {
+      throw Error(fmt::format("the pattern captured {}, which is {}, in {}", quote(captured),
+                              figure ? "only part of the number" : "not a plain number",
+                              quote(line_around(text, start))),
+                  "capture the whole number, and have the program print it as 1234.5 or 1.2e3, "
+                  "with no thousands separator");
+    }
+    if (figures.size() == most_figures) {
+      throw Error(fmt::format("the pattern matched over {} times in one run", most_figures),
+                  "make it match only the lines that hold the result");
+    }
+    figures.push_back(*figure);
+  }
+}
+
+void PatternScanner::feed(std::string_view chunk) {
+  if (error_) return;
+  pending_ += chunk;
+  if (pending_.size() < window_bytes) return;
+  // Keep the unfinished line for the next window. Of an endless one, keep the end.
+  constexpr std::size_t longest_kept = window_bytes / 16;
+  const std::size_t line_start = pending_.find_last_of("\r\n") + 1;
+  scan(std::max(line_start, pending_.size() - longest_kept));
+}
+
+std::vector<double> PatternScanner::finish() {
+  if (!error_) scan(pending_.size());
+  if (error_) throw Error(*error_);
+  return std::move(figures_);
+}
+
+void PatternScanner::scan(std::size_t length) {
+  std::string text = without_colour(std::string_view(pending_).substr(0, length));
+  pending_.erase(0, length);
+  static const RE2 carriage_return("\r\n?", RE2::Latin1);
+  RE2::GlobalReplace(&text, carriage_return, "\n");
+  try {
+    pattern_.find(text, figures_);
+  } catch (const Error& error) {
+    error_ = error;
+  }
+}
+
+}  // namespace perfgate::formats

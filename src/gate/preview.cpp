@@ -1,0 +1,33 @@
+#include "gate/preview.hpp"
+
+#include "gate/revisions.hpp"
+#include "gate/setup.hpp"
+
+namespace perfgate::gate {
+
+Preview preview_benchmarks(const Request& request) {
+  const Setup setup = load_setup_to_run(request);
+  Preview preview{.policy = setup.policy.name, .build = setup.plan.build.command.text()};
+  for (const config::Benchmark& benchmark : setup.plan.benchmarks) {
+    if (!request.measuring.selection.may_pick(benchmark)) continue;
+    auto subjects = benchmark.subjects();
+    if (!benchmark.format.empty()) {
+      subjects.push_back({benchmark.name + "/*", benchmark.name, {.name = "*"}});
+    }
+    const std::string command =
+        benchmark.size.empty() ? benchmark.command.text() : "size of " + benchmark.size.string();
+    for (const Subject& subject : subjects) {
+      preview.items.push_back({subject, setup.policy.rule_for(subject), command});
+    }
+  }
+  return preview;
+}
+
+Preview preview_comparison(const Request& request) {
+  const git::Repository repository(fs::current_path());
+  Preview preview = preview_benchmarks(request);
+  preview.sources = choose_revisions(repository, request).sources;
+  return preview;
+}
+
+}  // namespace perfgate::gate

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/comparison.hpp"
+#include "gate/request.hpp"
+#include "policy/rule.hpp"
+
+namespace perfgate::gate {
+
+// What `compare` would do, found without building or running anything.
+struct Preview {
+  struct Item {
+    Subject subject;
+    policy::Rule rule;
+    std::string command;
+  };
+
+  std::optional<Sides<Source>> sources;
+  std::string policy;
+  std::string build;
+  std::vector<Item> items;
+};
+
+// For `list`, which needs no repository.
+Preview preview_benchmarks(const Request& request);
+
+// For --dry-run: also finds the two commits.
+Preview preview_comparison(const Request& request);
+
+}  // namespace perfgate::gate

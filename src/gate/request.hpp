@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "config/load_policy.hpp"
+#include "core/files.hpp"
+#include "measure/suite.hpp"
+
+namespace perfgate::gate {
+
+// What the user asked for. Empty means not given.
+struct Request {
+  Sides<std::string> names;  // Revisions, or for judge, files and folders.
+  fs::path config;
+  config::PolicyFlags policy;
+  measure::Options measuring;
+  std::vector<std::string> accept;
+  std::string format;
+
+  std::string build;
+  std::vector<std::string> run;
+  std::optional<double> timeout;
+  fs::path cache_folder;
+  std::uint64_t cache_bytes = std::uint64_t{10} << 30;
+  std::vector<fs::path> report_files;  // Left out of the working tree, which they would change.
+};
+
+}  // namespace perfgate::gate

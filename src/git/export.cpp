@@ -1,0 +1,221 @@
+#include "git/export.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <git2/sys/repository.h>
+#include <re2/re2.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <atomic>
+#include <future>
+#include <set>
+#include <thread>
+#include <vector>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "git/libgit2.hpp"
+#include "process/signals.hpp"
+
+namespace perfgate::git {
+namespace {
+
+using Entry = Snapshot::value_type;
+
+bool is_attributes_file(const std::string& path) {
+  return path == ".gitattributes" || path.ends_with("/.gitattributes");
+}
+
+// Writes files of one snapshot. Each thread has its own.
+class Writer {
+ public:
+  // With `convert`, content goes through the eol and ident attributes that are in `folder`.
+  Writer(fs::path folder, bool convert) : folder_(std::move(folder)), convert_(convert) {}
+
+  void write(const Entry& entry) {
+    const auto& [path, file] = entry;
+    const fs::path target = folder_ / path;
+    if (!file.on_disk.empty()) return copy(file.on_disk, file.id, file.kind, target);
+
+    git_repository* const repository = private_handle(*file.store);
+    const BlobHandle blob = read_blob(repository, file, path);
+    const std::string_view content = content_of(blob.get());
+    const char* const own_path = path.c_str() + file.store->prefix.size();
+    if (file.kind == FileKind::link) return link(std::string(content), target);
+    if (const auto large = lfs_object(repository, own_path, content)) {
+      return copy(*large, hash_file(*large, file.kind), file.kind, target);
+    }
+    if (!convert_) return store(content, file.kind, target);
+
+    git_blob_filter_options options{.version = GIT_BLOB_FILTER_OPTIONS_VERSION,
+                                    .flags = GIT_BLOB_FILTER_NO_SYSTEM_ATTRIBUTES};
+    git_buf converted{};
+    const Owned<git_buf, git_buf_dispose> disposal(&converted);
+    check(git_blob_filter(&converted, blob.get(), own_path, &options), "convert " + quote(path));
+    store({converted.ptr, converted.size}, file.kind, target);
+  }
+
+ private:
+  // A handle that takes attributes from the export alone: no index, no configuration.
+  git_repository* private_handle(const Store& store) {
+    RepositoryHandle& repository = handles_[&store];
+    if (repository) return repository.get();
+    const std::string doing = "open " + quote(store.git_folder.string());
+    repository = open_exactly(store.git_folder);
+    check(repository ? 0 : -1, doing);
+    Owned<git_config, git_config_free> config;
+    IndexHandle index;
+    check(git_config_new(out(config)), doing);
+    check(git_index_new(out(index)), doing);
+    check(git_repository_set_workdir(repository.get(), (folder_ / store.prefix).c_str(), 0), doing);
+    check(git_repository_set_config(repository.get(), config.get()), doing);
+    check(git_repository_set_index(repository.get(), index.get()), doing);
+    return repository.get();
+  }
+
+  // Where the real content is, if `content` is a Git LFS pointer.
+  static std::optional<fs::path> lfs_object(git_repository* repository, const char* path,
+                                            std::string_view content) {
+    if (!content.starts_with("version https://git-lfs.github.com/spec/")) return std::nullopt;
+    static const RE2 pointer("\noid sha256:([0-9a-f]{64})");
+    const char* filter = nullptr;
+    std::string id;
+    check(git_attr_get(&filter, repository, 0, path, "filter"), "read .gitattributes");
+    if (git_attr_value(filter) != GIT_ATTR_VALUE_STRING || std::string_view(filter) != "lfs" ||
+        !RE2::PartialMatch(std::string(content), pointer, &id)) {
+      return std::nullopt;
+    }
+    fs::path object = fs::path(git_repository_commondir(repository)) / "lfs" / "objects" /
+                      id.substr(0, 2) / id.substr(2, 2) / id;
+    if (!fs::exists(object)) {
+      throw Error(fmt::format("the content of the LFS file {} is not in this clone", quote(path)),
+                  "run 'git lfs fetch origin BASE HEAD' with the two commits");
+    }
+    return object;
+  }
+
+  static bool has_kind(const fs::path& path, FileKind kind) {
+    const auto status = fs::symlink_status(path);
+    if (kind == FileKind::link) return fs::is_symlink(status);
+    const bool executable = (status.permissions() & fs::perms::owner_exec) != fs::perms::none;
+    return fs::is_regular_file(status) && executable == (kind == FileKind::executable);
+  }
+
+  static mode_t mode_of(FileKind kind) { return kind == FileKind::executable ? 0755 : 0644; }
+
+  static void store(std::string_view content, FileKind kind, const fs::path& target) {
+    const auto create = [&] {
+      return Descriptor(
+          open(target.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode_of(kind)));
+    };
+    Descriptor file = create();
+    if (!file && errno == EEXIST) {
+      if (has_kind(target, kind) && fs::file_size(target) == content.size() &&
+          read_file(target, content.size()) == content) {
+        return;
+      }
+      remove_tree(target);
+      file = create();
+    }
+    if (!file || !write_all(file.get(), content)) {
+      throw Error(fmt::format("cannot write {}: {}", quote(target.string()), system_error_text()),
+                  "free some space, or give --cache-dir another folder");
+    }
+  }
+
+  static void link(const fs::path& destination, const fs::path& target) {
+    if (has_kind(target, FileKind::link) && fs::read_symlink(target) == destination) return;
+    if (fs::is_directory(fs::symlink_status(target))) remove_tree(target);
+    fs::remove(target);
+    fs::create_symlink(destination, target);
+  }
+
+  static void copy(const fs::path& source, const ObjectId& id, FileKind kind,
+                   const fs::path& target) {
+    const auto is_right = [&] { return has_kind(target, kind) && hash_file(target, kind) == id; };
+    if (is_right()) return;
+    remove_tree(target);
+    std::error_code error;
+    fs::copy(source, target, fs::copy_options::copy_symlinks, error);
+    if (!error && kind != FileKind::link) chmod(target.c_str(), mode_of(kind));
+    // The build is cached under the content that was hashed, so it must be built from that.
+    if (error || !is_right()) {
+      throw Error(fmt::format("cannot copy {}: {}", quote(source.string()),
+                              error ? error.message() : "it changed while perfgate read it"),
+                  "run again; if another program keeps writing to it, list it in .gitignore");
+    }
+  }
+
+  fs::path folder_;
+  bool convert_;
+  std::map<const Store*, RepositoryHandle> handles_;
+};
+
+void make_folders(const Snapshot& snapshot, const fs::path& root) {
+  std::set<std::string_view> folders;
+  for (const auto& [path, file] : snapshot) {
+    for (auto slash = path.rfind('/');
+         slash != std::string::npos && slash > 0 && folders.emplace(path.data(), slash).second;) {
+      slash = path.rfind('/', slash - 1);
+    }
+  }
+  fs::create_directories(root);
+  for (const auto folder : folders) {  // A parent sorts before its children.
+    const fs::path path = root / folder;
+    if (fs::is_directory(fs::symlink_status(path))) continue;
+    fs::remove(path);
+    fs::create_directory(path);
+  }
+}
+
+void write_in_parallel(const std::vector<const Entry*>& entries, const fs::path& folder,
+                       bool convert) {
+  constexpr std::size_t batch = 128;  // Neighbours share a folder, and delta bases in a pack.
+  constexpr std::size_t most_threads = 8;
+  std::atomic<std::size_t> next = 0;
+  const auto work = [&] {
+    Writer writer(folder, convert);
+    for (std::size_t first = 0; (first = next.fetch_add(batch)) < entries.size();) {
+      for (std::size_t i = first; i < std::min(first + batch, entries.size()); ++i) {
+        process::throw_if_interrupted();
+        writer.write(*entries[i]);
+      }
+    }
+  };
+  const std::size_t threads = std::min<std::size_t>(
+      {std::thread::hardware_concurrency(), most_threads, entries.size() / batch});
+  std::vector<std::future<void>> helpers;
+  for (std::size_t i = 1; i < threads; ++i) helpers.push_back(std::async(std::launch::async, work));
+  work();
+  for (auto& helper : helpers) helper.get();
+}
+
+}  // namespace
+
+void export_files(const Snapshot& snapshot, const fs::path& folder) {
+  make_folders(snapshot, folder);
+
+  // Attributes go first, as they govern the rest. Links go last, so nothing is written through one.
+  std::vector<const Entry*> files;
+  std::vector<const Entry*> links;
+  bool convert = false;
+  Writer writer(folder, false);
+  for (const Entry& entry : snapshot) {
+    if (entry.second.kind == FileKind::link) {
+      links.push_back(&entry);
+    } else if (is_attributes_file(entry.first)) {
+      writer.write(entry);
+      // Looking attributes up is slow, and on Linux only these two change what is written.
+      const std::string attributes = read_file(folder / entry.first);
+      convert = convert || attributes.find("crlf") != std::string::npos ||
+                attributes.find("ident") != std::string::npos;
+    } else {
+      files.push_back(&entry);
+    }
+  }
+  write_in_parallel(files, folder, convert);
+  for (const Entry* entry : links) writer.write(*entry);
+}
+
+}  // namespace perfgate::git

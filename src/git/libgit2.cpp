@@ -1,0 +1,66 @@
+#include "git/libgit2.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+
+namespace perfgate::git {
+
+void start_library() {
+  [[maybe_unused]] static const bool started = [] {
+    git_libgit2_init();
+    // Neither changes how objects are stored, yet libgit2 refuses what it is not told of.
+    std::array extensions{"worktreeconfig", "partialclone"};
+    git_libgit2_opts(GIT_OPT_SET_EXTENSIONS, extensions.data(), extensions.size());
+    // Like git's checkout, rely on zlib's checksum and do not hash every object again.
+    git_libgit2_opts(GIT_OPT_ENABLE_STRICT_HASH_VERIFICATION, 0);
+    return true;
+  }();
+}
+
+std::string last_error() {
+  const git_error* const error = git_error_last();
+  return error == nullptr ? "unknown error" : printable_line(error->message);
+}
+
+void check(int status, const std::string& doing) {
+  if (status >= 0) return;
+  throw Error(fmt::format("cannot {}: {}", doing, last_error()),
+              "check the repository with 'git status' and 'git fsck'");
+}
+
+RepositoryHandle open_exactly(const fs::path& folder) {
+  start_library();
+  RepositoryHandle repository;
+  git_repository_open_ext(out(repository), folder.c_str(), GIT_REPOSITORY_OPEN_NO_SEARCH, nullptr);
+  return repository;
+}
+
+BlobHandle read_blob(git_repository* repository, const File& file, const std::string& path) {
+  git_oid oid{};
+  std::copy(file.id.begin(), file.id.end(), oid.id);
+  BlobHandle blob;
+  if (git_blob_lookup(out(blob), repository, &oid) < 0) {
+    throw Error(fmt::format("cannot read {} from git: {}", quote(path), last_error()),
+                "in a partial clone, fetch a commit's files with 'git archive COMMIT >/dev/null'; "
+                "otherwise run 'git fsck'");
+  }
+  return blob;
+}
+
+std::string_view content_of(const git_blob* blob) {
+  return {static_cast<const char*>(git_blob_rawcontent(blob)),
+          static_cast<std::size_t>(git_blob_rawsize(blob))};
+}
+
+ObjectId to_id(const git_oid& oid) {
+  ObjectId id{};
+  std::copy_n(oid.id, id.size(), id.begin());
+  return id;
+}
+
+}  // namespace perfgate::git

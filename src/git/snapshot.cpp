@@ -1,0 +1,54 @@
+#include "git/snapshot.hpp"
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "git/libgit2.hpp"
+
+namespace perfgate::git {
+namespace {
+
+git_oid hash_blob(std::string_view content) {
+  start_library();
+  git_oid oid{};
+  check(git_odb_hash(&oid, content.data(), content.size(), GIT_OBJECT_BLOB), "compute a hash");
+  return oid;
+}
+
+}  // namespace
+
+std::string digest(const Snapshot& snapshot) {
+  std::string listing;
+  for (const auto& [path, file] : snapshot) {
+    listing += path;
+    listing += '\0';
+    listing += static_cast<char>(file.kind);
+    listing.append(file.id.begin(), file.id.end());
+  }
+  return hash_text(listing);
+}
+
+std::string hash_text(std::string_view text) {
+  const git_oid oid = hash_blob(text);
+  return git_oid_tostr_s(&oid);
+}
+
+ObjectId hash_file(const fs::path& path, FileKind kind) {
+  if (kind == FileKind::link) return to_id(hash_blob(fs::read_symlink(path).string()));
+  start_library();
+  git_oid oid{};
+  if (git_odb_hashfile(&oid, path.c_str(), GIT_OBJECT_BLOB) < 0) {
+    throw Error("cannot read " + quote(path.string()) + ": " + last_error(),
+                "make it readable, or list it in .gitignore");
+  }
+  return to_id(oid);
+}
+
+std::string read(const Snapshot& snapshot, const std::string& path) {
+  const File& file = snapshot.at(path);
+  if (!file.on_disk.empty()) return read_file(file.on_disk);
+  const RepositoryHandle repository = open_exactly(file.store->git_folder);
+  check(repository ? 0 : -1, "open " + quote(file.store->git_folder.string()));
+  return std::string(content_of(read_blob(repository.get(), file, path).get()));
+}
+
+}  // namespace perfgate::git

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <array>
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "core/files.hpp"
+
+namespace perfgate::git {
+
+using ObjectId = std::array<unsigned char, 20>;
+
+enum class FileKind { plain, executable, link };
+
+// A repository that holds some of a snapshot's files: the user's, or a submodule.
+struct Store {
+  fs::path git_folder;
+  std::string prefix;  // Its place in the snapshot: empty, or ending in '/'.
+};
+
+struct File {
+  FileKind kind = FileKind::plain;
+  ObjectId id{};
+  std::shared_ptr<const Store> store;
+  std::string on_disk;  // Where the content is, if it is an edit that git does not hold.
+  bool untracked = false;
+
+  // Equal in kind and content, wherever that is kept.
+  bool operator==(const File& other) const { return kind == other.kind && id == other.id; }
+};
+
+// Every file of one side, by its path from the top of the repository. Submodules are filled in.
+using Snapshot = std::map<std::string, File>;
+
+// Equal for equal snapshots.
+std::string digest(const Snapshot& snapshot);
+
+// Forty hex digits.
+std::string hash_text(std::string_view text);
+
+// The id that git would give the file or link at `path`.
+ObjectId hash_file(const fs::path& path, FileKind kind);
+
+// The bytes that git stores for `path`, which the snapshot must have.
+std::string read(const Snapshot& snapshot, const std::string& path);
+
+}  // namespace perfgate::git

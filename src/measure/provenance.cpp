@@ -1,0 +1,120 @@
+#include "measure/provenance.hpp"
+
+#include <fmt/format.h>
+
+#include "core/text.hpp"
+
+namespace perfgate::measure {
+namespace {
+
+using process::Use;
+
+// For a compiled Python module, its source; for any other file, itself.
+fs::path source_of(const fs::path& file) {
+  if (file.parent_path().filename() != "__pycache__") return file;
+  const std::string name = file.filename().string();
+  return file.parent_path().parent_path() / (name.substr(0, name.find('.')) + ".py");
+}
+
+bool is_code(const fs::path& file, Use use) {
+  static const std::set<fs::path> extensions{".so", ".py",  ".sh",  ".js",    ".mjs", ".cjs", ".rb",
+                                             ".pl", ".lua", ".jar", ".class", ".php", ".dll"};
+  return use == Use::executed || extensions.contains(file.extension()) ||
+         file.filename().string().find(".so.") != std::string::npos;
+}
+
+// A file's path within another commit's tree, if that is where it lies.
+std::optional<fs::path> in_another_tree(const fs::path& file, const workspace::Site& site,
+                                        const fs::path& cache) {
+  const auto inside = path_within(file, cache);
+  if (!inside || path_within(file, site.entry)) return std::nullopt;
+  return path_within(file, cache / *inside->begin() / site.tree.filename());
+}
+
+// A file's path within the checkout, if that is where it lies and the side has its own copy.
+std::optional<fs::path> shadowed_by_checkout(const fs::path& file, const workspace::Site& site) {
+  auto inside = path_within(file, site.checkout);
+  return inside && fs::exists(site.tree / *inside) ? inside : std::nullopt;
+}
+
+// Why a file outside the cache looks like the program under test, the same for both sides.
+std::optional<std::string> doubt_about(const fs::path& file, Use use, const process::FileUse& all,
+                                       Side side, const workspace::Workspace& workspace) {
+  const workspace::BuiltTree& tree = workspace.tree(side);
+  if (is_code(source_of(file), use) && shadowed_by_checkout(source_of(file), tree.site)) {
+    return fmt::format(
+        "runs {} from your checkout, not each side's own copy. Name it by a "
+        "relative path.",
+        quote(source_of(file).string()));
+  }
+  if (workspace.written_during_a_build(file)) {
+    return fmt::format(
+        "uses {}, which was written during a build and lies outside the trees: both "
+        "sides get the copy built last. Have the build write inside its tree.",
+        quote(file.string()));
+  }
+  const auto namesake = tree.programs.find(file.filename().string());
+  if (use == Use::executed && namesake != tree.programs.end() &&
+      !all.files.contains(tree.site.tree / namesake->second)) {
+    return fmt::format("runs {} on both sides, not the tree's own {}. Name that by its path.",
+                       quote(file.string()), quote(namesake->second));
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Provenance check_provenance(const std::string& benchmark, Side side, const process::FileUse& use,
+                            const workspace::Workspace& workspace) {
+  const workspace::Site& site = workspace.tree(side).site;
+  bool uses_own_tree = false;
+  std::optional<std::string> doubt;
+  for (const auto& [file, how] : use.files) {
+    if (path_within(file, site.entry)) {
+      uses_own_tree = true;
+    } else if (in_another_tree(file, site, workspace.cache_folder())) {
+      // Blamed on head, so that neither --accept nor on_base_error can pass it.
+      return {.fault = Fault{FaultKind::unmeasurable, Side::head,
+                             fmt::format("on {}, {} uses {}, which belongs to another commit\n"
+                                         "fix: the build installs a link to its tree in a shared "
+                                         "place; have it install inside its tree, as with a "
+                                         "virtualenv there",
+                                         name_of(side), quote(benchmark), quote(file.string()))}};
+    } else if (!doubt) {
+      doubt = doubt_about(file, how, use, side, workspace);
+    }
+  }
+
+  Provenance provenance;
+  if (!uses_own_tree) {
+    provenance.warnings.push_back(fmt::format(
+        "{} uses nothing from its own tree, so both sides may be running the same program. Name "
+        "the built program by a relative path, such as ./build/app.",
+        quote(benchmark)));
+  }
+  if (doubt) provenance.warnings.push_back(quote(benchmark) + " " + *doubt);
+  return provenance;
+}
+
+std::set<fs::path> foreign_import_roots(Side side, const process::FileUse& use,
+                                        const workspace::Workspace& workspace) {
+  const workspace::Site& site = workspace.tree(side).site;
+  std::set<fs::path> roots;
+  for (const auto& [file, how] : use.files) {
+    const fs::path source = source_of(file);
+    if (source.extension() != ".py") continue;
+    auto module = in_another_tree(source, site, workspace.cache_folder());
+    if (!module) module = shadowed_by_checkout(source, site);
+    if (!module) continue;
+
+    fs::path root = module->parent_path();
+    for (fs::path package = source.parent_path();
+         !root.empty() && fs::exists(package / "__init__.py"); package = package.parent_path()) {
+      root = root.parent_path();
+    }
+    roots.insert(root);
+  }
+  return roots;
+}
+
+}  // namespace perfgate::measure

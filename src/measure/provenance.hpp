@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "process/file_watch.hpp"
+#include "workspace/workspace.hpp"
+
+// Did a side measure its own code? Judged from the files that it used.
+namespace perfgate::measure {
+
+struct Provenance {
+  std::optional<Fault> fault;  // It used another commit's build.
+  std::vector<std::string> warnings;
+};
+
+Provenance check_provenance(const std::string& benchmark, Side side, const process::FileUse& use,
+                            const workspace::Workspace& workspace);
+
+// The folders, relative to a tree, of Python packages that were imported from the checkout or from
+// another commit's tree, as happens after `pip install -e`.
+std::set<fs::path> foreign_import_roots(Side side, const process::FileUse& use,
+                                        const workspace::Workspace& workspace);
+
+}  // namespace perfgate::measure

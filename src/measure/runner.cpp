@@ -1,0 +1,109 @@
+#include "measure/runner.hpp"
+
+#include <fmt/format.h>
+
+#include "core/text.hpp"
+
+namespace perfgate::measure {
+namespace {
+
+constexpr std::size_t lines_shown = 10;
+
+}  // namespace
+
+Runner::Runner(const config::Benchmark& benchmark, const workspace::Workspace& workspace, Side side,
+               std::function<void()> on_tick)
+    : benchmark_(benchmark),
+      side_(side),
+      site_(workspace.tree(side).site),
+      isolation_(workspace.isolation(side, benchmark.env)),
+      on_tick_(std::move(on_tick)) {}
+
+process::Launch Runner::launch_of(const Command& command) {
+  process::Launch launch{.arguments = isolation_.redirect(command).arguments(),
+                         .directory = isolation_.redirect(benchmark_.cwd),
+                         .environment = isolation_.environment(),
+                         .timeout = benchmark_.timeout,
+                         .on_tick = on_tick_};
+  launch.environment["PWD"] = launch.directory;
+  return launch;
+}
+
+Fault Runner::fault_of(const std::string& subject, const process::Finished& finished) const {
+  const std::string fix =
+      finished.timed_out
+          ? "raise the benchmark's 'timeout', or find why it hangs"
+          : fmt::format(
+                "make the command succeed in {}; it has no ignored files, and finds your "
+                "checkout at $PERFGATE_SOURCE",
+                shell_quote(site_.folder.string()));
+  return {finished.timed_out ? FaultKind::timeout : FaultKind::run_failed, side_,
+          fmt::format("on {}, {} {}{}\nfix: {}", name_of(side_), subject,
+                      finished.failure.value_or(""), finished.last_lines(lines_shown), fix)};
+}
+
+std::optional<Fault> Runner::run_helper(const Command& command, const std::string& key) {
+  if (command.empty()) return std::nullopt;
+  const std::string subject = fmt::format("the '{}' of {}", key, quote(benchmark_.name));
+  const process::Finished finished = process::run(launch_of(command));
+  if (finished.failure) return fault_of(subject, finished);
+  if (finished.left_processes) {
+    add_once(warnings_, fmt::format("Processes that {} left running were stopped, as both sides "
+                                    "could end up using one server. Start a server in 'command'.",
+                                    subject));
+  }
+  return std::nullopt;
+}
+
+std::optional<Fault> Runner::set_up() {
+  return run_helper(benchmark_.setup, "setup");
+}
+
+Run Runner::run(bool watch_files) {
+  if (auto fault = run_helper(benchmark_.prepare, "prepare")) return {.fault = std::move(fault)};
+
+  Command command = benchmark_.command;
+  fs::path output_file;
+  if (command.mentions(config::output_placeholder)) {
+    output_file = site_.tmp / "perfgate-output";
+    remove_tree(output_file);  // An earlier run's results must never stand in for this one's.
+    command.fill(config::output_placeholder, output_file.string());
+  }
+  FigureReader reader(benchmark_, side_, output_file);
+  process::Launch launch = launch_of(command);
+  if (!benchmark_.input.empty()) launch.input = isolation_.redirect(benchmark_.input);
+  launch.watch_files = watch_files;
+  launch.on_output = [&](process::Stream stream, std::string_view chunk) {
+    reader.feed(stream, chunk);
+  };
+  const process::Finished finished = process::run(launch);
+
+  Run run{.file_use = finished.file_use};
+  if (run.file_use && fs::is_regular_file(launch.input)) {
+    run.file_use->files.emplace(fs::canonical(launch.input), process::Use::read);
+  }
+  if (finished.failure) {
+    run.fault = fault_of(quote(benchmark_.name), finished);
+    return run;
+  }
+  if (finished.left_processes && benchmark_.timed) {
+    add_once(warnings_, fmt::format("{} left processes running. They were stopped, and their work "
+                                    "is not in its time: have the command wait for them.",
+                                    quote(benchmark_.name)));
+  }
+  try {
+    run.figures = reader.finish(finished);
+  } catch (const Error& error) {
+    run.fault = {
+        FaultKind::unreadable, side_,
+        fmt::format("{} gave no results on {}: {}{}\nfix: {}", quote(benchmark_.name),
+                    name_of(side_), error.what(), finished.last_lines(lines_shown), error.fix())};
+  }
+  return run;
+}
+
+void Runner::import_first_from(const fs::path& folder) {
+  isolation_.search_first("PYTHONPATH", (site_.tree / folder).lexically_normal());
+}
+
+}  // namespace perfgate::measure

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "config/plan.hpp"
+#include "measure/figures.hpp"
+#include "workspace/workspace.hpp"
+
+namespace perfgate::measure {
+
+struct Run {
+  std::optional<Fault> fault;
+  Figures figures;
+  std::optional<process::FileUse> file_use;
+};
+
+// Launches one benchmark on one side.
+class Runner {
+ public:
+  Runner(const config::Benchmark& benchmark, const workspace::Workspace& workspace, Side side,
+         std::function<void()> on_tick);
+
+  std::optional<Fault> set_up();
+  // Runs `prepare`, then the command.
+  Run run(bool watch_files);
+
+  // Has Python look in this folder of the side's tree before any installed package.
+  void import_first_from(const fs::path& folder);
+
+  [[nodiscard]] const std::vector<std::string>& notes() const { return isolation_.notes(); }
+  [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
+
+ private:
+  process::Launch launch_of(const Command& command);
+  std::optional<Fault> run_helper(const Command& command, const std::string& key);
+  [[nodiscard]] Fault fault_of(const std::string& subject, const process::Finished& finished) const;
+
+  const config::Benchmark& benchmark_;
+  Side side_;
+  workspace::Site site_;
+  workspace::Isolation isolation_;
+  std::function<void()> on_tick_;
+  std::vector<std::string> warnings_;
+};
+
+}  // namespace perfgate::measure

@@ -1,0 +1,181 @@
+#include "measure/suite.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <deque>
+#include <limits>
+
+#include "core/text.hpp"
+#include "core/units.hpp"
+#include "measure/size.hpp"
+#include "measure/stopping.hpp"
+#include "measure/trial.hpp"
+
+namespace perfgate::measure {
+
+struct Suite::Member {
+  Measured measured;           // Filled at once for a benchmark that runs nothing.
+  std::optional<Trial> trial;  // For any other.
+  std::size_t position = 0;
+  std::deque<policy::Rule> rules;  // One for each of the trial's series.
+  std::vector<RuledSeries> picked;
+  bool finished = false;
+
+  // A benchmark with a format finds new series as it runs.
+  void update_rules(const policy::Policy& policy, const Selection& selection) {
+    picked.clear();
+    const auto& all = trial->series();
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      if (i == rules.size()) rules.push_back(policy.rule_for(all[i].subject));
+      if (selection.picks(all[i].subject)) picked.push_back({&all[i], &rules[i]});
+    }
+  }
+
+  [[nodiscard]] Spent spent() const { return {trial->pairs(), trial->seconds()}; }
+
+  [[nodiscard]] std::size_t warm_up() const {
+    std::size_t longest = 0;
+    for (const auto& each : picked) longest = std::max(longest, each.rule->drop_first);
+    return longest;
+  }
+
+  [[nodiscard]] bool wants_more(std::size_t family) const {
+    if (!trial || (trial->fault() && trial->fault()->side == Side::head)) return false;
+    return trial->pairs() == 0 || wants_another_pair(picked, spent(), family);
+  }
+};
+
+Suite::Suite(const std::vector<config::Benchmark>& benchmarks,
+             const workspace::Workspace& workspace, const policy::Policy& policy, Options options,
+             Progress& progress)
+    : policy_(policy), options_(std::move(options)), progress_(progress) {
+  for (const config::Benchmark& benchmark : benchmarks) {
+    if (!options_.selection.may_pick(benchmark)) continue;
+    Member& member = *members_.emplace_back(std::make_unique<Member>());
+    member.position = members_.size();
+    member.measured = {.benchmark = &benchmark, .fault = workspace.tree(Side::head).fault};
+    if (member.measured.fault) continue;
+    if (benchmark.size.empty()) {
+      member.trial.emplace(benchmark, workspace, options_.seed, [this] { show_status(); });
+      member.update_rules(policy_, options_.selection);
+    } else {
+      // Before anything runs, as a benchmark may write into the tree.
+      member.measured.series = {measure_size(benchmark, workspace, member.measured.warnings)};
+      member.measured.fault = member.measured.series.front().fault;
+    }
+  }
+}
+
+Suite::~Suite() = default;
+
+std::size_t Suite::family() const {
+  std::size_t count = 0;
+  for (const auto& member : members_) count += member->picked.size();
+  return count;
+}
+
+double Suite::budget_left() const {
+  return options_.budget.value_or(std::numeric_limits<double>::infinity()) - watch_.seconds();
+}
+
+// Each round shares what is left of the budget equally, so time that settled benchmarks did not
+// use goes to the undecided. A benchmark is also taken up again if it stopped while the suite was
+// thought to be smaller, and its verdict does not hold at the wider interval.
+void Suite::run() {
+  watch_ = {};
+  for (bool ran = true; ran;) {
+    std::vector<Member*> open;
+    const std::size_t size = family();
+    for (const auto& member : members_) {
+      if (member->wants_more(size)) open.push_back(member.get());
+    }
+    ran = false;
+    std::size_t waiting = open.size();
+    for (Member* const member : open) {
+      const double slice = budget_left() / static_cast<double>(waiting);
+      ran = advance(*member, slice, --waiting) || ran;
+    }
+  }
+  complete_ = true;
+}
+
+bool Suite::advance(Member& member, double slice, std::size_t waiting) {
+  Trial& trial = *member.trial;
+  const auto can_afford_a_pair = [&] {
+    const auto pairs = static_cast<double>(std::max<std::size_t>(trial.pairs(), 1));
+    return trial.seconds() / pairs < budget_left();
+  };
+  if (!can_afford_a_pair()) return false;
+
+  const std::string label = fmt::format("[{}/{}] {}", member.position, members_.size(),
+                                        printable_line(member.measured.benchmark->name));
+  const std::size_t others = family() - member.picked.size();
+  const Stopwatch turn;
+  double next_estimate = 0;
+  expected_end_.reset();
+  do {
+    activity_ = fmt::format("{}: run {}", label, trial.pairs() + 1);
+    show_status();
+    trial.run_pair(member.warm_up());
+    member.update_rules(policy_, options_.selection);
+    const std::size_t size = others + member.picked.size();
+    member.finished = !member.wants_more(size);
+    if (turn.seconds() >= next_estimate) {
+      update_estimate(member, size, waiting);
+      next_estimate = turn.seconds() + 0.5;
+    }
+  } while (!member.finished && turn.seconds() < slice && can_afford_a_pair());
+
+  const bool failed = trial.fault().has_value();
+  progress_.step(fmt::format("{}: {} in {}", label,
+                             failed ? "failed" : count_of(trial.pairs(), "run") + " a side",
+                             format_duration(trial.seconds())));
+  return true;
+}
+
+// Benchmarks that are still to come are taken to be as long as the average so far.
+void Suite::update_estimate(const Member& member, std::size_t family, std::size_t waiting) {
+  const double this_one = seconds_to_go(member.picked, member.spent(), family);
+  const double average = (watch_.seconds() + this_one) / static_cast<double>(member.position);
+  const double left = std::min(this_one + average * static_cast<double>(waiting), budget_left());
+  expected_end_ = watch_.seconds() + left;
+}
+
+void Suite::show_status() const {
+  std::optional<double> left;
+  if (expected_end_) left = std::max(*expected_end_ - watch_.seconds(), 0.0);
+  progress_.status(activity_, left);
+}
+
+std::vector<Measured> Suite::results() const {
+  std::vector<Measured> all;
+  for (const auto& member : members_) {
+    if (member->trial && !member->finished && !complete_) continue;
+    Measured& measured = all.emplace_back(member->measured);
+    if (!member->trial) continue;
+
+    const Trial& trial = *member->trial;
+    measured.series = trial.series();
+    measured.fault = trial.fault();
+    measured.warnings = trial.warnings();
+    const bool starved = !member->finished && trial.pairs() <= member->warm_up();
+    if (starved && (!measured.fault || measured.fault->side == Side::base)) {
+      measured.fault = {FaultKind::unmeasurable, Side::head,
+                        fmt::format("the budget ran out before {} had a counted run\n"
+                                    "fix: raise --budget, or pick fewer benchmarks with --filter",
+                                    quote(measured.benchmark->name))};
+    }
+    std::vector<std::string> notes = trial.notes();
+    notes.insert(notes.end(), measured.warnings.begin(), measured.warnings.end());
+    if (!member->finished) notes.emplace_back("The budget ran out before this was finished.");
+    for (Series& series : measured.series) {
+      series.schedule = name_of(policy::Schedule::interleaved);
+      series.seconds = trial.seconds();
+      series.notes = notes;
+    }
+  }
+  return all;
+}
+
+}  // namespace perfgate::measure

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "config/plan.hpp"
+#include "core/progress.hpp"
+#include "core/stopwatch.hpp"
+#include "measure/selection.hpp"
+#include "policy/policy.hpp"
+#include "workspace/workspace.hpp"
+
+namespace perfgate::measure {
+
+struct Options {
+  Selection selection;
+  std::uint64_t seed = 0;
+  std::optional<double> budget;  // Seconds of measuring, for the whole suite.
+};
+
+// What one [[benchmark]] gave.
+struct Measured {
+  const config::Benchmark* benchmark = nullptr;
+  std::vector<Series> series;  // Also those that the selection leaves out.
+  std::optional<Fault> fault;  // A failure of the whole benchmark.
+  std::vector<std::string> warnings;
+};
+
+// Measures the selected benchmarks, each until its verdict is known or its time is up.
+class Suite {
+ public:
+  Suite(const std::vector<config::Benchmark>& benchmarks, const workspace::Workspace& workspace,
+        const policy::Policy& policy, Options options, Progress& progress);
+  Suite(const Suite&) = delete;
+  Suite& operator=(const Suite&) = delete;
+  ~Suite();
+
+  void run();
+
+  // After an interrupt, this leaves out the benchmarks that had not finished.
+  [[nodiscard]] std::vector<Measured> results() const;
+
+ private:
+  struct Member;
+
+  [[nodiscard]] std::size_t family() const;
+  [[nodiscard]] double budget_left() const;
+  // Runs pairs until the benchmark is done or has had `slice` seconds. False if it ran none.
+  bool advance(Member& member, double slice, std::size_t waiting);
+  void update_estimate(const Member& member, std::size_t family, std::size_t waiting);
+  void show_status() const;
+
+  const policy::Policy& policy_;
+  Options options_;
+  Progress& progress_;
+  std::vector<std::unique_ptr<Member>> members_;
+  Stopwatch watch_;
+  bool complete_ = false;
+  std::string activity_;
+  std::optional<double> expected_end_;
+};
+
+}  // namespace perfgate::measure

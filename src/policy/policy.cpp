@@ -1,0 +1,99 @@
+#include "policy/policy.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "core/error.hpp"
+#include "core/glob.hpp"
+#include "core/text.hpp"
+
+namespace perfgate::policy {
+namespace {
+
+// For methods that cannot stop early, unless the policy says how many.
+constexpr std::size_t usual_fixed_runs = 10;
+
+Error matches_nothing(const Layer& layer, const std::vector<Subject>& subjects) {
+  std::set<std::string> benchmarks;
+  std::set<std::string> metrics;
+  for (const auto& subject : subjects) {
+    benchmarks.insert(subject.benchmark);
+    if (subject.is_named_by(layer.match)) metrics.insert(subject.metric.name);
+  }
+  if (metrics.empty()) {
+    return {fmt::format("{}: the rule's match = {} matches no benchmark", layer.where,
+                        quote(layer.match)),
+            benchmarks.empty() ? "see the names with 'perfgate list'"
+                               : suggest(layer.match, {benchmarks.begin(), benchmarks.end()})};
+  }
+  return {
+      fmt::format("{}: the rule's metric = {} matches no metric", layer.where, quote(layer.metric)),
+      suggest(layer.metric, {metrics.begin(), metrics.end()})};
+}
+
+}  // namespace
+
+bool Setting::suits(const Metric& metric) const {
+  if (!unit || *unit == metric.unit) return true;
+  // A bare number is also an amount of any unit that has no multiples to confuse.
+  const bool has_multiples = metric.unit == "s" || metric.unit == "B" || metric.unit == "B/s";
+  return *unit == "count" && !has_multiples;
+}
+
+bool Layer::matches(const Subject& subject) const {
+  return subject.is_named_by(match) && name_matches(metric, subject.metric.name);
+}
+
+Rule Policy::rule_for(const Subject& subject) const {
+  const Metric& metric = subject.metric;
+  const bool launched = subject.origin == Origin::launches;
+  Rule rule{.drop_first = launched ? 1U : 0U, .better = metric.better, .exact = metric.exact};
+  // Going parallel costs CPU time, and wall_time is gated beside it.
+  if (metric.timed_from_outside && metric.name == "cpu_time") rule.action = Action::warn;
+
+  for (const Layer& layer : layers) {
+    if (!layer.matches(subject)) continue;
+    for (const Setting& setting : layer.settings) {
+      if (setting.suits(metric)) setting.apply(rule);
+    }
+  }
+
+  if (subject.origin == Origin::once) rule.drop_first = 0;
+  if (rule.method == Method::automatic) rule.method = launched ? Method::paired : Method::unpaired;
+  if (!rule.is_sequential() && !rule.runs) {
+    rule.runs = std::clamp(usual_fixed_runs, rule.min_runs, rule.max_runs);
+  }
+  if (rule.runs) rule.min_runs = rule.max_runs = *rule.runs;
+  return rule;
+}
+
+void Policy::check_every_rule_applies(const std::vector<Subject>& subjects,
+                                      const std::vector<std::string>& open_groups) const {
+  for (const Layer& layer : layers) {
+    const auto may_match = [&](const std::string& group) {
+      return may_name_a_member(layer.match, group);
+    };
+    if (!layer.own || std::any_of(open_groups.begin(), open_groups.end(), may_match)) continue;
+
+    const auto matched = [&](const Subject& subject) { return layer.matches(subject); };
+    if (std::none_of(subjects.begin(), subjects.end(), matched)) {
+      throw matches_nothing(layer, subjects);
+    }
+    for (const Setting& setting : layer.settings) {
+      if (std::any_of(subjects.begin(), subjects.end(), [&](const Subject& subject) {
+            return matched(subject) && setting.suits(subject.metric);
+          })) {
+        continue;
+      }
+      throw Error(
+          fmt::format(
+              "{}: '{}' is {}, which suits no metric that it covers", setting.where, setting.key,
+              setting.unit == "count" ? "a bare number" : "in " + quote(setting.unit.value_or(""))),
+          R"(give it in the metric's unit, such as "200ms" or "64MiB")");
+    }
+  }
+}
+
+}  // namespace perfgate::policy

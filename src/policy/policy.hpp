@@ -1,0 +1,47 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/series.hpp"
+#include "policy/rule.hpp"
+
+namespace perfgate::policy {
+
+// One key of one table.
+struct Setting {
+  std::string key;
+  std::string where;                // "perfgate.toml:12".
+  std::optional<std::string> unit;  // An amount applies only to metrics of its own base unit.
+  std::function<void(Rule&)> apply;
+
+  [[nodiscard]] bool suits(const Metric& metric) const;
+};
+
+// A [policy] table, a [[policy.rule]], or the command line's flags.
+struct Layer {
+  std::string match = "*";
+  std::string metric = "*";
+  std::vector<Setting> settings;
+  std::string where;
+  bool own = false;  // Written for this project, so it is a mistake if it matches nothing.
+
+  [[nodiscard]] bool matches(const Subject& subject) const;
+};
+
+struct Policy {
+  std::string name;
+  std::vector<Layer> layers;  // Weakest first.
+
+  // The method is never `auto`, and `runs` is set wherever the method needs a fixed count.
+  [[nodiscard]] Rule rule_for(const Subject& subject) const;
+
+  // Throws Error if one of the project's own rules or limits applies to none of `subjects`.
+  // Benchmarks in `open_groups` may yet report any name under their own.
+  void check_every_rule_applies(const std::vector<Subject>& subjects,
+                                const std::vector<std::string>& open_groups) const;
+};
+
+}  // namespace perfgate::policy

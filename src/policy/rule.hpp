@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+
+#include "core/comparison.hpp"
+
+namespace perfgate::policy {
+
+enum class Method { automatic, paired, unpaired, ci_overlap, threshold };
+constexpr auto spellings(Method /*tag*/) {
+  return spelled("auto", "paired", "unpaired", "ci-overlap", "threshold");
+}
+
+enum class IntervalKind { t, normal };
+constexpr auto spellings(IntervalKind /*tag*/) {
+  return spelled("t", "normal");
+}
+
+enum class Schedule { automatic, interleaved };
+constexpr auto spellings(Schedule /*tag*/) {
+  return spelled("auto", "interleaved");
+}
+
+enum class Severity { warn, fail };
+constexpr auto spellings(Severity /*tag*/) {
+  return spelled("warn", "fail");
+}
+
+// Every policy key, settled for one metric of one benchmark. Fractions are fractions, and amounts
+// are in the metric's base unit. The defaults are in policies/default.toml.
+struct Rule {
+  Method method{};
+  double threshold = 0;
+  std::optional<double> min_change;
+  std::optional<double> max;
+  std::optional<double> min;
+  std::size_t drop_first = 0;
+  double confidence = 0;
+  Statistic statistic{};
+  IntervalKind interval{};
+  std::size_t min_runs = 0;
+  std::size_t max_runs = 0;
+  std::optional<std::size_t> runs;
+  double time_limit = 0;
+  Schedule schedule{};
+  std::optional<Direction> better;
+  bool exact = false;
+  Action action{};
+  double gross = 0;
+  Severity on_inconclusive{};
+  Severity on_removed{};
+  Severity on_base_error{};
+
+  // Whether the method puts an interval on the change itself, and so can stop early.
+  [[nodiscard]] bool is_sequential() const {
+    return method == Method::paired || method == Method::unpaired;
+  }
+};
+
+}  // namespace perfgate::policy

@@ -1,0 +1,98 @@
+#include "policy/suite.hpp"
+
+#include <algorithm>
+
+#include "core/text.hpp"
+#include "policy/judge.hpp"
+
+namespace perfgate::policy {
+namespace {
+
+bool has_both_sides(const Series& series) {
+  return !series.fault && !series.values.base.empty() && !series.values.head.empty();
+}
+
+void accept_if_asked(Result& result, const Subject& subject,
+                     const std::vector<std::string>& accepted) {
+  const auto glob = std::find_if(accepted.begin(), accepted.end(), [&](const std::string& text) {
+    return subject.is_named_by(text);
+  });
+  if (glob == accepted.end()) return;
+  const bool acceptable = result.fault
+                              ? result.fault->side == Side::base
+                              : result.outcome != Outcome::pass || result.verdict == Verdict::added;
+  if (!acceptable) return;
+  result.notes.push_back("Accepted by --accept " + quote(*glob) + "; it would be '" +
+                         name_of(result.verdict) + "'.");
+  if (result.fault) result.notes.emplace_back(first_line(result.fault->message));
+  result.verdict = Verdict::accepted;
+  result.outcome = Outcome::pass;
+  result.fault.reset();
+}
+
+// Whether the result rests on a real comparison, or on the user's word that none is needed.
+bool carries_a_pass(const Result& result) {
+  switch (result.verdict) {
+    case Verdict::added:
+    case Verdict::removed: return false;
+    case Verdict::inconclusive:
+      // An interval has no fraction where base is 0.
+      return result.better && (result.interval || std::min(result.sides.base.samples.size(),
+                                                           result.sides.head.samples.size()) > 2);
+    default: return true;
+  }
+}
+
+// A run in which nothing was judged must not pass.
+void refuse_an_empty_pass(Comparison& comparison) {
+  const auto& results = comparison.results;
+  const auto any = [&](auto test) { return std::any_of(results.begin(), results.end(), test); };
+  // Results that only warn cannot vouch for those that were meant to gate.
+  const bool gated = any([](const Result& result) { return result.action == Action::fail; });
+  if (any([&](const Result& result) {
+        return carries_a_pass(result) && (!gated || result.action == Action::fail);
+      })) {
+    return;
+  }
+
+  const auto too_few = [](const Result& r) {
+    return r.verdict == Verdict::inconclusive && r.better;
+  };
+  if (any(too_few)) {
+    comparison.verdict = Outcome::inconclusive;
+    for (Result& result : comparison.results) {
+      if (too_few(result) && result.action == Action::fail) result.outcome = Outcome::inconclusive;
+    }
+    return;
+  }
+  comparison.verdict = Outcome::error;
+  if (any([](const Result& result) { return result.verdict == Verdict::inconclusive; })) {
+    comparison.problem = {"nothing was compared: no metric that both sides have has a direction",
+                          "set better = \"lower\" or \"higher\" for the metrics to gate"};
+  } else {
+    comparison.problem = {
+        "nothing was compared: no benchmark has results on both sides",
+        "check that the names agree; to run a new benchmark on base too, list its "
+        "files in [build] overlay; or let it through with --accept NAME"};
+  }
+}
+
+}  // namespace
+
+void judge_suite(const std::vector<Series>& suite, const Policy& policy,
+                 const std::vector<std::string>& accepted, Comparison& comparison) {
+  const auto family =
+      static_cast<std::size_t>(std::count_if(suite.begin(), suite.end(), [](const Series& series) {
+        return has_both_sides(series) && series.subject.origin != Origin::once;
+      }));
+  comparison.verdict = Outcome::pass;
+  for (const Series& series : suite) {
+    Result result = judge(series, policy.rule_for(series.subject), family);
+    accept_if_asked(result, series.subject, accepted);
+    comparison.verdict = std::max(comparison.verdict, result.outcome);
+    comparison.results.push_back(std::move(result));
+  }
+  if (comparison.verdict == Outcome::pass) refuse_an_empty_pass(comparison);
+}
+
+}  // namespace perfgate::policy

@@ -1,0 +1,171 @@
+// The launcher: a tiny static program that starts one command, times it and cleans up after it.
+//
+// A child's peak memory starts from that of the process which forked it, and forking a large
+// process costs time, so the gate cannot be a benchmark's parent. The launcher also adopts every
+// orphan below it, so nothing that a command starts survives the command, or the gate.
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <csignal>
+#include <cstdlib>
+#include <ctime>
+
+#include "process/launcher_protocol.hpp"
+#include "process/launcher_watch.hpp"
+
+namespace {
+
+namespace protocol = perfgate::process::protocol;
+using protocol::Ending;
+
+constexpr int gate_socket = 3;
+constexpr std::array stop_signals{SIGTERM, SIGINT, SIGHUP, SIGALRM};
+
+volatile pid_t program_pid = 0;
+volatile std::sig_atomic_t stop_signal = 0;
+volatile int start_error = 0;  // Written by the child, which shares this memory until exec.
+
+void stop_program(int signal) {
+  stop_signal = signal;
+  kill(-program_pid, SIGKILL);
+  kill(program_pid, SIGKILL);
+}
+
+std::int64_t nanoseconds_now() {
+  timespec now{};
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return now.tv_sec * 1'000'000'000LL + now.tv_nsec;
+}
+
+std::int64_t microseconds(timeval time) {
+  return time.tv_sec * 1'000'000LL + time.tv_usec;
+}
+
+void keep_only_the_socket(int socket) {
+  dup2(socket, gate_socket);
+  fcntl(gate_socket, F_SETFD, FD_CLOEXEC);
+  syscall(SYS_close_range, gate_socket + 1, ~0U, 0);
+}
+
+// True unless the gate is gone already. From here on its death stops the program.
+bool follow_the_gate() {
+  prctl(PR_SET_PDEATHSIG, SIGTERM);
+  pollfd gate{.fd = gate_socket, .events = 0, .revents = 0};
+  return poll(&gate, 1, 0) == 0;
+}
+
+void block_stop_signals(int how) {
+  sigset_t signals;
+  sigemptyset(&signals);
+  for (const int signal : stop_signals) sigaddset(&signals, signal);
+  sigprocmask(how, &signals, nullptr);
+}
+
+[[noreturn]] void become_program(char** argv) {
+  setpgid(0, 0);
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  block_stop_signals(SIG_UNBLOCK);
+  if (argv[protocol::watch][0] == '1') perfgate::process::offer_file_watch(gate_socket);
+  execv(argv[protocol::program], argv + protocol::first_of_program);
+  start_error = errno;
+  _exit(127);
+}
+
+void stop_program_after(std::int64_t timeout_microseconds) {
+  for (const int signal : stop_signals) std::signal(signal, stop_program);
+  const itimerval timer{.it_interval = {},
+                        .it_value = {.tv_sec = timeout_microseconds / 1'000'000,
+                                     .tv_usec = timeout_microseconds % 1'000'000}};
+  setitimer(ITIMER_REAL, &timer, nullptr);
+  block_stop_signals(SIG_UNBLOCK);
+}
+
+void kill_adopted_children() {
+  std::array<char, 4096> list{};
+  const int file = open("/proc/thread-self/children", O_RDONLY);
+  if (file < 0) return;
+  const ssize_t size = read(file, list.data(), list.size() - 1);
+  close(file);
+  if (size <= 0) return;
+  // Each whole id has a space after it.
+  for (char* next = list.data();;) {
+    const long pid = std::strtol(next, &next, 10);
+    if (pid <= 0 || *next != ' ') return;
+    kill(static_cast<pid_t>(pid), SIGKILL);
+  }
+}
+
+// Killing a child hands its own children to us, so go round until none is left. One that cannot
+// be killed (it is another user's, or stuck in the kernel) is given up on after a second.
+std::int64_t kill_what_is_left() {
+  while (waitpid(-1, nullptr, WNOHANG) > 0) {
+  }
+  const std::int64_t give_up = nanoseconds_now() + 1'000'000'000;
+  std::int64_t killed = 0;
+  for (pid_t ended = 0; (ended = waitpid(-1, nullptr, WNOHANG)) >= 0;) {
+    if (ended > 0) {
+      ++killed;
+      continue;
+    }
+    if (nanoseconds_now() > give_up) break;
+    kill(-program_pid, SIGKILL);
+    kill_adopted_children();
+    usleep(500);
+  }
+  return killed;
+}
+
+protocol::Report launch(char** argv) {
+  if (chdir(argv[protocol::directory]) != 0) return {Ending::no_directory, errno, 0, 0, 0, 0};
+
+  const std::int64_t start = nanoseconds_now();
+  // vfork copies nothing, and the child makes only system calls before exec.
+  const pid_t pid = vfork();           // NOLINT(clang-analyzer-security.insecureAPI.vfork)
+  if (pid == 0) become_program(argv);  // NOLINT(clang-analyzer-unix.Vfork)
+  if (pid < 0) return {Ending::cannot_execute, errno, 0, 0, 0, 0};
+  program_pid = pid;
+  stop_program_after(std::strtoll(argv[protocol::timeout_microseconds], nullptr, 10));
+
+  int status = 0;
+  rusage usage{};
+  while (wait4(-1, &status, 0, &usage) != pid) {
+  }
+  const std::int64_t end = nanoseconds_now();
+  block_stop_signals(SIG_BLOCK);
+  if (start_error != 0) return {Ending::cannot_execute, start_error, 0, 0, 0, 0};
+
+  Ending ending = Ending::by_itself;
+  if (stop_signal != 0) ending = stop_signal == SIGALRM ? Ending::timed_out : Ending::stopped;
+  return {.ending = ending,
+          .status = status,
+          .wall_nanoseconds = end - start,
+          .cpu_microseconds = microseconds(usage.ru_utime) + microseconds(usage.ru_stime),
+          .peak_kibibytes = usage.ru_maxrss,
+          .left_running = kill_what_is_left()};
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  if (argc <= protocol::first_of_program) return EXIT_FAILURE;
+  block_stop_signals(SIG_BLOCK);
+  keep_only_the_socket(static_cast<int>(std::strtol(argv[protocol::socket], nullptr, 10)));
+  if (!follow_the_gate()) return EXIT_FAILURE;
+  setsid();  // With no terminal, a command that prompts fails rather than waits.
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
+  prctl(PR_SET_NAME, "perfgate-launch");
+  std::signal(SIGPIPE, SIG_DFL);
+
+  const protocol::Report report = launch(argv);
+  return send(gate_socket, &report, sizeof report, MSG_NOSIGNAL) < 0 ? EXIT_FAILURE : EXIT_SUCCESS;
+}

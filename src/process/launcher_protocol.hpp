@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+
+// What passes between the gate and its launcher, over a sequenced-packet socket.
+namespace perfgate::process::protocol {
+
+// The launcher's command line. The program's own arguments follow, starting with its name.
+enum Argument { socket = 1, timeout_microseconds, watch, directory, program, first_of_program };
+
+enum class Ending : std::int32_t { by_itself, timed_out, stopped, no_directory, cannot_execute };
+
+// The launcher's last message. Any shorter one carries the descriptor of a file watch.
+struct Report {
+  Ending ending;
+  std::int32_t status;  // From wait4, or errno where the program did not start.
+  std::int64_t wall_nanoseconds;
+  std::int64_t cpu_microseconds;
+  std::int64_t peak_kibibytes;
+  std::int64_t left_running;  // Descendants that outlived the program, and were killed.
+};
+
+}  // namespace perfgate::process::protocol

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <string>
+#include <vector>
+
+#include "core/command.hpp"
+
+namespace perfgate::process {
+
+// Descriptors for the launcher: its three standard streams, and its socket to the gate.
+struct Channels {
+  int input;
+  int output;
+  int errors;
+  int socket;
+};
+
+// Starts the launcher that is built into this program. The caller reaps it.
+pid_t spawn_launcher(const std::vector<std::string>& arguments, const Environment& environment,
+                     Channels channels);
+
+}  // namespace perfgate::process

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "core/comparison.hpp"
+
+namespace perfgate::report {
+
+// One suite, with a test case for each benchmark and metric. Valid against both Ant's schema and
+// the Jenkins xUnit plugin's.
+std::string to_junit(const Comparison& comparison);
+
+}  // namespace perfgate::report

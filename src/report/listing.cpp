@@ -1,0 +1,78 @@
+#include "report/listing.hpp"
+
+#include <fmt/format.h>
+
+#include "core/text.hpp"
+#include "core/units.hpp"
+#include "report/columns.hpp"
+#include "report/wording.hpp"
+
+namespace perfgate::report {
+namespace {
+
+std::string runs_text(const policy::Rule& rule) {
+  if (rule.min_runs == rule.max_runs) return std::to_string(rule.min_runs);
+  return fmt::format("{}-{} in {}", rule.min_runs, rule.max_runs, format_duration(rule.time_limit));
+}
+
+// The keys that most rules leave alone.
+std::string particulars(const gate::Preview::Item& item) {
+  const policy::Rule& rule = item.rule;
+  std::vector<std::string> parts;
+  const auto amount = [&](std::string_view key, std::optional<double> value) {
+    if (!value) return;
+    parts.push_back(fmt::format("{} {}", key, format_value(*value, item.subject.metric.unit)));
+  };
+  amount("min_change", rule.min_change);
+  amount("max", rule.max);
+  amount("min", rule.min);
+  if (rule.method == policy::Method::threshold) parts.push_back(name_of(rule.statistic));
+  if (rule.method == policy::Method::ci_overlap)
+    parts.push_back(name_of(rule.interval) + " interval");
+  if (rule.on_inconclusive == policy::Severity::fail) parts.emplace_back("inconclusive fails");
+  if (!rule.better && !item.subject.metric.unit.empty()) {
+    parts.emplace_back("not gated until 'better' is set");
+  }
+  return join(parts, ", ");
+}
+
+Cells row_for(const gate::Preview::Item& item) {
+  const policy::Rule& rule = item.rule;
+  const bool once = item.subject.origin == Origin::once;
+  const bool certain = once || rule.method == policy::Method::threshold;
+  return {printable_line(item.subject.benchmark),
+          printable_line(item.subject.metric.name),
+          rule.better ? name_of(*rule.better) : "?",
+          once ? "exact" : name_of(rule.method),
+          format_percentage(rule.threshold),
+          certain ? "-" : format_percentage(rule.confidence),
+          once ? "-" : runs_text(rule),
+          once ? "-" : std::to_string(rule.drop_first),
+          name_of(rule.action),
+          particulars(item)};
+}
+
+}  // namespace
+
+std::string to_terminal(const gate::Preview& preview) {
+  std::vector<Cells> context;
+  if (preview.sources) {
+    for (const Side side : both_sides) {
+      context.push_back({name_of(side), describe((*preview.sources)[side])});
+    }
+    if (!preview.build.empty()) context.push_back({"build", printable_line(preview.build)});
+    for (const auto& item : preview.items) {
+      const Cells run{"run", printable_line(item.command)};
+      if (context.back() != run) context.push_back(run);
+    }
+  }
+  context.push_back({"policy", printable_line(preview.policy)});
+
+  std::vector<Cells> rows{{"benchmark", "metric", "better", "method", "threshold", "confidence",
+                           "runs", "drop_first", "action"}};
+  for (const auto& item : preview.items) rows.push_back(row_for(item));
+  return join(align_columns(context, "<<"), "\n") + "\n\n" +
+         join(align_columns(rows, "<<<<>>>><<"), "\n") + "\n";
+}
+
+}  // namespace perfgate::report

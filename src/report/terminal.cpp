@@ -1,0 +1,151 @@
+#include "report/terminal.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "core/text.hpp"
+#include "core/units.hpp"
+#include "report/columns.hpp"
+#include "report/wording.hpp"
+
+namespace perfgate::report {
+namespace {
+
+constexpr std::string_view plain;
+constexpr std::string_view bold = "1";
+constexpr std::string_view dim = "2";
+constexpr std::string_view red = "1;31";
+constexpr std::string_view green = "32";
+constexpr std::string_view yellow = "33";
+
+// Numbers each distinct note once. Those that are printed for the whole run get no number.
+class Footnotes {
+ public:
+  explicit Footnotes(const Comparison& comparison)
+      : printed_elsewhere_(comparison.warnings.begin(), comparison.warnings.end()) {
+    printed_elsewhere_.insert(comparison.notices.begin(), comparison.notices.end());
+  }
+
+  std::string marks_for(const Result& result) {
+    std::vector<std::string> notes = result.notes;
+    if (result.fault) notes.insert(notes.begin(), finding(result));
+    std::vector<std::string> marks;
+    for (const std::string& note : notes) {
+      if (printed_elsewhere_.contains(note)) continue;
+      const auto [place, is_new] = numbers_.try_emplace(note, numbers_.size() + 1);
+      if (is_new) text_ += fmt::format("({}) {}\n", place->second, printable_line(note));
+      marks.push_back(std::to_string(place->second));
+    }
+    return marks.empty() ? "" : " (" + join(marks, ", ") + ")";
+  }
+
+  [[nodiscard]] const std::string& text() const { return text_; }
+
+ private:
+  std::set<std::string> printed_elsewhere_;
+  std::map<std::string, std::size_t> numbers_;
+  std::string text_;
+};
+
+std::string verdict_text(const Result& result) {
+  const std::string verdict = name_of(result.verdict);
+  if (result.verdict == Verdict::regressed && result.outcome == Outcome::fail) return "REGRESSED";
+  if (result.verdict == Verdict::error) return result.outcome == Outcome::error ? "ERROR" : verdict;
+  if (result.action == Action::ignore) return result.better ? verdict + ", ignored" : "not gated";
+  const bool worrying =
+      result.verdict == Verdict::regressed || result.verdict == Verdict::inconclusive;
+  return worrying && result.action == Action::warn ? verdict + ", warns only" : verdict;
+}
+
+std::string runs_text(const Result& result) {
+  const std::size_t base = result.sides.base.samples.size();
+  const std::size_t head = result.sides.head.samples.size();
+  if (base != head) return fmt::format("{}/{}", base, head);
+  return base == 0 ? "-" : std::to_string(base);
+}
+
+std::string_view style_of(const Result& result) {
+  if (result.outcome != Outcome::pass) return red;
+  if (result.action == Action::ignore) return dim;
+  if (result.verdict == Verdict::ok) return plain;
+  return result.verdict == Verdict::improved ? green : yellow;
+}
+
+class Page {
+ public:
+  explicit Page(bool colour) : colour_(colour) {}
+
+  void line(std::string_view text, std::string_view style = plain) {
+    text_ += colour_ && !style.empty() ? fmt::format("\x1b[{}m{}\x1b[0m\n", style, text)
+                                       : fmt::format("{}\n", text);
+  }
+  void lines(const std::string& text) { text_ += text; }
+  void gap() {
+    if (!text_.empty() && !text_.ends_with("\n\n")) text_ += '\n';
+  }
+  std::string take() { return std::move(text_); }
+
+ private:
+  bool colour_;
+  std::string text_;
+};
+
+void add_table(const Comparison& comparison, Page& page) {
+  const auto results = worst_first(comparison);
+  Footnotes footnotes(comparison);
+  std::vector<Cells> rows{
+      {"benchmark", "metric", "base", "head", "change", "interval", "limit", "runs", "verdict"}};
+  for (const Result* result : results) {
+    rows.push_back({printable_line(result->benchmark), printable_line(result->metric),
+                    side_value(*result, Side::base), side_value(*result, Side::head),
+                    change_text(*result), interval_text(*result),
+                    format_percentage(result->threshold), runs_text(*result),
+                    verdict_text(*result) + footnotes.marks_for(*result)});
+  }
+  const auto lines = align_columns(rows, "<<>>>>>><");
+  page.line(lines.front(), bold);
+  for (std::size_t i = 0; i < results.size(); ++i) page.line(lines[i + 1], style_of(*results[i]));
+  page.gap();
+  page.lines(footnotes.text());
+}
+
+}  // namespace
+
+std::string to_terminal(const Comparison& comparison, bool colour) {
+  Page page(colour);
+  for (const Side side : both_sides) {
+    const std::string source = describe(comparison.sources[side]);
+    if (!source.empty()) page.line(name_of(side) + "  " + source);
+  }
+  page.gap();
+  if (!comparison.results.empty()) add_table(comparison, page);
+  for (const auto& notice : comparison.notices) page.line("Note: " + printable_line(notice));
+  for (const auto& warning : comparison.warnings) {
+    page.line("WARNING: " + printable_line(warning), yellow);
+  }
+  page.gap();
+  const bool clean = comparison.warnings.empty();
+  page.line(conclusion(comparison),
+            comparison.verdict != Outcome::pass ? red : (clean ? green : yellow));
+  return page.take();
+}
+
+std::string error_details(const Comparison& comparison) {
+  std::set<std::string_view> seen;
+  std::string text;
+  for (const Result& result : comparison.results) {
+    if (!result.fault || !seen.insert(result.fault->message).second) continue;
+    text += fmt::format("{}: {}\n", result.outcome == Outcome::pass ? "warning" : "error",
+                        printable(result.fault->message));
+  }
+  if (comparison.problem) {
+    text += fmt::format("error: {}\nfix: {}\n", printable(comparison.problem->cause),
+                        printable(comparison.problem->fix));
+  }
+  return text;
+}
+
+}  // namespace perfgate::report

@@ -1,0 +1,190 @@
+#include "report/wording.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <limits>
+#include <set>
+#include <tuple>
+
+#include "core/text.hpp"
+#include "core/units.hpp"
+
+namespace perfgate::report {
+namespace {
+
+bool has_both_sides(const Result& result) {
+  return !result.sides.base.samples.empty() && !result.sides.head.samples.empty();
+}
+
+double loss_of(const Result& result) {
+  if (result.verdict != Verdict::regressed && result.verdict != Verdict::inconclusive) return 0;
+  if (!result.change) return has_both_sides(result) ? std::numeric_limits<double>::max() : 0;
+  return result.better == Direction::higher ? -*result.change : *result.change;
+}
+
+int severity_of(const Result& result) {
+  constexpr std::array mildest_first{Verdict::ok,      Verdict::improved,     Verdict::added,
+                                     Verdict::removed, Verdict::inconclusive, Verdict::accepted,
+                                     Verdict::error,   Verdict::regressed};
+  if (result.action == Action::ignore && result.verdict != Verdict::error) return -1;
+  return static_cast<int>(std::find(mildest_first.begin(), mildest_first.end(), result.verdict) -
+                          mildest_first.begin());
+}
+
+template <class Test>
+std::size_t count_benchmarks(const Comparison& comparison, Test test) {
+  std::set<std::string_view> names;
+  for (const Result& result : comparison.results) {
+    if (test(result)) names.insert(result.benchmark);
+  }
+  return names.size();
+}
+
+// "parse" if it is the only one with its outcome, else "2 of 5 benchmarks".
+std::string who(const Comparison& comparison, const Result& worst) {
+  const std::size_t alike = count_benchmarks(comparison, [&](const Result& result) {
+    return result.outcome == worst.outcome && result.verdict == worst.verdict;
+  });
+  if (alike == 1) return quote(worst.benchmark);
+  return fmt::format("{} of {} benchmarks, first {},", alike,
+                     count_benchmarks(comparison, [](const Result&) { return true; }),
+                     quote(worst.benchmark));
+}
+
+std::string why_it_fails(const Comparison& comparison, const Result& worst) {
+  const std::string subject = who(comparison, worst);
+  if (worst.verdict == Verdict::removed) return subject + " went missing, which the policy forbids";
+  const std::string metric = printable_line(worst.metric);
+  if (worst.broken_limit) {
+    return fmt::format("{} regressed, with {} past its limit ({})", subject, metric,
+                       printable_line(*worst.broken_limit));
+  }
+  return fmt::format("{} regressed, with {} {} against a threshold of {}", subject, metric,
+                     change_text(worst), format_percentage(worst.threshold));
+}
+
+std::string why_it_passes(const Comparison& comparison) {
+  if (comparison.identical) return "the two trees are identical";
+  const auto gated = [](const Result& r) { return r.action == Action::fail; };
+  const auto unsure = [&](const Result& r) {
+    return gated(r) && r.verdict == Verdict::inconclusive;
+  };
+  const std::size_t compared = count_benchmarks(comparison, [&](const Result& r) {
+    return gated(r) && (r.verdict == Verdict::ok || r.verdict == Verdict::improved || unsure(r));
+  });
+
+  std::vector<std::string> remarks;
+  const auto remark = [&](std::string_view what, auto test) {
+    if (const auto count = count_benchmarks(comparison, test)) {
+      remarks.push_back(fmt::format("{} {}", count, what));
+    }
+  };
+  const auto is = [](Verdict verdict) {
+    return [verdict](const Result& r) { return r.verdict == verdict; };
+  };
+  remark("inconclusive", unsure);
+  remark("worse in a metric that only warns", [](const Result& r) {
+    return r.verdict == Verdict::regressed && r.action == Action::warn;
+  });
+  remark("broken on base", is(Verdict::error));
+  remark("accepted", is(Verdict::accepted));
+  remark("removed", is(Verdict::removed));
+  remark("added", is(Verdict::added));
+  remark("improved", [&](const Result& r) { return gated(r) && r.verdict == Verdict::improved; });
+
+  const char* const found = count_benchmarks(comparison, unsure) > 0 ? "proven" : "found";
+  std::string text =
+      compared == 0 ? "nothing was gated"
+                    : fmt::format("no regression {} in {}", found, count_of(compared, "benchmark"));
+  if (!remarks.empty()) text += " (" + join(remarks, ", ") + ")";
+  if (!comparison.warnings.empty()) text += ", but read the warning before you trust that";
+  return text;
+}
+
+std::string reason_for(const Comparison& comparison) {
+  if (comparison.verdict == Outcome::pass) return why_it_passes(comparison);
+  if (comparison.problem && comparison.verdict == Outcome::error) {
+    return printable_line(first_line(comparison.problem->cause));
+  }
+  if (comparison.results.empty()) return "there are no results";
+  const Result& worst = *worst_first(comparison).front();
+  if (comparison.verdict == Outcome::fail) return why_it_fails(comparison, worst);
+  if (comparison.verdict == Outcome::inconclusive) {
+    return fmt::format(
+        "{} could not be judged{}", who(comparison, worst),
+        worst.interval ? " through the noise, and may have regressed" : " from so few values");
+  }
+  if (worst.fault && worst.fault->kind == FaultKind::build_failed) {
+    return fmt::format("the build of {} failed, so nothing was compared",
+                       name_of(worst.fault->side));
+  }
+  return who(comparison, worst) + " could not be measured";
+}
+
+}  // namespace
+
+std::string describe(const Source& source) {
+  if (source.commit.empty()) return printable_line(source.name);
+  const std::string id = source.commit.substr(0, 10);
+  if (source.edited) return printable_line(fmt::format("{}, with edits to {}", source.name, id));
+  const bool named_by_id = source.commit.starts_with(source.name);
+  return printable_line(
+      fmt::format("{}{} {}", id, named_by_id ? "" : " (" + source.name + ")", source.subject));
+}
+
+std::string side_value(const Result& result, Side side) {
+  if (result.sides[side].samples.empty()) return "-";
+  const double value = result.sides[side].get(result.statistic);
+  const double base = result.sides.base.get(result.statistic);
+  // A shared multiple would drown a figure that is far from base's.
+  const bool comparable =
+      std::abs(value) < 100 * std::abs(base) && std::abs(base) < 100 * std::abs(value);
+  return printable_line(format_value(value, result.unit, comparable ? base : value));
+}
+
+std::string change_text(const Result& result) {
+  if (result.change) return format_change(*result.change);
+  return has_both_sides(result) && !result.fault && result.verdict != Verdict::accepted ? "from 0"
+                                                                                        : "-";
+}
+
+std::string interval_text(const Result& result) {
+  if (!result.interval) return result.method == "exact" ? "exact" : "-";
+  return fmt::format("[{}, {}]", format_change(result.interval->low),
+                     format_change(result.interval->high));
+}
+
+std::string finding(const Result& result) {
+  if (result.fault) return printable_line(first_line(result.fault->message));
+  const std::string metric = printable_line(result.metric);
+  if (!has_both_sides(result)) {
+    return fmt::format("{} base {}, head {}", metric, side_value(result, Side::base),
+                       side_value(result, Side::head));
+  }
+  return fmt::format("{} {}{}, from {} to {}; {}", metric, change_text(result),
+                     result.interval ? " " + interval_text(result) : "",
+                     side_value(result, Side::base), side_value(result, Side::head),
+                     result.broken_limit ? "limit " + printable_line(*result.broken_limit)
+                                         : "threshold " + format_percentage(result.threshold));
+}
+
+std::vector<const Result*> worst_first(const Comparison& comparison) {
+  std::vector<const Result*> sorted;
+  sorted.reserve(comparison.results.size());
+  for (const Result& result : comparison.results) sorted.push_back(&result);
+  const auto rank = [](const Result* r) {
+    return std::tuple(r->outcome, severity_of(*r), loss_of(*r));
+  };
+  std::stable_sort(sorted.begin(), sorted.end(),
+                   [&](const Result* a, const Result* b) { return rank(a) > rank(b); });
+  return sorted;
+}
+
+std::string conclusion(const Comparison& comparison) {
+  constexpr auto labels = spelled("PASS", "INCONCLUSIVE", "ERROR", "FAIL");
+  return fmt::format("{}: {}.", labels.at(static_cast<std::size_t>(comparison.verdict)),
+                     reason_for(comparison));
+}
+
+}  // namespace perfgate::report

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "core/comparison.hpp"
+
+namespace perfgate::stats {
+
+using Values = std::span<const double>;
+
+// Each of these needs at least one value.
+double mean(Values values);
+double median(Values values);
+double sum_of_squared_deviations(Values values);
+
+Summary summarise(std::vector<double> samples, std::vector<double> dropped);
+
+}  // namespace perfgate::stats

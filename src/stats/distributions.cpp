@@ -1,0 +1,30 @@
+#include "stats/distributions.hpp"
+
+#include <boost/math/distributions/normal.hpp>
+#include <boost/math/distributions/students_t.hpp>
+#include <boost/math/special_functions/beta.hpp>
+
+namespace perfgate::stats {
+namespace {
+
+// Working in double rather than long double is ample here, and several times faster.
+using Precision = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
+
+}  // namespace
+
+double t_critical(double alpha, double degrees_of_freedom) {
+  const boost::math::students_t_distribution<double, Precision> t(degrees_of_freedom);
+  return quantile(complement(t, alpha / 2));
+}
+
+double normal_critical(double alpha) {
+  return quantile(complement(boost::math::normal_distribution<double, Precision>(), alpha / 2));
+}
+
+double sign_test(std::size_t heads, std::size_t tosses) {
+  if (heads == 0) return 1;
+  return boost::math::ibeta(static_cast<double>(heads), static_cast<double>(tosses - heads + 1),
+                            0.5, Precision());
+}
+
+}  // namespace perfgate::stats

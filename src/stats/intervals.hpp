@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstddef>
+
+#include "stats/descriptive.hpp"
+
+// Intervals are two-sided, and miss with chance `alpha`. Each needs two values or more.
+namespace perfgate::stats {
+
+// An estimate whose error follows Student's t.
+struct Estimate {
+  double centre = 0;
+  double standard_error = 0;
+  double degrees_of_freedom = 0;
+
+  [[nodiscard]] Interval interval(double alpha) const;
+};
+
+// How many of `count` values are trimmed from each end: a fifth, but always keeping eight, as
+// fewer degrees of freedom cost more than an outlier does.
+std::size_t trimmed_count(std::size_t count);
+
+// The trimmed mean, with Tukey and McLaughlin's standard error from the winsorized variance.
+Estimate trimmed_mean(Values values);
+
+// Head's trimmed mean less base's, for independent samples: Yuen's form of Welch's test.
+Estimate trimmed_difference(Values base, Values head);
+
+// mean ± t·s/√n.
+Interval mean_interval_t(Values values, double alpha);
+// mean ± z·σ/√n, with the population σ.
+Interval mean_interval_normal(Values values, double alpha);
+
+}  // namespace perfgate::stats

@@ -1,0 +1,143 @@
+#include "workspace/isolation.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/text.hpp"
+#include "process/run.hpp"
+
+namespace perfgate::workspace {
+namespace {
+
+constexpr std::string_view path_delimiters = " \t\n'\"=:;,()&|<>`";
+
+bool is_program(const fs::path& path) {
+  std::error_code missing;
+  const auto status = fs::status(path, missing);
+  return fs::is_regular_file(status) &&
+         (status.permissions() & fs::perms::owner_exec) != fs::perms::none;
+}
+
+// Whether a path starts at `at`, alone or after an option such as -I.
+bool starts_a_path(std::string_view text, std::size_t at) {
+  const std::string_view before = text.substr(0, at);
+  const std::string_view lead = before.substr(before.find_last_of(path_delimiters) + 1);
+  return lead.empty() || (lead.size() == 2 && lead[0] == '-');
+}
+
+}  // namespace
+
+Isolation::Isolation(Site site, std::vector<fs::path> trees, const Environment& configured)
+    : site_(std::move(site)),
+      trees_(std::move(trees)),
+      environment_(process::inherited_environment()) {
+  // A git hook sets these, and they would point a build's git at the user's own index.
+  for (const char* const name :
+       {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "OLDPWD"}) {
+    environment_.erase(name);
+  }
+  for (const auto& [name, value] : configured) {
+    environment_[name] = name.ends_with("PATH") ? value : redirect(Command{{value}}).words.front();
+  }
+  redirect_search_paths();
+  give_cargo_its_own_folder();
+  environment_["GIT_CEILING_DIRECTORIES"] = site_.entry;
+  environment_["PERFGATE_SOURCE"] = site_.checkout;
+  environment_["PWD"] = site_.folder;
+  if (!configured.contains("TMPDIR")) environment_["TMPDIR"] = site_.tmp;
+}
+
+// The checkout's folder stays, second: it may hold tools that no tree has, as a virtualenv does.
+void Isolation::redirect_search_paths() {
+  for (auto& [name, value] : environment_) {
+    if (!name.ends_with("PATH") || name.starts_with("GITHUB_")) continue;
+    std::vector<std::string> folders;
+    for (const std::string& folder : split(value, ':')) {
+      std::error_code error;
+      const auto inside = folder.starts_with('/')
+                              ? path_within(fs::weakly_canonical(folder, error), site_.checkout)
+                              : std::nullopt;
+      // A variable such as DATA_PATH names one place, and cannot take a list.
+      const bool is_list = value.find(':') != std::string::npos || name == "PATH" ||
+                           name.find('_') == std::string::npos || name.ends_with("LIBRARY_PATH");
+      if (inside && is_list) folders.push_back((site_.tree / *inside).lexically_normal());
+      const auto own = inside && !is_list ? counterpart(site_.checkout / *inside) : std::nullopt;
+      folders.push_back(own.value_or(folder));
+    }
+    value = join(folders, ":");
+  }
+}
+
+void Isolation::give_cargo_its_own_folder() {
+  for (const char* const name :
+       {"CARGO_BUILD_BUILD_DIR", "CARGO_BUILD_TARGET_DIR", "CARGO_TARGET_DIR"}) {
+    const auto variable = environment_.find(name);
+    if (variable == environment_.end() || !variable->second.starts_with('/') ||
+        path_within(variable->second, site_.entry)) {
+      continue;
+    }
+    shared_cargo_folder_ = (fs::path(variable->second) / "").lexically_normal().parent_path();
+    variable->second = site_.folder / "target";
+  }
+}
+
+std::optional<fs::path> Isolation::counterpart(const fs::path& path) const {
+  if (const auto inside = path_within(path, shared_cargo_folder_)) {
+    return (site_.folder / "target" / *inside).lexically_normal();
+  }
+  const auto inside = path_within(path, site_.checkout);
+  if (!inside) return std::nullopt;
+  const auto has_it = [&](const fs::path& tree) {
+    std::error_code missing;
+    return fs::exists(tree / *inside, missing);
+  };
+  const auto runs_it = [&](const fs::path& tree) { return is_program(tree / *inside); };
+  if (std::all_of(trees_.begin(), trees_.end(), has_it) ||
+      std::any_of(trees_.begin(), trees_.end(), runs_it)) {
+    return *inside == "." ? site_.tree : site_.tree / *inside;
+  }
+  return std::nullopt;
+}
+
+void Isolation::redirect_paths_under(const fs::path& source, Command& command, std::size_t word) {
+  const std::string prefix = source.string();
+  const std::string& text = command.words[word];
+  for (auto at = text.find(prefix); at != std::string::npos; at = text.find(prefix, at)) {
+    // A direct call's word may be one path with spaces in it.
+    const bool whole_word = !command.shell && at == 0 && counterpart(text);
+    const auto end =
+        whole_word ? text.size() : text.find_first_of(path_delimiters, at + prefix.size());
+    const std::string path = text.substr(at, end - at);
+    const auto own = starts_a_path(text, at) ? counterpart(path) : std::nullopt;
+    if (!own) {
+      at += prefix.size();
+      continue;
+    }
+    add_once(notes_, fmt::format("{} would be the same for both sides, so each side's own copy "
+                                 "was used.",
+                                 quote(path)));
+    const fs::path own_source = source == site_.checkout ? site_.tree : site_.folder / "target";
+    at = command.splice(word, at, prefix.size(), own_source.string());
+  }
+}
+
+Command Isolation::redirect(Command command) {
+  for (std::size_t word = 0; word < command.words.size(); ++word) {
+    if (!shared_cargo_folder_.empty()) redirect_paths_under(shared_cargo_folder_, command, word);
+    redirect_paths_under(site_.checkout, command, word);
+  }
+  return command;
+}
+
+fs::path Isolation::redirect(const fs::path& path) {
+  if (path.empty()) return site_.folder;
+  return site_.folder / redirect(Command{{path.string()}}).words.front();
+}
+
+void Isolation::search_first(const std::string& variable, const fs::path& folder) {
+  std::string& value = environment_[variable];
+  value = value.empty() ? folder.string() : folder.string() + ":" + value;
+}
+
+}  // namespace perfgate::workspace

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "config/plan.hpp"
+#include "core/files.hpp"
+
+namespace perfgate::workspace {
+
+// All that a build depends on besides its tree: a hash of each part, by the part's name.
+// `folder` is the config's folder in the user's checkout.
+std::map<std::string, std::string> build_recipe(const config::Build& build, const fs::path& folder);
+
+}  // namespace perfgate::workspace

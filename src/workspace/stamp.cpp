@@ -1,0 +1,97 @@
+#include "workspace/stamp.hpp"
+
+#include <fmt/format.h>
+#include <sys/stat.h>
+
+#include <fstream>
+
+namespace perfgate::workspace {
+namespace {
+
+constexpr std::string_view failed_key = "failed";
+
+std::int64_t nanoseconds(timespec time) {
+  return time.tv_sec * 1'000'000'000LL + time.tv_nsec;
+}
+
+std::map<std::string, Stamp::Item> list(const fs::path& tree) {
+  std::map<std::string, Stamp::Item> items;
+  if (!fs::is_directory(tree)) return items;
+  for (const auto& entry :
+       fs::recursive_directory_iterator(tree, fs::directory_options::skip_permission_denied)) {
+    struct stat status {};
+    if (lstat(entry.path().c_str(), &status) != 0) continue;
+    Stamp::Item& item = items[entry.path().string().substr(tree.string().size() + 1)];
+    item.mode = status.st_mode;
+    if (S_ISDIR(status.st_mode)) continue;
+    item.size = status.st_size;
+    item.modified = nanoseconds(status.st_mtim);
+  }
+  return items;
+}
+
+std::optional<Stamp> read_heading(std::istream& in) {
+  Stamp stamp;
+  if (!(in >> stamp.key >> stamp.built.start >> stamp.built.end)) return std::nullopt;
+  if (stamp.key == failed_key) stamp.key.clear();
+  return stamp;
+}
+
+}  // namespace
+
+std::int64_t change_time(const fs::path& path) {
+  struct stat status {};
+  return stat(path.c_str(), &status) == 0 ? nanoseconds(status.st_ctim) : 0;
+}
+
+Stamp Stamp::of(const fs::path& tree, const git::Snapshot& exported) {
+  Stamp stamp{.items = list(tree)};
+  for (auto& [path, item] : stamp.items) item.exported = exported.contains(path);
+  return stamp;
+}
+
+std::optional<Stamp> Stamp::load_heading(const fs::path& file) {
+  std::ifstream in(file);
+  return read_heading(in);
+}
+
+std::optional<Stamp> Stamp::load(const fs::path& file) {
+  std::ifstream in(file);
+  auto stamp = read_heading(in);
+  std::size_t count = 0;
+  if (!stamp || !(in >> count)) return std::nullopt;
+  Item item;
+  for (std::string path; in >> item.mode >> item.size >> item.modified >> item.exported &&
+                         std::getline(in.ignore(), path, '\0');) {
+    stamp->items.emplace(path, item);
+  }
+  return stamp->items.size() == count ? stamp : std::nullopt;
+}
+
+void Stamp::save(const fs::path& file) const {
+  std::string text = fmt::format("{} {} {} {}\n", key.empty() ? failed_key : key, built.start,
+                                 built.end, items.size());
+  for (const auto& [path, item] : items) {
+    text +=
+        fmt::format("{} {} {} {:d} {}", item.mode, item.size, item.modified, item.exported, path);
+    text += '\0';
+  }
+  publish_file(file, text);
+}
+
+std::optional<std::string> Stamp::restore(const fs::path& tree) const {
+  const auto present = list(tree);
+  for (const auto& [path, item] : items) {
+    const auto found = present.find(path);
+    if (found == present.end() || found->second.mode != item.mode ||
+        found->second.size != item.size || found->second.modified != item.modified) {
+      return path;
+    }
+  }
+  for (const auto& [path, item] : present) {
+    if (!items.contains(path)) remove_tree(tree / path);
+  }
+  return std::nullopt;
+}
+
+}  // namespace perfgate::workspace

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "core/files.hpp"
+#include "git/snapshot.hpp"
+
+namespace perfgate::workspace {
+
+// A stretch of the file system's clock, in nanoseconds.
+struct Period {
+  std::int64_t start = 0;
+  std::int64_t end = 0;
+};
+
+// When a file's content or status last changed; 0 if it is missing. No program can set this back.
+std::int64_t change_time(const fs::path& path);
+
+// What a build left in a tree. It is written last, so a tree without one is not trusted.
+struct Stamp {
+  struct Item {
+    std::uint32_t mode = 0;
+    std::int64_t size = 0;
+    std::int64_t modified = 0;
+    bool exported = false;  // From git, not from the build.
+  };
+
+  std::string key;  // Of all that went into the build; empty if it failed.
+  Period built;
+  std::map<std::string, Item> items;
+
+  static Stamp of(const fs::path& tree, const git::Snapshot& exported);
+  static std::optional<Stamp> load(const fs::path& file);
+  // Reads `key` and `built` alone.
+  static std::optional<Stamp> load_heading(const fs::path& file);
+  void save(const fs::path& file) const;
+
+  // Removes what has been added to the tree since. Returns a file that has been changed or
+  // removed, if there is one: the tree is then no longer the build.
+  [[nodiscard]] std::optional<std::string> restore(const fs::path& tree) const;
+};
+
+}  // namespace perfgate::workspace
