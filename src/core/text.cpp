@@ -82,7 +82,7 @@ std::optional<double> parse_number(std::string_view text) {
 std::string without_colour(std::string_view text) {
   static const RE2 escape_sequence(R"(\x1b\[[0-9;?]*[A-Za-z])", RE2::Latin1);
   std::string plain(text);
-  RE2::GlobalReplace(&plain, escape_sequence, "");
+  if (text.find('\x1b') != std::string_view::npos) RE2::GlobalReplace(&plain, escape_sequence, "");
   return plain;
 }
 

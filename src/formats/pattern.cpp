@@ -88,7 +88,7 @@ void PatternScanner::feed(std::string_view chunk) {
   if (pending_.size() < window_bytes) return;
   // Keep the unfinished line for the next window. Of an endless one, keep the end.
   constexpr std::size_t longest_kept = window_bytes / 16;
-  const std::size_t line_start = pending_.find_last_of("\r\n") + 1;
+  const std::size_t line_start = pending_.rfind('\n') + 1;
   scan(std::max(line_start, pending_.size() - longest_kept));
 }
 
@@ -102,7 +102,7 @@ void PatternScanner::scan(std::size_t length) {
   std::string text = without_colour(std::string_view(pending_).substr(0, length));
   pending_.erase(0, length);
   static const RE2 carriage_return("\r\n?", RE2::Latin1);
-  RE2::GlobalReplace(&text, carriage_return, "\n");
+  if (text.find('\r') != std::string::npos) RE2::GlobalReplace(&text, carriage_return, "\n");
   try {
     pattern_.find(text, figures_);
   } catch (const Error& error) {

@@ -47,7 +47,10 @@ std::optional<std::string> doubt_about(const fs::path& file, Use use, const proc
         "relative path.",
         quote(source_of(file).string()));
   }
-  if (workspace.written_during_a_build(file)) {
+  // An editable install only points at a tree, and the imports that follow show which.
+  const bool is_pointer =
+      file.extension() == ".pth" || file.filename().string().starts_with("__editable__");
+  if (!is_pointer && workspace.written_during_a_build(file)) {
     return fmt::format(
         "uses {}, which was written during a build and lies outside the trees: both "
         "sides get the copy built last. Have the build write inside its tree.",

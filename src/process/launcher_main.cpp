@@ -19,6 +19,7 @@
 #include <csignal>
 #include <cstdlib>
 #include <ctime>
+#include <initializer_list>
 
 #include "process/launcher_protocol.hpp"
 #include "process/launcher_watch.hpp"
@@ -130,7 +131,7 @@ protocol::Report launch(char** argv) {
 
   const std::int64_t start = nanoseconds_now();
   // vfork copies nothing, and the child makes only system calls before exec.
-  const pid_t pid = vfork();           // NOLINT(clang-analyzer-security.insecureAPI.vfork)
+  const pid_t pid = vfork();
   if (pid == 0) become_program(argv);  // NOLINT(clang-analyzer-unix.Vfork)
   if (pid < 0) return {Ending::cannot_execute, errno, 0, 0, 0, 0};
   program_pid = pid;
@@ -164,7 +165,8 @@ int main(int argc, char** argv) {
   setsid();  // With no terminal, a command that prompts fails rather than waits.
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   prctl(PR_SET_NAME, "perfgate-launch");
-  std::signal(SIGPIPE, SIG_DFL);
+  for (const int ignored_by_the_gate : {SIGPIPE, SIGXFSZ})
+    std::signal(ignored_by_the_gate, SIG_DFL);
 
   const protocol::Report report = launch(argv);
   return send(gate_socket, &report, sizeof report, MSG_NOSIGNAL) < 0 ? EXIT_FAILURE : EXIT_SUCCESS;

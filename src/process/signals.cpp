@@ -25,6 +25,8 @@ void catch_interrupts() {
   if (std::signal(SIGHUP, SIG_IGN) != SIG_IGN) sigaction(SIGHUP, &action, nullptr);  // nohup
   // A closed standard output must not cost the report files.
   std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ,
+              SIG_IGN);  // So that a write past a size limit is an error that we can report.
   // Inherited as "ignore", this would make the kernel discard children's exit statuses.
   std::signal(SIGCHLD, SIG_DFL);
 }

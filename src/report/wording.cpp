@@ -41,27 +41,26 @@ std::size_t count_benchmarks(const Comparison& comparison, Test test) {
   return names.size();
 }
 
-// "parse" if it is the only one with its outcome, else "2 of 5 benchmarks".
-std::string who(const Comparison& comparison, const Result& worst) {
+// "'parse' regressed", or "2 of 5 benchmarks regressed, and the worst is 'parse'".
+std::string who(const Comparison& comparison, const Result& worst, std::string_view did) {
   const std::size_t alike = count_benchmarks(comparison, [&](const Result& result) {
     return result.outcome == worst.outcome && result.verdict == worst.verdict;
   });
-  if (alike == 1) return quote(worst.benchmark);
-  return fmt::format("{} of {} benchmarks, first {},", alike,
-                     count_benchmarks(comparison, [](const Result&) { return true; }),
+  if (alike == 1) return fmt::format("{} {}", quote(worst.benchmark), did);
+  return fmt::format("{} of {} benchmarks {}, {} {}", alike,
+                     count_benchmarks(comparison, [](const Result&) { return true; }), did,
+                     worst.verdict == Verdict::regressed ? "and the worst is" : "among them",
                      quote(worst.benchmark));
 }
 
 std::string why_it_fails(const Comparison& comparison, const Result& worst) {
-  const std::string subject = who(comparison, worst);
-  if (worst.verdict == Verdict::removed) return subject + " went missing, which the policy forbids";
-  const std::string metric = printable_line(worst.metric);
-  if (worst.broken_limit) {
-    return fmt::format("{} regressed, with {} past its limit ({})", subject, metric,
-                       printable_line(*worst.broken_limit));
-  }
-  return fmt::format("{} regressed, with {} {} against a threshold of {}", subject, metric,
-                     change_text(worst), format_percentage(worst.threshold));
+  if (worst.verdict == Verdict::removed) return who(comparison, worst, "went missing");
+  const std::string how = worst.broken_limit
+                              ? fmt::format("is past its limit ({})", *worst.broken_limit)
+                              : fmt::format("{} against a threshold of {}", change_text(worst),
+                                            format_percentage(worst.threshold));
+  return printable_line(
+      fmt::format("{}: {} {}", who(comparison, worst, "regressed"), worst.metric, how));
 }
 
 std::string why_it_passes(const Comparison& comparison) {
@@ -111,15 +110,15 @@ std::string reason_for(const Comparison& comparison) {
   const Result& worst = *worst_first(comparison).front();
   if (comparison.verdict == Outcome::fail) return why_it_fails(comparison, worst);
   if (comparison.verdict == Outcome::inconclusive) {
-    return fmt::format(
-        "{} could not be judged{}", who(comparison, worst),
-        worst.interval ? " through the noise, and may have regressed" : " from so few values");
+    return who(comparison, worst,
+               worst.interval ? "may have regressed, but the noise is too great to tell"
+                              : "had too few values to judge");
   }
   if (worst.fault && worst.fault->kind == FaultKind::build_failed) {
     return fmt::format("the build of {} failed, so nothing was compared",
                        name_of(worst.fault->side));
   }
-  return who(comparison, worst) + " could not be measured";
+  return who(comparison, worst, "could not be measured");
 }
 
 }  // namespace

@@ -1,0 +1,21 @@
+find_package(Catch2 REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS support/*.cpp unit/*.cpp calibration/*.cpp e2e/*.cpp)
+add_executable(perfgate_tests ${sources})
+add_dependencies(perfgate_tests perfgate)
+target_include_directories(perfgate_tests PRIVATE .)
+target_link_libraries(perfgate_tests PRIVATE perfgate_library Catch2::Catch2)
+target_compile_definitions(perfgate_tests PRIVATE
+  PERFGATE_PROGRAM="$<TARGET_FILE:perfgate>"
+  PERFGATE_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+  PERFGATE_CATCH_VERSION=${Catch2_VERSION_MAJOR})
+# The tests spend their time in the library and in child processes; this halves their build.
+target_compile_options(perfgate_tests PRIVATE -O0)
+target_precompile_headers(perfgate_tests PRIVATE support/catch.hpp <filesystem> <fmt/format.h>)
+set_source_files_properties(support/main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+
+set_source_files_properties(calibration/simulation.cpp PROPERTIES
+  SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS -O2)
+
+include(Catch)
+catch_discover_tests(perfgate_tests PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED:" TIMEOUT 600)

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <random>
+#include <string>
+#include <vector>
+
+#include "core/comparison.hpp"
+#include "core/files.hpp"
+
+// Whole gate runs on made-up timings, through the real order, stopping rule and verdicts.
+namespace perfgate::testing {
+
+// The standard's distributions differ between libraries; these give the same numbers everywhere.
+class Random {
+ public:
+  explicit Random(std::uint64_t seed) : bits_(seed) {}
+  std::uint64_t bits() { return bits_(); }
+  double uniform();  // Above 0 and below 1.
+  double normal();
+
+ private:
+  std::mt19937_64 bits_;
+};
+
+// Gives the times of one benchmark's launches, in the order in which they happen.
+using Clock = std::function<double()>;
+
+struct Noise {
+  std::string name;
+  std::function<Clock(Random&)> start;
+};
+
+// Normal, skewed, heavy-tailed, drifting and two-speed noise of this standard deviation.
+std::vector<Noise> made_up_noise(double deviation);
+
+// The pairs in each csv file of `folder`, one Noise for each schedule, replayed in order from a
+// random start.
+std::vector<Noise> recorded_noise(const fs::path& folder);
+
+struct Experiment {
+  std::string policy;  // The keys of a [policy] table.
+  std::size_t metrics = 1;
+  double change = 0;  // Planted in the first metric.
+  std::size_t runs = 1000;
+};
+
+// Fractions of the runs.
+struct Rates {
+  double failed = 0;     // The exit status would not be 0.
+  double regressed = 0;  // The first metric's verdict.
+  double ok = 0;
+};
+
+// The metrics take their noise from `noises` in turn. A pair of launches takes two seconds, so
+// the default time limit ends a benchmark after 30.
+Rates simulate(const std::vector<Noise>& noises, const Experiment& experiment);
+
+}  // namespace perfgate::testing

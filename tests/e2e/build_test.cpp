@@ -1,0 +1,192 @@
+#include <fmt/format.h>
+
+#include <csignal>
+
+#include "support/catch.hpp"
+#include "support/sandbox.hpp"
+
+namespace perfgate::testing {
+namespace {
+
+// A project whose build copies `n` to `built`, which its benchmark prints. Each build is logged.
+struct Project : Sandbox {
+  explicit Project(const std::string& build_keys = "", const std::string& build = "cp n built") {
+    configure(build_keys, build);
+    commit_change("n", "10\n", "20\n");
+  }
+
+  void configure(const std::string& build_keys, const std::string& build = "cp n built",
+                 const std::string& run = "cat built") const {
+    write("perfgate.toml", fmt::format("[build]\ncommand = '''echo >>$OUT/builds; {} '''\n{}\n{}",
+                                       build, build_keys, scored_benchmark("a", run)));
+  }
+
+  // Runs the gate, which must find the regression, and returns how many builds that took.
+  [[nodiscard]] std::size_t builds_for(const std::string& arguments = "HEAD~1 HEAD") const {
+    const std::size_t before = lines_in(outside() / "builds");
+    CHECK(gate("compare " + arguments).status == 1);
+    return lines_in(outside() / "builds") - before;
+  }
+
+  [[nodiscard]] std::size_t entries() const {
+    return static_cast<std::size_t>(std::distance(fs::directory_iterator(cache()), {}));
+  }
+};
+
+}  // namespace
+
+TEST_CASE("a second run on the same commits rebuilds nothing") {
+  Project box(GENERATE("", "incremental = true"));
+  CHECK(box.builds_for() == 2);
+  box.environment["GITHUB_RUN_ID"] = "2";
+  CHECK(box.builds_for() == 0);
+  CHECK(box.builds_for("HEAD~1 --junit report.xml") == 0);
+  CHECK(box.builds_for("HEAD~1 --junit report.xml") == 0);
+  box.sh("rm report.xml; echo 30 >n");
+  CHECK(box.builds_for("") == 1);
+  box.commit();
+  CHECK(box.builds_for() == 0);
+}
+
+TEST_CASE("whatever could change a build makes it stale") {
+  Project box(GENERATE("", "incremental = true"));
+  box.write(box.outside() / "bin/mycc", "#!/bin/sh\n");
+  box.write(box.outside() / "elsewhere/cc", "#!/bin/sh\n");
+  box.environment["CC"] = box.outside() / "elsewhere/cc";
+  CHECK(box.builds_for() == 2);
+
+  box.environment["MY_FLAGS"] = "-O3";
+  CHECK(box.builds_for() == 2);
+  box.write(box.outside() / "bin/mycc", "#!/bin/sh\n# version 2\n");
+  CHECK(box.builds_for() == 2);
+  box.write(box.outside() / "elsewhere/cc", "#!/bin/sh\n# version 2\n");
+  CHECK(box.builds_for() == 2);
+  box.configure("", "cat n >built");
+  CHECK(box.builds_for() == 2);
+}
+
+TEST_CASE("a build's env and inputs are part of its key") {
+  const Project box("env = { FACTOR = '1' }\ninputs = ['../out/data']");
+  box.write(box.outside() / "data", "1");
+  CHECK(box.builds_for() == 2);
+  box.write(box.outside() / "data", "2");
+  CHECK(box.builds_for() == 2);
+  box.configure("env = { FACTOR = '2' }\ninputs = ['../out/data']");
+  CHECK(box.builds_for() == 2);
+}
+
+TEST_CASE("what a benchmark did to its tree is never measured again") {
+  const Project box;
+  box.configure("", "cp n built", "test ! -e $OUT/second -o ! -e litter && cat built");
+  CHECK(box.builds_for() == 2);
+  box.sh("for tree in $HOME/.cache/perfgate/builds/*/tree; do touch $tree/litter; done");
+  box.sh("touch $OUT/second");
+  CHECK(box.builds_for() == 0);
+  box.sh("for tree in $HOME/.cache/perfgate/builds/*/tree; do echo 99 >$tree/built; done");
+  CHECK(box.builds_for() == 2);
+}
+
+TEST_CASE("a build that was killed half-way is not trusted") {
+  const Project box(GENERATE("", "incremental = true"),
+                    "test -e built && exit; echo 10 >built; if mkdir $OUT/once; then "
+                    "echo >$OUT/started; sleep 600; fi; cp n built");
+  const pid_t gate = box.start_gate("compare HEAD~1 HEAD", "first");
+  REQUIRE(wait_for_line(box.outside() / "started"));
+  kill(gate, SIGKILL);
+  CHECK(box.finish(gate, "first").status == -SIGKILL);
+  CHECK(box.builds_for() == 2);
+}
+
+TEST_CASE("an incremental build keeps its products and follows the commit exactly") {
+  const Project box("incremental = true", "make -s; LC_ALL=C ls >$OUT/files");
+  box.write("Makefile",
+            "all: built lib\nbuilt: n\n\tcp n built\nlib: libsrc\n\ttouch lib; "
+            "echo >>$$OUT/libs\n");
+  box.write("libsrc", "");
+  box.write("old/file", "");
+  box.write("becomes_folder", "");
+  box.commit_change("n", "10\n", "20\n");
+  CHECK(box.builds_for() == 2);
+
+  box.sh("rm -r old becomes_folder; mkdir becomes_folder; touch becomes_folder/x; echo 30 >n");
+  box.commit();
+  CHECK(box.builds_for() == 1);
+  CHECK(box.lines_in(box.outside() / "libs") == 2);
+  CHECK(box.read(box.outside() / "files") ==
+        "Makefile\nbecomes_folder\nbuilt\nlib\nlibsrc\nn\nperfgate.toml\n");
+  CHECK(box.gate().result("a", "score")["head"]["median"] == 30.0);
+}
+
+TEST_CASE("the overlay gives base exactly head's copy") {
+  const Sandbox box;
+  box.write("perfgate.toml", "[build]\noverlay = ['bench/**']\n" +
+                                 scored_benchmark("a", "test ! -e bench/old && sh bench/run"));
+  box.write("bench/old", "");
+  box.write("n", "10\n");
+  box.commit();
+  box.sh("rm bench/old; echo 11 >n; echo 'echo $(($(cat n) * 2))' >bench/run");
+  box.commit();
+  CHECK(box.gate().result("a", "score")["base"]["median"] == 20.0);
+
+  box.write("bench/run", "echo $(($(cat n) * 3))");
+  CHECK(box.gate("compare HEAD~1").result("a", "score")["base"]["median"] == 30.0);
+  CHECK_THAT(box.gate("compare HEAD").warnings(), has("overlay covers every file"));
+
+  box.write("perfgate.toml", "[build]\noverlay = ['bnech/**']\n" + scored_benchmark("a", "true"));
+  const Ran ran = box.gate();
+  CHECK(ran.status == 2);
+  CHECK_THAT(ran.err, has("perfgate.toml:2") && has("matches no file"));
+}
+
+TEST_CASE("a failed build gives its side and the end of its log") {
+  const auto [side, number] = GENERATE(table<std::string, int>({{"base", 10}, {"head", 20}}));
+  const Project box("", fmt::format("seq 1000; ! grep {} n || exit 7; cp n built", number));
+  const Ran ran = box.gate();
+  CHECK(ran.status == 2);
+  CHECK(ran.report["verdict"] == "error");
+  const Json::Value error = ran.result("a", "score")["error"];
+  CHECK(error["kind"] == "build_failed");
+  CHECK(error["side"] == side);
+  CHECK_THAT(ran.err, has("build of " + side + " exited with status 7") && has("| 1000") &&
+                          !has("| 500") && has("build.log"));
+  CHECK(box.gate("compare HEAD~1 HEAD --accept '*'").status == (side == "base" ? 0 : 2));
+  CHECK(box.gate().status == 2);
+}
+
+TEST_CASE("a build that hangs times out") {
+  const Ran ran = Project("timeout = '200ms'", "sleep 600").gate();
+  CHECK(ran.status == 2);
+  CHECK_THAT(ran.err, has("timed out") && has("raise 'timeout'"));
+}
+
+TEST_CASE("gates that run at once share the cache and build each side once") {
+  const Project box("", "echo 1 >built; sleep 0.2; cp n built");
+  const std::array<std::string, 4> arguments{"HEAD~1 HEAD", "HEAD HEAD~1", "HEAD~1 HEAD",
+                                             "HEAD HEAD~1"};
+  std::vector<pid_t> gates;
+  gates.reserve(arguments.size());
+  for (const auto& each : arguments) {
+    gates.push_back(box.start_gate("compare " + each, std::to_string(gates.size())));
+  }
+  for (std::size_t i = 0; i < gates.size(); ++i) {
+    const Ran ran = box.finish(gates[i], std::to_string(i));
+    CHECK_THAT(ran.result("a", "score")["change"].asDouble(), near(i % 2 == 0 ? 1 : -0.5));
+  }
+  CHECK(box.lines_in(box.outside() / "builds") == 2);
+}
+
+TEST_CASE("the cache drops its least recently used builds to stay in bounds") {
+  Project box("", "cp n built; head -c 1000000 /dev/urandom >ballast; chmod a-w .");
+  box.environment["PERFGATE_CACHE_SIZE"] = "3.5MB";
+  box.write(box.cache() / "not-ours", "");
+  CHECK(box.builds_for() == 2);
+  for (const char* const number : {"30\n", "40\n", "50\n"}) {
+    box.write("n", number);
+    CHECK(box.builds_for("HEAD~1") == 1);
+    CHECK(box.entries() == 3 + 1);
+  }
+  CHECK(box.builds_for() == 1);
+  CHECK(fs::exists(box.cache() / "not-ours"));
+}
+
+}  // namespace perfgate::testing

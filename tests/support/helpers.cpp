@@ -1,0 +1,33 @@
+#include "support/helpers.hpp"
+
+#include <cstdlib>
+
+#include "config/load_plan.hpp"
+#include "config/load_policy.hpp"
+#include "core/error.hpp"
+#include "support/catch.hpp"
+
+namespace perfgate::testing {
+
+std::string error_of(const std::function<void()>& action) {
+  try {
+    action();
+  } catch (const Error& error) {
+    return error.cause_and_fix();
+  }
+  return "no error";
+}
+
+policy::Policy policy_with(const std::string& keys) {
+  return config::load_policy(config::parse_plan("[policy]\n" + keys, "perfgate.toml").policy, {});
+}
+
+std::optional<fs::path> reference_folder(const std::string& name) {
+  const char* const chosen = std::getenv("PERFGATE_SHARED");
+  fs::path folder = fs::path(chosen != nullptr ? chosen : PERFGATE_SOURCE_DIR "/../shared") / name;
+  if (fs::is_directory(folder)) return folder;
+  skip("there is no " + folder.string());
+  return std::nullopt;
+}
+
+}  // namespace perfgate::testing

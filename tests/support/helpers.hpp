@@ -1,0 +1,22 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "core/files.hpp"
+#include "policy/policy.hpp"
+
+namespace perfgate::testing {
+
+// The cause and fix of the Error that `action` throws; "no error" if it throws none.
+std::string error_of(const std::function<void()>& action);
+
+// The policy of a project whose [policy] table holds `keys`.
+policy::Policy policy_with(const std::string& keys);
+
+// A folder of reference material that is not in the repository: $PERFGATE_SHARED/NAME, else
+// ../shared/NAME. If it is missing, the test is marked as skipped.
+std::optional<fs::path> reference_folder(const std::string& name);
+
+}  // namespace perfgate::testing
