@@ -44,7 +44,8 @@ def export(scratch: Path) -> None:
     ours, theirs = [], []
     for round_number in range(7):
         run(scratch, "sync")
-        ours.append(gate(repository, scratch / f"cache{round_number}", "HEAD~1", "HEAD").seconds / 2)
+        cache = scratch / f"cache{round_number}"
+        ours.append(gate(repository, cache, "HEAD~1", "HEAD").seconds / 2)
         run(scratch, "sync")
         start = time.perf_counter()
         run(repository, "git", "worktree", "add", "-q", "--detach", f"../tree{round_number}")
