@@ -40,7 +40,7 @@ struct Field {
   }
 
   template <class Read>
-  auto each(Read read) const {
+  [[nodiscard]] auto each(Read read) const {
     require(value->isNull() || value->isArray(), "a list");
     std::vector<decltype(read(*this))> items;
     for (const auto& item : *value) items.push_back(read(child(item, name)));

@@ -6,6 +6,7 @@
 
 #include "archive/json_report.hpp"
 #include "cli/console.hpp"
+#include "config/load_plan.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "report/junit.hpp"
@@ -55,6 +56,9 @@ std::vector<fs::path> report_files(const Destinations& destinations) {
 std::optional<Problem> drop_harmful_destinations(Options& options) {
   const gate::Request& request = options.request;
   std::vector<fs::path> inputs{options.saved_report, request.config, request.policy.policy};
+  std::error_code no_folder;
+  if (const auto config = config::find_config(fs::current_path(no_folder)))
+    inputs.push_back(*config);
   if (options.verb == Verb::judge) {
     inputs.insert(inputs.end(), {request.names.base, request.names.head});
   }

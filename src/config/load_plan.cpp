@@ -133,8 +133,9 @@ ProjectPolicy read_project_policy(const Value& value, const fs::path& folder) {
 std::optional<fs::path> find_config(const fs::path& folder) {
   for (fs::path above = folder;; above = above.parent_path()) {
     const fs::path file = above / "perfgate.toml";
-    if (fs::exists(fs::symlink_status(file))) return file.lexically_relative(folder);
-    if (fs::exists(above / ".git") || above == above.parent_path()) return std::nullopt;
+    std::error_code unreadable;
+    if (fs::exists(fs::symlink_status(file, unreadable))) return file.lexically_relative(folder);
+    if (fs::exists(above / ".git", unreadable) || above == above.parent_path()) return std::nullopt;
   }
 }
 

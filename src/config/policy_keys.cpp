@@ -117,6 +117,7 @@ policy::Layer read_layer(const Table& table, bool own) {
   policy::Layer layer{.where = table.where(), .own = own};
   if (const auto match = table.find("match")) layer.match = match->text();
   if (const auto metric = table.find("metric")) layer.metric = metric->text();
+  if (const auto unit = table.find("unit")) layer.unit = parse_unit(unit->text()).unit;
   for (const Key& key : policy_keys()) {
     const auto value = table.find(key.name);
     if (!value) continue;
@@ -138,7 +139,7 @@ Table policy_table(const Value& value) {
 std::vector<policy::Layer> read_layers(const Table& table, bool own) {
   std::vector layers{read_layer(table, own)};
   if (const auto rules = table.find("rule")) {
-    for (const Table& rule : rules->tables(key_names_and({"match", "metric"}))) {
+    for (const Table& rule : rules->tables(key_names_and({"match", "metric", "unit"}))) {
       layers.push_back(read_layer(rule, own));
     }
   }

@@ -74,6 +74,12 @@ void judge_files(const Request& request, Comparison& comparison) {
       series.notes.push_back(repetitions);
       add_once(comparison.notices, repetitions);
     }
+    for (const Side side : both_sides) {
+      const std::size_t count = series.values[side].size();
+      if (count == 0 || count >= files[side].size()) continue;
+      series.notes.push_back(fmt::format("Only {} of {}'s {} files have this metric.", count,
+                                         name_of(side), files[side].size()));
+    }
     suite.push_back(std::move(series));
   }
   setup.check_names(request.measuring.selection, names);

@@ -13,6 +13,16 @@ Preview preview_benchmarks(const Request& request) {
     auto subjects = benchmark.subjects();
     if (!benchmark.format.empty()) {
       subjects.push_back({benchmark.name + "/*", benchmark.name, {.name = "*"}});
+      // Its names are not known yet, so each rule that may pick some of them stands for those.
+      for (const policy::Layer& layer : setup.policy.layers) {
+        const bool whole = layer.match == "*" || layer.match == benchmark.name ||
+                           layer.match == benchmark.name + "/*";
+        if (!layer.own || (whole && layer.metric == "*") ||
+            !may_name_a_member(layer.match, benchmark.name))
+          continue;
+        subjects.push_back(
+            {whole ? benchmark.name + "/*" : layer.match, benchmark.name, {.name = layer.metric}});
+      }
     }
     const std::string command =
         benchmark.size.empty() ? benchmark.command.text() : "size of " + benchmark.size.string();

@@ -39,7 +39,8 @@ std::optional<fs::path> shadowed_by_checkout(const fs::path& file, const workspa
 
 // Why a file outside the cache looks like the program under test, the same for both sides.
 std::optional<std::string> doubt_about(const fs::path& file, Use use, const process::FileUse& all,
-                                       Side side, const workspace::Workspace& workspace) {
+                                       Side side, const workspace::Workspace& workspace,
+                                       workspace::Period setups) {
   const workspace::BuiltTree& tree = workspace.tree(side);
   if (is_code(source_of(file), use) && shadowed_by_checkout(source_of(file), tree.site)) {
     return fmt::format(
@@ -56,6 +57,12 @@ std::optional<std::string> doubt_about(const fs::path& file, Use use, const proc
         "sides get the copy built last. Have the build write inside its tree.",
         quote(file.string()));
   }
+  if (!is_pointer && is_code(source_of(file), use) && setups.saw_change_to(source_of(file))) {
+    return fmt::format(
+        "runs {}, which 'setup' wrote outside the trees: both sides get the copy written last. "
+        "Have it write inside its tree, or to $TMPDIR.",
+        quote(source_of(file).string()));
+  }
   const auto namesake = tree.programs.find(file.filename().string());
   if (use == Use::executed && namesake != tree.programs.end() &&
       !all.files.contains(tree.site.tree / namesake->second)) {
@@ -68,13 +75,13 @@ std::optional<std::string> doubt_about(const fs::path& file, Use use, const proc
 }  // namespace
 
 Provenance check_provenance(const std::string& benchmark, Side side, const process::FileUse& use,
-                            const workspace::Workspace& workspace) {
+                            const workspace::Workspace& workspace, workspace::Period setups) {
   const workspace::Site& site = workspace.tree(side).site;
   bool uses_own_tree = false;
   std::optional<std::string> doubt;
   for (const auto& [file, how] : use.files) {
     if (path_within(file, site.entry)) {
-      uses_own_tree = true;
+      uses_own_tree = uses_own_tree || path_within(file, site.tree) || is_code(file, how);
     } else if (in_another_tree(file, site, workspace.cache_folder())) {
       // Blamed on head, so that neither --accept nor on_base_error can pass it.
       return {.fault = Fault{FaultKind::unmeasurable, Side::head,
@@ -84,7 +91,7 @@ Provenance check_provenance(const std::string& benchmark, Side side, const proce
                                          "virtualenv there",
                                          name_of(side), quote(benchmark), quote(file.string()))}};
     } else if (!doubt) {
-      doubt = doubt_about(file, how, use, side, workspace);
+      doubt = doubt_about(file, how, use, side, workspace, setups);
     }
   }
 

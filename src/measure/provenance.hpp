@@ -16,8 +16,9 @@ struct Provenance {
   std::vector<std::string> warnings;
 };
 
+// `setups` is when the benchmark's `setup` ran, on both sides.
 Provenance check_provenance(const std::string& benchmark, Side side, const process::FileUse& use,
-                            const workspace::Workspace& workspace);
+                            const workspace::Workspace& workspace, workspace::Period setups);
 
 // The folders, relative to a tree, of Python packages that were imported from the checkout or from
 // another commit's tree, as happens after `pip install -e`.

@@ -20,11 +20,18 @@ Trial::Trial(const config::Benchmark& benchmark, const workspace::Workspace& wor
   for (const Subject& subject : benchmark.subjects()) table_.at(subject.benchmark, subject.metric);
 }
 
+void Trial::set_up(std::array<Side, 2> order) {
+  const fs::path& clock_folder = workspace_.tree(Side::head).site.entry;
+  setups_.start = workspace::file_system_time(clock_folder);
+  for (const Side side : order) {
+    if (can_run(side)) faults_[side] = runners_[side].set_up();
+  }
+  setups_.end = workspace::file_system_time(clock_folder);
+}
+
 void Trial::run_pair(std::size_t warm_up) {
   const auto order = order_.next(warm_up);
-  for (const Side side : order) {
-    if (pairs_ == 0 && can_run(side)) faults_[side] = runners_[side].set_up();
-  }
+  if (pairs_ == 0 && !benchmark_.setup.empty()) set_up(order);
   const Stopwatch watch;
   const Sides<Run> runs = pairs_ == 0 ? launch_and_audit(order) : launch_both(order, false);
   seconds_ += watch.seconds();
@@ -66,7 +73,8 @@ Sides<Run> Trial::launch_and_audit(std::array<Side, 2> order) {
                                       quote(benchmark_.name)));
       continue;
     }
-    const Provenance found = check_provenance(benchmark_.name, side, *run.file_use, workspace_);
+    const Provenance found =
+        check_provenance(benchmark_.name, side, *run.file_use, workspace_, setups_);
     if (found.fault) faults_.head = found.fault;
     if (run.fault) continue;
     for (const auto& warning : found.warnings) add_once(warnings_, warning);

@@ -34,6 +34,7 @@ class Trial {
 
  private:
   [[nodiscard]] bool can_run(Side side) const { return !faults_[side] && !faults_.head; }
+  void set_up(std::array<Side, 2> order);
   Sides<Run> launch_both(std::array<Side, 2> order, bool watch_files);
   Sides<Run> launch_and_audit(std::array<Side, 2> order);
   bool steer_imports(const Sides<Run>& runs);
@@ -44,6 +45,7 @@ class Trial {
   PairOrder order_;
   Sides<Runner> runners_;
   Sides<std::optional<Fault>> faults_;
+  workspace::Period setups_;
   SeriesTable table_;
   std::size_t pairs_ = 0;
   double seconds_ = 0;

@@ -89,6 +89,11 @@ void compare_sides(Result& result, const Series& series, const Rule& rule, std::
   if (!rule.better) return;
 
   result.notes.insert(result.notes.end(), finding.notes.begin(), finding.notes.end());
+  // Under such a rule no change could ever fail, whatever else the suite can judge.
+  if (finding.too_few && series.subject.origin == Origin::launches &&
+      result.sides.head.samples.size() == rule.max_runs) {
+    result.outcome = Outcome::inconclusive;
+  }
   const Yardstick loss(finding.change, rule);
   if (finding.verdict == Verdict::inconclusive && loss.is_gross(loss.estimate())) {
     result.outcome = Outcome::inconclusive;

@@ -15,12 +15,21 @@ namespace {
 // For methods that cannot stop early, unless the policy says how many.
 constexpr std::size_t usual_fixed_runs = 10;
 
+bool has_multiples(const std::string& unit) {
+  return unit == "s" || unit == "B" || unit == "B/s" || unit == "1/s";
+}
+
 Error matches_nothing(const Layer& layer, const std::vector<Subject>& subjects) {
   std::set<std::string> benchmarks;
   std::set<std::string> metrics;
   for (const auto& subject : subjects) {
     benchmarks.insert(subject.benchmark);
     if (subject.is_named_by(layer.match)) metrics.insert(subject.metric.name);
+  }
+  if (layer.unit && !metrics.empty()) {
+    return {
+        fmt::format("{}: no metric that the rule names is in {}", layer.where, quote(*layer.unit)),
+        "see the metrics with 'perfgate list'"};
   }
   if (metrics.empty()) {
     return {fmt::format("{}: the rule's match = {} matches no benchmark", layer.where,
@@ -38,12 +47,12 @@ Error matches_nothing(const Layer& layer, const std::vector<Subject>& subjects) 
 bool Setting::suits(const Metric& metric) const {
   if (!unit || *unit == metric.unit) return true;
   // A bare number is also an amount of any unit that has no multiples to confuse.
-  const bool has_multiples = metric.unit == "s" || metric.unit == "B" || metric.unit == "B/s";
-  return *unit == "count" && !has_multiples;
+  return *unit == "count" && (!has_multiples(metric.unit) || metric.unit == "1/s");
 }
 
 bool Layer::matches(const Subject& subject) const {
-  return subject.is_named_by(match) && name_matches(metric, subject.metric.name);
+  return subject.is_named_by(match) && name_matches(metric, subject.metric.name) &&
+         unit.value_or(subject.metric.unit) == subject.metric.unit;
 }
 
 Rule Policy::rule_for(const Subject& subject) const {
@@ -75,18 +84,20 @@ void Policy::check_every_rule_applies(const std::vector<Subject>& subjects,
     const auto may_match = [&](const std::string& group) {
       return may_name_a_member(layer.match, group);
     };
-    if (!layer.own || std::any_of(open_groups.begin(), open_groups.end(), may_match)) continue;
+    if (std::any_of(open_groups.begin(), open_groups.end(), may_match)) continue;
 
     const auto matched = [&](const Subject& subject) { return layer.matches(subject); };
     if (std::none_of(subjects.begin(), subjects.end(), matched)) {
-      throw matches_nothing(layer, subjects);
+      if (layer.own) throw matches_nothing(layer, subjects);
+      continue;
     }
     for (const Setting& setting : layer.settings) {
-      if (std::any_of(subjects.begin(), subjects.end(), [&](const Subject& subject) {
-            return matched(subject) && setting.suits(subject.metric);
-          })) {
-        continue;
-      }
+      const auto applies = [&](const Subject& subject) {
+        return matched(subject) && setting.suits(subject.metric);
+      };
+      // A shared policy may well limit a kind of amount that this project does not measure.
+      const bool excused = !layer.own && has_multiples(setting.unit.value_or(""));
+      if (excused || std::any_of(subjects.begin(), subjects.end(), applies)) continue;
       throw Error(
           fmt::format(
               "{}: '{}' is {}, which suits no metric that it covers", setting.where, setting.key,

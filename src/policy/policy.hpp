@@ -24,6 +24,7 @@ struct Setting {
 struct Layer {
   std::string match = "*";
   std::string metric = "*";
+  std::optional<std::string> unit;  // If set, only metrics of this base unit.
   std::vector<Setting> settings;
   std::string where;
   bool own = false;  // Written for this project, so it is a mistake if it matches nothing.

@@ -35,7 +35,7 @@ BuildResult run_build(const config::Build& build, const BuildJob& job, Isolation
   std::ofstream log(job.log, std::ios::trunc);
   log << "$ " << command.text() << '\n' << std::flush;
 
-  BuildResult result{.period = {.start = change_time(job.log)}};
+  BuildResult result{.period = {.start = file_system_time(job.log.parent_path())}};
   const Stopwatch watch;
   std::size_t bytes = 0;
   const auto keep = [&](process::Stream /*stream*/, std::string_view chunk) {
@@ -55,7 +55,7 @@ BuildResult run_build(const config::Build& build, const BuildJob& job, Isolation
                                                    .on_tick = tick});
   if (bytes > max_log_bytes) log << "\n[cut here; it ends:]\n" << finished.tail;
   log << "\n[the build " << finished.failure.value_or("succeeded") << "]\n" << std::flush;
-  result.period.end = change_time(job.log);
+  result.period.end = file_system_time(job.log.parent_path());
   result.seconds = watch.seconds();
 
   if (!finished.failure) {

@@ -26,6 +26,19 @@ bool starts_a_path(std::string_view text, std::size_t at) {
   return lead.empty() || (lead.size() == 2 && lead[0] == '-');
 }
 
+// The folder's own path, and any other in `text` that reaches it through a link.
+std::vector<std::string> spellings_in(std::string_view text, const fs::path& folder) {
+  std::vector<std::string> spellings{folder};
+  for (auto at = text.find('/'); at != std::string_view::npos; at = text.find('/', at + 1)) {
+    if (!starts_a_path(text, at)) continue;
+    fs::path path = text.substr(at, text.find_first_of(path_delimiters, at) - at);
+    for (std::error_code missing; path.has_relative_path(); path = path.parent_path()) {
+      if (path.has_filename() && fs::equivalent(path, folder, missing)) add_once(spellings, path);
+    }
+  }
+  return spellings;
+}
+
 }  // namespace
 
 Isolation::Isolation(Site site, std::vector<fs::path> trees, const Environment& configured)
@@ -36,6 +49,12 @@ Isolation::Isolation(Site site, std::vector<fs::path> trees, const Environment& 
   for (const char* const name :
        {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "OLDPWD"}) {
     environment_.erase(name);
+  }
+  // CI systems name the checkout in variables such as GITHUB_WORKSPACE.
+  for (auto& [name, value] : environment_) {
+    std::error_code missing;
+    if (!value.starts_with('/') || name.ends_with("PATH") || name == "HOME") continue;
+    value = counterpart(fs::canonical(value, missing)).value_or(value);
   }
   for (const auto& [name, value] : configured) {
     environment_[name] = name.ends_with("PATH") ? value : redirect(Command{{value}}).words.front();
@@ -83,6 +102,7 @@ void Isolation::give_cargo_its_own_folder() {
 }
 
 std::optional<fs::path> Isolation::counterpart(const fs::path& path) const {
+  if (path.empty()) return std::nullopt;
   if (const auto inside = path_within(path, shared_cargo_folder_)) {
     return (site_.folder / "target" / *inside).lexically_normal();
   }
@@ -100,32 +120,39 @@ std::optional<fs::path> Isolation::counterpart(const fs::path& path) const {
   return std::nullopt;
 }
 
-void Isolation::redirect_paths_under(const fs::path& source, Command& command, std::size_t word) {
-  const std::string prefix = source.string();
+// `from` is a spelling of the checkout or of cargo's shared folder, and `to` the side's own.
+void Isolation::redirect_paths_under(const std::string& from, const fs::path& to, Command& command,
+                                     std::size_t word) {
   const std::string& text = command.words[word];
-  for (auto at = text.find(prefix); at != std::string::npos; at = text.find(prefix, at)) {
+  const std::string real = to == site_.tree ? site_.checkout.string() : from;
+  const auto has_own = [&](const std::string& path) {
+    return counterpart(real + path.substr(from.size())).has_value();
+  };
+  for (auto at = text.find(from); at != std::string::npos; at = text.find(from, at)) {
     // A direct call's word may be one path with spaces in it.
-    const bool whole_word = !command.shell && at == 0 && counterpart(text);
+    const bool whole_word = !command.shell && at == 0 && has_own(text);
     const auto end =
-        whole_word ? text.size() : text.find_first_of(path_delimiters, at + prefix.size());
+        whole_word ? text.size() : text.find_first_of(path_delimiters, at + from.size());
     const std::string path = text.substr(at, end - at);
-    const auto own = starts_a_path(text, at) ? counterpart(path) : std::nullopt;
-    if (!own) {
-      at += prefix.size();
+    if (!starts_a_path(text, at) || !has_own(path)) {
+      at += from.size();
       continue;
     }
-    add_once(notes_, fmt::format("{} would be the same for both sides, so each side's own copy "
-                                 "was used.",
-                                 quote(path)));
-    const fs::path own_source = source == site_.checkout ? site_.tree : site_.folder / "target";
-    at = command.splice(word, at, prefix.size(), own_source.string());
+    add_once(notes_,
+             fmt::format("{} would be the same for both sides, so each side's own copy was used.",
+                         quote(path)));
+    at = command.splice(word, at, from.size(), to.string());
   }
 }
 
 Command Isolation::redirect(Command command) {
   for (std::size_t word = 0; word < command.words.size(); ++word) {
-    if (!shared_cargo_folder_.empty()) redirect_paths_under(shared_cargo_folder_, command, word);
-    redirect_paths_under(site_.checkout, command, word);
+    if (!shared_cargo_folder_.empty()) {
+      redirect_paths_under(shared_cargo_folder_, site_.folder / "target", command, word);
+    }
+    for (const std::string& spelling : spellings_in(command.words[word], site_.checkout)) {
+      redirect_paths_under(spelling, site_.tree, command, word);
+    }
   }
   return command;
 }

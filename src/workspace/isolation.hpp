@@ -41,7 +41,8 @@ class Isolation {
   [[nodiscard]] std::optional<fs::path> counterpart(const fs::path& path) const;
   void redirect_search_paths();
   void give_cargo_its_own_folder();
-  void redirect_paths_under(const fs::path& source, Command& command, std::size_t word);
+  void redirect_paths_under(const std::string& from, const fs::path& to, Command& command,
+                            std::size_t word);
 
   Site site_;
   std::vector<fs::path> trees_;

@@ -37,11 +37,22 @@ std::optional<Stamp> read_heading(std::istream& in) {
   return stamp;
 }
 
-}  // namespace
-
+// Unlike the modification time, no installer can set this back. 0 if the file is missing.
 std::int64_t change_time(const fs::path& path) {
   struct stat status {};
   return stat(path.c_str(), &status) == 0 ? nanoseconds(status.st_ctim) : 0;
+}
+
+}  // namespace
+
+bool Period::saw_change_to(const fs::path& file) const {
+  const std::int64_t time = change_time(file);
+  return time > 0 && start <= time && time <= end;
+}
+
+std::int64_t file_system_time(const fs::path& folder) {
+  publish_file(folder / "clock", "");
+  return change_time(folder / "clock");
 }
 
 Stamp Stamp::of(const fs::path& tree, const git::Snapshot& exported) {

@@ -14,10 +14,12 @@ namespace perfgate::workspace {
 struct Period {
   std::int64_t start = 0;
   std::int64_t end = 0;
+
+  [[nodiscard]] bool saw_change_to(const fs::path& file) const;
 };
 
-// When a file's content or status last changed; 0 if it is missing. No program can set this back.
-std::int64_t change_time(const fs::path& path);
+// The file system's present time, which can lag the system's. Found by writing in `folder`.
+std::int64_t file_system_time(const fs::path& folder);
 
 // What a build left in a tree. It is written last, so a tree without one is not trusted.
 struct Stamp {

@@ -154,10 +154,8 @@ Isolation Workspace::isolation(Side side, const Environment& configured) const {
 }
 
 bool Workspace::written_during_a_build(const fs::path& file) const {
-  const std::int64_t time = change_time(file);
-  return std::any_of(builds_.begin(), builds_.end(), [&](const Period& build) {
-    return time > 0 && build.start <= time && time <= build.end;
-  });
+  return std::any_of(builds_.begin(), builds_.end(),
+                     [&](const Period& build) { return build.saw_change_to(file); });
 }
 
 void Workspace::finish() const {

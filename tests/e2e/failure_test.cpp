@@ -177,12 +177,21 @@ TEST_CASE("a benchmark that fails on base is added only if base's config lacks i
   CHECK(box.gate().status == 1);
 }
 
+TEST_CASE("a rule with too few runs to judge cannot pass on another benchmark's word") {
+  const Sandbox box;
+  box.write("perfgate.toml", scored_benchmark("a", "cat n") +
+                                 "[[benchmark]]\nname = 'b'\nsize = 'n'\n[policy]\nruns = 2");
+  box.commit_change("n", "10\n", "14\n");
+  CHECK(box.gate().status == 3);
+}
+
 TEST_CASE("bad usage is exit 2 with a fix before anything is built") {
   const Sandbox box;
   box.write("perfgate.toml",
             "[build]\ncommand = 'touch $OUT/built'\n" + scored_benchmark("parse", "true"));
   box.write("rule.toml", scored_benchmark("parse", "true") + "[[policy.rule]]\nmatch = 'x'");
   box.write("empty.toml", "");
+  box.write("bare.toml", "[policy]\nmax = 200");
   box.commit_change("n", "1", "2");
   const auto [arguments, message] = GENERATE(table<std::string, std::string>({
       {"", "no command"},
@@ -199,6 +208,8 @@ TEST_CASE("bad usage is exit 2 with a fix before anything is built") {
       {"compare --config empty.toml", "has no [[benchmark]]"},
       {"compare --junit n/r.xml", "cannot write 'n/r.xml'"},
       {"compare --json - --junit -", "a file of its own"},
+      {"compare --json perfgate.toml", "would be overwritten"},
+      {"compare --policy bare.toml", "bare.toml:2: 'max' is a bare number"},
       {"judge only-one.csv", "HEAD is required"},
   }));
   const Ran ran = box.perfgate(arguments);

@@ -98,6 +98,29 @@ TEST_CASE("a build that names the checkout builds its own tree") {
   check_each_side_ran_its_own(box.gate());
 }
 
+TEST_CASE("a build that reaches the checkout by a variable or a link builds its own tree") {
+  Sandbox box;
+  box.environment["GITHUB_WORKSPACE"] = box.repository();
+  fs::create_directory_symlink(box.repository(), box.outside() / "link");
+  const std::string checkout =
+      GENERATE(true, false) ? "$GITHUB_WORKSPACE" : (box.outside() / "link").string();
+  box.write("perfgate.toml", fmt::format("[build]\ncommand = 'cp {}/bin/tool app'\n{}", checkout,
+                                         scored_benchmark("a", "./app")));
+  commit_tool(box);
+  check_each_side_ran_its_own(box.gate());
+}
+
+TEST_CASE("what setup leaves outside the tree does not pass for the side's own code") {
+  const Sandbox box;
+  box.write("data", "");
+  box.write("perfgate.toml",
+            scored_benchmark("installed", "$OUT/tool <data", "setup = 'cp bin/tool $OUT'") +
+                scored_benchmark("generated", "cat $TMPDIR/in", "setup = 'echo 1 >$TMPDIR/in'"));
+  commit_tool(box);
+  CHECK_THAT(box.gate().warnings(),
+             has("which 'setup' wrote") && has("'generated' uses nothing from its own tree"));
+}
+
 TEST_CASE("an absolute path that cannot be redirected is warned of") {
   const Sandbox box;
   box.write("wrapper", fmt::format("#!/bin/sh\n{}/bin/tool\n", box.repository().string()));

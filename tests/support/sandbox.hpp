@@ -49,7 +49,7 @@ class Sandbox {
   void commit_change(const fs::path& path, const std::string& base, const std::string& head) const;
 
   // Runs a script in the repository, and fails the test if it fails. Returns its output, trimmed.
-  std::string sh(const std::string& script) const;  // NOLINT(modernize-use-nodiscard)
+  std::string sh(const std::string& script) const;
   [[nodiscard]] Ran try_sh(const std::string& script) const;
 
   // `arguments` is shell text. gate() adds --json, and reads the report.

@@ -81,6 +81,12 @@ TEST_CASE("every built-in policy loads") {
   }
 }
 
+TEST_CASE("the memory policy gates bytes and only warns of times") {
+  const policy::Policy policy = policy_with("extends = 'memory'");
+  CHECK(policy.rule_for({"a", "", make_metric("heap", "B")}).action == Action::fail);
+  CHECK(policy.rule_for({"a", "", make_metric("p99", "s")}).action == Action::warn);
+}
+
 TEST_CASE("stronger layers win key by key") {
   const auto project = config::parse_plan(R"(
     [policy]
