@@ -103,7 +103,8 @@ Summary read_summary(const Field& json) {
           .standard_error = json["stderr"].optional_number(),
           .interval = read_interval(json["interval"]),
           .samples = json["samples"].numbers(),
-          .dropped = json["dropped"].numbers()};
+          .dropped = json["dropped"].numbers(),
+          .lockstep = json["lockstep"].numbers()};
 }
 
 Outcome usual_outcome(Verdict verdict) {
@@ -121,6 +122,7 @@ Result read_result(const Field& json) {
                 .threshold = json["threshold"].optional_number().value_or(0),
                 .method = json["method"].text(),
                 .schedule = json["schedule"].text(),
+                .schedule_reason = json["schedule_reason"].text(),
                 .seconds = json["seconds"].optional_number().value_or(0),
                 .notes = json["notes"].texts(),
                 .sides = {read_summary(json["base"]), read_summary(json["head"])}};
@@ -128,6 +130,10 @@ Result read_result(const Field& json) {
   if (const Field action = json["action"]) result.action = action.choice<Action>();
   if (const Field statistic = json["statistic"]) result.statistic = statistic.choice<Statistic>();
   if (const Field limit = json["broken_limit"]) result.broken_limit = limit.text();
+  if (const Field noise = json["noise"]) {
+    result.noise = Sensitivity{noise["per_run"].number(), noise["per_pair"].number(),
+                               noise["detectable"].number(), noise["threshold"].number()};
+  }
   const Field outcome = json["outcome"];
   result.outcome = outcome ? outcome.choice<Outcome>() : usual_outcome(result.verdict);
   if (const Field error = json["error"]) {

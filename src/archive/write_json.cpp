@@ -59,6 +59,7 @@ Json::Value encode(const Summary& summary) {
   if (summary.interval) json["interval"] = encode(summary.interval);
   json["samples"] = encode(summary.samples);
   json["dropped"] = encode(summary.dropped);
+  if (!summary.lockstep.empty()) json["lockstep"] = encode(summary.lockstep);
   return json;
 }
 
@@ -78,6 +79,13 @@ Json::Value encode(const Result& result) {
   json["method"] = text_or_null(result.method);
   json["statistic"] = name_of(result.statistic);
   json["schedule"] = text_or_null(result.schedule);
+  if (!result.schedule_reason.empty()) json["schedule_reason"] = encode(result.schedule_reason);
+  if (result.noise) {
+    json["noise"]["per_run"] = encode(result.noise->per_run);
+    json["noise"]["per_pair"] = encode(result.noise->per_pair);
+    json["noise"]["detectable"] = encode(result.noise->detectable);
+    json["noise"]["threshold"] = encode(result.noise->threshold);
+  }
   json["seconds"] = encode(result.seconds);
   json["notes"] = encode(result.notes);
   for (const Side side : both_sides) json[name_of(side)] = encode(result.sides[side]);

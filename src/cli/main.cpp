@@ -11,6 +11,7 @@
 #include "core/error.hpp"
 #include "gate/compare.hpp"
 #include "gate/judge_files.hpp"
+#include "gate/noise.hpp"
 #include "gate/preview.hpp"
 #include "process/machine.hpp"
 #include "process/signals.hpp"
@@ -54,7 +55,8 @@ std::optional<std::string> execute(Options& options, Comparison& comparison) {
     gate::judge_files(request, comparison);
   } else {
     ConsoleProgress progress(options.quiet, options.verbose);
-    gate::compare(request, progress, comparison);
+    (options.verb == Verb::noise ? gate::measure_noise : gate::compare)(request, progress,
+                                                                        comparison);
   }
   return std::nullopt;
 }

@@ -20,6 +20,7 @@ constexpr const char* footer = R"(Examples:
   perfgate compare main...HEAD --junit perf.xml  a branch against where it left main
   perfgate compare --build make --run ./app      your edits against HEAD, with no config
   perfgate judge base.csv head.csv               results that you have already
+  perfgate noise                                 which threshold this machine can hold
 
 Exit status: 0 pass, 1 regression, 2 the gate could not do its job, 3 could not tell.)";
 
@@ -95,11 +96,8 @@ void add_gate_options(CLI::App& verb, Options& options) {
   add_output_options(verb, options);
 }
 
-void add_compare(CLI::App& verb, Options& options) {
+void add_measuring_options(CLI::App& verb, Options& options) {
   gate::Request& request = options.request;
-  add(verb, "BASE", request.names.base, "REV",
-      "A revision, or A...B (default: HEAD if tracked files have edits, else HEAD~1)");
-  add(verb, "HEAD", request.names.head, "REV", "A revision (default: the working tree)");
   add(verb, "--build", request.build, "COMMAND", "Build with this, in place of the config's");
   add(verb, "--run", request.run, "COMMAND",
       "Time this, in place of the config's benchmarks; may be repeated");
@@ -114,6 +112,16 @@ void add_compare(CLI::App& verb, Options& options) {
   add_parsed(verb, "--cache-size", request.cache_bytes, parse_bytes, "10GiB",
              "Remove the oldest builds beyond this")
       ->envname("PERFGATE_CACHE_SIZE");
+  verb.add_flag("--instructions", request.count_instructions,
+                "Also count instructions, by hardware counters or Valgrind");
+}
+
+void add_compare(CLI::App& verb, Options& options) {
+  gate::Request& request = options.request;
+  add(verb, "BASE", request.names.base, "REV",
+      "A revision, or A...B (default: HEAD if tracked files have edits, else HEAD~1)");
+  add(verb, "HEAD", request.names.head, "REV", "A revision (default: the working tree)");
+  add_measuring_options(verb, options);
   verb.add_flag("--dry-run", options.dry_run, "Say what would be compared, and stop");
 }
 
@@ -170,6 +178,10 @@ std::optional<std::string> parse_options(std::vector<std::string> arguments, Opt
   add_gate_options(judge, options);
   add_policy_options(
       add_verb(Verb::list, "list", "List the benchmarks, and the rule that each gets"), request);
+  CLI::App& noise = add_verb(Verb::noise, "noise",
+                             "Compare a commit with itself, to see what this machine can detect");
+  add(noise, "REV", request.names.head, "REV", "A revision (default: the working tree)");
+  add_measuring_options(noise, options);
   CLI::App& report = add_verb(Verb::report, "report", "Write any output from a saved JSON report");
   add(report, "FILE", options.saved_report, "FILE", "What --json wrote")->required();
   add_output_options(report, options);

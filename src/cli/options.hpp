@@ -8,7 +8,7 @@
 
 namespace perfgate::cli {
 
-enum class Verb { compare, judge, list, report };
+enum class Verb { compare, judge, list, noise, report };
 
 // Where reports go: a file, "-" for standard output, or empty for nowhere.
 struct Destinations {

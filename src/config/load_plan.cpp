@@ -59,7 +59,7 @@ void read_figures(const Table& table, Benchmark& benchmark) {
     }
   }
   // A program that reports figures often runs for a set time, which says nothing of its speed.
-  const bool reports_figures = !benchmark.patterns.empty() || !benchmark.format.empty();
+  const bool reports_figures = benchmark.reports_figures();
   benchmark.timed = !reports_figures;
   if (const auto key = table.find("timed")) {
     benchmark.timed = key->flag();
@@ -68,6 +68,7 @@ void read_figures(const Table& table, Benchmark& benchmark) {
                 "give it a 'format' or a [[benchmark.metric]]");
     }
   }
+  if (const auto key = table.find("instructions")) benchmark.counts_instructions = key->flag();
   std::set<std::string> names;
   for (const Subject& subject : benchmark.subjects()) {
     if (names.insert(subject.metric.name).second) continue;
@@ -110,7 +111,7 @@ std::vector<Benchmark> read_benchmarks(const Value& value) {
   std::map<std::string, std::string> places;
   for (const Table& table :
        value.tables({"name", "command", "timeout", "env", "cwd", "stdin", "setup", "prepare",
-                     "metric", "format", "size", "timed"})) {
+                     "metric", "format", "size", "timed", "instructions"})) {
     benchmarks.push_back(read_benchmark(table));
     const auto [first, is_new] = places.emplace(benchmarks.back().name, table.where());
     if (is_new) continue;

@@ -16,6 +16,11 @@ std::vector<Subject> Benchmark::subjects() const {
   }
   for (const auto& pattern : patterns)
     known.push_back({.benchmark = name, .metric = pattern.metric});
+  if (counts_instructions) {
+    known.push_back({.benchmark = name,
+                     .metric = make_metric("instructions", "count"),
+                     .origin = Origin::once});
+  }
   return known;
 }
 

@@ -42,11 +42,13 @@ struct Benchmark {
   fs::path input;
   double timeout = 10 * 60;
   bool timed = true;  // Gives wall_time, cpu_time and peak_rss.
+  bool counts_instructions = false;
   std::vector<PatternMetric> patterns;
   std::string format;  // If set, more metrics become known when it runs.
   fs::path size;       // If set, nothing runs: the metric is this file's size.
 
-  // The metrics that are known before it runs.
+  [[nodiscard]] bool reports_figures() const { return !patterns.empty() || !format.empty(); }
+  // The metrics that are known before it runs. `instructions` is the last.
   [[nodiscard]] std::vector<Subject> subjects() const;
   // What stands for the whole benchmark, where it has no values to show.
   [[nodiscard]] Subject main_subject() const;

@@ -33,8 +33,18 @@ Setting min_change(const Value& value) {
 }
 
 Setting drop_first(const Value& value) {
-  if (value.node().is_boolean()) return assign(&Rule::drop_first, value.flag() ? 1U : 0U);
-  return assign(&Rule::drop_first, value.count(0, most_runs));
+  const bool automatic = value.node().is_string();
+  std::size_t count = 0;
+  if (automatic) {
+    value.expect(value.text() == "auto", R"(a count, true, false or "auto")", R"("auto")");
+  } else {
+    count = value.node().is_boolean() ? static_cast<std::size_t>(value.flag())
+                                      : value.count(0, most_runs);
+  }
+  return {.apply = [=](Rule& rule) {
+    rule.drop_first = count;
+    rule.finds_warm_up = automatic;
+  }};
 }
 
 Setting confidence(const Value& value) {

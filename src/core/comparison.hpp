@@ -48,11 +48,20 @@ struct Summary {
   std::optional<Interval> interval;  // Of the mean; set by the ci-overlap method.
   std::vector<double> samples;
   std::vector<double> dropped;
+  std::vector<double> lockstep;  // If there are any, the change comes from these.
 
   [[nodiscard]] double get(Statistic statistic) const {
     if (statistic == Statistic::median) return median;
     return statistic == Statistic::mean ? mean : min;
   }
+};
+
+// What a machine can show of one metric. All are fractions.
+struct Sensitivity {
+  double per_run = 0;     // The standard deviation of single runs.
+  double per_pair = 0;    // That of a pair's change, under the schedule that was used.
+  double detectable = 0;  // The smallest change that the time limit shows in 95% of gate runs.
+  double threshold = 0;   // A round figure at or above that.
 };
 
 struct Result {
@@ -70,10 +79,12 @@ struct Result {
   std::string method;
   Statistic statistic = Statistic::median;  // The figure that stands for each side.
   std::string schedule;
+  std::string schedule_reason;
   double seconds = 0;
   std::vector<std::string> notes;
   Sides<Summary> sides;
   std::optional<Fault> fault;
+  std::optional<Sensitivity> noise;  // From `perfgate noise`.
 };
 
 // What a side was: a commit, the working tree on top of one, or result files.

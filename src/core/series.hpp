@@ -36,7 +36,7 @@ struct Fault {
 enum class Origin {
   launches,  // Measured in pairs: values.base[i] and values.head[i] are neighbours in time.
   files,     // Read from results that already existed.
-  once,      // One exact value a side.
+  once,      // Exact as a rule, so taken once or a few times, with no warm-up.
 };
 
 // Names one metric of one benchmark, for rules to match.
@@ -56,8 +56,11 @@ struct Subject {
 struct Series {
   Subject subject;
   Sides<std::vector<double>> values;
+  // Pairs that ran in lockstep. If there are any, the change comes from them and not from `values`.
+  Sides<std::vector<double>> lockstep;
   std::optional<Fault> fault;
   std::string schedule;
+  std::string schedule_reason;
   double seconds = 0;  // Spent measuring its benchmark.
   std::vector<std::string> notes;
 };

@@ -1,10 +1,7 @@
 #include "gate/compare.hpp"
 
-#include <algorithm>
-
-#include "core/error.hpp"
-#include "core/text.hpp"
 #include "gate/failures.hpp"
+#include "gate/pipeline.hpp"
 #include "gate/revisions.hpp"
 #include "gate/setup.hpp"
 #include "policy/suite.hpp"
@@ -12,14 +9,6 @@
 
 namespace perfgate::gate {
 namespace {
-
-// Where commands run, from the top of the repository: the config's folder, or with no config the
-// user's. A config from outside the repository runs at the top.
-fs::path command_folder(const config::Plan& plan, const fs::path& root) {
-  const fs::path folder = plan.file.empty() ? fs::current_path() : plan.file.parent_path();
-  const fs::path inside = path_within(folder, root).value_or(".");
-  return inside == "." ? fs::path() : inside;
-}
 
 BaseConfig read_base_config(const Request& request, const config::Plan& plan, const fs::path& root,
                             const Sides<git::Snapshot>& files) {
@@ -36,7 +25,6 @@ void conclude(const std::vector<measure::Measured>& all, const BaseConfig& base_
   for (const measure::Measured& measured : all) {
     if (!measured.fault) std::erase(names.open_groups, measured.benchmark->name);
     for (const Series& series : measured.series) names.subjects.push_back(series.subject);
-    for (const auto& warning : measured.warnings) add_once(comparison.warnings, warning);
     for (Series& series : explain_failures(measured, base_config, setup.policy)) {
       // The failure of a whole benchmark may hide names that the filter would pick.
       const bool whole_failure = series.fault && measured.fault;
@@ -68,8 +56,7 @@ void compare(const Request& request, Progress& progress, Comparison& comparison)
     return;
   }
 
-  const workspace::Project project{repository.root(), command_folder(setup.plan, repository.root()),
-                                   setup.plan.build};
+  const workspace::Project project = project_of(setup.plan, repository.root());
   const BaseConfig base_config = read_base_config(request, setup.plan, repository.root(), files);
   files.base =
       workspace::apply_overlay(std::move(files.base), files.head, project.build, project.folder);
@@ -78,24 +65,9 @@ void compare(const Request& request, Progress& progress, Comparison& comparison)
         "The overlay covers every file that differs, so both sides are head's code.");
   }
 
-  const workspace::Cache cache(
-      request.cache_folder.empty() ? workspace::Cache::usual_folder() : request.cache_folder,
-      request.cache_bytes, repository.root());
-  const workspace::Workspace workspace(cache, project, files, progress);
-  comparison.notices = workspace.notes();
-  measure::Suite suite(setup.plan.benchmarks, workspace, setup.policy, request.measuring, progress);
-  try {
-    suite.run();
-  } catch (const Interrupted&) {
-    try {
-      conclude(suite.results(), base_config, request, setup, comparison);
-    } catch (const Error&) {
-      // The interrupt is the cause to report.
-    }
-    throw;
-  }
-  workspace.finish();
-  conclude(suite.results(), base_config, request, setup, comparison);
+  build_and_measure(
+      {request, project, files, setup.plan.benchmarks, setup.policy}, progress, comparison,
+      [&](const auto& measured) { conclude(measured, base_config, request, setup, comparison); });
 }
 
 }  // namespace perfgate::gate

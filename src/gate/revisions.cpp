@@ -58,6 +58,19 @@ class Chooser {
 
 }  // namespace
 
+Revisions choose_one_revision(const git::Repository& repository, const Request& request) {
+  Chooser chooser(repository);
+  if (request.names.head.empty()) {
+    chooser.use_working_tree(request.report_files);
+  } else {
+    chooser.use_revision(Side::head, request.names.head);
+  }
+  Revisions chosen = chooser.take();
+  chosen.sources.base = chosen.sources.head;
+  chosen.files.base = chosen.files.head;
+  return chosen;
+}
+
 Revisions choose_revisions(const git::Repository& repository, const Request& request) {
   const auto& [base, head] = request.names;
   Chooser chooser(repository);

@@ -55,8 +55,10 @@ Setup load_setup_to_run(const Request& request) {
                 "write a [[benchmark]] with a name and a command in perfgate.toml, or give "
                 "--build 'make' --run './app'");
   }
-  for (auto& benchmark : benchmarks)
+  for (auto& benchmark : benchmarks) {
     benchmark.timeout = request.timeout.value_or(benchmark.timeout);
+    if (request.count_instructions && benchmark.size.empty()) benchmark.counts_instructions = true;
+  }
 
   Names names;
   names.add(benchmarks);

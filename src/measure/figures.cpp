@@ -52,7 +52,8 @@ Figures FigureReader::finish(const process::Finished& finished) {
   Figures figures;
   if (benchmark_.timed) {
     const auto subjects = benchmark_.subjects();
-    const std::array values{finished.wall_seconds, finished.cpu_seconds, finished.peak_bytes};
+    const std::array values{finished.usage.wall_seconds, finished.usage.cpu_seconds,
+                            finished.usage.peak_bytes};
     for (std::size_t i = 0; i < values.size(); ++i) {
       figures.readings.push_back({benchmark_.name, subjects[i].metric, {values.at(i)}});
     }

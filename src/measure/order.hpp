@@ -21,6 +21,9 @@ class PairOrder {
   // `warm_up` is the number of leading pairs that are not counted.
   std::array<Side, 2> next(std::size_t warm_up);
 
+  // A number below `count`, for whatever else is accidental about a pair.
+  std::size_t draw(std::size_t count) { return random_() % count; }
+
  private:
   std::mt19937_64 random_;
   std::size_t pairs_ = 0;

@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <fstream>
+
 #include "core/text.hpp"
 
 namespace perfgate::measure {
@@ -72,7 +75,41 @@ std::optional<std::string> doubt_about(const fs::path& file, Use use, const proc
   return std::nullopt;
 }
 
+// What a side used from its tree, by relative path: its programs if it ran any, else every file.
+std::pair<std::set<fs::path>, bool> what_ran(const process::FileUse& use, const fs::path& tree) {
+  std::set<fs::path> programs;
+  std::set<fs::path> files;
+  for (const auto& [file, how] : use.files) {
+    const auto inside = path_within(source_of(file), tree);
+    if (inside) (how == Use::executed ? programs : files).insert(*inside);
+  }
+  return programs.empty() ? std::pair(files, false) : std::pair(programs, true);
+}
+
+bool same_bytes(const fs::path& one, const fs::path& two) {
+  std::ifstream first(one, std::ios::binary);
+  std::ifstream second(two, std::ios::binary);
+  using Bytes = std::istreambuf_iterator<char>;
+  return first && second && std::equal(Bytes(first), Bytes(), Bytes(second), Bytes());
+}
+
 }  // namespace
+
+std::optional<std::string> note_if_identical(const Sides<process::FileUse>& use,
+                                             const workspace::Workspace& workspace) {
+  const fs::path& base = workspace.tree(Side::base).site.tree;
+  const fs::path& head = workspace.tree(Side::head).site.tree;
+  const auto ran = what_ran(use.head, head);
+  const auto& [files, are_programs] = ran;
+  if (files.empty() || ran != what_ran(use.base, base) ||
+      !std::all_of(files.begin(), files.end(),
+                   [&](const fs::path& file) { return same_bytes(base / file, head / file); })) {
+    return std::nullopt;
+  }
+  return are_programs
+             ? "The program is byte-identical on both sides; its libraries and data may differ."
+             : "The files that it reads from its tree are byte-identical on both sides.";
+}
 
 Provenance check_provenance(const std::string& benchmark, Side side, const process::FileUse& use,
                             const workspace::Workspace& workspace, workspace::Period setups) {

@@ -20,6 +20,10 @@ struct Provenance {
 Provenance check_provenance(const std::string& benchmark, Side side, const process::FileUse& use,
                             const workspace::Workspace& workspace, workspace::Period setups);
 
+// A note if what ran from the two trees is the same, byte for byte.
+std::optional<std::string> note_if_identical(const Sides<process::FileUse>& use,
+                                             const workspace::Workspace& workspace);
+
 // The folders, relative to a tree, of Python packages that were imported from the checkout or from
 // another commit's tree, as happens after `pip install -e`.
 std::set<fs::path> foreign_import_roots(Side side, const process::FileUse& use,

@@ -59,26 +59,40 @@ std::optional<Fault> Runner::set_up() {
   return run_helper(benchmark_.setup, "setup");
 }
 
+fs::path Runner::output_file() const {
+  return benchmark_.command.mentions(config::output_placeholder) ? site_.tmp / "perfgate-output"
+                                                                 : "";
+}
+
+process::Launch Runner::main_launch() {
+  Command command = benchmark_.command;
+  if (const fs::path file = output_file(); !file.empty()) {
+    remove_tree(file);  // An earlier run's results must never stand in for this one's.
+    command.fill(config::output_placeholder, file.string());
+  }
+  process::Launch launch = launch_of(command);
+  if (!benchmark_.input.empty()) launch.input = isolation_.redirect(benchmark_.input);
+  launch.environment["PERFGATE_PADDING"] = std::string(padding_, 'x');
+  return launch;
+}
+
+std::optional<process::Launch> Runner::prepared_launch() {
+  if (run_helper(benchmark_.prepare, "prepare")) return std::nullopt;
+  return main_launch();
+}
+
 Run Runner::run(bool watch_files) {
   if (auto fault = run_helper(benchmark_.prepare, "prepare")) return {.fault = std::move(fault)};
 
-  Command command = benchmark_.command;
-  fs::path output_file;
-  if (command.mentions(config::output_placeholder)) {
-    output_file = site_.tmp / "perfgate-output";
-    remove_tree(output_file);  // An earlier run's results must never stand in for this one's.
-    command.fill(config::output_placeholder, output_file.string());
-  }
-  FigureReader reader(benchmark_, side_, output_file);
-  process::Launch launch = launch_of(command);
-  if (!benchmark_.input.empty()) launch.input = isolation_.redirect(benchmark_.input);
+  FigureReader reader(benchmark_, side_, output_file());
+  process::Launch launch = main_launch();
   launch.watch_files = watch_files;
   launch.on_output = [&](process::Stream stream, std::string_view chunk) {
     reader.feed(stream, chunk);
   };
   const process::Finished finished = process::run(launch);
 
-  Run run{.file_use = finished.file_use};
+  Run run{.usage = finished.usage, .file_use = finished.file_use};
   if (run.file_use && fs::is_regular_file(launch.input)) {
     run.file_use->files.emplace(fs::canonical(launch.input), process::Use::read);
   }

@@ -14,6 +14,7 @@ namespace perfgate::measure {
 struct Run {
   std::optional<Fault> fault;
   Figures figures;
+  process::Usage usage;
   std::optional<process::FileUse> file_use;
 };
 
@@ -27,14 +28,24 @@ class Runner {
   // Runs `prepare`, then the command.
   Run run(bool watch_files);
 
+  // Runs `prepare`, and gives the launch of the command for the caller to make. Empty if `prepare`
+  // failed. Figures are not read.
+  std::optional<process::Launch> prepared_launch();
+
+  // Lengthens the environment, which moves the program's stack.
+  void pad_environment(std::size_t bytes) { padding_ = bytes; }
+
   // Has Python look in this folder of the side's tree before any installed package.
   void import_first_from(const fs::path& folder);
 
+  [[nodiscard]] const fs::path& temporary_folder() const { return site_.tmp; }
   [[nodiscard]] const std::vector<std::string>& notes() const { return isolation_.notes(); }
   [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
 
  private:
   process::Launch launch_of(const Command& command);
+  process::Launch main_launch();
+  [[nodiscard]] fs::path output_file() const;
   std::optional<Fault> run_helper(const Command& command, const std::string& key);
   [[nodiscard]] Fault fault_of(const std::string& subject, const process::Finished& finished) const;
 
@@ -43,6 +54,7 @@ class Runner {
   workspace::Site site_;
   workspace::Isolation isolation_;
   std::function<void()> on_tick_;
+  std::size_t padding_ = 0;
   std::vector<std::string> warnings_;
 };
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "policy/judge.hpp"
+#include "policy/evidence.hpp"
 
 namespace perfgate::measure {
 namespace {
@@ -21,31 +21,33 @@ Action strictest_action(const std::vector<RuledSeries>& all) {
 
 }  // namespace
 
-bool wants_another_pair(const std::vector<RuledSeries>& all, Spent spent, std::size_t family) {
+Wants wants_of(const std::vector<RuledSeries>& all, Spent spent, std::size_t family) {
   const Action strictest = strictest_action(all);
-  return std::any_of(all.begin(), all.end(), [&](const RuledSeries& each) {
-    if (!is_alive(*each.series)) return false;
-    const policy::Need need = policy::need_of(*each.series, *each.rule, family);
-    return need == policy::Need::more ||
-           (need == policy::Need::more_if_time && each.rule->action <= strictest &&
-            spent.seconds < each.rule->time_limit);
-  });
+  Wants wants;
+  for (const auto& [series, rule] : all) {
+    if (!is_alive(*series)) continue;
+    const policy::Evidence evidence(*series, *rule, family);
+    wants.solo_runs = wants.solo_runs || evidence.lacks_runs();
+    const bool has_time = spent.seconds < rule->time_limit || rule->runs;
+    wants.evidence =
+        wants.evidence || (rule->action <= strictest && has_time && evidence.is_undecided());
+  }
+  return wants;
 }
 
 double seconds_to_go(const std::vector<RuledSeries>& all, Spent spent, std::size_t family) {
   const Action strictest = strictest_action(all);
-  const auto pairs = static_cast<double>(spent.pairs);
-  const double pair_seconds = spent.seconds / pairs;
+  const double pair_seconds = spent.seconds / static_cast<double>(spent.pairs);
   double longest = 0;
   for (const auto& [series, rule] : all) {
     if (!is_alive(*series) || rule->action > strictest) continue;
-    const auto until = [&](double launches) { return (launches - pairs) * pair_seconds; };
+    const policy::Evidence evidence(*series, *rule, family);
+    const auto had = static_cast<double>(evidence.compared().head.size());
+    const auto until = [&](double runs) { return (runs - had) * pair_seconds; };
     const double to_settle =
-        std::min({until(policy::launches_to_settle(*series, *rule, family)),
-                  until(static_cast<double>(rule->drop_first + rule->max_runs)),
+        std::min({until(evidence.runs_to_settle()), until(static_cast<double>(rule->max_runs)),
                   rule->time_limit - spent.seconds});
-    longest = std::max(
-        {longest, to_settle, until(static_cast<double>(rule->drop_first + rule->min_runs))});
+    longest = std::max({longest, to_settle, until(static_cast<double>(rule->min_runs))});
   }
   return longest;
 }

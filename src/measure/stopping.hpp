@@ -19,9 +19,17 @@ struct Spent {
   double seconds = 0;
 };
 
-// Whether a benchmark with these series should run another pair. Each gets the runs that its rule
-// demands. Beyond those, only the series with the strictest action keep the benchmark going.
-bool wants_another_pair(const std::vector<RuledSeries>& all, Spent spent, std::size_t family);
+struct Wants {
+  bool solo_runs = false;  // Some rule demands more than there are.
+  // A series with the strictest action is undecided and has time left. The others cannot keep a
+  // benchmark going.
+  bool evidence = false;
+
+  [[nodiscard]] bool anything() const { return solo_runs || evidence; }
+};
+
+// What a benchmark with these series still needs.
+Wants wants_of(const std::vector<RuledSeries>& all, Spent spent, std::size_t family);
 
 // About how long it will go on. It must have run a pair.
 double seconds_to_go(const std::vector<RuledSeries>& all, Spent spent, std::size_t family);

@@ -20,6 +20,7 @@ struct Suite::Member {
   std::size_t position = 0;
   std::deque<policy::Rule> rules;  // One for each of the trial's series.
   std::vector<RuledSeries> picked;
+  ScheduleTerms terms;
   bool finished = false;
 
   // A benchmark with a format finds new series as it runs.
@@ -30,19 +31,20 @@ struct Suite::Member {
       if (i == rules.size()) rules.push_back(policy.rule_for(all[i].subject));
       if (selection.picks(all[i].subject)) picked.push_back({&all[i], &rules[i]});
     }
+    terms = schedule_terms(*measured.benchmark, picked);
   }
 
-  [[nodiscard]] Spent spent() const { return {trial->pairs(), trial->seconds()}; }
-
-  [[nodiscard]] std::size_t warm_up() const {
-    std::size_t longest = 0;
-    for (const auto& each : picked) longest = std::max(longest, each.rule->drop_first);
-    return longest;
+  [[nodiscard]] std::size_t metrics() const {
+    return picked.size() + (measured.benchmark->counts_instructions ? 1 : 0);
   }
 
-  [[nodiscard]] bool wants_more(std::size_t family) const {
-    if (!trial || (trial->fault() && trial->fault()->side == Side::head)) return false;
-    return trial->pairs() == 0 || wants_another_pair(picked, spent(), family);
+  [[nodiscard]] Wants wants(std::size_t family) const {
+    if (!trial || (trial->fault() && trial->fault()->side == Side::head)) return {};
+    const Spent spent = trial->spent();
+    Wants wanted = wants_of(picked, spent, family);
+    wanted.solo_runs = wanted.solo_runs || spent.pairs == 0 ||
+                       (trial->awaits_confirmation() && spent.seconds < terms.time_limit);
+    return wanted;
   }
 };
 
@@ -71,7 +73,7 @@ Suite::~Suite() = default;
 
 std::size_t Suite::family() const {
   std::size_t count = 0;
-  for (const auto& member : members_) count += member->picked.size();
+  for (const auto& member : members_) count += member->metrics();
   return count;
 }
 
@@ -88,7 +90,7 @@ void Suite::run() {
     std::vector<Member*> open;
     const std::size_t size = family();
     for (const auto& member : members_) {
-      if (member->wants_more(size)) open.push_back(member.get());
+      if (member->wants(size).anything()) open.push_back(member.get());
     }
     ran = false;
     std::size_t waiting = open.size();
@@ -103,24 +105,26 @@ void Suite::run() {
 bool Suite::advance(Member& member, double slice, std::size_t waiting) {
   Trial& trial = *member.trial;
   const auto can_afford_a_pair = [&] {
-    const auto pairs = static_cast<double>(std::max<std::size_t>(trial.pairs(), 1));
-    return trial.seconds() / pairs < budget_left();
+    const auto [pairs, seconds] = trial.spent();
+    return seconds / static_cast<double>(std::max<std::size_t>(pairs, 1)) < budget_left();
   };
   if (!can_afford_a_pair()) return false;
 
   const std::string label = fmt::format("[{}/{}] {}", member.position, members_.size(),
                                         printable_line(member.measured.benchmark->name));
-  const std::size_t others = family() - member.picked.size();
+  const std::size_t others = family() - member.metrics();
+  Wants wants = member.wants(family());
   const Stopwatch turn;
   double next_estimate = 0;
   expected_end_.reset();
   do {
-    activity_ = fmt::format("{}: run {}", label, trial.pairs() + 1);
+    activity_ = fmt::format("{}: run {}", label, trial.spent().pairs + 1);
     show_status();
-    trial.run_pair(member.warm_up());
+    trial.run_pair(member.terms, wants.evidence);
     member.update_rules(policy_, options_.selection);
-    const std::size_t size = others + member.picked.size();
-    member.finished = !member.wants_more(size);
+    const std::size_t size = others + member.metrics();
+    wants = member.wants(size);
+    member.finished = !wants.anything();
     if (turn.seconds() >= next_estimate) {
       update_estimate(member, size, waiting);
       next_estimate = turn.seconds() + 0.5;
@@ -129,14 +133,14 @@ bool Suite::advance(Member& member, double slice, std::size_t waiting) {
 
   const bool failed = trial.fault().has_value();
   progress_.step(fmt::format("{}: {} in {}", label,
-                             failed ? "failed" : count_of(trial.pairs(), "run") + " a side",
-                             format_duration(trial.seconds())));
+                             failed ? "failed" : count_of(trial.spent().pairs, "run") + " a side",
+                             format_duration(trial.spent().seconds)));
   return true;
 }
 
 // Benchmarks that are still to come are taken to be as long as the average so far.
 void Suite::update_estimate(const Member& member, std::size_t family, std::size_t waiting) {
-  const double this_one = seconds_to_go(member.picked, member.spent(), family);
+  const double this_one = seconds_to_go(member.picked, member.trial->spent(), family);
   const double average = (watch_.seconds() + this_one) / static_cast<double>(member.position);
   const double left = std::min(this_one + average * static_cast<double>(waiting), budget_left());
   expected_end_ = watch_.seconds() + left;
@@ -156,23 +160,19 @@ std::vector<Measured> Suite::results() const {
     if (!member->trial) continue;
 
     const Trial& trial = *member->trial;
-    measured.series = trial.series();
+    measured.series = trial.finished_series();
     measured.fault = trial.fault();
     measured.warnings = trial.warnings();
-    const bool starved = !member->finished && trial.pairs() <= member->warm_up();
+    const bool starved = !member->finished && trial.solo_pairs() <= member->terms.warm_up;
     if (starved && (!measured.fault || measured.fault->side == Side::base)) {
       measured.fault = {FaultKind::unmeasurable, Side::head,
                         fmt::format("the budget ran out before {} had a counted run\n"
                                     "fix: raise --budget, or pick fewer benchmarks with --filter",
                                     quote(measured.benchmark->name))};
     }
-    std::vector<std::string> notes = trial.notes();
-    notes.insert(notes.end(), measured.warnings.begin(), measured.warnings.end());
-    if (!member->finished) notes.emplace_back("The budget ran out before this was finished.");
     for (Series& series : measured.series) {
-      series.schedule = name_of(policy::Schedule::interleaved);
-      series.seconds = trial.seconds();
-      series.notes = notes;
+      if (!member->finished)
+        series.notes.emplace_back("The budget ran out before this was finished.");
     }
   }
   return all;

@@ -2,22 +2,47 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "core/stopwatch.hpp"
 #include "core/text.hpp"
+#include "measure/instructions.hpp"
 #include "measure/provenance.hpp"
+#include "process/machine.hpp"
 
 namespace perfgate::measure {
+namespace {
+
+constexpr std::size_t page_bytes = 4096;
+
+// Where a file's place in memory is too small an effect to pass the threshold.
+constexpr double threshold_above_placement = 0.05;
+
+// Lockstep needs about this many pairs of both kinds to reach its first verdict.
+constexpr double pairs_for_lockstep = 15;
+
+bool overwrites_a_shared_file(const process::FileUse& use, const workspace::Site& site) {
+  return std::any_of(use.overwritten.begin(), use.overwritten.end(), [&](const fs::path& file) {
+    const bool harmless = file.parent_path().filename() == "__pycache__";
+    return !harmless && !path_within(file, site.entry);
+  });
+}
+
+}  // namespace
 
 Trial::Trial(const config::Benchmark& benchmark, const workspace::Workspace& workspace,
              std::uint64_t seed, const std::function<void()>& on_tick)
     : benchmark_(benchmark),
       workspace_(workspace),
-      order_(seed, benchmark.name),
+      solo_order_(seed, benchmark.name),
+      lockstep_order_(~seed, benchmark.name),
       runners_{{benchmark, workspace, Side::base, on_tick},
                {benchmark, workspace, Side::head, on_tick}},
       faults_{workspace.tree(Side::base).fault, workspace.tree(Side::head).fault},
       table_(Origin::launches, benchmark.name) {
-  for (const Subject& subject : benchmark.subjects()) table_.at(subject.benchmark, subject.metric);
+  for (const Subject& subject : benchmark.subjects()) {
+    if (subject.origin == Origin::launches) table_.at(subject.benchmark, subject.metric);
+  }
 }
 
 void Trial::set_up(std::array<Side, 2> order) {
@@ -29,19 +54,124 @@ void Trial::set_up(std::array<Side, 2> order) {
   setups_.end = workspace::file_system_time(clock_folder);
 }
 
-void Trial::run_pair(std::size_t warm_up) {
-  const auto order = order_.next(warm_up);
-  if (pairs_ == 0 && !benchmark_.setup.empty()) set_up(order);
+void Trial::run_pair(const ScheduleTerms& terms, bool evidence_wanted) {
+  if (evidence_wanted && audit_ && !audit_->solo_is_due()) {
+    run_lockstep_pair(terms);
+  } else {
+    run_solo_pair(terms);
+  }
+  ++spent_.pairs;
+  if (fault()) audit_->rule_out("a side failed");
+  publish_lockstep_pairs();
+  if (spent_.pairs == 1 && benchmark_.counts_instructions && !fault()) {
+    instructions_ = count_instructions(benchmark_.subjects().back(), runners_);
+  }
+}
+
+// Copying in the pair's order also passes freed pages from one side to the other.
+void Trial::vary_what_is_accidental(std::array<Side, 2> order, const ScheduleTerms& terms) {
+  const std::size_t padding = lockstep_order_.draw(page_bytes);
+  const bool copy = terms.threshold < threshold_above_placement ||
+                    (copies_.base.are_cheap() && copies_.head.are_cheap());
+  for (const Side side : order) {
+    runners_[side].pad_environment(padding);
+    if (!copy || copies_[side].renew()) continue;
+    add_once(notes_,
+             "Its program could not be copied afresh between runs, so a change of a percent or two "
+             "may come from where the file lies in memory.");
+  }
+}
+
+void Trial::run_solo_pair(const ScheduleTerms& terms) {
+  const auto order = solo_order_.next(terms.warm_up);
+  const bool first = solo_pairs_ == 0;
+  if (first && !benchmark_.setup.empty()) set_up(order);
   const Stopwatch watch;
-  const Sides<Run> runs = pairs_ == 0 ? launch_and_audit(order) : launch_both(order, false);
-  seconds_ += watch.seconds();
-  ++pairs_;
+  vary_what_is_accidental(order, terms);
+  const Sides<Run> runs = first ? launch_and_inspect(order) : launch_both(order, false);
+  spent_.seconds += watch.seconds();
+  longest_solo_pair_ = std::max(longest_solo_pair_, watch.seconds());
+  ++solo_pairs_;
   for (const Side side : both_sides) {
     if (runs[side].fault) faults_[side] = runs[side].fault;
   }
   for (const Side side : both_sides) {
     if (can_run(side)) record(side, runs[side]);
   }
+  if (first) {
+    learn_from_first_pair(runs, terms);  // Being watched, it blocks too often to be audited.
+  } else if (solo_pairs_ > terms.warm_up && !fault()) {
+    audit_->add_solo({runs.base.usage, runs.head.usage});
+  }
+}
+
+void Trial::learn_from_first_pair(const Sides<Run>& runs, const ScheduleTerms& terms) {
+  audit_.emplace(terms.threshold, terms.insisted, process::available_memory());
+  explains_schedule_ = !terms.obstacle || terms.insisted;
+  if (terms.obstacle) audit_->rule_out(*terms.obstacle);
+  if (!terms.insisted &&
+      (runs.base.usage.wall_seconds + runs.head.usage.wall_seconds) * pairs_for_lockstep >
+          terms.time_limit) {
+    audit_->rule_out("the time limit has no room for both kinds of run");
+  }
+  if (fault() || !runs.base.file_use || !runs.head.file_use) return;
+
+  const Sides<process::FileUse> use{*runs.base.file_use, *runs.head.file_use};
+  if (auto note = note_if_identical(use, workspace_)) notes_.push_back(std::move(*note));
+  for (const Side side : both_sides) {
+    const workspace::Site& site = workspace_.tree(side).site;
+    copies_[side] = {use[side], site.tree};
+    if (overwrites_a_shared_file(use[side], site)) {
+      audit_->rule_out("it writes to a file outside its tree, which two copies would share");
+    }
+  }
+}
+
+// A failure that is seen only in lockstep is no failure: two copies may clash over a port or a
+// lock.
+void Trial::run_lockstep_pair(const ScheduleTerms& terms) {
+  const Stopwatch watch;
+  const auto order = lockstep_order_.next(0);
+  vary_what_is_accidental(order, terms);
+  const std::vector<int> cores = process::allowed_cores();
+  std::vector<process::Launch> launches;
+  for (const Side side : order) {
+    if (auto launch = runners_[side].prepared_launch()) launches.push_back(std::move(*launch));
+  }
+  std::vector<process::Finished> finished;
+  if (launches.size() == order.size() && !cores.empty()) {
+    const process::Turns turns{cores[lockstep_order_.draw(cores.size())], audit_->turn_seconds()};
+    for (process::Launch& launch : launches) {
+      launch.turns = turns;
+      launch.timeout = 10 * longest_solo_pair_ + 1;
+    }
+    finished = process::run_together(launches);
+  }
+  spent_.seconds += watch.seconds();
+
+  if (finished.empty() || finished[0].failure || finished[1].failure) {
+    return audit_->rule_out("it fails when two copies run at once");
+  }
+  Pair pair;
+  for (std::size_t i = 0; i < order.size(); ++i) pair[order.at(i)] = finished[i].usage;
+  audit_->add_lockstep(pair);
+}
+
+// Solo runs have shown that CPU time stands for wall time.
+void Trial::publish_lockstep_pairs() {
+  for (Series& series : table_.series()) {
+    series.lockstep = {};
+    if (audit_->doubt()) continue;
+    const auto figure = series.subject.metric.unit == "B" ? &process::Usage::peak_bytes
+                                                          : &process::Usage::cpu_seconds;
+    for (const Pair& pair : audit_->lockstep_pairs()) {
+      for (const Side side : both_sides) series.lockstep[side].push_back(pair[side].*figure);
+    }
+  }
+}
+
+bool Trial::awaits_confirmation() const {
+  return audit_ && audit_->awaits_solo_pairs();
 }
 
 Sides<Run> Trial::launch_both(std::array<Side, 2> order, bool watch_files) {
@@ -58,7 +188,7 @@ Sides<Run> Trial::launch_both(std::array<Side, 2> order, bool watch_files) {
 }
 
 // The first pair is watched, to see whose files each side really uses.
-Sides<Run> Trial::launch_and_audit(std::array<Side, 2> order) {
+Sides<Run> Trial::launch_and_inspect(std::array<Side, 2> order) {
   Sides<Run> runs = launch_both(order, true);
   if (steer_imports(runs)) runs = launch_both(order, true);
 
@@ -113,7 +243,7 @@ void Trial::record(Side side, const Run& run) {
   // A gap would pair each later value with the wrong partner.
   for (Series& series : table_.series()) {
     const std::size_t count = series.values[side].size();
-    if (count == 0 || count == pairs_) continue;
+    if (count == 0 || count == solo_pairs_) continue;
     blame(series, {FaultKind::unreadable, side,
                    fmt::format("on {}, {} of {} is in some runs' results and not in others\n"
                                "fix: have every run report the same names",
@@ -122,10 +252,35 @@ void Trial::record(Side side, const Run& run) {
   }
 }
 
-std::vector<std::string> Trial::notes() const {
-  std::vector<std::string> all = notes_;
+std::vector<Series> Trial::finished_series() const {
+  std::vector<std::string> notes = warnings();
+  for (const auto& note : notes_) add_once(notes, note);
   for (const Side side : both_sides) {
-    for (const auto& note : runners_[side].notes()) add_once(all, note);
+    for (const auto& note : runners_[side].notes()) add_once(notes, note);
+  }
+  std::vector<Series> all = table_.series();
+  if (instructions_) {
+    all.push_back(*instructions_);
+    all.back().notes.insert(all.back().notes.end(), notes.begin(), notes.end());
+  }
+  if (!audit_) return all;
+
+  const bool lockstep = audit_->is_confirmed();
+  const std::string reason =
+      lockstep ? "solo runs agree with it, and show no waiting or parallelism"
+               : audit_->doubt().value_or("too few solo runs fitted in to confirm lockstep");
+  if (explains_schedule_ && !fault()) {
+    notes.push_back(lockstep ? "In lockstep, as " + reason + ". The times shown are solo times."
+                             : "Interleaved, as " + reason + ".");
+  }
+  for (Series& series : all) {
+    if (series.subject.origin != Origin::launches) continue;
+    if (!lockstep) series.lockstep = {};
+    series.schedule =
+        name_of(lockstep ? policy::Schedule::lockstep : policy::Schedule::interleaved);
+    series.schedule_reason = reason;
+    series.seconds = spent_.seconds;
+    series.notes = notes;
   }
   return all;
 }

@@ -6,8 +6,11 @@
 #include <string>
 #include <vector>
 
+#include "measure/fresh_copies.hpp"
+#include "measure/lockstep_audit.hpp"
 #include "measure/order.hpp"
 #include "measure/runner.hpp"
+#include "measure/schedule.hpp"
 #include "measure/series_table.hpp"
 
 namespace perfgate::measure {
@@ -19,36 +22,52 @@ class Trial {
   Trial(const config::Benchmark& benchmark, const workspace::Workspace& workspace,
         std::uint64_t seed, const std::function<void()>& on_tick);
 
-  // Launches each side once. `warm_up` is the number of leading pairs that will be dropped.
-  void run_pair(std::size_t warm_up);
+  // Launches each side once: in lockstep if `evidence_wanted` and the audit allows, else solo.
+  void run_pair(const ScheduleTerms& terms, bool evidence_wanted);
 
-  [[nodiscard]] std::size_t pairs() const { return pairs_; }
-  [[nodiscard]] double seconds() const { return seconds_; }  // Without `setup`.
+  // Whether there are lockstep pairs that solo pairs have not yet confirmed.
+  [[nodiscard]] bool awaits_confirmation() const;
+
+  [[nodiscard]] std::size_t solo_pairs() const { return solo_pairs_; }
+  [[nodiscard]] Spent spent() const { return spent_; }  // Without `setup`.
   // A failure of the whole benchmark: head's, if both have one.
   [[nodiscard]] const std::optional<Fault>& fault() const {
     return faults_.head ? faults_.head : faults_.base;
   }
+  // So far, with lockstep pairs that may yet be thrown out.
   [[nodiscard]] const std::vector<Series>& series() const { return table_.series(); }
-  [[nodiscard]] std::vector<std::string> notes() const;
+  // For judging: with the schedule and the notes, and lockstep pairs only if they are confirmed.
+  [[nodiscard]] std::vector<Series> finished_series() const;
   [[nodiscard]] std::vector<std::string> warnings() const;
 
  private:
   [[nodiscard]] bool can_run(Side side) const { return !faults_[side] && !faults_.head; }
   void set_up(std::array<Side, 2> order);
+  void vary_what_is_accidental(std::array<Side, 2> order, const ScheduleTerms& terms);
+  void run_solo_pair(const ScheduleTerms& terms);
+  void run_lockstep_pair(const ScheduleTerms& terms);
   Sides<Run> launch_both(std::array<Side, 2> order, bool watch_files);
-  Sides<Run> launch_and_audit(std::array<Side, 2> order);
+  Sides<Run> launch_and_inspect(std::array<Side, 2> order);
   bool steer_imports(const Sides<Run>& runs);
+  void learn_from_first_pair(const Sides<Run>& runs, const ScheduleTerms& terms);
   void record(Side side, const Run& run);
+  void publish_lockstep_pairs();
 
   const config::Benchmark& benchmark_;
   const workspace::Workspace& workspace_;
-  PairOrder order_;
+  PairOrder solo_order_;
+  PairOrder lockstep_order_;
   Sides<Runner> runners_;
   Sides<std::optional<Fault>> faults_;
   workspace::Period setups_;
+  Sides<FreshCopies> copies_;
+  std::optional<LockstepAudit> audit_;  // From the first pair on.
+  bool explains_schedule_ = false;
   SeriesTable table_;
-  std::size_t pairs_ = 0;
-  double seconds_ = 0;
+  std::optional<Series> instructions_;
+  std::size_t solo_pairs_ = 0;
+  Spent spent_;
+  double longest_solo_pair_ = 0;
   std::vector<std::string> notes_;
   std::vector<std::string> warnings_;
 };

@@ -7,62 +7,46 @@
 
 #include "core/text.hpp"
 #include "core/units.hpp"
-#include "policy/looks.hpp"
+#include "policy/evidence.hpp"
 #include "policy/methods.hpp"
 #include "stats/tails.hpp"
 
 namespace perfgate::policy {
 namespace {
 
-// Measuring gives both sides as many, except that head goes on alone where base has failed.
-std::size_t launches_of(const Series& series) {
-  return series.values.head.size();
-}
-
-stats::Values counted(const Series& series, Side side, const Rule& rule) {
-  stats::Values values = series.values[side];
-  if (rule.exact && values.size() == 1 && series.subject.origin == Origin::files) return values;
-  values = values.subspan(std::min(rule.drop_first, values.size()));
-  // Another metric of the same benchmark may have needed more launches than this one allows.
-  const bool capped = series.subject.origin == Origin::launches && values.size() > rule.max_runs;
-  return capped ? values.first(rule.max_runs) : values;
-}
-
-Sides<stats::Values> counted(const Series& series, const Rule& rule) {
-  return {counted(series, Side::base, rule), counted(series, Side::head, rule)};
-}
-
-Summary summarise(const Series& series, Side side, const Rule& rule) {
+Summary summarise(const Evidence& evidence, const Series& series, Side side) {
   const stats::Values all = series.values[side];
-  const stats::Values samples = counted(series, side, rule);
-  return stats::summarise({samples.begin(), samples.end()}, {all.data(), samples.data()});
+  const stats::Values samples = evidence.solo(side);
+  Summary summary =
+      stats::summarise({samples.begin(), samples.end()}, {all.data(), samples.data()});
+  summary.lockstep = series.lockstep[side];
+  return summary;
 }
 
-// A metric that is said to be exact, yet varies, is judged like any other.
-bool is_exact(Sides<stats::Values> values, const Rule& rule) {
-  const auto constant = [](stats::Values side) {
-    return std::all_of(side.begin(), side.end(), [&](double value) { return value == side[0]; });
-  };
-  return rule.exact && constant(values.base) && constant(values.head);
+Finding find(const Evidence& evidence, const Sides<Summary>& sides) {
+  const Rule& rule = evidence.rule();
+  if (evidence.is_exact() || rule.method == Method::threshold)
+    return judge_by_threshold(sides, rule);
+  if (rule.method == Method::ci_overlap) return judge_by_overlap(evidence.compared(), rule);
+  if (auto finding = evidence.settled_early()) return *finding;
+  return judge_by_interval(evidence.compared(), rule, evidence.last_alpha());
 }
 
-std::optional<Finding> settled_now(const Series& series, const Rule& rule, std::size_t family) {
-  if (series.subject.origin != Origin::launches || !is_early_look(rule, launches_of(series))) {
-    return std::nullopt;
+// What it would take to settle a result that has an interval, if its estimate stays put.
+std::string what_would_settle(const Evidence& evidence, const Series& series) {
+  const Rule& rule = evidence.rule();
+  const auto had = static_cast<double>(evidence.compared().head.size());
+  const double runs = std::max(evidence.runs_to_settle(), 1.25 * had);
+  if (runs > 1000 * had) return "The change is too near the threshold for more runs to settle it.";
+  if (series.subject.origin != Origin::launches) {
+    return fmt::format("About {:.0f} runs a side would settle it.", std::ceil(runs));
   }
-  return settle_early(counted(series, rule), rule, early_look_alpha(rule, family));
-}
-
-Finding find(const Series& series, const Sides<Summary>& sides, const Rule& rule,
-             std::size_t family) {
-  const auto values = counted(series, rule);
-  if (rule.method == Method::threshold) return judge_by_threshold(sides, rule);
-  if (rule.method == Method::ci_overlap) return judge_by_overlap(values, rule);
-  if (auto finding = settled_now(series, rule, family)) return *finding;
-  return judge_by_interval(values, rule,
-                           series.subject.origin == Origin::launches
-                               ? last_look_alpha(rule, family)
-                               : single_look_alpha(rule, family));
+  const auto pairs = static_cast<double>(series.values.head.size() + series.lockstep.head.size());
+  const double seconds = (runs - had) * series.seconds / pairs;
+  const char* const bound =
+      had < static_cast<double>(rule.max_runs) ? "time_limit" : (rule.runs ? "runs" : "max_runs");
+  return fmt::format("About {} more would settle it ({:.0f} runs a side in all); see {}.",
+                     format_duration(seconds), std::ceil(runs), bound);
 }
 
 void note_heavy_tail(Result& result, const Rule& rule) {
@@ -76,11 +60,10 @@ void note_heavy_tail(Result& result, const Rule& rule) {
       tail->outliers[other(tail->side)], name_of(other(tail->side))));
 }
 
-void compare_sides(Result& result, const Series& series, const Rule& rule, std::size_t family) {
-  const bool exact = is_exact(counted(series, rule), rule);
-  const Finding finding =
-      exact ? judge_by_threshold(result.sides, rule) : find(series, result.sides, rule, family);
-  if (exact) result.method = "exact";
+void compare_sides(Result& result, const Series& series, const Evidence& evidence) {
+  const Rule& rule = evidence.rule();
+  const Finding finding = find(evidence, result.sides);
+  if (evidence.is_exact()) result.method = "exact";
   result.verdict = finding.verdict;
   result.change = finding.change.fraction();
   result.interval = finding.change.fraction_interval();
@@ -89,6 +72,16 @@ void compare_sides(Result& result, const Series& series, const Rule& rule, std::
   if (!rule.better) return;
 
   result.notes.insert(result.notes.end(), finding.notes.begin(), finding.notes.end());
+  if (finding.verdict == Verdict::inconclusive && !finding.too_few) {
+    result.notes.push_back(fmt::format("The interval spans the {} threshold. {}",
+                                       format_percentage(rule.threshold),
+                                       what_would_settle(evidence, series)));
+  }
+  if (evidence.warm_up().never_settles) {
+    result.notes.emplace_back(
+        "The series never settles: it is still warming up or drifting at its end, so the change "
+        "may not hold in a steady state.");
+  }
   // Under such a rule no change could ever fail, whatever else the suite can judge.
   if (finding.too_few && series.subject.origin == Origin::launches &&
       result.sides.head.samples.size() == rule.max_runs) {
@@ -128,13 +121,6 @@ void check_limits(Result& result, const Rule& rule) {
                                      *result.broken_limit));
 }
 
-// Whether head's values lie on both sides of an absolute limit.
-bool straddles_a_limit(stats::Values head, const Rule& rule) {
-  const auto [lowest, highest] = std::minmax_element(head.begin(), head.end());
-  return (rule.max && *lowest <= *rule.max && *highest > *rule.max) ||
-         (rule.min && *lowest < *rule.min && *highest >= *rule.min);
-}
-
 void decide_outcome(Result& result, const Rule& rule) {
   const auto if_it_fails = [](Severity severity, Outcome outcome) {
     return severity == Severity::fail ? outcome : Outcome::pass;
@@ -161,7 +147,9 @@ Result faulty(Result result, const Fault& fault, const Rule& rule) {
 
 }  // namespace
 
-Result judge(const Series& series, const Rule& rule, std::size_t family) {
+Result judge(const Series& series, const Rule& given, std::size_t family) {
+  const Evidence evidence(series, given, family);
+  const Rule& rule = evidence.rule();
   const Subject& subject = series.subject;
   Result result{
       .benchmark = subject.benchmark,
@@ -172,9 +160,10 @@ Result judge(const Series& series, const Rule& rule, std::size_t family) {
       .threshold = rule.threshold,
       .method = name_of(rule.method),
       .schedule = series.schedule,
+      .schedule_reason = series.schedule_reason,
       .seconds = series.seconds,
       .notes = series.notes,
-      .sides = {summarise(series, Side::base, rule), summarise(series, Side::head, rule)}};
+      .sides = {summarise(evidence, series, Side::base), summarise(evidence, series, Side::head)}};
   const Sides<std::size_t> counts{result.sides.base.samples.size(),
                                   result.sides.head.samples.size()};
 
@@ -195,7 +184,7 @@ Result judge(const Series& series, const Rule& rule, std::size_t family) {
                                count_of(counts.base, "value"), counts.head)},
                   rule);
   } else {
-    compare_sides(result, series, rule, family);
+    compare_sides(result, series, evidence);
     if (!rule.better) {
       const bool limited = rule.max || rule.min;
       result.verdict = limited ? Verdict::ok : Verdict::inconclusive;
@@ -208,34 +197,6 @@ Result judge(const Series& series, const Rule& rule, std::size_t family) {
   if (!result.broken_limit) check_limits(result, rule);
   decide_outcome(result, rule);
   return result;
-}
-
-Need need_of(const Series& series, const Rule& rule, std::size_t family) {
-  const std::size_t launches = launches_of(series);
-  if (launches < rule.drop_first + rule.min_runs) return Need::more;
-  if (launches >= rule.drop_first + rule.max_runs || series.values.base.size() != launches) {
-    return Need::nothing;
-  }
-  const auto values = counted(series, rule);
-  const bool settled = !rule.better || is_exact(values, rule) || settled_now(series, rule, family);
-  return settled && !straddles_a_limit(values.head, rule) ? Need::nothing : Need::more_if_time;
-}
-
-double launches_to_settle(const Series& series, const Rule& rule, std::size_t family) {
-  const auto values = counted(series, rule);
-  const auto next = static_cast<double>(next_look(rule, launches_of(series)));
-  if (!rule.is_sequential() || values.base.empty() || values.base.size() != values.head.size()) {
-    return next;
-  }
-  const Change change =
-      typical_change(values, rule.method == Method::paired, last_look_alpha(rule, family));
-  if (!change.interval) return next;
-  // An interval narrows with the square root of the runs.
-  const Yardstick loss(change, rule);
-  const double margin = (loss.at_worst() - loss.at_best()) / 2;
-  const double room = std::abs(loss.limit() - loss.estimate());
-  if (margin <= room) return next;
-  return std::max(next, static_cast<double>(values.head.size()) * std::pow(margin / room, 2));
 }
 
 }  // namespace perfgate::policy

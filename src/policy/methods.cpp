@@ -61,13 +61,10 @@ Finding judge_by_interval(Sides<stats::Values> values, const Rule& rule, double 
   const Yardstick loss(change, rule);
   Finding finding{clear_verdict(loss), change};
   if (finding.verdict != Verdict::inconclusive) return finding;
-  const std::string threshold = format_percentage(rule.threshold);
   if (loss.at_best() > 0 && loss.matters(loss.estimate())) {
     finding.verdict = Verdict::regressed;
-    finding.notes = {fmt::format("Surely worse, and probably past the {} threshold.", threshold)};
-  } else {
-    finding.notes = {
-        fmt::format("The interval spans the {} threshold; more runs would narrow it.", threshold)};
+    finding.notes = {fmt::format("Surely worse, and probably past the {} threshold.",
+                                 format_percentage(rule.threshold))};
   }
   return finding;
 }

@@ -69,7 +69,11 @@ Rule Policy::rule_for(const Subject& subject) const {
     }
   }
 
-  if (subject.origin == Origin::once) rule.drop_first = 0;
+  if (rule.finds_warm_up) rule.drop_first = launched ? 1 : 0;
+  if (subject.origin == Origin::once) {
+    rule.drop_first = 0;
+    rule.finds_warm_up = false;
+  }
   if (rule.method == Method::automatic) rule.method = launched ? Method::paired : Method::unpaired;
   if (!rule.is_sequential() && !rule.runs) {
     rule.runs = std::clamp(usual_fixed_runs, rule.min_runs, rule.max_runs);

@@ -17,9 +17,9 @@ constexpr auto spellings(IntervalKind /*tag*/) {
   return spelled("t", "normal");
 }
 
-enum class Schedule { automatic, interleaved };
+enum class Schedule { automatic, interleaved, lockstep };
 constexpr auto spellings(Schedule /*tag*/) {
-  return spelled("auto", "interleaved");
+  return spelled("auto", "interleaved", "lockstep");
 }
 
 enum class Severity { warn, fail };
@@ -36,6 +36,7 @@ struct Rule {
   std::optional<double> max;
   std::optional<double> min;
   std::size_t drop_first = 0;
+  bool finds_warm_up = false;  // Then drop_first is only the least that is dropped.
   double confidence = 0;
   Statistic statistic{};
   IntervalKind interval{};

@@ -83,7 +83,8 @@ void judge_suite(const std::vector<Series>& suite, const Policy& policy,
                  const std::vector<std::string>& accepted, Comparison& comparison) {
   const auto family =
       static_cast<std::size_t>(std::count_if(suite.begin(), suite.end(), [](const Series& series) {
-        return has_both_sides(series) && series.subject.origin != Origin::once;
+        return has_both_sides(series) &&
+               (series.subject.origin != Origin::once || series.values.head.size() > 1);
       }));
   comparison.verdict = Outcome::pass;
   for (const Series& series : suite) {

@@ -82,6 +82,9 @@ void FileWatch::record(const std::string& path, bool executes, int open_flags) {
   const bool exists = stat(path.c_str(), &status) == 0;
   const bool writes = (open_flags & O_ACCMODE) == O_WRONLY || (open_flags & O_TRUNC) != 0 ||
                       (!exists && (open_flags & O_CREAT) != 0);
+  const bool overwrites = (open_flags & O_ACCMODE) != O_RDONLY && (open_flags & O_APPEND) == 0;
+  if (overwrites && (!exists || S_ISREG(status.st_mode)) && overwritten_.size() < most_files)
+    overwritten_.insert(path);
   if (writes) {
     if (written_.size() < most_files) written_.insert(path);
   } else if (exists && S_ISREG(status.st_mode) && !written_.contains(path)) {
@@ -102,6 +105,10 @@ FileUse FileWatch::result() const {
     if (error) continue;
     Use& known = result.files[real];
     if (use == Use::executed) known = use;
+  }
+  for (const std::string& path : overwritten_) {
+    std::error_code error;
+    result.overwritten.insert(fs::weakly_canonical(path, error));
   }
   return result;
 }

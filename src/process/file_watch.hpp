@@ -13,6 +13,7 @@ enum class Use { read, executed };
 // The regular files that a launch used, by canonical path. Those that it wrote first are left out.
 struct FileUse {
   std::map<fs::path, Use> files;
+  std::set<fs::path> overwritten;  // Opened to be changed, other than by appending.
   // Watching may have changed what the program did: a signal cut a watched call short, or the
   // program needed privileges that a watched one cannot gain.
   bool disturbed = false;
@@ -34,6 +35,7 @@ class FileWatch {
   Descriptor listener_;
   std::map<std::string, Use> used_;
   std::set<std::string> written_;
+  std::set<std::string> overwritten_;
   bool disturbed_ = false;
 };
 

@@ -6,6 +6,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sched.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
@@ -63,6 +64,28 @@ bool follow_the_gate() {
   prctl(PR_SET_PDEATHSIG, SIGTERM);
   pollfd gate{.fd = gate_socket, .events = 0, .revents = 0};
   return poll(&gate, 1, 0) == 0;
+}
+
+// Everything that the program starts inherits both settings. Kernels before 6.12 ignore the slice.
+void take_turns_on(long core, long turn_microseconds) {
+  if (core < 0) return;
+  cpu_set_t cores;
+  CPU_ZERO(&cores);
+  CPU_SET(core, &cores);
+  sched_setaffinity(0, sizeof cores, &cores);
+
+  struct {  // The kernel's sched_attr, which older C libraries lack.
+    std::uint32_t size, policy;
+    std::uint64_t flags;
+    std::int32_t nice;
+    std::uint32_t priority;
+    std::uint64_t runtime, deadline, period;
+  } attributes{};
+  if (turn_microseconds == 0 ||
+      syscall(SYS_sched_getattr, 0, &attributes, sizeof attributes, 0) != 0)
+    return;
+  attributes.runtime = turn_microseconds * 1000;
+  syscall(SYS_sched_setattr, 0, &attributes, 0);
 }
 
 void block_stop_signals(int how) {
@@ -127,13 +150,13 @@ std::int64_t kill_what_is_left() {
 }
 
 protocol::Report launch(char** argv) {
-  if (chdir(argv[protocol::directory]) != 0) return {Ending::no_directory, errno, 0, 0, 0, 0};
+  if (chdir(argv[protocol::directory]) != 0) return {Ending::no_directory, errno};
 
   const std::int64_t start = nanoseconds_now();
   // vfork copies nothing, and the child makes only system calls before exec.
   const pid_t pid = vfork();
   if (pid == 0) become_program(argv);  // NOLINT(clang-analyzer-unix.Vfork)
-  if (pid < 0) return {Ending::cannot_execute, errno, 0, 0, 0, 0};
+  if (pid < 0) return {Ending::cannot_execute, errno};
   program_pid = pid;
   stop_program_after(std::strtoll(argv[protocol::timeout_microseconds], nullptr, 10));
 
@@ -143,7 +166,7 @@ protocol::Report launch(char** argv) {
   }
   const std::int64_t end = nanoseconds_now();
   block_stop_signals(SIG_BLOCK);
-  if (start_error != 0) return {Ending::cannot_execute, start_error, 0, 0, 0, 0};
+  if (start_error != 0) return {Ending::cannot_execute, start_error};
 
   Ending ending = Ending::by_itself;
   if (stop_signal != 0) ending = stop_signal == SIGALRM ? Ending::timed_out : Ending::stopped;
@@ -152,6 +175,7 @@ protocol::Report launch(char** argv) {
           .wall_nanoseconds = end - start,
           .cpu_microseconds = microseconds(usage.ru_utime) + microseconds(usage.ru_stime),
           .peak_kibibytes = usage.ru_maxrss,
+          .blocks = usage.ru_nvcsw,
           .left_running = kill_what_is_left()};
 }
 
@@ -160,13 +184,18 @@ protocol::Report launch(char** argv) {
 int main(int argc, char** argv) {
   if (argc <= protocol::first_of_program) return EXIT_FAILURE;
   block_stop_signals(SIG_BLOCK);
-  keep_only_the_socket(static_cast<int>(std::strtol(argv[protocol::socket], nullptr, 10)));
+  const auto number = [&](protocol::Argument index) {
+    return std::strtol(argv[index], nullptr, 10);
+  };
+  keep_only_the_socket(static_cast<int>(number(protocol::socket)));
   if (!follow_the_gate()) return EXIT_FAILURE;
   setsid();  // With no terminal, a command that prompts fails rather than waits.
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   prctl(PR_SET_NAME, "perfgate-launch");
   for (const int ignored_by_the_gate : {SIGPIPE, SIGXFSZ})
     std::signal(ignored_by_the_gate, SIG_DFL);
+
+  take_turns_on(number(protocol::core), number(protocol::turn_microseconds));
 
   const protocol::Report report = launch(argv);
   return send(gate_socket, &report, sizeof report, MSG_NOSIGNAL) < 0 ? EXIT_FAILURE : EXIT_SUCCESS;

@@ -6,7 +6,16 @@
 namespace perfgate::process::protocol {
 
 // The launcher's command line. The program's own arguments follow, starting with its name.
-enum Argument { socket = 1, timeout_microseconds, watch, directory, program, first_of_program };
+enum Argument {
+  socket = 1,
+  timeout_microseconds,
+  watch,
+  core,               // To stay on; -1 for any.
+  turn_microseconds,  // The time slice to ask for; 0 for the kernel's own.
+  directory,
+  program,
+  first_of_program
+};
 
 enum class Ending : std::int32_t { by_itself, timed_out, stopped, no_directory, cannot_execute };
 
@@ -17,6 +26,7 @@ struct Report {
   std::int64_t wall_nanoseconds;
   std::int64_t cpu_microseconds;
   std::int64_t peak_kibibytes;
+  std::int64_t blocks;        // Voluntary context switches.
   std::int64_t left_running;  // Descendants that outlived the program, and were killed.
 };
 

@@ -14,6 +14,20 @@ namespace perfgate::process {
 
 enum class Stream { output, errors };
 
+// Programs that are held to one core take turns on it, children and all.
+struct Turns {
+  int core = -1;       // -1 leaves the program free.
+  double seconds = 0;  // 0 is the kernel's own time slice, a few milliseconds.
+};
+
+// What a program cost.
+struct Usage {
+  double wall_seconds = 0;
+  double cpu_seconds = 0;  // With the descendants that it waited for.
+  double peak_bytes = 0;   // Of its largest single process.
+  double blocks = 0;       // How often it gave up the CPU by itself; exiting counts once.
+};
+
 struct Launch {
   std::vector<std::string> arguments;  // The first is looked up on the PATH of `environment`.
   fs::path directory;
@@ -21,6 +35,7 @@ struct Launch {
   fs::path input = "/dev/null";
   double timeout = 60;
   bool watch_files = false;
+  Turns turns;
   std::function<void(Stream, std::string_view)> on_output;
   std::function<void()> on_tick;  // Several times a second, while the program runs.
 };
@@ -30,9 +45,7 @@ struct Finished {
   std::optional<std::string> failure;
   bool exited = false;  // By its own choice, with any status.
   bool timed_out = false;
-  double wall_seconds = 0;
-  double cpu_seconds = 0;  // With the descendants that it waited for.
-  double peak_bytes = 0;   // Of its largest single process.
+  Usage usage;
   bool left_processes = false;
   std::string tail;                 // The last few KiB of both streams.
   std::optional<FileUse> file_use;  // Empty unless asked for and allowed by the kernel.
@@ -41,9 +54,15 @@ struct Finished {
   [[nodiscard]] std::string last_lines(std::size_t count) const;
 };
 
+// Where the launch's program is. Looking it up here keeps the search out of the timed interval.
+std::optional<fs::path> find_program(const Launch& launch);
+
 // Runs a program through the launcher. However it ends, every process that it started is gone
 // when this returns. Throws Interrupted if a signal asks the gate to stop.
 Finished run(const Launch& launch);
+
+// The same for programs that run at once. They start in this order.
+std::vector<Finished> run_together(const std::vector<Launch>& launches);
 
 Environment inherited_environment();
 

@@ -29,6 +29,7 @@ std::string particulars(const gate::Preview::Item& item) {
   if (rule.method == policy::Method::threshold) parts.push_back(name_of(rule.statistic));
   if (rule.method == policy::Method::ci_overlap)
     parts.push_back(name_of(rule.interval) + " interval");
+  if (rule.schedule != policy::Schedule::automatic) parts.push_back(name_of(rule.schedule));
   if (rule.on_inconclusive == policy::Severity::fail) parts.emplace_back("inconclusive fails");
   if (!rule.better && !item.subject.metric.unit.empty()) {
     parts.emplace_back("not gated until 'better' is set");
@@ -47,7 +48,7 @@ Cells row_for(const gate::Preview::Item& item) {
           format_percentage(rule.threshold),
           certain ? "-" : format_percentage(rule.confidence),
           once ? "-" : runs_text(rule),
-          once ? "-" : std::to_string(rule.drop_first),
+          once ? "-" : (rule.finds_warm_up ? "auto" : std::to_string(rule.drop_first)),
           name_of(rule.action),
           particulars(item)};
 }

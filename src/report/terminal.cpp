@@ -9,6 +9,7 @@
 #include "core/text.hpp"
 #include "core/units.hpp"
 #include "report/columns.hpp"
+#include "report/noise.hpp"
 #include "report/wording.hpp"
 
 namespace perfgate::report {
@@ -63,6 +64,8 @@ std::string verdict_text(const Result& result) {
 std::string runs_text(const Result& result) {
   const std::size_t base = result.sides.base.samples.size();
   const std::size_t head = result.sides.head.samples.size();
+  const std::size_t lockstep = result.sides.head.lockstep.size();
+  if (lockstep > 0) return fmt::format("{}+{}", lockstep, head);
   if (base != head) return fmt::format("{}/{}", base, head);
   return base == 0 ? "-" : std::to_string(base);
 }
@@ -112,6 +115,31 @@ void add_table(const Comparison& comparison, Page& page) {
   page.lines(footnotes.text());
 }
 
+void add_noise_table(const Comparison& comparison, Page& page) {
+  Footnotes footnotes(comparison);
+  std::vector<Cells> rows{{"benchmark", "metric", "typical", "noise/run", "noise/pair", "runs",
+                           "detectable", "threshold"}};
+  for (const Result& result : comparison.results) {
+    const auto figure = [&](double Sensitivity::*field) {
+      return result.noise ? fmt::format("{:.2f}%", 100 * ((*result.noise).*field)) : "-";
+    };
+    rows.push_back({printable_line(result.benchmark), printable_line(result.metric),
+                    side_value(result, Side::head), figure(&Sensitivity::per_run),
+                    figure(&Sensitivity::per_pair), runs_text(result),
+                    figure(&Sensitivity::detectable),
+                    result.noise ? format_percentage(result.noise->threshold) : "-",
+                    footnotes.marks_for(result)});
+  }
+  const auto lines = align_columns(rows, "<<>>>>>><");
+  for (const auto& line : lines) page.line(line, &line == &lines.front() ? bold : plain);
+  page.gap();
+  page.lines(footnotes.text());
+  page.gap();
+  page.line("# Thresholds that this machine can hold, for perfgate.toml:", dim);
+  page.lines(rules_to_paste(comparison));
+  page.gap();
+}
+
 }  // namespace
 
 std::string to_terminal(const Comparison& comparison, bool colour) {
@@ -121,7 +149,11 @@ std::string to_terminal(const Comparison& comparison, bool colour) {
     if (!source.empty()) page.line(name_of(side) + "  " + source);
   }
   page.gap();
-  if (!comparison.results.empty()) add_table(comparison, page);
+  if (noisiest(comparison) != nullptr) {
+    add_noise_table(comparison, page);
+  } else if (!comparison.results.empty()) {
+    add_table(comparison, page);
+  }
   for (const auto& notice : comparison.notices) page.line("Note: " + printable_line(notice));
   for (const auto& warning : comparison.warnings) {
     page.line("WARNING: " + printable_line(warning), yellow);

@@ -9,6 +9,7 @@
 
 #include "core/text.hpp"
 #include "core/units.hpp"
+#include "report/noise.hpp"
 
 namespace perfgate::report {
 namespace {
@@ -181,6 +182,13 @@ std::vector<const Result*> worst_first(const Comparison& comparison) {
 }
 
 std::string conclusion(const Comparison& comparison) {
+  if (const Result* worst = noisiest(comparison);
+      worst != nullptr && comparison.verdict == Outcome::pass) {
+    return fmt::format(
+        "Within its time limit, this machine can detect a change of {:.2f}% in {} of {}, the "
+        "noisiest.",
+        100 * worst->noise->detectable, printable_line(worst->metric), quote(worst->benchmark));
+  }
   constexpr auto labels = spelled("PASS", "INCONCLUSIVE", "ERROR", "FAIL");
   return fmt::format("{}: {}.", labels.at(static_cast<std::size_t>(comparison.verdict)),
                      reason_for(comparison));

@@ -29,6 +29,12 @@ def commit(repository: Path, files: dict[str, str]) -> str:
     return run(repository, "git", "rev-parse", "HEAD").strip()
 
 
+def compile_workload(name: str, folder: Path) -> None:
+    """Builds workloads/NAME.cpp as FOLDER/NAME."""
+    folder.mkdir(parents=True, exist_ok=True)
+    run(folder, "c++", "-O2", "-pthread", "-o", name, str(HERE / "workloads" / f"{name}.cpp"))
+
+
 @dataclass
 class GateRun:
     status: int
@@ -48,6 +54,20 @@ def gate(repository: Path, cache: Path, *arguments: str) -> GateRun:
     if done.returncode not in (0, 1, 3):
         raise RuntimeError(done.stderr)
     return GateRun(done.returncode, seconds, json.loads(done.stdout))
+
+
+def policy_file(folder: Path, **keys: str | int) -> list[str]:
+    """Writes a policy with these keys, and returns the arguments that select it."""
+    path = folder / "policy.toml"
+    path.write_text("[policy]\n" + "".join(f"{k} = {json.dumps(v)}\n" for k, v in keys.items()))
+    return ["--policy", str(path)]
+
+
+def print_table(rows: list[list[str]]) -> None:
+    """In Markdown. The first row is the header."""
+    for row in [rows[0], ["---"] * len(rows[0]), *rows[1:]]:
+        print("| " + " | ".join(row) + " |", flush=True)
+    print()
 
 
 def hyperfine(folder: Path, *arguments: str) -> list[list[float]]:

@@ -2,14 +2,13 @@
 """What the gate itself costs: its launcher, its export, and the time to a default verdict."""
 
 import random
-import shutil
 import sys
 import tempfile
 import time
 from pathlib import Path
 from statistics import median
 
-from common import HERE, commit, gate, hyperfine, run
+from common import commit, compile_workload, gate, hyperfine, run
 
 
 def launcher(scratch: Path) -> None:
@@ -58,14 +57,11 @@ def export(scratch: Path) -> None:
 def verdict(scratch: Path) -> None:
     """A 70 ms loop under the default policy, builds cached, unchanged and 20% slower."""
     repository = scratch / "repository"
-    source = str(HERE / "workloads" / "integer_loop.cpp")
-    run(scratch, "c++", "-O2", "-o", "loop", source)
+    compile_workload("integer_loop", repository)
     trial = 20_000_000
-    steps = round(trial * 0.07 / median(hyperfine(scratch, "-r", "10", f"./loop {trial}")[0]))
-    config = ('build.command = "c++ -O2 -o loop loop.cpp"\n'
-              'benchmark = [{name = "loop", command = "exec ./loop $(cat steps)"}]\n')
-    repository.mkdir()
-    shutil.copy(source, repository / "loop.cpp")
+    times = hyperfine(scratch, "-r", "10", f"repository/integer_loop {trial}")[0]
+    steps = round(trial * 0.07 / median(times))
+    config = 'benchmark = [{name = "loop", command = "exec ./integer_loop $(cat steps)"}]\n'
     base = commit(repository, {"perfgate.toml": config, "steps": str(steps)})
     heads = {"unchanged": commit(repository, {"other": ""}),
              "20% slower": commit(repository, {"steps": str(steps * 12 // 10)})}

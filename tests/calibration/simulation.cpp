@@ -59,7 +59,7 @@ Series measure_one(const Noise& noise, double change, const policy::Rule& rule, 
       series.values[side].push_back(clock() * (side == Side::head ? 1 + change : 1));
     }
     spent = {spent.pairs + 1, spent.seconds + seconds_per_pair};
-  } while (measure::wants_another_pair(ruled, spent, family));
+  } while (measure::wants_of(ruled, spent, family).anything());
   return series;
 }
 

@@ -94,6 +94,33 @@ TEST_CASE("the first value is dropped by default and kept in the report") {
   CHECK(result["head"]["n"] == 3);
 }
 
+TEST_CASE("drop_first auto measures until the warm-up has ended") {
+  const Sandbox box;
+  box.write("next", next_value);
+  box.write("perfgate.toml", scored_benchmark("a", "./next") + "[policy]\ndrop_first = 'auto'");
+  const std::string warm_up = "900\n800\n700\n600\n500\n400\n300\n200\n";
+  box.commit_change("values", warm_up + box.sh("yes 100 | head -99") + "\n",
+                    warm_up + box.sh("yes 120 | head -99") + "\n");
+  const Json::Value result = box.gate().result("a", "score");
+  CHECK(result["verdict"] == "regressed");
+  CHECK(result["head"]["dropped"].size() == 8);
+  CHECK(result["head"]["max"] == 120.0);
+}
+
+TEST_CASE("the budget that a settled benchmark leaves goes to an undecided one") {
+  const Sandbox box;
+  box.write("next", next_value);
+  box.write("perfgate.toml",
+            scored_benchmark("noisy", "echo n >>$OUT/log; ./next") +
+                scored_benchmark("steady", "echo s >>$OUT/log; head -1 values") +
+                "[policy]\nthreshold = '0%'\nmax_runs = 1000000\ntime_limit = '1h'");
+  box.commit_change("values", "100\n", "100\n60\n166.6667\n");
+  const Ran ran = box.gate("compare HEAD~1 HEAD --budget 6s");
+  CHECK(box.sh("uniq $OUT/log | head -3") == "n\ns\nn");
+  CHECK(ran.result("steady", "score")["head"]["n"] == 8);
+  CHECK_THAT(ran.out, has("The budget ran out"));
+}
+
 TEST_CASE("a benchmark that the budget never reached is an error and not a pass") {
   const Sandbox box;
   box.write("perfgate.toml",

@@ -1,5 +1,7 @@
 #include "policy/judge.hpp"
 
+#include <numeric>
+
 #include "core/text.hpp"
 #include "policy/looks.hpp"
 #include "policy/suite.hpp"
@@ -176,6 +178,43 @@ TEST_CASE("a slowdown in few runs gets a note about the tail") {
   Values head(60, 100.0);
   for (std::size_t i = 0; i < head.size(); i += 10) head[i] = 300;
   CHECK_THAT(notes("", series_of(Values(60, 100.0), head)), has("tail is heavier on head"));
+}
+
+TEST_CASE("the change comes from lockstep pairs and the figures from solo runs") {
+  Series series = series_of({9, 100, 80, 120, 100, 100}, {9, 100, 120, 80, 100, 100});
+  series.subject.origin = Origin::launches;
+  series.lockstep = {Values(8, 110), Values(8, 121)};
+  const Result result = judged("", {series}).results.at(0);
+  CHECK(result.verdict == Verdict::regressed);
+  CHECK_THAT(result.change.value_or(0), near(0.1));
+  CHECK(result.sides.head.median == 100);
+  CHECK(result.sides.head.lockstep.size() == 8);
+}
+
+TEST_CASE("an inconclusive result says what would settle it") {
+  Series series = series_of({9, 100, 100, 100, 100, 100}, {9, 90, 95, 100, 105, 110});
+  series.subject.origin = Origin::launches;
+  series.seconds = 12;
+  // The margin is 20.0% and the room 5.25%, so 5 runs must become 73, at 2 s a pair.
+  CHECK_THAT(notes("", series), has("About 2 min more would settle it (73 runs"));
+  CHECK_THAT(notes("", series_of(around(100, 5), around(100, 5))),
+             has("runs a side would settle it"));
+  CHECK_THAT(notes("", series_of(around(100, 5), around(105.01, 5))),
+             has("too near the threshold"));
+}
+
+TEST_CASE("drop_first auto finds the warm-up or flags its absence") {
+  Values warming(20, 100.0);
+  std::fill_n(warming.begin(), 6, 300.0);
+  const Result result =
+      judged("drop_first = 'auto'", {series_of(Values(20, 100.0), warming)}).results.at(0);
+  CHECK(result.verdict == Verdict::ok);
+  CHECK(result.sides.head.dropped == Values(6, 300.0));
+  CHECK(result.notes.empty());
+
+  Values rising(20);
+  std::iota(rising.begin(), rising.end(), 50.0);
+  CHECK_THAT(notes("drop_first = 'auto'", series_of(rising, rising)), has("never settles"));
 }
 
 TEST_CASE("all the looks together spend exactly the suite's allowance") {

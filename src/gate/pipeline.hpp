@@ -1,0 +1,29 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "core/comparison.hpp"
+#include "gate/request.hpp"
+#include "workspace/workspace.hpp"
+
+namespace perfgate::gate {
+
+// Commands run in the config's folder, or with no config in the user's. A config from outside the
+// repository runs at the top.
+workspace::Project project_of(const config::Plan& plan, const fs::path& root);
+
+struct Job {
+  const Request& request;
+  const workspace::Project& project;
+  const Sides<git::Snapshot>& files;
+  const std::vector<config::Benchmark>& benchmarks;
+  const policy::Policy& policy;
+};
+
+// Adds notices and warnings to `comparison`, and hands the measurements to `conclude`. After an
+// interrupt it hands over those that were finished, and then throws.
+void build_and_measure(const Job& job, Progress& progress, Comparison& comparison,
+                       const std::function<void(const std::vector<measure::Measured>&)>& conclude);
+
+}  // namespace perfgate::gate

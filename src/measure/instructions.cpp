@@ -1,0 +1,104 @@
+#include "measure/instructions.hpp"
+
+#include <fmt/format.h>
+#include <re2/re2.h>
+
+#include "core/text.hpp"
+#include "process/event_counter.hpp"
+
+namespace perfgate::measure {
+namespace {
+
+constexpr std::size_t launches_if_equal = 2;
+constexpr std::size_t launches_if_unequal = 5;
+constexpr double valgrind_slowdown = 100;
+
+process::Launch launch_of(Runner& runner) {
+  runner.pad_environment(0);
+  auto launch = runner.prepared_launch();
+  if (!launch) throw Error("its 'prepare' failed", "make 'prepare' succeed every time");
+  return std::move(*launch);
+}
+
+// Empty if the counters are missing, or were not ours for the whole launch.
+std::optional<double> count_in_hardware(Runner& runner) {
+  if (!process::EventCounter::of_instructions()) return std::nullopt;
+  const process::Launch launch =
+      launch_of(runner);  // Before the counter, which would count `prepare`.
+  const auto counter = process::EventCounter::of_instructions();
+  const process::Finished finished = process::run(launch);
+  if (finished.failure) {
+    throw Error("it " + *finished.failure + finished.last_lines(10), "make it succeed every time");
+  }
+  return counter ? counter->total() : std::nullopt;
+}
+
+double count_under_valgrind(Runner& runner) {
+  process::Launch launch = launch_of(runner);
+  const fs::path folder = runner.temporary_folder() / "perfgate-counts";
+  remove_tree(folder);
+  fs::create_directories(folder);
+  const std::string files = join(split(folder.string(), '%'), "%%") + "/%p";
+  launch.arguments.insert(launch.arguments.begin(),
+                          {"valgrind", "--quiet", "--tool=cachegrind", "--cache-sim=no",
+                           "--trace-children=yes", "--vgdb=no", "--cachegrind-out-file=" + files});
+  launch.timeout *= valgrind_slowdown;
+  if (!process::find_program(launch)) {
+    throw Error("this machine has no hardware counters that perfgate may use, and no Valgrind",
+                "install valgrind; or where the CPU has counters, set kernel.perf_event_paranoid "
+                "to 2 or less");
+  }
+  const process::Finished finished = process::run(launch);
+  if (finished.failure) {
+    throw Error("under Valgrind it " + *finished.failure + finished.last_lines(10),
+                "use a machine with hardware counters, or drop 'instructions'");
+  }
+  static const RE2 summary(R"((?m)^summary: (\d+))", RE2::Latin1);
+  double total = 0;
+  for (const auto& file : fs::directory_iterator(folder)) {  // One for each process.
+    double count = 0;
+    if (RE2::PartialMatch(read_file(file), summary, &count)) total += count;
+  }
+  if (total == 0) throw Error("Valgrind left no counts", "check that 'valgrind true' works");
+  return total;
+}
+
+bool repeats_exactly(const Series& series) {
+  const auto& [base, head] = series.values;
+  return base.size() == launches_if_equal && base[0] == base[1] && head[0] == head[1];
+}
+
+// False as soon as `count` gives nothing.
+template <class Count>
+bool fill(Series& series, Sides<Runner>& runners, Count count) {
+  series.values = {};
+  while (series.values.head.size() < launches_if_unequal && !repeats_exactly(series)) {
+    for (const Side side : both_sides) {
+      try {
+        const std::optional<double> counted = count(runners[side]);
+        if (!counted) return false;
+        series.values[side].push_back(*counted);
+      } catch (const Error& error) {
+        series.fault = {
+            FaultKind::unmeasurable, Side::head,
+            fmt::format("cannot count the instructions of {} on {}: {}",
+                        quote(series.subject.benchmark), name_of(side), error.cause_and_fix())};
+        return true;
+      }
+    }
+  }
+  return true;
+}
+
+}  // namespace
+
+Series count_instructions(const Subject& subject, Sides<Runner>& runners) {
+  Series series{.subject = subject};
+  const bool in_hardware = fill(series, runners, count_in_hardware);
+  if (!in_hardware) fill(series, runners, count_under_valgrind);
+  if (!series.fault)
+    series.notes = {in_hardware ? "Counted by the CPU." : "Counted under Valgrind."};
+  return series;
+}
+
+}  // namespace perfgate::measure

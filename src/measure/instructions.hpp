@@ -1,0 +1,12 @@
+#pragma once
+
+#include "measure/runner.hpp"
+
+namespace perfgate::measure {
+
+// The instructions that a benchmark executes in user space, from launches of their own: by
+// hardware counters where the machine has them, else under Valgrind. If two launches of each side
+// agree the count is exact; otherwise there are five, to be judged like any noisy figure.
+Series count_instructions(const Subject& subject, Sides<Runner>& runners);
+
+}  // namespace perfgate::measure

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstddef>
+
+#include "stats/descriptive.hpp"
+
+namespace perfgate::stats {
+
+struct WarmUp {
+  std::size_t length = 0;      // At most half of the values.
+  bool unfinished = false;     // It has not ended by half-way, so more values might show its end.
+  bool never_settles = false;  // That, or what follows it still has a clear trend.
+};
+
+// Warm-up ends at the first three values in a row that are, in the median, as near the level of
+// the series' second half as noise allows, the first of them included.
+WarmUp find_warm_up(Values values);
+
+}  // namespace perfgate::stats

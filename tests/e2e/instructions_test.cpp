@@ -1,0 +1,64 @@
+#include <linux/perf_event.h>
+
+#include "process/event_counter.hpp"
+#include "process/run.hpp"
+#include "support/catch.hpp"
+#include "support/sandbox.hpp"
+
+namespace perfgate::testing {
+namespace {
+
+void commit_loops(const Sandbox& box, const std::string& command) {
+  box.write("loop.c", "int main(void) { for (volatile int i = 0; i < N; ++i) {} }");
+  box.write("perfgate.toml",
+            "build.command = 'cc -O1 -static -DN=$(cat n) -o loop loop.c'\n"
+            "[[benchmark]]\nname = 'a'\ninstructions = true\ncommand = " +
+                command +
+                "\n[policy]\nruns = 3\naction = 'ignore'\n"
+                "[[policy.rule]]\nmetric = 'instructions'\naction = 'fail'\nthreshold = '1%'");
+  box.commit_change("n", "10000000", "10200000");
+}
+
+}  // namespace
+
+TEST_CASE("instructions show 2% in a program or its children") {
+  const Sandbox box;
+  if (box.try_sh("command -v valgrind").status != 0) return skip("it needs valgrind");
+  commit_loops(box, GENERATE("['./loop']", "'./loop; ./loop; true'"));
+  const Ran ran = box.gate();
+  const Json::Value result = ran.result("a", "instructions");
+  CHECK(ran.status == 1);
+  CHECK(result["unit"] == "count");
+  CHECK_THAT(result["change"].asDouble(), near(0.02, 0.05));
+}
+
+TEST_CASE("instructions with neither counters nor Valgrind is a clear error") {
+  if (process::EventCounter::of_instructions()) return skip("this machine has counters");
+  Sandbox box;
+  commit_loops(box, "['./loop']");
+  box.sh("for tool in sh cc cat as ld; do ln -s $(command -v $tool) $OUT/bin; done");
+  box.environment["PATH"] = box.outside() / "bin";
+  const Ran ran = box.gate();
+  CHECK(ran.status == 2);
+  CHECK(ran.result("a", "wall_time")["head"]["n"] == 3);
+  CHECK_THAT(ran.err, has("no hardware counters") && has("install valgrind"));
+}
+
+// Page faults stand in for instructions, which many virtual machines cannot count.
+TEST_CASE("an event counter covers a program's children and not the gate") {
+  const auto counter = process::EventCounter::of(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS);
+  if (!counter) return skip("perf_event_open is not allowed here");
+  const std::string ours(64 * mebibyte, 'x');
+  CHECK(ours.back() == 'x');
+  CHECK_FALSE(counter->total());
+
+  const auto total_after = [&](const std::string& script) {
+    CHECK_FALSE(process::run({.arguments = {"sh", "-c", script}, .directory = "/"}).failure);
+    return counter->total().value_or(0);
+  };
+  const double alone = total_after("true");
+  CHECK(alone > 0);
+  CHECK(total_after("for i in $(seq 50); do /bin/true; done") > 10 * alone);
+}
+
+}  // namespace perfgate::testing
