@@ -47,21 +47,20 @@ stats::Estimate change_in(const std::vector<Pair>& pairs, double Usage::*time) {
   return stats::trimmed_mean(changes);
 }
 
-// The share of its time that a side spends waiting. A busy machine also keeps a program off the
-// CPU, so this takes a low quantile, and nothing from a run that never blocked.
-double waiting(const std::vector<Pair>& pairs, Side side) {
+// The share of each run that a side spends off the CPU, in rising order. A busy machine also keeps
+// a program off the CPU, so a run that never blocked counts as none.
+std::vector<double> waiting(const std::vector<Pair>& pairs, Side side) {
   auto shares = each(pairs, side, [](const Usage& run) {
     return run.blocks <= 1 ? 0 : std::max(0.0, 1 - run.cpu_seconds / run.wall_seconds);
   });
   std::sort(shares.begin(), shares.end());
-  return shares[shares.size() / 4];
+  return shares;
 }
 
 double typical_blocks(const std::vector<Pair>& pairs, Side side) {
   return stats::trimmed_mean(each(pairs, side, &Usage::blocks)).centre;
 }
 
-// Catches a wait that strikes only some runs, which a low quantile would miss.
 bool blocks_differ(const std::vector<Pair>& pairs) {
   const double base = typical_blocks(pairs, Side::base);
   const double head = typical_blocks(pairs, Side::head);
@@ -75,7 +74,10 @@ bool ran_in_parallel(const Usage& run) {
 }  // namespace
 
 LockstepAudit::LockstepAudit(double threshold, bool insisted, double free_memory)
-    : tolerance_(std::max(threshold, 0.01) / 4), insisted_(insisted), free_memory_(free_memory) {}
+    : threshold_(std::log1p(threshold)),
+      tolerance_(std::max(threshold, 0.01) / 4),
+      insisted_(insisted),
+      free_memory_(free_memory) {}
 
 void LockstepAudit::add_solo(const Pair& pair) {
   if (ruled_out_) return;
@@ -126,14 +128,17 @@ void LockstepAudit::review() {
 }
 
 std::optional<std::string> LockstepAudit::doubt_from_solo_runs() const {
-  Sides<double> waits;
+  Sides<double> waits;  // In a lucky run, which a neighbour has not touched.
+  Sides<double> typical_waits;
   Sides<double> memory;
   for (const Side side : both_sides) {
     const auto parallel = each(solo_, side, ran_in_parallel);
     if (*std::max_element(parallel.begin(), parallel.end()) > 0) {
       return name_of(side) + " uses more than one core";
     }
-    waits[side] = waiting(solo_, side);
+    const auto shares = waiting(solo_, side);
+    waits[side] = shares[shares.size() / 4];
+    typical_waits[side] = stats::trimmed_mean(shares).centre;
     memory[side] = stats::median(each(solo_, side, &Usage::peak_bytes));
   }
   for (const Side side : both_sides) {
@@ -146,7 +151,8 @@ std::optional<std::string> LockstepAudit::doubt_from_solo_runs() const {
       return name_of(side) + " often blocks, as on a lock or a pipe";
     }
   }
-  if (std::abs(waits.head - waits.base) > tolerance_ || blocks_differ(solo_)) {
+  if (std::abs(waits.head - waits.base) > tolerance_ ||
+      std::abs(typical_waits.head - typical_waits.base) > 2 * tolerance_ || blocks_differ(solo_)) {
     return "one side waits more than the other";
   }
   if (memory.base + memory.head > free_memory_ / 2) return "two copies would take too much memory";
@@ -203,7 +209,11 @@ bool LockstepAudit::check_agreement() {
   // By CPU time, which a busy neighbour disturbs least; waiting has been looked at already.
   const Interval interval = gap(&Usage::cpu_seconds).interval(fairly_sure);
   const bool loss_is_unproven = lockstep.centre > visible_loss && -interval.low >= lockstep.centre;
-  return std::max(-interval.low, interval.high) < gross_disagreement && !loss_is_unproven;
+  // A wait that spins on the clock, for one, costs half as much on a shared core.
+  const bool may_hide_a_loss = lockstep.centre <= threshold_ && interval.low > 0 &&
+                               change_in(solo_, &Usage::cpu_seconds).centre > threshold_;
+  return std::max(-interval.low, interval.high) < gross_disagreement && !loss_is_unproven &&
+         !may_hide_a_loss;
 }
 
 }  // namespace perfgate::measure

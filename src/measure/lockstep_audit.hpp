@@ -46,6 +46,7 @@ class LockstepAudit {
   bool check_costs();
   bool check_agreement();
 
+  double threshold_;  // As a log ratio.
   double tolerance_;
   bool insisted_;
   double free_memory_;

@@ -35,6 +35,17 @@ Wants wants_of(const std::vector<RuledSeries>& all, Spent spent, std::size_t fam
   return wants;
 }
 
+bool wants_a_larger_sample(const std::vector<RuledSeries>& all, Spent spent) {
+  constexpr double sampling_seconds = 10;
+  constexpr std::size_t fewest_pairs = 20;
+  return std::any_of(all.begin(), all.end(), [&](const RuledSeries& each) {
+    const policy::Rule& rule = *each.rule;
+    if (!is_alive(*each.series) || spent.seconds >= rule.time_limit) return false;
+    return spent.pairs <= fewest_pairs ||
+           (spent.seconds < sampling_seconds && spent.pairs < rule.drop_first + rule.max_runs);
+  });
+}
+
 double seconds_to_go(const std::vector<RuledSeries>& all, Spent spent, std::size_t family) {
   const Action strictest = strictest_action(all);
   const double pair_seconds = spent.seconds / static_cast<double>(spent.pairs);
@@ -45,7 +56,7 @@ double seconds_to_go(const std::vector<RuledSeries>& all, Spent spent, std::size
     const auto had = static_cast<double>(evidence.compared().head.size());
     const auto until = [&](double runs) { return (runs - had) * pair_seconds; };
     const double to_settle =
-        std::min({until(evidence.runs_to_settle()), until(static_cast<double>(rule->max_runs)),
+        std::min({until(evidence.runs_to_settle(false)), until(static_cast<double>(rule->max_runs)),
                   rule->time_limit - spent.seconds});
     longest = std::max({longest, to_settle, until(static_cast<double>(rule->min_runs))});
   }

@@ -31,6 +31,9 @@ struct Wants {
 // What a benchmark with these series still needs.
 Wants wants_of(const std::vector<RuledSeries>& all, Spent spent, std::size_t family);
 
+// Whether there are still too few pairs to say how noisy the benchmark is.
+bool wants_a_larger_sample(const std::vector<RuledSeries>& all, Spent spent);
+
 // About how long it will go on. It must have run a pair.
 double seconds_to_go(const std::vector<RuledSeries>& all, Spent spent, std::size_t family);
 

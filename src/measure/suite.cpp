@@ -21,6 +21,7 @@ struct Suite::Member {
   std::deque<policy::Rule> rules;  // One for each of the trial's series.
   std::vector<RuledSeries> picked;
   ScheduleTerms terms;
+  bool sampling = false;
   bool finished = false;
 
   // A benchmark with a format finds new series as it runs.
@@ -42,6 +43,7 @@ struct Suite::Member {
     if (!trial || (trial->fault() && trial->fault()->side == Side::head)) return {};
     const Spent spent = trial->spent();
     Wants wanted = wants_of(picked, spent, family);
+    if (sampling) wanted.evidence = !trial->fault() && wants_a_larger_sample(picked, spent);
     wanted.solo_runs = wanted.solo_runs || spent.pairs == 0 ||
                        (trial->awaits_confirmation() && spent.seconds < terms.time_limit);
     return wanted;
@@ -56,6 +58,7 @@ Suite::Suite(const std::vector<config::Benchmark>& benchmarks,
     if (!options_.selection.may_pick(benchmark)) continue;
     Member& member = *members_.emplace_back(std::make_unique<Member>());
     member.position = members_.size();
+    member.sampling = options_.sample_noise;
     member.measured = {.benchmark = &benchmark, .fault = workspace.tree(Side::head).fault};
     if (member.measured.fault) continue;
     if (benchmark.size.empty()) {
@@ -78,7 +81,10 @@ std::size_t Suite::family() const {
 }
 
 double Suite::budget_left() const {
-  return options_.budget.value_or(std::numeric_limits<double>::infinity()) - watch_.seconds();
+  if (!options_.budget) return std::numeric_limits<double>::infinity();
+  double left = *options_.budget - watch_.seconds();
+  for (const auto& member : members_) left += member->trial ? member->trial->counting_seconds() : 0;
+  return left;
 }
 
 // Each round shares what is left of the budget equally, so time that settled benchmarks did not

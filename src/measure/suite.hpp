@@ -19,6 +19,7 @@ struct Options {
   Selection selection;
   std::uint64_t seed = 0;
   std::optional<double> budget;  // Seconds of measuring, for the whole suite.
+  bool sample_noise = false;     // Go on for a while, whether or not the verdict is known.
 };
 
 // What one [[benchmark]] gave.

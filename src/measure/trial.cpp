@@ -64,7 +64,9 @@ void Trial::run_pair(const ScheduleTerms& terms, bool evidence_wanted) {
   if (fault()) audit_->rule_out("a side failed");
   publish_lockstep_pairs();
   if (spent_.pairs == 1 && benchmark_.counts_instructions && !fault()) {
+    const Stopwatch watch;
     instructions_ = count_instructions(benchmark_.subjects().back(), runners_);
+    instructions_->seconds = watch.seconds();
   }
 }
 

@@ -29,7 +29,10 @@ class Trial {
   [[nodiscard]] bool awaits_confirmation() const;
 
   [[nodiscard]] std::size_t solo_pairs() const { return solo_pairs_; }
-  [[nodiscard]] Spent spent() const { return spent_; }  // Without `setup`.
+  [[nodiscard]] Spent spent() const { return spent_; }  // Without `setup` or counting.
+  [[nodiscard]] double counting_seconds() const {
+    return instructions_ ? instructions_->seconds : 0;
+  }
   // A failure of the whole benchmark: head's, if both have one.
   [[nodiscard]] const std::optional<Fault>& fault() const {
     return faults_.head ? faults_.head : faults_.base;

@@ -81,7 +81,7 @@ bool Evidence::is_undecided() const {
   return !settled || straddles_a_limit() || warm_up_.unfinished;
 }
 
-double Evidence::runs_to_settle() const {
+double Evidence::runs_to_settle(bool at_last_look) const {
   const auto values = compared();
   const auto next_look_runs = static_cast<double>(
       series_.subject.origin == Origin::launches ? next_look(rule_, launches()) - rule_.drop_first
@@ -96,7 +96,9 @@ double Evidence::runs_to_settle() const {
   // An interval narrows with the square root of the runs.
   const Yardstick loss(change, rule_);
   const double margin = (loss.at_worst() - loss.at_best()) / 2;
-  const double room = std::abs(loss.limit() - loss.estimate());
+  const double room = at_last_look && loss.matters(loss.estimate())
+                          ? loss.estimate()
+                          : std::abs(loss.limit() - loss.estimate());
   if (margin <= room) return next_look_runs;
   return std::max(next_look_runs,
                   static_cast<double>(values.head.size()) * std::pow(margin / room, 2));

@@ -33,8 +33,9 @@ class Evidence {
   // While measuring: it is short of the solo runs that the rule demands; more runs could help.
   [[nodiscard]] bool lacks_runs() const;
   [[nodiscard]] bool is_undecided() const;
-  // About how many counted runs a side, in all, would settle it. Not capped by the rule.
-  [[nodiscard]] double runs_to_settle() const;
+  // About how many counted runs a side, in all, would settle it. Not capped by the rule. At the
+  // last look it is enough for a loss past the threshold to be told from no change.
+  [[nodiscard]] double runs_to_settle(bool at_last_look) const;
 
  private:
   [[nodiscard]] std::size_t launches() const;

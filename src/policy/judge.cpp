@@ -36,15 +36,16 @@ Finding find(const Evidence& evidence, const Sides<Summary>& sides) {
 std::string what_would_settle(const Evidence& evidence, const Series& series) {
   const Rule& rule = evidence.rule();
   const auto had = static_cast<double>(evidence.compared().head.size());
-  const double runs = std::max(evidence.runs_to_settle(), 1.25 * had);
+  const double runs = std::max(evidence.runs_to_settle(true), 1.25 * had);
   if (runs > 1000 * had) return "The change is too near the threshold for more runs to settle it.";
   if (series.subject.origin != Origin::launches) {
     return fmt::format("About {:.0f} runs a side would settle it.", std::ceil(runs));
   }
   const auto pairs = static_cast<double>(series.values.head.size() + series.lockstep.head.size());
   const double seconds = (runs - had) * series.seconds / pairs;
-  const char* const bound =
-      had < static_cast<double>(rule.max_runs) ? "time_limit" : (rule.runs ? "runs" : "max_runs");
+  const char* bound =
+      runs > static_cast<double>(rule.max_runs) ? "time_limit and max_runs" : "time_limit";
+  if (rule.runs) bound = "runs";
   return fmt::format("About {} more would settle it ({:.0f} runs a side in all); see {}.",
                      format_duration(seconds), std::ceil(runs), bound);
 }

@@ -10,6 +10,7 @@ namespace perfgate::stats {
 namespace {
 
 constexpr std::size_t fewest_values = 5;
+constexpr std::size_t fewest_for_a_trend = 6;
 constexpr double negligible = 0.01;   // Of the level.
 constexpr double clear_trend = 0.05;  // Likewise, from the first third to the last.
 constexpr double trend_alpha = 0.001;
@@ -25,11 +26,14 @@ double noise_of(Values values) {
 
 bool has_trend(Values values, double level) {
   const std::size_t third = values.size() / 3;
-  if (third < 3) return false;
+  if (values.size() < fewest_for_a_trend) return false;
   const Estimate shift = trimmed_difference(values.first(third), values.last(third));
   const Interval interval = shift.interval(trend_alpha);
+  // Too few values to test can still all move one way.
+  const bool one_way = std::is_sorted(values.begin(), values.end()) ||
+                       std::is_sorted(values.rbegin(), values.rend());
   return std::abs(shift.centre) > clear_trend * std::abs(level) &&
-         (interval.low > 0 || interval.high < 0);
+         (one_way || interval.low > 0 || interval.high < 0);
 }
 
 }  // namespace
@@ -44,7 +48,10 @@ WarmUp find_warm_up(Values values) {
 
   for (std::size_t length = 0; length < half; ++length) {
     if (is_near(values[length]) && is_near(median(values.subspan(length, 3)))) {
-      return {.length = length, .never_settles = has_trend(values.subspan(length), level)};
+      const Values rest = values.subspan(length);
+      return {.length = length,
+              .unfinished = rest.size() < fewest_for_a_trend,
+              .never_settles = has_trend(rest, level)};
     }
   }
   return {.length = half, .unfinished = true, .never_settles = true};

@@ -8,8 +8,8 @@ namespace perfgate::stats {
 
 struct WarmUp {
   std::size_t length = 0;      // At most half of the values.
-  bool unfinished = false;     // It has not ended by half-way, so more values might show its end.
-  bool never_settles = false;  // That, or what follows it still has a clear trend.
+  bool unfinished = false;     // Too few steady values follow it; more might show its end.
+  bool never_settles = false;  // It has not ended by half-way, or what follows has a clear trend.
 };
 
 // Warm-up ends at the first three values in a row that are, in the median, as near the level of

@@ -24,9 +24,11 @@ CASES = {
                                    f"pointer_chase 8192 8192 {CHASE}"),
 }
 # The same memory is allocated on both sides, so peak_rss gives no hint.
-HIDDEN = {f"hidden: 2 MiB to {used / 1024:g} MiB": (f"pointer_chase 8192 2048 {CHASE}",
-                                                   f"pointer_chase 8192 {used} {CHASE}")
-          for used in (2304, 2560, 3072, 4096)}
+HIDDEN = {
+    f"hidden: 2 MiB to {used / 1024:g} MiB":
+        (f"pointer_chase 8192 2048 {CHASE}", f"pointer_chase 8192 {used} {CHASE}")
+    for used in (2304, 2560, 3072, 4096)
+}
 
 
 def unaudited_lockstep(folder: Path, commands: tuple[str, str], pairs: int) -> list[float]:

@@ -23,7 +23,7 @@ from neighbour import bursty_neighbour
 SECONDS = 0.06
 PLANTED = 0.02
 UNCHANGED_RUNS_PER_ROUND = 5
-TIME_LIMITS = {"unchanged": "8s", "planted": "30s", "interleaved": "15s"}
+TIME_LIMITS = {"unchanged": "5s", "planted": "20s", "interleaved": "10s"}
 
 # Each reads its amount of work from the file `size`.
 COMMANDS = {
@@ -170,7 +170,7 @@ def main() -> None:
             for workload in workloads:
                 for busy in (False, True):
                     with bursty_neighbour(Path(folder)) if busy else nullcontext():
-                        records = run_round(workload, with_peers=number % 2 == 0)
+                        records = run_round(workload, with_peers=number % 3 == 0)
                     cell = {"cell": workload.name + (", neighbour" if busy else "")}
                     log.writelines(json.dumps(cell | each) + "\n" for each in records)
     summarise([json.loads(line) for line in options.log.read_text().splitlines()])

@@ -112,6 +112,25 @@ TEST_CASE("a loss of several percent that solo pairs do not show is not confirme
   CHECK(audit.awaits_solo_pairs());
 }
 
+TEST_CASE("a wait that is long in only some runs keeps a benchmark out of lockstep") {
+  LockstepAudit audit(0.05, false, free_memory);
+  const Usage usual{0.101, 0.1, 4e6, 2};
+  for (int i = 0; i < 6; ++i)
+    audit.add_solo({usual, i % 2 == 0 ? usual : Usage{0.12, 0.1, 4e6, 2}});
+  CHECK_THAT(audit.doubt().value_or(""), has("waits more"));
+}
+
+TEST_CASE("a pass is not confirmed while solo pairs suggest a regression") {
+  LockstepAudit audit(0.05, false, free_memory);
+  play(
+      audit, {busy(0.1), busy(0.108)},
+      [] {
+        return Pair{busy(0.1), busy(0.104)};
+      },
+      14, 0.03);
+  CHECK(audit.awaits_solo_pairs());
+}
+
 TEST_CASE("solo pairs keep checking after lockstep is confirmed") {
   const Pair pair{busy(0.1), busy(0.1)};
   LockstepAudit audit(0.05, false, free_memory);

@@ -41,6 +41,8 @@ TEST_CASE("a steady series has no warm-up and is seldom flagged") {
 }
 
 TEST_CASE("a series that keeps moving never settles") {
+  CHECK(stats::find_warm_up(std::vector<double>{100, 103, 106, 109, 112, 115, 118, 121, 124})
+            .never_settles);
   CHECK(warm_up_of([](int i) { return 200 - 3 * i; }).never_settles);
   CHECK(warm_up_of([](int i) { return 100 + 0.5 * i; }).never_settles);
   CHECK(warm_up_of([](int i) { return i < 25 ? 200 : 100; }).never_settles);
