@@ -199,8 +199,7 @@ TEST_CASE("an inconclusive result says what would settle it") {
   CHECK_THAT(notes("", series), has("About 2 min more would settle it (73 runs"));
   CHECK_THAT(notes("", series_of(around(100, 5), around(100, 5))),
              has("runs a side would settle it"));
-  CHECK_THAT(notes("", series_of(around(100, 5), around(104.99, 5))),
-             has("too near the threshold"));
+  CHECK_THAT(notes("", series_of(around(100, 5), around(104.9, 5))), has("too near the threshold"));
 }
 
 TEST_CASE("drop_first auto finds the warm-up or flags its absence") {

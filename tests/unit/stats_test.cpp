@@ -11,8 +11,6 @@
 namespace perfgate::testing {
 namespace {
 
-using stats::Values;
-
 constexpr std::array a{10.2, 9.8,  10.1, 10.4, 9.7,  10.0, 13.9, 10.3,
                        9.9,  10.2, 10.6, 9.5,  10.1, 10.0, 10.8};
 constexpr std::array b{11.0, 10.9, 11.4, 11.1, 10.6, 15.2, 11.2, 10.8,
@@ -60,7 +58,8 @@ TEST_CASE("intervals of a mean match t.interval and norm.interval") {
 }
 
 TEST_CASE("a few pairs match ttest_rel on the logarithms") {
-  const auto change = policy::typical_change({Values(a).first(5), Values(b).first(5)}, true, 0.01);
+  const auto change =
+      policy::typical_change({stats::Values(a).first(5), stats::Values(b).first(5)}, true, 0.01);
   const Interval interval = change.fraction_interval().value_or(Interval{});
   CHECK_THAT(change.fraction().value_or(0), near(0.09567067140790823));
   CHECK_THAT(interval.low, near(0.04571661, 1e-6));
@@ -68,8 +67,8 @@ TEST_CASE("a few pairs match ttest_rel on the logarithms") {
 }
 
 TEST_CASE("a few unpaired values match ttest_ind with equal_var=False") {
-  check_test(stats::trimmed_difference(Values(a).first(6), Values(b).first(8)), 2.749943677411513,
-             0.026502623530647453);
+  check_test(stats::trimmed_difference(stats::Values(a).first(6), stats::Values(b).first(8)),
+             2.749943677411513, 0.026502623530647453);
 }
 
 TEST_CASE("more unpaired values match ttest_ind with trim=0.2") {
