@@ -45,7 +45,7 @@ class Workload:
 
 
 def prepare(name: str, scratch: Path) -> Workload:
-    """Sizes the work to take SECONDS, and finds how much more of it adds PLANTED to the time."""
+    """Sizes the work to take SECONDS, and plants PLANTED more, allowing for start-up time."""
     repository = scratch / name.replace(" ", "_")
     repository.mkdir()
     if COMMANDS[name].startswith("./"):
@@ -67,8 +67,8 @@ def prepare(name: str, scratch: Path) -> Workload:
     size = 200_000
     for _ in range(3):
         size = round(size * SECONDS / fastest(size)[0])
-    less, usual, more = fastest(size * 3 // 4, size, size * 3 // 2)
-    planted = size + round(PLANTED * usual * (size * 3 / 4) / (more - less))
+    start_up, usual = fastest(1, size)
+    planted = round(size * (1 + PLANTED * usual / (usual - start_up)))
 
     for leftover in [*repository.glob("text*"), repository / "hyperfine.json"]:
         leftover.unlink()
