@@ -32,7 +32,7 @@ int main(int argc, char** argv) {
     volatile std::uint64_t result = 1;
     for (long i = 0; i < chunks; ++i) {
       spin(result, chunk - locked);
-      const std::lock_guard guard(lock);
+      const std::lock_guard<std::mutex> guard(lock);
       spin(result, locked);
     }
   };
