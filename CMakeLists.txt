@@ -22,6 +22,7 @@ add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion
 
 include(cmake/Dependencies.cmake)
 add_subdirectory(src)
+include(cmake/Packaging.cmake)
 
 if(PERFGATE_TESTS)
   enable_testing()

@@ -1,9 +1,7 @@
 # Gathers the libraries into the target perfgate_dependencies. ci/install-deps installs them.
 
-if(POLICY CMP0167)
-  cmake_policy(SET CMP0167 NEW)
-endif()
-find_package(Boost 1.74 REQUIRED)
+# Only Boost's headers are needed, and they are often packaged without its CMake files.
+find_path(BOOST_INCLUDE_DIR boost/version.hpp REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(Threads REQUIRED)
@@ -14,8 +12,9 @@ find_path(CSV_INCLUDE_DIR csv.h REQUIRED)
 find_library(CSV_LIBRARY csv REQUIRED)
 
 add_library(perfgate_dependencies INTERFACE)
-target_include_directories(perfgate_dependencies SYSTEM INTERFACE ${TOML_INCLUDE_DIR} ${CSV_INCLUDE_DIR})
+target_include_directories(perfgate_dependencies SYSTEM INTERFACE
+  ${BOOST_INCLUDE_DIR} ${TOML_INCLUDE_DIR} ${CSV_INCLUDE_DIR})
 # toml++'s parser is compiled once, in config/table.cpp.
 target_compile_definitions(perfgate_dependencies INTERFACE TOML_HEADER_ONLY=0 TOML_ENABLE_FORMATTERS=0)
 target_link_libraries(perfgate_dependencies INTERFACE
-  Boost::boost CLI11::CLI11 fmt::fmt Threads::Threads PkgConfig::PACKAGES ${CSV_LIBRARY})
+  CLI11::CLI11 fmt::fmt Threads::Threads PkgConfig::PACKAGES ${CSV_LIBRARY})

@@ -26,4 +26,3 @@ target_precompile_headers(perfgate_library PRIVATE
 add_executable(perfgate cli/main.cpp)
 target_link_libraries(perfgate PRIVATE perfgate_library)
 set_target_properties(perfgate PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-install(TARGETS perfgate)

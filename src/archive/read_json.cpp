@@ -1,91 +1,14 @@
 #include <fmt/format.h>
-#include <json/json.h>
-
-#include <algorithm>
-#include <memory>
 
 #include "archive/json_report.hpp"
 #include "core/error.hpp"
+#include "core/json.hpp"
 #include "core/text.hpp"
 
 namespace perfgate::archive {
 namespace {
 
-constexpr int deepest_nesting = 64;
-constexpr const char* give_a_report = "give a whole file that 'perfgate ... --json FILE' wrote";
-
-// A value, with what an error about it needs. A missing or null one reads as empty.
-struct Field {
-  const Json::Value* value;
-  std::string name;
-  std::ptrdiff_t offset;
-  std::string_view document;
-  std::string_view file;
-
-  explicit operator bool() const { return !value->isNull(); }
-
-  void require(bool holds, std::string_view what) const {
-    if (holds) return;
-    const auto line = 1 + std::count(document.begin(), document.begin() + offset, '\n');
-    throw Error(fmt::format("{}:{}: {} should be {}", file, line, name, what), give_a_report);
-  }
-
-  [[nodiscard]] Field child(const Json::Value& json, std::string child_name) const {
-    return {&json, std::move(child_name), std::max(offset, json.getOffsetStart()), document, file};
-  }
-
-  Field operator[](const std::string& key) const {
-    require(value->isNull() || value->isObject(), "an object");
-    return child((*value)[key], "'" + key + "'");
-  }
-
-  template <class Read>
-  [[nodiscard]] auto each(Read read) const {
-    require(value->isNull() || value->isArray(), "a list");
-    std::vector<decltype(read(*this))> items;
-    for (const auto& item : *value) items.push_back(read(child(item, name)));
-    return items;
-  }
-
-  [[nodiscard]] std::string text() const {
-    require(value->isNull() || value->isString(), "text");
-    return value->asString();
-  }
-
-  [[nodiscard]] double number() const {
-    require(value->isNumeric(), "a number");
-    return value->asDouble();
-  }
-
-  [[nodiscard]] std::optional<double> optional_number() const {
-    return *this ? std::optional(number()) : std::nullopt;
-  }
-
-  [[nodiscard]] std::uint64_t count() const {
-    require(value->isNull() || value->isUInt64(), "a whole number");
-    return value->asUInt64();
-  }
-
-  [[nodiscard]] bool flag() const {
-    require(value->isNull() || value->isBool(), "true or false");
-    return value->asBool();
-  }
-
-  template <class Enum>
-  [[nodiscard]] Enum choice() const {
-    const auto chosen = named<Enum>(text());
-    require(chosen.has_value(), "one of " + join(names_of<Enum>(), ", "));
-    return chosen.value_or(Enum{});
-  }
-
-  [[nodiscard]] std::vector<double> numbers() const {
-    return each([](const Field& item) { return item.number(); });
-  }
-
-  [[nodiscard]] std::vector<std::string> texts() const {
-    return each([](const Field& item) { return item.text(); });
-  }
-};
+using Field = JsonField;
 
 std::optional<Interval> read_interval(const Field& json) {
   if (!json) return std::nullopt;
@@ -153,30 +76,12 @@ Machine read_machine(const Field& json) {
           json["architecture"].text(), json["cores"].count(), json["memory"].count()};
 }
 
-Json::Value parse(std::string_view text, const std::string& file) {
-  Json::CharReaderBuilder options;
-  options["failIfExtra"] = true;
-  options["stackLimit"] = deepest_nesting;
-  Json::Value root;
-  std::string complaint;
-  try {
-    const std::unique_ptr<Json::CharReader> reader(options.newCharReader());
-    if (reader->parse(text.data(), text.data() + text.size(), &root, &complaint)) return root;
-  } catch (const Json::Exception&) {
-    complaint = fmt::format("it is nested more than {} deep", deepest_nesting);
-  }
-  auto lines = split(complaint, '\n');  // "* Line 1, Column 2", then the reason.
-  lines.resize(2);
-  throw Error(fmt::format("{} is not valid JSON: {} {}", quote(file),
-                          lines[0].substr(lines[0].find_first_not_of("* ")), trim(lines[1])),
-              give_a_report);
-}
-
 }  // namespace
 
 Comparison from_json(std::string_view text, const std::string& file) {
-  const Json::Value root = parse(text, file);
-  const Field json{&root, "the report", 0, text, file};
+  const JsonDocument document(text, file,
+                              "give a whole file that 'perfgate ... --json FILE' wrote");
+  const Field json = document.root();
   const std::uint64_t schema = json["schema"].count();
   json["schema"].require(schema > 0, "the report's format version");
   if (schema > schema_version) {
@@ -193,6 +98,7 @@ Comparison from_json(std::string_view text, const std::string& file) {
                         .policy = json["policy"].text(),
                         .machine = read_machine(json["machine"]),
                         .sources = {read_source(json["base"]), read_source(json["head"])},
+                        .choice = json["choice"].text(),
                         .identical = json["identical"].flag(),
                         .results = json["results"].each(read_result),
                         .notices = json["notices"].texts(),

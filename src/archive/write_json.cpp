@@ -129,6 +129,7 @@ std::string to_json(const Comparison& comparison) {
   json["policy"] = text_or_null(comparison.policy);
   json["machine"] = encode(comparison.machine);
   for (const Side side : both_sides) json[name_of(side)] = encode(comparison.sources[side]);
+  json["choice"] = text_or_null(comparison.choice);
   json["identical"] = comparison.identical;
   json["results"] = encode(comparison.results);
   json["notices"] = encode(comparison.notices);

@@ -6,8 +6,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 
+#include "cli/ci_environment.hpp"
 #include "core/files.hpp"
 #include "core/text.hpp"
 #include "core/units.hpp"
@@ -17,11 +17,6 @@ namespace {
 
 constexpr double seconds_between_redraws = 0.2;
 constexpr double seconds_between_log_lines = 30;  // Shows a CI runner that the job is alive.
-
-std::string_view variable(const char* name) {
-  const char* const value = std::getenv(name);
-  return value == nullptr ? "" : value;
-}
 
 bool is_capable_terminal(int descriptor) {
   return isatty(descriptor) == 1 && variable("TERM") != "dumb";
@@ -34,15 +29,17 @@ std::size_t terminal_width() {
 
 }  // namespace
 
+bool print(int descriptor, const std::string& text, report::Syntax syntax) {
+  return write_all(descriptor,
+                   on_github() ? report::without_workflow_commands(text, syntax) : text);
+}
+
 bool takes_colour(int descriptor) {
   return is_capable_terminal(descriptor) && variable("NO_COLOR").empty();
 }
 
 ConsoleProgress::ConsoleProgress(bool quiet, bool verbose)
-    : quiet_(quiet),
-      verbose_(verbose),
-      live_(is_capable_terminal(STDERR_FILENO) &&
-            (variable("CI").empty() || variable("CI") == "false")) {}
+    : quiet_(quiet), verbose_(verbose), live_(is_capable_terminal(STDERR_FILENO) && !in_ci()) {}
 
 void ConsoleProgress::erase_status() {
   if (showing_status_) write_all(STDERR_FILENO, "\r\x1b[K");
@@ -52,7 +49,7 @@ void ConsoleProgress::erase_status() {
 void ConsoleProgress::step(const std::string& line) {
   if (quiet_) return;
   erase_status();
-  write_all(STDERR_FILENO, printable_line(line) + "\n");
+  print(STDERR_FILENO, printable_line(line) + "\n");
   since_last_write_ = {};
 }
 

@@ -5,8 +5,12 @@
 
 #include "core/progress.hpp"
 #include "core/stopwatch.hpp"
+#include "report/workflow_commands.hpp"
 
 namespace perfgate::cli {
+
+// Writes to a standard stream, such that a CI runner takes none of it for a command.
+bool print(int descriptor, const std::string& text, report::Syntax syntax = report::Syntax::plain);
 
 // Whether this descriptor is a terminal that takes colour, and the user has not declined it.
 bool takes_colour(int descriptor);

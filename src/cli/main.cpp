@@ -5,11 +5,14 @@
 #include <ctime>
 
 #include "archive/json_report.hpp"
+#include "cli/ci_environment.hpp"
 #include "cli/console.hpp"
+#include "cli/github_job.hpp"
 #include "cli/options.hpp"
 #include "cli/outputs.hpp"
 #include "core/error.hpp"
 #include "gate/compare.hpp"
+#include "gate/init.hpp"
 #include "gate/judge_files.hpp"
 #include "gate/noise.hpp"
 #include "gate/preview.hpp"
@@ -40,9 +43,15 @@ std::string utc_now() {
 // Returns text to print, where the command makes no comparison.
 std::optional<std::string> execute(Options& options, Comparison& comparison) {
   gate::Request& request = options.request;
+  ConsoleProgress progress(options.quiet, options.verbose);
+  request.in_ci = in_ci();
+  request.ci_workspace = ci_workspace();
+  if (options.verb == Verb::compare && request.names.base.empty())
+    request.ci_event = read_ci_event();
+  if (options.verb == Verb::init) return gate::init(request, options.dry_run, progress);
   if (options.verb == Verb::list) return report::to_terminal(gate::preview_benchmarks(request));
   request.report_files = report_files(options.destinations);
-  if (options.dry_run) return report::to_terminal(gate::preview_comparison(request));
+  if (options.dry_run) return report::to_terminal(gate::preview_comparison(request, progress));
 
   if (const auto problem = drop_harmful_destinations(options)) {
     throw Error(problem->cause, problem->fix);
@@ -54,7 +63,6 @@ std::optional<std::string> execute(Options& options, Comparison& comparison) {
   } else if (options.verb == Verb::judge) {
     gate::judge_files(request, comparison);
   } else {
-    ConsoleProgress progress(options.quiet, options.verbose);
     (options.verb == Verb::noise ? gate::measure_noise : gate::compare)(request, progress,
                                                                         comparison);
   }
@@ -68,7 +76,7 @@ int run(const std::vector<std::string>& arguments) {
   try {
     auto text = parse_options(arguments, options);
     if (!text) text = execute(options, comparison);
-    if (text) return write_all(STDOUT_FILENO, *text) ? 0 : exit_code(Outcome::error);
+    if (text) return print(STDOUT_FILENO, *text) ? 0 : exit_code(Outcome::error);
   } catch (const Error& error) {
     record_problem(comparison, {error.what(), error.fix()});
   } catch (const Interrupted& interrupt) {
@@ -81,7 +89,9 @@ int run(const std::vector<std::string>& arguments) {
   if (options.verb != Verb::report) comparison.seconds = watch.seconds();
   if (options.dry_run) options.destinations = {};
   drop_harmful_destinations(options);
-  publish(comparison, options.destinations);
+  publish(comparison, options);
+  const bool gates = options.verb == Verb::compare || options.verb == Verb::judge;
+  if (gates && !options.dry_run && on_github()) tell_github_job(comparison, options.destinations);
   return exit_code(comparison.verdict);
 }
 

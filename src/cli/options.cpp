@@ -11,18 +11,32 @@
 #include "core/text.hpp"
 #include "core/units.hpp"
 #include "formats/formats.hpp"
+#include "report/markdown.hpp"
 
 namespace perfgate::cli {
 namespace {
 
 constexpr const char* footer = R"(Examples:
+  perfgate init                                  write a first perfgate.toml
+  perfgate compare                               your edits; in CI, the pull request or push
   perfgate compare HEAD~1 HEAD                   two commits, by perfgate.toml
   perfgate compare main...HEAD --junit perf.xml  a branch against where it left main
   perfgate compare --build make --run ./app      your edits against HEAD, with no config
   perfgate judge base.csv head.csv               results that you have already
   perfgate noise                                 which threshold this machine can hold
+  perfgate list                                  the benchmarks, and the rule that each gets
+  perfgate report perf.json --markdown perf.md   another output from a saved report
 
 Exit status: 0 pass, 1 regression, 2 the gate could not do its job, 3 could not tell.)";
+
+// The footer, with this command's examples alone.
+std::string examples_for(const std::string& verb) {
+  std::vector<std::string> lines = split(footer, '\n');
+  std::erase_if(lines, [&](const std::string& line) {
+    return line.starts_with("  perfgate ") && !line.starts_with("  perfgate " + verb + " ");
+  });
+  return join(lines, "\n");
+}
 
 // An empty value is usually an unset shell variable, and must not pass for "not given".
 const CLI::Validator not_empty(
@@ -64,6 +78,11 @@ std::optional<std::uint64_t> parse_bytes(const std::string& text) {
   return static_cast<std::uint64_t>(size->value);
 }
 
+std::optional<std::uint64_t> parse_markdown_limit(const std::string& text) {
+  const auto bytes = parse_bytes(text);
+  return bytes >= report::least_markdown_bytes ? bytes : std::nullopt;
+}
+
 void add_policy_options(CLI::App& verb, gate::Request& request) {
   add(verb, "--config", request.config, "FILE", "Use this in place of the nearest perfgate.toml");
   add(verb, "--policy", request.policy.policy, "NAME|FILE",
@@ -75,8 +94,20 @@ void add_policy_options(CLI::App& verb, gate::Request& request) {
 }
 
 void add_output_options(CLI::App& verb, Options& options) {
-  add(verb, "--json", options.destinations.json, "FILE", "Write the JSON report; - is stdout");
-  add(verb, "--junit", options.destinations.junit, "FILE", "Write JUnit XML; - is stdout");
+  const auto add_output = [&](Output output, const std::string& what) {
+    const auto store = [&options, output](const std::string& path) {
+      options.destinations[output] = path;
+    };
+    verb.add_option_function<std::string>("--" + name_of(output), store,
+                                          "Write " + what + "; - is stdout")
+        ->type_name("FILE")
+        ->check(not_empty);
+  };
+  add_output(Output::json, "the JSON report");
+  add_output(Output::junit, "JUnit XML");
+  add_output(Output::markdown, "Markdown");
+  add_parsed(verb, "--markdown-limit", options.markdown_bytes, parse_markdown_limit, "64KiB",
+             "Cut the Markdown to this size, failures first; at least 4KiB");
 }
 
 void add_verbosity_options(CLI::App& verb, Options& options) {
@@ -112,6 +143,8 @@ void add_measuring_options(CLI::App& verb, Options& options) {
   add_parsed(verb, "--cache-size", request.cache_bytes, parse_bytes, "10GiB",
              "Remove the oldest builds beyond this")
       ->envname("PERFGATE_CACHE_SIZE");
+  add(verb, "--pass-env", request.pass_env, "NAME",
+      "Let builds and benchmarks see this token; may be repeated");
   verb.add_flag("--instructions", request.count_instructions,
                 "Also count instructions, by hardware counters or Valgrind");
 }
@@ -119,9 +152,12 @@ void add_measuring_options(CLI::App& verb, Options& options) {
 void add_compare(CLI::App& verb, Options& options) {
   gate::Request& request = options.request;
   add(verb, "BASE", request.names.base, "REV",
-      "A revision, or A...B (default: HEAD if tracked files have edits, else HEAD~1)");
+      "A revision, or A...B (default: what CI implies; elsewhere HEAD if tracked files have edits, "
+      "else HEAD~1)");
   add(verb, "HEAD", request.names.head, "REV", "A revision (default: the working tree)");
   add_measuring_options(verb, options);
+  add_parsed(verb, "--policy-from", request.policy_from, named<Side>, "base",
+             "Enforce base's policy, not the working tree's (base or head)");
   verb.add_flag("--dry-run", options.dry_run, "Say what would be compared, and stop");
 }
 
@@ -146,11 +182,12 @@ Error unknown_argument(const CLI::App& app, const std::string& argument) {
 // So that a mistake in the arguments replaces an earlier run's reports, like any other failure.
 void salvage_destinations(const CLI::App& app, Destinations& destinations) {
   for (const CLI::App* verb : app.get_subcommands()) {
-    const auto given = [&](const char* name) {
-      const CLI::Option* const option = verb->get_option_no_throw(name);
-      return option != nullptr && option->count() == 1 ? option->results().front() : "";
-    };
-    destinations = {given("--json"), given("--junit")};
+    for (const std::string& name : names_of<Output>()) {
+      const CLI::Option* const option = verb->get_option_no_throw("--" + name);
+      if (option == nullptr || option->count() != 1 || trim(option->results().front()).empty())
+        continue;
+      destinations[named<Output>(name).value_or(Output{})] = option->results().front();
+    }
   }
 }
 
@@ -185,8 +222,11 @@ std::optional<std::string> parse_options(std::vector<std::string> arguments, Opt
   CLI::App& report = add_verb(Verb::report, "report", "Write any output from a saved JSON report");
   add(report, "FILE", options.saved_report, "FILE", "What --json wrote")->required();
   add_output_options(report, options);
+  add_verb(Verb::init, "init", "Write a first perfgate.toml, after trying its commands on a copy")
+      .add_flag("--dry-run", options.dry_run, "Print it, and write nothing");
   for (CLI::App* verb : app.get_subcommands({})) add_verbosity_options(*verb, options);
   app.footer(footer);
+  for (CLI::App* verb : app.get_subcommands({})) verb->footer(examples_for(verb->get_name()));
 
   std::reverse(arguments.begin(), arguments.end());
   try {

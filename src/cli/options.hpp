@@ -1,5 +1,7 @@
 #pragma once
 
+#include <limits>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -8,19 +10,24 @@
 
 namespace perfgate::cli {
 
-enum class Verb { compare, judge, list, noise, report };
+enum class Verb { compare, judge, list, noise, report, init };
 
-// Where reports go: a file, "-" for standard output, or empty for nowhere.
-struct Destinations {
-  std::string json;
-  std::string junit;
-};
+// The kinds of report. Each has a flag of its name.
+enum class Output { json, junit, markdown };
+constexpr auto spellings(Output /*tag*/) {
+  return spelled("json", "junit", "markdown");
+}
+
+// Where each report that was asked for goes: a file, or standard_output.
+using Destinations = std::map<Output, std::string>;
+inline constexpr std::string_view standard_output = "-";
 
 struct Options {
   Verb verb = Verb::compare;
   gate::Request request;
   std::string saved_report;
   Destinations destinations;
+  std::size_t markdown_bytes = std::numeric_limits<std::size_t>::max();
   bool dry_run = false;
   bool quiet = false;
   bool verbose = false;

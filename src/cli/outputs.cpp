@@ -10,12 +10,11 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "report/junit.hpp"
+#include "report/markdown.hpp"
 #include "report/terminal.hpp"
 
 namespace perfgate::cli {
 namespace {
-
-constexpr std::string_view standard_output = "-";
 
 bool same_file(const fs::path& one, const fs::path& two) {
   if (one.empty() || two.empty()) return false;
@@ -26,20 +25,31 @@ bool same_file(const fs::path& one, const fs::path& two) {
   return resolved(one) == resolved(two) && !error && !fs::is_other(one, error);
 }
 
+std::string render(Output output, const Comparison& comparison, const Options& options) {
+  switch (output) {
+    case Output::json: return archive::to_json(comparison);
+    case Output::junit: return report::to_junit(comparison);
+    default: return report::to_markdown(comparison, options.markdown_bytes);
+  }
+}
+
+report::Syntax syntax_of(Output output) {
+  if (output == Output::json) return report::Syntax::json;
+  return output == Output::junit ? report::Syntax::xml : report::Syntax::plain;
+}
+
 // False if any could not be written.
-bool write_files(Comparison& comparison, const Destinations& destinations) {
+bool write_files(Comparison& comparison, const Options& options) {
   bool written = true;
-  const auto write = [&](const std::string& path, std::string (*render)(const Comparison&)) {
-    if (path.empty() || path == standard_output) return;
+  for (const auto& [output, path] : options.destinations) {
+    if (path == standard_output) continue;
     try {
-      publish_file(path, render(comparison));
+      publish_file(path, render(output, comparison, options));
     } catch (const Error& error) {
       if (!comparison.problem) record_problem(comparison, {error.what(), error.fix()});
       written = false;
     }
-  };
-  write(destinations.json, archive::to_json);
-  write(destinations.junit, report::to_junit);
+  }
   return written;
 }
 
@@ -47,8 +57,8 @@ bool write_files(Comparison& comparison, const Destinations& destinations) {
 
 std::vector<fs::path> report_files(const Destinations& destinations) {
   std::vector<fs::path> files;
-  for (const std::string& path : {destinations.json, destinations.junit}) {
-    if (!path.empty() && path != standard_output) files.emplace_back(path);
+  for (const auto& [output, path] : destinations) {
+    if (path != standard_output) files.emplace_back(path);
   }
   return files;
 }
@@ -63,15 +73,17 @@ std::optional<Problem> drop_harmful_destinations(Options& options) {
     inputs.insert(inputs.end(), {request.names.base, request.names.head});
   }
   std::optional<Problem> problem;
-  for (std::string* path : {&options.destinations.json, &options.destinations.junit}) {
-    if (std::any_of(inputs.begin(), inputs.end(),
-                    [&](const fs::path& input) { return same_file(input, *path); })) {
-      problem = {quote(*path) + " is also an input or another report, and would be overwritten",
+  std::erase_if(options.destinations, [&](const auto& destination) {
+    const std::string& path = destination.second;
+    const bool harmful = std::any_of(inputs.begin(), inputs.end(),
+                                     [&](const fs::path& input) { return same_file(input, path); });
+    if (harmful) {
+      problem = {quote(path) + " is also an input or another report, and would be overwritten",
                  "give each report a file of its own"};
-      path->clear();
     }
-    inputs.emplace_back(*path);
-  }
+    inputs.emplace_back(path);
+    return harmful;
+  });
   return problem;
 }
 
@@ -80,23 +92,25 @@ void record_problem(Comparison& comparison, Problem problem) {
   comparison.problem = std::move(problem);
 }
 
-void publish(Comparison& comparison, const Destinations& destinations) {
-  if (!write_files(comparison, destinations)) write_files(comparison, destinations);
+void publish(Comparison& comparison, const Options& options) {
+  if (!write_files(comparison, options)) write_files(comparison, options);
 
   const std::string errors = report::error_details(comparison);
-  write_all(STDERR_FILENO, errors);
-  std::string printed;
-  if (destinations.json == standard_output) printed = archive::to_json(comparison);
-  if (destinations.junit == standard_output) printed = report::to_junit(comparison);
+  print(STDERR_FILENO, errors);
+  const auto printed =
+      std::find_if(options.destinations.begin(), options.destinations.end(),
+                   [](const auto& each) { return each.second == standard_output; });
+  const bool prints_report = printed != options.destinations.end();
   // A run that failed before it had results has said all there is to say.
   if (!comparison.problem || !comparison.results.empty()) {
-    const int table = printed.empty() ? STDOUT_FILENO : STDERR_FILENO;
-    write_all(table,
-              (errors.empty() ? "" : "\n") + report::to_terminal(comparison, takes_colour(table)));
+    const int table = prints_report ? STDERR_FILENO : STDOUT_FILENO;
+    print(table,
+          (errors.empty() ? "" : "\n") + report::to_terminal(comparison, takes_colour(table)));
   }
-  if (!write_all(STDOUT_FILENO, printed)) {
-    write_all(STDERR_FILENO, "error: cannot write the report to standard output: " +
-                                 system_error_text() + "\nfix: write it to a file\n");
+  if (prints_report && !print(STDOUT_FILENO, render(printed->first, comparison, options),
+                              syntax_of(printed->first))) {
+    print(STDERR_FILENO, "error: cannot write the report to standard output: " +
+                             system_error_text() + "\nfix: write it to a file\n");
     comparison.verdict = std::max(comparison.verdict, Outcome::error);
   }
 }

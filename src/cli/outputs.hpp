@@ -10,12 +10,12 @@ namespace perfgate::cli {
 // The destinations that are files.
 std::vector<fs::path> report_files(const Destinations& destinations);
 
-// Forgets any destination that would overwrite an input or the other report, and says why.
+// Forgets any destination that would overwrite an input or another report, and says why.
 std::optional<Problem> drop_harmful_destinations(Options& options);
 
 // Writes the report files, then the errors and the table. A report that cannot be written turns
 // a pass into an error, in `comparison` and in the other outputs.
-void publish(Comparison& comparison, const Destinations& destinations);
+void publish(Comparison& comparison, const Options& options);
 
 // Marks the run as failed. A regression that was found still wins.
 void record_problem(Comparison& comparison, Problem problem);

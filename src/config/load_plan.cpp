@@ -15,7 +15,7 @@ namespace {
 Build read_build(const Value& value) {
   const Table table =
       value.table({"command", "timeout", "incremental", "overlay", "env", "inputs"});
-  Build build;
+  Build build{.definition = table.spelling()};
   if (const auto key = table.find("command")) build.command = key->command();
   if (const auto key = table.find("timeout")) build.timeout = key->duration();
   if (const auto key = table.find("incremental")) build.incremental = key->flag();
@@ -82,7 +82,7 @@ void read_figures(const Table& table, Benchmark& benchmark) {
 }
 
 Benchmark read_benchmark(const Table& table) {
-  Benchmark benchmark{.name = read_name(table)};
+  Benchmark benchmark{.name = read_name(table), .definition = table.spelling()};
   if (const auto size = table.find("size")) {
     benchmark.size = size->text();
     for (const auto& [key, node] : *table.node().as_table()) {
@@ -133,7 +133,7 @@ ProjectPolicy read_project_policy(const Value& value, const fs::path& folder) {
 
 std::optional<fs::path> find_config(const fs::path& folder) {
   for (fs::path above = folder;; above = above.parent_path()) {
-    const fs::path file = above / "perfgate.toml";
+    const fs::path file = above / config_name;
     std::error_code unreadable;
     if (fs::exists(fs::symlink_status(file, unreadable))) return file.lexically_relative(folder);
     if (fs::exists(above / ".git", unreadable) || above == above.parent_path()) return std::nullopt;

@@ -19,7 +19,7 @@ Error unknown_policy(const Extends& extends) {
 }
 
 // The layers of a policy and of all that it extends, down to the default.
-std::vector<policy::Layer> layers_of(const Extends& extends, int depth) {
+std::vector<policy::Layer> layers_of(const Extends& extends, const PolicyReader& read, int depth) {
   if (depth > deepest_extends) {
     throw Error(fmt::format("{}: 'extends' goes in a circle, or more than {} deep", extends.where,
                             deepest_extends),
@@ -28,10 +28,10 @@ std::vector<policy::Layer> layers_of(const Extends& extends, int depth) {
   const auto built_in = built_in_policies().find(extends.name);
   const bool is_file = built_in == built_in_policies().end();
   const fs::path file = extends.folder / extends.name;
-  if (is_file && !fs::exists(file)) throw unknown_policy(extends);
+  const auto text = is_file ? read(file) : std::string(built_in->second);
+  if (!text) throw unknown_policy(extends);
   const toml::table document =
-      is_file ? parse_toml(read_file(file, max_config_bytes), file.string())
-              : parse_toml(built_in->second, "built-in policy " + extends.name);
+      parse_toml(*text, is_file ? file.string() : "built-in policy " + extends.name);
 
   const auto value = Value(document, "").table({"policy"}).find("policy");
   if (!value) {
@@ -40,9 +40,9 @@ std::vector<policy::Layer> layers_of(const Extends& extends, int depth) {
   const Table table = policy_table(*value);
   std::vector<policy::Layer> layers;
   if (const auto parent = table.find("extends")) {
-    layers = layers_of({parent->text(), file.parent_path(), parent->where()}, depth + 1);
+    layers = layers_of({parent->text(), file.parent_path(), parent->where()}, read, depth + 1);
   } else if (extends.name != "default") {
-    layers = layers_of({}, depth);
+    layers = layers_of({}, read, depth);
   }
   for (auto& layer : read_layers(table, false)) layers.push_back(std::move(layer));
   return layers;
@@ -50,16 +50,23 @@ std::vector<policy::Layer> layers_of(const Extends& extends, int depth) {
 
 }  // namespace
 
-policy::Policy load_policy(const ProjectPolicy& project, const PolicyFlags& flags) {
+std::optional<std::string> read_policy_file(const fs::path& file) {
+  return fs::exists(file) ? std::optional(read_file(file, max_config_bytes)) : std::nullopt;
+}
+
+policy::Policy load_policy(const ProjectPolicy& project, const PolicyFlags& flags,
+                           const PolicyReader& read) {
   const Extends extends =
       flags.policy.empty() ? project.extends : Extends{flags.policy, "", "--policy"};
-  policy::Policy policy{extends.name, layers_of(extends, 0)};
+  policy::Policy policy{extends.name, layers_of(extends, read, 0)};
   policy.layers.insert(policy.layers.end(), project.layers.begin(), project.layers.end());
   if (flags.threshold) {
     const auto apply = [threshold = *flags.threshold](policy::Rule& rule) {
       rule.threshold = threshold;
     };
-    policy.layers.push_back({.settings = {{.apply = apply}}});
+    policy.layers.push_back(
+        {.settings = {
+             {.key = "threshold", .value = format_percentage(*flags.threshold), .apply = apply}}});
   }
   return policy;
 }

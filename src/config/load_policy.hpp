@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -13,7 +14,13 @@ struct PolicyFlags {
   std::optional<double> threshold;
 };
 
+// The text of a policy file, or nothing if there is no such file.
+using PolicyReader = std::function<std::optional<std::string>(const fs::path&)>;
+
+std::optional<std::string> read_policy_file(const fs::path& file);
+
 // Stacks, weakest first: the default policy, the one extended, the project's, the flags.
-policy::Policy load_policy(const ProjectPolicy& project, const PolicyFlags& flags);
+policy::Policy load_policy(const ProjectPolicy& project, const PolicyFlags& flags,
+                           const PolicyReader& read = read_policy_file);
 
 }  // namespace perfgate::config

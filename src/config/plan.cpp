@@ -1,6 +1,21 @@
 #include "config/plan.hpp"
 
+#include <algorithm>
+
 namespace perfgate::config {
+
+const PatternMetric* Benchmark::find_pattern(const std::string& metric) const {
+  const auto found = std::find_if(patterns.begin(), patterns.end(), [&](const PatternMetric& each) {
+    return each.metric.name == metric;
+  });
+  return found == patterns.end() ? nullptr : &*found;
+}
+
+const Benchmark* Plan::find(const std::string& name) const {
+  const auto found = std::find_if(benchmarks.begin(), benchmarks.end(),
+                                  [&](const Benchmark& each) { return each.name == name; });
+  return found == benchmarks.end() ? nullptr : &*found;
+}
 
 std::vector<Subject> Benchmark::subjects() const {
   if (!size.empty()) {

@@ -13,6 +13,8 @@
 // A checked perfgate.toml. Paths are relative to its folder.
 namespace perfgate::config {
 
+inline constexpr std::string_view config_name = "perfgate.toml";
+
 // In a command: a private file that the program writes its results to.
 inline constexpr std::string_view output_placeholder = "{output}";
 
@@ -24,6 +26,7 @@ struct Build {
   std::vector<std::string> overlay;
   std::string overlay_where;
   std::vector<std::string> inputs;  // Files outside git that the build reads.
+  std::string definition;           // The whole table, to tell whether it has changed.
 };
 
 struct PatternMetric {
@@ -44,10 +47,13 @@ struct Benchmark {
   bool timed = true;  // Gives wall_time, cpu_time and peak_rss.
   bool counts_instructions = false;
   std::vector<PatternMetric> patterns;
-  std::string format;  // If set, more metrics become known when it runs.
-  fs::path size;       // If set, nothing runs: the metric is this file's size.
+  std::string format;      // If set, more metrics become known when it runs.
+  fs::path size;           // If set, nothing runs: the metric is this file's size.
+  std::string definition;  // The whole table, to tell whether it has changed.
 
   [[nodiscard]] bool reports_figures() const { return !patterns.empty() || !format.empty(); }
+  // Null if it has no such pattern.
+  [[nodiscard]] const PatternMetric* find_pattern(const std::string& metric) const;
   // The metrics that are known before it runs. `instructions` is the last.
   [[nodiscard]] std::vector<Subject> subjects() const;
   // What stands for the whole benchmark, where it has no values to show.
@@ -70,6 +76,9 @@ struct Plan {
   Build build;
   std::vector<Benchmark> benchmarks;
   ProjectPolicy policy;
+
+  // Null if there is no such benchmark.
+  [[nodiscard]] const Benchmark* find(const std::string& name) const;
 };
 
 }  // namespace perfgate::config

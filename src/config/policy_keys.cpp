@@ -133,6 +133,7 @@ policy::Layer read_layer(const Table& table, bool own) {
     if (!value) continue;
     Setting setting = key.read(*value);
     setting.key = key.name;
+    setting.value = value->spelling();
     setting.where = value->where();
     layer.settings.push_back(std::move(setting));
   }

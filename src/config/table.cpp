@@ -52,6 +52,23 @@ void Value::expect(bool holds, std::string_view what, std::string_view example) 
   fail(fmt::format("'{}' must be {}", key_, what), fmt::format("write {} = {}", key_, example));
 }
 
+std::string Value::spelling() const {
+  std::vector<std::string> parts;
+  if (const auto* const table = node_->as_table()) {
+    for (const auto& [name, item] : *table) {
+      parts.push_back(fmt::format("{} = {}", name.str(), Value(item, "").spelling()));
+    }
+    return "{" + join(parts, ", ") + "}";
+  }
+  if (const auto* const array = node_->as_array()) {
+    for (const auto& item : *array) parts.push_back(Value(item, "").spelling());
+    return "[" + join(parts, ", ") + "]";
+  }
+  if (node_->is_boolean()) return flag() ? "true" : "false";
+  return node_->is_number() ? fmt::format("{}", node_->value_or(0.0))
+                            : node_->value_or(std::string());
+}
+
 std::string Value::text() const {
   std::string value = node_->value_exact<std::string>().value_or("");
   expect(!trim(value).empty() && value.find('\0') == std::string::npos, "text, and not empty",

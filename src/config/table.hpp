@@ -34,6 +34,8 @@ class Value {
   // Fails unless `holds`. `example` is a valid value, as TOML.
   void expect(bool holds, std::string_view what, std::string_view example) const;
 
+  // Whatever its type, in a form that is equal for equal values.
+  [[nodiscard]] std::string spelling() const;
   [[nodiscard]] std::string text() const;  // Never empty.
   [[nodiscard]] bool flag() const;
   [[nodiscard]] std::size_t count(std::size_t least, std::size_t most) const;

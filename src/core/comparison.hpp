@@ -118,6 +118,7 @@ struct Comparison {
   std::string policy;
   Machine machine;
   Sides<Source> sources;
+  std::string choice;      // Why those two were compared.
   bool identical = false;  // The trees are the same, so nothing was measured.
   std::vector<Result> results;
   std::vector<std::string> notices;

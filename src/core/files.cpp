@@ -48,6 +48,20 @@ Descriptor::~Descriptor() {
   errno = pending;
 }
 
+TemporaryFolder::TemporaryFolder() {
+  std::string name = (fs::temp_directory_path() / "perfgate-XXXXXX").string();
+  if (mkdtemp(name.data()) == nullptr) throw cannot_write(name, system_error_text());
+  path_ = fs::canonical(name);
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  try {
+    remove_tree(path_);
+  } catch (const std::exception&) {
+    // What is left under $TMPDIR does no harm.
+  }
+}
+
 std::string system_error_text() {
   return std::generic_category().message(errno);
 }
@@ -122,6 +136,10 @@ void remove_tree(const fs::path& path) {
   if (!error) return;
   make_writable(path);
   fs::remove_all(path);
+}
+
+bool is_shared_library(const fs::path& path) {
+  return path.extension() == ".so" || path.filename().string().find(".so.") != std::string::npos;
 }
 
 std::optional<fs::path> path_within(const fs::path& path, const fs::path& folder) {

@@ -30,6 +30,20 @@ class Descriptor {
   int number_;
 };
 
+// A new folder under $TMPDIR, removed with all that is in it when this ends.
+class TemporaryFolder {
+ public:
+  TemporaryFolder();
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  ~TemporaryFolder();
+
+  [[nodiscard]] const fs::path& path() const { return path_; }
+
+ private:
+  fs::path path_;
+};
+
 // The text for the present errno.
 std::string system_error_text();
 
@@ -47,6 +61,9 @@ void publish_file(const fs::path& path, std::string_view content);
 
 // Also removes what a build made read-only. Never follows links.
 void remove_tree(const fs::path& path);
+
+// By its name: libz.so, or libz.so.1.
+bool is_shared_library(const fs::path& path);
 
 // `path` relative to `folder` if it is that folder or lies in it, by spelling alone.
 std::optional<fs::path> path_within(const fs::path& path, const fs::path& folder);

@@ -1,60 +1,40 @@
 #include "gate/base_config.hpp"
 
-#include <algorithm>
-
-#include "config/load_plan.hpp"
 #include "core/error.hpp"
 
 namespace perfgate::gate {
-namespace {
 
-const config::Benchmark* find(const std::vector<config::Benchmark>& all, const std::string& name) {
-  const auto found = std::find_if(all.begin(), all.end(),
-                                  [&](const config::Benchmark& each) { return each.name == name; });
-  return found == all.end() ? nullptr : &*found;
-}
-
-bool has_pattern(const config::Benchmark& benchmark, const std::string& metric) {
-  return std::any_of(benchmark.patterns.begin(), benchmark.patterns.end(),
-                     [&](const config::PatternMetric& each) { return each.metric.name == metric; });
-}
-
-}  // namespace
-
-BaseConfig::BaseConfig(const Sides<git::Snapshot>& files, const std::string& path) {
-  if (!files.base.contains(path)) {
-    // If head has no such file either, it is kept out of git, and says nothing about base.
-    if (files.head.contains(path)) benchmarks_.emplace();
-    return;
-  }
+BaseConfig::BaseConfig(const Sides<CommittedConfig>& configs) {
   try {
-    benchmarks_ = config::parse_plan(git::read(files.base, path), path).benchmarks;
+    plan_ = configs.base.plan();
+    // If head has no config either, it is kept out of git, and says nothing about base.
+    if (!plan_ && configs.head.plan()) plan_.emplace();
   } catch (const Error&) {
-    benchmarks_.reset();  // A config that was broken then must not fail the gate now.
+    plan_.reset();  // A config that was broken then must not fail the gate now.
   }
 }
 
 bool BaseConfig::lacks_benchmark(const std::string& name) const {
-  return benchmarks_ && find(*benchmarks_, name) == nullptr;
+  return plan_ && plan_->find(name) == nullptr;
 }
 
 bool BaseConfig::lacks_pattern(const std::string& benchmark, const std::string& metric) const {
-  if (!benchmarks_) return false;
-  const config::Benchmark* const known = find(*benchmarks_, benchmark);
-  return known == nullptr || (known->format.empty() && !has_pattern(*known, metric));
+  if (!plan_) return false;
+  const config::Benchmark* const known = plan_->find(benchmark);
+  return known == nullptr || (known->format.empty() && known->find_pattern(metric) == nullptr);
 }
 
 std::vector<Subject> BaseConfig::removed_from(const config::Plan& plan) const {
   std::vector<Subject> removed;
-  if (!benchmarks_) return removed;
-  for (const config::Benchmark& old : *benchmarks_) {
-    const config::Benchmark* const kept = find(plan.benchmarks, old.name);
+  if (!plan_) return removed;
+  for (const config::Benchmark& old : plan_->benchmarks) {
+    const config::Benchmark* const kept = plan.find(old.name);
     if (kept == nullptr) {
       removed.push_back(old.main_subject());
       continue;
     }
     for (const config::PatternMetric& pattern : old.patterns) {
-      if (!has_pattern(*kept, pattern.metric.name)) {
+      if (kept->find_pattern(pattern.metric.name) == nullptr) {
         removed.push_back({.benchmark = old.name, .metric = pattern.metric});
       }
     }

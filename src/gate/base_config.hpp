@@ -5,25 +5,24 @@
 #include <vector>
 
 #include "config/plan.hpp"
-#include "git/snapshot.hpp"
+#include "gate/committed_config.hpp"
 
 namespace perfgate::gate {
 
-// What base's own copy of the config says. It tells a new benchmark from a broken one, and shows
-// which have been removed.
+// Which benchmarks base's own copy of the config has. That tells a new benchmark from a broken
+// one, and shows which have been removed.
 class BaseConfig {
  public:
   // Knows nothing: no benchmark is new, and none removed.
   BaseConfig() = default;
-  // `path` is the config's, from the top of the repository.
-  BaseConfig(const Sides<git::Snapshot>& files, const std::string& path);
+  explicit BaseConfig(const Sides<CommittedConfig>& configs);
 
   [[nodiscard]] bool lacks_benchmark(const std::string& name) const;
   [[nodiscard]] bool lacks_pattern(const std::string& benchmark, const std::string& metric) const;
   [[nodiscard]] std::vector<Subject> removed_from(const config::Plan& plan) const;
 
  private:
-  std::optional<std::vector<config::Benchmark>> benchmarks_;
+  std::optional<config::Plan> plan_;
 };
 
 }  // namespace perfgate::gate

@@ -1,25 +1,22 @@
 #include "gate/compare.hpp"
 
+#include <fmt/format.h>
+
+#include "gate/acceptances.hpp"
 #include "gate/failures.hpp"
+#include "gate/gate_changes.hpp"
 #include "gate/pipeline.hpp"
 #include "gate/revisions.hpp"
-#include "gate/setup.hpp"
-#include "policy/suite.hpp"
+#include "process/signals.hpp"
 #include "workspace/overlay.hpp"
 
 namespace perfgate::gate {
 namespace {
 
-BaseConfig read_base_config(const Request& request, const config::Plan& plan, const fs::path& root,
-                            const Sides<git::Snapshot>& files) {
-  const auto path = path_within(plan.file, root);
-  return path && request.run.empty() ? BaseConfig(files, path->string()) : BaseConfig();
-}
-
-void conclude(const std::vector<measure::Measured>& all, const BaseConfig& base_config,
-              const Request& request, const Setup& setup, Comparison& comparison) {
+std::vector<Series> series_to_judge(const std::vector<measure::Measured>& all,
+                                    const BaseConfig& base_config, const Request& request,
+                                    const Setup& setup, Names& names) {
   const measure::Selection& selection = request.measuring.selection;
-  Names names;
   names.add(setup.plan.benchmarks);
   std::vector<Series> suite;
   for (const measure::Measured& measured : all) {
@@ -35,39 +32,69 @@ void conclude(const std::vector<measure::Measured>& all, const BaseConfig& base_
     if (!selection.picks(subject)) continue;
     suite.push_back({.subject = subject, .notes = {"Base's config has it, and yours does not."}});
   }
-  policy::judge_suite(suite, setup.policy, request.accept, comparison);
-  setup.check_names(selection, names);
+  return suite;
+}
+
+// Trailers are read only if they could matter, as a shallow clone has to fetch their commits.
+void judge_change(const std::vector<Series>& suite, const git::Repository& repository,
+                  const Request& request, const Setup& setup, Comparison& comparison) {
+  auto accepted = accepted_by_flags(request.accept);
+  policy::judge_suite(suite, setup.policy, accepted, comparison);
+  if (comparison.verdict == Outcome::pass || process::interrupted()) return;
+
+  const auto by_trailers = accepted_by_trailers(repository, suite, comparison);
+  if (by_trailers.empty()) return;
+  accepted.insert(accepted.end(), by_trailers.begin(), by_trailers.end());
+  comparison.results.clear();
+  comparison.problem.reset();
+  policy::judge_suite(suite, setup.policy, accepted, comparison);
 }
 
 }  // namespace
 
 void compare(const Request& request, Progress& progress, Comparison& comparison) {
-  const git::Repository repository(fs::current_path());
-  const Setup setup = load_setup_to_run(request);
+  const git::Repository repository(fs::current_path(), request.access(), progress);
+  Setup setup = load_setup_to_run(request);
   comparison.policy = setup.policy.name;
 
   Revisions revisions = choose_revisions(repository, request);
   comparison.sources = revisions.sources;
-  Sides<git::Snapshot>& files = revisions.files;
-  if (files.base == files.head) {
+  comparison.choice = revisions.reason;
+  comparison.notices = revisions.notices;
+  progress.step(fmt::format("base is {}, head is {}{}: {}", comparison.sources.base.commit,
+                            comparison.sources.head.commit,
+                            comparison.sources.head.edited ? " with edits" : "",
+                            comparison.choice));
+  git::Snapshot& base = revisions.contents.base.files;
+  const git::Snapshot& head = revisions.contents.head.files;
+  if (base == head) {
     comparison.identical = true;
     comparison.verdict = Outcome::pass;
     comparison.notices.emplace_back("The two trees are identical, so nothing was built or run.");
     return;
   }
 
-  const workspace::Project project = project_of(setup.plan, repository.root());
-  const BaseConfig base_config = read_base_config(request, setup.plan, repository.root(), files);
-  files.base =
-      workspace::apply_overlay(std::move(files.base), files.head, project.build, project.folder);
-  if (files.base == files.head) {
+  const auto configs =
+      committed_configs(revisions.contents, repository.root(), request, setup.plan);
+  const BaseConfig base_config = request.run.empty() ? BaseConfig(configs) : BaseConfig();
+  review_gate_changes(configs, request, setup, comparison);
+  comparison.policy = setup.policy.name;
+
+  const workspace::Project project = project_of(setup.plan, repository.root(), request, progress);
+  base = workspace::apply_overlay(std::move(base), head, project.build, project.folder);
+  if (base == head) {
     comparison.warnings.emplace_back(
         "The overlay covers every file that differs, so both sides are head's code.");
   }
 
-  build_and_measure(
-      {request, project, files, setup.plan.benchmarks, setup.policy}, progress, comparison,
-      [&](const auto& measured) { conclude(measured, base_config, request, setup, comparison); });
+  const auto conclude = [&](const std::vector<measure::Measured>& measured) {
+    Names names;
+    judge_change(series_to_judge(measured, base_config, request, setup, names), repository, request,
+                 setup, comparison);
+    setup.check_names(request.measuring.selection, names);
+  };
+  build_and_measure({request, project, revisions.contents, setup.plan.benchmarks, setup.policy},
+                    progress, comparison, conclude);
 }
 
 }  // namespace perfgate::gate

@@ -8,6 +8,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "formats/formats.hpp"
+#include "gate/acceptances.hpp"
 #include "gate/setup.hpp"
 #include "measure/series_table.hpp"
 #include "policy/suite.hpp"
@@ -83,7 +84,7 @@ void judge_files(const Request& request, Comparison& comparison) {
     suite.push_back(std::move(series));
   }
   setup.check_names(request.measuring.selection, names);
-  policy::judge_suite(suite, setup.policy, request.accept, comparison);
+  policy::judge_suite(suite, setup.policy, accepted_by_flags(request.accept), comparison);
 }
 
 }  // namespace perfgate::gate

@@ -22,7 +22,7 @@ void never_fail(Rule& rule) {
 }  // namespace
 
 void measure_noise(const Request& request, Progress& progress, Comparison& comparison) {
-  const git::Repository repository(fs::current_path());
+  const git::Repository repository(fs::current_path(), request.access(), progress);
   const Setup setup = load_setup_to_run(request);
   comparison.policy = setup.policy.name;
   const Revisions revisions = choose_one_revision(repository, request);
@@ -48,8 +48,8 @@ void measure_noise(const Request& request, Progress& progress, Comparison& compa
   };
   Request sampling = request;
   sampling.measuring.sample_noise = true;
-  build_and_measure({sampling, project_of(setup.plan, repository.root()), revisions.files,
-                     setup.plan.benchmarks, setup.policy},
+  build_and_measure({sampling, project_of(setup.plan, repository.root(), request, progress),
+                     revisions.contents, setup.plan.benchmarks, setup.policy},
                     progress, comparison, conclude);
 }
 

@@ -11,12 +11,13 @@ namespace perfgate::gate {
 
 // Commands run in the config's folder, or with no config in the user's. A config from outside the
 // repository runs at the top.
-workspace::Project project_of(const config::Plan& plan, const fs::path& root);
+workspace::Project project_of(const config::Plan& plan, const fs::path& root,
+                              const Request& request, Progress& progress);
 
 struct Job {
   const Request& request;
   const workspace::Project& project;
-  const Sides<git::Snapshot>& files;
+  const Sides<workspace::Contents>& contents;
   const std::vector<config::Benchmark>& benchmarks;
   const policy::Policy& policy;
 };

@@ -1,12 +1,14 @@
 #include "gate/preview.hpp"
 
+#include "gate/gate_changes.hpp"
 #include "gate/revisions.hpp"
 #include "gate/setup.hpp"
 
 namespace perfgate::gate {
 
-Preview preview_benchmarks(const Request& request) {
-  const Setup setup = load_setup_to_run(request);
+namespace {
+
+Preview preview_of(const Setup& setup, const Request& request) {
   Preview preview{.policy = setup.policy.name, .build = setup.plan.build.command.text()};
   for (const config::Benchmark& benchmark : setup.plan.benchmarks) {
     if (!request.measuring.selection.may_pick(benchmark)) continue;
@@ -33,10 +35,25 @@ Preview preview_benchmarks(const Request& request) {
   return preview;
 }
 
-Preview preview_comparison(const Request& request) {
-  const git::Repository repository(fs::current_path());
-  Preview preview = preview_benchmarks(request);
-  preview.sources = choose_revisions(repository, request).sources;
+}  // namespace
+
+Preview preview_benchmarks(const Request& request) {
+  return preview_of(load_setup_to_run(request), request);
+}
+
+Preview preview_comparison(const Request& request, Progress& progress) {
+  const git::Repository repository(fs::current_path(), request.access(), progress);
+  Setup setup = load_setup_to_run(request);
+  const Revisions revisions = choose_revisions(repository, request);
+  Comparison remarks;
+  review_gate_changes(committed_configs(revisions.contents, repository.root(), request, setup.plan),
+                      request, setup, remarks);
+
+  Preview preview = preview_of(setup, request);
+  preview.sources = revisions.sources;
+  preview.choice = revisions.reason;
+  preview.remarks = remarks.warnings;
+  preview.remarks.insert(preview.remarks.end(), remarks.notices.begin(), remarks.notices.end());
   return preview;
 }
 

@@ -19,6 +19,8 @@ struct Preview {
   };
 
   std::optional<Sides<Source>> sources;
+  std::string choice;
+  std::vector<std::string> remarks;
   std::string policy;
   std::string build;
   std::vector<Item> items;
@@ -28,6 +30,6 @@ struct Preview {
 Preview preview_benchmarks(const Request& request);
 
 // For --dry-run: also finds the two commits.
-Preview preview_comparison(const Request& request);
+Preview preview_comparison(const Request& request, Progress& progress);
 
 }  // namespace perfgate::gate

@@ -7,6 +7,8 @@
 
 #include "config/load_policy.hpp"
 #include "core/files.hpp"
+#include "gate/ci_event.hpp"
+#include "git/repository.hpp"
 #include "measure/suite.hpp"
 
 namespace perfgate::gate {
@@ -16,6 +18,7 @@ struct Request {
   Sides<std::string> names;  // Revisions, or for judge, files and folders.
   fs::path config;
   config::PolicyFlags policy;
+  Side policy_from = Side::head;
   measure::Options measuring;
   std::vector<std::string> accept;
   std::string format;
@@ -27,6 +30,13 @@ struct Request {
   fs::path cache_folder;
   std::uint64_t cache_bytes = std::uint64_t{10} << 30;
   std::vector<fs::path> report_files;  // Left out of the working tree, which they would change.
+  std::vector<std::string> pass_env;
+
+  bool in_ci = false;
+  fs::path ci_workspace;
+  std::optional<CiEvent> ci_event;
+
+  [[nodiscard]] git::Access access() const { return {in_ci, ci_workspace}; }
 };
 
 }  // namespace perfgate::gate

@@ -2,9 +2,15 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "gate/ci_commits.hpp"
 
 namespace perfgate::gate {
 namespace {
+
+git::Snapshot tracked_part_of(git::Snapshot files) {
+  std::erase_if(files, [](const auto& file) { return file.second.untracked; });
+  return files;
+}
 
 class Chooser {
  public:
@@ -12,7 +18,7 @@ class Chooser {
 
   void use_commit(Side side, const std::string& name, const git::Commit& commit) {
     chosen_.sources[side] = {name, commit.id, commit.subject};
-    chosen_.files[side] = repository_.files_of(commit);
+    chosen_.contents[side].files = repository_.files_of(commit);
   }
 
   void use_revision(Side side, const std::string& name) {
@@ -23,7 +29,7 @@ class Chooser {
   bool use_working_tree(const std::vector<fs::path>& report_files) {
     const git::Commit commit = repository_.resolve("HEAD");
     const git::Snapshot committed = repository_.files_of(commit);
-    git::Snapshot& files = chosen_.files.head = repository_.working_files();
+    git::Snapshot& files = chosen_.contents.head.files = repository_.working_files();
     for (const fs::path& report : report_files) {
       const auto inside =
           path_within(fs::weakly_canonical(fs::absolute(report)), repository_.root());
@@ -32,9 +38,20 @@ class Chooser {
     }
     chosen_.sources.head = {"working tree", commit.id, commit.subject, files != committed};
 
-    git::Snapshot tracked = files;
-    std::erase_if(tracked, [](const auto& file) { return file.second.untracked; });
-    return tracked != committed;
+    return tracked_part_of(files) != committed;
+  }
+
+  void use_ci_event(const CiEvent& event) {
+    const CiCommits chosen = commits_for(event, repository_);
+    const bool checked_out = chosen.commits.head.id == repository_.resolve("HEAD").id;
+    use_commit(Side::base, chosen.base_name, chosen.commits.base);
+    use_commit(Side::head, checked_out ? "HEAD" : chosen.commits.head.id, chosen.commits.head);
+    explain(chosen.reason);
+    if (checked_out &&
+        repository_.working_files(git::Untracked::left_out) != chosen_.contents.head.files) {
+      chosen_.notices.emplace_back(
+          "Tracked files have edits, which were not measured. To measure them, name a BASE alone.");
+    }
   }
 
   // A..B or A...B, where an end that is left out is HEAD.
@@ -45,11 +62,21 @@ class Chooser {
     const std::string right = or_head(range.substr(dots + (from_merge_base ? 3 : 2)));
     use_revision(Side::head, right);
     if (!from_merge_base) return use_revision(Side::base, left);
-    use_commit(Side::base, "merge base of " + left + " and " + right,
-               repository_.merge_base(left, right));
+    const auto base = repository_.merge_base(repository_.resolve(left), repository_.resolve(right));
+    if (!base) {
+      throw Error("cannot find a merge base of " + quote(left) + " and " + quote(right),
+                  "they share no history; name the two commits, as in 'compare BASE HEAD'");
+    }
+    use_commit(Side::base, "merge base of " + left + " and " + right, *base);
   }
 
-  Revisions take() { return std::move(chosen_); }
+  void explain(std::string reason) { chosen_.reason = std::move(reason); }
+
+  Revisions take() {
+    for (const Side side : both_sides)
+      chosen_.contents[side].stores = git::stores_of(chosen_.contents[side].files);
+    return std::move(chosen_);
+  }
 
  private:
   const git::Repository& repository_;
@@ -67,13 +94,14 @@ Revisions choose_one_revision(const git::Repository& repository, const Request& 
   }
   Revisions chosen = chooser.take();
   chosen.sources.base = chosen.sources.head;
-  chosen.files.base = chosen.files.head;
+  chosen.contents.base = chosen.contents.head;
   return chosen;
 }
 
 Revisions choose_revisions(const git::Repository& repository, const Request& request) {
   const auto& [base, head] = request.names;
   Chooser chooser(repository);
+  chooser.explain("named on the command line");
   // Dots after a colon or a brace belong to a search, as in ":/fix..." or "HEAD^{/a..b}".
   if (const auto dots = base.find(".."); dots < base.find(":/") && dots < base.find("^{/")) {
     if (!head.empty()) {
@@ -83,10 +111,18 @@ Revisions choose_revisions(const git::Repository& repository, const Request& req
   } else if (!head.empty()) {
     chooser.use_revision(Side::base, base);
     chooser.use_revision(Side::head, head);
+  } else if (!base.empty()) {
+    chooser.use_working_tree(request.report_files);
+    chooser.use_revision(Side::base, base);
+    chooser.explain("only BASE was named, so head is the working tree");
+  } else if (request.ci_event) {
+    chooser.use_ci_event(*request.ci_event);
+  } else if (chooser.use_working_tree(request.report_files)) {
+    chooser.use_revision(Side::base, "HEAD");
+    chooser.explain("tracked files have edits, so those are the change");
   } else {
-    const bool edited = chooser.use_working_tree(request.report_files);
-    const char* const implied = edited ? "HEAD" : "HEAD~1";
-    chooser.use_revision(Side::base, base.empty() ? implied : base);
+    chooser.use_revision(Side::base, "HEAD~1");
+    chooser.explain("no tracked file has edits, so the last commit is the change");
   }
   return chooser.take();
 }

@@ -1,14 +1,20 @@
 #pragma once
 
+#include <string>
+#include <vector>
+
 #include "core/comparison.hpp"
 #include "gate/request.hpp"
 #include "git/repository.hpp"
+#include "workspace/workspace.hpp"
 
 namespace perfgate::gate {
 
 struct Revisions {
   Sides<Source> sources;
-  Sides<git::Snapshot> files;
+  Sides<workspace::Contents> contents;
+  std::string reason;
+  std::vector<std::string> notices;
 };
 
 // The two sides that the request's BASE and HEAD stand for, given or not.

@@ -52,7 +52,8 @@ Setup load_setup_to_run(const Request& request) {
   if (benchmarks.empty()) {
     throw Error(setup.plan.file.empty() ? "there is no perfgate.toml here or in a folder above"
                                         : quote(setup.plan.file.string()) + " has no [[benchmark]]",
-                "write a [[benchmark]] with a name and a command in perfgate.toml, or give "
+                "run 'perfgate init', write a [[benchmark]] with a name and a command in "
+                "perfgate.toml, or give "
                 "--build 'make' --run './app'");
   }
   for (auto& benchmark : benchmarks) {

@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <git2/sys/repository.h>
-#include <re2/re2.h>
 #include <sys/stat.h>
 
 #include <algorithm>
@@ -15,13 +14,15 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "git/libgit2.hpp"
+#include "git/lfs.hpp"
+#include "git/remote.hpp"
 #include "process/signals.hpp"
 
 namespace perfgate::git {
 namespace {
 
 using Entry = Snapshot::value_type;
+using Entries = std::vector<const Entry*>;
 
 bool is_attributes_file(const std::string& path) {
   return path == ".gitattributes" || path.ends_with("/.gitattributes");
@@ -33,19 +34,24 @@ class Writer {
   // With `convert`, content goes through the eol and ident attributes that are in `folder`.
   Writer(fs::path folder, bool convert) : folder_(std::move(folder)), convert_(convert) {}
 
+  Entries missing_from_lfs;  // Not written.
+
   void write(const Entry& entry) {
     const auto& [path, file] = entry;
     const fs::path target = folder_ / path;
-    if (!file.on_disk.empty()) return copy(file.on_disk, file.id, file.kind, target);
+    if (!file.on_disk.empty()) {
+      const bool small =
+          file.kind != FileKind::link && fs::file_size(file.on_disk) <= max_lfs_pointer_bytes;
+      if (small && write_if_in_lfs(entry, read_file(file.on_disk))) return;
+      return copy(file.on_disk, file.id, file.kind, target);
+    }
 
     git_repository* const repository = private_handle(*file.store);
     const BlobHandle blob = read_blob(repository, file, path);
     const std::string_view content = content_of(blob.get());
     const char* const own_path = path.c_str() + file.store->prefix.size();
     if (file.kind == FileKind::link) return link(std::string(content), target);
-    if (const auto large = lfs_object(repository, own_path, content)) {
-      return copy(*large, hash_file(*large, file.kind), file.kind, target);
-    }
+    if (write_if_in_lfs(entry, content)) return;
     if (!convert_) return store(content, file.kind, target);
 
     git_blob_filter_options options{.version = GIT_BLOB_FILTER_OPTIONS_VERSION,
@@ -62,8 +68,7 @@ class Writer {
     RepositoryHandle& repository = handles_[&store];
     if (repository) return repository.get();
     const std::string doing = "open " + quote(store.git_folder.string());
-    repository = open_exactly(store.git_folder);
-    check(repository ? 0 : -1, doing);
+    repository = open_store(store);
     Owned<git_config, git_config_free> config;
     IndexHandle index;
     check(git_config_new(out(config)), doing);
@@ -74,25 +79,25 @@ class Writer {
     return repository.get();
   }
 
-  // Where the real content is, if `content` is a Git LFS pointer.
-  static std::optional<fs::path> lfs_object(git_repository* repository, const char* path,
-                                            std::string_view content) {
-    if (!content.starts_with("version https://git-lfs.github.com/spec/")) return std::nullopt;
-    static const RE2 pointer("\noid sha256:([0-9a-f]{64})");
+  // If `content` is an LFS pointer, writes what it stands for, or notes that as missing.
+  bool write_if_in_lfs(const Entry& entry, std::string_view content) {
+    const auto object = lfs_object(content);
+    if (!object) return false;
+    const auto& [path, file] = entry;
     const char* filter = nullptr;
-    std::string id;
-    check(git_attr_get(&filter, repository, 0, path, "filter"), "read .gitattributes");
-    if (git_attr_value(filter) != GIT_ATTR_VALUE_STRING || std::string_view(filter) != "lfs" ||
-        !RE2::PartialMatch(std::string(content), pointer, &id)) {
-      return std::nullopt;
+    check(git_attr_get(&filter, private_handle(*file.store), 0,
+                       path.c_str() + file.store->prefix.size(), "filter"),
+          "read .gitattributes");
+    if (git_attr_value(filter) != GIT_ATTR_VALUE_STRING || std::string_view(filter) != "lfs") {
+      return false;
     }
-    fs::path object = fs::path(git_repository_commondir(repository)) / "lfs" / "objects" /
-                      id.substr(0, 2) / id.substr(2, 2) / id;
-    if (!fs::exists(object)) {
-      throw Error(fmt::format("the content of the LFS file {} is not in this clone", quote(path)),
-                  "run 'git lfs fetch origin BASE HEAD' with the two commits");
+    const fs::path source = lfs_folder(open_store(*file.store).get()) / *object;
+    if (fs::exists(source)) {
+      copy(source, hash_file(source, file.kind), file.kind, folder_ / path);
+    } else {
+      missing_from_lfs.push_back(&entry);
     }
-    return object;
+    return true;
   }
 
   static bool has_kind(const fs::path& path, FileKind kind) {
@@ -169,8 +174,8 @@ void make_folders(const Snapshot& snapshot, const fs::path& root) {
   }
 }
 
-void write_in_parallel(const std::vector<const Entry*>& entries, const fs::path& folder,
-                       bool convert) {
+// Returns those whose LFS content is not here.
+Entries write_in_parallel(const Entries& entries, const fs::path& folder, bool convert) {
   constexpr std::size_t batch = 128;  // Neighbours share a folder, and delta bases in a pack.
   constexpr std::size_t most_threads = 8;
   std::atomic<std::size_t> next = 0;
@@ -182,23 +187,45 @@ void write_in_parallel(const std::vector<const Entry*>& entries, const fs::path&
         writer.write(*entries[i]);
       }
     }
+    return writer.missing_from_lfs;
   };
   const std::size_t threads = std::min<std::size_t>(
       {std::thread::hardware_concurrency(), most_threads, entries.size() / batch});
-  std::vector<std::future<void>> helpers;
+  std::vector<std::future<Entries>> helpers;
   for (std::size_t i = 1; i < threads; ++i) helpers.push_back(std::async(std::launch::async, work));
-  work();
-  for (auto& helper : helpers) helper.get();
+  Entries missing = work();
+  for (auto& helper : helpers) {
+    for (const Entry* entry : helper.get()) missing.push_back(entry);
+  }
+  return missing;
+}
+
+void fetch_from_lfs(const Entries& missing, const fs::path& folder, Progress& progress) {
+  std::map<const Store*, std::optional<std::string>> failures;
+  for (const Entry* entry : missing) {
+    const Store& store = *entry->second.store;
+    if (failures.contains(&store)) continue;
+    failures[&store] =
+        Remote(open_store(store).get(), {.progress = &progress}).fetch_large_files(store.commit);
+  }
+  const Entries still_missing = write_in_parallel(missing, folder, false);
+  if (still_missing.empty()) return;
+  const auto& [path, file] = *still_missing.front();
+  throw Error(
+      fmt::format("the content of the LFS file {} is not in this clone: {}", quote(path),
+                  failures[file.store.get()].value_or("the remote did not send it")),
+      fmt::format("install git-lfs, and run 'git lfs fetch origin {}'{}", file.store->commit,
+                  file.store->prefix.empty() ? "" : " in " + quote(file.store->prefix)));
 }
 
 }  // namespace
 
-void export_files(const Snapshot& snapshot, const fs::path& folder) {
+void export_files(const Snapshot& snapshot, const fs::path& folder, Progress& progress) {
   make_folders(snapshot, folder);
 
   // Attributes go first, as they govern the rest. Links go last, so nothing is written through one.
-  std::vector<const Entry*> files;
-  std::vector<const Entry*> links;
+  Entries files;
+  Entries links;
   bool convert = false;
   Writer writer(folder, false);
   for (const Entry& entry : snapshot) {
@@ -214,7 +241,7 @@ void export_files(const Snapshot& snapshot, const fs::path& folder) {
       files.push_back(&entry);
     }
   }
-  write_in_parallel(files, folder, convert);
+  fetch_from_lfs(write_in_parallel(files, folder, convert), folder, progress);
   for (const Entry* entry : links) writer.write(*entry);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/files.hpp"
+#include "core/progress.hpp"
 #include "git/snapshot.hpp"
 
 namespace perfgate::git {
@@ -10,6 +11,6 @@ namespace perfgate::git {
 //
 // This does not use libgit2's checkout, which rewrites or trips over the user's index, follows
 // the user's line-ending settings, and keeps a changed file of equal size in a reused folder.
-void export_files(const Snapshot& snapshot, const fs::path& folder);
+void export_files(const Snapshot& snapshot, const fs::path& folder, Progress& progress);
 
 }  // namespace perfgate::git

@@ -40,14 +40,18 @@ RepositoryHandle open_exactly(const fs::path& folder) {
   return repository;
 }
 
+RepositoryHandle open_store(const Store& store) {
+  RepositoryHandle repository = open_exactly(store.git_folder);
+  check(repository ? 0 : -1, "open " + quote(store.git_folder.string()));
+  return repository;
+}
+
 BlobHandle read_blob(git_repository* repository, const File& file, const std::string& path) {
-  git_oid oid{};
-  std::copy(file.id.begin(), file.id.end(), oid.id);
+  const git_oid oid = to_oid(file.id);
   BlobHandle blob;
   if (git_blob_lookup(out(blob), repository, &oid) < 0) {
     throw Error(fmt::format("cannot read {} from git: {}", quote(path), last_error()),
-                "in a partial clone, fetch a commit's files with 'git archive COMMIT >/dev/null'; "
-                "otherwise run 'git fsck'");
+                "check the repository with 'git fsck'");
   }
   return blob;
 }
@@ -61,6 +65,33 @@ ObjectId to_id(const git_oid& oid) {
   ObjectId id{};
   std::copy_n(oid.id, id.size(), id.begin());
   return id;
+}
+
+git_oid to_oid(const ObjectId& id) {
+  git_oid oid{};
+  std::copy(id.begin(), id.end(), oid.id);
+  return oid;
+}
+
+bool is_full_id(std::string_view text) {
+  return text.size() == 2 * ObjectId().size() &&
+         text.find_first_not_of("0123456789abcdef") == std::string_view::npos;
+}
+
+CommitHandle find_commit(git_repository* repository, const std::string& id) {
+  git_oid oid{};
+  CommitHandle commit;
+  if (is_full_id(id) && git_oid_fromstr(&oid, id.c_str()) == 0) {
+    git_commit_lookup(out(commit), repository, &oid);
+  }
+  return commit;
+}
+
+std::string config_value(git_repository* repository, const std::string& key) {
+  Owned<git_config, git_config_free> config;
+  check(git_repository_config_snapshot(out(config), repository), "read git's configuration");
+  const char* value = nullptr;
+  return git_config_get_string(&value, config.get(), key.c_str()) == 0 ? value : "";
 }
 
 }  // namespace perfgate::git

@@ -26,6 +26,7 @@ using RepositoryHandle = Owned<git_repository, git_repository_free>;
 using ObjectHandle = Owned<git_object, git_object_free>;
 using TreeHandle = Owned<git_tree, git_tree_free>;
 using BlobHandle = Owned<git_blob, git_blob_free>;
+using CommitHandle = Owned<git_commit, git_commit_free>;
 using IndexHandle = Owned<git_index, git_index_free>;
 
 // Passes an owner where libgit2 wants a T** to fill: `git_blob_lookup(out(blob), ...)`.
@@ -58,10 +59,20 @@ void check(int status, const std::string& doing);
 
 // Opens the repository at `folder` itself, not one above it. Null if there is none.
 RepositoryHandle open_exactly(const fs::path& folder);
+RepositoryHandle open_store(const Store& store);
 
 BlobHandle read_blob(git_repository* repository, const File& file, const std::string& path);
 std::string_view content_of(const git_blob* blob);
 
 ObjectId to_id(const git_oid& oid);
+git_oid to_oid(const ObjectId& id);
+
+// Whether `text` is a whole object id: forty hex digits.
+bool is_full_id(std::string_view text);
+// Null unless the repository holds the commit with this full id.
+CommitHandle find_commit(git_repository* repository, const std::string& id);
+
+// From the repository's configuration or the user's. Empty if it is not set.
+std::string config_value(git_repository* repository, const std::string& key);
 
 }  // namespace perfgate::git

@@ -6,6 +6,9 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "git/index.hpp"
+#include "git/lfs.hpp"
+#include "git/submodule.hpp"
 #include "process/signals.hpp"
 
 namespace perfgate::git {
@@ -16,26 +19,16 @@ FileKind kind_of(unsigned mode) {
   return mode == GIT_FILEMODE_BLOB_EXECUTABLE ? FileKind::executable : FileKind::plain;
 }
 
-std::shared_ptr<const Store> store_of(git_repository* repository, const std::string& prefix) {
-  return std::make_shared<const Store>(Store{git_repository_path(repository), prefix});
+std::shared_ptr<const Store> store_of(git_repository* repository, const std::string& prefix,
+                                      const std::string& commit) {
+  return std::make_shared<const Store>(Store{git_repository_path(repository), prefix, commit});
 }
 
-RepositoryHandle open_checked_out(git_repository* parent, const std::string& path) {
-  const char* const workdir = git_repository_workdir(parent);
-  return workdir == nullptr ? nullptr : open_exactly(fs::path(workdir) / path);
-}
-
-void list_submodule(git_repository* parent, const std::string& path, const git_oid& commit,
-                    const std::string& prefix, Snapshot& snapshot) {
-  RepositoryHandle module = open_checked_out(parent, path);
-  if (!module) module = open_exactly(fs::path(git_repository_commondir(parent)) / "modules" / path);
-  ObjectHandle held;
-  if (!module || git_object_lookup(out(held), module.get(), &commit, GIT_OBJECT_COMMIT) < 0) {
-    throw Error(fmt::format("submodule {} is not here at commit {}", quote(prefix + path),
-                            git_oid_tostr_s(&commit)),
-                "run 'git submodule update --init --recursive', and fetch that commit in it");
-  }
-  list_commit(module.get(), commit, prefix + path + "/", snapshot);
+void list_submodule(git_repository* parent, const Store& store, const std::string& path,
+                    const git_oid& id, Fetching fetching, Snapshot& snapshot) {
+  const Submodule submodule{parent, store.commit, path, store.prefix + path, git_oid_tostr_s(&id)};
+  const RepositoryHandle module = open_submodule(submodule, fetching);
+  list_commit(module.get(), submodule.commit, submodule.shown_path + "/", fetching, snapshot);
 }
 
 // Git never makes such a name, and exporting one would write outside the side's folder.
@@ -47,53 +40,31 @@ void refuse_unsafe_name(const std::string& name, const std::string& path) {
   }
 }
 
-IndexHandle read_index(git_repository* repository) {
-  IndexHandle index;
-  if (git_repository_index(out(index), repository) < 0) {
-    throw Error("cannot read git's index, to find your edits: " + last_error(),
-                "commit them and name both commits; libgit2 cannot read a split or sparse index, "
-                "or one written with index.skipHash");
-  }
-  return index;
+// libgit2 runs no LFS filter, so it takes an LFS file for edited once its date has changed.
+bool is_lfs_content_of(git_repository* repository, const File& committed, const File& on_disk) {
+  const git_oid id = to_oid(committed.id);
+  BlobHandle blob;
+  if (committed.kind != on_disk.kind || git_blob_lookup(out(blob), repository, &id) < 0)
+    return false;
+  const auto object = lfs_object(content_of(blob.get()));
+  if (!object) return false;
+  const fs::path content = lfs_folder(repository) / *object;
+  return fs::exists(content) && hash_file(content, on_disk.kind) == on_disk.id;
 }
 
-// Flags such as assume-unchanged hide edits from a diff. This clears them in our own copy of the
-// index, which is never written.
-void reveal_hidden_edits(git_index* index, const fs::path& workdir) {
-  std::vector<git_index_entry> hidden;
-  for (std::size_t i = 0; i < git_index_entrycount(index); ++i) {
-    const git_index_entry& entry = *git_index_get_byindex(index, i);
-    if (((entry.flags & GIT_INDEX_ENTRY_VALID) != 0 ||
-         (entry.flags_extended & GIT_INDEX_ENTRY_SKIP_WORKTREE) != 0)) {
-      hidden.push_back(entry);
-    }
-  }
-  for (git_index_entry& entry : hidden) {
-    const bool sparse = (entry.flags_extended & GIT_INDEX_ENTRY_SKIP_WORKTREE) != 0 &&
-                        !fs::exists(fs::symlink_status(workdir / entry.path));
-    if (sparse) continue;
-    entry.flags &= ~GIT_INDEX_ENTRY_VALID;
-    entry.flags_extended = 0;
-    entry.mtime = {};
-    check(git_index_add(index, &entry), "look for edits");
-  }
-}
-
-bool left_out_by_sparse_checkout(git_index* index, const char* path) {
-  const git_index_entry* const entry = git_index_get_bypath(index, path, 0);
-  return entry != nullptr && (entry->flags_extended & GIT_INDEX_ENTRY_SKIP_WORKTREE) != 0;
-}
-
-void apply_edits(git_repository* repository, git_index* index, const std::string& prefix,
+void apply_edits(git_repository* repository, git_index* index,
+                 const std::shared_ptr<const Store>& store, Untracked untracked,
                  Snapshot& snapshot) {
   git_diff_options options{.version = GIT_DIFF_OPTIONS_VERSION,
-                           .flags = GIT_DIFF_INCLUDE_UNTRACKED | GIT_DIFF_RECURSE_UNTRACKED_DIRS |
-                                    GIT_DIFF_INCLUDE_TYPECHANGE | GIT_DIFF_IGNORE_SUBMODULES};
+                           .flags = GIT_DIFF_INCLUDE_TYPECHANGE | GIT_DIFF_IGNORE_SUBMODULES};
+  if (untracked == Untracked::included) {
+    options.flags |= GIT_DIFF_INCLUDE_UNTRACKED | GIT_DIFF_RECURSE_UNTRACKED_DIRS;
+  }
   Owned<git_diff, git_diff_free> diff;
   check(git_diff_index_to_workdir(out(diff), repository, index, &options), "look for edits");
 
   const fs::path workdir = git_repository_workdir(repository);
-  const auto store = store_of(repository, prefix);
+  const std::string& prefix = store->prefix;
   for (std::size_t i = 0; i < git_diff_num_deltas(diff.get()); ++i) {
     process::throw_if_interrupted();
     const git_diff_delta& delta = *git_diff_get_delta(diff.get(), i);
@@ -102,8 +73,10 @@ void apply_edits(git_repository* repository, git_index* index, const std::string
     const auto status = fs::symlink_status(on_disk);
     if (delta.status != GIT_DELTA_DELETED && (fs::is_regular_file(status) || is_symlink(status))) {
       const FileKind kind = kind_of(delta.new_file.mode);
-      snapshot[prefix + path] = {kind, hash_file(on_disk, kind), store, on_disk,
-                                 delta.status == GIT_DELTA_UNTRACKED};
+      const File edited{kind, hash_file(on_disk, kind), store, on_disk,
+                        delta.status == GIT_DELTA_UNTRACKED};
+      const auto [known, is_new] = snapshot.emplace(prefix + path, edited);
+      if (!is_new && !is_lfs_content_of(repository, known->second, edited)) known->second = edited;
     } else if (!left_out_by_sparse_checkout(index, path)) {
       snapshot.erase(prefix + path);
     }
@@ -112,11 +85,12 @@ void apply_edits(git_repository* repository, git_index* index, const std::string
 
 }  // namespace
 
-void list_commit(git_repository* repository, const git_oid& commit, const std::string& prefix,
-                 Snapshot& snapshot) {
-  Owned<git_commit, git_commit_free> object;
-  check(git_commit_lookup(out(object), repository, &commit), "read a commit");
-  const auto store = store_of(repository, prefix);
+void list_commit(git_repository* repository, const std::string& commit, const std::string& prefix,
+                 Fetching fetching, Snapshot& snapshot) {
+  const CommitHandle object = find_commit(repository, commit);
+  check(object ? 0 : -1, "read commit " + commit);
+  Remote(repository, fetching).complete(commit);
+  const auto store = store_of(repository, prefix, commit);
 
   std::vector<std::pair<std::string, git_oid>> folders{{"", *git_commit_tree_id(object.get())}};
   while (!folders.empty()) {
@@ -132,7 +106,7 @@ void list_commit(git_repository* repository, const git_oid& commit, const std::s
       switch (const git_filemode_t mode = git_tree_entry_filemode(entry)) {
         case GIT_FILEMODE_TREE: folders.emplace_back(path + "/", entry_id); break;
         case GIT_FILEMODE_COMMIT:
-          list_submodule(repository, path, entry_id, prefix, snapshot);
+          list_submodule(repository, *store, path, entry_id, fetching, snapshot);
           break;
         default: snapshot[prefix + path] = {kind_of(mode), to_id(entry_id), store};
       }
@@ -140,22 +114,27 @@ void list_commit(git_repository* repository, const git_oid& commit, const std::s
   }
 }
 
-void list_working_tree(git_repository* repository, const std::string& prefix, Snapshot& snapshot) {
-  const IndexHandle index = read_index(repository);
-  reveal_hidden_edits(index.get(), git_repository_workdir(repository));
+void list_working_tree(git_repository* repository, const std::string& prefix, Untracked untracked,
+                       Fetching fetching, Snapshot& snapshot) {
+  git_oid head{};
+  const bool has_commit = git_reference_name_to_id(&head, repository, "HEAD") == 0;
+  const auto store = store_of(repository, prefix, has_commit ? git_oid_tostr_s(&head) : "");
+  const Remote remote(repository, fetching);
+  if (has_commit)
+    remote.complete(store->commit);  // For the files that a sparse checkout leaves out.
 
-  const auto store = store_of(repository, prefix);
+  const IndexHandle index = read_index(repository, remote);
   for (std::size_t i = 0; i < git_index_entrycount(index.get()); ++i) {
     const git_index_entry& entry = *git_index_get_byindex(index.get(), i);
     if (entry.mode != GIT_FILEMODE_COMMIT) {
       snapshot[prefix + entry.path] = {kind_of(entry.mode), to_id(entry.id), store};
     } else if (const RepositoryHandle module = open_checked_out(repository, entry.path)) {
-      list_working_tree(module.get(), prefix + entry.path + "/", snapshot);
+      list_working_tree(module.get(), prefix + entry.path + "/", untracked, fetching, snapshot);
     } else {
-      list_submodule(repository, entry.path, entry.id, prefix, snapshot);
+      list_submodule(repository, *store, entry.path, entry.id, fetching, snapshot);
     }
   }
-  apply_edits(repository, index.get(), prefix, snapshot);
+  apply_edits(repository, index.get(), store, untracked, snapshot);
 }
 
 }  // namespace perfgate::git

@@ -1,101 +1,146 @@
 #include "git/repository.hpp"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "git/libgit2.hpp"
+#include "git/ancestry.hpp"
 #include "git/listing.hpp"
+#include "git/open.hpp"
 
 namespace perfgate::git {
 namespace {
 
-constexpr const char* deepen =
-    "this clone is shallow; run 'git fetch --unshallow', or check out with more depth";
-
-Error cannot_open(const fs::path& folder) {
-  const std::string reason = last_error();
-  const auto mentions = [&](const char* text) { return reason.find(text) != std::string::npos; };
-  if (mentions("could not find repository")) {
-    return {fmt::format("{} is not in a git repository", quote(folder.string())),
-            "run perfgate inside the repository, or use 'perfgate judge' on result files"};
+// Which parent to take at each step of a suffix such as "~2^2": {0, 0, 1}.
+std::vector<std::size_t> steps_of(const std::string& suffix) {
+  static const RE2 step(R"(([~^])(\d*))");
+  std::vector<std::size_t> steps;
+  re2::StringPiece rest(suffix);
+  for (std::string sign, digits; RE2::Consume(&rest, step, &sign, &digits);) {
+    const std::size_t number = digits.empty() ? 1 : std::stoul(digits);
+    if (sign == "~") steps.insert(steps.end(), number, 0);
+    if (sign == "^" && number > 0) steps.push_back(number - 1);
   }
-  if (mentions("safe.directory") || mentions("not owned")) {
-    return {fmt::format("the repository at {} belongs to another user", quote(folder.string())),
-            "if you trust it, run 'git config --global --add safe.directory PATH' with the "
-            "path of its top folder"};
-  }
-  return {"cannot open the git repository: " + reason,
-          "perfgate reads repositories with SHA-1 objects and plain (not reftable) references"};
+  return steps;
 }
 
-ObjectHandle find_commit(git_repository* repository, const std::string& revision) {
+}  // namespace
+
+Repository::Repository(const fs::path& folder, const Access& access, Progress& progress)
+    : handle_(open_repository(folder, access.trusted_folder)),
+      fetching_{access.fetch_commits, &progress} {
+  const char* const workdir = git_repository_workdir(handle_.get());
+  root_ = fs::canonical(workdir != nullptr ? workdir : git_repository_path(handle_.get()));
+}
+
+std::optional<Commit> Repository::find(const std::string& revision) const {
   // libgit2 knows "@" alone, but not "@~1".
   const bool at_sign = revision.starts_with("@~") || revision.starts_with("@^");
   const std::string spelling = at_sign ? "HEAD" + revision.substr(1) : revision;
   ObjectHandle object;
-  if (git_revparse_single(out(object), repository, spelling.c_str()) < 0) {
-    const std::string cause =
-        fmt::format("cannot find revision {}: {}", quote(revision), last_error());
-    if (git_repository_is_shallow(repository) == 1) throw Error(cause, deepen);
-    if (git_repository_head_unborn(repository) == 1) throw Error(cause, "make a commit first");
-    throw Error(cause, "check it against 'git log', or fetch the branch that holds it");
-  }
+  if (git_revparse_single(out(object), handle_.get(), spelling.c_str()) < 0) return std::nullopt;
   ObjectHandle commit;
   if (git_object_peel(out(commit), object.get(), GIT_OBJECT_COMMIT) < 0) {
     throw Error(fmt::format("revision {} is not a commit", quote(revision)),
                 "name a commit, a branch or a tag");
   }
+  const char* const summary = git_commit_summary(reinterpret_cast<git_commit*>(commit.get()));
+  return Commit{.id = git_oid_tostr_s(git_object_id(commit.get())),
+                .subject = summary == nullptr ? "" : printable_line(summary)};
+}
+
+// A full id, or the name that the remote has for a branch or a tag.
+std::optional<Commit> Repository::fetch_named(const std::string& name) const {
+  const Remote remote(handle_.get(), fetching_);
+  const std::string prefix = remote.name() + "/";
+  std::optional<std::string> id = name;
+  if (!is_full_id(name)) {
+    id = remote.look_up("refs/heads/" + name.substr(name.starts_with(prefix) ? prefix.size() : 0));
+  }
+  if (!id) id = remote.look_up("refs/tags/" + name);
+  if (!id) return std::nullopt;
+  remote.require_commits({*id}, 1, is_full_id(name) ? "commit " + name.substr(0, 10) : quote(name));
+  return find(*id);
+}
+
+std::optional<Commit> Repository::fetch_revision(const std::string& revision) const {
+  static const RE2 name_and_steps(R"(([^~^:{}]+)((?:[~^]\d{0,5})*))");
+  std::string name;
+  std::string suffix;
+  if (!RE2::FullMatch(revision, name_and_steps, &name, &suffix)) return std::nullopt;
+  auto commit = find(name);
+  if (!commit) commit = fetch_named(name);
+
+  const Remote remote(handle_.get(), fetching_);
+  const auto steps = steps_of(suffix);
+  for (std::size_t i = 0; commit && i < steps.size(); ++i) {
+    const auto parents = parent_ids(*commit);
+    if (steps[i] >= parents.size()) return std::nullopt;
+    remote.require_commits({parents[steps[i]]}, steps.size() - i, quote(revision));
+    commit = find(parents[steps[i]]);
+  }
   return commit;
 }
 
-}  // namespace
-
-Repository::Repository(const fs::path& folder) {
-  start_library();
-  RepositoryHandle opened;
-  if (git_repository_open_ext(out(opened), folder.c_str(), 0, nullptr) < 0) {
-    throw cannot_open(folder);
-  }
-  handle_ = std::move(opened);
-  const char* const workdir = git_repository_workdir(handle_.get());
-  root_ = fs::canonical(workdir != nullptr ? workdir : git_repository_path(handle_.get()));
-}
-
 Commit Repository::resolve(const std::string& revision) const {
-  const ObjectHandle object = find_commit(handle_.get(), revision);
-  const char* const summary = git_commit_summary(reinterpret_cast<git_commit*>(object.get()));
-  return {.id = git_oid_tostr_s(git_object_id(object.get())),
-          .subject = summary == nullptr ? "" : printable_line(summary)};
+  if (auto commit = find(revision)) return *commit;
+  const std::string cause =
+      fmt::format("cannot find revision {}: {}", quote(revision), last_error());
+  if (git_repository_head_unborn(handle_.get()) == 1) throw Error(cause, "make a commit first");
+  if (auto commit = fetch_revision(revision)) return *commit;
+  throw Error(cause, git_repository_is_shallow(handle_.get()) == 1
+                         ? "this clone is shallow; check the name, fetch the branch that holds it, "
+                           "or run 'git fetch --unshallow'"
+                         : "check it against 'git log', or fetch the branch that holds it");
 }
 
-Commit Repository::merge_base(const std::string& one, const std::string& two) const {
-  const ObjectHandle first = find_commit(handle_.get(), one);
-  const ObjectHandle second = find_commit(handle_.get(), two);
-  git_oid base{};
-  if (git_merge_base(&base, handle_.get(), git_object_id(first.get()),
-                     git_object_id(second.get())) < 0) {
-    throw Error(fmt::format("cannot find a merge base of {} and {}", quote(one), quote(two)),
-                git_repository_is_shallow(handle_.get()) == 1
-                    ? deepen
-                    : "they share no history; name the two commits, as in 'compare BASE HEAD'");
-  }
-  return resolve(git_oid_tostr_s(&base));
+std::optional<Commit> Repository::remote_tip(const std::string& branch) const {
+  const Remote remote(handle_.get(), fetching_);
+  const auto id = remote.look_up("refs/heads/" + branch);
+  if (!id) return std::nullopt;
+  remote.require_commits({*id}, 1, "branch " + quote(branch));
+  return find(*id);
+}
+
+std::optional<Commit> Repository::last_seen_tip(const std::string& branch) const {
+  auto tip =
+      find(fmt::format("refs/remotes/{}/{}", Remote(handle_.get(), fetching_).name(), branch));
+  return tip ? tip : find("refs/heads/" + branch);
+}
+
+std::vector<std::string> Repository::parent_ids(const Commit& commit) const {
+  return parents_of(handle_.get(), commit.id);
+}
+
+std::string Repository::message(const std::string& id) const {
+  const CommitHandle commit = find_commit(handle_.get(), id);
+  return commit ? git_commit_message(commit.get()) : "";
+}
+
+std::optional<Commit> Repository::merge_base(const Commit& one, const Commit& two) const {
+  const Remote remote(handle_.get(), fetching_);
+  const auto id = diverge(handle_.get(), remote, one.id, two.id).merge_base;
+  return id ? std::optional(resolve(*id)) : std::nullopt;
+}
+
+std::vector<std::string> Repository::commits_between(const Commit& base, const Commit& head) const {
+  const Remote remote(handle_.get(), fetching_);
+  return diverge(handle_.get(), remote, base.id, head.id).commits;
 }
 
 Snapshot Repository::files_of(const Commit& commit) const {
   Snapshot snapshot;
-  list_commit(handle_.get(), *git_object_id(find_commit(handle_.get(), commit.id).get()), "",
-              snapshot);
+  list_commit(handle_.get(), commit.id, "", fetching_, snapshot);
   return snapshot;
 }
 
-Snapshot Repository::working_files() const {
+Snapshot Repository::working_files(Untracked untracked) const {
   if (git_repository_is_bare(handle_.get()) == 1) {
     throw Error("a bare repository has no working tree", "name both commits: 'compare BASE HEAD'");
   }
   Snapshot snapshot;
-  list_working_tree(handle_.get(), "", snapshot);
+  list_working_tree(handle_.get(), "", untracked, fetching_, snapshot);
   return snapshot;
 }
 

@@ -1,9 +1,12 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
+#include <vector>
 
 #include "core/files.hpp"
+#include "git/fetching.hpp"
 #include "git/snapshot.hpp"
 
 struct git_repository;
@@ -15,25 +18,48 @@ struct Commit {
   std::string subject;
 };
 
-// The user's repository. Nothing here writes to it, not even an object.
+// What a CI job allows, and a user's own machine does not.
+struct Access {
+  bool fetch_commits = false;
+  fs::path trusted_folder;  // A repository in it may belong to another user.
+};
+
+// The user's repository. Fetching adds objects to it; nothing here changes a file, a ref or the
+// index. What is not there and cannot be fetched is an Error that gives the command to run.
 class Repository {
  public:
   // The repository that holds `folder`.
-  explicit Repository(const fs::path& folder);
+  Repository(const fs::path& folder, const Access& access, Progress& progress);
 
   // The canonical top of the working tree; for a bare repository, its own folder.
   [[nodiscard]] const fs::path& root() const { return root_; }
 
   [[nodiscard]] Commit resolve(const std::string& revision) const;
-  [[nodiscard]] Commit merge_base(const std::string& one, const std::string& two) const;
+  // Never fetches.
+  [[nodiscard]] std::optional<Commit> find(const std::string& revision) const;
+  // A branch as the remote has it now. Empty if the remote lacks it, or cannot be asked.
+  [[nodiscard]] std::optional<Commit> remote_tip(const std::string& branch) const;
+  [[nodiscard]] std::optional<Commit> last_seen_tip(const std::string& branch) const;
+
+  [[nodiscard]] std::vector<std::string> parent_ids(const Commit& commit) const;
+  [[nodiscard]] std::string message(const std::string& id) const;
+  // Empty if they share no history.
+  [[nodiscard]] std::optional<Commit> merge_base(const Commit& one, const Commit& two) const;
+  // The ids of the commits that head has and base lacks.
+  [[nodiscard]] std::vector<std::string> commits_between(const Commit& base,
+                                                         const Commit& head) const;
 
   [[nodiscard]] Snapshot files_of(const Commit& commit) const;
   // With edits, deletions and untracked files, and without ignored ones.
-  [[nodiscard]] Snapshot working_files() const;
+  [[nodiscard]] Snapshot working_files(Untracked untracked = Untracked::included) const;
 
  private:
+  [[nodiscard]] std::optional<Commit> fetch_named(const std::string& name) const;
+  [[nodiscard]] std::optional<Commit> fetch_revision(const std::string& revision) const;
+
   std::shared_ptr<git_repository> handle_;
   fs::path root_;
+  Fetching fetching_;
 };
 
 }  // namespace perfgate::git

@@ -14,7 +14,25 @@ git_oid hash_blob(std::string_view content) {
   return oid;
 }
 
+std::string stored_content(const std::string& path, const File& file) {
+  if (!file.on_disk.empty()) {
+    return file.kind == FileKind::link ? fs::read_symlink(file.on_disk).string()
+                                       : read_file(file.on_disk);
+  }
+  const RepositoryHandle repository = open_store(*file.store);
+  return std::string(content_of(read_blob(repository.get(), file, path).get()));
+}
+
 }  // namespace
+
+std::vector<Store> stores_of(const Snapshot& snapshot) {
+  std::map<std::string_view, const Store*> by_prefix;
+  for (const auto& [path, file] : snapshot) by_prefix.emplace(file.store->prefix, file.store.get());
+  std::vector<Store> stores;
+  stores.reserve(by_prefix.size());
+  for (const auto& [prefix, store] : by_prefix) stores.push_back(*store);
+  return stores;
+}
 
 std::string digest(const Snapshot& snapshot) {
   std::string listing;
@@ -43,12 +61,17 @@ ObjectId hash_file(const fs::path& path, FileKind kind) {
   return to_id(oid);
 }
 
-std::string read(const Snapshot& snapshot, const std::string& path) {
-  const File& file = snapshot.at(path);
-  if (!file.on_disk.empty()) return read_file(file.on_disk);
-  const RepositoryHandle repository = open_exactly(file.store->git_folder);
-  check(repository ? 0 : -1, "open " + quote(file.store->git_folder.string()));
-  return std::string(content_of(read_blob(repository.get(), file, path).get()));
+std::optional<std::string> read(const Snapshot& snapshot, const std::string& path) {
+  constexpr int most_links = 16;
+  fs::path place = path;
+  for (int links = 0; links < most_links; ++links) {
+    const auto found = snapshot.find(place.lexically_normal());
+    if (found == snapshot.end()) break;
+    const std::string content = stored_content(found->first, found->second);
+    if (found->second.kind != FileKind::link) return content;
+    place = place.parent_path() / content;
+  }
+  return std::nullopt;
 }
 
 }  // namespace perfgate::git

@@ -3,8 +3,10 @@
 #include <array>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/files.hpp"
 
@@ -12,12 +14,15 @@ namespace perfgate::git {
 
 using ObjectId = std::array<unsigned char, 20>;
 
+enum class Untracked { included, left_out };
+
 enum class FileKind { plain, executable, link };
 
 // A repository that holds some of a snapshot's files: the user's, or a submodule.
 struct Store {
   fs::path git_folder;
   std::string prefix;  // Its place in the snapshot: empty, or ending in '/'.
+  std::string commit;  // The side's commit in it; for a working tree, its HEAD, if any.
 };
 
 struct File {
@@ -34,6 +39,9 @@ struct File {
 // Every file of one side, by its path from the top of the repository. Submodules are filled in.
 using Snapshot = std::map<std::string, File>;
 
+// The repositories that a snapshot's files came from, outermost first.
+std::vector<Store> stores_of(const Snapshot& snapshot);
+
 // Equal for equal snapshots.
 std::string digest(const Snapshot& snapshot);
 
@@ -43,7 +51,7 @@ std::string hash_text(std::string_view text);
 // The id that git would give the file or link at `path`.
 ObjectId hash_file(const fs::path& path, FileKind kind);
 
-// The bytes that git stores for `path`, which the snapshot must have.
-std::string read(const Snapshot& snapshot, const std::string& path);
+// The bytes of the file at `path`, through any links. Empty if the snapshot has no such file.
+std::optional<std::string> read(const Snapshot& snapshot, const std::string& path);
 
 }  // namespace perfgate::git

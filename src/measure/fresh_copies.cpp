@@ -43,8 +43,7 @@ FreshCopies::FreshCopies(const process::FileUse& use, const fs::path& tree) {
     const std::uintmax_t bytes = fs::file_size(file, gone);
     if (gone || !path_within(file, tree) || use.overwritten.contains(file)) continue;
     // Scripts are parsed into fresh memory on every launch, so they count as data.
-    if (how == process::Use::executed ||
-        file.filename().string().find(".so") != std::string::npos) {
+    if (how == process::Use::executed || is_shared_library(file)) {
       code_.push_back(file);
       code_bytes_ += bytes;
     } else if (data_.size() < most_data_files && data_bytes + bytes <= cheap_bytes) {

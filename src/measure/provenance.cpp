@@ -20,10 +20,9 @@ fs::path source_of(const fs::path& file) {
 }
 
 bool is_code(const fs::path& file, Use use) {
-  static const std::set<fs::path> extensions{".so", ".py",  ".sh",  ".js",    ".mjs", ".cjs", ".rb",
+  static const std::set<fs::path> extensions{".py", ".sh",  ".js",  ".mjs",   ".cjs", ".rb",
                                              ".pl", ".lua", ".jar", ".class", ".php", ".dll"};
-  return use == Use::executed || extensions.contains(file.extension()) ||
-         file.filename().string().find(".so.") != std::string::npos;
+  return use == Use::executed || extensions.contains(file.extension()) || is_shared_library(file);
 }
 
 // A file's path within another commit's tree, if that is where it lies.

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/text.hpp"
+#include "git/metadata.hpp"
 
 namespace perfgate::measure {
 namespace {
@@ -93,6 +94,11 @@ Run Runner::run(bool watch_files) {
   const process::Finished finished = process::run(launch);
 
   Run run{.usage = finished.usage, .file_use = finished.file_use};
+  if (run.file_use) {
+    std::erase_if(run.file_use->files, [&](const auto& file) {
+      return git::is_metadata(path_within(file.first, site_.tree).value_or(""));
+    });
+  }
   if (run.file_use && fs::is_regular_file(launch.input)) {
     run.file_use->files.emplace(fs::canonical(launch.input), process::Use::read);
   }

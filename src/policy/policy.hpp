@@ -13,6 +13,7 @@ namespace perfgate::policy {
 // One key of one table.
 struct Setting {
   std::string key;
+  std::string value;                // As written.
   std::string where;                // "perfgate.toml:12".
   std::optional<std::string> unit;  // An amount applies only to metrics of its own base unit.
   std::function<void(Rule&)> apply;

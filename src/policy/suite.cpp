@@ -13,16 +13,16 @@ bool has_both_sides(const Series& series) {
 }
 
 void accept_if_asked(Result& result, const Subject& subject,
-                     const std::vector<std::string>& accepted) {
-  const auto glob = std::find_if(accepted.begin(), accepted.end(), [&](const std::string& text) {
-    return subject.is_named_by(text);
-  });
-  if (glob == accepted.end()) return;
+                     const std::vector<Acceptance>& accepted) {
+  const auto acceptance =
+      std::find_if(accepted.begin(), accepted.end(),
+                   [&](const Acceptance& each) { return subject.is_named_by(each.glob); });
+  if (acceptance == accepted.end()) return;
   const bool acceptable = result.fault
                               ? result.fault->side == Side::base
                               : result.outcome != Outcome::pass || result.verdict == Verdict::added;
   if (!acceptable) return;
-  result.notes.push_back("Accepted by --accept " + quote(*glob) + "; it would be '" +
+  result.notes.push_back("Accepted by " + acceptance->source + "; it would be '" +
                          name_of(result.verdict) + "'.");
   if (result.fault) result.notes.emplace_back(first_line(result.fault->message));
   result.verdict = Verdict::accepted;
@@ -80,7 +80,7 @@ void refuse_an_empty_pass(Comparison& comparison) {
 }  // namespace
 
 void judge_suite(const std::vector<Series>& suite, const Policy& policy,
-                 const std::vector<std::string>& accepted, Comparison& comparison) {
+                 const std::vector<Acceptance>& accepted, Comparison& comparison) {
   const auto family =
       static_cast<std::size_t>(std::count_if(suite.begin(), suite.end(), [](const Series& series) {
         return has_both_sides(series) &&

@@ -8,9 +8,14 @@
 
 namespace perfgate::policy {
 
-// Judges every series under its rule, and sets the comparison's results and verdict. A benchmark
-// that matches one of the `accepted` globs may regress, be new or removed, or fail on base.
+// Lets benchmarks regress, be new or removed, or fail on base.
+struct Acceptance {
+  std::string glob;
+  std::string source;  // Completes "Accepted by".
+};
+
+// Judges every series under its rule, and sets the comparison's results and verdict.
 void judge_suite(const std::vector<Series>& suite, const Policy& policy,
-                 const std::vector<std::string>& accepted, Comparison& comparison);
+                 const std::vector<Acceptance>& accepted, Comparison& comparison);
 
 }  // namespace perfgate::policy

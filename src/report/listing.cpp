@@ -61,6 +61,7 @@ std::string to_terminal(const gate::Preview& preview) {
     for (const Side side : both_sides) {
       context.push_back({name_of(side), describe((*preview.sources)[side])});
     }
+    context.push_back({"why", printable_line(preview.choice)});
     if (!preview.build.empty()) context.push_back({"build", printable_line(preview.build)});
     for (const auto& item : preview.items) {
       const Cells run{"run", printable_line(item.command)};
@@ -68,6 +69,8 @@ std::string to_terminal(const gate::Preview& preview) {
     }
   }
   context.push_back({"policy", printable_line(preview.policy)});
+
+  for (const auto& remark : preview.remarks) context.push_back({"note", printable_line(remark)});
 
   std::vector<Cells> rows{{"benchmark", "metric", "better", "method", "threshold", "confidence",
                            "runs", "drop_first", "action"}};

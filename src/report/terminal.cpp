@@ -3,12 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
 #include <set>
 
 #include "core/text.hpp"
 #include "core/units.hpp"
 #include "report/columns.hpp"
+#include "report/footnotes.hpp"
 #include "report/noise.hpp"
 #include "report/wording.hpp"
 
@@ -21,45 +21,6 @@ constexpr std::string_view dim = "2";
 constexpr std::string_view red = "1;31";
 constexpr std::string_view green = "32";
 constexpr std::string_view yellow = "33";
-
-// Numbers each distinct note once. Those that are printed for the whole run get no number.
-class Footnotes {
- public:
-  explicit Footnotes(const Comparison& comparison)
-      : printed_elsewhere_(comparison.warnings.begin(), comparison.warnings.end()) {
-    printed_elsewhere_.insert(comparison.notices.begin(), comparison.notices.end());
-  }
-
-  std::string marks_for(const Result& result) {
-    std::vector<std::string> notes = result.notes;
-    if (result.fault) notes.insert(notes.begin(), finding(result));
-    std::vector<std::string> marks;
-    for (const std::string& note : notes) {
-      if (printed_elsewhere_.contains(note)) continue;
-      const auto [place, is_new] = numbers_.try_emplace(note, numbers_.size() + 1);
-      if (is_new) text_ += fmt::format("({}) {}\n", place->second, printable_line(note));
-      marks.push_back(std::to_string(place->second));
-    }
-    return marks.empty() ? "" : " (" + join(marks, ", ") + ")";
-  }
-
-  [[nodiscard]] const std::string& text() const { return text_; }
-
- private:
-  std::set<std::string> printed_elsewhere_;
-  std::map<std::string, std::size_t> numbers_;
-  std::string text_;
-};
-
-std::string verdict_text(const Result& result) {
-  const std::string verdict = name_of(result.verdict);
-  if (result.verdict == Verdict::regressed && result.outcome == Outcome::fail) return "REGRESSED";
-  if (result.verdict == Verdict::error) return result.outcome == Outcome::error ? "ERROR" : verdict;
-  if (result.action == Action::ignore) return result.better ? verdict + ", ignored" : "not gated";
-  const bool worrying =
-      result.verdict == Verdict::regressed || result.verdict == Verdict::inconclusive;
-  return worrying && result.action == Action::warn ? verdict + ", warns only" : verdict;
-}
 
 std::string runs_text(const Result& result) {
   const std::size_t base = result.sides.base.samples.size();
@@ -112,7 +73,7 @@ void add_table(const Comparison& comparison, Page& page) {
   page.line(lines.front(), bold);
   for (std::size_t i = 0; i < results.size(); ++i) page.line(lines[i + 1], style_of(*results[i]));
   page.gap();
-  page.lines(footnotes.text());
+  for (const auto& note : footnotes.take_lines()) page.line(note);
 }
 
 void add_noise_table(const Comparison& comparison, Page& page) {
@@ -133,7 +94,7 @@ void add_noise_table(const Comparison& comparison, Page& page) {
   const auto lines = align_columns(rows, "<<>>>>>><");
   for (const auto& line : lines) page.line(line, &line == &lines.front() ? bold : plain);
   page.gap();
-  page.lines(footnotes.text());
+  for (const auto& note : footnotes.take_lines()) page.line(note);
   page.gap();
   page.line("# Thresholds that this machine can hold, for perfgate.toml:", dim);
   page.lines(rules_to_paste(comparison));
@@ -148,6 +109,7 @@ std::string to_terminal(const Comparison& comparison, bool colour) {
     const std::string source = describe(comparison.sources[side]);
     if (!source.empty()) page.line(name_of(side) + "  " + source);
   }
+  if (!comparison.choice.empty()) page.line("why   " + printable_line(comparison.choice));
   page.gap();
   if (noisiest(comparison) != nullptr) {
     add_noise_table(comparison, page);

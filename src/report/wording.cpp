@@ -155,6 +155,16 @@ std::string interval_text(const Result& result) {
                      format_change(result.interval->high));
 }
 
+std::string verdict_text(const Result& result) {
+  const std::string verdict = name_of(result.verdict);
+  if (result.verdict == Verdict::regressed && result.outcome == Outcome::fail) return "REGRESSED";
+  if (result.verdict == Verdict::error) return result.outcome == Outcome::error ? "ERROR" : verdict;
+  if (result.action == Action::ignore) return result.better ? verdict + ", ignored" : "not gated";
+  const bool worrying =
+      result.verdict == Verdict::regressed || result.verdict == Verdict::inconclusive;
+  return worrying && result.action == Action::warn ? verdict + ", warns only" : verdict;
+}
+
 std::string finding(const Result& result) {
   if (result.fault) return printable_line(first_line(result.fault->message));
   const std::string metric = printable_line(result.metric);

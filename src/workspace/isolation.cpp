@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "core/text.hpp"
-#include "process/run.hpp"
+#include "git/client.hpp"
 
 namespace perfgate::workspace {
 namespace {
@@ -41,15 +41,11 @@ std::vector<std::string> spellings_in(std::string_view text, const fs::path& fol
 
 }  // namespace
 
-Isolation::Isolation(Site site, std::vector<fs::path> trees, const Environment& configured)
-    : site_(std::move(site)),
-      trees_(std::move(trees)),
-      environment_(process::inherited_environment()) {
-  // A git hook sets these, and they would point a build's git at the user's own index.
-  for (const char* const name :
-       {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "OLDPWD"}) {
-    environment_.erase(name);
-  }
+Isolation::Isolation(Site site, std::vector<fs::path> trees, Environment inherited,
+                     const Environment& configured)
+    : site_(std::move(site)), trees_(std::move(trees)), environment_(std::move(inherited)) {
+  git::forget_hook_variables(environment_);
+  environment_.erase("OLDPWD");
   // CI systems name the checkout in variables such as GITHUB_WORKSPACE.
   for (auto& [name, value] : environment_) {
     std::error_code missing;

@@ -24,7 +24,8 @@ class Isolation {
  public:
   // A path in the checkout is redirected if all of `trees` have it, or one has it as a program.
   // Any other is untracked data, and stays.
-  Isolation(Site site, std::vector<fs::path> trees, const Environment& configured);
+  Isolation(Site site, std::vector<fs::path> trees, Environment inherited,
+            const Environment& configured);
 
   [[nodiscard]] const Environment& environment() const { return environment_; }
   [[nodiscard]] Command redirect(Command command);

@@ -125,10 +125,9 @@ std::string describe_inputs(const config::Build& build, const fs::path& folder) 
 
 }  // namespace
 
-std::map<std::string, std::string> build_recipe(const config::Build& build,
-                                                const fs::path& folder) {
+std::map<std::string, std::string> build_recipe(const config::Build& build, const fs::path& folder,
+                                                Environment environment) {
   if (build.command.empty()) return {};
-  Environment environment = process::inherited_environment();
   std::erase_if(environment, [](const auto& variable) { return is_incidental(variable.first); });
   for (const auto& [name, value] : build.env) environment[name] = value;
 

@@ -9,6 +9,7 @@ namespace perfgate::workspace {
 namespace {
 
 constexpr std::string_view failed_key = "failed";
+constexpr std::string_view no_digest = "-";
 
 std::int64_t nanoseconds(timespec time) {
   return time.tv_sec * 1'000'000'000LL + time.tv_nsec;
@@ -17,8 +18,14 @@ std::int64_t nanoseconds(timespec time) {
 std::map<std::string, Stamp::Item> list(const fs::path& tree) {
   std::map<std::string, Stamp::Item> items;
   if (!fs::is_directory(tree)) return items;
-  for (const auto& entry :
-       fs::recursive_directory_iterator(tree, fs::directory_options::skip_permission_denied)) {
+  for (fs::recursive_directory_iterator walk(tree, fs::directory_options::skip_permission_denied),
+       end;
+       walk != end; ++walk) {
+    const fs::directory_entry& entry = *walk;
+    if (entry.path().filename() == ".git") {
+      walk.disable_recursion_pending();
+      continue;
+    }
     struct stat status {};
     if (lstat(entry.path().c_str(), &status) != 0) continue;
     Stamp::Item& item = items[entry.path().string().substr(tree.string().size() + 1)];
@@ -70,7 +77,8 @@ std::optional<Stamp> Stamp::load(const fs::path& file) {
   std::ifstream in(file);
   auto stamp = read_heading(in);
   std::size_t count = 0;
-  if (!stamp || !(in >> count)) return std::nullopt;
+  if (!stamp || !(in >> stamp->git_digest >> count)) return std::nullopt;
+  if (stamp->git_digest == no_digest) stamp->git_digest.clear();
   Item item;
   for (std::string path; in >> item.mode >> item.size >> item.modified >> item.exported &&
                          std::getline(in.ignore(), path, '\0');) {
@@ -80,8 +88,9 @@ std::optional<Stamp> Stamp::load(const fs::path& file) {
 }
 
 void Stamp::save(const fs::path& file) const {
-  std::string text = fmt::format("{} {} {} {}\n", key.empty() ? failed_key : key, built.start,
-                                 built.end, items.size());
+  std::string text =
+      fmt::format("{} {} {} {} {}\n", key.empty() ? failed_key : key, built.start, built.end,
+                  git_digest.empty() ? no_digest : git_digest, items.size());
   for (const auto& [path, item] : items) {
     text +=
         fmt::format("{} {} {} {:d} {}", item.mode, item.size, item.modified, item.exported, path);

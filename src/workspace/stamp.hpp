@@ -21,7 +21,8 @@ struct Period {
 // The file system's present time, which can lag the system's. Found by writing in `folder`.
 std::int64_t file_system_time(const fs::path& folder);
 
-// What a build left in a tree. It is written last, so a tree without one is not trusted.
+// What a build left in a tree, apart from its .git folders. It is written last, so a tree without
+// one is not trusted.
 struct Stamp {
   struct Item {
     std::uint32_t mode = 0;
@@ -32,6 +33,7 @@ struct Stamp {
 
   std::string key;  // Of all that went into the build; empty if it failed.
   Period built;
+  std::string git_digest;  // Of the .git folders, if the build looked in them.
   std::map<std::string, Item> items;
 
   static Stamp of(const fs::path& tree, const git::Snapshot& exported);

@@ -9,6 +9,7 @@
 #include "core/text.hpp"
 #include "core/units.hpp"
 #include "git/export.hpp"
+#include "process/open_watch.hpp"
 #include "workspace/build.hpp"
 #include "workspace/recipe.hpp"
 
@@ -16,7 +17,7 @@ namespace perfgate::workspace {
 namespace {
 
 // Change this when an entry of an earlier release must no longer be reused.
-constexpr std::string_view cache_format = "1";
+constexpr std::string_view cache_format = "2";
 
 void remove_files_no_longer_in(const git::Snapshot& files, const Stamp& stamp,
                                const fs::path& tree) {
@@ -33,17 +34,18 @@ void remove_files_no_longer_in(const git::Snapshot& files, const Stamp& stamp,
 
 }  // namespace
 
-Workspace::Workspace(const Cache& cache, const Project& project, const Sides<git::Snapshot>& files,
+Workspace::Workspace(const Cache& cache, const Project& project, const Sides<Contents>& contents,
                      Progress& progress)
     : cache_(cache), project_(project), progress_(progress) {
   // Builds bake their own path into programs, so an entry is good only where it was made.
   std::string recipe = fmt::format("{}\n{}\n", cache_format, cache.builds().string());
-  for (const auto& [part, hash] : build_recipe(project.build, project.checkout / project.folder)) {
+  for (const auto& [part, hash] :
+       build_recipe(project.build, project.checkout / project.folder, project.environment)) {
     progress.detail(fmt::format("build key, {}: {:.12}", part, hash));
     recipe += hash;
   }
-  const Sides<std::string> keys{git::hash_text(recipe + git::digest(files.base)),
-                                git::hash_text(recipe + git::digest(files.head))};
+  const Sides<std::string> keys{git::hash_text(recipe + git::digest(contents.base.files)),
+                                git::hash_text(recipe + git::digest(contents.head.files))};
   acquire_entries(keys, recipe);
 
   // Export both before the first build, while the working tree is still as it was read.
@@ -53,10 +55,10 @@ Workspace::Workspace(const Cache& cache, const Project& project, const Sides<git
     trees_[side].site = {project.checkout, entry(side).root(), tree,
                          project.folder.empty() ? tree : tree / project.folder, entry(side).tmp()};
     progress.detail(fmt::format("{} is in {}", name_of(side), tree.string()));
-    built[side] = reuse_or_export(side, keys[side], files[side]);
+    built[side] = reuse_or_export(side, keys[side], contents[side]);
   }
   for (const Side side : {Side::head, Side::base}) {
-    if (!built[side] && !trees_.head.fault) build(side, keys[side], files[side]);
+    if (!built[side] && !trees_.head.fault) build(side, keys[side], contents[side].files);
   }
   for (const fs::path& root : cache.entry_roots()) {
     if (const auto stamp = Stamp::load_heading(Entry::stamp_of(root))) {
@@ -88,7 +90,8 @@ void Workspace::acquire_entries(const Sides<std::string>& keys, const std::strin
   if (swap) entry_of_ = {1, 0};
 }
 
-bool Workspace::reuse_or_export(Side side, const std::string& key, const git::Snapshot& files) {
+bool Workspace::reuse_or_export(Side side, const std::string& key, const Contents& contents) {
+  const git::Snapshot& files = contents.files;
   const fs::path tree = entry(side).tree();
   auto stamp = Stamp::load(entry(side).stamp());
   if (const auto changed = stamp ? stamp->restore(tree) : std::nullopt) {
@@ -97,9 +100,16 @@ bool Workspace::reuse_or_export(Side side, const std::string& key, const git::Sn
     stamp.reset();
   }
   if (stamp && stamp->key == key) {
-    if (!project_.build.command.empty()) progress_.step(name_of(side) + ": using the cached build");
-    adopt(side, *stamp);
-    return true;
+    metadata_[side] = git::write_metadata(contents.stores, files, tree);
+    if (stamp->git_digest.empty() || stamp->git_digest == metadata_[side].digest) {
+      if (!project_.build.command.empty())
+        progress_.step(name_of(side) + ": using the cached build");
+      adopt(side, *stamp);
+      return true;
+    }
+    progress_.step(
+        name_of(side) +
+        ": not using the cached build, as it asked git, and the commit or the tags differ");
   }
 
   progress_.status(name_of(side) + ": exporting", std::nullopt);
@@ -110,7 +120,8 @@ bool Workspace::reuse_or_export(Side side, const std::string& key, const git::Sn
   } else {
     remove_tree(tree);
   }
-  git::export_files(files, tree);
+  git::export_files(files, tree, progress_);
+  metadata_[side] = git::write_metadata(contents.stores, files, tree);
   fs::create_directories(trees_[side].site.folder);
   progress_.detail(fmt::format("{}: exported {} in {:.3f} s", name_of(side),
                                count_of(files.size(), "file"), watch.seconds()));
@@ -119,10 +130,14 @@ bool Workspace::reuse_or_export(Side side, const std::string& key, const git::Sn
 
 void Workspace::build(Side side, const std::string& key, const git::Snapshot& files) {
   BuildResult result;
+  bool asked_git = false;
   if (!project_.build.command.empty()) {
-    Isolation isolation(trees_[side].site, {entry(side).tree()}, project_.build.env);
+    Isolation isolation(trees_[side].site, {entry(side).tree()}, project_.environment,
+                        project_.build.env);
+    const process::OpenWatch watch(metadata_[side].heads);
     result = run_build(project_.build, {side, entry(side).log(), last_build_seconds_}, isolation,
                        progress_);
+    asked_git = watch.may_have_been_opened();
     last_build_seconds_ = result.seconds;
     for (const auto& note : isolation.notes()) add_once(notes_, "In the build, " + note);
   }
@@ -133,6 +148,7 @@ void Workspace::build(Side side, const std::string& key, const git::Snapshot& fi
   Stamp stamp = Stamp::of(entry(side).tree(), files);
   stamp.key = result.fault ? "" : key;
   stamp.built = result.period;
+  if (asked_git) stamp.git_digest = metadata_[side].digest;
   stamp.save(entry(side).stamp());
   adopt(side, stamp);
 }
@@ -150,7 +166,7 @@ Isolation Workspace::isolation(Side side, const Environment& configured) const {
   for (const Side each : both_sides) {
     if (!trees_[each].fault) built.push_back(trees_[each].site.tree);
   }
-  return {trees_[side].site, built, configured};
+  return {trees_[side].site, built, project_.environment, configured};
 }
 
 bool Workspace::written_during_a_build(const fs::path& file) const {

@@ -7,7 +7,7 @@
 
 #include "config/plan.hpp"
 #include "core/progress.hpp"
-#include "git/snapshot.hpp"
+#include "git/metadata.hpp"
 #include "workspace/cache.hpp"
 #include "workspace/isolation.hpp"
 #include "workspace/stamp.hpp"
@@ -24,13 +24,20 @@ struct Project {
   fs::path checkout;
   fs::path folder;  // The config's, relative to the checkout.
   config::Build build;
+  Environment environment;  // What commands inherit.
+};
+
+// What goes into one side's tree.
+struct Contents {
+  git::Snapshot files;
+  std::vector<git::Store> stores;  // The side's own, whatever an overlay did to the files.
 };
 
 // Both sides, exported and built. No other gate can touch them for as long as this lives.
 class Workspace {
  public:
   // A failed build is a fault of its tree, not an exception. Base is not built if head fails.
-  Workspace(const Cache& cache, const Project& project, const Sides<git::Snapshot>& files,
+  Workspace(const Cache& cache, const Project& project, const Sides<Contents>& contents,
             Progress& progress);
 
   [[nodiscard]] const BuiltTree& tree(Side side) const { return trees_[side]; }
@@ -48,7 +55,7 @@ class Workspace {
   void acquire_entries(const Sides<std::string>& keys, const std::string& recipe);
   [[nodiscard]] const Entry& entry(Side side) const { return entries_[entry_of_[side]]; }
   // True if the tree is built already. Otherwise it is exported, ready to build.
-  bool reuse_or_export(Side side, const std::string& key, const git::Snapshot& files);
+  bool reuse_or_export(Side side, const std::string& key, const Contents& contents);
   void build(Side side, const std::string& key, const git::Snapshot& files);
   void adopt(Side side, const Stamp& stamp);
 
@@ -58,6 +65,7 @@ class Workspace {
   std::vector<Entry> entries_;
   Sides<std::size_t> entry_of_{0, 1};
   Sides<BuiltTree> trees_;
+  Sides<git::Metadata> metadata_;
   std::optional<double> last_build_seconds_;
   std::vector<Period> builds_;
   std::vector<std::string> notes_;

@@ -1,5 +1,5 @@
 #include "support/catch.hpp"
-#include "support/sandbox.hpp"
+#include "support/forge.hpp"
 
 namespace perfgate::testing {
 namespace {
@@ -13,11 +13,8 @@ void commit_numbers(const Sandbox& box, const std::vector<int>& numbers) {
   }
 }
 
-// "base's figure -> head's".
 std::string compared(const Sandbox& box, const std::string& arguments) {
-  const Json::Value result = box.gate("compare " + arguments).result("a", "score");
-  return std::to_string(result["base"]["median"].asInt()) + " -> " +
-         std::to_string(result["head"]["median"].asInt());
+  return figures_of(box.gate("compare " + arguments));
 }
 
 }  // namespace
@@ -58,7 +55,9 @@ TEST_CASE("the working tree has edits and untracked files but not deleted or ign
   const Sandbox box;
   box.write(".gitignore", "*.log\n");
   box.write("deleted", "");
-  box.write("perfgate.toml", scored_benchmark("a", "cat n; find . -type f | sort >$OUT/$(cat n)"));
+  box.write(
+      "perfgate.toml",
+      scored_benchmark("a", "cat n; find . -type f ! -path './.git/*' | sort >$OUT/$(cat n)"));
   box.write("n", "10\n");
   box.commit();
   box.sh("rm deleted; mkdir new; touch new/untracked a.log forced.log; git add -f forced.log");
@@ -84,8 +83,10 @@ TEST_CASE("the user's files and index and HEAD and refs and objects are never to
   box.write("doomed", "");
   box.commit_change("n", "10\n", "20\n");
   box.sh("echo 30 >n; git add n; echo 40 >n; touch untracked .git/index.lock");
+  // git renews the date of an object that it would otherwise write, also in a borrowed store.
   const std::string survey =
-      "find . -printf '%p %m %s %T@\\n' | sort; find . -type f | sort | xargs sha1sum";
+      "find . -path './.git/objects/*' -type f -o -printf '%p %m %s %T@\\n' | sort; find . -type f "
+      "| sort | xargs sha1sum";
   const std::string before = box.sh(survey);
 
   CHECK(box.gate().status == 1);

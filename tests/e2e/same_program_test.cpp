@@ -183,11 +183,7 @@ TEST_CASE("pip install into a shared environment is warned of") {
 
 TEST_CASE("a shared CARGO_TARGET_DIR becomes one for each side") {
   Sandbox box;
-  const char* const home = std::getenv("HOME");
-  box.environment["RUSTUP_HOME"] = std::string(home == nullptr ? "" : home) + "/.rustup";
-  for (const char* const name : {"PATH", "RUSTUP_HOME"}) {
-    if (const char* const value = std::getenv(name)) box.environment[name] = value;
-  }
+  box.use_callers_tools();
   if (box.try_sh("cargo --version").status != 0) return skip("it needs cargo");
 
   const fs::path shared = box.outside() / "target";

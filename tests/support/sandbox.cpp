@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <fstream>
 #include <thread>
 
@@ -53,6 +54,15 @@ Sandbox::Sandbox(const std::string& repository_name) {
 Sandbox::~Sandbox() {
   std::error_code ignored;
   fs::remove_all(home_, ignored);
+}
+
+void Sandbox::use_callers_tools() {
+  const auto variable = [](const char* name, const std::string& otherwise) {
+    const char* const value = std::getenv(name);
+    return value != nullptr ? value : otherwise;
+  };
+  environment["PATH"] += ":/usr/sbin:" + variable("PATH", "/sbin");
+  environment["RUSTUP_HOME"] = variable("RUSTUP_HOME", variable("HOME", "") + "/.rustup");
 }
 
 void Sandbox::write(const fs::path& path, const std::string& text) const {

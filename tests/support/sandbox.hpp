@@ -40,6 +40,9 @@ class Sandbox {
   [[nodiscard]] fs::path outside() const { return home_ / "out"; }
   [[nodiscard]] fs::path cache() const { return home_ / ".cache/perfgate/builds"; }
 
+  // Adds the caller's PATH after the system's, for programs such as cargo and act.
+  void use_callers_tools();
+
   // Paths are relative to the repository. Text that starts with #! is made executable.
   void write(const fs::path& path, const std::string& text) const;
   [[nodiscard]] std::string read(const fs::path& path) const;

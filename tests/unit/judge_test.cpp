@@ -24,7 +24,7 @@ Series series_of(Values base, Values head, const std::string& unit = "s") {
 }
 
 Comparison judged(const std::string& keys, const std::vector<Series>& suite,
-                  const std::vector<std::string>& accepted = {}) {
+                  const std::vector<policy::Acceptance>& accepted = {}) {
   Comparison comparison;
   policy::judge_suite(suite, policy_with(keys), accepted, comparison);
   return comparison;
@@ -153,8 +153,8 @@ TEST_CASE("warn and ignore and accept keep a regression from failing the run") {
   const Series slower = series_of(around(100), around(200));
   CHECK(verdicts("action = 'warn'", slower) == "regressed/pass");
   CHECK(verdicts("action = 'ignore'", slower) == "regressed/pass");
-  CHECK(judged("", {slower}, {"b*"}).results.at(0).verdict == Verdict::accepted);
-  CHECK(judged("", {slower}, {"other"}).verdict == Outcome::fail);
+  CHECK(judged("", {slower}, {{.glob = "b*"}}).results.at(0).verdict == Verdict::accepted);
+  CHECK(judged("", {slower}, {{.glob = "other"}}).verdict == Outcome::fail);
 }
 
 TEST_CASE("added and removed results pass only beside a real comparison") {
@@ -171,7 +171,7 @@ TEST_CASE("a regression wins over an error and an error over a doubt") {
   broken.fault = Fault{FaultKind::run_failed, Side::head, "crashed"};
   CHECK(judged("", {broken, series_of(around(100), around(200))}).verdict == Outcome::fail);
   CHECK(judged("", {broken, series_of({100}, {200})}).verdict == Outcome::error);
-  CHECK(judged("on_base_error = 'warn'", {broken}, {"*"}).verdict == Outcome::error);
+  CHECK(judged("on_base_error = 'warn'", {broken}, {{.glob = "*"}}).verdict == Outcome::error);
 }
 
 TEST_CASE("a slowdown in few runs gets a note about the tail") {

@@ -1,0 +1,175 @@
+name: perfgate
+description: Fails the job if the change made the program slower or bigger.
+branding:
+  icon: activity
+  color: green
+
+inputs:
+  base:
+    description: "The base revision, or A...B. By default the event decides."
+  head:
+    description: "The head revision. Needs `base`."
+  working-directory:
+    description: "Where to run, in the repository."
+    default: "."
+  binary:
+    description: "A perfgate program to use, in place of building one."
+  config:
+    description: "Use this file in place of the nearest perfgate.toml."
+  policy:
+    description: "A built-in policy or a file, in place of the one that the project extends."
+  policy-from:
+    description: "`base` enforces base's policy, so that a change cannot loosen it."
+  threshold:
+    description: "How much worse is a regression, such as 5%. Overrides every rule."
+  filter:
+    description: "Only benchmarks with such a name. One glob a line."
+  accept:
+    description: "Let these benchmarks regress. One glob a line."
+  build:
+    description: "Build with this command, in place of the config's."
+  run:
+    description: "Time these commands, in place of the config's benchmarks. One a line."
+  format:
+    description: "Read figures in this format from what `run` prints."
+  instructions:
+    description: "`true` also counts instructions."
+    default: "false"
+  budget:
+    description: "Time for measuring the whole suite, such as 5m."
+  timeout:
+    description: "Time for one launch of a benchmark."
+  seed:
+    description: "Fixes the order of the runs."
+  cache-dir:
+    description: "Keep the project's builds here."
+  cache-size:
+    description: "Remove the oldest builds beyond this size."
+  pass-env:
+    description: "Tokens that builds and benchmarks may see. One variable's name a line."
+  json:
+    description: "Where the JSON report goes. By default, like the others, in the runner's temporary folder."
+  junit:
+    description: "Where the JUnit report goes."
+  markdown:
+    description: "Where the Markdown report goes."
+  dry-run:
+    description: "`true` says what would be compared, and stops."
+    default: "false"
+  quiet:
+    description: "`true` shows no progress."
+    default: "false"
+  verbose:
+    description: "`true` also shows cache keys and folders."
+    default: "false"
+  comment:
+    description: "`false` leaves no comment on the pull request."
+    default: "true"
+  comment-key:
+    description: "Each key has a comment of its own. Give one to each job of a matrix."
+    default: "${{ github.job }}"
+  token:
+    description: "For the comment alone. It needs `pull-requests: write`."
+    default: "${{ github.token }}"
+
+outputs:
+  verdict:
+    description: pass, fail, inconclusive or error.
+    value: ${{ steps.compare.outputs.verdict }}
+  regressions:
+    description: How many results regressed and fail the gate.
+    value: ${{ steps.compare.outputs.regressions }}
+  json:
+    description: The path of the JSON report.
+    value: ${{ steps.compare.outputs.json }}
+  junit:
+    description: The path of the JUnit report.
+    value: ${{ steps.compare.outputs.junit }}
+  markdown:
+    description: The path of the Markdown report.
+    value: ${{ steps.compare.outputs.markdown }}
+
+# Inputs reach the scripts through `env` alone: an expression in `run` would be pasted in as code.
+runs:
+  using: composite
+  steps:
+    - name: Look for perfgate
+      id: locate
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/ci/action/locate"'
+      env:
+        INPUT_BINARY: ${{ inputs.binary }}
+
+    - name: Restore perfgate
+      if: steps.locate.outputs.use-cache == 'true'
+      uses: ./.perfgate-cache-action
+      with:
+        operation: restore
+        key: ${{ steps.locate.outputs.key }}
+        path: ${{ steps.locate.outputs.prefix }}
+
+    - name: Build perfgate
+      id: install
+      if: inputs.binary == ''
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/ci/action/install"'
+      env:
+        PREFIX: ${{ steps.locate.outputs.prefix }}
+
+    - name: Save perfgate
+      if: steps.locate.outputs.use-cache == 'true' && steps.install.outputs.built == 'true'
+      uses: ./.perfgate-cache-action
+      with:
+        operation: save
+        key: ${{ steps.locate.outputs.key }}
+        path: ${{ steps.locate.outputs.prefix }}
+
+    - name: Tidy up
+      if: always() && steps.locate.outputs.use-cache == 'true'
+      shell: bash
+      run: rm -rf "$GITHUB_WORKSPACE/.perfgate-cache-action"
+
+    - name: Compare
+      id: compare
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/ci/action/compare"'
+      env:
+        INPUT_PROGRAM: ${{ steps.locate.outputs.program }}
+        INPUT_BASE: ${{ inputs.base }}
+        INPUT_HEAD: ${{ inputs.head }}
+        INPUT_WORKING_DIRECTORY: ${{ inputs.working-directory }}
+        INPUT_CONFIG: ${{ inputs.config }}
+        INPUT_POLICY: ${{ inputs.policy }}
+        INPUT_POLICY_FROM: ${{ inputs.policy-from }}
+        INPUT_THRESHOLD: ${{ inputs.threshold }}
+        INPUT_FILTER: ${{ inputs.filter }}
+        INPUT_ACCEPT: ${{ inputs.accept }}
+        INPUT_BUILD: ${{ inputs.build }}
+        INPUT_RUN: ${{ inputs.run }}
+        INPUT_FORMAT: ${{ inputs.format }}
+        INPUT_INSTRUCTIONS: ${{ inputs.instructions }}
+        INPUT_BUDGET: ${{ inputs.budget }}
+        INPUT_TIMEOUT: ${{ inputs.timeout }}
+        INPUT_SEED: ${{ inputs.seed }}
+        INPUT_CACHE_DIR: ${{ inputs.cache-dir }}
+        INPUT_CACHE_SIZE: ${{ inputs.cache-size }}
+        INPUT_PASS_ENV: ${{ inputs.pass-env }}
+        INPUT_JSON: ${{ inputs.json }}
+        INPUT_JUNIT: ${{ inputs.junit }}
+        INPUT_MARKDOWN: ${{ inputs.markdown }}
+        INPUT_DRY_RUN: ${{ inputs.dry-run }}
+        INPUT_QUIET: ${{ inputs.quiet }}
+        INPUT_VERBOSE: ${{ inputs.verbose }}
+
+    - name: Comment
+      if: >-
+        !cancelled() && inputs.comment == 'true' && steps.compare.outputs.json != '' &&
+        startsWith(github.event_name, 'pull_request')
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/ci/action/comment" || echo "::notice title=perfgate::No comment was left; the report is in the summary."'
+      env:
+        PROGRAM: ${{ steps.locate.outputs.program }}
+        REPORT: ${{ steps.compare.outputs.json }}
+        KEY: ${{ inputs.comment-key }}
+        NUMBER: ${{ github.event.pull_request.number || github.event.number }}
+        TOKEN: ${{ inputs.token }}

@@ -1,0 +1,60 @@
+#include "cli/github_job.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "cli/ci_environment.hpp"
+#include "cli/console.hpp"
+#include "core/text.hpp"
+#include "report/markdown.hpp"
+#include "report/workflow_commands.hpp"
+
+namespace perfgate::cli {
+namespace {
+
+// Above this, GitHub drops a step's whole summary.
+constexpr std::size_t max_summary_bytes = mebibyte;
+
+void append(const std::string& path, const std::string& text) {
+  if (path.empty()) return;
+  const Descriptor file(open(path.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0644));
+  if (file && write_all(file.get(), text)) return;
+  print(STDERR_FILENO,
+        fmt::format("warning: cannot write {}: {}\n", quote(path), system_error_text()));
+}
+
+void add_summary(const Comparison& comparison) {
+  const std::string path = variable("GITHUB_STEP_SUMMARY");
+  std::error_code missing;
+  const std::uintmax_t size = fs::file_size(path, missing);
+  const std::size_t used = missing ? 0 : size;
+  if (used + report::least_markdown_bytes >= max_summary_bytes) return;
+  append(path, "\n" + report::to_markdown(comparison, max_summary_bytes - used - 1));
+}
+
+std::string outputs_of(const Comparison& comparison, const Destinations& destinations) {
+  const auto regressions =
+      std::count_if(comparison.results.begin(), comparison.results.end(), [](const Result& result) {
+        return result.verdict == Verdict::regressed && result.outcome == Outcome::fail;
+      });
+  std::string text =
+      fmt::format("verdict={}\nregressions={}\n", name_of(comparison.verdict), regressions);
+  for (const auto& [output, path] : destinations) {
+    if (path == standard_output) continue;
+    text += fmt::format("{}={}\n", name_of(output), printable_line(fs::absolute(path).string()));
+  }
+  return text;
+}
+
+}  // namespace
+
+void tell_github_job(const Comparison& comparison, const Destinations& destinations) {
+  write_all(STDERR_FILENO, report::to_annotations(comparison));
+  add_summary(comparison);
+  append(variable("GITHUB_OUTPUT"), outputs_of(comparison, destinations));
+}
+
+}  // namespace perfgate::cli

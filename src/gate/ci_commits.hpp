@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+
+#include "core/side.hpp"
+#include "gate/ci_event.hpp"
+#include "git/repository.hpp"
+
+namespace perfgate::gate {
+
+struct CiCommits {
+  Sides<git::Commit> commits;
+  std::string base_name;
+  std::string reason;
+};
+
+// The two commits that differ by the event's change and by nothing else. Throws Error rather than
+// guess a pair that would leave the change out.
+CiCommits commits_for(const CiEvent& event, const git::Repository& repository);
+
+}  // namespace perfgate::gate

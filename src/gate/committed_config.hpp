@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "gate/request.hpp"
+#include "workspace/workspace.hpp"
+
+namespace perfgate::gate {
+
+// The config and the policy files as one side's commit has them.
+class CommittedConfig {
+ public:
+  // `own_file` is the config in use, if there is one.
+  CommittedConfig(const git::Snapshot& files, fs::path root, const Request& request,
+                  const fs::path& own_file);
+
+  // Empty if the side has no config. Each throws Error if what the side has is broken.
+  [[nodiscard]] std::optional<config::Plan> plan() const;
+  // What a run with these flags would enforce. Files outside the repository are read as they are.
+  [[nodiscard]] policy::Policy policy(const config::PolicyFlags& flags) const;
+
+ private:
+  const git::Snapshot& files_;
+  fs::path root_;
+  std::optional<fs::path> path_;  // From the top of the repository.
+};
+
+// They refer to `contents`, and so must be used before an overlay changes it.
+Sides<CommittedConfig> committed_configs(const Sides<workspace::Contents>& contents,
+                                         const fs::path& root, const Request& request,
+                                         const config::Plan& plan);
+
+}  // namespace perfgate::gate

@@ -1,0 +1,127 @@
+#include "gate/gate_changes.hpp"
+
+#include <fmt/format.h>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "policy/difference.hpp"
+
+namespace perfgate::gate {
+namespace {
+
+std::string list_of(std::vector<std::string> items, std::string_view separator) {
+  constexpr std::size_t most_listed = 12;
+  if (const std::size_t count = items.size(); count > most_listed) {
+    items.resize(most_listed);
+    items.push_back(fmt::format("and {} more", count - most_listed));
+  }
+  return join(items, separator);
+}
+
+void note_redefinitions(const config::Plan& base, const config::Plan& own, Comparison& comparison) {
+  std::vector<std::string> changed;
+  if (base.build.definition != own.build.definition) changed.emplace_back("[build]");
+  for (const config::Benchmark& benchmark : own.benchmarks) {
+    const config::Benchmark* const old = base.find(benchmark.name);
+    if (old != nullptr && old->definition != benchmark.definition) {
+      changed.push_back(quote(benchmark.name));
+    }
+  }
+  if (changed.empty()) return;
+  comparison.notices.push_back(
+      fmt::format("Base's config defines {} differently. Both sides ran by the new definition.",
+                  list_of(changed, ", ")));
+}
+
+// A pattern's direction is policy too, though it is written beside the pattern.
+policy::Policy with_directions(policy::Policy policy, const config::Plan& plan) {
+  std::vector<policy::Layer> layers;
+  for (const config::Benchmark& benchmark : plan.benchmarks) {
+    for (const config::PatternMetric& pattern : benchmark.patterns) {
+      const auto better = pattern.metric.better;
+      if (!better) continue;
+      layers.push_back(
+          {.match = benchmark.name,
+           .metric = pattern.metric.name,
+           .settings = {{.key = "better",
+                         .value = name_of(*better),
+                         .apply = [better](policy::Rule& rule) { rule.better = better; }}}});
+    }
+  }
+  policy.layers.insert(policy.layers.begin(), layers.begin(), layers.end());
+  return policy;
+}
+
+std::vector<std::string> turned_directions(const config::Plan& base, const config::Plan& own) {
+  std::vector<std::string> turned;
+  for (const config::Benchmark& benchmark : own.benchmarks) {
+    const config::Benchmark* const old = base.find(benchmark.name);
+    for (const auto& pattern : benchmark.patterns) {
+      const auto* const was = old != nullptr ? old->find_pattern(pattern.metric.name) : nullptr;
+      if (was == nullptr || !was->metric.better || was->metric.better == pattern.metric.better)
+        continue;
+      turned.push_back(fmt::format("better for {} of {} is no longer {}",
+                                   quote(pattern.metric.name), quote(benchmark.name),
+                                   name_of(*was->metric.better)));
+    }
+  }
+  return turned;
+}
+
+// Head may be a commit that is not checked out, and so not the source of the config in use.
+void note_what_head_would_change(const CommittedConfig& head, const policy::Policy& base_policy,
+                                 const Request& request, Comparison& comparison) {
+  try {
+    const auto changes = policy::differences(base_policy, head.policy(request.policy));
+    if (changes.empty()) return;
+    comparison.notices.push_back(fmt::format(
+        "Head's policy differs from base's, which was enforced: {}.", list_of(changes, "; ")));
+  } catch (const Error& error) {
+    comparison.notices.push_back(
+        fmt::format("Head's own config cannot be read: {}.", error.what()));
+  }
+}
+
+}  // namespace
+
+void review_gate_changes(const Sides<CommittedConfig>& configs, const Request& request,
+                         Setup& setup, Comparison& comparison) {
+  const bool enforce_base = request.policy_from == Side::base;
+  std::optional<config::Plan> base;
+  policy::Policy base_policy;
+  try {
+    base = configs.base.plan();
+    base_policy = configs.base.policy(request.policy);
+  } catch (const Error& error) {
+    if (enforce_base) {
+      throw Error(fmt::format("base's policy cannot be read: {}", error.what()),
+                  "leave out --policy-from base for the change that repairs it");
+    }
+    comparison.notices.push_back(fmt::format(
+        "Base's config cannot be read, so changes to the policy are not shown: {}.", error.what()));
+    return;
+  }
+
+  auto changes = policy::differences(base_policy, setup.policy);
+  if (base) {
+    for (auto& change : turned_directions(*base, setup.plan)) changes.push_back(std::move(change));
+    if (request.run.empty()) note_redefinitions(*base, setup.plan, comparison);
+  }
+  if (changes.empty()) {
+    if (base) note_what_head_would_change(configs.head, base_policy, request, comparison);
+  } else if (enforce_base) {
+    comparison.notices.push_back(
+        fmt::format("The policy differs from base's, which was enforced{}: {}.",
+                    base ? "" : " (base has no config, so the default)", list_of(changes, "; ")));
+    setup.policy = with_directions(base_policy, base.value_or(config::Plan()));
+    // Its rules may name benchmarks that the change removes.
+    for (policy::Layer& layer : setup.policy.layers) layer.own = false;
+  } else if (base) {
+    comparison.warnings.push_back(fmt::format(
+        "The policy differs from base's: {}. The new one was enforced; --policy-from base "
+        "enforces base's.",
+        list_of(changes, "; ")));
+  }
+}
+
+}  // namespace perfgate::gate

@@ -1,0 +1,114 @@
+#include "git/ancestry.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "process/signals.hpp"
+
+namespace perfgate::git {
+namespace {
+
+using Ids = std::set<std::string>;
+
+struct Walk {
+  Ids held;
+  Ids missing;  // Parents beyond the edge of the clone.
+  Ids stopped_at;
+  bool found_root = false;
+
+  [[nodiscard]] bool reaches(const std::string& id) const {
+    return held.contains(id) || missing.contains(id);
+  }
+};
+
+// `start` and its ancestors, short of those that `other` reaches.
+Walk walk_from(git_repository* repository, const std::string& start, const Walk& other = {}) {
+  Walk walk;
+  for (std::vector<std::string> pending{start}; !pending.empty();) {
+    process::throw_if_interrupted();
+    const std::string id = std::move(pending.back());
+    pending.pop_back();
+    if (other.reaches(id)) {
+      walk.stopped_at.insert(id);
+    } else if (!find_commit(repository, id)) {
+      walk.missing.insert(id);
+    } else if (walk.held.insert(id).second) {
+      const auto parents = parents_of(repository, id);
+      walk.found_root = walk.found_root || parents.empty();
+      pending.insert(pending.end(), parents.begin(), parents.end());
+    }
+  }
+  return walk;
+}
+
+// One that is not an ancestor of any other.
+std::optional<std::string> newest_of(git_repository* repository, const Ids& candidates) {
+  std::optional<std::string> newest;
+  for (const std::string& id : candidates) {
+    if (!newest || !walk_from(repository, *newest).reaches(id)) newest = id;
+  }
+  return newest;
+}
+
+Divergence diverge_in_shallow_clone(git_repository* repository, const Remote& remote,
+                                    const std::string& base, const std::string& head) {
+  for (std::size_t depth = 1;; depth *= 4) {
+    const Walk of_base = walk_from(repository, base);
+    const Walk of_head = walk_from(repository, head, of_base);
+    // The answer stands once every line of head's history has met base's, or both have ended.
+
+    if (of_head.missing.empty() && (!of_head.found_root || of_base.missing.empty())) {
+      return {{of_head.held.begin(), of_head.held.end()},
+              newest_of(repository, of_head.stopped_at)};
+    }
+    if (!remote.may_fetch()) {
+      throw Error("this shallow clone ends before the place where the two commits part",
+                  "run: git fetch --unshallow");
+    }
+    // Most changes are a commit or two on top of base, so base's history waits a round.
+    Ids wanted = of_head.missing;
+    if (depth > 1 || wanted.empty()) wanted.insert(of_base.missing.begin(), of_base.missing.end());
+    remote.require_commits({wanted.begin(), wanted.end()}, depth,
+                           "the history back to where the two commits part");
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> parents_of(git_repository* repository, const std::string& commit) {
+  const CommitHandle object = find_commit(repository, commit);
+  check(object ? 0 : -1, "read commit " + commit);
+  constexpr std::string_view field = "parent ";
+  std::vector<std::string> parents;
+  for (const std::string& line : split(git_commit_raw_header(object.get()), '\n')) {
+    if (line.starts_with(field)) parents.push_back(line.substr(field.size()));
+  }
+  return parents;
+}
+
+Divergence diverge(git_repository* repository, const Remote& remote, const std::string& base,
+                   const std::string& head) {
+  if (git_repository_is_shallow(repository) == 1) {
+    return diverge_in_shallow_clone(repository, remote, base, head);
+  }
+  const git_oid base_id = *git_commit_id(find_commit(repository, base).get());
+  const git_oid head_id = *git_commit_id(find_commit(repository, head).get());
+  const std::string doing = "walk the history";
+  Owned<git_revwalk, git_revwalk_free> walk;
+  check(git_revwalk_new(out(walk), repository), doing);
+  check(git_revwalk_push(walk.get(), &head_id), doing);
+  check(git_revwalk_hide(walk.get(), &base_id), doing);
+
+  Divergence divergence;
+  git_oid id{};
+  while (git_revwalk_next(&id, walk.get()) == 0)
+    divergence.commits.emplace_back(git_oid_tostr_s(&id));
+  if (git_merge_base(&id, repository, &base_id, &head_id) == 0) {
+    divergence.merge_base = git_oid_tostr_s(&id);
+  }
+  return divergence;
+}
+
+}  // namespace perfgate::git

@@ -1,0 +1,68 @@
+#include "git/open.hpp"
+
+#include <fmt/format.h>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "git/client.hpp"
+
+namespace perfgate::git {
+namespace {
+
+bool mentions(const std::string& reason, const char* text) {
+  return reason.find(text) != std::string::npos;
+}
+
+fs::path top_above(const fs::path& folder) {
+  for (fs::path above = folder; above.has_relative_path(); above = above.parent_path()) {
+    if (fs::exists(above / ".git")) return above;
+  }
+  return folder;
+}
+
+Error cannot_open(const fs::path& folder, const std::string& reason) {
+  if (mentions(reason, "could not find repository")) {
+    return {fmt::format("{} is not in a git repository", quote(folder.string())),
+            "run perfgate inside the repository, or use 'perfgate judge' on result files"};
+  }
+  if (mentions(reason, "objectformat") || mentions(reason, "object format")) {
+    return {"this repository has SHA-256 object ids, which perfgate cannot read",
+            "gate a SHA-1 copy of it, or measure by other means and use 'perfgate judge'"};
+  }
+  if (mentions(reason, "refstorage")) {
+    return {"this repository keeps its references as a reftable, which perfgate cannot read",
+            "run 'git refs migrate --ref-format=files', or clone with --ref-format=files"};
+  }
+  return {"cannot open the git repository: " + reason, "check it with 'git status'"};
+}
+
+}  // namespace
+
+RepositoryHandle open_repository(const fs::path& folder, const fs::path& trusted_folder) {
+  start_library();
+  RepositoryHandle repository;
+  const auto open = [&] {
+    return git_repository_open_ext(out(repository), folder.c_str(), 0, nullptr);
+  };
+  if (open() == 0) return repository;
+  const std::string reason = last_error();
+  if (!mentions(reason, "safe.directory") && !mentions(reason, "not owned")) {
+    throw cannot_open(folder, reason);
+  }
+
+  // libgit2 misses some of the ways to trust a folder, such as safe.directory = *, so ask git.
+  const fs::path top = top_above(folder);
+  std::error_code missing;
+  const fs::path trusted = fs::canonical(trusted_folder, missing);
+  if ((missing || !path_within(top, trusted)) &&
+      run_git(folder, {"rev-parse", "--git-dir"}).failure) {
+    throw Error(fmt::format("the repository at {} belongs to another user", quote(top.string())),
+                "if you trust it, run: git config --global --add safe.directory " +
+                    shell_quote(top.string()));
+  }
+  git_libgit2_opts(GIT_OPT_SET_OWNER_VALIDATION, 0);
+  if (open() < 0) throw cannot_open(folder, last_error());
+  return repository;
+}
+
+}  // namespace perfgate::git
