@@ -1,5 +1,6 @@
 #include "cli/ci_environment.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "core/json.hpp"
@@ -11,9 +12,15 @@ bool on_gitlab() {
   return !variable("GITLAB_CI").empty();
 }
 
+// JENKINS_URL alone is also set on laptops, for Jenkins's command line.
 bool on_jenkins() {
-  return !variable("JENKINS_URL").empty() || !variable("JENKINS_HOME").empty() ||
-         (!variable("CHANGE_ID").empty() && !variable("CHANGE_TARGET").empty());
+  const auto any_of = [](std::initializer_list<const char*> names) {
+    return std::any_of(names.begin(), names.end(),
+                       [](const char* name) { return !variable(name).empty(); });
+  };
+  return (any_of({"JENKINS_URL", "JENKINS_HOME"}) &&
+          any_of({"BUILD_NUMBER", "BRANCH_NAME", "WORKSPACE", "CHANGE_TARGET"})) ||
+         (any_of({"CHANGE_ID"}) && any_of({"CHANGE_TARGET"}));
 }
 
 // An id of zeros means that there was no commit.
@@ -36,7 +43,7 @@ gate::CiEvent github_event() {
 
   if (name.starts_with("pull_request")) {
     const JsonField request = event["pull_request"];
-    // These run on the target or the default branch, which may end in a merge of its own.
+    // That one runs on the target or the default branch, which may end in a merge of its own.
     const bool on_target = name == "pull_request_target";
     return gate::ChangeEvent{
         .title = title,
@@ -44,7 +51,7 @@ gate::CiEvent github_event() {
         .target_commit = request["base"]["sha"].text(),
         .tip = request["head"]["sha"].text(),
         .test_merge = on_target ? "" : first_of(variable("GITHUB_SHA"), "HEAD"),
-        .checkout_is_doubtful = on_target};
+        .checkout_may_differ = true};
   }
   if (name == "merge_group") {
     const JsonField group = event["merge_group"];

@@ -8,7 +8,7 @@ BaseConfig::BaseConfig(const Sides<CommittedConfig>& configs) {
   try {
     plan_ = configs.base.plan();
     // If head has no config either, it is kept out of git, and says nothing about base.
-    if (!plan_ && configs.head.plan()) plan_.emplace();
+    if (!plan_ && configs.head.exists()) plan_.emplace();
   } catch (const Error&) {
     plan_.reset();  // A config that was broken then must not fail the gate now.
   }

@@ -76,10 +76,12 @@ CiCommits choose(const ChangeEvent& event, const Repository& repository) {
                 name_both);
   }
   const auto holds_the_change = [&] {
+    if (event.tip.empty() || head.id == event.tip || head.id == id_of(repository, event.test_merge))
+      return true;
     const auto own = repository.commits_between(*base, head);
     return std::find(own.begin(), own.end(), event.tip) != own.end();
   };
-  if (base->id == head.id || (event.checkout_is_doubtful && !holds_the_change())) {
+  if (base->id == head.id || (event.checkout_may_differ && !holds_the_change())) {
     throw Error(
         fmt::format("{}: the checkout, {:.10}, does not hold the change, or {} has it already",
                     event.title, head.id, quote(event.target)),
@@ -106,6 +108,7 @@ std::optional<Commit> common_with_before(const BranchEvent& event, const Reposit
   try {
     before = repository.resolve(event.before);
   } catch (const Error&) {
+    if (repository.history_is_out_of_reach()) throw;
     return std::nullopt;  // A force push can leave it unreachable.
   }
   return repository.merge_base(*before, head);
@@ -121,9 +124,7 @@ CiCommits choose(const BranchEvent& event, const Repository& repository) {
 
   // A commit that was overwritten may have had the same regression, so it is never the base.
   const std::string title = event.title + (has_before ? ", history rewritten" : "");
-  const auto trunk = event.branch == event.default_branch
-                         ? std::nullopt
-                         : tip_of(repository, event.default_branch);
+  const auto trunk = tip_of(repository, event.default_branch);
   if (const auto fork = trunk ? repository.merge_base(trunk->commit, head) : std::nullopt;
       fork && fork->id != head.id) {
     return {{*fork, head},
@@ -138,9 +139,20 @@ CiCommits choose(const BranchEvent& event, const Repository& repository) {
     throw Error(title + ": HEAD is the first commit, so there is nothing to compare it with",
                 "run the gate from the next commit on");
   }
+  std::string doubt;
+  if (has_before && !common) {
+    doubt = fmt::format(
+        "The branch's earlier commit, {:.10}, is gone, so only the last commit was measured.",
+        event.before);
+  } else if (!trunk && !event.default_branch.empty() && event.branch != event.default_branch) {
+    doubt = fmt::format(
+        "The default branch {} could not be fetched, so only the last commit was measured.",
+        quote(event.default_branch));
+  }
   return {{repository.resolve("HEAD^1"), head},
           "HEAD^1",
-          title + ": HEAD against its first parent, as no earlier state of the branch is known"};
+          title + ": HEAD against its first parent, as no earlier state of the branch is known",
+          doubt};
 }
 
 }  // namespace

@@ -12,6 +12,7 @@ struct CiCommits {
   Sides<git::Commit> commits;
   std::string base_name;
   std::string reason;
+  std::string doubt;  // Set if a part of the change may be in base.
 };
 
 // The two commits that differ by the event's change and by nothing else. Throws Error rather than

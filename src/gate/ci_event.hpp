@@ -15,7 +15,7 @@ struct ChangeEvent {
   std::string tip;            // A revision for the change's own last commit.
   std::string test_merge;     // A revision for a merge that has the target as its first parent.
   std::string base;           // The commit to compare with, where the CI system knows it.
-  bool checkout_is_doubtful = false;  // The event checks out something else unless it is told to.
+  bool checkout_may_differ = false;  // The job chooses what to check out; `tip` is then an id.
 };
 
 // A merge queue's entry.

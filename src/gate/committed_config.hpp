@@ -15,6 +15,7 @@ class CommittedConfig {
   CommittedConfig(const git::Snapshot& files, fs::path root, const Request& request,
                   const fs::path& own_file);
 
+  [[nodiscard]] bool exists() const { return path_ && files_.contains(*path_); }
   // Empty if the side has no config. Each throws Error if what the side has is broken.
   [[nodiscard]] std::optional<config::Plan> plan() const;
   // What a run with these flags would enforce. Files outside the repository are read as they are.

@@ -60,7 +60,7 @@ void compare(const Request& request, Progress& progress, Comparison& comparison)
   Revisions revisions = choose_revisions(repository, request);
   comparison.sources = revisions.sources;
   comparison.choice = revisions.reason;
-  comparison.notices = revisions.notices;
+  comparison.warnings = revisions.warnings;
   progress.step(fmt::format("base is {}, head is {}{}: {}", comparison.sources.base.commit,
                             comparison.sources.head.commit,
                             comparison.sources.head.edited ? " with edits" : "",

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "policy/difference.hpp"
@@ -19,6 +21,13 @@ std::string list_of(std::vector<std::string> items, std::string_view separator) 
 }
 
 void note_redefinitions(const config::Plan& base, const config::Plan& own, Comparison& comparison) {
+  for (const std::string& glob : own.build.overlay) {
+    if (std::count(base.build.overlay.begin(), base.build.overlay.end(), glob) > 0) continue;
+    comparison.warnings.push_back(
+        fmt::format("The overlay {} is new. Base got head's copy of those files, so no change in "
+                    "them can show.",
+                    quote(glob)));
+  }
   std::vector<std::string> changed;
   if (base.build.definition != own.build.definition) changed.emplace_back("[build]");
   for (const config::Benchmark& benchmark : own.benchmarks) {
@@ -121,6 +130,10 @@ void review_gate_changes(const Sides<CommittedConfig>& configs, const Request& r
         "The policy differs from base's: {}. The new one was enforced; --policy-from base "
         "enforces base's.",
         list_of(changes, "; ")));
+  } else if (configs.head.exists()) {
+    comparison.notices.push_back(
+        fmt::format("Base has no such config, and this one's policy differs from the default: {}.",
+                    list_of(changes, "; ")));
   }
 }
 

@@ -26,7 +26,7 @@ struct Products {
 };
 
 Products find_products(const config::Starter& starter, const workspace::Site& site,
-                       const git::Snapshot& sources) {
+                       const git::Snapshot& sources, fs::file_time_type built) {
   // Build tools leave programs of their own, from their tests of the compiler.
   static const RE2 scaffolding(R"((^|/)(CMakeFiles|_deps|meson-private|subprojects|\.[^/]*)/)");
   Products products;
@@ -35,9 +35,13 @@ Products find_products(const config::Starter& starter, const workspace::Site& si
     const auto is_in = [&](const std::string& glob) {
       return path_matches(glob, path) && (glob == "**" || !path_matches(glob, path.parent_path()));
     };
-    if (item.is_symlink() || !item.is_regular_file() ||
-        RE2::PartialMatch(path.string(), scaffolding) ||
-        sources.contains(item.path().lexically_relative(site.tree)) ||
+    const auto source = sources.find(item.path().lexically_relative(site.tree));
+    // libz.so keeps its name from one version to the next, and libz.so.1.3 does not.
+    const bool stable_name =
+        is_shared_library(path) ? path.extension() == ".so" : !item.is_symlink();
+    if (!stable_name || !item.is_regular_file() || RE2::PartialMatch(path.string(), scaffolding) ||
+        (source != sources.end() &&
+         !(source->second.untracked && item.last_write_time() >= built)) ||
         std::none_of(starter.products.begin(), starter.products.end(), is_in)) {
       continue;
     }
@@ -75,13 +79,14 @@ class Rehearsal {
 
   // Fills in the benchmarks. Throws Error if the result would not run.
   void run(config::Starter& starter, const git::Snapshot& files) {
+    const auto started = fs::file_time_type::clock::now() - std::chrono::seconds(1);
     if (!starter.build.empty()) build(starter.build);
     for (const config::Benchmark& benchmark : starter.benchmarks) {
       if (const auto failure = failure_of(benchmark)) throw Error(*failure, "");
     }
     if (!starter.benchmarks.empty()) return;
 
-    const Products products = find_products(starter, site_, files);
+    const Products products = find_products(starter, site_, files, started);
     for (const fs::path& program : worth_running(products.programs)) {
       const config::Benchmark benchmark{.command =
                                             shell_command(shell_quote(("." / program).string()))};

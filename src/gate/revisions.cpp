@@ -12,6 +12,13 @@ git::Snapshot tracked_part_of(git::Snapshot files) {
   return files;
 }
 
+// A job can make repositories of its own, as its tests may, and its event says nothing of those.
+bool may_be_the_jobs_checkout(const git::Repository& repository, const Request& request) {
+  std::error_code missing;
+  const fs::path workspace = fs::canonical(request.ci_workspace, missing);
+  return missing || path_within(repository.root(), workspace) || repository.has_remote();
+}
+
 class Chooser {
  public:
   explicit Chooser(const git::Repository& repository) : repository_(repository) {}
@@ -41,16 +48,17 @@ class Chooser {
     return tracked_part_of(files) != committed;
   }
 
-  void use_ci_event(const CiEvent& event) {
+  void use_ci_event(const CiEvent& event, const std::vector<fs::path>& report_files) {
     const CiCommits chosen = commits_for(event, repository_);
     const bool checked_out = chosen.commits.head.id == repository_.resolve("HEAD").id;
     use_commit(Side::base, chosen.base_name, chosen.commits.base);
     use_commit(Side::head, checked_out ? "HEAD" : chosen.commits.head.id, chosen.commits.head);
     explain(chosen.reason);
+    if (!chosen.doubt.empty()) chosen_.warnings.push_back(chosen.doubt);
     if (checked_out &&
         repository_.working_files(git::Untracked::left_out) != chosen_.contents.head.files) {
-      chosen_.notices.emplace_back(
-          "Tracked files have edits, which were not measured. To measure them, name a BASE alone.");
+      use_working_tree(report_files);
+      explain(chosen.reason + "; head includes the job's edits to tracked files");
     }
   }
 
@@ -115,8 +123,8 @@ Revisions choose_revisions(const git::Repository& repository, const Request& req
     chooser.use_working_tree(request.report_files);
     chooser.use_revision(Side::base, base);
     chooser.explain("only BASE was named, so head is the working tree");
-  } else if (request.ci_event) {
-    chooser.use_ci_event(*request.ci_event);
+  } else if (request.ci_event && may_be_the_jobs_checkout(repository, request)) {
+    chooser.use_ci_event(*request.ci_event, request.report_files);
   } else if (chooser.use_working_tree(request.report_files)) {
     chooser.use_revision(Side::base, "HEAD");
     chooser.explain("tracked files have edits, so those are the change");

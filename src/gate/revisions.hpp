@@ -14,7 +14,7 @@ struct Revisions {
   Sides<Source> sources;
   Sides<workspace::Contents> contents;
   std::string reason;
-  std::vector<std::string> notices;
+  std::vector<std::string> warnings;
 };
 
 // The two sides that the request's BASE and HEAD stand for, given or not.

@@ -1,6 +1,7 @@
 #include "git/ancestry.hpp"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "core/error.hpp"
@@ -14,9 +15,9 @@ using Ids = std::set<std::string>;
 
 struct Walk {
   Ids held;
-  Ids missing;  // Parents beyond the edge of the clone.
+  // Parents beyond the edge of the clone, each with the date of its newest child.
+  std::map<std::string, git_time_t> missing;
   Ids stopped_at;
-  bool found_root = false;
 
   [[nodiscard]] bool reaches(const std::string& id) const {
     return held.contains(id) || missing.contains(id);
@@ -26,18 +27,17 @@ struct Walk {
 // `start` and its ancestors, short of those that `other` reaches.
 Walk walk_from(git_repository* repository, const std::string& start, const Walk& other = {}) {
   Walk walk;
-  for (std::vector<std::string> pending{start}; !pending.empty();) {
+  for (std::vector<std::pair<std::string, git_time_t>> pending{{start, 0}}; !pending.empty();) {
     process::throw_if_interrupted();
-    const std::string id = std::move(pending.back());
+    const auto [id, child_date] = pending.back();
     pending.pop_back();
     if (other.reaches(id)) {
       walk.stopped_at.insert(id);
-    } else if (!find_commit(repository, id)) {
-      walk.missing.insert(id);
+    } else if (const CommitHandle commit = find_commit(repository, id); !commit) {
+      walk.missing[id] = std::max(walk.missing[id], child_date);
     } else if (walk.held.insert(id).second) {
-      const auto parents = parents_of(repository, id);
-      walk.found_root = walk.found_root || parents.empty();
-      pending.insert(pending.end(), parents.begin(), parents.end());
+      for (auto& parent : parents_of(repository, id))
+        pending.emplace_back(std::move(parent), git_commit_time(commit.get()));
     }
   }
   return walk;
@@ -52,14 +52,37 @@ std::optional<std::string> newest_of(git_repository* repository, const Ids& cand
   return newest;
 }
 
+// The missing parts of base's history that may hold commits which seem to be head's own, as when
+// head grew from a branch that base has merged. One cannot if those commits descend from it. Like
+// git, this also trusts that a commit is not dated after its descendants.
+Ids doubtful_edges(git_repository* repository, const Walk& of_base, const Ids& own) {
+  Ids doubtful;
+  for (const std::string& id : own) {
+    const auto parents = parents_of(repository, id);
+    if (std::any_of(parents.begin(), parents.end(),
+                    [&](const auto& each) { return own.contains(each); }))
+      continue;
+    const Walk below = walk_from(repository, id);
+    const git_time_t date = git_commit_time(find_commit(repository, id).get());
+    for (const auto& [edge, child_date] : of_base.missing) {
+      if (child_date >= date && !below.reaches(edge)) doubtful.insert(edge);
+    }
+  }
+  return doubtful;
+}
+
 Divergence diverge_in_shallow_clone(git_repository* repository, const Remote& remote,
                                     const std::string& base, const std::string& head) {
-  for (std::size_t depth = 1;; depth *= 4) {
+  constexpr std::size_t deepest_step = 4096;
+  for (std::size_t depth = 1;; depth = std::min(4 * depth, deepest_step)) {
     const Walk of_base = walk_from(repository, base);
     const Walk of_head = walk_from(repository, head, of_base);
-    // The answer stands once every line of head's history has met base's, or both have ended.
-
-    if (of_head.missing.empty() && (!of_head.found_root || of_base.missing.empty())) {
+    // Most changes are a commit or two on top of base, so base's history waits a round.
+    Ids wanted;
+    if (depth > 1 || of_head.missing.empty())
+      wanted = doubtful_edges(repository, of_base, of_head.held);
+    for (const auto& [edge, child_date] : of_head.missing) wanted.insert(edge);
+    if (wanted.empty()) {
       return {{of_head.held.begin(), of_head.held.end()},
               newest_of(repository, of_head.stopped_at)};
     }
@@ -67,9 +90,6 @@ Divergence diverge_in_shallow_clone(git_repository* repository, const Remote& re
       throw Error("this shallow clone ends before the place where the two commits part",
                   "run: git fetch --unshallow");
     }
-    // Most changes are a commit or two on top of base, so base's history waits a round.
-    Ids wanted = of_head.missing;
-    if (depth > 1 || wanted.empty()) wanted.insert(of_base.missing.begin(), of_base.missing.end());
     remote.require_commits({wanted.begin(), wanted.end()}, depth,
                            "the history back to where the two commits part");
   }

@@ -88,16 +88,16 @@ class Writer {
     check(git_attr_get(&filter, private_handle(*file.store), 0,
                        path.c_str() + file.store->prefix.size(), "filter"),
           "read .gitattributes");
-    if (git_attr_value(filter) != GIT_ATTR_VALUE_STRING || std::string_view(filter) != "lfs") {
-      return false;
-    }
+    const bool declared =
+        git_attr_value(filter) == GIT_ATTR_VALUE_STRING && std::string_view(filter) == "lfs";
     const fs::path source = lfs_folder(open_store(*file.store).get()) / *object;
     if (fs::exists(source)) {
       copy(source, hash_file(source, file.kind), file.kind, folder_ / path);
-    } else {
-      missing_from_lfs.push_back(&entry);
+      return true;
     }
-    return true;
+    // Otherwise it only looks like a pointer, as test data may.
+    if (declared) missing_from_lfs.push_back(&entry);
+    return declared;
   }
 
   static bool has_kind(const fs::path& path, FileKind kind) {
@@ -200,6 +200,18 @@ Entries write_in_parallel(const Entries& entries, const fs::path& folder, bool c
   return missing;
 }
 
+// What the user's own build left, if it is not ignored, must not look up to date to make. In a
+// reused folder an untracked source has to look new, so there only compiled files count.
+bool may_be_a_stale_product(const Entry& entry, bool fresh_folder) {
+  const auto& [path, file] = entry;
+  return file.untracked &&
+         (fresh_folder || file.kind == FileKind::executable || path.ends_with(".o"));
+}
+
+fs::file_time_type long_ago() {
+  return fs::file_time_type::clock::now() - std::chrono::hours(24 * 365);
+}
+
 void fetch_from_lfs(const Entries& missing, const fs::path& folder, Progress& progress) {
   std::map<const Store*, std::optional<std::string>> failures;
   for (const Entry* entry : missing) {
@@ -221,6 +233,7 @@ void fetch_from_lfs(const Entries& missing, const fs::path& folder, Progress& pr
 }  // namespace
 
 void export_files(const Snapshot& snapshot, const fs::path& folder, Progress& progress) {
+  const bool fresh = !fs::exists(folder);
   make_folders(snapshot, folder);
 
   // Attributes go first, as they govern the rest. Links go last, so nothing is written through one.
@@ -242,6 +255,10 @@ void export_files(const Snapshot& snapshot, const fs::path& folder, Progress& pr
     }
   }
   fetch_from_lfs(write_in_parallel(files, folder, convert), folder, progress);
+  for (const Entry* entry : files) {
+    if (may_be_a_stale_product(*entry, fresh))
+      fs::last_write_time(folder / entry->first, long_ago());
+  }
   for (const Entry* entry : links) writer.write(*entry);
 }
 

@@ -110,6 +110,10 @@ std::optional<std::string> Remote::look_up(const std::string& ref) const {
   return id;
 }
 
+bool Remote::answers() const {
+  return !name().empty() && !git({"ls-remote", "--", name(), "HEAD"}).failure;
+}
+
 std::string Remote::promisor() const {
   for (const std::string& remote : names()) {
     if (config_value(repository_, "remote." + remote + ".promisor") == "true") return remote;

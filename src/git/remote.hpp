@@ -27,6 +27,8 @@ class Remote {
   // The id that a branch or tag has there now. Empty if it has none, or cannot be asked.
   [[nodiscard]] std::optional<std::string> look_up(const std::string& ref) const;
 
+  [[nodiscard]] bool answers() const;
+
   // In a partial clone, fetches the commit's missing folders and files.
   void complete(const std::string& commit) const;
   // Why it failed, if it did.

@@ -8,6 +8,7 @@
 #include "git/ancestry.hpp"
 #include "git/listing.hpp"
 #include "git/open.hpp"
+#include "git/owner_keeper.hpp"
 
 namespace perfgate::git {
 namespace {
@@ -29,10 +30,13 @@ std::vector<std::size_t> steps_of(const std::string& suffix) {
 
 Repository::Repository(const fs::path& folder, const Access& access, Progress& progress)
     : handle_(open_repository(folder, access.trusted_folder)),
-      fetching_{access.fetch_commits, &progress} {
+      fetching_{access.fetch_commits, &progress},
+      owner_keeper_(std::make_unique<OwnerKeeper>(git_repository_commondir(handle_.get()))) {
   const char* const workdir = git_repository_workdir(handle_.get());
   root_ = fs::canonical(workdir != nullptr ? workdir : git_repository_path(handle_.get()));
 }
+
+Repository::~Repository() = default;
 
 std::optional<Commit> Repository::find(const std::string& revision) const {
   // libgit2 knows "@" alone, but not "@~1".
@@ -107,6 +111,15 @@ std::optional<Commit> Repository::last_seen_tip(const std::string& branch) const
   auto tip =
       find(fmt::format("refs/remotes/{}/{}", Remote(handle_.get(), fetching_).name(), branch));
   return tip ? tip : find("refs/heads/" + branch);
+}
+
+bool Repository::has_remote() const {
+  return !Remote(handle_.get(), fetching_).name().empty();
+}
+
+bool Repository::history_is_out_of_reach() const {
+  return git_repository_is_shallow(handle_.get()) == 1 &&
+         !Remote(handle_.get(), fetching_).answers();
 }
 
 std::vector<std::string> Repository::parent_ids(const Commit& commit) const {

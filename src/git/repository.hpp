@@ -13,6 +13,8 @@ struct git_repository;
 
 namespace perfgate::git {
 
+class OwnerKeeper;
+
 struct Commit {
   std::string id;
   std::string subject;
@@ -30,6 +32,7 @@ class Repository {
  public:
   // The repository that holds `folder`.
   Repository(const fs::path& folder, const Access& access, Progress& progress);
+  ~Repository();
 
   // The canonical top of the working tree; for a bare repository, its own folder.
   [[nodiscard]] const fs::path& root() const { return root_; }
@@ -40,6 +43,11 @@ class Repository {
   // A branch as the remote has it now. Empty if the remote lacks it, or cannot be asked.
   [[nodiscard]] std::optional<Commit> remote_tip(const std::string& branch) const;
   [[nodiscard]] std::optional<Commit> last_seen_tip(const std::string& branch) const;
+
+  [[nodiscard]] bool has_remote() const;
+  // Whether a commit that cannot be found may be an ancestor all the same: the clone is shallow,
+  // and its remote does not answer.
+  [[nodiscard]] bool history_is_out_of_reach() const;
 
   [[nodiscard]] std::vector<std::string> parent_ids(const Commit& commit) const;
   [[nodiscard]] std::string message(const std::string& id) const;
@@ -60,6 +68,7 @@ class Repository {
   std::shared_ptr<git_repository> handle_;
   fs::path root_;
   Fetching fetching_;
+  std::unique_ptr<OwnerKeeper> owner_keeper_;
 };
 
 }  // namespace perfgate::git

@@ -63,13 +63,19 @@ ObjectId hash_file(const fs::path& path, FileKind kind) {
 
 std::optional<std::string> read(const Snapshot& snapshot, const std::string& path) {
   constexpr int most_links = 16;
-  fs::path place = path;
+  fs::path wanted = fs::path(path).lexically_normal();
   for (int links = 0; links < most_links; ++links) {
-    const auto found = snapshot.find(place.lexically_normal());
-    if (found == snapshot.end()) break;
-    const std::string content = stored_content(found->first, found->second);
-    if (found->second.kind != FileKind::link) return content;
-    place = place.parent_path() / content;
+    // The file itself, or a link that stands for one of its folders.
+    fs::path place = wanted;
+    while (place.has_relative_path() && !snapshot.contains(place)) place = place.parent_path();
+    if (!place.has_relative_path()) break;
+    const File& file = snapshot.at(place);
+    if (file.kind != FileKind::link) {
+      return place == wanted ? std::optional(stored_content(place, file)) : std::nullopt;
+    }
+    const fs::path target = place.parent_path() / stored_content(place, file);
+    wanted =
+        (place == wanted ? target : target / wanted.lexically_relative(place)).lexically_normal();
   }
   return std::nullopt;
 }

@@ -99,7 +99,7 @@ RepositoryHandle open_submodule(const Submodule& submodule, Fetching fetching) {
   }
   if (!may_clone) {
     throw Error(what + " is not here",
-                "run 'git submodule update --init --recursive' at a commit that has it");
+                "run 'git submodule update --init --recursive --checkout' at a commit that has it");
   }
   RepositoryHandle fetched = stand_in(ours, url);
   Remote(fetched.get(), fetching).require_commits({submodule.commit}, 1, what);

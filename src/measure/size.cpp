@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/text.hpp"
+#include "git/metadata.hpp"
 
 namespace perfgate::measure {
 namespace {
@@ -12,6 +13,7 @@ std::optional<std::uintmax_t> bytes_in(const fs::path& path) {
   if (!fs::is_directory(path)) return std::nullopt;
   std::optional<std::uintmax_t> total;
   for (const auto& item : fs::recursive_directory_iterator(path)) {
+    if (git::is_metadata(item.path().lexically_relative(path))) continue;
     if (item.is_regular_file() && !item.is_symlink()) total = total.value_or(0) + item.file_size();
   }
   return total;

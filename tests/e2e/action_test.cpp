@@ -116,6 +116,8 @@ TEST_CASE("the action's inputs stay text and its token stays out of the build") 
   CHECK_THAT(action.forge.read(action.forge.outside() / "seen"),
              has("GITHUB_ACTIONS") && !has("writer"));
 
+  CHECK(action.run(std::string(with_binary) + ", base: fork, head: main, threshold: 50%").status ==
+        0);
   CHECK_THAT(action.run("binary: nonesuch").out, has("names no executable file"));
 }
 

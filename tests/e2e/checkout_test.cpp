@@ -108,6 +108,7 @@ TEST_CASE("another user's checkout opens if git trusts it or it is the CI worksp
   } else {
     forge.on_github("push", R"({"before": ")" + forge.id("fork") + "\"}", forge.id("main"));
     CHECK(figures_of(forge.gate_checkout()) == "10 -> 12");
+    CHECK(forge.in_checkout("find . -user root").empty());
   }
 }
 
@@ -153,6 +154,24 @@ TEST_CASE("a build's git sees its own side's commit") {
   forge.write("trunk", "30\n");
   CHECK(figures_of(forge.gate("compare")) == "20 -> 30");
   CHECK_THAT(seen_by("30"), has("-dirty\n" + forge.id("HEAD")));
+}
+
+TEST_CASE("an export's git folder is no part of its size") {
+  const Sandbox box;
+  box.write("perfgate.toml", "[[benchmark]]\nname = 'all'\nsize = '.'\n");
+  box.commit_change("n", "", "1");
+  CHECK(box.gate().result("all", "file_size")["base"]["median"].asUInt() ==
+        box.read("perfgate.toml").size());
+}
+
+TEST_CASE("what the user's own build left is made again") {
+  const Sandbox box;
+  box.write("perfgate.toml", "[build]\ncommand = 'make'\n" + scored_benchmark("a", "cat out"));
+  box.write("Makefile", "out: n\n\tcp n out\n");
+  box.write("n", "10\n");
+  box.commit();
+  box.sh("make; echo 20 >n");
+  CHECK(figures_of(box.gate("compare")) == "10 -> 20");
 }
 
 TEST_CASE("a build that never asks git is reused for the same files under another commit") {

@@ -68,7 +68,9 @@ TEST_CASE("a checkout that lacks the pull request is refused") {
   forge.sh("git checkout -qb other main; echo 3 >trunk; git commit -qam other");
   const std::string ref = GENERATE("main", "other");
   forge.check_out(ref);
-  forge.on_github("pull_request_target", forge.pull_request_event(), forge.id(ref));
+  const bool on_target = GENERATE(true, false);
+  forge.on_github(on_target ? "pull_request_target" : "pull_request", forge.pull_request_event(),
+                  forge.id(on_target ? ref : "refs/pull/1/merge"));
   const Ran ran = forge.gate_checkout();
   CHECK(ran.status == 2);
   CHECK_THAT(ran.err, has("does not hold the change"));
@@ -172,7 +174,7 @@ TEST_CASE("the Jenkinsfile's shell step fails on a regression and leaves what it
   CHECK(forge.try_sh("cd $OUT/ci; sh -xe $OUT/step").status == 0);
 }
 
-TEST_CASE("in CI named revisions are fetched and edits that are left out are pointed out") {
+TEST_CASE("in CI named revisions are fetched and the job's edits are a part of head") {
   Forge forge;
   forge.environment["CI"] = "true";
   forge.check_out("topic");
@@ -184,8 +186,40 @@ TEST_CASE("in CI named revisions are fetched and edits that are left out are poi
   forge.on_github("pull_request", forge.pull_request_event(), forge.id("refs/pull/1/merge"));
   forge.in_checkout("echo 30 >change");
   const Ran ran = forge.gate_checkout();
-  CHECK(figures_of(ran) == "10 -> 20");
-  CHECK_THAT(ran.out, has("edits, which were not measured"));
+  CHECK(figures_of(ran) == "10 -> 30");
+  CHECK_THAT(ran.out, has("the job's edits"));
+}
+
+TEST_CASE("a shallow clone finds where a change left a branch that the target has since merged") {
+  Forge forge("Slow down\n\nPerfgate-Accept: a");
+  forge.sh(R"(git checkout -qb stacked topic~1; echo 40 >change; git commit -qam slower
+              git checkout -q topic; for i in 1 2 3 4 5 6 7 8; do git commit -q --allow-empty -m $i; done
+              git checkout -q main; git merge -q --no-edit --no-ff topic)");
+  on_jenkins(forge);
+  forge.check_out("stacked");
+  const Ran ran = forge.gate_checkout();
+  CHECK(figures_of(ran) == "20 -> 40");
+  CHECK(ran.status == 1);
+}
+
+TEST_CASE("a base that cannot be fetched is never replaced in silence") {
+  Forge forge;
+  forge.check_out("topic", "--depth=2");
+  forge.in_checkout("git remote set-url origin $OUT/gone");
+  forge.on_github("push", push_event(std::string(40, '0'), forge.id("topic"), false),
+                  forge.id("topic"));
+  CHECK_THAT(forge.gate_checkout().warnings(), has("only the last commit"));
+  forge.on_github("push", push_event(forge.id("fork"), forge.id("topic"), true), forge.id("topic"));
+  CHECK(forge.gate_checkout().status == 2);
+}
+
+TEST_CASE("any other event compares a branch with the default one") {
+  Forge forge;
+  forge.check_out("topic");
+  forge.on_github("issue_comment", R"({"repository": {"default_branch": "main"}})",
+                  forge.id("main"));
+  forge.environment["GITHUB_REF_NAME"] = "main";
+  CHECK(figures_of(forge.gate_checkout()) == "10 -> 20");
 }
 
 }  // namespace perfgate::testing

@@ -14,7 +14,8 @@ TEST_CASE("a change to the policy is reported and base's can be enforced") {
   const Sandbox box;
   box.write("shared.toml", "[policy]\n");
   box.write("perfgate.toml",
-            scored_benchmark("a", "cat n") + "[policy]\nextends = 'shared.toml'\n");
+            scored_benchmark("a", "cat n") + "[policy]\nextends = 'here/shared.toml'\n");
+  box.sh("ln -s . here");
   box.write("n", "10\n");
   box.commit();
   box.sh("echo 20 >n; " + script);
@@ -29,6 +30,14 @@ TEST_CASE("a change to the policy is reported and base's can be enforced") {
   // With base checked out, its policy is in force, and head's change is still shown.
   box.sh("git checkout -q HEAD~1");
   CHECK(box.gate("compare HEAD main").status == 1);
+}
+
+TEST_CASE("a new overlay gets a warning") {
+  const Sandbox box;
+  box.write("n", "10\n");
+  box.commit_change("perfgate.toml", scored_benchmark("a", "cat n"),
+                    "[build]\noverlay = ['n']\n" + scored_benchmark("a", "cat n"));
+  CHECK_THAT(box.gate().warnings(), has("overlay 'n' is new"));
 }
 
 TEST_CASE("a policy that is only written differently is not reported") {
