@@ -14,6 +14,8 @@ inputs:
     default: "."
   binary:
     description: "A perfgate program to use, in place of building one."
+  github-cache:
+    description: "Whether to keep the built perfgate in GitHub's cache. By default it is, except under act."
   config:
     description: "Use this file in place of the nearest perfgate.toml."
   policy:
@@ -99,6 +101,7 @@ runs:
       run: '"$GITHUB_ACTION_PATH/ci/action/locate"'
       env:
         INPUT_BINARY: ${{ inputs.binary }}
+        INPUT_GITHUB_CACHE: ${{ inputs.github-cache }}
 
     - name: Restore perfgate
       if: steps.locate.outputs.use-cache == 'true'

@@ -8,12 +8,13 @@ find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(PACKAGES REQUIRED IMPORTED_TARGET libgit2>=1.5 jsoncpp pugixml re2)
 find_path(TOML_INCLUDE_DIR toml++/toml.h REQUIRED)
+find_path(RAPIDJSON_INCLUDE_DIR rapidjson/document.h REQUIRED)
 find_path(CSV_INCLUDE_DIR csv.h REQUIRED)
 find_library(CSV_LIBRARY csv REQUIRED)
 
 add_library(perfgate_dependencies INTERFACE)
 target_include_directories(perfgate_dependencies SYSTEM INTERFACE
-  ${BOOST_INCLUDE_DIR} ${TOML_INCLUDE_DIR} ${CSV_INCLUDE_DIR})
+  ${BOOST_INCLUDE_DIR} ${TOML_INCLUDE_DIR} ${RAPIDJSON_INCLUDE_DIR} ${CSV_INCLUDE_DIR})
 # toml++'s parser is compiled once, in config/table.cpp.
 target_compile_definitions(perfgate_dependencies INTERFACE TOML_HEADER_ONLY=0 TOML_ENABLE_FORMATTERS=0)
 target_link_libraries(perfgate_dependencies INTERFACE

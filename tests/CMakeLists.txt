@@ -17,5 +17,19 @@ set_source_files_properties(support/main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS 
 set_source_files_properties(calibration/simulation.cpp PROPERTIES
   SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS -O2)
 
+# Real harnesses, for the tests to drive.
+add_executable(catch2_program programs/catch2_program.cpp)
+target_link_libraries(catch2_program PRIVATE Catch2::Catch2 Threads::Threads)
+target_compile_options(catch2_program PRIVATE -O0)
+target_compile_definitions(catch2_program PRIVATE PERFGATE_CATCH_VERSION=${Catch2_VERSION_MAJOR})
+add_dependencies(perfgate_tests catch2_program)
+find_package(benchmark QUIET)
+if(benchmark_FOUND)
+  add_executable(google_program programs/google_program.cpp)
+  target_link_libraries(google_program PRIVATE benchmark::benchmark)
+  add_dependencies(perfgate_tests google_program)
+endif()
+target_compile_definitions(perfgate_tests PRIVATE PERFGATE_TEST_PROGRAMS="${CMAKE_CURRENT_BINARY_DIR}")
+
 include(Catch)
 catch_discover_tests(perfgate_tests PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED:" TIMEOUT 600)

@@ -37,9 +37,11 @@ Outcome usual_outcome(Verdict verdict) {
 
 Result read_result(const Field& json) {
   Result result{.benchmark = json["benchmark"].text(),
+                .context = json["context"].text(),
                 .metric = json["metric"].text(),
                 .unit = json["unit"].text(),
                 .verdict = json["verdict"].choice<Verdict>(),
+                .skipped = json["skipped"].flag(),
                 .change = json["change"].optional_number(),
                 .interval = read_interval(json["interval"]),
                 .threshold = json["threshold"].optional_number().value_or(0),
@@ -79,8 +81,7 @@ Machine read_machine(const Field& json) {
 }  // namespace
 
 Comparison from_json(std::string_view text, const std::string& file) {
-  const JsonDocument document(text, file,
-                              "give a whole file that 'perfgate ... --json FILE' wrote");
+  JsonDocument document(text, file, "give a whole file that 'perfgate ... --json FILE' wrote");
   const Field json = document.root();
   const std::uint64_t schema = json["schema"].count();
   json["schema"].require(schema > 0, "the report's format version");

@@ -66,6 +66,8 @@ Json::Value encode(const Summary& summary) {
 Json::Value encode(const Result& result) {
   Json::Value json;
   json["benchmark"] = encode(result.benchmark);
+  if (!result.context.empty()) json["context"] = encode(result.context);
+  if (result.skipped) json["skipped"] = true;
   json["metric"] = encode(result.metric);
   json["unit"] = encode(result.unit);
   json["better"] = encode(result.better);

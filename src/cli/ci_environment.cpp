@@ -36,8 +36,8 @@ gate::CiEvent github_event() {
   const std::string name = variable("GITHUB_EVENT_NAME");
   const std::string file = variable("GITHUB_EVENT_PATH");
   const std::string text = file.empty() ? "{}" : read_file(file);
-  const JsonDocument document(
-      text, file, "GITHUB_EVENT_PATH should name GitHub's event; or name the two commits");
+  JsonDocument document(text, file,
+                        "GITHUB_EVENT_PATH should name GitHub's event; or name the two commits");
   const JsonField event = document.root();
   const std::string title = "GitHub " + name;
 

@@ -121,7 +121,8 @@ void add_gate_options(CLI::App& verb, Options& options) {
   add(verb, "--accept", request.accept, "GLOB",
       "Let these benchmarks regress, or fail on base; may be repeated");
   add(verb, "--format", request.format, "NAME",
-      "The format of the results: " + join(formats::format_names(), ", "));
+      "The format of the results (default for judge: by content): " +
+          join(formats::format_names(), ", "));
   add_parsed(verb, "--seed", request.measuring.seed, parse_seed, "7",
              "Fixes the order of the runs (default: random)");
   add_output_options(verb, options);

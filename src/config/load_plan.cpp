@@ -58,6 +58,8 @@ void read_figures(const Table& table, Benchmark& benchmark) {
       benchmark.patterns.push_back(read_metric(metric));
     }
   }
+  if (benchmark.command.mentions(output_placeholder) && !benchmark.reports_figures())
+    benchmark.format = formats::any_format;
   // A program that reports figures often runs for a set time, which says nothing of its speed.
   const bool reports_figures = benchmark.reports_figures();
   benchmark.timed = !reports_figures;
@@ -75,10 +77,35 @@ void read_figures(const Table& table, Benchmark& benchmark) {
     metrics.value_or(table).fail("two metrics are named " + quote(subject.metric.name),
                                  "rename one");
   }
-  if (!reports_figures && benchmark.command.mentions(output_placeholder)) {
-    table.fail("the command names {output}, but nothing reads that file",
-               "give the benchmark a 'format' or a [[benchmark.metric]]");
+}
+
+// `harness` is the kind of program that `command` names, or with no command, the program itself.
+void read_harness(const Table& table, const Value& harness, Benchmark& benchmark) {
+  if (table.find("command") || named<HarnessKind>(harness.text())) {
+    benchmark.harness = harness.choice<HarnessKind>();
+    benchmark.command =
+        table.require("command", R"(add the program's path, as command = "build/bench")").command();
+  } else {
+    benchmark.harness = HarnessKind::automatic;
+    benchmark.command = {{harness.text()}};
   }
+  // Nobody means a benchmark program on PATH, which both sides would share.
+  std::string& first = benchmark.command.words.front();
+  if (benchmark.command.words.size() == 1 && first.find_first_of("/ \t$'\"") == std::string::npos)
+    first = "./" + first;
+  for (const char* const name : {"format", "metric", "timed", "instructions"}) {
+    if (const auto key = table.find(name)) {
+      key->fail(fmt::format("'{}' cannot go with 'harness'", name),
+                "give it a [[benchmark]] of its own");
+    }
+  }
+  if (benchmark.command.mentions(output_placeholder)) {
+    harness.fail("with 'harness', perfgate chooses where the results go",
+                 "leave {output} out of the command");
+  }
+  benchmark.timed = false;
+  benchmark.format = formats::any_format;
+  if (const auto key = table.find("min_sample_time")) benchmark.min_sample_time = key->duration();
 }
 
 Benchmark read_benchmark(const Table& table) {
@@ -93,15 +120,21 @@ Benchmark read_benchmark(const Table& table) {
     }
     return benchmark;
   }
-  benchmark.command =
-      table.require("command", R"(add command = "./app", or size = "app" for a file's size)")
-          .command();
   if (const auto key = table.find("setup")) benchmark.setup = key->command();
   if (const auto key = table.find("prepare")) benchmark.prepare = key->command();
   if (const auto key = table.find("env")) benchmark.env = key->environment();
   if (const auto key = table.find("cwd")) benchmark.cwd = key->text();
   if (const auto key = table.find("stdin")) benchmark.input = key->text();
   if (const auto key = table.find("timeout")) benchmark.timeout = key->duration();
+  if (const auto harness = table.find("harness")) {
+    read_harness(table, *harness, benchmark);
+    return benchmark;
+  }
+  if (const auto key = table.find("min_sample_time"))
+    key->fail("'min_sample_time' needs 'harness'", "remove it");
+  benchmark.command =
+      table.require("command", R"(add command = "./app", or size = "app" for a file's size)")
+          .command();
   read_figures(table, benchmark);
   return benchmark;
 }
@@ -109,9 +142,9 @@ Benchmark read_benchmark(const Table& table) {
 std::vector<Benchmark> read_benchmarks(const Value& value) {
   std::vector<Benchmark> benchmarks;
   std::map<std::string, std::string> places;
-  for (const Table& table :
-       value.tables({"name", "command", "timeout", "env", "cwd", "stdin", "setup", "prepare",
-                     "metric", "format", "size", "timed", "instructions"})) {
+  for (const Table& table : value.tables({"name", "command", "timeout", "env", "cwd", "stdin",
+                                          "setup", "prepare", "metric", "format", "size", "timed",
+                                          "instructions", "harness", "min_sample_time"})) {
     benchmarks.push_back(read_benchmark(table));
     const auto [first, is_new] = places.emplace(benchmarks.back().name, table.where());
     if (is_new) continue;
@@ -120,6 +153,33 @@ std::vector<Benchmark> read_benchmarks(const Value& value) {
         "rename one");
   }
   return benchmarks;
+}
+
+// A chain or a swap would mean something else once the change is merged.
+Renames read_renames(const Value& value) {
+  value.expect(value.node().is_table(), "a table", R"({ "old" = "new" })");
+  Renames renames;
+  std::set<std::string> new_names;
+  for (const auto& [key, node] : *value.node().as_table()) {
+    const Value entry(node, std::string(key.str()));
+    entry.expect(!node.is_table(), "a name; put an old name with a dot in quotes", R"("new")");
+    const std::string name = entry.text();
+    if (value.node().as_table()->contains(name) || !new_names.insert(name).second) {
+      entry.fail(quote(name) + " stands twice under [rename]",
+                 "join each old name straight to a new one of its own");
+    }
+    renames.emplace(key.str(), name);
+  }
+  return renames;
+}
+
+Renames renames_within(const std::string& group, const Renames& all) {
+  const auto own_part = [prefix = group + "/"](const std::string& name) {
+    return name.substr(name.starts_with(prefix) ? prefix.size() : 0);
+  };
+  Renames renames;
+  for (const auto& [old, now] : all) renames[own_part(old)] = own_part(now);
+  return renames;
 }
 
 ProjectPolicy read_project_policy(const Value& value, const fs::path& folder) {
@@ -148,10 +208,14 @@ Plan load_plan(const fs::path& file) {
 
 Plan parse_plan(std::string_view text, const fs::path& file) {
   const toml::table document = parse_toml(text, file.string());
-  const Table root = Value(document, "").table({"build", "benchmark", "policy"});
+  const Table root = Value(document, "").table({"build", "benchmark", "policy", "rename"});
   Plan plan;
   if (const auto key = root.find("build")) plan.build = read_build(*key);
   if (const auto key = root.find("benchmark")) plan.benchmarks = read_benchmarks(*key);
+  if (const auto key = root.find("rename")) plan.renames = read_renames(*key);
+  for (Benchmark& benchmark : plan.benchmarks) {
+    if (!benchmark.format.empty()) benchmark.renames = renames_within(benchmark.name, plan.renames);
+  }
   if (const auto key = root.find("policy")) {
     plan.policy = read_project_policy(*key, file.parent_path());
   }

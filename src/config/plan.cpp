@@ -25,7 +25,8 @@ std::vector<Subject> Benchmark::subjects() const {
   if (timed) {
     for (Metric metric : {make_metric("wall_time", "s"), make_metric("cpu_time", "s"),
                           make_metric("peak_rss", "B")}) {
-      metric.timed_from_outside = true;
+      // Going parallel costs CPU time, and wall_time is gated beside it.
+      if (metric.name == "cpu_time") metric.usual.action = Action::warn;
       known.push_back({.benchmark = name, .metric = metric});
     }
   }
@@ -40,6 +41,7 @@ std::vector<Subject> Benchmark::subjects() const {
 }
 
 Subject Benchmark::main_subject() const {
+  if (harness_case) return *harness_case;
   const auto known = subjects();
   return known.empty() ? Subject{.benchmark = name, .metric = {.name = "all"}} : known.front();
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,6 +19,14 @@ inline constexpr std::string_view config_name = "perfgate.toml";
 
 // In a command: a private file that the program writes its results to.
 inline constexpr std::string_view output_placeholder = "{output}";
+
+// An old name, and the new one.
+using Renames = std::map<std::string, std::string>;
+
+enum class HarnessKind { google_benchmark, catch2, go, automatic };
+constexpr auto spellings(HarnessKind /*tag*/) {
+  return spelled("google-benchmark", "catch2", "go", "auto");
+}
 
 struct Build {
   Command command;
@@ -47,10 +57,17 @@ struct Benchmark {
   bool timed = true;  // Gives wall_time, cpu_time and peak_rss.
   bool counts_instructions = false;
   std::vector<PatternMetric> patterns;
-  std::string format;      // If set, more metrics become known when it runs.
-  fs::path size;           // If set, nothing runs: the metric is this file's size.
-  std::string definition;  // The whole table, to tell whether it has changed.
+  std::string format;                  // If set, more metrics become known when it runs.
+  fs::path size;                       // If set, nothing runs: the metric is this file's size.
+  std::string definition;              // The whole table, to tell whether it has changed.
+  std::optional<HarnessKind> harness;  // If set, perfgate runs each of its benchmarks alone.
+  std::optional<double> min_sample_time;
+  std::optional<Subject> harness_case;  // If this stands for one of those.
+  Renames renames;                      // For the names that it reports, without its own in front.
 
+  [[nodiscard]] const std::string& title() const {
+    return harness_case ? harness_case->benchmark : name;
+  }
   [[nodiscard]] bool reports_figures() const { return !patterns.empty() || !format.empty(); }
   // Null if it has no such pattern.
   [[nodiscard]] const PatternMetric* find_pattern(const std::string& metric) const;
@@ -76,6 +93,7 @@ struct Plan {
   Build build;
   std::vector<Benchmark> benchmarks;
   ProjectPolicy policy;
+  Renames renames;
 
   // Null if there is no such benchmark.
   [[nodiscard]] const Benchmark* find(const std::string& name) const;

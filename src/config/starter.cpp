@@ -34,29 +34,26 @@ std::vector<fs::path> folders_with(const fs::path& top, const RE2& name, const R
 }
 
 Starter go_project(const fs::path& folder) {
-  const auto compile_tests = [](const fs::path& package, const std::string& name,
-                                const std::string& arguments) {
-    const std::string path = package == "." ? "." : "./" + package.string();
+  const auto compile_tests = [](const fs::path& package, Benchmark benchmark) {
+    const std::string program = (package / "perfgate.test").lexically_normal();
+    benchmark.command = shell_command("./perfgate.test");
+    benchmark.cwd = package == "." ? "" : package;
     return Starter{"Go",
-                   "go test -c -o " +
-                       shell_quote((package / "perfgate.test").lexically_normal().string()) + " " +
-                       shell_quote(path),
+                   fmt::format("go test -c -o {} {}", shell_quote(program),
+                               shell_quote(package == "." ? "." : "./" + package.string())),
                    {},
-                   {{.name = name,
-                     .command = shell_command("./perfgate.test" + arguments),
-                     .cwd = package == "." ? "" : package}}};
+                   {benchmark}};
   };
   const RE2 test_file(R"(.*_test\.go)");
   if (const auto found = folders_with(folder, test_file, RE2(R"((?m)^func Benchmark)"));
       !found.empty()) {
-    return compile_tests(found.front(), "benchmarks",
-                         " -test.run '^$' -test.bench . -test.benchtime 1000x");
+    return compile_tests(found.front(), {.name = "benchmarks", .harness = HarnessKind::go});
   }
   if (!folders_with(folder, RE2(R"(.*\.go)"), RE2(R"((?m)^package main\b)")).empty()) {
     return {"Go", "go build -o bin/ ./...", {"bin/*"}};
   }
   if (const auto found = folders_with(folder, test_file, RE2("")); !found.empty()) {
-    return compile_tests(found.front(), "tests", "");
+    return compile_tests(found.front(), {.name = "tests"});
   }
   return {"Go", "go build -o library.a .", {"library.a"}};
 }
@@ -116,6 +113,7 @@ std::string to_toml(const Starter& starter) {
       continue;
     }
     timed = true;
+    if (benchmark.harness) text += "harness = " + toml_string(name_of(*benchmark.harness)) + "\n";
     text += "command = " + toml_string(benchmark.command.text()) + "\n";
     if (!benchmark.cwd.empty()) text += "cwd = " + toml_string(benchmark.cwd) + "\n";
     for (const auto& [name, value] : benchmark.env) {

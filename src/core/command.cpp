@@ -51,6 +51,14 @@ bool Command::mentions(std::string_view placeholder) const {
   });
 }
 
+Command Command::followed_by(const std::vector<std::string>& more) const {
+  if (more.empty()) return *this;
+  if (shell) return shell_command(std::string(trim(words.front())) + " " + Command{more}.text());
+  Command longer = *this;
+  longer.words.insert(longer.words.end(), more.begin(), more.end());
+  return longer;
+}
+
 std::size_t Command::splice(std::size_t word, std::size_t at, std::size_t length,
                             std::string_view value) {
   std::string& text = words.at(word);

@@ -21,6 +21,9 @@ struct Command {
   [[nodiscard]] std::string text() const;
   [[nodiscard]] bool mentions(std::string_view placeholder) const;
 
+  // With more arguments; in a shell string, for its last command.
+  [[nodiscard]] Command followed_by(const std::vector<std::string>& more) const;
+
   // Puts `value` in the place of `length` characters of a word. In a shell string it is quoted
   // to suit the quotes around that place, so it stays plain text. Returns where it ends.
   std::size_t splice(std::size_t word, std::size_t at, std::size_t length, std::string_view value);

@@ -22,11 +22,6 @@ constexpr auto spellings(Outcome /*tag*/) {
   return spelled("pass", "inconclusive", "error", "fail");
 }
 
-enum class Action { fail, warn, ignore };
-constexpr auto spellings(Action /*tag*/) {
-  return spelled("fail", "warn", "ignore");
-}
-
 enum class Statistic { median, mean, min };
 constexpr auto spellings(Statistic /*tag*/) {
   return spelled("median", "mean", "min");
@@ -65,11 +60,13 @@ struct Sensitivity {
 };
 
 struct Result {
-  std::string benchmark;
+  std::string benchmark;  // With its context, if another benchmark has the same name.
+  std::string context;
   std::string metric;
   std::string unit;
   std::optional<Direction> better;
   Verdict verdict = Verdict::inconclusive;
+  bool skipped = false;  // The harness gave no value on a side, and did not fail.
   Action action = Action::fail;
   Outcome outcome = Outcome::pass;  // What this result makes of the run, under its rule.
   std::optional<double> change;

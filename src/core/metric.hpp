@@ -12,12 +12,25 @@ constexpr auto spellings(Direction /*tag*/) {
   return spelled("lower", "higher");
 }
 
+enum class Action { fail, warn, ignore };
+constexpr auto spellings(Action /*tag*/) {
+  return spelled("fail", "warn", "ignore");
+}
+
+// What a metric's source suggests, where the policy does not say.
+struct UsualRule {
+  Action action = Action::fail;
+  std::string reason;  // For ignoring it.
+  std::size_t drop_first = 0;
+  std::optional<double> min_change;
+};
+
 struct Metric {
   std::string name;
   std::string unit;                 // A base unit, or the user's own word.
   std::optional<Direction> better;  // Empty where neither name nor unit tells.
   bool exact = false;               // Free of noise: one value a side is enough.
-  bool timed_from_outside = false;  // Read by the launcher, not reported by the program.
+  UsualRule usual;
 };
 
 // Fills in the direction and exactness that a name and a base unit imply.

@@ -13,11 +13,24 @@ namespace perfgate {
 // Readers refuse values larger than this, whose squares could overflow.
 inline constexpr double largest_value = 1e100;
 
+// Which benchmark a result is of. The context, such as a package or a job, is a part of that, but
+// is shown only where two benchmarks share a name.
+struct Identity {
+  std::string name;
+  std::string context;
+
+  [[nodiscard]] std::string full() const {
+    return context.empty() ? name : name + " [" + context + "]";
+  }
+  auto operator<=>(const Identity&) const = default;
+};
+
 // What one launch or one file says of one metric, in base units.
 struct Reading {
-  std::string benchmark;
+  Identity identity;
   Metric metric;
   std::vector<double> values;
+  std::string note;
 };
 
 enum class FaultKind { build_failed, run_failed, timeout, unreadable, unmeasurable };
@@ -45,10 +58,14 @@ struct Subject {
   std::string group;  // The [[benchmark]] that reported it, where the names differ.
   Metric metric;
   Origin origin = Origin::launches;
+  std::string context;
+
+  [[nodiscard]] Identity identity() const { return {benchmark, context}; }
 
   // A glob on the name. A group's own name stands for all that it reports.
   [[nodiscard]] bool is_named_by(const std::string& glob) const {
-    return name_matches(glob, benchmark) || (!group.empty() && glob == group);
+    return name_matches(glob, benchmark) || (!group.empty() && glob == group) ||
+           (!context.empty() && name_matches(glob, identity().full()));
   }
 };
 
@@ -59,6 +76,7 @@ struct Series {
   // Pairs that ran in lockstep. If there are any, the change comes from them and not from `values`.
   Sides<std::vector<double>> lockstep;
   std::optional<Fault> fault;
+  bool skipped = false;  // A side has no values by the harness's own choice.
   std::string schedule;
   std::string schedule_reason;
   double seconds = 0;  // Spent measuring its benchmark.

@@ -57,6 +57,27 @@ std::vector<std::string> split(std::string_view text, char separator) {
   }
 }
 
+std::vector<std::string_view> words_of(std::string_view line) {
+  const auto is_blank = [](char letter) { return letter == ' ' || letter == '\t'; };
+  std::vector<std::string_view> words;
+  for (const auto* end = line.begin();;) {
+    const auto* const start = std::find_if_not(end, line.end(), is_blank);
+    if (start == line.end()) return words;
+    end = std::find_if(start, line.end(), is_blank);
+    words.emplace_back(start, end);
+  }
+}
+
+std::size_t line_number(std::string_view text, std::size_t offset) {
+  const std::string_view before = text.substr(0, std::min(offset, text.size() - 1));
+  return 1 + static_cast<std::size_t>(std::count(before.begin(), before.end(), '\n'));
+}
+
+std::string_view without_byte_order_mark(std::string_view text) {
+  constexpr std::string_view mark = "\xef\xbb\xbf";
+  return text.substr(text.starts_with(mark) ? mark.size() : 0);
+}
+
 std::string join(const std::vector<std::string>& parts, std::string_view separator) {
   std::string joined;
   for (std::size_t i = 0; i < parts.size(); ++i) {
@@ -88,6 +109,9 @@ std::string without_colour(std::string_view text) {
 
 std::string printable(std::string_view text) {
   static const RE2 control(R"([\x00-\x08\x0b-\x1f\x7f-\x9f\x{fffe}\x{ffff}])");
+  if (std::all_of(text.begin(), text.end(),
+                  [](char letter) { return letter >= ' ' && letter <= '~'; }))
+    return std::string(text);
   std::string clean = boost::locale::conv::utf_to_utf<char>(without_colour(text));
   RE2::GlobalReplace(&clean, control, "");
   return clean;

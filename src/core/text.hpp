@@ -12,6 +12,11 @@ std::string_view trim(std::string_view text);
 std::string lower_case(std::string_view text);
 std::string_view first_line(std::string_view text);
 std::vector<std::string> split(std::string_view text, char separator);
+// What stands between spaces and tabs.
+std::vector<std::string_view> words_of(std::string_view line);
+// From 1, of the line that `offset` is in. The end of the text is in its last line.
+std::size_t line_number(std::string_view text, std::size_t offset);
+std::string_view without_byte_order_mark(std::string_view text);
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
 
 // "1 run", "2 runs".

@@ -1,5 +1,3 @@
-#include "formats/csv.hpp"
-
 #include <csv.h>
 #include <fmt/format.h>
 
@@ -9,7 +7,8 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "core/units.hpp"
+#include "formats/expression.hpp"
+#include "formats/readers.hpp"
 
 namespace perfgate::formats {
 namespace {
@@ -53,12 +52,10 @@ class RowParser {
   std::vector<Row> rows_;
 };
 
-// Takes the first line off `text`, with its LF, CRLF or CR.
+// Takes the first line off `text`, with its newline.
 std::string_view take_line(std::string_view& text) {
-  std::size_t length = std::min(text.find_first_of("\r\n"), text.size() - 1) + 1;
-  if (text.substr(length - 1).starts_with("\r\n")) ++length;
-  const std::string_view line = text.substr(0, length);
-  text.remove_prefix(length);
+  const std::string_view line = text.substr(0, first_line(text).size() + 1);
+  text.remove_prefix(line.size());
   return line;
 }
 
@@ -86,7 +83,10 @@ std::optional<Header> as_header(std::string_view line) {
 
 class CsvReader {
  public:
-  explicit CsvReader(const Document& document) : name_(document.name), rest_(document.text) {}
+  explicit CsvReader(const Document& document)
+      : name_(document.name),
+        rest_(document.text),
+        ends_in_newline_(document.text.ends_with('\n')) {}
 
   std::vector<Reading> read() {
     find_header();
@@ -108,6 +108,8 @@ class CsvReader {
     throw Error(fmt::format("{}:{}: {}", name_, line_, cause), fix);
   }
 
+  [[nodiscard]] bool is_unterminated() const { return rest_.empty() && !ends_in_newline_; }
+
   // Titles and log lines may come before it.
   void find_header() {
     while (!rest_.empty()) {
@@ -124,8 +126,6 @@ class CsvReader {
       }
       return;
     }
-    line_ = 1;
-    fail("this is not perfgate's csv: no line is its header", expected_shape);
   }
 
   [[nodiscard]] const std::string& cell(const Row& row, std::string_view column) const {
@@ -180,6 +180,7 @@ class CsvReader {
   void add(const Row& row) {
     if (std::all_of(row.begin(), row.end(), [](const auto& x) { return x.empty(); })) return;
     if (lower_case(cell(row, "value")) == "value") return;  // Files joined with cat.
+    if (row.size() == 1 && !is_unterminated()) return;      // A log line.
     check_width(row);
     for (const char* const column : {"benchmark", "metric"}) {
       const std::string& name = cell(row, column);
@@ -199,9 +200,17 @@ class CsvReader {
     Reading& reading = readings_[known.index];
     if (reading.metric.unit != unit.unit || (better && known.stated && better != known.stated)) {
       fail(fmt::format("{} of {} has another unit or direction than in earlier rows",
-                       quote(reading.metric.name), quote(reading.benchmark)),
+                       quote(reading.metric.name), quote(reading.identity.name)),
            "give different quantities different metric names");
     }
+    // "m" is a unit too, and is what a cut leaves of "ms".
+    const std::string& written = cell(row, "unit");
+    if (is_unterminated() && header_.names.back() == "unit" && known.unit != written &&
+        known.unit.starts_with(written)) {
+      fail(fmt::format("the file ends in the unit {}, and seems cut off", quote(written)),
+           "if it is whole, end it with a newline");
+    }
+    known.unit = written;
     if (better) reading.metric.better = known.stated = better;
     reading.values.push_back(value);
   }
@@ -214,16 +223,18 @@ class CsvReader {
       fail(fmt::format("the {} {} holds control characters or is not UTF-8", column, quote(name)),
            "save the file as UTF-8");
     }
-    return {cell(row, "benchmark"), make_metric(cell(row, "metric"), unit), {}};
+    return {{cell(row, "benchmark")}, make_metric(cell(row, "metric"), unit)};
   }
 
   struct Known {
     std::size_t index;
     std::optional<Direction> stated;
+    std::string unit;  // As last written.
   };
 
   std::string name_;
   std::string_view rest_;
+  bool ends_in_newline_;
   std::size_t line_ = 0;
   Header header_;
   char decimal_mark_ = 0;
@@ -233,8 +244,20 @@ class CsvReader {
 
 }  // namespace
 
-std::vector<Reading> read_csv(const Document& document) {
-  return CsvReader(document).read();
+bool is_csv(std::string_view text) {
+  static const Expression candidate(R"((?i)(^|[,;\t])[ "]*benchmark[ "]*([,;\t]|$))");
+  for (auto at = candidate.find(text); at != std::string_view::npos;) {
+    const std::size_t start = text.rfind('\n', at) + 1;
+    const std::string_view line = first_line(text.substr(start));
+    if (as_header(line)) return true;
+    at = candidate.find(text, start + line.size());
+  }
+  return false;
+}
+
+// A header `benchmark,metric,value,unit`, optionally `better`, then a row per sample.
+void read_csv(Collector& out) {
+  out.results.readings = CsvReader(out.document()).read();
 }
 
 }  // namespace perfgate::formats

@@ -2,49 +2,174 @@
 
 #include <fmt/format.h>
 
-#include <map>
+#include <algorithm>
+#include <array>
 
 #include "core/error.hpp"
-#include "core/text.hpp"
-#include "formats/csv.hpp"
+#include "formats/expression.hpp"
+#include "formats/readers.hpp"
 
 namespace perfgate::formats {
 namespace {
 
-using Reader = std::vector<Reading> (*)(const Document&);
+// One way in which a format is written: as JSON, or as text.
+struct Form {
+  std::string_view format;
+  bool (*is_json)(const JsonField&) = nullptr;
+  void (*read_json)(const JsonField&, Collector&) = nullptr;
+  bool (*is_text)(std::string_view) = nullptr;
+  void (*read_text)(Collector&) = nullptr;
+};
 
-const std::map<std::string, Reader>& readers() {
-  static const std::map<std::string, Reader> table{{"csv", read_csv}};
-  return table;
+// The most distinctive come first.
+constexpr std::array forms{
+    Form{"pytest-benchmark", is_pytest_benchmark, read_pytest_benchmark},
+    Form{"google-benchmark", is_google_benchmark, read_google_benchmark},
+    Form{"benchmarkdotnet", is_benchmarkdotnet, read_benchmarkdotnet},
+    Form{"hyperfine", is_hyperfine, read_hyperfine},
+    Form{"jmh", is_jmh, read_jmh},
+    Form{"gha-custom", is_gha_custom, read_gha_custom},
+    Form{"bencher", is_bencher, read_bencher},
+    Form{.format = "csv", .is_text = is_csv, .read_text = read_csv},
+    Form{.format = "catch2", .is_text = is_catch2_xml, .read_text = read_catch2_xml},
+    Form{.format = "catch2", .is_text = is_catch2_console, .read_text = read_catch2_console},
+    Form{.format = "criterion", .is_text = is_criterion, .read_text = read_criterion},
+    Form{.format = "criterion", .is_text = is_libtest, .read_text = read_libtest},
+    Form{.format = "go", .is_text = is_go, .read_text = read_go},
+    Form{.format = "graalwasm-memory",
+         .is_text = is_graalwasm_memory,
+         .read_text = read_graalwasm_memory},
+    Form{.format = "benchview", .is_text = is_benchview, .read_text = read_benchview},
+    Form{"swift", is_swift_json, read_swift_json, is_swift, read_swift}};
+
+// One document being read as one format, or as any.
+class Attempt {
+ public:
+  Attempt(std::string_view wanted, const Document& document)
+      : wanted_(wanted), document_(document) {}
+
+  // Empty if the document is not of that format.
+  std::optional<Results> read() {
+    std::optional<Error> broken_json;
+    try {
+      read_json();
+    } catch (const Error& error) {
+      if (out_) throw;
+      broken_json = error;  // It may be a mere log line, in a text format.
+    }
+    // cargo bench can run both of Rust's harnesses, so every form of the format gets its turn.
+    for (const Form& form : forms) {
+      if (form.is_text != nullptr && allows(form) && form.is_text(document_.text))
+        form.read_text(collector_for(form));
+    }
+    if (!out_ && broken_json) throw Error(*broken_json);
+    return out_ ? std::optional(std::move(out_->results)) : std::nullopt;
+  }
+
+ private:
+  [[nodiscard]] bool allows(const Form& form) const {
+    return wanted_ == any_format || wanted_ == form.format;
+  }
+
+  Collector& collector_for(const Form& form) {
+    wanted_ = form.format;
+    return out_ ? *out_ : out_.emplace(document_, std::string(form.format));
+  }
+
+  // Log lines may stand around the JSON, and the output of several programs may follow on.
+  void read_json() {
+    static const Expression opening(R"(^[ \t]*(\{\s*("|\z)|\[\s*(\{|\]|\z)))");
+    const std::string_view text = document_.text;
+    std::optional<JsonDocument> json;
+    for (std::size_t at = opening.find(text); at != std::string_view::npos;
+         at = opening.find(text, at)) {
+      if (!json)
+        json.emplace(text, document_.name, "give the harness's whole output, as it was written");
+      const JsonField root = json->value_at(at);
+      const auto* const form = std::find_if(forms.begin(), forms.end(), [&](const Form& each) {
+        return each.is_json != nullptr && allows(each) && each.is_json(root);
+      });
+      if (form != forms.end()) form->read_json(root, collector_for(*form));
+    }
+  }
+
+  std::string_view wanted_;
+  const Document& document_;
+  std::optional<Collector> out_;
+};
+
+// Without colour codes or a byte-order mark, and with every line ending in LF.
+std::string plain_text(std::string_view text) {
+  std::string plain = without_colour(without_byte_order_mark(text));
+  if (plain.find('\r') == std::string::npos) return plain;
+  static const RE2 line_end("\r+\n?", RE2::Latin1);
+  RE2::GlobalReplace(&plain, line_end, "\n");
+  return plain;
+}
+
+Error not_that_format(const std::string& format, const Document& document) {
+  if (format == any_format) {
+    return {document.name + ":1: this is in no format that perfgate knows",
+            "give the output of one of: " + join(format_names(), ", ") +
+                " (for google-benchmark, its JSON; for csv, with a header "
+                "'benchmark,metric,value,unit')"};
+  }
+  std::string fix = format == "csv"
+                        ? "write a header 'benchmark,metric,value,unit', then a row for each sample"
+                        : "check that the harness ran, and wrote this format";
+  try {
+    if (const auto other = Attempt(any_format, document).read()) {
+      fix = fmt::format("it looks like {}: name that format, or none", other->format);
+    }
+  } catch (const Error&) {
+    // It is no whole file of another format either.
+  }
+  return {fmt::format("{}:1: this is not {}", document.name,
+                      format == "csv" ? "perfgate's csv" : format + " output"),
+          fix};
 }
 
 }  // namespace
 
 std::vector<std::string> format_names() {
   std::vector<std::string> names;
-  for (const auto& [name, reader] : readers()) names.push_back(name);
+  for (const Form& form : forms) add_once(names, std::string(form.format));
+  std::sort(names.begin(), names.end());
   return names;
 }
 
 void check_format_name(const std::string& format) {
-  if (readers().contains(format)) return;
-  throw Error("unknown format " + quote(format), suggest(format, format_names()));
+  const auto names = format_names();
+  if (format == any_format || std::find(names.begin(), names.end(), format) != names.end()) return;
+  throw Error("unknown format " + quote(format),
+              format == "libtest" ? "use 'criterion'" : suggest(format, names));
 }
 
-std::vector<Reading> read(const std::string& format, const Document& document) {
-  if (!format.empty()) check_format_name(format);
-  if (trim(document.text).empty()) {
-    throw Error(document.name + " is empty", "check that the benchmark ran and wrote its results");
+Results read(const std::string& format, const Document& document) {
+  const std::string wanted = format.empty() ? std::string(any_format) : format;
+  check_format_name(wanted);
+  if (trim(without_byte_order_mark(document.text)).empty()) {
+    throw Error(document.name + ":1: it is empty",
+                "check that the benchmark ran and wrote its results");
   }
-  if (document.text.find('\0') != std::string_view::npos) {
-    throw Error(document.name + " is not UTF-8 text (it may be UTF-16, or binary)",
+  if (const auto zero = document.text.find('\0'); zero != std::string_view::npos) {
+    throw Error(fmt::format("{}:{}: this is not UTF-8 text (it may be UTF-16, or binary)",
+                            document.name, line_number(document.text, zero)),
                 "save it as UTF-8");
   }
-  const std::string plain = without_colour(document.text);
-  std::string_view text = plain;
-  constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
-  if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
-  return readers().at(format.empty() ? "csv" : format)({text, document.name});
+  const std::string text = plain_text(document.text);
+  const Document plain{text, document.name};
+  auto results = Attempt(wanted, plain).read();
+  if (!results) throw not_that_format(wanted, plain);
+
+  if (results->readings.empty() &&
+      std::all_of(results->absences.begin(), results->absences.end(),
+                  [](const Absence& each) { return each.kind == Absence::Kind::ignored; })) {
+    throw Error(fmt::format("{}:{}: this {} output ends with no benchmark's result", document.name,
+                            line_number(document.text, document.text.size()), results->format),
+                "check that the harness ran its benchmarks, and that the file is not cut off");
+  }
+  return std::move(*results);
 }
 
 }  // namespace perfgate::formats

@@ -4,9 +4,12 @@
 #include <string_view>
 #include <vector>
 
-#include "core/series.hpp"
+#include "formats/results.hpp"
 
 namespace perfgate::formats {
+
+// Stands for whichever format the content shows.
+inline constexpr std::string_view any_format = "auto";
 
 // The text to read, and what to call it in a message.
 struct Document {
@@ -19,8 +22,8 @@ std::vector<std::string> format_names();
 // Throws Error, with the nearest name, unless there is such a format.
 void check_format_name(const std::string& format);
 
-// One reading for each benchmark and metric, in order of first appearance; never none. With no
-// `format`, the document is read as csv. Throws Error with the document's name and the line.
-std::vector<Reading> read(const std::string& format, const Document& document);
+// An empty `format` is any_format. The results name at least one benchmark that ran, failed or was
+// skipped. Throws Error with the document's name and the line.
+Results read(const std::string& format, const Document& document);
 
 }  // namespace perfgate::formats

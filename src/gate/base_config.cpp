@@ -4,13 +4,21 @@
 
 namespace perfgate::gate {
 
-BaseConfig::BaseConfig(const Sides<CommittedConfig>& configs) {
+BaseConfig::BaseConfig(const Sides<CommittedConfig>& configs, const config::Plan& own) {
   try {
     plan_ = configs.base.plan();
     // If head has no config either, it is kept out of git, and says nothing about base.
     if (!plan_ && configs.head.exists()) plan_.emplace();
   } catch (const Error&) {
     plan_.reset();  // A config that was broken then must not fail the gate now.
+  }
+  if (!plan_) return;
+  for (config::Benchmark& old : plan_->benchmarks) {
+    const auto entry = own.renames.find(old.name);
+    if (entry != own.renames.end() && own.find(old.name) == nullptr &&
+        own.find(entry->second) != nullptr && plan_->find(entry->second) == nullptr) {
+      old.name = entry->second;
+    }
   }
 }
 

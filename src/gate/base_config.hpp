@@ -15,7 +15,8 @@ class BaseConfig {
  public:
   // Knows nothing: no benchmark is new, and none removed.
   BaseConfig() = default;
-  explicit BaseConfig(const Sides<CommittedConfig>& configs);
+  // `own` is the config in use. Base's benchmarks take the new names that it gives them.
+  BaseConfig(const Sides<CommittedConfig>& configs, const config::Plan& own);
 
   [[nodiscard]] bool lacks_benchmark(const std::string& name) const;
   [[nodiscard]] bool lacks_pattern(const std::string& benchmark, const std::string& metric) const;

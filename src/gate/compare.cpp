@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/text.hpp"
 #include "gate/acceptances.hpp"
 #include "gate/failures.hpp"
 #include "gate/gate_changes.hpp"
@@ -20,7 +21,12 @@ std::vector<Series> series_to_judge(const std::vector<measure::Measured>& all,
   names.add(setup.plan.benchmarks);
   std::vector<Series> suite;
   for (const measure::Measured& measured : all) {
-    if (!measured.fault) std::erase(names.open_groups, measured.benchmark->name);
+    const config::Benchmark& benchmark = *measured.benchmark;
+    if (!measured.fault) std::erase(names.open_groups, benchmark.name);
+    if (benchmark.harness && (measured.fault || !selection.globs.empty() || process::interrupted()))
+      add_once(names.partial_groups, benchmark.name);
+    if (benchmark.harness_case && measured.fault)
+      names.subjects.push_back(benchmark.main_subject());
     for (const Series& series : measured.series) names.subjects.push_back(series.subject);
     for (Series& series : explain_failures(measured, base_config, setup.policy)) {
       // The failure of a whole benchmark may hide names that the filter would pick.
@@ -76,7 +82,8 @@ void compare(const Request& request, Progress& progress, Comparison& comparison)
 
   const auto configs =
       committed_configs(revisions.contents, repository.root(), request, setup.plan);
-  const BaseConfig base_config = request.run.empty() ? BaseConfig(configs) : BaseConfig();
+  const BaseConfig base_config =
+      request.run.empty() ? BaseConfig(configs, setup.plan) : BaseConfig();
   review_gate_changes(configs, request, setup, comparison);
   comparison.policy = setup.policy.name;
 

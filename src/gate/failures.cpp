@@ -63,7 +63,7 @@ std::vector<Series> explain_failures(measure::Measured measured, const BaseConfi
   if (measured.fault && !reported && !all_new) {
     kept.insert(kept.begin(), {.subject = main, .fault = measured.fault});
   }
-  for (Series& series : kept) suggest_ways_past_base(series, benchmark.name);
+  for (Series& series : kept) suggest_ways_past_base(series, benchmark.title());
   return kept;
 }
 

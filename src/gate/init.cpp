@@ -11,6 +11,7 @@
 #include "core/text.hpp"
 #include "gate/pipeline.hpp"
 #include "git/export.hpp"
+#include "measure/harness.hpp"
 #include "process/run.hpp"
 
 namespace perfgate::gate {
@@ -82,16 +83,21 @@ class Rehearsal {
     const auto started = fs::file_time_type::clock::now() - std::chrono::seconds(1);
     if (!starter.build.empty()) build(starter.build);
     for (const config::Benchmark& benchmark : starter.benchmarks) {
-      if (const auto failure = failure_of(benchmark)) throw Error(*failure, "");
+      config::Benchmark tried = benchmark;
+      if (benchmark.harness)
+        tried.command = benchmark.command.followed_by({"-test.list=^Benchmark"});
+      if (const auto failure = failure_of(tried)) throw Error(*failure, "");
     }
     if (!starter.benchmarks.empty()) return;
 
     const Products products = find_products(starter, site_, files, started);
     for (const fs::path& program : worth_running(products.programs)) {
-      const config::Benchmark benchmark{.command =
-                                            shell_command(shell_quote(("." / program).string()))};
+      config::Benchmark benchmark{.command = shell_command(shell_quote(("." / program).string()))};
       if (starter.benchmarks.size() == most_benchmarks) break;
-      if (const auto failure = failure_of(benchmark)) {
+      // Only a benchmark program is worth asking: Catch2's may hold tests alone.
+      if (RE2::PartialMatch(lower_case(program.string()), "bench|perf"))
+        benchmark.harness = harness_of(benchmark.command);
+      if (const auto failure = benchmark.harness ? std::nullopt : failure_of(benchmark)) {
         progress_.step(std::string(first_line(*failure)) + ", so it is left out");
       } else {
         add(starter, benchmark, program);
@@ -120,6 +126,12 @@ class Rehearsal {
     const auto finished = launch(shell_command(command), {}, config::Build().timeout, isolation);
     if (finished.failure)
       throw Error("the build " + *finished.failure + finished.last_lines(20), "");
+  }
+
+  std::optional<config::HarnessKind> harness_of(const Command& command) {
+    workspace::Isolation isolation(site_, {site_.tree}, project_.environment, {});
+    return measure::harness_that_wrote(
+        launch(command.followed_by({"--help"}), {}, seconds_to_try, isolation).tail);
   }
 
   std::optional<std::string> failure_of(const config::Benchmark& benchmark) {

@@ -2,39 +2,29 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <cstring>
-
-#include "core/error.hpp"
 #include "core/text.hpp"
-#include "formats/formats.hpp"
 #include "gate/acceptances.hpp"
+#include "gate/result_files.hpp"
 #include "gate/setup.hpp"
 #include "measure/series_table.hpp"
 #include "policy/suite.hpp"
-#include "process/signals.hpp"
 
 namespace perfgate::gate {
 namespace {
 
-// In the order of the runs: run2 before run10.
-std::vector<fs::path> files_of(const fs::path& side) {
-  std::error_code unknown;
-  if (!fs::is_directory(side, unknown)) return {side};
-  std::vector<fs::path> files;
-  for (const auto& item : fs::directory_iterator(side)) {
-    if (!item.is_directory() && !item.path().filename().string().starts_with('.')) {
-      files.push_back(item.path());
+// Rows that are each a launch of their own are samples, even if the side has a file for each name.
+bool takes_repetitions(const Sides<Runs>& runs) {
+  if (runs.base.size() == 1 && runs.head.size() == 1) return true;
+  for (const Side side : both_sides) {
+    std::set<Identity> seen;
+    for (const formats::Results& run : runs[side]) {
+      if (!run.rows_are_launches) return false;
+      for (const Reading& reading : run.readings) {
+        if (!seen.insert(reading.identity).second) return false;
+      }
     }
   }
-  if (files.empty()) {
-    throw Error(fmt::format("the folder {} has no files", quote(side.string())),
-                "put one results file for each run directly in it");
-  }
-  std::sort(files.begin(), files.end(), [](const fs::path& a, const fs::path& b) {
-    return strverscmp(a.c_str(), b.c_str()) < 0;
-  });
-  return files;
+  return true;
 }
 
 }  // namespace
@@ -45,19 +35,22 @@ void judge_files(const Request& request, Comparison& comparison) {
   setup.replaced.add(setup.plan.benchmarks);
   comparison.policy = setup.policy.name;
 
-  const Sides<std::vector<fs::path>> files{files_of(request.names.base),
-                                           files_of(request.names.head)};
-  const bool single = files.base.size() == 1 && files.head.size() == 1;
+  Sides<Runs> runs{read_side(request.names.base, request.format),
+                   read_side(request.names.head, request.format)};
+  check_alike(runs, comparison);
+  match_names(runs, setup.plan.renames, comparison);
+  const bool single = takes_repetitions(runs);
   measure::SeriesTable table(Origin::files);
   for (const Side side : both_sides) {
-    for (const fs::path& file : files[side]) {
-      process::throw_if_interrupted();
-      const std::string text = read_file(file);
-      for (const Reading& reading : formats::read(request.format, {text, file.string()})) {
+    for (const formats::Results& run : runs[side]) {
+      for (const Reading& reading : run.readings) {
         single ? table.add_repetitions(side, reading) : table.add_run(side, reading);
       }
+      for (const formats::Absence& absence : run.absences) table.add_absence(side, absence);
     }
   }
+  if (const std::string notice = table.notice(); !notice.empty())
+    comparison.notices.push_back(notice);
 
   std::error_code unknown;
   if (fs::equivalent(request.names.base, request.names.head, unknown)) {
@@ -68,18 +61,19 @@ void judge_files(const Request& request, Comparison& comparison) {
       "they share its luck and the interval is too narrow; a folder with a file per run is safer.";
   Names names;
   std::vector<Series> suite;
-  for (Series& series : table.series()) {
+  for (Series& series : table.finished()) {
     names.subjects.push_back(series.subject);
     if (!request.measuring.selection.picks(series.subject)) continue;
-    if (single && series.values.base.size() > 1 && series.values.head.size() > 1) {
+    if (single && !runs.head.front().rows_are_launches && series.values.base.size() > 1 &&
+        series.values.head.size() > 1) {
       series.notes.push_back(repetitions);
       add_once(comparison.notices, repetitions);
     }
     for (const Side side : both_sides) {
       const std::size_t count = series.values[side].size();
-      if (count == 0 || count >= files[side].size()) continue;
+      if (single || count == 0 || count >= runs[side].size()) continue;
       series.notes.push_back(fmt::format("Only {} of {}'s {} files have this metric.", count,
-                                         name_of(side), files[side].size()));
+                                         name_of(side), runs[side].size()));
     }
     suite.push_back(std::move(series));
   }

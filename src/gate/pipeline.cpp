@@ -27,6 +27,7 @@ void build_and_measure(const Job& job, Progress& progress, Comparison& compariso
     const auto results = suite.results();
     for (const measure::Measured& measured : results) {
       for (const auto& warning : measured.warnings) add_once(comparison.warnings, warning);
+      for (const auto& notice : measured.notices) add_once(comparison.notices, notice);
     }
     conclude(results);
   };

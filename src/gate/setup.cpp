@@ -19,6 +19,8 @@ void Setup::check_names(const measure::Selection& selection, const Names& names)
   Names all = replaced;
   all.subjects.insert(all.subjects.end(), names.subjects.begin(), names.subjects.end());
   all.open_groups.insert(all.open_groups.end(), names.open_groups.begin(), names.open_groups.end());
+  all.open_groups.insert(all.open_groups.end(), names.partial_groups.begin(),
+                         names.partial_groups.end());
   policy.check_every_rule_applies(all.subjects, all.open_groups);
 }
 
@@ -58,7 +60,8 @@ Setup load_setup_to_run(const Request& request) {
   }
   for (auto& benchmark : benchmarks) {
     benchmark.timeout = request.timeout.value_or(benchmark.timeout);
-    if (request.count_instructions && benchmark.size.empty()) benchmark.counts_instructions = true;
+    if (request.count_instructions && benchmark.size.empty() && !benchmark.harness)
+      benchmark.counts_instructions = true;
   }
 
   Names names;

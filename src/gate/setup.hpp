@@ -12,7 +12,8 @@ namespace perfgate::gate {
 // The names that rules and filters may refer to.
 struct Names {
   std::vector<Subject> subjects;
-  std::vector<std::string> open_groups;  // Benchmarks whose own names are not known yet.
+  std::vector<std::string> open_groups;     // Benchmarks whose own names are not known yet.
+  std::vector<std::string> partial_groups;  // Harnesses that may have more names than were run.
 
   void add(const std::vector<config::Benchmark>& benchmarks);
 };

@@ -6,14 +6,13 @@
 #include "formats/formats.hpp"
 
 namespace perfgate::measure {
-namespace {
 
-constexpr std::size_t max_printed_bytes = 16 * mebibyte;
-
-}  // namespace
-
-FigureReader::FigureReader(const config::Benchmark& benchmark, Side side, fs::path output_file)
-    : benchmark_(benchmark), side_(side), output_file_(std::move(output_file)) {
+FigureReader::FigureReader(const config::Benchmark& benchmark, Side side, std::string format,
+                           fs::path output_file)
+    : benchmark_(benchmark),
+      side_(side),
+      format_(std::move(format)),
+      output_file_(std::move(output_file)) {
   for (const auto& metric : benchmark.patterns) {
     const formats::PatternScanner scanner(metric.pattern);
     scanners_.push_back({scanner, scanner});
@@ -22,30 +21,25 @@ FigureReader::FigureReader(const config::Benchmark& benchmark, Side side, fs::pa
 
 void FigureReader::feed(process::Stream stream, std::string_view chunk) {
   // With a format, the file is the format's; patterns then read the streams.
-  if (output_file_.empty() || !benchmark_.format.empty()) {
+  if (output_file_.empty() || !format_.empty()) {
     for (auto& scanners : scanners_) scanners.at(static_cast<std::size_t>(stream)).feed(chunk);
   }
-  if (!benchmark_.format.empty() && output_file_.empty() && stream == process::Stream::output &&
-      printed_.size() <= max_printed_bytes) {
-    printed_ += chunk;
+  if (!format_.empty() && output_file_.empty() && stream == process::Stream::output) {
+    printed_.add(chunk);
   }
 }
 
 Figures FigureReader::finish(const process::Finished& finished) {
-  if (printed_.size() > max_printed_bytes) {
-    throw Error(fmt::format("its standard output is over the limit of {} MiB",
-                            max_printed_bytes / mebibyte),
-                "have it write its results to the file {output}");
-  }
+  std::string text = printed_.take();
   if (!output_file_.empty()) {
     if (!fs::is_regular_file(output_file_)) {
       throw Error("it did not write the file {output}",
                   "check the option that names the file, or drop {output} to have standard "
                   "output read");
     }
-    printed_ = read_file(output_file_);
-    if (benchmark_.format.empty()) {
-      for (auto& scanners : scanners_) scanners.front().feed(printed_);
+    text = read_file(output_file_);
+    if (format_.empty()) {
+      for (auto& scanners : scanners_) scanners.front().feed(text);
     }
   }
 
@@ -55,11 +49,14 @@ Figures FigureReader::finish(const process::Finished& finished) {
     const std::array values{finished.usage.wall_seconds, finished.usage.cpu_seconds,
                             finished.usage.peak_bytes};
     for (std::size_t i = 0; i < values.size(); ++i) {
-      figures.readings.push_back({benchmark_.name, subjects[i].metric, {values.at(i)}});
+      figures.readings.push_back({{benchmark_.name}, subjects[i].metric, {values.at(i)}});
     }
   }
   for (std::size_t i = 0; i < scanners_.size(); ++i) read_pattern(i, finished, figures);
-  if (!benchmark_.format.empty()) read_format(printed_, figures);
+  if (!format_.empty()) {
+    figures.results =
+        formats::read(format_, {text, output_file_.empty() ? "standard output" : "{output}"});
+  }
   return figures;
 }
 
@@ -76,21 +73,13 @@ void FigureReader::read_pattern(std::size_t index, const process::Finished& fini
                   "check the pattern against the program's output");
     }
     for (double& value : values) value *= wanted.scale;
-    figures.readings.push_back({benchmark_.name, wanted.metric, std::move(values)});
+    figures.readings.push_back({{benchmark_.name}, wanted.metric, std::move(values)});
   } catch (const Error& error) {
     figures.missing.push_back(
         {wanted.metric,
          {FaultKind::unreadable, side_,
           fmt::format("{} gave no figure for {} on {}: {}", quote(benchmark_.name),
                       quote(wanted.metric.name), name_of(side_), error.cause_and_fix())}});
-  }
-}
-
-void FigureReader::read_format(const std::string& text, Figures& figures) const {
-  const std::string name = output_file_.empty() ? "standard output" : "{output}";
-  for (Reading& reading : formats::read(benchmark_.format, {text, name})) {
-    reading.benchmark = benchmark_.name + "/" + reading.benchmark;
-    figures.readings.push_back(std::move(reading));
   }
 }
 

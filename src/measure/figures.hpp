@@ -5,6 +5,8 @@
 #include <vector>
 
 #include "config/plan.hpp"
+#include "formats/results.hpp"
+#include "measure/spool.hpp"
 #include "process/run.hpp"
 
 namespace perfgate::measure {
@@ -16,7 +18,8 @@ struct MissingFigure {
 };
 
 struct Figures {
-  std::vector<Reading> readings;
+  std::vector<Reading> readings;  // Of the benchmark as a whole.
+  formats::Results results;       // In its format, under their own names.
   std::vector<MissingFigure> missing;
 };
 
@@ -24,7 +27,8 @@ struct Figures {
 class FigureReader {
  public:
   // If `output_file` is not empty, figures come from it and not from the program's streams.
-  FigureReader(const config::Benchmark& benchmark, Side side, fs::path output_file);
+  FigureReader(const config::Benchmark& benchmark, Side side, std::string format,
+               fs::path output_file);
 
   void feed(process::Stream stream, std::string_view chunk);
 
@@ -33,13 +37,13 @@ class FigureReader {
 
  private:
   void read_pattern(std::size_t index, const process::Finished& finished, Figures& figures);
-  void read_format(const std::string& text, Figures& figures) const;
 
   const config::Benchmark& benchmark_;
   Side side_;
+  std::string format_;
   fs::path output_file_;
   std::vector<std::array<formats::PatternScanner, 2>> scanners_;  // By pattern, then stream.
-  std::string printed_;
+  Spool printed_;
 };
 
 }  // namespace perfgate::measure

@@ -18,7 +18,8 @@ Runner::Runner(const config::Benchmark& benchmark, const workspace::Workspace& w
       side_(side),
       site_(workspace.tree(side).site),
       isolation_(workspace.isolation(side, benchmark.env)),
-      on_tick_(std::move(on_tick)) {}
+      on_tick_(std::move(on_tick)),
+      narrowing_{.format = benchmark.format} {}
 
 process::Launch Runner::launch_of(const Command& command) {
   process::Launch launch{.arguments = isolation_.redirect(command).arguments(),
@@ -60,13 +61,16 @@ std::optional<Fault> Runner::set_up() {
   return run_helper(benchmark_.setup, "setup");
 }
 
+Command Runner::main_command() const {
+  return benchmark_.command.followed_by(narrowing_.arguments);
+}
+
 fs::path Runner::output_file() const {
-  return benchmark_.command.mentions(config::output_placeholder) ? site_.tmp / "perfgate-output"
-                                                                 : "";
+  return main_command().mentions(config::output_placeholder) ? site_.tmp / "perfgate-output" : "";
 }
 
 process::Launch Runner::main_launch() {
-  Command command = benchmark_.command;
+  Command command = main_command();
   if (const fs::path file = output_file(); !file.empty()) {
     remove_tree(file);  // An earlier run's results must never stand in for this one's.
     command.fill(config::output_placeholder, file.string());
@@ -85,7 +89,7 @@ std::optional<process::Launch> Runner::prepared_launch() {
 Run Runner::run(bool watch_files) {
   if (auto fault = run_helper(benchmark_.prepare, "prepare")) return {.fault = std::move(fault)};
 
-  FigureReader reader(benchmark_, side_, output_file());
+  FigureReader reader(benchmark_, side_, narrowing_.format, output_file());
   process::Launch launch = main_launch();
   launch.watch_files = watch_files;
   launch.on_output = [&](process::Stream stream, std::string_view chunk) {
@@ -103,7 +107,7 @@ Run Runner::run(bool watch_files) {
     run.file_use->files.emplace(fs::canonical(launch.input), process::Use::read);
   }
   if (finished.failure) {
-    run.fault = fault_of(quote(benchmark_.name), finished);
+    run.fault = fault_of(quote(benchmark_.title()), finished);
     return run;
   }
   if (finished.left_processes && benchmark_.timed) {
@@ -113,17 +117,61 @@ Run Runner::run(bool watch_files) {
   }
   try {
     run.figures = reader.finish(finished);
+    if (narrowing_.claim) keep_own_case(run.figures.results);
   } catch (const Error& error) {
     run.fault = {
         FaultKind::unreadable, side_,
-        fmt::format("{} gave no results on {}: {}{}\nfix: {}", quote(benchmark_.name),
+        fmt::format("{} gave no results on {}: {}{}\nfix: {}", quote(benchmark_.title()),
                     name_of(side_), error.what(), finished.last_lines(lines_shown), error.fix())};
   }
   return run;
 }
 
+void Runner::keep_own_case(formats::Results& results) const {
+  const auto keep = [&](auto& all) {
+    std::remove_reference_t<decltype(all)> own;
+    for (auto& each : all) {
+      if (narrowing_.claim(each.identity)) own.push_back(std::move(each));
+    }
+    all = std::move(own);
+  };
+  keep(results.readings);
+  keep(results.absences);
+  if (results.readings.empty() && results.absences.empty()) {
+    throw Error("the harness ran something else",
+                "give it a plainer name, or use 'format' in place of 'harness'");
+  }
+}
+
+Answer Runner::ask(const Arguments& arguments) {
+  if (const auto fault = run_helper(benchmark_.prepare, "prepare")) {
+    return {.failure = "was not run: " + std::string(first_line(fault->message))};
+  }
+  Spool output;
+  Spool errors;
+  process::Launch launch = launch_of(benchmark_.command.followed_by(arguments));
+  if (!benchmark_.input.empty()) launch.input = isolation_.redirect(benchmark_.input);
+  launch.on_output = [&](process::Stream stream, std::string_view chunk) {
+    (stream == process::Stream::output ? output : errors).add(chunk);
+  };
+  const process::Finished finished = process::run(launch);
+  return {!finished.failure, output.take(), errors.take(),
+          finished.failure.value_or("") + finished.last_lines(lines_shown)};
+}
+
 void Runner::import_first_from(const fs::path& folder) {
   isolation_.search_first("PYTHONPATH", (site_.tree / folder).lexically_normal());
+}
+
+workspace::Period set_up_both(Sides<Runner>& runners, std::array<Side, 2> order,
+                              Sides<std::optional<Fault>>& faults,
+                              const workspace::Workspace& workspace) {
+  const fs::path& clock_folder = workspace.tree(Side::head).site.entry;
+  const std::int64_t start = workspace::file_system_time(clock_folder);
+  for (const Side side : order) {
+    if (!faults[side] && !faults.head) faults[side] = runners[side].set_up();
+  }
+  return {start, workspace::file_system_time(clock_folder)};
 }
 
 }  // namespace perfgate::measure

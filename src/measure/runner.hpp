@@ -7,6 +7,7 @@
 
 #include "config/plan.hpp"
 #include "measure/figures.hpp"
+#include "measure/harness.hpp"
 #include "workspace/workspace.hpp"
 
 namespace perfgate::measure {
@@ -16,6 +17,13 @@ struct Run {
   Figures figures;
   process::Usage usage;
   std::optional<process::FileUse> file_use;
+};
+
+// Makes a harness run one of its cases.
+struct Narrowing {
+  Arguments arguments;
+  std::string format;
+  std::function<bool(Identity&)> claim;  // As Harness::claim.
 };
 
 // Launches one benchmark on one side.
@@ -32,6 +40,11 @@ class Runner {
   // failed. Figures are not read.
   std::optional<process::Launch> prepared_launch();
 
+  // Runs `prepare`, then the command with more arguments, for what it prints.
+  Answer ask(const Arguments& arguments);
+  // Holds for every later run.
+  void narrow(Narrowing narrowing) { narrowing_ = std::move(narrowing); }
+
   // Lengthens the environment, which moves the program's stack.
   void pad_environment(std::size_t bytes) { padding_ = bytes; }
 
@@ -45,6 +58,8 @@ class Runner {
  private:
   process::Launch launch_of(const Command& command);
   process::Launch main_launch();
+  [[nodiscard]] Command main_command() const;
+  void keep_own_case(formats::Results& results) const;
   [[nodiscard]] fs::path output_file() const;
   std::optional<Fault> run_helper(const Command& command, const std::string& key);
   [[nodiscard]] Fault fault_of(const std::string& subject, const process::Finished& finished) const;
@@ -54,8 +69,14 @@ class Runner {
   workspace::Site site_;
   workspace::Isolation isolation_;
   std::function<void()> on_tick_;
+  Narrowing narrowing_;
   std::size_t padding_ = 0;
   std::vector<std::string> warnings_;
 };
+
+// Runs `setup` on each side that has no fault, and records any. Returns when that was.
+workspace::Period set_up_both(Sides<Runner>& runners, std::array<Side, 2> order,
+                              Sides<std::optional<Fault>>& faults,
+                              const workspace::Workspace& workspace);
 
 }  // namespace perfgate::measure

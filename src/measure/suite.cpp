@@ -8,6 +8,7 @@
 
 #include "core/text.hpp"
 #include "core/units.hpp"
+#include "measure/harness_cases.hpp"
 #include "measure/size.hpp"
 #include "measure/stopping.hpp"
 #include "measure/trial.hpp"
@@ -36,6 +37,9 @@ struct Suite::Member {
   }
 
   [[nodiscard]] std::size_t metrics() const {
+    // Guessing at a case that has not run keeps the earlier ones from stopping too soon.
+    constexpr std::size_t usual_in_a_case = 3;
+    if (measured.benchmark->harness_case && trial->solo_pairs() == 0) return usual_in_a_case;
     return picked.size() + (measured.benchmark->counts_instructions ? 1 : 0);
   }
 
@@ -56,11 +60,9 @@ Suite::Suite(const std::vector<config::Benchmark>& benchmarks,
     : policy_(policy), options_(std::move(options)), progress_(progress) {
   for (const config::Benchmark& benchmark : benchmarks) {
     if (!options_.selection.may_pick(benchmark)) continue;
-    Member& member = *members_.emplace_back(std::make_unique<Member>());
-    member.position = members_.size();
-    member.sampling = options_.sample_noise;
-    member.measured = {.benchmark = &benchmark, .fault = workspace.tree(Side::head).fault};
-    if (member.measured.fault) continue;
+    Member& member = add_member(benchmark);
+    member.measured.fault = workspace.tree(Side::head).fault;
+    if (member.measured.fault || benchmark.harness) continue;
     if (benchmark.size.empty()) {
       member.trial.emplace(benchmark, workspace, options_.seed, [this] { show_status(); });
       member.update_rules(policy_, options_.selection);
@@ -69,6 +71,46 @@ Suite::Suite(const std::vector<config::Benchmark>& benchmarks,
       member.measured.series = {measure_size(benchmark, workspace, member.measured.warnings)};
       member.measured.fault = member.measured.series.front().fault;
     }
+  }
+  for (std::size_t i = 0, count = members_.size(); i < count; ++i) {
+    Measured& whole = members_[i]->measured;
+    if (whole.benchmark->harness && !whole.fault) add_cases(whole, workspace);
+  }
+  for (const auto& member : members_) member->position = member->trial ? ++trials_ : 0;
+}
+
+Suite::Member& Suite::add_member(const config::Benchmark& benchmark) {
+  Member& member = *members_.emplace_back(std::make_unique<Member>());
+  member.measured.benchmark = &benchmark;
+  member.sampling = options_.sample_noise;
+  return member;
+}
+
+// `whole` keeps what concerns no one case, and the benchmarks that only base has.
+void Suite::add_cases(Measured& whole, const workspace::Workspace& workspace) {
+  const config::Benchmark& benchmark = *whole.benchmark;
+  const auto on_tick = [this] { show_status(); };
+  activity_ = printable_line(benchmark.name) + ": listing its benchmarks";
+  const HarnessCases found = find_cases(benchmark, workspace, on_tick);
+  whole.fault = found.fault;
+  whole.warnings = found.warnings;
+  for (const auto& note : found.notes) whole.notices.push_back(benchmark.name + ": " + note);
+
+  const auto is_picked = [&](const Subject& subject) { return options_.selection.picks(subject); };
+  for (const auto& [driver, subjects] : found.cases) {
+    if (std::none_of(subjects.begin(), subjects.end(), is_picked)) continue;
+    if (driver.names.head.empty()) {
+      for (const Subject& subject : subjects) {
+        whole.series.push_back(
+            {.subject = subject, .notes = {"Base's program has it, and head's does not."}});
+      }
+      continue;
+    }
+    config::Benchmark& one = cases_.emplace_back(benchmark);
+    one.harness_case = subjects.front();
+    Member& member = add_member(one);
+    member.trial.emplace(one, workspace, options_.seed, on_tick, driver);
+    member.update_rules(policy_, options_.selection);
   }
 }
 
@@ -116,8 +158,8 @@ bool Suite::advance(Member& member, double slice, std::size_t waiting) {
   };
   if (!can_afford_a_pair()) return false;
 
-  const std::string label = fmt::format("[{}/{}] {}", member.position, members_.size(),
-                                        printable_line(member.measured.benchmark->name));
+  const std::string label = fmt::format("[{}/{}] {}", member.position, trials_,
+                                        printable_line(member.measured.benchmark->title()));
   const std::size_t others = family() - member.metrics();
   Wants wants = member.wants(family());
   const Stopwatch turn;
@@ -169,12 +211,13 @@ std::vector<Measured> Suite::results() const {
     measured.series = trial.finished_series();
     measured.fault = trial.fault();
     measured.warnings = trial.warnings();
+    measured.notices = trial.notices();
     const bool starved = !member->finished && trial.solo_pairs() <= member->terms.warm_up;
     if (starved && (!measured.fault || measured.fault->side == Side::base)) {
       measured.fault = {FaultKind::unmeasurable, Side::head,
                         fmt::format("the budget ran out before {} had a counted run\n"
                                     "fix: raise --budget, or pick fewer benchmarks with --filter",
-                                    quote(measured.benchmark->name))};
+                                    quote(measured.benchmark->title()))};
     }
     for (Series& series : measured.series) {
       if (!member->finished)

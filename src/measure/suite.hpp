@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <memory>
 #include <optional>
 #include <string>
@@ -22,12 +23,13 @@ struct Options {
   bool sample_noise = false;     // Go on for a while, whether or not the verdict is known.
 };
 
-// What one [[benchmark]] gave.
+// What one [[benchmark]] gave, or one case of a harness.
 struct Measured {
   const config::Benchmark* benchmark = nullptr;
   std::vector<Series> series;  // Also those that the selection leaves out.
   std::optional<Fault> fault;  // A failure of the whole benchmark.
   std::vector<std::string> warnings;
+  std::vector<std::string> notices;
 };
 
 // Measures the selected benchmarks, each until its verdict is known or its time is up.
@@ -47,6 +49,8 @@ class Suite {
  private:
   struct Member;
 
+  Member& add_member(const config::Benchmark& benchmark);
+  void add_cases(Measured& whole, const workspace::Workspace& workspace);
   [[nodiscard]] std::size_t family() const;
   [[nodiscard]] double budget_left() const;
   // Runs pairs until the benchmark is done or has had `slice` seconds. False if it ran none.
@@ -58,6 +62,8 @@ class Suite {
   Options options_;
   Progress& progress_;
   std::vector<std::unique_ptr<Member>> members_;
+  std::deque<config::Benchmark> cases_;
+  std::size_t trials_ = 0;
   Stopwatch watch_;
   bool complete_ = false;
   std::string activity_;

@@ -6,8 +6,9 @@
 
 #include "core/stopwatch.hpp"
 #include "core/text.hpp"
+#include "measure/inspection.hpp"
 #include "measure/instructions.hpp"
-#include "measure/provenance.hpp"
+#include "measure/renames.hpp"
 #include "process/machine.hpp"
 
 namespace perfgate::measure {
@@ -31,27 +32,34 @@ bool overwrites_a_shared_file(const process::FileUse& use, const workspace::Site
 }  // namespace
 
 Trial::Trial(const config::Benchmark& benchmark, const workspace::Workspace& workspace,
-             std::uint64_t seed, const std::function<void()>& on_tick)
+             std::uint64_t seed, const std::function<void()>& on_tick,
+             std::optional<CaseDriver> driver)
     : benchmark_(benchmark),
       workspace_(workspace),
-      solo_order_(seed, benchmark.name),
-      lockstep_order_(~seed, benchmark.name),
+      solo_order_(seed, benchmark.title()),
+      lockstep_order_(~seed, benchmark.title()),
       runners_{{benchmark, workspace, Side::base, on_tick},
                {benchmark, workspace, Side::head, on_tick}},
-      faults_{workspace.tree(Side::base).fault, workspace.tree(Side::head).fault},
+      driver_(std::move(driver)),
+      faults_{driver_ ? driver_->program->base_fault : workspace.tree(Side::base).fault,
+              workspace.tree(Side::head).fault},
       table_(Origin::launches, benchmark.name) {
   for (const Subject& subject : benchmark.subjects()) {
-    if (subject.origin == Origin::launches) table_.at(subject.benchmark, subject.metric);
+    if (subject.origin == Origin::launches) table_.at(subject.identity(), subject.metric);
   }
 }
 
-void Trial::set_up(std::array<Side, 2> order) {
-  const fs::path& clock_folder = workspace_.tree(Side::head).site.entry;
-  setups_.start = workspace::file_system_time(clock_folder);
-  for (const Side side : order) {
-    if (can_run(side)) faults_[side] = runners_[side].set_up();
+void Trial::get_ready(std::array<Side, 2> order) {
+  if (!driver_) {
+    if (!benchmark_.setup.empty()) setups_ = set_up_both(runners_, order, faults_, workspace_);
+    return;
   }
-  setups_.end = workspace::file_system_time(clock_folder);
+  setups_ = driver_->program->setups;
+  const Stopwatch watch;
+  length_note_ = driver_->calibrate(benchmark_, runners_);
+  spent_.seconds += watch.seconds();
+  const auto& [base, head] = driver_->names;
+  if (!base.empty() && base != head) notes_.push_back("Base calls it " + quote(base) + ".");
 }
 
 void Trial::run_pair(const ScheduleTerms& terms, bool evidence_wanted) {
@@ -87,22 +95,23 @@ void Trial::vary_what_is_accidental(std::array<Side, 2> order, const ScheduleTer
 void Trial::run_solo_pair(const ScheduleTerms& terms) {
   const auto order = solo_order_.next(terms.warm_up);
   const bool first = solo_pairs_ == 0;
-  if (first && !benchmark_.setup.empty()) set_up(order);
+  if (first) get_ready(order);
   const Stopwatch watch;
   vary_what_is_accidental(order, terms);
-  const Sides<Run> runs = first ? launch_and_inspect(order) : launch_both(order, false);
+  Sides<Run> runs = first ? launch_and_inspect(order) : launch_both(order, false);
   spent_.seconds += watch.seconds();
   longest_solo_pair_ = std::max(longest_solo_pair_, watch.seconds());
   ++solo_pairs_;
   for (const Side side : both_sides) {
     if (runs[side].fault) faults_[side] = runs[side].fault;
   }
+  rename(benchmark_.renames, runs.base.figures.results, runs.head.figures.results);
   for (const Side side : both_sides) {
-    if (can_run(side)) record(side, runs[side]);
+    if (can_run(side)) record(side, std::move(runs[side].figures));
   }
   if (first) {
     learn_from_first_pair(runs, terms);  // Being watched, it blocks too often to be audited.
-  } else if (solo_pairs_ > terms.warm_up && !fault()) {
+  } else if (solo_pairs_ > terms.warm_up && can_run(Side::base)) {
     audit_->add_solo({runs.base.usage, runs.head.usage});
   }
 }
@@ -189,69 +198,36 @@ Sides<Run> Trial::launch_both(std::array<Side, 2> order, bool watch_files) {
   return runs;
 }
 
-// The first pair is watched, to see whose files each side really uses.
 Sides<Run> Trial::launch_and_inspect(std::array<Side, 2> order) {
   Sides<Run> runs = launch_both(order, true);
-  if (steer_imports(runs)) runs = launch_both(order, true);
-
+  if (const auto notes = steer_imports(runs, runners_, workspace_); !notes.empty()) {
+    notes_.insert(notes_.end(), notes.begin(), notes.end());
+    runs = launch_both(order, true);
+  }
   for (const Side side : both_sides) {
-    Run& run = runs[side];
     if (!can_run(side)) continue;
-    if (!run.file_use) {
-      if (run.fault) continue;
-      add_once(warnings_, fmt::format("perfgate could not watch which files {} uses, so it cannot "
-                                      "tell whether both sides run the same program. That needs "
-                                      "Linux 5.5, seccomp, and no setuid program.",
-                                      quote(benchmark_.name)));
-      continue;
-    }
-    const Provenance found =
-        check_provenance(benchmark_.name, side, *run.file_use, workspace_, setups_);
+    const Provenance found = inspect(benchmark_.name, side, runs[side], workspace_, setups_);
     if (found.fault) faults_.head = found.fault;
-    if (run.fault) continue;
     for (const auto& warning : found.warnings) add_once(warnings_, warning);
   }
   if (faults_.head) return {};
   return runs;
 }
 
-bool Trial::steer_imports(const Sides<Run>& runs) {
-  std::set<fs::path> roots;
-  for (const Side side : both_sides) {
-    const auto& use = runs[side].file_use;
-    if (use) roots.merge(foreign_import_roots(side, *use, workspace_));
+void Trial::record(Side side, Figures figures) {
+  for (const Reading& reading : figures.readings) table_.add_run(side, reading);
+  for (Reading& reading : figures.results.readings) {
+    reading.identity.name.insert(0, benchmark_.name + "/");
+    table_.add_run(side, reading);
   }
-  for (const fs::path& root : roots) {
-    for (const Side side : both_sides) runners_[side].import_first_from(root);
-    notes_.push_back(
-        fmt::format("Python found the project's code outside the side's own tree, as "
-                    "after 'pip install -e', so each side's own {} was put on "
-                    "PYTHONPATH.",
-                    root.empty() ? "top folder" : quote(root.string())));
+  for (formats::Absence& absence : figures.results.absences) {
+    absence.identity.name.insert(0, benchmark_.name + "/");
+    table_.add_absence(side, absence);
   }
-  return !roots.empty();
-}
-
-void Trial::record(Side side, const Run& run) {
-  for (const Reading& reading : run.figures.readings) table_.add_run(side, reading);
-  const auto blame = [&](Series& series, const Fault& fault) {
-    if (!series.fault || (series.fault->side == Side::base && side == Side::head)) {
-      series.fault = fault;
-    }
-  };
-  for (const MissingFigure& missing : run.figures.missing) {
-    blame(table_.at(benchmark_.name, missing.metric), missing.fault);
+  for (const MissingFigure& missing : figures.missing) {
+    SeriesTable::blame(table_.at({benchmark_.name}, missing.metric), missing.fault);
   }
-  // A gap would pair each later value with the wrong partner.
-  for (Series& series : table_.series()) {
-    const std::size_t count = series.values[side].size();
-    if (count == 0 || count == solo_pairs_) continue;
-    blame(series, {FaultKind::unreadable, side,
-                   fmt::format("on {}, {} of {} is in some runs' results and not in others\n"
-                               "fix: have every run report the same names",
-                               name_of(side), quote(series.subject.metric.name),
-                               quote(series.subject.benchmark))});
-  }
+  table_.check_for_gaps(side, solo_pairs_);
 }
 
 std::vector<Series> Trial::finished_series() const {
@@ -260,7 +236,7 @@ std::vector<Series> Trial::finished_series() const {
   for (const Side side : both_sides) {
     for (const auto& note : runners_[side].notes()) add_once(notes, note);
   }
-  std::vector<Series> all = table_.series();
+  std::vector<Series> all = table_.finished();
   if (instructions_) {
     all.push_back(*instructions_);
     all.back().notes.insert(all.back().notes.end(), notes.begin(), notes.end());
@@ -282,7 +258,15 @@ std::vector<Series> Trial::finished_series() const {
         name_of(lockstep ? policy::Schedule::lockstep : policy::Schedule::interleaved);
     series.schedule_reason = reason;
     series.seconds = spent_.seconds;
-    series.notes = notes;
+    series.notes.insert(series.notes.end(), notes.begin(), notes.end());
+  }
+  return all;
+}
+
+std::vector<std::string> Trial::notices() const {
+  std::vector<std::string> all;
+  for (const std::string& text : {length_note_, table_.notice()}) {
+    if (!text.empty()) all.push_back(benchmark_.name + ": " + text);
   }
   return all;
 }

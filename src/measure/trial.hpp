@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "measure/case_driver.hpp"
 #include "measure/fresh_copies.hpp"
 #include "measure/lockstep_audit.hpp"
 #include "measure/order.hpp"
@@ -20,7 +21,8 @@ namespace perfgate::measure {
 class Trial {
  public:
   Trial(const config::Benchmark& benchmark, const workspace::Workspace& workspace,
-        std::uint64_t seed, const std::function<void()>& on_tick);
+        std::uint64_t seed, const std::function<void()>& on_tick,
+        std::optional<CaseDriver> driver = {});
 
   // Launches each side once: in lockstep if `evidence_wanted` and the audit allows, else solo.
   void run_pair(const ScheduleTerms& terms, bool evidence_wanted);
@@ -42,18 +44,20 @@ class Trial {
   // For judging: with the schedule and the notes, and lockstep pairs only if they are confirmed.
   [[nodiscard]] std::vector<Series> finished_series() const;
   [[nodiscard]] std::vector<std::string> warnings() const;
+  [[nodiscard]] std::vector<std::string> notices() const;
 
  private:
-  [[nodiscard]] bool can_run(Side side) const { return !faults_[side] && !faults_.head; }
-  void set_up(std::array<Side, 2> order);
+  [[nodiscard]] bool can_run(Side side) const {
+    return !faults_[side] && !faults_.head && !(driver_ && driver_->names[side].empty());
+  }
+  void get_ready(std::array<Side, 2> order);
   void vary_what_is_accidental(std::array<Side, 2> order, const ScheduleTerms& terms);
   void run_solo_pair(const ScheduleTerms& terms);
   void run_lockstep_pair(const ScheduleTerms& terms);
   Sides<Run> launch_both(std::array<Side, 2> order, bool watch_files);
   Sides<Run> launch_and_inspect(std::array<Side, 2> order);
-  bool steer_imports(const Sides<Run>& runs);
   void learn_from_first_pair(const Sides<Run>& runs, const ScheduleTerms& terms);
-  void record(Side side, const Run& run);
+  void record(Side side, Figures figures);
   void publish_lockstep_pairs();
 
   const config::Benchmark& benchmark_;
@@ -61,6 +65,7 @@ class Trial {
   PairOrder solo_order_;
   PairOrder lockstep_order_;
   Sides<Runner> runners_;
+  std::optional<CaseDriver> driver_;
   Sides<std::optional<Fault>> faults_;
   workspace::Period setups_;
   Sides<FreshCopies> copies_;
@@ -71,6 +76,7 @@ class Trial {
   std::size_t solo_pairs_ = 0;
   Spent spent_;
   double longest_solo_pair_ = 0;
+  std::string length_note_;
   std::vector<std::string> notes_;
   std::vector<std::string> warnings_;
 };

@@ -70,7 +70,9 @@ void compare_sides(Result& result, const Series& series, const Evidence& evidenc
   result.interval = finding.change.fraction_interval();
   result.statistic = finding.statistic;
   for (const Side side : both_sides) result.sides[side].interval = finding.side_intervals[side];
-  if (!rule.better) return;
+  if (!rule.better ||
+      (!series.subject.metric.usual.reason.empty() && rule.action == Action::ignore))
+    return;
 
   result.notes.insert(result.notes.end(), finding.notes.begin(), finding.notes.end());
   if (finding.verdict == Verdict::inconclusive && !finding.too_few) {
@@ -154,9 +156,11 @@ Result judge(const Series& series, const Rule& given, std::size_t family) {
   const Subject& subject = series.subject;
   Result result{
       .benchmark = subject.benchmark,
+      .context = subject.context,
       .metric = subject.metric.name,
       .unit = subject.metric.unit,
       .better = rule.better,
+      .skipped = series.skipped,
       .action = rule.action,
       .threshold = rule.threshold,
       .method = name_of(rule.method),
@@ -172,6 +176,8 @@ Result judge(const Series& series, const Rule& given, std::size_t family) {
     // A broken base does not excuse head from its limits.
     if (series.fault->side == Side::base && rule.action == Action::fail) check_limits(result, rule);
     if (!result.broken_limit) return faulty(std::move(result), *series.fault, rule);
+  } else if (series.skipped && series.values.base.empty() && series.values.head.empty()) {
+    result.action = Action::ignore;
   } else if (series.values.base.empty() || series.values.head.empty()) {
     result.verdict = series.values.head.empty() ? Verdict::removed : Verdict::added;
   } else if (counts.base == 0 || counts.head == 0) {
@@ -190,11 +196,14 @@ Result judge(const Series& series, const Rule& given, std::size_t family) {
       const bool limited = rule.max || rule.min;
       result.verdict = limited ? Verdict::ok : Verdict::inconclusive;
       if (!limited) result.action = Action::ignore;
-      result.notes.emplace_back(
-          "The change is not gated, as its direction is unknown: set better = \"lower\" or "
-          "\"higher\" in a [[policy.rule]], or in a csv column.");
+      if (subject.metric.usual.reason.empty())
+        result.notes.emplace_back(
+            "The change is not gated, as its direction is unknown: set better = \"lower\" or "
+            "\"higher\" in a [[policy.rule]], or in a csv column.");
     }
   }
+  if (rule.action == Action::ignore && !subject.metric.usual.reason.empty())
+    result.notes.push_back(subject.metric.usual.reason);
   if (!result.broken_limit) check_limits(result, rule);
   decide_outcome(result, rule);
   return result;

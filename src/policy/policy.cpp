@@ -58,18 +58,22 @@ bool Layer::matches(const Subject& subject) const {
 Rule Policy::rule_for(const Subject& subject) const {
   const Metric& metric = subject.metric;
   const bool launched = subject.origin == Origin::launches;
-  Rule rule{.drop_first = launched ? 1U : 0U, .better = metric.better, .exact = metric.exact};
-  // Going parallel costs CPU time, and wall_time is gated beside it.
-  if (metric.timed_from_outside && metric.name == "cpu_time") rule.action = Action::warn;
-
+  Rule rule{.min_change = metric.usual.min_change,
+            .drop_first = launched ? 1U : metric.usual.drop_first,
+            .better = metric.better,
+            .exact = metric.exact,
+            .action = metric.usual.action};
   for (const Layer& layer : layers) {
     if (!layer.matches(subject)) continue;
+    const Action action = rule.action;
     for (const Setting& setting : layer.settings) {
       if (setting.suits(metric)) setting.apply(rule);
     }
+    // An action for all metrics is not meant for one that only restates another.
+    if (metric.usual.action == Action::ignore && layer.metric == "*") rule.action = action;
   }
 
-  if (rule.finds_warm_up) rule.drop_first = launched ? 1 : 0;
+  if (rule.finds_warm_up) rule.drop_first = launched ? 1 : metric.usual.drop_first;
   if (subject.origin == Origin::once) {
     rule.drop_first = 0;
     rule.finds_warm_up = false;

@@ -1,6 +1,8 @@
 #include "policy/suite.hpp"
 
 #include <algorithm>
+#include <map>
+#include <set>
 
 #include "core/text.hpp"
 #include "policy/judge.hpp"
@@ -43,6 +45,16 @@ bool carries_a_pass(const Result& result) {
   }
 }
 
+void tell_namesakes_apart(std::vector<Result>& results) {
+  std::map<std::string, std::set<std::string>> contexts;
+  for (const Result& result : results) contexts[result.benchmark].insert(result.context);
+  for (Result& result : results) {
+    if (contexts[result.benchmark].size() > 1) {
+      result.benchmark = Identity{result.benchmark, result.context}.full();
+    }
+  }
+}
+
 // A run in which nothing was judged must not pass.
 void refuse_an_empty_pass(Comparison& comparison) {
   const auto& results = comparison.results;
@@ -56,7 +68,7 @@ void refuse_an_empty_pass(Comparison& comparison) {
   }
 
   const auto too_few = [](const Result& r) {
-    return r.verdict == Verdict::inconclusive && r.better;
+    return r.verdict == Verdict::inconclusive && r.better && !r.skipped;
   };
   if (any(too_few)) {
     comparison.verdict = Outcome::inconclusive;
@@ -66,14 +78,16 @@ void refuse_an_empty_pass(Comparison& comparison) {
     return;
   }
   comparison.verdict = Outcome::error;
-  if (any([](const Result& result) { return result.verdict == Verdict::inconclusive; })) {
+  if (any([](const Result& result) {
+        return result.verdict == Verdict::inconclusive && !result.skipped;
+      })) {
     comparison.problem = {"nothing was compared: no metric that both sides have has a direction",
                           "set better = \"lower\" or \"higher\" for the metrics to gate"};
   } else {
-    comparison.problem = {
-        "nothing was compared: no benchmark has results on both sides",
-        "check that the names agree; to run a new benchmark on base too, list its "
-        "files in [build] overlay; or let it through with --accept NAME"};
+    comparison.problem = {"nothing was compared: no benchmark has results on both sides",
+                          "check that the names agree, or join them under [rename]; to run a new "
+                          "benchmark on base too, list its "
+                          "files in [build] overlay; or let it through with --accept NAME"};
   }
 }
 
@@ -93,6 +107,7 @@ void judge_suite(const std::vector<Series>& suite, const Policy& policy,
     comparison.verdict = std::max(comparison.verdict, result.outcome);
     comparison.results.push_back(std::move(result));
   }
+  tell_namesakes_apart(comparison.results);
   if (comparison.verdict == Outcome::pass) refuse_an_empty_pass(comparison);
 }
 

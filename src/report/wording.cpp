@@ -90,6 +90,7 @@ std::string why_it_passes(const Comparison& comparison) {
   remark("broken on base", is(Verdict::error));
   remark("accepted", is(Verdict::accepted));
   remark("removed", is(Verdict::removed));
+  remark("skipped", [](const Result& r) { return r.skipped && r.better; });
   remark("added", is(Verdict::added));
   remark("improved", [&](const Result& r) { return gated(r) && r.verdict == Verdict::improved; });
 
@@ -159,6 +160,7 @@ std::string verdict_text(const Result& result) {
   const std::string verdict = name_of(result.verdict);
   if (result.verdict == Verdict::regressed && result.outcome == Outcome::fail) return "REGRESSED";
   if (result.verdict == Verdict::error) return result.outcome == Outcome::error ? "ERROR" : verdict;
+  if (result.skipped && result.verdict == Verdict::inconclusive) return "skipped";
   if (result.action == Action::ignore) return result.better ? verdict + ", ignored" : "not gated";
   const bool worrying =
       result.verdict == Verdict::regressed || result.verdict == Verdict::inconclusive;

@@ -122,9 +122,8 @@ TEST_CASE("the action's inputs stay text and its token stays out of the build") 
 }
 
 // Hidden, as it builds perfgate: run it with perfgate_tests '[release]'.
-TEST_CASE(
-    "with no inputs the action builds perfgate once from a clone and then takes it from a cache",
-    "[.release]") {
+TEST_CASE("the action builds perfgate once from a clone and then takes it from a cache",
+          "[.release]") {
   const ActionRun action;
   if (!action.is_possible()) return;
   const Forge& forge = action.forge;
@@ -140,11 +139,15 @@ TEST_CASE(
         "      env: {KEY: '${{ inputs.key }}', FOLDER: '${{ inputs.path }}'}\n      run: " +
             script + "\n");
   }
-  const std::string flags = "--env ACT=false --local-repository actions/cache@v4=$OUT/cache";
-  CHECK_THAT(action.run("", "writer", flags).out, has("Building CXX"));
+  const std::string flags = "--local-repository actions/cache@v4=$OUT/cache";
+  CHECK_THAT(action.run("github-cache: true", "writer", flags).out, has("Building CXX"));
   CHECK(action.outputs() == "fail 1 2");
   forge.sh("rm -r $HOME/.cache/act/tool_cache/perfgate $OUT/outputs");
-  CHECK_THAT(action.run("", "writer", flags).out, !has("Building CXX"));
+  CHECK_THAT(action.run("github-cache: true", "writer", flags).out, !has("Building CXX"));
+  CHECK(action.outputs() == "fail 1 2");
+
+  forge.sh("rm $OUT/outputs");
+  CHECK_THAT(action.run("").out, !has("Building CXX"));
   CHECK(action.outputs() == "fail 1 2");
 
   forge.sh("rm -rf $OUT/action $HOME/.cache");

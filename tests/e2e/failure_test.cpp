@@ -61,7 +61,7 @@ TEST_CASE("a benchmark that cannot start or gives no results says why") {
       {"command = 'true'\nstdin = 'nothing'", "could not open its input"},
       {"command = 'true'\nsetup = 'exit 5'", "the 'setup' of 'a' exited with status 5"},
       {"command = 'true'\nprepare = 'exit 6'", "the 'prepare' of 'a' exited with status 6"},
-      {"command = 'true'\nformat = 'csv'", "standard output is empty"},
+      {"command = 'true'\nformat = 'csv'", "standard output:1: it is empty"},
       {"command = 'test -e $TMPDIR/ran || cp r.csv {output}; touch $TMPDIR/ran'\nformat = 'csv'",
        "did not write the file"},
       {"size = 'nonesuch'", "finds no file at 'nonesuch'"},
@@ -141,7 +141,7 @@ TEST_CASE("children that print gigabytes do not grow the gate") {
   box.commit_change("n", "1\n", "2\n");
   const Ran ran = box.gate();
   CHECK(ran.verdict("pattern", "score") == "regressed");
-  CHECK_THAT(ran.err, has("over the limit of 16 MiB"));
+  CHECK_THAT(ran.err, has("over the limit of 256 MiB"));
   CHECK(ran.peak_kibibytes < 100 * 1024L);
   CHECK(std::stoi(box.sh("du -sm $HOME/.cache")) < 100);
 }

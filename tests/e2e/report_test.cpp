@@ -144,7 +144,7 @@ TEST_CASE("a schema 1 report from the first release opens whole") {
 TEST_CASE("report refuses what is not a whole report and leaves it alone") {
   const auto [text, message] = GENERATE(table<std::string, std::string>({
       {"", "not valid JSON"},
-      {"{\n\"schema\": 1,", "Line 2"},
+      {"{\n\"schema\": 1,", "bad.json:2"},
       {"[]", "should be an object"},
       {R"({"schema": 2})", "use a newer perfgate"},
       {"{\"schema\": 1, \"results\": [],\n\"verdict\": \"fine\"}", "bad.json:2: 'verdict'"},

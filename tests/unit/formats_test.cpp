@@ -11,8 +11,9 @@ namespace {
 
 std::string read_as_text(const std::string& csv) {
   std::string text;
-  for (const Reading& reading : formats::read("csv", {csv, "f.csv"})) {
-    text += fmt::format("{}|{}|{}", reading.benchmark, reading.metric.name, reading.metric.unit);
+  for (const Reading& reading : formats::read("csv", {csv, "f.csv"}).readings) {
+    text +=
+        fmt::format("{}|{}|{}", reading.identity.name, reading.metric.name, reading.metric.unit);
     for (const double value : reading.values) text += fmt::format(" {:.6g}", value);
     text += ";";
   }
@@ -49,7 +50,7 @@ TEST_CASE("csv names may hold commas and quotes") {
 TEST_CASE("bad csv is refused with its line") {
   const std::string header = "benchmark,metric,value,unit\n";
   const auto [text, message] = GENERATE_COPY(table<std::string, std::string>({
-      {"", "f.csv is empty"},
+      {"", "f.csv:1: it is empty"},
       {"{\"benchmarks\": []}", "f.csv:1: this is not perfgate's csv"},
       {"benchmark,metric,value\n", "f.csv:1: the header has no 'unit'"},
       {header, "f.csv:1: there are no rows"},

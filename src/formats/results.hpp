@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "core/series.hpp"
+
+namespace perfgate::formats {
+
+// Why a file names a benchmark or a metric, and has no value for it.
+struct Absence {
+  enum class Kind {
+    failed,
+    skipped,
+    ignored,     // Skipped, and most likely a test and no benchmark.
+    not_finite,  // Of this metric alone; the others are of the whole benchmark.
+  };
+
+  Kind kind;
+  Identity identity;
+  Metric metric;
+  std::string message;
+};
+
+// All that one results file says.
+struct Results {
+  std::string format;
+  std::vector<Reading> readings;  // In order of first appearance.
+  std::vector<Absence> absences;
+  std::map<std::string, std::string> machine;  // Such as "CPU" and "cores".
+  std::string name_suffix;                     // What the machine adds to every name, as Go's "-8".
+  bool rows_are_launches = false;
+  double iterations = 0;  // Of each thread, in the last result that says.
+};
+
+}  // namespace perfgate::formats

@@ -1,0 +1,109 @@
+#include "gate/result_files.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstring>
+#include <set>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "formats/formats.hpp"
+#include "process/signals.hpp"
+
+namespace perfgate::gate {
+namespace {
+
+std::vector<fs::path> files_of(const fs::path& side) {
+  std::error_code unknown;
+  if (!fs::is_directory(side, unknown)) return {side};
+  std::vector<fs::path> files;
+  for (const auto& item : fs::directory_iterator(side)) {
+    if (!item.is_directory() && !item.path().filename().string().starts_with('.')) {
+      files.push_back(item.path());
+    }
+  }
+  if (files.empty()) {
+    throw Error(fmt::format("the folder {} has no files", quote(side.string())),
+                "put one results file for each run directly in it");
+  }
+  std::sort(files.begin(), files.end(), [](const fs::path& a, const fs::path& b) {
+    return strverscmp(a.c_str(), b.c_str()) < 0;
+  });
+  return files;
+}
+
+// Go ends every name in the machine's number of CPUs, unless that is 1.
+measure::Renamed across_suffixes(const Sides<Runs>& runs, const Sides<std::set<Identity>>& names) {
+  const Sides<std::string> suffix{runs.base.front().name_suffix, runs.head.front().name_suffix};
+  measure::Renamed renamed;
+  if (suffix.base == suffix.head) return renamed;
+  for (const Identity& old : names.base) {
+    if (names.head.contains(old) || !old.name.ends_with(suffix.base)) return {};
+    Identity now{old.name.substr(0, old.name.size() - suffix.base.size()) + suffix.head,
+                 old.context};
+    if (names.head.contains(now)) renamed.emplace(old, std::move(now));
+  }
+  return renamed;
+}
+
+}  // namespace
+
+Runs read_side(const fs::path& side, const std::string& format) {
+  Runs runs;
+  for (const fs::path& file : files_of(side)) {
+    process::throw_if_interrupted();
+    runs.push_back(formats::read(format, {read_file(file), file.string()}));
+  }
+  return runs;
+}
+
+void check_alike(const Sides<Runs>& runs, Comparison& comparison) {
+  std::map<std::string, Sides<std::set<std::string>>> facts;
+  std::set<std::string> formats;
+  for (const Side side : both_sides) {
+    for (const formats::Results& run : runs[side]) {
+      formats.insert(run.format);
+      for (const auto& [key, value] : run.machine) facts[key][side].insert(value);
+    }
+  }
+  const auto list = [](const std::set<std::string>& values) {
+    return quote(join({values.begin(), values.end()}, ", "));
+  };
+  std::vector<std::string> differences;
+  for (const auto& [key, values] : facts) {
+    if (values.base.empty() || values.head.empty() || values.base == values.head) continue;
+    differences.push_back(
+        fmt::format("{} {} on base and {} on head", key, list(values.base), list(values.head)));
+  }
+  if (!differences.empty()) {
+    comparison.warnings.push_back(fmt::format(
+        "The results come from different machines, which may be all that the change shows: {}.",
+        join(differences, "; ")));
+  }
+  if (formats.size() > 1)
+    comparison.warnings.push_back("The files are in different formats: " + list(formats) + ".");
+}
+
+void match_names(Sides<Runs>& runs, const config::Renames& renames, Comparison& comparison) {
+  if (renames.empty() && runs.base.front().name_suffix == runs.head.front().name_suffix) return;
+  Sides<std::set<Identity>> names;
+  for (const Side side : both_sides) {
+    for (const formats::Results& run : runs[side]) measure::add_identities(run, names[side]);
+  }
+  measure::Renamed renamed = across_suffixes(runs, names);
+  if (!renamed.empty()) {
+    const auto shown = [](const Runs& side) {
+      return side.front().name_suffix.empty() ? "no number" : quote(side.front().name_suffix);
+    };
+    comparison.warnings.push_back(
+        fmt::format("Base's names end in {} and head's in {}. They were joined, taking that for "
+                    "GOMAXPROCS: the "
+                    "results may come from different machines.",
+                    shown(runs.base), shown(runs.head)));
+  }
+  renamed.merge(measure::renames_between(names, renames));
+  for (formats::Results& run : runs.base) measure::apply_renames(renamed, run);
+}
+
+}  // namespace perfgate::gate

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/comparison.hpp"
+#include "core/files.hpp"
+#include "formats/results.hpp"
+#include "measure/renames.hpp"
+
+namespace perfgate::gate {
+
+using Runs = std::vector<formats::Results>;
+
+// A file, or each file of a folder in the order of the runs: run2 before run10.
+Runs read_side(const fs::path& side, const std::string& format);
+
+// Warns of what makes the two sides' files unfit to compare.
+void check_alike(const Sides<Runs>& runs, Comparison& comparison);
+
+// Gives base's results the names that head has for them.
+void match_names(Sides<Runs>& runs, const config::Renames& renames, Comparison& comparison);
+
+}  // namespace perfgate::gate

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "config/plan.hpp"
+#include "formats/results.hpp"
+
+namespace perfgate::measure {
+
+using Arguments = std::vector<std::string>;
+
+struct Answer {
+  bool succeeded = false;
+  std::string output;
+  std::string errors;
+  std::string failure;  // How it failed, with its last lines.
+};
+
+// Runs one side's program with more arguments.
+using Ask = std::function<Answer(const Arguments&)>;
+
+// The least that a harness can run alone.
+struct Case {
+  std::string name;
+  std::vector<std::string> benchmarks;  // What it reports: for most harnesses, just its name.
+};
+
+struct Listing {
+  std::vector<Case> cases;
+  bool can_fix_iterations = false;
+  std::vector<std::string> notes;
+};
+
+// How long a launch measures: a number of iterations, or if that is 0, about `seconds`.
+struct Length {
+  double seconds = 0;
+  std::uint64_t iterations = 0;
+};
+
+// How to drive one kind of benchmark program.
+struct Harness {
+  const char* format;
+  const char* main_metric;
+  double sample_seconds;  // Short, so that the two sides of a pair meet the same machine.
+  // Whether --help is this harness's.
+  bool (*wrote_help)(const std::string& help);
+  // Throws Error if the program cannot list them.
+  Listing (*list)(const Ask& ask, const Command& command);
+  // An argument may name {output}.
+  Arguments (*arguments)(const std::string& name, Length length, const Listing& listing,
+                         const Command& command);
+  // False if a result is not the case's. Otherwise it is given the identity that it has on
+  // every machine, and under the case's name on head.
+  bool (*claim)(Identity& result, const std::string& name, const std::string& head_name);
+};
+
+extern const Harness google_benchmark_harness;
+extern const Harness catch2_harness;
+extern const Harness go_harness;
+
+std::optional<config::HarnessKind> harness_that_wrote(const std::string& help);
+
+// For config::HarnessKind::automatic it asks the program, and throws Error if that is none.
+const Harness& find_harness(config::HarnessKind kind, const Ask& ask);
+
+// The answer's standard output. Throws Error if the program failed.
+std::string output_of(const Answer& answer);
+
+// A regular expression, in any dialect, for exactly this text.
+std::string exactly(std::string_view text);
+
+}  // namespace perfgate::measure

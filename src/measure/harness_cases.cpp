@@ -1,0 +1,91 @@
+#include "measure/harness_cases.hpp"
+
+#include <fmt/format.h>
+
+#include <map>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+
+namespace perfgate::measure {
+namespace {
+
+std::optional<Fault> list_side(const config::Benchmark& benchmark, Side side, Runner& runner,
+                               HarnessProgram& program) {
+  const Ask ask = [&](const Arguments& arguments) { return runner.ask(arguments); };
+  try {
+    if (program.harness == nullptr)
+      program.harness = &find_harness(benchmark.harness.value_or(config::HarnessKind{}), ask);
+    program.listings[side] = program.harness->list(ask, benchmark.command);
+    if (side == Side::head && program.listings.head.cases.empty()) {
+      throw Error("it has none", "check that it is the right program, and any filter in 'command'");
+    }
+    return std::nullopt;
+  } catch (const Error& error) {
+    return Fault{FaultKind::run_failed, side,
+                 fmt::format("on {}, the benchmarks of {} could not be listed: {}", name_of(side),
+                             quote(benchmark.name), error.cause_and_fix())};
+  }
+}
+
+std::vector<Subject> subjects_of(const Case& listed, const config::Benchmark& benchmark,
+                                 const Harness& harness) {
+  std::vector<Subject> subjects;
+  subjects.reserve(listed.benchmarks.size());
+  for (const std::string& name : listed.benchmarks) {
+    subjects.push_back(
+        {benchmark.name + "/" + name, benchmark.name, make_metric(harness.main_metric, "s")});
+  }
+  return subjects;
+}
+
+std::vector<PairedCase> pair_cases(const std::shared_ptr<const HarnessProgram>& program,
+                                   const config::Benchmark& benchmark) {
+  Sides<std::set<Identity>> names;
+  for (const Side side : both_sides) {
+    for (const Case& each : program->listings[side].cases) names[side].insert({each.name});
+  }
+  const auto renamed = renames_between(names, benchmark.renames);
+  std::map<std::string, const Case*> unpaired;  // Base's, by the name that head would have.
+  for (const Case& each : program->listings.base.cases) {
+    const auto found = renamed.find({each.name});
+    unpaired[found == renamed.end() ? each.name : found->second.name] = &each;
+  }
+
+  std::vector<PairedCase> cases;
+  for (const Case& each : program->listings.head.cases) {
+    const auto partner = unpaired.extract(each.name);
+    cases.push_back({{program, {partner ? partner.mapped()->name : "", each.name}},
+                     subjects_of(each, benchmark, *program->harness)});
+  }
+  for (const auto& [name, each] : unpaired) {
+    cases.push_back({{program, {name, ""}}, subjects_of(*each, benchmark, *program->harness)});
+  }
+  return cases;
+}
+
+}  // namespace
+
+HarnessCases find_cases(const config::Benchmark& benchmark, const workspace::Workspace& workspace,
+                        const std::function<void()>& on_tick) {
+  Sides<Runner> runners{{benchmark, workspace, Side::base, on_tick},
+                        {benchmark, workspace, Side::head, on_tick}};
+  Sides<std::optional<Fault>> faults{workspace.tree(Side::base).fault, std::nullopt};
+  const auto program = std::make_shared<HarnessProgram>();
+  if (!benchmark.setup.empty())
+    program->setups = set_up_both(runners, {Side::head, Side::base}, faults, workspace);
+
+  HarnessCases found;
+  for (const Side side : {Side::head, Side::base}) {
+    if (!faults[side] && !faults.head)
+      faults[side] = list_side(benchmark, side, runners[side], *program);
+    for (const auto& warning : runners[side].warnings()) add_once(found.warnings, warning);
+  }
+  program->base_fault = faults.base;
+  found.fault = faults.head;
+  found.notes = program->listings.head.notes;
+  if (!found.fault) found.cases = pair_cases(program, benchmark);
+  return found;
+}
+
+}  // namespace perfgate::measure

@@ -1,0 +1,83 @@
+#include <fmt/format.h>
+#include <re2/re2.h>
+
+#include <set>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "formats/formats.hpp"
+#include "measure/harness.hpp"
+
+namespace perfgate::measure {
+namespace {
+
+bool is_go_help(const std::string& help) {
+  return help.find("-test.bench") != std::string::npos;
+}
+
+// Go matches each level of a name by its own expression. Only -test.v shows a skip.
+Arguments run_only(const std::string& name, const std::string& time) {
+  std::vector<std::string> levels = split(name, '/');
+  for (std::string& level : levels) level = exactly(level);
+  return {"-test.run=^$",
+          "-test.bench=" + join(levels, "/"),
+          "-test.benchtime=" + time,
+          "-test.count=1",
+          "-test.benchmem",
+          "-test.v"};
+}
+
+// Sub-benchmarks show only when their parent runs. On one CPU, names have no suffix.
+std::vector<std::string> leaves_of(const std::string& parent, const Ask& ask) {
+  Arguments arguments = run_only(parent, "1x");
+  arguments.emplace_back("-test.cpu=1");
+  const Answer answer = ask(arguments);
+  std::vector<std::string> names;
+  try {
+    const auto results = formats::read("go", {answer.output + answer.errors, "its output"});
+    for (const Reading& reading : results.readings) names.push_back(reading.identity.name);
+    for (const formats::Absence& absence : results.absences) names.push_back(absence.identity.name);
+    if (answer.succeeded || !results.absences.empty()) return names;
+  } catch (const Error&) {
+    // Running the parent by itself will show what is wrong.
+  }
+  names.push_back(parent);
+  return names;
+}
+
+Listing list_go(const Ask& ask, const Command& /*command*/) {
+  static const RE2 function(R"(Benchmark[\pL\pN_]*)");
+  Listing listing{.can_fix_iterations = true};
+  std::set<std::string> seen;
+  for (const std::string& line : split(output_of(ask({"-test.list=^Benchmark"})), '\n')) {
+    if (!RE2::FullMatch(line, function)) continue;
+    for (const std::string& name : leaves_of(line, ask)) {
+      if (seen.insert(name).second) listing.cases.push_back({name, {name}});
+    }
+  }
+  return listing;
+}
+
+Arguments go_arguments(const std::string& name, Length length, const Listing& /*listing*/,
+                       const Command& /*command*/) {
+  return run_only(name, length.iterations > 0 ? fmt::format("{}x", length.iterations)
+                                              : fmt::format("{:f}s", length.seconds));
+}
+
+// One binary is one package. GOMAXPROCS moves to the context, where only -test.cpu makes it show.
+bool claim_go(Identity& result, const std::string& name, const std::string& head_name) {
+  static const RE2 suffix(R"((?:-(\d+))?)");
+  std::string processors;
+  if (!result.name.starts_with(name) ||
+      !RE2::FullMatch(result.name.substr(name.size()), suffix, &processors))
+    return false;
+  result = {head_name, "GOMAXPROCS=" + (processors.empty() ? "1" : processors)};
+  return true;
+}
+
+}  // namespace
+
+// Long enough for the garbage collector to take its share.
+const Harness go_harness{"go", "time", 0.05, is_go_help, list_go, go_arguments, claim_go};
+
+}  // namespace perfgate::measure

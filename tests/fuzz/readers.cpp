@@ -1,0 +1,23 @@
+// libFuzzer's entry to the readers. tests/fuzz/run builds and runs it.
+#include <cmath>
+#include <cstdint>
+#include <cstdlib>
+
+#include "core/error.hpp"
+#include "formats/formats.hpp"
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  using namespace perfgate;
+  try {
+    const auto results = formats::read("", {{reinterpret_cast<const char*>(data), size}, "f"});
+    for (const Reading& reading : results.readings) {
+      if (reading.values.empty() || reading.identity.name.empty()) std::abort();
+      for (const double value : reading.values) {
+        if (!(std::abs(value) <= largest_value)) std::abort();
+      }
+    }
+  } catch (const Error& error) {
+    if (!std::string_view(error.what()).starts_with("f:")) std::abort();
+  }
+  return 0;
+}

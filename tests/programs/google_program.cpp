@@ -1,0 +1,30 @@
+// Each line of the file `plan` is a benchmark: milliseconds or an action, then its name.
+#include <benchmark/benchmark.h>
+
+#include <cstdlib>
+#include <fstream>
+#include <iostream>
+#include <string>
+
+namespace {
+
+void run_as_planned(benchmark::State& state, const std::string& action, const std::string& name) {
+  if (action == "crash") std::abort();
+  if (action == "fail") return state.SkipWithError("no such device");
+  for ([[maybe_unused]] auto iteration : state) state.SetIterationTime(std::stod(action) / 1000);
+  state.SetBytesProcessed(state.iterations());
+  std::ofstream(std::string(std::getenv("OUT")) + "/ran", std::ios::app)
+      << state.iterations() << ' ' << name << '\n';
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  std::cout << "A banner that is no benchmark's name\n";
+  std::ifstream plan("plan");
+  for (std::string action, name; plan >> action && std::getline(plan.ignore(), name);) {
+    benchmark::RegisterBenchmark(name.c_str(), run_as_planned, action, name)->UseManualTime();
+  }
+  benchmark::Initialize(&argc, argv);
+  benchmark::RunSpecifiedBenchmarks();
+}
