@@ -26,31 +26,32 @@ void CaseDriver::aim(const config::Benchmark& benchmark, Sides<Runner>& runners,
 std::string CaseDriver::calibrate(const config::Benchmark& benchmark,
                                   Sides<Runner>& runners) const {
   const double usual = program->harness->sample_seconds;
-  Length length{benchmark.min_sample_time.value_or(usual)};
+  // A program that is slow to start may as well measure for as long.
+  Length length{benchmark.min_sample_time.value_or(
+      std::clamp(program->startup_seconds, usual, longest_own_choice))};
   aim(benchmark, runners, length);
   if (usual == 0) return "";
 
+  const auto can_fix = [&](Side side) {
+    return names[side].empty() || program->listings[side].can_fix_iterations;
+  };
+  if (!can_fix(Side::base) || !can_fix(Side::head)) {
+    return "Each benchmark ran alone. This version of the harness cannot be given a number of "
+           "iterations, and chose its own.";
+  }
   // The slower side sets the count, so that no regression can make a launch endless.
   std::optional<double> iterations;
-  double launch_seconds = longest_own_choice;
-  bool can_fix = true;
+
   for (const Side side : both_sides) {
     if (names[side].empty()) continue;
     const Run run = runners[side].run(false);
-    can_fix = can_fix && program->listings[side].can_fix_iterations;
     if (run.fault || run.figures.results.iterations < 1) continue;
     iterations = std::min(run.figures.results.iterations, iterations.value_or(1e15));
-    launch_seconds = std::min(launch_seconds, run.usage.wall_seconds);
   }
   if (!iterations) return "";
-  // A program that is slow to start may as well measure for a part of that time.
-  const double stretch = benchmark.min_sample_time ? 1 : std::max(1.0, launch_seconds / 4 / usual);
-  length.seconds *= stretch;
-  if (can_fix) length.iterations = static_cast<std::uint64_t>(*iterations * stretch);
+  length.iterations = static_cast<std::uint64_t>(*iterations);
   aim(benchmark, runners, length);
-  return can_fix ? "Each benchmark ran alone, with the same number of iterations on both sides."
-                 : "Each benchmark ran alone. This version of the harness cannot be given a number "
-                   "of iterations, and chose its own.";
+  return "Each benchmark ran alone, with the same number of iterations on both sides.";
 }
 
 }  // namespace perfgate::measure

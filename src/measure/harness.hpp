@@ -17,6 +17,7 @@ struct Answer {
   std::string output;
   std::string errors;
   std::string failure;  // How it failed, with its last lines.
+  double seconds = 0;
 };
 
 // Runs one side's program with more arguments.

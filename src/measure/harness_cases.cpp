@@ -12,7 +12,12 @@ namespace {
 
 std::optional<Fault> list_side(const config::Benchmark& benchmark, Side side, Runner& runner,
                                HarnessProgram& program) {
-  const Ask ask = [&](const Arguments& arguments) { return runner.ask(arguments); };
+  const Ask ask = [&](const Arguments& arguments) {
+    Answer answer = runner.ask(arguments);
+    if (program.startup_seconds == 0 || answer.seconds < program.startup_seconds)
+      program.startup_seconds = answer.seconds;
+    return answer;
+  };
   try {
     if (program.harness == nullptr)
       program.harness = &find_harness(benchmark.harness.value_or(config::HarnessKind{}), ask);

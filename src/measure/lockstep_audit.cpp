@@ -67,10 +67,6 @@ bool blocks_differ(const std::vector<Pair>& pairs) {
   return std::abs(head - base) > 0.15 + 0.1 * std::min(base, head);
 }
 
-bool ran_in_parallel(const Usage& run) {
-  return run.cpu_seconds > 1.03 * run.wall_seconds + 0.0005;
-}
-
 }  // namespace
 
 LockstepAudit::LockstepAudit(double threshold, bool insisted, double free_memory)
@@ -132,7 +128,7 @@ std::optional<std::string> LockstepAudit::doubt_from_solo_runs() const {
   Sides<double> typical_waits;
   Sides<double> memory;
   for (const Side side : both_sides) {
-    const auto parallel = each(solo_, side, ran_in_parallel);
+    const auto parallel = each(solo_, side, &Usage::was_parallel);
     if (*std::max_element(parallel.begin(), parallel.end()) > 0) {
       return name_of(side) + " uses more than one core";
     }

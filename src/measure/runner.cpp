@@ -92,6 +92,7 @@ Run Runner::run(bool watch_files) {
   FigureReader reader(benchmark_, side_, narrowing_.format, output_file());
   process::Launch launch = main_launch();
   launch.watch_files = watch_files;
+  launch.turns.core = core_;
   launch.on_output = [&](process::Stream stream, std::string_view chunk) {
     reader.feed(stream, chunk);
   };
@@ -156,7 +157,8 @@ Answer Runner::ask(const Arguments& arguments) {
   };
   const process::Finished finished = process::run(launch);
   return {!finished.failure, output.take(), errors.take(),
-          finished.failure.value_or("") + finished.last_lines(lines_shown)};
+          finished.failure.value_or("") + finished.last_lines(lines_shown),
+          finished.usage.wall_seconds};
 }
 
 void Runner::import_first_from(const fs::path& folder) {

@@ -45,6 +45,9 @@ class Runner {
   // Holds for every later run.
   void narrow(Narrowing narrowing) { narrowing_ = std::move(narrowing); }
 
+  // For later runs; -1 leaves them free.
+  void hold_to(int core) { core_ = core; }
+
   // Lengthens the environment, which moves the program's stack.
   void pad_environment(std::size_t bytes) { padding_ = bytes; }
 
@@ -70,6 +73,7 @@ class Runner {
   workspace::Isolation isolation_;
   std::function<void()> on_tick_;
   Narrowing narrowing_;
+  int core_ = -1;
   std::size_t padding_ = 0;
   std::vector<std::string> warnings_;
 };

@@ -98,6 +98,8 @@ void Trial::run_solo_pair(const ScheduleTerms& terms) {
   if (first) get_ready(order);
   const Stopwatch watch;
   vary_what_is_accidental(order, terms);
+  const int core = core_choice_.next();
+  for (const Side side : both_sides) runners_[side].hold_to(core);
   Sides<Run> runs = first ? launch_and_inspect(order) : launch_both(order, false);
   spent_.seconds += watch.seconds();
   longest_solo_pair_ = std::max(longest_solo_pair_, watch.seconds());
@@ -105,6 +107,7 @@ void Trial::run_solo_pair(const ScheduleTerms& terms) {
   for (const Side side : both_sides) {
     if (runs[side].fault) faults_[side] = runs[side].fault;
   }
+  if (driver_ && !first) core_choice_.learn_from({runs.base.usage, runs.head.usage});
   rename(benchmark_.renames, runs.base.figures.results, runs.head.figures.results);
   for (const Side side : both_sides) {
     if (can_run(side)) record(side, std::move(runs[side].figures));
@@ -244,9 +247,10 @@ std::vector<Series> Trial::finished_series() const {
   if (!audit_) return all;
 
   const bool lockstep = audit_->is_confirmed();
-  const std::string reason =
+  std::string reason =
       lockstep ? "solo runs agree with it, and show no waiting or parallelism"
                : audit_->doubt().value_or("too few solo runs fitted in to confirm lockstep");
+  if (core_choice_.holds_to_one()) reason += "; each pair ran on one core, as it has one thread";
   if (explains_schedule_ && !fault()) {
     notes.push_back(lockstep ? "In lockstep, as " + reason + ". The times shown are solo times."
                              : "Interleaved, as " + reason + ".");

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "measure/case_driver.hpp"
+#include "measure/core_choice.hpp"
 #include "measure/fresh_copies.hpp"
 #include "measure/lockstep_audit.hpp"
 #include "measure/order.hpp"
@@ -66,6 +67,7 @@ class Trial {
   PairOrder lockstep_order_;
   Sides<Runner> runners_;
   std::optional<CaseDriver> driver_;
+  CoreChoice core_choice_;  // For a case of a harness.
   Sides<std::optional<Fault>> faults_;
   workspace::Period setups_;
   Sides<FreshCopies> copies_;

@@ -11,6 +11,8 @@ Machine this_machine();
 
 // The cores that this process may run on.
 std::vector<int> allowed_cores();
+// The one that this process is on; -1 if that is not known.
+int present_core();
 
 // Bytes that could be used without swapping, within the limit of a container.
 double available_memory();

@@ -26,6 +26,8 @@ struct Usage {
   double cpu_seconds = 0;  // With the descendants that it waited for.
   double peak_bytes = 0;   // Of its largest single process.
   double blocks = 0;       // How often it gave up the CPU by itself; exiting counts once.
+
+  [[nodiscard]] bool was_parallel() const { return cpu_seconds > 1.03 * wall_seconds + 0.0005; }
 };
 
 struct Launch {

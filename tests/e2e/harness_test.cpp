@@ -29,8 +29,9 @@ TEST_CASE("each Google benchmark runs alone and gets its own verdict") {
             harness_config(
                 "harness = 'google-benchmark'\ncommand = './bench'\nsetup = 'echo >>$OUT/setups'") +
                 "[rename]\n'm/old/manual_time' = 'm/new/manual_time'\n");
-  box.commit_change("plan", "1 same\n1 f<a, b>(*)[1]{2}+'x'\n1 gone\n1 old\n1 crashes\n1 fails\n",
-                    "1 same\n2 f<a, b>(*)[1]{2}+'x'\n1 added\n3 new\ncrash crashes\nfail fails\n");
+  box.commit_change(
+      "plan", "1 threaded\n1 same\n1 f<a, b>(*)[1]{2}+'x'\n1 gone\n1 old\n1 crashes\n1 fails\n",
+      "1 threaded\n1 same\n2 f<a, b>(*)[1]{2}+'x'\n1 added\n3 new\ncrash crashes\nfail fails\n");
   const Ran ran = box.gate();
   CHECK(ran.status == 1);
   CHECK(ran.warnings().empty());
@@ -39,6 +40,8 @@ TEST_CASE("each Google benchmark runs alone and gets its own verdict") {
   };
   CHECK(verdict("same") == "ok");
   CHECK(verdict("f<a, b>(*)[1]{2}+'x'") == "regressed");
+  CHECK_THAT(ran.result("m/threaded/manual_time", "real_time")["schedule_reason"].asString(),
+             !has("on one core"));
   CHECK(verdict("gone") == "removed");
   CHECK(verdict("added") == "added");
   CHECK(verdict("new") == "regressed");

@@ -5,10 +5,14 @@
 #include <fstream>
 #include <iostream>
 #include <string>
+#include <thread>
 
 namespace {
 
 void run_as_planned(benchmark::State& state, const std::string& action, const std::string& name) {
+  if (name == "threaded") {
+    std::thread([] { std::this_thread::sleep_for(std::chrono::milliseconds(5)); }).join();
+  }
   if (action == "crash") std::abort();
   if (action == "fail") return state.SkipWithError("no such device");
   for ([[maybe_unused]] auto iteration : state) state.SetIterationTime(std::stod(action) / 1000);

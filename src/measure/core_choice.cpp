@@ -1,0 +1,24 @@
+#include "measure/core_choice.hpp"
+
+#include <algorithm>
+
+#include "process/machine.hpp"
+
+namespace perfgate::measure {
+
+// The kernel has put perfgate itself where there is room.
+int CoreChoice::next() const {
+  return holds_to_one() ? process::present_core() : -1;
+}
+
+// Exiting blocks once. Waiting for a thread or a child would block again.
+void CoreChoice::learn_from(const Sides<process::Usage>& pair) {
+  if (state_ != State::unknown) return;
+  if (pair.base.was_parallel() || pair.head.was_parallel()) {
+    state_ = State::parallel;
+  } else if (std::max(pair.base.blocks, pair.head.blocks) <= 1) {
+    state_ = State::single;
+  }
+}
+
+}  // namespace perfgate::measure

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "core/side.hpp"
+#include "process/run.hpp"
+
+namespace perfgate::measure {
+
+// The cores of a shared machine differ in speed from moment to moment, so two short launches are
+// several times more alike on one core than on whichever are free. That would hide parallelism, so
+// they are held to one only after a free pair has shown that neither side has a second thread.
+class CoreChoice {
+ public:
+  // For the next pair: -1 leaves both free.
+  [[nodiscard]] int next() const;
+  void learn_from(const Sides<process::Usage>& pair);
+
+  [[nodiscard]] bool holds_to_one() const { return state_ == State::single; }
+
+ private:
+  enum class State { unknown, single, parallel };
+  State state_ = State::unknown;
+};
+
+}  // namespace perfgate::measure

@@ -1,0 +1,22 @@
+#include "measure/core_choice.hpp"
+
+#include "support/catch.hpp"
+
+namespace perfgate::testing {
+
+TEST_CASE("a pair is held to one core only once neither side has shown a second thread") {
+  const process::Usage single{.wall_seconds = 1, .cpu_seconds = 1, .blocks = 1};
+  const process::Usage waiting{.wall_seconds = 1, .cpu_seconds = 1, .blocks = 2};
+  const process::Usage parallel{.wall_seconds = 1, .cpu_seconds = 2, .blocks = 1};
+
+  measure::CoreChoice choice;
+  CHECK(choice.next() == -1);
+  choice.learn_from({single, waiting});
+  CHECK(choice.next() == -1);
+  const bool seen_parallel = GENERATE(false, true);
+  if (seen_parallel) choice.learn_from({parallel, single});
+  choice.learn_from({single, single});
+  CHECK((choice.next() == -1) == seen_parallel);
+}
+
+}  // namespace perfgate::testing
