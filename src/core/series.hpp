@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "core/glob.hpp"
@@ -22,7 +23,10 @@ struct Identity {
   [[nodiscard]] std::string full() const {
     return context.empty() ? name : name + " [" + context + "]";
   }
-  auto operator<=>(const Identity&) const = default;
+  bool operator==(const Identity&) const = default;
+  bool operator<(const Identity& other) const {
+    return std::tie(name, context) < std::tie(other.name, other.context);
+  }
 };
 
 // What one launch or one file says of one metric, in base units.

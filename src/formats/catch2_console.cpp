@@ -5,6 +5,7 @@ namespace perfgate::formats {
 namespace {
 
 constexpr std::size_t shortest_rule = 20;
+constexpr std::string_view test_case_failed = "the test case failed";
 
 bool is_rule_of(char sign, std::string_view line) {
   line = trim(line);
@@ -29,7 +30,7 @@ class Catch2ConsoleReader {
       if (!trim(line.substr(0, at)).empty()) wrapped_.push_back(trim(line.substr(0, at)));
       fail_current(line.substr(at));
     } else if (trim(line).ends_with(": FAILED:") && !failed_) {
-      fail_current("the test case failed");
+      fail_current(test_case_failed);
     } else if (trim(line).ends_with(": SKIPPED:")) {
       out_.add_absence(Absence::Kind::skipped, {test_case_, test_case_}, time_metric(), "");
     } else if (state_ == State::rows) {
@@ -150,6 +151,13 @@ void read_catch2_console(Collector& out) {
   const std::string_view text = out.document().text;
   if (opening.is_in(text) && !summary.is_in(text))
     out.fail("the output ends before Catch2's summary");
+  // A test case that is tagged as allowed to fail prints the same as any other.
+  static const Expression excused(R"(^test cases: .* failed as expected)");
+  static const Expression failed(R"(^test cases: .* failed *(\||$))");
+  if (excused.is_in(text) && !failed.is_in(text)) {
+    std::erase_if(out.results.absences,
+                  [](const Absence& each) { return each.message == test_case_failed; });
+  }
 }
 
 }  // namespace perfgate::formats

@@ -1,4 +1,4 @@
-#include "formats/expression.hpp"
+#include "formats/cargo_target.hpp"
 #include "formats/readers.hpp"
 
 namespace perfgate::formats {
@@ -12,6 +12,7 @@ class CriterionReader {
     static const Expression labelled(R"((?:(.*?)\s+)??(time|thrpt): +\[(.*))");
     static const Expression started(R"(Benchmarking (.+): Warming up for .*)");
     static const Expression panicked(R"(thread '.*panicked at .*|error: bench failed.*)");
+    note_cargo_target(line, target_);
     std::string name;
     std::string label;
     std::string figures;
@@ -21,7 +22,8 @@ class CriterionReader {
       label == "time" ? add_time(name, figures) : add_throughput(figures);
     } else if (line.starts_with("Benchmarking ") && started.matches(line, &name)) {
       running_ = name;
-    } else if (!running_.empty() && panicked.matches(line)) {
+    } else if ((line.starts_with("thread '") || line.starts_with("error: ")) &&
+               panicked.matches(line)) {
       failure_ = failure_.empty() ? line : failure_;
       if (line.starts_with("error")) end_unfinished();
     } else if (!running_.empty() && line.starts_with("test ") &&
@@ -31,12 +33,17 @@ class CriterionReader {
     if (!trim(line).empty()) previous_ = trim(line);
   }
 
+  // A panic between benchmarks ends the program all the same.
   void end_unfinished() {
-    if (running_.empty()) return;
-    if (failure_.empty())
+    if (!failure_.empty()) {
+      const std::string name = running_.empty() ? "cargo bench" : running_;
+      out_.add_absence(Absence::Kind::failed, out_.identify_new(name, target_), time_metric(),
+                       failure_);
+    } else if (!running_.empty()) {
       out_.fail("the output ends before " + quote(running_) + " has its result");
-    out_.add_absence(Absence::Kind::failed, out_.identify_new(std::exchange(running_, {})),
-                     time_metric(), std::exchange(failure_, {}));
+    }
+    running_.clear();
+    failure_.clear();
   }
 
  private:
@@ -56,8 +63,8 @@ class CriterionReader {
   // A long name stands alone on the line before.
   void add_time(const std::string& name, std::string_view figures) {
     const Quantity time = estimate(figures);
-    last_ =
-        out_.identify_new(trim(name).empty() ? std::string(previous_) : std::string(trim(name)));
+    last_ = out_.identify_new(trim(name).empty() ? std::string(previous_) : std::string(trim(name)),
+                              target_);
     out_.add(*last_, make_metric("time", time.unit, Direction::lower), time.value);
     running_.clear();
     failure_.clear();
@@ -72,6 +79,7 @@ class CriterionReader {
 
   Collector& out_;
   std::string_view previous_;
+  std::string target_;
   std::string running_;
   std::string failure_;
   std::optional<Identity> last_;

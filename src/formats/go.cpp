@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cctype>
 #include <cmath>
 
 #include "formats/expression.hpp"
@@ -18,8 +19,7 @@ GoMetric go_metric(const std::string& written) {
   if (written == "allocs/op") return {make_metric(written, "count", Direction::lower)};
   std::string suffix;
   const Quantity unit = parse_unit(suffixed.matches(written, &suffix) ? suffix : written);
-  const bool is_time = unit.unit == "s" && suffix.empty() && written.ends_with("/op");
-  return {make_metric(is_time ? "time" : written, unit.unit), unit.value};
+  return {make_metric(written, unit.unit), unit.value};
 }
 
 bool is_iteration_count(std::string_view word) {
@@ -39,35 +39,36 @@ class GoReader {
   explicit GoReader(Collector& out) : out_(out) {}
 
   void read(std::string_view line) {
+    const bool named = take_name(line);
     const auto words = words_of(line);
-    if (words.empty()) return;
+    if (words.empty() || (!running_.empty() && read_result(words, named))) return;
     const std::string_view first = words.front();
-    if (line.starts_with("Benchmark") && first != "Benchmarking" && !first.ends_with(':')) {
-      running_ = first;
-      if (words.size() > 1 && is_iteration_count(words[1]))
-        read_result({words.begin() + 1, words.end()});
-    } else if (!running_.empty() && words.size() > 2 && is_iteration_count(first) &&
-               words[2].ends_with("/op")) {
-      read_result(words);  // The program's own output parted it from its name.
-    } else if (const auto at = line.find("--- "); at != std::string_view::npos) {
+    if (const auto at = line.find("--- "); at != std::string_view::npos) {
       read_outcome(line.substr(at));
     } else if (line.starts_with("panic: ") || line.starts_with("fatal error: ")) {
       if (!running_.empty()) add_absence(Absence::Kind::failed, std::string(running_), line);
+    } else if (named) {
+      return;
     } else if (first == "ok" || first == "FAIL" || first == "PASS") {
       read_ending(line, words);
     } else if (first == "Unit" && words.size() > 2) {
-      for (std::size_t i = 2; i < words.size(); ++i)
-        declared_[go_metric(std::string(words[1])).metric.name].emplace_back(words[i]);
+      auto& facts = declared_[words[1] == "ns/op" ? "time" : std::string(words[1])];
+      facts.insert(facts.end(), words.begin() + 2, words.end());
     } else if (first.ends_with(':') && line.starts_with(first)) {
       read_setting(first, trim(line.substr(first.size())));
     }
   }
 
   void finish() {
-    if (!running_.empty() && running_.size() > std::string_view("Benchmark").size() && !ended_) {
+    // A test binary has no line that names its package.
+    if (has_failed_ && !failure_explained_)
+      add_absence(Absence::Kind::failed, std::string(running_.empty() ? "go test" : running_),
+                  "FAIL");
+    if (!running_.empty() && (result_is_due_ || !ended_)) {
       out_.fail("the output ends before " + quote(running_) + " has its result");
     }
     Results& results = out_.results;
+    results.has_ending = ended_;
     results.name_suffix =
         results.readings.empty() ? "" : processor_suffix(results.readings[0].identity.name);
     for (Reading& reading : results.readings) {
@@ -88,28 +89,81 @@ class GoReader {
   }
 
  private:
-  // The iterations, then pairs of a value and its unit.
-  void read_result(const std::vector<std::string_view>& words) {
-    if (words.size() < 3 || words.size() % 2 == 0) {
-      if (words.size() > 1 && !parse_number(words[1])) return;  // A log line.
-      out_.fail("the line is cut off: it should have pairs of a value and a unit");
+  // Takes a benchmark's name off the line. The program's own output can come before and after it.
+  bool take_name(std::string_view& line) {
+    const auto start = line.find("Benchmark");
+    if (start == std::string_view::npos) return false;
+    const auto end = std::min(line.find_first_of(" \t", start), line.size());
+    const std::string_view name = line.substr(start, end - start);
+    const auto next = std::min(line.find_first_not_of(' ', end), line.size());
+    const bool tabbed = line.substr(next).starts_with('\t');
+    const auto rest = words_of(line.substr(end));
+    const bool counted =
+        !rest.empty() && is_iteration_count(rest[0]) &&
+        (rest.size() < 2 || !std::isalpha(static_cast<unsigned char>(rest[1][0])) ||
+         rest[1] == "NaN");
+    const bool announced = rest.empty() && name != "Benchmark";  // By -v.
+    if (name == "Benchmarking" || name.ends_with(':') ||
+        !(tabbed || (start == 0 && (counted || announced))))
+      return false;
+    if (result_is_due_ && !tabbed && !counted) return false;
+    if (result_is_due_) out_.fail(quote(running_) + " has no result before this line");
+    running_ = name;
+    result_is_due_ = tabbed;
+    line.remove_prefix(std::min(next + (tabbed ? 1 : 0), line.size()));
+    return true;
+  }
+
+  // Where the iterations stand, with pairs of a value and its unit from there to the end.
+  static std::optional<std::size_t> find_result(const std::vector<std::string_view>& words,
+                                                bool after_name) {
+    const auto is_value = [](std::string_view word) {
+      return word == "NaN" || word.ends_with("Inf") ||
+             word.find_first_not_of("0123456789.,+-eE") == std::string_view::npos;
+    };
+    std::size_t count = words.size() - 1;
+    bool has_usual_unit = false;
+    for (; count >= 2 && is_value(words[count - 1]) && !is_value(words[count]); count -= 2) {
+      has_usual_unit = has_usual_unit || words[count].find('/') != std::string_view::npos;
+    }
+    const bool found = count + 1 < words.size() &&
+                       std::isdigit(static_cast<unsigned char>(words[count].back())) != 0;
+    return found && (has_usual_unit || (after_name && count == 0)) ? std::optional(count)
+                                                                   : std::nullopt;
+  }
+
+  bool read_result(const std::vector<std::string_view>& words, bool after_name) {
+    const auto count = find_result(words, after_name);
+    if (!count) {
+      const bool begun = is_iteration_count(words[0]) &&
+                         (out_.is_unterminated() || (after_name && !result_is_due_));
+      if (begun) out_.fail("the line is cut off: it should have pairs of a value and a unit");
+      return false;
     }
     if (out_.is_unterminated()) refuse_half_a_unit(words.back());
     const Identity identity = out_.identify(std::string(std::exchange(running_, {})), package_);
-    out_.results.iterations = out_.number(words[0]);
+    const std::string_view digits =
+        words[*count].substr(words[*count].find_last_not_of("0123456789") + 1);
+    out_.results.iterations = out_.number(digits);
     const bool has_time = std::find(words.begin(), words.end(), "ns/op") != words.end();
-    for (std::size_t i = 1; i < words.size(); i += 2) {
+    for (std::size_t i = *count + 1; i < words.size(); i += 2) {
       auto known = metrics_.find(words[i + 1]);
       if (known == metrics_.end())
         known = metrics_.emplace(words[i + 1], go_metric(std::string(words[i + 1]))).first;
-      const auto& [metric, scale] = known->second;
+      auto [metric, scale] = known->second;
+      // Other tools write the time in other units, always first.
+      if (words[i + 1] == "ns/op" ||
+          (!has_time && i == *count + 1 && metric.unit == "s" && metric.name.ends_with("/op"))) {
+        metric.name = time_metric().name;
+      }
       const bool finite = words[i] != "NaN" && !words[i].ends_with("Inf");
       const double value = finite ? out_.number(words[i]) * scale : std::nan("");
       out_.add(identity,
                has_time && metric.name == "MB/s" ? ungated(metric, "restates the time") : metric,
                value);
     }
-    ended_ = false;
+    ended_ = result_is_due_ = false;
+    return true;
   }
 
   void refuse_half_a_unit(std::string_view unit) const {
@@ -136,6 +190,7 @@ class GoReader {
     out_.add_absence(kind, {name, package_}, time_metric(), message);
     failure_explained_ = failure_explained_ || kind == Absence::Kind::failed;
     running_ = {};
+    result_is_due_ = false;
   }
 
   // "pkg:" comes only before a package's first result, which a failure may precede.
@@ -151,13 +206,17 @@ class GoReader {
     const bool names_package = words.size() > 2 && line.find('\t') != std::string_view::npos;
     if (words.size() > 1 && !names_package) return;
     ended_ = true;
-    if (!names_package) return;
+    if (!names_package) {
+      has_failed_ = words[0] == "FAIL";
+      return;
+    }
+    has_failed_ = false;
     name_package(words[1]);
     if (words[0] == "FAIL" && !failure_explained_) {
       add_absence(Absence::Kind::failed, std::string(running_.empty() ? words[1] : running_), line);
     }
     name_package("");
-    running_ = {};
+    if (!result_is_due_) running_ = {};
     failure_explained_ = false;
   }
 
@@ -171,7 +230,9 @@ class GoReader {
   Collector& out_;
   std::string package_;
   std::string_view running_;
+  bool result_is_due_ = false;
   bool ended_ = false;
+  bool has_failed_ = false;
   bool failure_explained_ = false;
   std::size_t placed_ = 0;
   std::map<std::string, GoMetric, std::less<>> metrics_;
@@ -182,7 +243,7 @@ class GoReader {
 
 bool is_go(std::string_view text) {
   static const Expression line(
-      R"(^(Benchmark\S*[ \t]+\d+[ \t]+[-+]?[\d.]|goarch: |[ \t]*\d+[ \t]+[\d.]+ ns/op|FAIL\t\S+)|--- (FAIL|SKIP): Benchmark)");
+      R"(^(Benchmark\S*[ \t]+\d+[ \t]+[-+]?[\d.]|goarch: |FAIL\t\S+)|\d\t *[\d.]+ ns/op|--- (FAIL|SKIP): Benchmark)");
   return line.is_in(text);
 }
 

@@ -108,6 +108,7 @@ void read_google_benchmark(const JsonField& root, Collector& out) {
   for (const GoogleRow& row : rows) best[row.name] = std::max(best[row.name], rank(row));
 
   const std::string program = root["context"]["executable"].spelling();
+  out.results.program = program.substr(program.find_last_of("/\\") + 1);
   for (const GoogleRow& row : rows) {
     if (rank(row) == 0 || rank(row) < best[row.name]) continue;
     out.move_to(row.json.offset());

@@ -1,4 +1,4 @@
-#include "formats/expression.hpp"
+#include "formats/cargo_target.hpp"
 #include "formats/readers.hpp"
 
 // Rust's own harness, and Criterion under --output-format bencher.
@@ -7,7 +7,7 @@ namespace {
 
 void add_bench(const Identity& identity, std::string_view figures, Collector& out) {
   static const Expression form(
-      R"(\s*([\d,]+(?:\.\d+)?) (\S+)/iter \(\+/- [\d,.]+\)(?: = (\d+) MB/s)?\s*)");
+      R"(\s*([\d,]+(?:\.\d+)?) (\S+?)(?:/iter)? \(\+/- [\d,.]+\)(?: = (\d+) MB/s)?\s*)");
   std::string digits;
   std::string unit_name;
   std::string megabytes;
@@ -16,7 +16,10 @@ void add_bench(const Identity& identity, std::string_view figures, Collector& ou
   }
   std::erase(digits, ',');  // Whatever the locale, these group thousands.
   const Quantity unit = parse_unit(unit_name);
-  out.add(identity, make_metric("time", unit.unit, Direction::lower),
+  const bool is_rate = unit.unit.ends_with("/s");
+  out.add(identity,
+          is_rate ? make_metric("throughput", unit.unit)
+                  : make_metric("time", unit.unit, Direction::lower),
           out.number(digits) * unit.value);
   if (!megabytes.empty()) {
     out.add(identity, ungated(make_metric("throughput", "B/s"), "restates the time"),
@@ -36,8 +39,10 @@ void read_libtest(Collector& out) {
   static const Expression test(R"(test (.+?) +\.\.\. ?(.*))");
   static const Expression opening(R"(running \d+ tests?\s*)");
   std::string running;  // The program's own output can part a name from its outcome.
+  std::string target;
   bool in_a_run = false;
   out.each_line([&](std::string_view line) {
+    note_cargo_target(line, target);
     if (line.starts_with("running ") && opening.matches(line)) in_a_run = true;
     if (line.starts_with("test result:")) in_a_run = false;
     std::string outcome(line);
@@ -45,12 +50,12 @@ void read_libtest(Collector& out) {
     if (running.empty()) return;
 
     if (const auto at = outcome.find("bench:"); at != std::string::npos) {
-      add_bench(out.identify_new(running), std::string_view(outcome).substr(at + 6), out);
+      add_bench(out.identify_new(running, target), std::string_view(outcome).substr(at + 6), out);
     } else if (outcome.starts_with("FAILED")) {
-      out.add_absence(Absence::Kind::failed, out.identify_new(running), time_metric(), "");
+      out.add_absence(Absence::Kind::failed, out.identify_new(running, target), time_metric(), "");
     } else if (outcome.starts_with("ignored")) {
       // Not numbered, as it must not change the name of a benchmark that ran.
-      out.add_absence(Absence::Kind::ignored, {running}, time_metric(), outcome);
+      out.add_absence(Absence::Kind::ignored, {running, target}, time_metric(), outcome);
     } else if (trim(outcome) != "ok") {
       return;
     }

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -31,6 +32,8 @@ struct Results {
   std::vector<Absence> absences;
   std::map<std::string, std::string> machine;  // Such as "CPU" and "cores".
   std::string name_suffix;                     // What the machine adds to every name, as Go's "-8".
+  std::string program;                         // The file name of what wrote it, if it says.
+  std::optional<bool> has_ending;  // Set where a file can be whole without the harness's last line.
   bool rows_are_launches = false;
   double iterations = 0;  // Of each thread, in the last result that says.
 };

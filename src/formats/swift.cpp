@@ -77,6 +77,7 @@ class SwiftReader {
       std::string unit;
       column.matches(fields[i], &sign, &columns_.names.emplace_back(), &unit);
       columns_.deltas = columns_.deltas || !sign.empty();
+      if (unit == "B") columns_.names.back() = "MAX_RSS";
       if (unit.empty() || !SwiftColumns::is_time(columns_.names.back())) continue;
       const Quantity time = parse_unit(unit);
       if (time.unit != "s")

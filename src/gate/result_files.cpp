@@ -47,6 +47,43 @@ measure::Renamed across_suffixes(const Sides<Runs>& runs, const Sides<std::set<I
   return renamed;
 }
 
+// Whether a file gives a context can depend on whether standard error was saved with it.
+void join_across_missing_contexts(const Sides<std::set<Identity>>& names,
+                                  measure::Renamed& renamed) {
+  const auto only = [](const std::set<Identity>& side, const std::string& name) -> const Identity* {
+    const auto first = side.lower_bound({name});
+    if (first == side.end() || first->name != name) return nullptr;
+    return std::next(first) == side.end() || std::next(first)->name != name ? &*first : nullptr;
+  };
+  for (const Identity& old : names.base) {
+    const Identity* const now = only(names.head, old.name);
+    if (now != nullptr && only(names.base, old.name) != nullptr &&
+        old.context.empty() != now->context.empty()) {
+      renamed.emplace(old, *now);
+    }
+  }
+}
+
+// A folder may hold a file for each of several programs, which can use the same name.
+void keep_programs_apart(Runs& runs) {
+  if (std::all_of(runs.begin(), runs.end(),
+                  [&](const auto& run) { return run.program == runs.front().program; }))
+    return;
+  std::map<Identity, std::set<std::string>> programs;
+  for (const formats::Results& run : runs) {
+    std::set<Identity> own;
+    measure::add_identities(run, own);
+    for (const Identity& identity : own) programs[identity].insert(run.program);
+  }
+  for (formats::Results& run : runs) {
+    const auto qualify = [&](Identity& identity) {
+      if (programs[identity].size() > 1) identity.context.insert(0, run.program);
+    };
+    for (Reading& reading : run.readings) qualify(reading.identity);
+    for (formats::Absence& absence : run.absences) qualify(absence.identity);
+  }
+}
+
 }  // namespace
 
 Runs read_side(const fs::path& side, const std::string& format) {
@@ -55,6 +92,7 @@ Runs read_side(const fs::path& side, const std::string& format) {
     process::throw_if_interrupted();
     runs.push_back(formats::read(format, {read_file(file), file.string()}));
   }
+  keep_programs_apart(runs);
   return runs;
 }
 
@@ -81,12 +119,18 @@ void check_alike(const Sides<Runs>& runs, Comparison& comparison) {
         "The results come from different machines, which may be all that the change shows: {}.",
         join(differences, "; ")));
   }
+  const auto has_ending = [](const formats::Results& run) { return run.has_ending.value_or(true); };
+  if (std::all_of(runs.base.begin(), runs.base.end(), has_ending) &&
+      !std::all_of(runs.head.begin(), runs.head.end(), has_ending)) {
+    comparison.warnings.emplace_back(
+        "Head's output lacks the harness's last line, which base's has: it may have died, or be "
+        "cut off.");
+  }
   if (formats.size() > 1)
     comparison.warnings.push_back("The files are in different formats: " + list(formats) + ".");
 }
 
 void match_names(Sides<Runs>& runs, const config::Renames& renames, Comparison& comparison) {
-  if (renames.empty() && runs.base.front().name_suffix == runs.head.front().name_suffix) return;
   Sides<std::set<Identity>> names;
   for (const Side side : both_sides) {
     for (const formats::Results& run : runs[side]) measure::add_identities(run, names[side]);
@@ -103,6 +147,7 @@ void match_names(Sides<Runs>& runs, const config::Renames& renames, Comparison& 
                     shown(runs.base), shown(runs.head)));
   }
   renamed.merge(measure::renames_between(names, renames));
+  join_across_missing_contexts(names, renamed);
   for (formats::Results& run : runs.base) measure::apply_renames(renamed, run);
 }
 

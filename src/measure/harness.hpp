@@ -31,6 +31,9 @@ struct Case {
 
 struct Listing {
   std::vector<Case> cases;
+  // Cases, or their parents, that failed while being listed, and so may have more than was seen.
+  std::vector<std::string> broken;
+  Arguments always;  // What this version needs in every launch.
   bool can_fix_iterations = false;
   std::vector<std::string> notes;
 };

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <map>
 
 #include "core/error.hpp"
@@ -30,6 +31,22 @@ std::optional<Fault> list_side(const config::Benchmark& benchmark, Side side, Ru
     return Fault{FaultKind::run_failed, side,
                  fmt::format("on {}, the benchmarks of {} could not be listed: {}", name_of(side),
                              quote(benchmark.name), error.cause_and_fix())};
+  }
+}
+
+// What a failure hid on one side must run there and fail, and not pass as added or removed.
+void add_hidden_cases(Listing& listing, const Listing& other) {
+  if (listing.broken.empty()) return;
+  std::set<std::string> known;
+  for (const Case& each : listing.cases) known.insert(each.name);
+  for (const Case& each : other.cases) {
+    const auto hides_it = [&](const std::string& name) {
+      return each.name == name || each.name.starts_with(name + "/");
+    };
+    if (!known.contains(each.name) &&
+        std::any_of(listing.broken.begin(), listing.broken.end(), hides_it)) {
+      listing.cases.push_back(each);
+    }
   }
 }
 
@@ -86,6 +103,8 @@ HarnessCases find_cases(const config::Benchmark& benchmark, const workspace::Wor
       faults[side] = list_side(benchmark, side, runners[side], *program);
     for (const auto& warning : runners[side].warnings()) add_once(found.warnings, warning);
   }
+  for (const Side side : both_sides)
+    add_hidden_cases(program->listings[side], program->listings[other(side)]);
   program->base_fault = faults.base;
   found.fault = faults.head;
   found.notes = program->listings.head.notes;

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <set>
 
@@ -37,10 +38,12 @@ Arguments with_options(Arguments arguments, const Command& command, const std::s
   return arguments;
 }
 
-Arguments catch2_arguments(const std::string& name, Length /*length*/, const Listing& /*listing*/,
+Arguments catch2_arguments(const std::string& name, Length /*length*/, const Listing& listing,
                            const Command& command) {
-  return with_options({test_spec(name), "--out", std::string(config::output_placeholder)}, command,
-                      "50");
+  Arguments arguments = listing.always;
+  arguments.insert(arguments.end(),
+                   {test_spec(name), "--out", std::string(config::output_placeholder)});
+  return with_options(arguments, command, "50");
 }
 
 // Version 2 exits with the number of names, so its status says nothing.
@@ -62,10 +65,12 @@ bool is_in_case(const Identity& result, const std::string& name) {
   return place == name || place.starts_with(name + "/") || place.starts_with(name + " #");
 }
 
-// Only a run shows whether a test case has any. One that fails without any is the tests' business.
+// Only a run shows whether a test case has any.
 std::vector<std::string> benchmarks_in(const std::string& name, const Ask& ask,
-                                       const Command& command) {
-  const std::string report = ask(with_options({test_spec(name)}, command, "2")).output;
+                                       const Command& command, Listing& listing) {
+  const Answer answer = ask(with_options({test_spec(name)}, command, "2"));
+  if (!answer.succeeded) listing.broken.push_back(name);
+  const std::string& report = answer.output;
   if (report.find("<BenchmarkResults") == std::string::npos) return {};
   std::vector<std::string> names;
   try {
@@ -79,16 +84,23 @@ std::vector<std::string> benchmarks_in(const std::string& name, const Ask& ask,
 }
 
 Listing list_catch2(const Ask& ask, const Command& command) {
+  static const RE2 own_output(R"((^|\s)(-r|-o|--reporter|--out)\b)");
+  if (RE2::PartialMatch(command.text(), own_output)) {
+    throw Error("its command chooses the reporter or the output file",
+                "leave those options out, as perfgate sets them");
+  }
   const bool version_2 =
       output_of(ask({"--help"})).find("--list-test-names-only") != std::string::npos;
   // Other hidden tests may be hidden because they do harm.
   std::set<std::string> seen;
   Listing listing;
+  // Otherwise version 3 fails when a test case skips any part of itself.
+  if (!version_2) listing.always = {"--allow-running-no-tests"};
   for (const char* const spec :
        {"", "[!benchmark]", "[benchmark]", "[bench]", "[performance]", "[perf]", "*bench*"}) {
     for (const std::string& name : test_names(ask, version_2, spec)) {
       if (!seen.insert(name).second) continue;
-      if (auto benchmarks = benchmarks_in(name, ask, command); !benchmarks.empty()) {
+      if (auto benchmarks = benchmarks_in(name, ask, command, listing); !benchmarks.empty()) {
         listing.cases.push_back({name, std::move(benchmarks)});
       }
     }

@@ -28,16 +28,19 @@ Arguments run_only(const std::string& name, const std::string& time) {
 }
 
 // Sub-benchmarks show only when their parent runs. On one CPU, names have no suffix.
-std::vector<std::string> leaves_of(const std::string& parent, const Ask& ask) {
+std::vector<std::string> leaves_of(const std::string& parent, const Ask& ask, Listing& listing) {
   Arguments arguments = run_only(parent, "1x");
   arguments.emplace_back("-test.cpu=1");
   const Answer answer = ask(arguments);
+  if (!answer.succeeded) listing.broken.push_back(parent);
   std::vector<std::string> names;
   try {
     const auto results = formats::read("go", {answer.output + answer.errors, "its output"});
     for (const Reading& reading : results.readings) names.push_back(reading.identity.name);
-    for (const formats::Absence& absence : results.absences) names.push_back(absence.identity.name);
-    if (answer.succeeded || !results.absences.empty()) return names;
+    for (const formats::Absence& absence : results.absences) {
+      if (absence.identity.name.starts_with(parent)) names.push_back(absence.identity.name);
+    }
+    if (answer.succeeded || (!results.absences.empty() && !names.empty())) return names;
   } catch (const Error&) {
     // Running the parent by itself will show what is wrong.
   }
@@ -51,7 +54,7 @@ Listing list_go(const Ask& ask, const Command& /*command*/) {
   std::set<std::string> seen;
   for (const std::string& line : split(output_of(ask({"-test.list=^Benchmark"})), '\n')) {
     if (!RE2::FullMatch(line, function)) continue;
-    for (const std::string& name : leaves_of(line, ask)) {
+    for (const std::string& name : leaves_of(line, ask, listing)) {
       if (seen.insert(name).second) listing.cases.push_back({name, {name}});
     }
   }

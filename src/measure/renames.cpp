@@ -41,9 +41,10 @@ void apply_renames(const Renamed& renamed, formats::Results& base) {
   for (Reading& reading : base.readings) {
     const auto found = renamed.find(reading.identity);
     if (found == renamed.end()) continue;
-    const bool same_name = found->first.name == found->second.name;
-    reading.note =
-        "Base calls it " + quote(same_name ? found->first.full() : found->first.name) + ".";
+    const auto& [old, now] = *found;
+    if (old.name != now.name || (!old.context.empty() && !now.context.empty())) {
+      reading.note = "Base calls it " + quote(old.name == now.name ? old.full() : old.name) + ".";
+    }
     reading.identity = found->second;
   }
   for (formats::Absence& absence : base.absences) {

@@ -58,12 +58,15 @@ Suite::Suite(const std::vector<config::Benchmark>& benchmarks,
              const workspace::Workspace& workspace, const policy::Policy& policy, Options options,
              Progress& progress)
     : policy_(policy), options_(std::move(options)), progress_(progress) {
+  std::vector<Measured*> harnesses;
   for (const config::Benchmark& benchmark : benchmarks) {
     if (!options_.selection.may_pick(benchmark)) continue;
     Member& member = add_member(benchmark);
     member.measured.fault = workspace.tree(Side::head).fault;
-    if (member.measured.fault || benchmark.harness) continue;
-    if (benchmark.size.empty()) {
+    if (member.measured.fault) continue;
+    if (benchmark.harness) {
+      harnesses.push_back(&member.measured);
+    } else if (benchmark.size.empty()) {
       member.trial.emplace(benchmark, workspace, options_.seed, [this] { show_status(); });
       member.update_rules(policy_, options_.selection);
     } else {
@@ -72,10 +75,7 @@ Suite::Suite(const std::vector<config::Benchmark>& benchmarks,
       member.measured.fault = member.measured.series.front().fault;
     }
   }
-  for (std::size_t i = 0, count = members_.size(); i < count; ++i) {
-    Measured& whole = members_[i]->measured;
-    if (whole.benchmark->harness && !whole.fault) add_cases(whole, workspace);
-  }
+  for (Measured* const whole : harnesses) add_cases(*whole, workspace);
   for (const auto& member : members_) member->position = member->trial ? ++trials_ : 0;
 }
 

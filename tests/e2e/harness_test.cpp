@@ -116,6 +116,12 @@ TEST_CASE("Catch2's benchmarks are found among its tests and read alike from XML
       "--benchmark-resamples 9 $1; }\n"
       "run '-r xml' >base.xml; echo 200 >n; run >head.txt");
   CHECK(box.gate("judge base.xml head.txt").verdict(name, "time") == "regressed");
+
+  // An assertion that fails before the benchmark must not pass for its removal.
+  box.sh("echo 0 >n; touch more; git add -A; git commit -qm broken");
+  const Ran broken = box.gate("compare HEAD~2 HEAD");
+  CHECK(broken.verdict("m/" + name, "time") == "error");
+  CHECK(broken.verdict("m/more", "time") == "added");
 }
 
 TEST_CASE("each Go sub-benchmark runs alone with one number of iterations on both sides") {
@@ -134,7 +140,10 @@ func scripted(ns float64) func(*testing.B) {
 }
 func BenchmarkSort(b *testing.B) { b.Run("n=1", scripted(1)); b.Run("n=1 (big)", scripted(cost)) }
 func BenchmarkGPU(b *testing.B) { b.Skip("no GPU") }
-func BenchmarkBreaks(b *testing.B) { if cost > 1 { panic("oops") }; scripted(1)(b) }
+func BenchmarkBreaks(b *testing.B) {
+  b.Run("first", func(b *testing.B) { if cost > 1 { panic("oops") }; scripted(1)(b) })
+  b.Run("second", func(b *testing.B) { fmt.Print("loading... "); scripted(1)(b) })
+}
 func TestNever(t *testing.T) { fmt.Println("x"); os.Exit(1) }
 )go");
   box.write(
@@ -145,7 +154,8 @@ func TestNever(t *testing.T) { fmt.Println("x"); os.Exit(1) }
   const Ran ran = box.gate();
   CHECK(ran.verdict("m/BenchmarkSort/n=1", "time") == "ok");
   CHECK(ran.verdict("m/BenchmarkSort/n=1_(big)", "time") == "regressed");
-  CHECK(ran.verdict("m/BenchmarkBreaks", "time") == "error");
+  CHECK(ran.verdict("m/BenchmarkBreaks/first", "time") == "error");
+  CHECK(ran.verdict("m/BenchmarkBreaks/second", "time") == "ok");
   CHECK(ran.result("m/BenchmarkGPU", "time")["skipped"] == true);
   const Json::Value iterations = ran.result("m/BenchmarkSort/n=1_(big)", "iterations");
   CHECK(iterations["base"]["min"] == iterations["head"]["max"]);

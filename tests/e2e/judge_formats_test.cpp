@@ -60,6 +60,31 @@ TEST_CASE("a failed row is one error and a skipped one is said to be skipped") {
       2);
 }
 
+TEST_CASE("a context that one side does not give is no other benchmark") {
+  const Sandbox box;
+  const Ran ran =
+      judge_texts(box, "pkg: x\n" + go_lines("A", "1 ns/op") + "PASS\n", go_lines("A", "2 ns/op"));
+  CHECK(ran.verdict("BenchmarkA", "time") == "regressed");
+  CHECK_THAT(ran.warnings(), has("lacks the harness's last line"));
+}
+
+TEST_CASE("two programs in a folder are not pooled") {
+  const Sandbox box;
+  const auto write = [&](const char* side, const char* program, int time) {
+    box.write(
+        fs::path(side) / program,
+        fmt::format(
+            R"({{"context": {{"executable": "{}/{}"}}, "benchmarks": [{{"name": "B", "real_time": {}, "cpu_time": 1}}]}})",
+            side, program, time));
+  };
+  write("base", "a", 1);
+  write("base", "b", 100);
+  write("head", "a", 2);
+  write("head", "b", 100);
+  CHECK(box.gate("judge base head --policy threshold-only").verdict("B [a]", "real_time") ==
+        "regressed");
+}
+
 TEST_CASE("sides in different dimensions are an error") {
   const Sandbox box;
   const Ran ran = judge_texts(box, R"([{"name": "a", "unit": "ms", "value": 1}])",

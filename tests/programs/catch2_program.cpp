@@ -16,11 +16,19 @@
 TEST_CASE("Sleep, \"quoted\" ~ a*b", "[!benchmark]") {
   int milliseconds = 0;
   std::ifstream("n") >> milliseconds;
+  REQUIRE(milliseconds > 0);
   SECTION("inner") {
     BENCHMARK("a name <with> markup that is long enough to wrap on the console") {
       std::this_thread::sleep_for(std::chrono::milliseconds(milliseconds));
     };
   }
+}
+
+TEST_CASE("a benchmark on head alone") {
+  if (!std::ifstream("more")) return;
+  BENCHMARK("more") {
+    return std::chrono::steady_clock::now();
+  };
 }
 
 TEST_CASE("a test without benchmarks") {

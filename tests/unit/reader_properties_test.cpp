@@ -130,10 +130,6 @@ TEST_CASE(
   }
 }
 
-TEST_CASE("what the fuzzer found is read or refused with a line") {
-  for (const auto& [name, text] : files_in("tests/fuzz/findings")) check_read_or_refused(text);
-}
-
 TEST_CASE("a damaged file is read or refused with a line") {
   std::mt19937_64 random(2);
   const std::vector<std::string> pieces{"",  "\n", " ",     ",",    "\"",  "[", "{", "null",

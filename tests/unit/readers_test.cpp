@@ -123,6 +123,23 @@ Objc | time skipped
   }
 }
 
+TEST_CASE("a program's own output and its failures leave every result in place") {
+  const auto [text, expected] = GENERATE(table<std::string, std::string>({
+      {"dots... BenchmarkA-2 \tdots... dots...100\t 2 ns/op\n",
+       "go\nBenchmarkA-2 | time s lower | 2e-09\n"},
+      {"BenchmarkA \t100\n100 items loaded\nBenchmark started\n 100\t 2 ns/op\t 3 ms/op\n",
+       "go\nBenchmarkA | time s lower | 2e-09\nBenchmarkA | ms/op s lower | 0.003\n"},
+      {"BenchmarkA-2 \t--- FAIL: BenchmarkA-2\nFAIL\n", "go\nBenchmarkA-2 | time failed\n"},
+      {"goarch: amd64\nBenchmarkA-2 \tpanic: oops\n", "go\nBenchmarkA-2 | time failed\n"},
+      {"a time:   [1 s 1 s 1 s]\nthread 'main' panicked at b.rs:1\n",
+       "criterion\na | time s lower | 1\ncargo bench | time failed\n"},
+      {"  Running benches/b.rs (target/release/deps/b-0123456789abcdef)\ntest a ... bench: 2 "
+       "ns/iter (+/- 0)\n",
+       "criterion\na [b] | time s lower | 2e-09\n"},
+  }));
+  CHECK(results_in(text) == expected);
+}
+
 TEST_CASE("what is cut off or wrong is refused with its line") {
   const auto [text, message] = GENERATE(table<std::string, std::string>({
       {"\n \n", "f:1: it is empty"},
