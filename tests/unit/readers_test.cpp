@@ -140,6 +140,11 @@ TEST_CASE("a program's own output and its failures leave every result in place")
   CHECK(results_in(text) == expected);
 }
 
+TEST_CASE("benchview's rows survive a spreadsheet") {
+  CHECK(results_in("Default;tp;A;1,5;\n\"default\"\ttp\t A\t2\n") ==
+        results_in("default,tp,A,1.5\ndefault,tp,A,2\n"));
+}
+
 TEST_CASE("what is cut off or wrong is refused with its line") {
   const auto [text, message] = GENERATE(table<std::string, std::string>({
       {"\n \n", "f:1: it is empty"},
