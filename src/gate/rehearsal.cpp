@@ -1,0 +1,170 @@
+#include "gate/rehearsal.hpp"
+
+#include <re2/re2.h>
+
+#include <algorithm>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "gate/pipeline.hpp"
+#include "git/export.hpp"
+#include "measure/harness.hpp"
+#include "process/run.hpp"
+
+namespace perfgate::gate {
+namespace {
+
+constexpr std::size_t most_benchmarks = 3;
+constexpr double seconds_to_try = 30;
+
+// What a build made, by paths from the config's folder.
+struct Products {
+  std::vector<fs::path> programs;
+  std::vector<fs::path> libraries;
+};
+
+Products find_products(const config::Starter& starter, const workspace::Site& site,
+                       const git::Snapshot& sources, fs::file_time_type built) {
+  // Build tools leave programs of their own, from their tests of the compiler.
+  static const RE2 scaffolding(R"((^|/)(CMakeFiles|_deps|meson-private|subprojects|\.[^/]*)/)");
+  Products products;
+  for (const auto& item : fs::recursive_directory_iterator(site.folder)) {
+    const fs::path path = item.path().lexically_relative(site.folder);
+    const auto is_in = [&](const std::string& glob) {
+      return path_matches(glob, path) && (glob == "**" || !path_matches(glob, path.parent_path()));
+    };
+    const auto source = sources.find(item.path().lexically_relative(site.tree));
+    // libz.so keeps its name from one version to the next, and libz.so.1.3 does not.
+    const bool stable_name =
+        is_shared_library(path) ? path.extension() == ".so" : !item.is_symlink();
+    if (!stable_name || !item.is_regular_file() || RE2::PartialMatch(path.string(), scaffolding) ||
+        (source != sources.end() &&
+         !(source->second.untracked && item.last_write_time() >= built)) ||
+        std::none_of(starter.products.begin(), starter.products.end(), is_in)) {
+      continue;
+    }
+    if (is_shared_library(path) || path.extension() == ".a" || path.extension() == ".rlib") {
+      products.libraries.push_back(path);
+    } else if ((item.status().permissions() & fs::perms::owner_exec) != fs::perms::none) {
+      products.programs.push_back(path);
+    }
+  }
+  std::sort(products.programs.begin(), products.programs.end());
+  std::sort(products.libraries.begin(), products.libraries.end());
+  return products;
+}
+
+// Only a program that is named as a benchmark, or is the only one, is run without being asked for.
+std::vector<fs::path> worth_running(std::vector<fs::path> programs) {
+  const auto named = [](const fs::path& path, const char* pattern) {
+    return RE2::PartialMatch(lower_case(path.string()), pattern);
+  };
+  std::vector<fs::path> benchmarks;
+  std::copy_if(programs.begin(), programs.end(), std::back_inserter(benchmarks),
+               [&](const fs::path& path) { return named(path, "bench|perf"); });
+  if (!benchmarks.empty()) return benchmarks;
+  if (programs.size() > 1)
+    std::erase_if(programs, [&](const fs::path& path) { return named(path, "test"); });
+  if (programs.size() > 1) programs.clear();
+  return programs;
+}
+
+// Tries a starter's commands in one exported tree.
+class Rehearsal {
+ public:
+  Rehearsal(const workspace::Project& project, workspace::Site site, Progress& progress)
+      : project_(project), site_(std::move(site)), progress_(progress) {}
+
+  void run(config::Starter& starter, const git::Snapshot& files) {
+    const auto started = fs::file_time_type::clock::now() - std::chrono::seconds(1);
+    if (!starter.build.empty()) build(starter.build);
+    for (const config::Benchmark& benchmark : starter.benchmarks) {
+      config::Benchmark tried = benchmark;
+      if (benchmark.harness)
+        tried.command = benchmark.command.followed_by({"-test.list=^Benchmark"});
+      if (const auto failure = failure_of(tried)) throw Error(*failure, "");
+    }
+    if (!starter.benchmarks.empty()) return;
+
+    const Products products = find_products(starter, site_, files, started);
+    for (const fs::path& program : worth_running(products.programs)) {
+      config::Benchmark benchmark{.command = shell_command(shell_quote(("." / program).string()))};
+      if (starter.benchmarks.size() == most_benchmarks) break;
+      // Only a benchmark program is worth asking: Catch2's may hold tests alone.
+      if (RE2::PartialMatch(lower_case(program.string()), "bench|perf"))
+        benchmark.harness = harness_of(benchmark.command);
+      if (const auto failure = benchmark.harness ? std::nullopt : failure_of(benchmark)) {
+        progress_.step(std::string(first_line(*failure)) + ", so it is left out");
+      } else {
+        add(starter, benchmark, program);
+      }
+    }
+    if (!starter.benchmarks.empty()) return;
+    for (const auto& files_of_a_kind : {products.libraries, products.programs}) {
+      for (const fs::path& file : files_of_a_kind) {
+        if (starter.benchmarks.size() < most_benchmarks) add(starter, {.size = file}, file);
+      }
+    }
+    if (starter.benchmarks.empty()) throw Error("the build made no program and no library", "");
+  }
+
+ private:
+  static void add(config::Starter& starter, config::Benchmark benchmark, const fs::path& file) {
+    const bool taken = std::any_of(starter.benchmarks.begin(), starter.benchmarks.end(),
+                                   [&](const auto& each) { return each.name == file.filename(); });
+    benchmark.name = taken ? file : file.filename();
+    starter.benchmarks.push_back(std::move(benchmark));
+  }
+
+  void build(const std::string& command) {
+    workspace::Isolation isolation(site_, {site_.tree}, project_.environment, {});
+    progress_.step("trying the build on a copy: " + command);
+    const auto finished = launch(shell_command(command), {}, config::Build().timeout, isolation);
+    if (finished.failure)
+      throw Error("the build " + *finished.failure + finished.last_lines(20), "");
+  }
+
+  std::optional<config::HarnessKind> harness_of(const Command& command) {
+    workspace::Isolation isolation(site_, {site_.tree}, project_.environment, {});
+    return measure::harness_that_wrote(
+        launch(command.followed_by({"--help"}), {}, seconds_to_try, isolation).tail);
+  }
+
+  std::optional<std::string> failure_of(const config::Benchmark& benchmark) {
+    workspace::Isolation isolation(site_, {site_.tree}, project_.environment, benchmark.env);
+    progress_.step("trying " + benchmark.command.text());
+    const auto finished = launch(benchmark.command, benchmark.cwd, seconds_to_try, isolation);
+    if (!finished.failure) return std::nullopt;
+    return quote(benchmark.command.text()) + " " + *finished.failure + finished.last_lines(10);
+  }
+
+  process::Finished launch(const Command& command, const fs::path& cwd, double timeout,
+                           workspace::Isolation& isolation) {
+    return process::run({.arguments = command.arguments(),
+                         .directory = isolation.redirect(cwd),
+                         .environment = isolation.environment(),
+                         .timeout = timeout,
+                         .on_tick = [&] { progress_.status(command.text(), std::nullopt); }});
+  }
+
+  const workspace::Project& project_;
+  workspace::Site site_;
+  Progress& progress_;
+};
+
+}  // namespace
+
+void rehearse(config::Starter& starter, const Request& request, Progress& progress) {
+  const git::Repository repository(fs::current_path(), request.access(), progress);
+  const workspace::Project project = project_of({}, repository.root(), request, progress);
+  const git::Snapshot files = repository.working_files();
+  const TemporaryFolder scratch;
+  const fs::path tree = scratch.path() / "tree";
+  git::export_files(files, tree, progress);
+  git::write_metadata(git::stores_of(files), files, tree);
+  const fs::path folder = project.folder.empty() ? tree : tree / project.folder;
+  Rehearsal(project, {project.checkout, scratch.path(), tree, folder, scratch.path()}, progress)
+      .run(starter, files);
+}
+
+}  // namespace perfgate::gate

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "config/starter.hpp"
+#include "core/progress.hpp"
+#include "gate/request.hpp"
+
+namespace perfgate::gate {
+
+// Tries a starter's commands on a copy of the working tree, and fills in its benchmarks from what
+// the build made. Throws Error if the result would not run.
+void rehearse(config::Starter& starter, const Request& request, Progress& progress);
+
+}  // namespace perfgate::gate
