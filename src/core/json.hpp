@@ -13,7 +13,7 @@
 #include "core/text.hpp"
 
 // Reads JSON, with errors that give the file and line. NaN and Infinity are numbers. This is
-// RapidJSON, as jsoncpp, which writes the report, takes ten times as long over a large file.
+// RapidJSON and not jsoncpp, which writes the report: it parses in place, and keeps keys in order.
 namespace perfgate {
 
 inline constexpr int deepest_json_nesting = 64;
