@@ -37,6 +37,9 @@ inputs:
   instructions:
     description: "`true` also counts instructions."
     default: "false"
+  explain:
+    description: "`true` profiles each benchmark that regressed. It needs perf or valgrind."
+    default: "false"
   budget:
     description: "Time for measuring the whole suite, such as 5m."
   timeout:
@@ -55,6 +58,8 @@ inputs:
     description: "Where the JUnit report goes."
   markdown:
     description: "Where the Markdown report goes."
+  html:
+    description: "Where the HTML report goes."
   dry-run:
     description: "`true` says what would be compared, and stops."
     default: "false"
@@ -90,6 +95,9 @@ outputs:
   markdown:
     description: The path of the Markdown report.
     value: ${{ steps.compare.outputs.markdown }}
+  html:
+    description: The path of the HTML report.
+    value: ${{ steps.compare.outputs.html }}
 
 # Inputs reach the scripts through `env` alone: an expression in `run` would be pasted in as code.
 runs:
@@ -151,6 +159,7 @@ runs:
         INPUT_RUN: ${{ inputs.run }}
         INPUT_FORMAT: ${{ inputs.format }}
         INPUT_INSTRUCTIONS: ${{ inputs.instructions }}
+        INPUT_EXPLAIN: ${{ inputs.explain }}
         INPUT_BUDGET: ${{ inputs.budget }}
         INPUT_TIMEOUT: ${{ inputs.timeout }}
         INPUT_SEED: ${{ inputs.seed }}
@@ -160,6 +169,7 @@ runs:
         INPUT_JSON: ${{ inputs.json }}
         INPUT_JUNIT: ${{ inputs.junit }}
         INPUT_MARKDOWN: ${{ inputs.markdown }}
+        INPUT_HTML: ${{ inputs.html }}
         INPUT_DRY_RUN: ${{ inputs.dry-run }}
         INPUT_QUIET: ${{ inputs.quiet }}
         INPUT_VERBOSE: ${{ inputs.verbose }}

@@ -10,12 +10,12 @@ set_source_files_properties(process/spawn.cpp PROPERTIES
   COMPILE_DEFINITIONS PERFGATE_LAUNCHER_FILE="${launcher_file}"
   OBJECT_DEPENDS ${launcher_file})
 
-include(${PROJECT_SOURCE_DIR}/cmake/EmbedPolicies.cmake)
-embed_policies(${CMAKE_CURRENT_BINARY_DIR}/built_in_policies.cpp)
+include(${PROJECT_SOURCE_DIR}/cmake/EmbedFiles.cmake)
+embed_files(${CMAKE_CURRENT_BINARY_DIR}/embedded_files.cpp policies/*.toml src/report/page.*)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(REMOVE_ITEM sources ${launcher_sources} ${CMAKE_CURRENT_SOURCE_DIR}/cli/main.cpp)
-add_library(perfgate_library STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/built_in_policies.cpp)
+add_library(perfgate_library STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/embedded_files.cpp)
 add_dependencies(perfgate_library perfgate_launcher)
 target_include_directories(perfgate_library PUBLIC .)
 target_compile_definitions(perfgate_library PRIVATE PERFGATE_VERSION="${PROJECT_VERSION}")

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "archive/explanation_json.hpp"
 #include "archive/json_report.hpp"
 #include "core/error.hpp"
 #include "core/json.hpp"
@@ -59,6 +60,8 @@ Result read_result(const Field& json) {
     result.noise = Sensitivity{noise["per_run"].number(), noise["per_pair"].number(),
                                noise["detectable"].number(), noise["threshold"].number()};
   }
+  if (const Field explanation = json["explanation"])
+    result.explanation = read_explanation(explanation);
   const Field outcome = json["outcome"];
   result.outcome = outcome ? outcome.choice<Outcome>() : usual_outcome(result.verdict);
   if (const Field error = json["error"]) {
@@ -89,6 +92,11 @@ Comparison from_json(std::string_view text, const std::string& file) {
     throw Error(fmt::format("{} has schema {}, and this perfgate reads up to {}", quote(file),
                             schema, schema_version),
                 "use a newer perfgate");
+  }
+  if (json.has("slower")) {
+    return {.verdict = Outcome::pass,
+            .sources = {read_source(json["base"]), read_source(json["head"])},
+            .explanation = read_explanation(json)};
   }
   json["results"].require(static_cast<bool>(json["results"]), "a list");
 

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "archive/explanation_json.hpp"
 #include "archive/json_report.hpp"
 #include "core/text.hpp"
 
@@ -88,6 +89,7 @@ Json::Value encode(const Result& result) {
     json["noise"]["detectable"] = encode(result.noise->detectable);
     json["noise"]["threshold"] = encode(result.noise->threshold);
   }
+  if (result.explanation) json["explanation"] = write_explanation(*result.explanation);
   json["seconds"] = encode(result.seconds);
   json["notes"] = encode(result.notes);
   for (const Side side : both_sides) json[name_of(side)] = encode(result.sides[side]);
@@ -119,18 +121,14 @@ Json::Value encode(const Machine& machine) {
   return json;
 }
 
-}  // namespace
-
-std::string to_json(const Comparison& comparison) {
+Json::Value encode(const Comparison& comparison) {
   Json::Value json;
-  json["schema"] = schema_version;
   json["verdict"] = name_of(comparison.verdict);
   json["seed"] = Json::UInt64{comparison.seed};
   json["started"] = text_or_null(comparison.started);
   json["seconds"] = encode(comparison.seconds);
   json["policy"] = text_or_null(comparison.policy);
   json["machine"] = encode(comparison.machine);
-  for (const Side side : both_sides) json[name_of(side)] = encode(comparison.sources[side]);
   json["choice"] = text_or_null(comparison.choice);
   json["identical"] = comparison.identical;
   json["results"] = encode(comparison.results);
@@ -140,6 +138,16 @@ std::string to_json(const Comparison& comparison) {
     json["error"]["message"] = encode(comparison.problem->cause);
     json["error"]["fix"] = encode(comparison.problem->fix);
   }
+  return json;
+}
+
+}  // namespace
+
+std::string to_json(const Comparison& comparison) {
+  Json::Value json =
+      comparison.explanation ? write_explanation(*comparison.explanation) : encode(comparison);
+  json["schema"] = schema_version;
+  for (const Side side : both_sides) json[name_of(side)] = encode(comparison.sources[side]);
 
   Json::StreamWriterBuilder style;
   style["indentation"] = "  ";

@@ -11,6 +11,7 @@
 #include "cli/options.hpp"
 #include "cli/outputs.hpp"
 #include "core/error.hpp"
+#include "gate/causes.hpp"
 #include "gate/compare.hpp"
 #include "gate/init.hpp"
 #include "gate/judge_files.hpp"
@@ -60,6 +61,11 @@ std::optional<std::string> execute(Options& options, Comparison& comparison) {
   comparison.seed = request.measuring.seed;
   if (options.verb == Verb::report) {
     comparison = archive::from_json(read_file(options.saved_report), options.saved_report);
+    if (comparison.explanation && options.destinations.contains(Output::junit))
+      throw Error("this report is an explanation, and has no verdicts for JUnit",
+                  "leave out --junit");
+  } else if (options.verb == Verb::explain) {
+    gate::explain_files(request, comparison);
   } else if (options.verb == Verb::judge) {
     gate::judge_files(request, comparison);
   } else {

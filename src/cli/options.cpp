@@ -23,6 +23,7 @@ constexpr const char* footer = R"(Examples:
   perfgate compare main...HEAD --junit perf.xml  a branch against where it left main
   perfgate compare --build make --run ./app      your edits against HEAD, with no config
   perfgate judge base.csv head.csv               results that you have already
+  perfgate explain base.folded head.folded       what moved between two profiles
   perfgate noise                                 which threshold this machine can hold
   perfgate list                                  the benchmarks, and the rule that each gets
   perfgate report perf.json --markdown perf.md   another output from a saved report
@@ -66,10 +67,19 @@ CLI::Option* add_parsed(CLI::App& verb, const std::string& name, T& target, Pars
   return verb.add_option_function<std::string>(name, store, help)->type_name(example);
 }
 
-std::optional<std::uint64_t> parse_seed(const std::string& text) {
-  std::uint64_t seed = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), seed);
-  return error == std::errc{} && *end == '\0' ? std::optional(seed) : std::nullopt;
+std::optional<std::uint64_t> parse_count(const std::string& text) {
+  std::uint64_t count = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
+  return error == std::errc{} && *end == '\0' ? std::optional(count) : std::nullopt;
+}
+
+std::optional<std::uint64_t> parse_positive(const std::string& text) {
+  const auto count = parse_count(text);
+  return count > 0U ? count : std::nullopt;
+}
+
+std::optional<double> parse_steps(const std::string& text) {
+  return parse_positive(text);
 }
 
 std::optional<std::uint64_t> parse_bytes(const std::string& text) {
@@ -93,7 +103,7 @@ void add_policy_options(CLI::App& verb, gate::Request& request) {
       "Only benchmarks with such a name; may be repeated");
 }
 
-void add_output_options(CLI::App& verb, Options& options) {
+void add_output_options(CLI::App& verb, Options& options, bool has_verdicts = true) {
   const auto add_output = [&](Output output, const std::string& what) {
     const auto store = [&options, output](const std::string& path) {
       options.destinations[output] = path;
@@ -104,8 +114,9 @@ void add_output_options(CLI::App& verb, Options& options) {
         ->check(not_empty);
   };
   add_output(Output::json, "the JSON report");
-  add_output(Output::junit, "JUnit XML");
+  if (has_verdicts) add_output(Output::junit, "JUnit XML");
   add_output(Output::markdown, "Markdown");
+  add_output(Output::html, "one self-contained web page");
   add_parsed(verb, "--markdown-limit", options.markdown_bytes, parse_markdown_limit, "64KiB",
              "Cut the Markdown to this size, failures first; at least 4KiB");
 }
@@ -123,7 +134,7 @@ void add_gate_options(CLI::App& verb, Options& options) {
   add(verb, "--format", request.format, "NAME",
       "The format of the results (default for judge: by content): " +
           join(formats::format_names(), ", "));
-  add_parsed(verb, "--seed", request.measuring.seed, parse_seed, "7",
+  add_parsed(verb, "--seed", request.measuring.seed, parse_count, "7",
              "Fixes the order of the runs (default: random)");
   add_output_options(verb, options);
 }
@@ -159,7 +170,37 @@ void add_compare(CLI::App& verb, Options& options) {
   add_measuring_options(verb, options);
   add_parsed(verb, "--policy-from", request.policy_from, named<Side>, "base",
              "Enforce base's policy, not the working tree's (base or head)");
+  verb.add_flag("--explain", request.explain,
+                "Profile each benchmark that regressed, with perf or else callgrind");
   verb.add_flag("--dry-run", options.dry_run, "Say what would be compared, and stop");
+}
+
+void add_judge(CLI::App& verb, Options& options) {
+  gate::Request& request = options.request;
+  add(verb, "BASE", request.names.base, "PATH", "A file, or a folder with a file per run")
+      ->required();
+  add(verb, "HEAD", request.names.head, "PATH", "Likewise")->required();
+  add_gate_options(verb, options);
+  CLI::Option* const loop = add(verb, "--main-loop", request.main_loop.region, "REGION",
+                                "In TinyProfiler logs, the region that takes the steps");
+  loop->needs(
+      add_parsed(verb, "--steps", request.main_loop.steps, parse_steps, "100", "How many it takes")
+          ->needs(loop));
+}
+
+void add_explain(CLI::App& verb, Options& options) {
+  gate::Request& request = options.request;
+  add(verb, "BASE", request.names.base, "PATH",
+      "A TAU, TinyProfiler or callgrind profile, folded stacks, or a folder of runs")
+      ->required();
+  add(verb, "HEAD", request.names.head, "PATH", "Likewise")->required();
+  add_parsed(verb, "--min-share", request.explaining.min_share, parse_percentage, "1%",
+             "Show regions that moved by more than this share of base's total");
+  add_parsed(verb, "--top", request.explaining.top, parse_positive, "10",
+             "Show at most this many slower regions, and as many faster ones");
+  add(verb, "--format", request.format, "NAME", "The format (default: by content)")
+      ->check(CLI::IsMember({"tau", "tinyprofiler", "callgrind", "folded"}));
+  add_output_options(verb, options, false);
 }
 
 Error unknown_argument(const CLI::App& app, const std::string& argument) {
@@ -209,11 +250,8 @@ std::optional<std::string> parse_options(std::vector<std::string> arguments, Opt
   };
   add_compare(add_verb(Verb::compare, "compare", "Build two commits, measure both, and judge"),
               options);
-  CLI::App& judge = add_verb(Verb::judge, "judge", "Judge results that exist already");
-  add(judge, "BASE", request.names.base, "PATH", "A file, or a folder with a file per run")
-      ->required();
-  add(judge, "HEAD", request.names.head, "PATH", "Likewise")->required();
-  add_gate_options(judge, options);
+  add_judge(add_verb(Verb::judge, "judge", "Judge results that exist already"), options);
+  add_explain(add_verb(Verb::explain, "explain", "Say what moved between two profiles"), options);
   add_policy_options(
       add_verb(Verb::list, "list", "List the benchmarks, and the rule that each gets"), request);
   CLI::App& noise = add_verb(Verb::noise, "noise",
@@ -247,7 +285,8 @@ std::optional<std::string> parse_options(std::vector<std::string> arguments, Opt
   if (app.get_subcommands().empty()) {
     throw Error("no command was given", "try 'perfgate compare HEAD~1 HEAD', or 'perfgate --help'");
   }
-  if (!request.format.empty()) formats::check_format_name(request.format);
+  if (!request.format.empty() && options.verb != Verb::explain)
+    formats::check_format_name(request.format);
   return std::nullopt;
 }
 

@@ -10,12 +10,12 @@
 
 namespace perfgate::cli {
 
-enum class Verb { compare, judge, list, noise, report, init };
+enum class Verb { compare, judge, explain, list, noise, report, init };
 
 // The kinds of report. Each has a flag of its name.
-enum class Output { json, junit, markdown };
+enum class Output { json, junit, markdown, html };
 constexpr auto spellings(Output /*tag*/) {
-  return spelled("json", "junit", "markdown");
+  return spelled("json", "junit", "markdown", "html");
 }
 
 // Where each report that was asked for goes: a file, or standard_output.

@@ -9,6 +9,7 @@
 #include "config/load_plan.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "report/html.hpp"
 #include "report/junit.hpp"
 #include "report/markdown.hpp"
 #include "report/terminal.hpp"
@@ -29,13 +30,14 @@ std::string render(Output output, const Comparison& comparison, const Options& o
   switch (output) {
     case Output::json: return archive::to_json(comparison);
     case Output::junit: return report::to_junit(comparison);
+    case Output::html: return report::to_html(comparison);
     default: return report::to_markdown(comparison, options.markdown_bytes);
   }
 }
 
 report::Syntax syntax_of(Output output) {
   if (output == Output::json) return report::Syntax::json;
-  return output == Output::junit ? report::Syntax::xml : report::Syntax::plain;
+  return output == Output::markdown ? report::Syntax::plain : report::Syntax::xml;
 }
 
 // False if any could not be written.
@@ -69,7 +71,7 @@ std::optional<Problem> drop_harmful_destinations(Options& options) {
   std::error_code no_folder;
   if (const auto config = config::find_config(fs::current_path(no_folder)))
     inputs.push_back(*config);
-  if (options.verb == Verb::judge) {
+  if (options.verb == Verb::judge || options.verb == Verb::explain) {
     inputs.insert(inputs.end(), {request.names.base, request.names.head});
   }
   std::optional<Problem> problem;
@@ -90,6 +92,7 @@ std::optional<Problem> drop_harmful_destinations(Options& options) {
 void record_problem(Comparison& comparison, Problem problem) {
   comparison.verdict = std::max(comparison.verdict, Outcome::error);
   comparison.problem = std::move(problem);
+  comparison.explanation.reset();
 }
 
 void publish(Comparison& comparison, const Options& options) {

@@ -47,6 +47,30 @@ PatternMetric read_metric(const Table& table) {
           .scale = unit.value};
 }
 
+void read_main_loop(const Table& table, Benchmark& benchmark) {
+  const auto either = table.find("main_loop") ? table.find("main_loop") : table.find("steps");
+  if (!either) return;
+  if (benchmark.format != "tinyprofiler")
+    either->fail(quote(either->key()) + " needs a TinyProfiler report",
+                 R"(add format = "tinyprofiler")");
+  constexpr std::string_view example =
+      R"(100, or { file = "inputs", pattern = 'max_step *= *(\d+)' })";
+  benchmark.main_loop = table.require("main_loop", "name the region that takes the steps").text();
+  const Value steps = table.require("steps", fmt::format("add steps = {}", example));
+  steps.expect(steps.node().is_integer() || steps.node().is_table(), "a whole number or a table",
+               example);
+  if (steps.node().is_integer()) {
+    benchmark.steps.count = static_cast<double>(steps.count(1, std::size_t{1} << 50));
+    return;
+  }
+  const Table source = steps.table({"file", "pattern"});
+  const std::string fix = fmt::format("write steps = {}", example);
+  benchmark.steps.file = source.require("file", fix).text();
+  const Value pattern = source.require("pattern", fix);
+  const std::string expression = pattern.text();
+  benchmark.steps.pattern = pattern.placing_errors([&] { return formats::Pattern(expression); });
+}
+
 void read_figures(const Table& table, Benchmark& benchmark) {
   if (const auto key = table.find("format")) {
     benchmark.format = key->text();
@@ -93,7 +117,8 @@ void read_harness(const Table& table, const Value& harness, Benchmark& benchmark
   std::string& first = benchmark.command.words.front();
   if (benchmark.command.words.size() == 1 && first.find_first_of("/ \t$'\"") == std::string::npos)
     first = "./" + first;
-  for (const char* const name : {"format", "metric", "timed", "instructions"}) {
+  for (const char* const name :
+       {"format", "metric", "timed", "instructions", "main_loop", "steps"}) {
     if (const auto key = table.find(name)) {
       key->fail(fmt::format("'{}' cannot go with 'harness'", name),
                 "give it a [[benchmark]] of its own");
@@ -136,15 +161,17 @@ Benchmark read_benchmark(const Table& table) {
       table.require("command", R"(add command = "./app", or size = "app" for a file's size)")
           .command();
   read_figures(table, benchmark);
+  read_main_loop(table, benchmark);
   return benchmark;
 }
 
 std::vector<Benchmark> read_benchmarks(const Value& value) {
   std::vector<Benchmark> benchmarks;
   std::map<std::string, std::string> places;
-  for (const Table& table : value.tables({"name", "command", "timeout", "env", "cwd", "stdin",
-                                          "setup", "prepare", "metric", "format", "size", "timed",
-                                          "instructions", "harness", "min_sample_time"})) {
+  for (const Table& table :
+       value.tables({"name", "command", "timeout", "env", "cwd", "stdin", "setup", "prepare",
+                     "metric", "format", "size", "timed", "instructions", "harness",
+                     "min_sample_time", "main_loop", "steps"})) {
     benchmarks.push_back(read_benchmark(table));
     const auto [first, is_new] = places.emplace(benchmarks.back().name, table.where());
     if (is_new) continue;

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "config/built_in_policies.hpp"
 #include "config/policy_keys.hpp"
+#include "core/embedded.hpp"
 
 namespace perfgate::config {
 namespace {
@@ -11,11 +11,9 @@ namespace {
 constexpr int deepest_extends = 16;
 
 Error unknown_policy(const Extends& extends) {
-  std::vector<std::string> names;
-  for (const auto& [name, text] : built_in_policies()) names.push_back(name);
   return {fmt::format("{}: {} is neither a built-in policy nor a file", extends.where,
                       quote(extends.name)),
-          suggest(extends.name, names)};
+          suggest(extends.name, built_in_policies())};
 }
 
 // The layers of a policy and of all that it extends, down to the default.
@@ -25,8 +23,8 @@ std::vector<policy::Layer> layers_of(const Extends& extends, const PolicyReader&
                             deepest_extends),
                 "end the chain at a built-in policy");
   }
-  const auto built_in = built_in_policies().find(extends.name);
-  const bool is_file = built_in == built_in_policies().end();
+  const auto built_in = embedded_files().find("policies/" + extends.name + ".toml");
+  const bool is_file = built_in == embedded_files().end();
   const fs::path file = extends.folder / extends.name;
   const auto text = is_file ? read(file) : std::string(built_in->second);
   if (!text) throw unknown_policy(extends);
@@ -49,6 +47,14 @@ std::vector<policy::Layer> layers_of(const Extends& extends, const PolicyReader&
 }
 
 }  // namespace
+
+std::vector<std::string> built_in_policies() {
+  std::vector<std::string> names;
+  for (const auto& [path, text] : embedded_files()) {
+    if (path.starts_with("policies/")) names.push_back(fs::path(path).stem());
+  }
+  return names;
+}
 
 std::optional<std::string> read_policy_file(const fs::path& file) {
   return fs::exists(file) ? std::optional(read_file(file, max_config_bytes)) : std::nullopt;

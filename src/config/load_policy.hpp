@@ -23,4 +23,6 @@ std::optional<std::string> read_policy_file(const fs::path& file);
 policy::Policy load_policy(const ProjectPolicy& project, const PolicyFlags& flags,
                            const PolicyReader& read = read_policy_file);
 
+std::vector<std::string> built_in_policies();
+
 }  // namespace perfgate::config

@@ -45,6 +45,13 @@ struct PatternMetric {
   double scale = 1;  // From the printed unit to the base unit.
 };
 
+// How many steps a simulation takes: `count`, or what the pattern last finds in the file.
+struct Steps {
+  double count = 0;
+  fs::path file;
+  std::optional<formats::Pattern> pattern;
+};
+
 struct Benchmark {
   std::string name;
   Command command;
@@ -62,6 +69,8 @@ struct Benchmark {
   std::string definition;              // The whole table, to tell whether it has changed.
   std::optional<HarnessKind> harness;  // If set, perfgate runs each of its benchmarks alone.
   std::optional<double> min_sample_time;
+  std::string main_loop;  // A TinyProfiler region. If set, so is `steps`.
+  Steps steps;
   std::optional<Subject> harness_case;  // If this stands for one of those.
   Renames renames;                      // For the names that it reports, without its own in front.
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/explanation.hpp"
 #include "core/series.hpp"
 
 // The finished comparison. Every output is a rendering of it.
@@ -82,6 +83,7 @@ struct Result {
   Sides<Summary> sides;
   std::optional<Fault> fault;
   std::optional<Sensitivity> noise;  // From `perfgate noise`.
+  std::optional<Explanation> explanation;
 };
 
 // What a side was: a commit, the working tree on top of one, or result files.
@@ -121,6 +123,7 @@ struct Comparison {
   std::vector<std::string> notices;
   std::vector<std::string> warnings;  // Reasons to doubt that the right thing was measured.
   std::optional<Problem> problem;
+  std::optional<Explanation> explanation;  // From `perfgate explain`, which has no results.
 };
 
 }  // namespace perfgate

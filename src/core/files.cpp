@@ -5,8 +5,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
+#include <cstring>
 #include <system_error>
 #include <utility>
 
@@ -128,6 +130,17 @@ void publish_file(const fs::path& path, std::string_view content) {
     unlink(draft.c_str());
     throw cannot_write(path, reason);
   }
+}
+
+std::vector<fs::path> visible_items(const fs::path& folder) {
+  std::vector<fs::path> items;
+  for (const auto& item : fs::directory_iterator(folder)) {
+    if (!item.path().filename().string().starts_with('.')) items.push_back(item.path());
+  }
+  std::sort(items.begin(), items.end(), [](const fs::path& a, const fs::path& b) {
+    return strverscmp(a.c_str(), b.c_str()) < 0;
+  });
+  return items;
 }
 
 void remove_tree(const fs::path& path) {

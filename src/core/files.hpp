@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace perfgate {
 
@@ -58,6 +59,9 @@ void check_publishable(const fs::path& path);
 
 // Readers see the old file or the whole new one. Devices and pipes are written to directly.
 void publish_file(const fs::path& path, std::string_view content);
+
+// What is in a folder and not hidden, in natural order: run2 before run10.
+std::vector<fs::path> visible_items(const fs::path& folder);
 
 // Also removes what a build made read-only. Never follows links.
 void remove_tree(const fs::path& path);

@@ -23,6 +23,7 @@ struct UsualRule {
   std::string reason;  // For ignoring it.
   std::size_t drop_first = 0;
   std::optional<double> min_change;
+  bool is_detail = false;  // A part of another figure. While it is ignored, it widens no interval.
 };
 
 struct Metric {

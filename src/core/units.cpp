@@ -135,7 +135,8 @@ std::string format_value(double value, std::string_view unit, double scale_for) 
   } else if (whole || size >= 1000 || scaled == 0) {
     number = fmt::format("{:.0f}", scaled);
   } else {
-    const int decimals = 3 - static_cast<int>(std::log10(std::max(size, 1.0)));
+    constexpr double rounds_up = 1.00005;  // 99.999 is "100.0".
+    const int decimals = 3 - static_cast<int>(std::log10(std::max(size * rounds_up, 1.0)));
     number = fmt::format("{:.{}f}", scaled, decimals);
   }
   return multiple.name.empty() ? number : fmt::format("{} {}", number, multiple.name);

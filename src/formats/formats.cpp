@@ -4,9 +4,13 @@
 
 #include <algorithm>
 #include <array>
+#include <sstream>
 
 #include "core/error.hpp"
 #include "formats/expression.hpp"
+#include "formats/profile_readers.hpp"
+#include "formats/profile_results.hpp"
+#include "formats/profiles.hpp"
 #include "formats/readers.hpp"
 
 namespace perfgate::formats {
@@ -132,7 +136,7 @@ Error not_that_format(const std::string& format, const Document& document) {
 }  // namespace
 
 std::vector<std::string> format_names() {
-  std::vector<std::string> names;
+  std::vector<std::string> names = gated_profile_formats();
   for (const Form& form : forms) add_once(names, std::string(form.format));
   std::sort(names.begin(), names.end());
   return names;
@@ -141,6 +145,10 @@ std::vector<std::string> format_names() {
 void check_format_name(const std::string& format) {
   const auto names = format_names();
   if (format == any_format || std::find(names.begin(), names.end(), format) != names.end()) return;
+  if (format == "folded") {
+    throw Error("folded stacks have no unit, so their totals cannot be gated",
+                "compare them with 'perfgate explain'");
+  }
   throw Error("unknown format " + quote(format),
               format == "libtest" ? "use 'criterion'" : suggest(format, names));
 }
@@ -159,7 +167,15 @@ Results read(const std::string& format, const Document& document) {
   }
   const std::string text = plain_text(document.text);
   const Document plain{text, document.name};
+  const auto read_as_profile = [&](const std::string& name) {
+    std::istringstream source(text);
+    return results_of(read_profile(name, source, document.name));
+  };
+  if (is_profile_format(wanted)) return read_as_profile(wanted);
+  if (wanted == any_format && starts_like_a_profile(text)) return read_as_profile("");
   auto results = Attempt(wanted, plain).read();
+  if (!results && wanted == any_format && opens_tinyprofiler(text))
+    return read_as_profile("tinyprofiler");
   if (!results) throw not_that_format(wanted, plain);
 
   if (results->readings.empty() &&

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/series.hpp"
+#include "formats/profile.hpp"
 
 namespace perfgate::formats {
 
@@ -25,6 +26,16 @@ struct Absence {
   std::string message;
 };
 
+// One metric of all the regions of a profile.
+struct RegionFigures {
+  Metric metric;
+  std::map<std::string, double> values;
+  std::optional<double> folded;  // A bound on any region that is missing.
+  double divisor = 1;            // For both of those.
+  bool is_shown = false;         // Its largest regions are, even if no rule names them.
+  std::string note;
+};
+
 // All that one results file says.
 struct Results {
   std::string format;
@@ -36,6 +47,8 @@ struct Results {
   std::optional<bool> has_ending;  // Set where a file can be whole without the harness's last line.
   bool rows_are_launches = false;
   double iterations = 0;  // Of each thread, in the last result that says.
+  std::optional<Profile> profile;
+  std::vector<RegionFigures> regions;  // The first is what a rule gates if it names no metric.
 };
 
 }  // namespace perfgate::formats

@@ -4,6 +4,7 @@
 
 #include "core/text.hpp"
 #include "gate/acceptances.hpp"
+#include "gate/causes.hpp"
 #include "gate/failures.hpp"
 #include "gate/gate_changes.hpp"
 #include "gate/pipeline.hpp"
@@ -96,9 +97,10 @@ void compare(const Request& request, Progress& progress, Comparison& comparison)
 
   const auto conclude = [&](const std::vector<measure::Measured>& measured) {
     Names names;
-    judge_change(series_to_judge(measured, base_config, request, setup, names), repository, request,
-                 setup, comparison);
+    const auto suite = series_to_judge(measured, base_config, request, setup, names);
+    judge_change(suite, repository, request, setup, comparison);
     setup.check_names(request.measuring.selection, names);
+    add_causes(measured, suite, request.explain && !process::interrupted(), progress, comparison);
   };
   build_and_measure({request, project, revisions.contents, setup.plan.benchmarks, setup.policy},
                     progress, comparison, conclude);

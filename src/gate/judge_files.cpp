@@ -4,8 +4,10 @@
 
 #include "core/text.hpp"
 #include "gate/acceptances.hpp"
+#include "gate/causes.hpp"
 #include "gate/result_files.hpp"
 #include "gate/setup.hpp"
+#include "measure/region_series.hpp"
 #include "measure/series_table.hpp"
 #include "policy/suite.hpp"
 
@@ -35,18 +37,21 @@ void judge_files(const Request& request, Comparison& comparison) {
   setup.replaced.add(setup.plan.benchmarks);
   comparison.policy = setup.policy.name;
 
-  Sides<Runs> runs{read_side(request.names.base, request.format),
-                   read_side(request.names.head, request.format)};
+  Sides<Runs> runs{read_side(request.names.base, request.format, request.main_loop),
+                   read_side(request.names.head, request.format, request.main_loop)};
   check_alike(runs, comparison);
   match_names(runs, setup.plan.renames, comparison);
   const bool single = takes_repetitions(runs);
   measure::SeriesTable table(Origin::files);
+  measure::RegionSeries regions(setup.policy, "");
+  for (const Side side : both_sides) regions.choose_from(runs[side].front());
   for (const Side side : both_sides) {
     for (const formats::Results& run : runs[side]) {
       for (const Reading& reading : run.readings) {
         single ? table.add_repetitions(side, reading) : table.add_run(side, reading);
       }
       for (const formats::Absence& absence : run.absences) table.add_absence(side, absence);
+      regions.add_run(side, run, table);
     }
   }
   if (const std::string notice = table.notice(); !notice.empty())
@@ -79,6 +84,7 @@ void judge_files(const Request& request, Comparison& comparison) {
   }
   setup.check_names(request.measuring.selection, names);
   policy::judge_suite(suite, setup.policy, accepted_by_flags(request.accept), comparison);
+  if (const auto profiles = regions.mean_profiles()) add_causes(*profiles, comparison);
 }
 
 }  // namespace perfgate::gate

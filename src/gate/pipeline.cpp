@@ -41,8 +41,14 @@ void build_and_measure(const Job& job, Progress& progress, Comparison& compariso
     }
     throw;
   }
+  // Concluding may profile a benchmark, which needs what its `setup` left in TMPDIR.
+  try {
+    hand_over();
+  } catch (const Error&) {
+    workspace.finish();
+    throw;
+  }
   workspace.finish();
-  hand_over();
 }
 
 }  // namespace perfgate::gate

@@ -7,6 +7,7 @@
 
 #include "config/load_policy.hpp"
 #include "core/files.hpp"
+#include "formats/profile_results.hpp"
 #include "gate/ci_event.hpp"
 #include "git/repository.hpp"
 #include "measure/suite.hpp"
@@ -22,6 +23,9 @@ struct Request {
   measure::Options measuring;
   std::vector<std::string> accept;
   std::string format;
+  formats::MainLoop main_loop;  // For judge.
+  bool explain = false;
+  explain::Terms explaining;
 
   std::string build;
   std::vector<std::string> run;

@@ -3,12 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstring>
 #include <set>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "formats/formats.hpp"
+#include "formats/profiles.hpp"
 #include "process/signals.hpp"
 
 namespace perfgate::gate {
@@ -17,19 +17,12 @@ namespace {
 std::vector<fs::path> files_of(const fs::path& side) {
   std::error_code unknown;
   if (!fs::is_directory(side, unknown)) return {side};
-  std::vector<fs::path> files;
-  for (const auto& item : fs::directory_iterator(side)) {
-    if (!item.is_directory() && !item.path().filename().string().starts_with('.')) {
-      files.push_back(item.path());
-    }
-  }
+  std::vector<fs::path> files = visible_items(side);
+  std::erase_if(files, [](const fs::path& item) { return fs::is_directory(item); });
   if (files.empty()) {
     throw Error(fmt::format("the folder {} has no files", quote(side.string())),
                 "put one results file for each run directly in it");
   }
-  std::sort(files.begin(), files.end(), [](const fs::path& a, const fs::path& b) {
-    return strverscmp(a.c_str(), b.c_str()) < 0;
-  });
   return files;
 }
 
@@ -86,8 +79,18 @@ void keep_programs_apart(Runs& runs) {
 
 }  // namespace
 
-Runs read_side(const fs::path& side, const std::string& format) {
+Runs read_side(const fs::path& side, const std::string& format, const formats::MainLoop& loop) {
   Runs runs;
+  const bool by_content = format.empty() || format == formats::any_format;
+  const bool has_loop = !loop.region.empty();
+  if (has_loop || formats::is_profile_format(format) ||
+      (by_content && formats::holds_profiles(side))) {
+    const std::string profile_format = by_content ? "" : format;
+    for (auto& run : formats::read_profile_runs(has_loop ? "tinyprofiler" : profile_format, side))
+      runs.push_back(
+          formats::results_of(std::move(run), has_loop ? std::optional(loop) : std::nullopt));
+    return runs;
+  }
   for (const fs::path& file : files_of(side)) {
     process::throw_if_interrupted();
     runs.push_back(formats::read(format, {read_file(file), file.string()}));

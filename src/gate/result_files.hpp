@@ -5,7 +5,7 @@
 
 #include "core/comparison.hpp"
 #include "core/files.hpp"
-#include "formats/results.hpp"
+#include "formats/profile_results.hpp"
 #include "measure/renames.hpp"
 
 namespace perfgate::gate {
@@ -13,7 +13,7 @@ namespace perfgate::gate {
 using Runs = std::vector<formats::Results>;
 
 // A file, or each file of a folder in the order of the runs: run2 before run10.
-Runs read_side(const fs::path& side, const std::string& format);
+Runs read_side(const fs::path& side, const std::string& format, const formats::MainLoop& loop);
 
 // Warns of what makes the two sides' files unfit to compare.
 void check_alike(const Sides<Runs>& runs, Comparison& comparison);

@@ -26,9 +26,10 @@ struct Figures {
 // Collects the figures of one launch as its output arrives, in bounded memory.
 class FigureReader {
  public:
-  // If `output_file` is not empty, figures come from it and not from the program's streams.
+  // If `output_file` is not empty, figures come from it and not from the program's streams. For
+  // profiles it may be a folder.
   FigureReader(const config::Benchmark& benchmark, Side side, std::string format,
-               fs::path output_file);
+               fs::path output_file, fs::path steps_file);
 
   void feed(process::Stream stream, std::string_view chunk);
 
@@ -36,12 +37,15 @@ class FigureReader {
   Figures finish(const process::Finished& finished);
 
  private:
+  [[nodiscard]] formats::Results read_profile(const std::string& printed) const;
+  [[nodiscard]] double steps() const;
   void read_pattern(std::size_t index, const process::Finished& finished, Figures& figures);
 
   const config::Benchmark& benchmark_;
   Side side_;
   std::string format_;
   fs::path output_file_;
+  fs::path steps_file_;
   std::vector<std::array<formats::PatternScanner, 2>> scanners_;  // By pattern, then stream.
   Spool printed_;
 };

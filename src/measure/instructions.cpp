@@ -4,6 +4,7 @@
 #include <re2/re2.h>
 
 #include "core/text.hpp"
+#include "measure/valgrind.hpp"
 #include "process/event_counter.hpp"
 
 namespace perfgate::measure {
@@ -11,20 +12,12 @@ namespace {
 
 constexpr std::size_t launches_if_equal = 2;
 constexpr std::size_t launches_if_unequal = 5;
-constexpr double valgrind_slowdown = 100;
-
-process::Launch launch_of(Runner& runner) {
-  runner.pad_environment(0);
-  auto launch = runner.prepared_launch();
-  if (!launch) throw Error("its 'prepare' failed", "make 'prepare' succeed every time");
-  return std::move(*launch);
-}
 
 // Empty if the counters are missing, or were not ours for the whole launch.
 std::optional<double> count_in_hardware(Runner& runner) {
   if (!process::EventCounter::of_instructions()) return std::nullopt;
   const process::Launch launch =
-      launch_of(runner);  // Before the counter, which would count `prepare`.
+      runner.launch_for_a_tool();  // Before the counter, which would count `prepare`.
   const auto counter = process::EventCounter::of_instructions();
   const process::Finished finished = process::run(launch);
   if (finished.failure) {
@@ -34,15 +27,8 @@ std::optional<double> count_in_hardware(Runner& runner) {
 }
 
 double count_under_valgrind(Runner& runner) {
-  process::Launch launch = launch_of(runner);
-  const fs::path folder = runner.temporary_folder() / "perfgate-counts";
-  remove_tree(folder);
-  fs::create_directories(folder);
-  const std::string files = join(split(folder.string(), '%'), "%%") + "/%p";
-  launch.arguments.insert(launch.arguments.begin(),
-                          {"valgrind", "--quiet", "--tool=cachegrind", "--cache-sim=no",
-                           "--trace-children=yes", "--vgdb=no", "--cachegrind-out-file=" + files});
-  launch.timeout *= valgrind_slowdown;
+  process::Launch launch = runner.launch_for_a_tool();
+  const fs::path folder = put_under_valgrind(launch, "cachegrind", runner.temporary_folder());
   if (!process::find_program(launch)) {
     throw Error("this machine has no hardware counters that perfgate may use, and no Valgrind",
                 "install valgrind; or where the CPU has counters, set kernel.perf_event_paranoid "

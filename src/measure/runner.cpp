@@ -66,7 +66,9 @@ Command Runner::main_command() const {
 }
 
 fs::path Runner::output_file() const {
-  return main_command().mentions(config::output_placeholder) ? site_.tmp / "perfgate-output" : "";
+  const bool has_one =
+      main_command().mentions(config::output_placeholder) || benchmark_.format == "tau";
+  return has_one ? site_.tmp / "perfgate-output" : "";
 }
 
 process::Launch Runner::main_launch() {
@@ -77,6 +79,10 @@ process::Launch Runner::main_launch() {
   }
   process::Launch launch = launch_of(command);
   if (!benchmark_.input.empty()) launch.input = isolation_.redirect(benchmark_.input);
+  if (benchmark_.format == "tau") {
+    fs::create_directories(output_file());
+    launch.environment["PROFILEDIR"] = output_file();
+  }
   launch.environment["PERFGATE_PADDING"] = std::string(padding_, 'x');
   return launch;
 }
@@ -86,10 +92,18 @@ std::optional<process::Launch> Runner::prepared_launch() {
   return main_launch();
 }
 
+process::Launch Runner::launch_for_a_tool() {
+  pad_environment(0);
+  auto launch = prepared_launch();
+  if (!launch) throw Error("its 'prepare' failed", "make 'prepare' succeed every time");
+  return std::move(*launch);
+}
+
 Run Runner::run(bool watch_files) {
   if (auto fault = run_helper(benchmark_.prepare, "prepare")) return {.fault = std::move(fault)};
 
-  FigureReader reader(benchmark_, side_, narrowing_.format, output_file());
+  FigureReader reader(benchmark_, side_, narrowing_.format, output_file(),
+                      isolation_.redirect(benchmark_.steps.file));
   process::Launch launch = main_launch();
   launch.watch_files = watch_files;
   launch.turns.core = core_;

@@ -39,6 +39,10 @@ class Runner {
   // Runs `prepare`, and gives the launch of the command for the caller to make. Empty if `prepare`
   // failed. Figures are not read.
   std::optional<process::Launch> prepared_launch();
+  // The same, for a counter or a profiler to wrap. Throws Error if `prepare` failed.
+  process::Launch launch_for_a_tool();
+  // Any command, in the benchmark's folder and environment.
+  process::Launch launch_of(const Command& command);
 
   // Runs `prepare`, then the command with more arguments, for what it prints.
   Answer ask(const Arguments& arguments);
@@ -59,7 +63,6 @@ class Runner {
   [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
 
  private:
-  process::Launch launch_of(const Command& command);
   process::Launch main_launch();
   [[nodiscard]] Command main_command() const;
   void keep_own_case(formats::Results& results) const;

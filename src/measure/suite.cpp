@@ -40,7 +40,10 @@ struct Suite::Member {
     // Guessing at a case that has not run keeps the earlier ones from stopping too soon.
     constexpr std::size_t usual_in_a_case = 3;
     if (measured.benchmark->harness_case && trial->solo_pairs() == 0) return usual_in_a_case;
-    return picked.size() + (measured.benchmark->counts_instructions ? 1 : 0);
+    const auto counted = std::count_if(picked.begin(), picked.end(), [](const RuledSeries& each) {
+      return !each.series->subject.metric.usual.is_detail || each.rule->action != Action::ignore;
+    });
+    return static_cast<std::size_t>(counted) + (measured.benchmark->counts_instructions ? 1 : 0);
   }
 
   [[nodiscard]] Wants wants(std::size_t family) const {
@@ -67,7 +70,7 @@ Suite::Suite(const std::vector<config::Benchmark>& benchmarks,
     if (benchmark.harness) {
       harnesses.push_back(&member.measured);
     } else if (benchmark.size.empty()) {
-      member.trial.emplace(benchmark, workspace, options_.seed, [this] { show_status(); });
+      member.trial.emplace(benchmark, workspace, policy_, options_.seed, [this] { show_status(); });
       member.update_rules(policy_, options_.selection);
     } else {
       // Before anything runs, as a benchmark may write into the tree.
@@ -109,7 +112,7 @@ void Suite::add_cases(Measured& whole, const workspace::Workspace& workspace) {
     config::Benchmark& one = cases_.emplace_back(benchmark);
     one.harness_case = subjects.front();
     Member& member = add_member(one);
-    member.trial.emplace(one, workspace, options_.seed, on_tick, driver);
+    member.trial.emplace(one, workspace, policy_, options_.seed, on_tick, driver);
     member.update_rules(policy_, options_.selection);
   }
 }
@@ -212,6 +215,8 @@ std::vector<Measured> Suite::results() const {
     measured.fault = trial.fault();
     measured.warnings = trial.warnings();
     measured.notices = trial.notices();
+    measured.profiles = trial.own_profiles();
+    measured.record = [&ran = *member->trial] { return ran.profile(); };
     const bool starved = !member->finished && trial.solo_pairs() <= member->terms.warm_up;
     if (starved && (!measured.fault || measured.fault->side == Side::base)) {
       measured.fault = {FaultKind::unmeasurable, Side::head,

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -10,6 +11,7 @@
 #include "config/plan.hpp"
 #include "core/progress.hpp"
 #include "core/stopwatch.hpp"
+#include "measure/profiler.hpp"
 #include "measure/selection.hpp"
 #include "policy/policy.hpp"
 #include "workspace/workspace.hpp"
@@ -30,6 +32,9 @@ struct Measured {
   std::optional<Fault> fault;  // A failure of the whole benchmark.
   std::vector<std::string> warnings;
   std::vector<std::string> notices;
+  std::optional<explain::Profiles> profiles;  // If its format is a profile.
+  std::function<Recording()>
+      record;  // Profiles it, while the suite lives. Empty if it runs nothing.
 };
 
 // Measures the selected benchmarks, each until its verdict is known or its time is up.

@@ -32,7 +32,7 @@ bool overwrites_a_shared_file(const process::FileUse& use, const workspace::Site
 }  // namespace
 
 Trial::Trial(const config::Benchmark& benchmark, const workspace::Workspace& workspace,
-             std::uint64_t seed, const std::function<void()>& on_tick,
+             const policy::Policy& policy, std::uint64_t seed, const std::function<void()>& on_tick,
              std::optional<CaseDriver> driver)
     : benchmark_(benchmark),
       workspace_(workspace),
@@ -43,7 +43,8 @@ Trial::Trial(const config::Benchmark& benchmark, const workspace::Workspace& wor
       driver_(std::move(driver)),
       faults_{driver_ ? driver_->program->base_fault : workspace.tree(Side::base).fault,
               workspace.tree(Side::head).fault},
-      table_(Origin::launches, benchmark.name) {
+      table_(Origin::launches, benchmark.name),
+      regions_(policy, benchmark.name) {
   for (const Subject& subject : benchmark.subjects()) {
     if (subject.origin == Origin::launches) table_.at(subject.identity(), subject.metric);
   }
@@ -106,6 +107,8 @@ void Trial::run_solo_pair(const ScheduleTerms& terms) {
   ++solo_pairs_;
   for (const Side side : both_sides) {
     if (runs[side].fault) faults_[side] = runs[side].fault;
+    was_parallel_ = was_parallel_ || runs[side].usage.was_parallel();
+    if (first) regions_.choose_from(runs[side].figures.results);
   }
   if (driver_ && !first) core_choice_.learn_from({runs.base.usage, runs.head.usage});
   rename(benchmark_.renames, runs.base.figures.results, runs.head.figures.results);
@@ -223,6 +226,7 @@ void Trial::record(Side side, Figures figures) {
     reading.identity.name.insert(0, benchmark_.name + "/");
     table_.add_run(side, reading);
   }
+  regions_.add_run(side, figures.results, table_);
   for (formats::Absence& absence : figures.results.absences) {
     absence.identity.name.insert(0, benchmark_.name + "/");
     table_.add_absence(side, absence);
@@ -265,6 +269,19 @@ std::vector<Series> Trial::finished_series() const {
     series.notes.insert(series.notes.end(), notes.begin(), notes.end());
   }
   return all;
+}
+
+Recording Trial::profile() {
+  const bool may_run_together = audit_ && (!audit_->doubt() || !audit_->lockstep_pairs().empty());
+  const ProfilingTerms terms{longest_solo_pair_, !was_parallel_, may_run_together};
+  if (driver_) {
+    // The harness's own start-up should be a small part of the profile.
+    constexpr double sample_seconds = 0.25;
+    config::Benchmark longer = benchmark_;
+    longer.min_sample_time = std::max(sample_seconds, benchmark_.min_sample_time.value_or(0));
+    driver_->calibrate(longer, runners_);
+  }
+  return record_profiles(runners_, terms);
 }
 
 std::vector<std::string> Trial::notices() const {

@@ -11,6 +11,8 @@
 #include "measure/fresh_copies.hpp"
 #include "measure/lockstep_audit.hpp"
 #include "measure/order.hpp"
+#include "measure/profiler.hpp"
+#include "measure/region_series.hpp"
 #include "measure/runner.hpp"
 #include "measure/schedule.hpp"
 #include "measure/series_table.hpp"
@@ -22,7 +24,7 @@ namespace perfgate::measure {
 class Trial {
  public:
   Trial(const config::Benchmark& benchmark, const workspace::Workspace& workspace,
-        std::uint64_t seed, const std::function<void()>& on_tick,
+        const policy::Policy& policy, std::uint64_t seed, const std::function<void()>& on_tick,
         std::optional<CaseDriver> driver = {});
 
   // Launches each side once: in lockstep if `evidence_wanted` and the audit allows, else solo.
@@ -46,6 +48,13 @@ class Trial {
   [[nodiscard]] std::vector<Series> finished_series() const;
   [[nodiscard]] std::vector<std::string> warnings() const;
   [[nodiscard]] std::vector<std::string> notices() const;
+  // If its format is a profile.
+  [[nodiscard]] std::optional<explain::Profiles> own_profiles() const {
+    return regions_.mean_profiles();
+  }
+
+  // Runs it under a profiler. No pair may follow.
+  Recording profile();
 
  private:
   [[nodiscard]] bool can_run(Side side) const {
@@ -74,10 +83,12 @@ class Trial {
   std::optional<LockstepAudit> audit_;  // From the first pair on.
   bool explains_schedule_ = false;
   SeriesTable table_;
+  RegionSeries regions_;
   std::optional<Series> instructions_;
   std::size_t solo_pairs_ = 0;
   Spent spent_;
   double longest_solo_pair_ = 0;
+  bool was_parallel_ = false;
   std::string length_note_;
   std::vector<std::string> notes_;
   std::vector<std::string> warnings_;

@@ -96,7 +96,10 @@ void refuse_an_empty_pass(Comparison& comparison) {
 void judge_suite(const std::vector<Series>& suite, const Policy& policy,
                  const std::vector<Acceptance>& accepted, Comparison& comparison) {
   const auto family =
-      static_cast<std::size_t>(std::count_if(suite.begin(), suite.end(), [](const Series& series) {
+      static_cast<std::size_t>(std::count_if(suite.begin(), suite.end(), [&](const Series& series) {
+        if (series.subject.metric.usual.is_detail &&
+            policy.rule_for(series.subject).action == Action::ignore)
+          return false;
         return has_both_sides(series) &&
                (series.subject.origin != Origin::once || series.values.head.size() > 1);
       }));

@@ -9,6 +9,7 @@
 #include <sstream>
 
 #include "core/text.hpp"
+#include "report/causes.hpp"
 #include "report/terminal.hpp"
 #include "report/wording.hpp"
 
@@ -60,6 +61,7 @@ void add_result(pugi::xml_node suite, const Result& result, double seconds) {
   const std::string message = fmt::format("{} {}: {}", result.benchmark, verdict, finding(result));
   std::vector<std::string> lines{result.fault ? result.fault->message : message};
   lines.insert(lines.end(), result.notes.begin(), result.notes.end());
+  if (result.explanation) lines.push_back("\n" + to_text(*result.explanation, top_causes));
   const std::string text = join(lines, "\n");
 
   if (result.outcome == Outcome::error) {

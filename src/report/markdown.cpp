@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "core/text.hpp"
 #include "core/units.hpp"
+#include "report/causes.hpp"
 #include "report/footnotes.hpp"
 #include "report/markdown_text.hpp"
 #include "report/wording.hpp"
@@ -39,11 +41,6 @@ class LimitedText {
   std::string text_;
 };
 
-bool needs_a_look(const Result& result) {
-  return result.outcome != Outcome::pass ||
-         (result.verdict != Verdict::ok && result.action != Action::ignore);
-}
-
 std::string row_for(const Result& result, Footnotes& footnotes) {
   std::string verdict = verdict_text(result);
   if (result.outcome != Outcome::pass) verdict = "**" + verdict + "**";
@@ -69,6 +66,25 @@ std::size_t add_table(const std::string& opening, const std::vector<const Result
   return rows;
 }
 
+void add_explanation(const std::string& opening, const Explanation& explanation, std::size_t most,
+                     LimitedText& page) {
+  page.add(fmt::format("{} {}\n\n{}\n", opening, markdown_text(explanation.suggestion),
+                       markdown_text(total_line(explanation))));
+  std::string start = "\n| region | base | head | delta | change |\n|---|--:|--:|--:|--:|\n";
+  for (const auto* const list : {&explanation.slower, &explanation.faster}) {
+    for (std::size_t i = 0; i < std::min(list->size(), most); ++i) {
+      Cells cells = region_cells(explanation, (*list)[i]);
+      for (std::string& cell : cells) cell = markdown_text(cell);
+      std::rotate(cells.begin(), cells.end() - 1, cells.end());
+      if (const std::string counters = counters_text((*list)[i]); !counters.empty())
+        cells.front() += "<br><sub>" + markdown_text(counters) + "</sub>";
+      page.add(std::exchange(start, "") + "| " + join(cells, " | ") + " |\n");
+    }
+  }
+  for (const std::string& remark : remarks_on(explanation))
+    page.add("\nNote: " + markdown_text(remark) + "\n");
+}
+
 void add_remarks(const Comparison& comparison, LimitedText& page) {
   for (const auto& warning : comparison.warnings) {
     page.add("\n**Warning:** " + markdown_text(warning) + "\n");
@@ -89,6 +105,11 @@ void add_remarks(const Comparison& comparison, LimitedText& page) {
 
 std::string to_markdown(const Comparison& comparison, std::size_t max_bytes) {
   LimitedText page(max_bytes);
+  if (comparison.explanation) {
+    add_explanation("### perfgate\n\n**What moved:**", *comparison.explanation, max_bytes, page);
+    if (page.is_full()) page.close_with("\nCut to fit.\n");
+    return page.take();
+  }
   page.add("### perfgate\n\n**" + markdown_text(conclusion(comparison)) + "**\n\n");
   for (const Side side : both_sides) {
     const std::string source = describe(comparison.sources[side]).substr(0, 200);
@@ -104,6 +125,10 @@ std::string to_markdown(const Comparison& comparison, std::size_t max_bytes) {
   Footnotes footnotes(comparison);
   const std::size_t notable_rows = add_table("\n", notable, footnotes, page);
   add_remarks(comparison, page);
+  for (const Result* result : explained_results(comparison)) {
+    add_explanation("\n**Why " + markdown_text(quote(result->benchmark)) + " regressed:**",
+                    result->explanation.value(), top_causes, page);
+  }
   const std::string fold =
       fmt::format("\n<details><summary>{}</summary>\n\n",
                   count_of(others.size(), notable.empty() ? "result" : "other result"));

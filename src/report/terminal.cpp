@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <limits>
 #include <set>
 
 #include "core/text.hpp"
 #include "core/units.hpp"
+#include "report/causes.hpp"
 #include "report/columns.hpp"
 #include "report/footnotes.hpp"
 #include "report/noise.hpp"
@@ -21,15 +23,6 @@ constexpr std::string_view dim = "2";
 constexpr std::string_view red = "1;31";
 constexpr std::string_view green = "32";
 constexpr std::string_view yellow = "33";
-
-std::string runs_text(const Result& result) {
-  const std::size_t base = result.sides.base.samples.size();
-  const std::size_t head = result.sides.head.samples.size();
-  const std::size_t lockstep = result.sides.head.lockstep.size();
-  if (lockstep > 0) return fmt::format("{}+{}", lockstep, head);
-  if (base != head) return fmt::format("{}/{}", base, head);
-  return base == 0 ? "-" : std::to_string(base);
-}
 
 std::string_view style_of(const Result& result) {
   if (result.outcome != Outcome::pass) return red;
@@ -104,6 +97,8 @@ void add_noise_table(const Comparison& comparison, Page& page) {
 }  // namespace
 
 std::string to_terminal(const Comparison& comparison, bool colour) {
+  if (comparison.explanation)
+    return to_text(*comparison.explanation, std::numeric_limits<std::size_t>::max());
   Page page(colour);
   for (const Side side : both_sides) {
     const std::string source = describe(comparison.sources[side]);
@@ -119,6 +114,11 @@ std::string to_terminal(const Comparison& comparison, bool colour) {
   for (const auto& notice : comparison.notices) page.line("Note: " + printable_line(notice));
   for (const auto& warning : comparison.warnings) {
     page.line("WARNING: " + printable_line(warning), yellow);
+  }
+  for (const Result* result : explained_results(comparison)) {
+    page.gap();
+    page.line(fmt::format("Why {} regressed", quote(result->benchmark)), bold);
+    page.lines(to_text(result->explanation.value(), top_causes));
   }
   page.gap();
   const bool clean = comparison.warnings.empty();

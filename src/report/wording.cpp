@@ -156,6 +156,20 @@ std::string interval_text(const Result& result) {
                      format_change(result.interval->high));
 }
 
+std::string runs_text(const Result& result) {
+  const std::size_t base = result.sides.base.samples.size();
+  const std::size_t head = result.sides.head.samples.size();
+  const std::size_t lockstep = result.sides.head.lockstep.size();
+  if (lockstep > 0) return fmt::format("{}+{}", lockstep, head);
+  if (base != head) return fmt::format("{}/{}", base, head);
+  return base == 0 ? "-" : std::to_string(base);
+}
+
+bool needs_a_look(const Result& result) {
+  return result.outcome != Outcome::pass ||
+         (result.verdict != Verdict::ok && result.action != Action::ignore);
+}
+
 std::string verdict_text(const Result& result) {
   const std::string verdict = name_of(result.verdict);
   if (result.verdict == Verdict::regressed && result.outcome == Outcome::fail) return "REGRESSED";

@@ -15,7 +15,9 @@ std::string describe(const Source& source);
 std::string side_value(const Result& result, Side side);
 std::string change_text(const Result& result);
 std::string interval_text(const Result& result);
+std::string runs_text(const Result& result);
 std::string verdict_text(const Result& result);
+bool needs_a_look(const Result& result);
 
 // "wall_time +12.1% [+10.3%, +13.8%], from 12.40 ms to 13.90 ms; threshold 5%".
 std::string finding(const Result& result);

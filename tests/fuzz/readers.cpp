@@ -2,14 +2,24 @@
 #include <cmath>
 #include <cstdint>
 #include <cstdlib>
+#include <sstream>
 
 #include "core/error.hpp"
 #include "formats/formats.hpp"
+#include "formats/profiles.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace perfgate;
+  const std::string text(reinterpret_cast<const char*>(data), size);
   try {
-    const auto results = formats::read("", {{reinterpret_cast<const char*>(data), size}, "f"});
+    std::istringstream stream(text);
+    const formats::Profile profile = formats::read_profile("", stream, "f");
+    if (profile.regions.empty() || profile.counters.empty()) std::abort();
+  } catch (const Error& error) {
+    if (!std::string_view(error.what()).starts_with("f:")) std::abort();
+  }
+  try {
+    const auto results = formats::read("", {text, "f"});
     for (const Reading& reading : results.readings) {
       if (reading.values.empty() || reading.identity.name.empty()) std::abort();
       for (const double value : reading.values) {

@@ -1,4 +1,3 @@
-#include "config/built_in_policies.hpp"
 #include "config/load_plan.hpp"
 #include "config/load_policy.hpp"
 #include "support/catch.hpp"
@@ -76,7 +75,7 @@ TEST_CASE("the default policy has the documented values") {
 
 TEST_CASE("every built-in policy loads") {
   CHECK(config::built_in_policies().size() == 6);
-  for (const auto& [name, text] : config::built_in_policies()) {
+  for (const std::string& name : config::built_in_policies()) {
     CHECK(config::load_policy({}, {name}).rule_for(timed("a", "wall_time")).threshold > 0);
   }
 }

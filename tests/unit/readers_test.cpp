@@ -2,6 +2,7 @@
 
 #include "core/text.hpp"
 #include "formats/formats.hpp"
+#include "formats/profiles.hpp"
 #include "stats/descriptive.hpp"
 #include "support/catch.hpp"
 #include "support/helpers.hpp"
@@ -195,7 +196,9 @@ TEST_CASE("real harnesses' files give the values that were worked out for them")
   std::size_t checked = 0;
   for (const std::string& line : split(read_file(*folder / "expected.tsv"), '\n')) {
     const auto row = split(line, '\t');  // File, format, benchmark, metric, value.
-    if (row.size() < 5 || std::count(names.begin(), names.end(), row[1]) == 0) continue;
+    if (row.size() < 5 || std::count(names.begin(), names.end(), row[1]) == 0 ||
+        formats::is_profile_format(row[1]))
+      continue;
     INFO(line);
     const auto results = formats::read("", {read_file(*folder / row[0]), row[0]});
     CHECK(results.format == row[1]);

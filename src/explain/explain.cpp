@@ -1,0 +1,203 @@
+#include "explain/explain.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "explain/flame.hpp"
+#include "explain/matching.hpp"
+#include "explain/noise.hpp"
+#include "explain/suggestion.hpp"
+
+namespace perfgate::explain {
+namespace {
+
+class Comparer {
+ public:
+  Comparer(const Profiles& profiles, const Terms& terms)
+      : profiles_(profiles), terms_(terms), counters_(match_counters(profiles, out_.notes)) {}
+
+  Explanation compare() {
+    const CounterPair ranked = counters_.front();
+    out_.source = profiles_.head.format;
+    out_.metric = profiles_.head.counters[ranked.head].name;
+    out_.unit = profiles_.head.counters[ranked.head].unit;
+    for (const Side side : both_sides) {
+      out_.total[side] = profiles_[side].counters[ranked[side]].total;
+      out_.main_region[side] = profiles_[side].main_region(ranked[side]).name;
+    }
+    add_regions();
+    add_doubts();
+    out_.flame = merge_stacks(profiles_, out_.total);
+    const double moved = std::abs(out_.total.head - out_.total.base);
+    const double margin =
+        margin_of(out_.total, {profiles_.base.totals_by_run, profiles_.head.totals_by_run});
+    out_.suggestion = suggest_a_cause(out_, moved > std::max(least_shown(), margin), terms_);
+    for (auto* const list : {&out_.slower, &out_.faster})
+      list->resize(std::min(list->size(), terms_.top));
+    return std::move(out_);
+  }
+
+ private:
+  [[nodiscard]] double least_shown() const { return terms_.min_share * out_.total.base; }
+
+  // Runs are kept only of a profile's first counter.
+  [[nodiscard]] double margin_of(const Sides<double>& means,
+                                 Sides<std::vector<double>> by_run) const {
+    if (counters_.front().base != 0 || counters_.front().head != 0) return 0;
+    return noise_margin(profiles_, means, std::move(by_run), terms_.paired);
+  }
+
+  [[nodiscard]] RegionChange change_of(const RegionPair& pair) const {
+    RegionChange change{.name = pair.name};
+    for (const Side side : both_sides) {
+      const auto& region = pair.regions[side];
+      if (region) change.cost[side] = region->costs[counters_.front()[side]].exclusive;
+    }
+    for (const Side side : both_sides) {
+      const auto& region = pair.regions[side];
+      if (region && region->listed) continue;
+      if (const auto bound = profiles_[side].other) {
+        change.folded_on = side;
+        change.cost[side] = std::min(*bound, change.cost[other(side)]);
+      } else if (!region) {
+        change.only_on = other(side);
+      }
+    }
+    return change;
+  }
+
+  [[nodiscard]] std::vector<CounterChange> counters_of(const RegionPair& pair,
+                                                       const RegionChange& change) const {
+    if (change.folded_on) return {};
+    std::vector<CounterChange> counters;
+    const auto add = [&](const std::string& name, const std::string& unit, auto figure) {
+      CounterChange counter{name, unit};
+      for (const Side side : both_sides) {
+        if (const auto& region = pair.regions[side]) counter.values[side] = figure(*region, side);
+      }
+      if (counter.values.base != 0 || counter.values.head != 0) counters.push_back(counter);
+    };
+    using formats::Region;
+    if (profiles_.head.counts_calls)
+      add("calls", "count", [](const Region& region, Side) { return region.calls; });
+    std::optional<CounterPair> operations;
+    for (const CounterPair& counter : std::span(counters_).subspan(1)) {
+      const formats::Counter& named = profiles_.head.counters[counter.head];
+      add(named.name, named.unit,
+          [&](const Region& region, Side side) { return region.costs[counter[side]].exclusive; });
+      if (named.name == "PAPI_FP_OPS" ||
+          (!operations && (named.name == "PAPI_DP_OPS" || named.name == "PAPI_SP_OPS")))
+        operations = counter;
+    }
+    if (operations && out_.unit == "s") {
+      add("GFLOP/s", "", [&, flops = *operations](const Region& region, Side side) {
+        return change.cost[side] > 0 ? region.costs[flops[side]].exclusive / change.cost[side] / 1e9
+                                     : 0;
+      });
+    }
+    if (std::max(profiles_.base.ranks, profiles_.head.ranks) > 1) {
+      add("imbalance", "", [](const Region& region, Side) {
+        return region.on_mean_rank > 0 ? region.on_busiest_rank / region.on_mean_rank : 0;
+      });
+    }
+    return counters;
+  }
+
+  void add_regions() {
+    const std::vector<RegionPair> pairs = match_regions(profiles_);
+    std::vector<std::pair<RegionChange, const RegionPair*>> changes;
+    changes.reserve(pairs.size());
+    for (const RegionPair& pair : pairs) changes.emplace_back(change_of(pair), &pair);
+    std::stable_sort(changes.begin(), changes.end(), [](const auto& a, const auto& b) {
+      return std::abs(a.first.delta()) > std::abs(b.first.delta());
+    });
+    // So that the suggestion does not depend on how many are shown.
+    const std::size_t most_kept = std::max<std::size_t>(terms_.top, 100);
+    const bool sampled = profiles_.head.sample_cost > 0;
+    for (auto& [change, pair] : changes) {
+      // A sampler misses small functions by chance.
+      if (change.only_on && !sampled) out_.only[*change.only_on].push_back(change.name);
+      auto& list = change.delta() > 0 ? out_.slower : out_.faster;
+      if (std::abs(change.delta()) <= least_shown() || list.size() >= most_kept) continue;
+      Sides<std::vector<double>> by_run;
+      bool throttled = false;
+      for (const Side side : both_sides) {
+        const auto& region = pair->regions[side];
+        if (region) by_run[side] = region->by_run;
+        throttled = throttled || (region && region->throttled);
+      }
+      change.within_noise = std::abs(change.delta()) <= margin_of(change.cost, std::move(by_run));
+      if (change.within_noise && terms_.paired) continue;
+      if (throttled) {
+        out_.notes.push_back(
+            fmt::format("TAU stopped timing {} during a run, so its figures are "
+                        "partial; TAU_THROTTLE=0 prevents that.",
+                        quote(change.name)));
+      }
+      change.counters = counters_of(*pair, change);
+      list.push_back(change);
+    }
+  }
+
+  void add_doubts() {
+    const auto& [base, head] = profiles_;
+    if (out_.main_region.base != out_.main_region.head) {
+      out_.notes.insert(out_.notes.begin(),
+                        fmt::format("The main regions differ: {} on base and {} on head. These may "
+                                    "not be profiles of the same program.",
+                                    quote(out_.main_region.base), quote(out_.main_region.head)));
+    }
+    if (head.format == "tau" && base.ranks != head.ranks) {
+      out_.notes.push_back(fmt::format("Base has {} and head {}; the figures are means over them.",
+                                       count_of(base.ranks, "rank"), head.ranks));
+    }
+    for (const Side side : both_sides) {
+      for (const std::string& note : profiles_[side].notes) add_once(out_.notes, note);
+    }
+    const std::size_t runs = std::min(base.totals_by_run.size(), head.totals_by_run.size());
+    if (runs > 1) {
+      out_.notes.push_back(fmt::format("The figures are means of {} runs of base and {} of head.",
+                                       base.totals_by_run.size(), head.totals_by_run.size()));
+    } else if (out_.unit == "s" || head.format == "folded") {
+      out_.notes.emplace_back("A side has only one run, so a change may be the machine's noise.");
+    }
+  }
+
+  const Profiles& profiles_;
+  const Terms& terms_;
+  Explanation out_;
+  std::vector<CounterPair> counters_;
+};
+
+}  // namespace
+
+Explanation compare_profiles(const Profiles& profiles, const Terms& terms) {
+  if (profiles.base.format != profiles.head.format) {
+    throw Error(fmt::format("base is a {} profile and head a {} one, which cannot be compared",
+                            profiles.base.format, profiles.head.format),
+                "profile both sides with the same tool");
+  }
+  return Comparer(profiles, terms).compare();
+}
+
+void rescale(formats::Profile& profile, double total) {
+  const double factor = total / profile.counters.front().total;
+  profile.scale(factor);
+  profile.sample_cost *= factor;
+  const auto& totals = profile.totals_by_run;
+  if (totals.empty()) return;
+  for (formats::Region& region : profile.regions) {
+    double sum = 0;
+    for (std::size_t run = 0; run < totals.size(); ++run)
+      sum += region.by_run[run] *= total / totals[run];
+    region.costs.front().exclusive = sum / static_cast<double>(totals.size());
+  }
+  profile.totals_by_run.assign(totals.size(), total);
+}
+
+}  // namespace perfgate::explain

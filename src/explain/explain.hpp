@@ -1,0 +1,22 @@
+#pragma once
+
+#include "core/explanation.hpp"
+#include "formats/profile.hpp"
+
+namespace perfgate::explain {
+
+using Profiles = Sides<formats::Profile>;
+
+struct Terms {
+  double min_share = 0.01;  // Of base's total.
+  std::size_t top = 10;
+  bool paired = false;  // The sides' runs were made in pairs, and what is within noise is left out.
+};
+
+// Throws Error if the two have no metric in common.
+Explanation compare_profiles(const Profiles& profiles, const Terms& terms);
+
+// For runs that last a set time, whose profiles show only shares: gives every run this total.
+void rescale(formats::Profile& profile, double total);
+
+}  // namespace perfgate::explain

@@ -1,0 +1,99 @@
+#include "explain/matching.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstring>
+#include <span>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+
+namespace perfgate::explain {
+namespace {
+
+using formats::Counter;
+using formats::Region;
+using Namesakes = std::vector<const Region*>;
+
+std::optional<std::size_t> find_counter(const formats::Profile& profile, const std::string& name) {
+  for (std::size_t i = 0; i < profile.counters.size(); ++i) {
+    if (profile.counters[i].name == name) return i;
+  }
+  return std::nullopt;
+}
+
+std::optional<Region> as_one(const Namesakes& regions) {
+  if (regions.empty()) return std::nullopt;
+  Region sum = *regions.front();
+  for (const Region* const more : std::span(regions).subspan(1)) {
+    for (std::size_t i = 0; i < sum.costs.size(); ++i)
+      sum.costs[i].exclusive += more->costs[i].exclusive;
+    for (std::size_t i = 0; i < sum.by_run.size(); ++i) sum.by_run[i] += more->by_run[i];
+    sum.calls += more->calls;
+    sum.throttled = sum.throttled || more->throttled;
+    sum.on_mean_rank = 0;  // Their busiest ranks may differ, so the imbalance is unknown.
+  }
+  return sum;
+}
+
+}  // namespace
+
+std::vector<CounterPair> match_counters(const Profiles& profiles, std::vector<std::string>& notes) {
+  std::vector<CounterPair> pairs;
+  for (std::size_t i = 0; i < profiles.base.counters.size(); ++i) {
+    if (const auto same = find_counter(profiles.head, profiles.base.counters[i].name))
+      pairs.push_back({i, *same});
+  }
+  const Counter& base = profiles.base.counters.front();
+  const Counter& head = profiles.head.counters.front();
+  const bool shares_a_clock =
+      !pairs.empty() && profiles.base.counters[pairs.front().base].unit == "s";
+  if (!shares_a_clock && base.unit == "s" && head.unit == "s") {
+    pairs.insert(pairs.begin(), {0, 0});
+    notes.push_back(fmt::format("The time is {} on base and {} on head.", base.name, head.name));
+  }
+  if (pairs.empty()) {
+    throw Error(fmt::format("the profiles have no metric in common: base has {}, and head {}",
+                            quote(base.name), quote(head.name)),
+                "profile both sides with the same metrics");
+  }
+  for (const Side side : both_sides) {
+    std::vector<std::string> own;
+    for (std::size_t i = 0; i < profiles[side].counters.size(); ++i) {
+      if (std::none_of(pairs.begin(), pairs.end(),
+                       [&](const auto& pair) { return pair[side] == i; }))
+        own.push_back(profiles[side].counters[i].name);
+    }
+    if (!own.empty())
+      notes.push_back(fmt::format("Only {} has {}.", name_of(side), join(own, ", ")));
+  }
+  return pairs;
+}
+
+std::vector<RegionPair> match_regions(const Profiles& profiles) {
+  std::map<std::string_view, Sides<Namesakes>> by_name;
+  for (const Side side : both_sides) {
+    for (const Region& region : profiles[side].regions)
+      by_name[region.name][side].push_back(&region);
+  }
+  std::vector<RegionPair> pairs;
+  for (auto& [name, sides] : by_name) {
+    if (sides.base.size() != sides.head.size() || sides.head.size() == 1) {
+      pairs.push_back({std::string(name), {as_one(sides.base), as_one(sides.head)}});
+      continue;
+    }
+    for (const Side side : both_sides) {
+      std::sort(sides[side].begin(), sides[side].end(), [](const Region* a, const Region* b) {
+        return strverscmp(a->place.c_str(), b->place.c_str()) < 0;
+      });
+    }
+    for (std::size_t i = 0; i < sides.head.size(); ++i) {
+      pairs.push_back(
+          {fmt::format("{} [{}]", name, sides.head[i]->place), {*sides.base[i], *sides.head[i]}});
+    }
+  }
+  return pairs;
+}
+
+}  // namespace perfgate::explain

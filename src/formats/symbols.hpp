@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace perfgate::formats {
+
+// Demangled, and without the hashes and clone suffixes that change from build to build.
+std::string function_name(std::string_view symbol);
+
+// Such as "0x4005d0": what a profiler gives where it has no name.
+bool is_address(std::string_view symbol);
+
+// What stands for all the unnamed code of a program or library: "[libz.so]".
+std::string unnamed_code_in(std::string_view object);
+
+}  // namespace perfgate::formats

@@ -1,0 +1,158 @@
+#include "measure/profiler.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <fstream>
+
+#include "core/stopwatch.hpp"
+#include "core/text.hpp"
+#include "formats/profiles.hpp"
+#include "measure/valgrind.hpp"
+#include "process/machine.hpp"
+
+namespace perfgate::measure {
+namespace {
+
+using formats::Profile;
+
+// The pairs give the spread between runs, which is most of a profile's noise.
+bool wants_another_pair(std::size_t pairs, double seconds) {
+  constexpr std::size_t fewest = 4;
+  constexpr std::size_t most = 40;
+  return pairs < most && seconds < (pairs < fewest ? 60 : 10);
+}
+
+void check_ran(const process::Finished& finished, std::string_view tool) {
+  if (!finished.failure) return;
+  const std::string_view said = first_line(trim(finished.tail));
+  throw Error(
+      fmt::format("{} {}{}", tool, *finished.failure, said.empty() ? "" : " (" + quote(said) + ")"),
+      "");
+}
+
+void check_installed(const process::Launch& launch) {
+  if (!process::find_program(launch))
+    throw Error(launch.arguments.front() + " is not installed", "");
+}
+
+class PerfSampler {
+ public:
+  PerfSampler(Sides<Runner>& runners, ProfilingTerms terms)
+      : runners_(runners), terms_(terms), period_(std::max(2e-4, terms.seconds / 40'000)) {}
+
+  explain::Profiles record() {
+    Sides<std::vector<Profile>> runs;
+    const Stopwatch watch;
+    for (std::size_t pair = 0; wants_another_pair(pair, watch.seconds()); ++pair) {
+      run_pair(pair);
+      const Sides<std::optional<Profile>> both{samples_of(Side::base), samples_of(Side::head)};
+      if (!both.base || !both.head) continue;
+      runs.base.push_back(*both.base);
+      runs.head.push_back(*both.head);
+    }
+    if (runs.head.empty()) throw Error("perf took no samples", "");
+    return {formats::combine(std::move(runs.base), true),
+            formats::combine(std::move(runs.head), true)};
+  }
+
+ private:
+  [[nodiscard]] fs::path data_file(Side side) const {
+    return runners_[side].temporary_folder() / "perfgate-samples";
+  }
+
+  process::Launch recording_launch(Side side, int core) {
+    remove_tree(data_file(side));
+    process::Launch launch = runners_[side].launch_for_a_tool();
+    // Build ids and BPF events cost a second each time, and the first also write to ~/.debug.
+    launch.arguments.insert(
+        launch.arguments.begin(),
+        {"perf", "record", "--no-buildid", "--no-buildid-cache", "--no-bpf-event", "-g", "-e",
+         "cpu-clock", "-c", fmt::format("{:.0f}", period_ * 1e9), "-o", data_file(side), "--"});
+    launch.turns.core = core;
+    launch.timeout = std::min(3 * launch.timeout, 20 * terms_.seconds + 30);
+    check_installed(launch);
+    return launch;
+  }
+
+  // Sharing a core, the two sides meet the same machine, and each is sampled only while it runs.
+  void run_pair(std::size_t pair) {
+    const Side first = pair % 2 == 0 ? Side::base : Side::head;
+    const std::vector<int> cores = process::allowed_cores();
+    const int core = terms_.one_core && !cores.empty() ? cores[pair / 2 % cores.size()] : -1;
+    if (terms_.together && core >= 0) {
+      const auto finished = process::run_together(
+          {recording_launch(first, core), recording_launch(other(first), core)});
+      terms_.together = !finished[0].failure && !finished[1].failure;
+      if (terms_.together) return;
+    }
+    for (const Side side : {first, other(first)})
+      check_ran(process::run(recording_launch(side, core)), "perf record");
+  }
+
+  [[nodiscard]] std::optional<Profile> samples_of(Side side) const {
+    const fs::path text = data_file(side).string() + ".txt";
+    std::ofstream out(text);
+    process::Launch launch = runners_[side].launch_of(
+        Command{{"perf", "script", "-i", data_file(side), "-F", "ip,sym,dso", "--no-inline"}});
+    launch.environment["DEBUGINFOD_URLS"] = "";
+    launch.timeout = 600;
+    launch.on_output = [&](process::Stream stream, std::string_view chunk) {
+      if (stream == process::Stream::output) out << chunk;
+    };
+    check_ran(process::run(launch), "perf script");
+    if (!out.flush()) throw Error("perf's samples could not be kept", "");
+    return formats::read_perf_script(text, period_);
+  }
+
+  Sides<Runner>& runners_;
+  ProfilingTerms terms_;
+  double period_;  // Seconds between samples.
+};
+
+Profile count_with_callgrind(Runner& runner) {
+  process::Launch launch = runner.launch_for_a_tool();
+  const fs::path folder = put_under_valgrind(launch, "callgrind", runner.temporary_folder());
+  check_installed(launch);
+  check_ran(process::run(launch), "valgrind");
+  return formats::combine(formats::read_profile_runs("callgrind", folder), false);
+}
+
+void remark_on_unnamed_code(const Profile& profile, std::vector<std::string>& notes) {
+  for (const formats::Region& region : profile.regions) {
+    if (region.name.starts_with('[') && !region.name.starts_with("[kernel") &&
+        region.costs.front().exclusive > profile.counters.front().total / 4) {
+      notes.push_back(
+          fmt::format("The functions in {} have no names: do not strip it.", region.name));
+    }
+  }
+}
+
+}  // namespace
+
+Recording record_profiles(Sides<Runner>& runners, ProfilingTerms terms) {
+  Recording recording;
+  std::string why_not_perf;
+  try {
+    recording.profiles = PerfSampler(runners, terms).record();
+  } catch (const Error& error) {
+    why_not_perf = printable_line(error.what());
+  }
+  try {
+    if (!recording.profiles) {
+      recording.profiles = {count_with_callgrind(runners.base), count_with_callgrind(runners.head)};
+      recording.notes.push_back(
+          fmt::format("These are instructions, which leave out cache misses and waiting, as {}.",
+                      why_not_perf));
+    }
+    remark_on_unnamed_code(recording.profiles->head, recording.notes);
+  } catch (const Error& error) {
+    recording.notes.push_back(fmt::format(
+        "It could not be profiled: {}, and {}. Install perf (linux-perf on Debian, "
+        "linux-tools-generic on Ubuntu) with kernel.perf_event_paranoid at 2 or less, or valgrind.",
+        why_not_perf, printable_line(error.what())));
+  }
+  return recording;
+}
+
+}  // namespace perfgate::measure

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "core/comparison.hpp"
+
+// The pieces of the HTML page. Private to this folder.
+namespace perfgate::report {
+
+// Both tell apart for colour-blind readers, and show on white and on black.
+inline constexpr std::string_view base_colour = "#2b83c6";
+inline constexpr std::string_view head_colour = "#d9640d";
+
+// For an element's content, or an attribute in double quotes.
+std::string html_text(std::string_view text);
+
+// The whole document around `body`.
+std::string html_page(std::string_view title, std::string_view body);
+
+// The change and its interval against the threshold. Every result has the threshold in one place.
+std::string interval_chart(const Result& result);
+
+// The values in the order taken, and beside them each side's distribution.
+std::string runs_chart(const Sides<std::vector<double>>& values, const Sides<std::size_t>& dropped,
+                       const std::string& unit);
+
+std::string flame_graph(const Explanation& explanation);
+
+}  // namespace perfgate::report
