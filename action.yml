@@ -67,7 +67,7 @@ inputs:
     description: "`true` shows no progress."
     default: "false"
   verbose:
-    description: "`true` also shows cache keys and folders."
+    description: "`true` also shows each side's statistics, cache keys and folders."
     default: "false"
   comment:
     description: "`false` leaves no comment on the pull request."

@@ -5,7 +5,7 @@ include(GNUInstallDirs)
 set_target_properties(perfgate PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS perfgate)
 install(FILES README.md TYPE DOC)
-install(DIRECTORY docs policies TYPE DOC)
+install(DIRECTORY docs policies templates TYPE DOC)
 
 set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_STRIP_FILES ON)

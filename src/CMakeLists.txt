@@ -11,7 +11,7 @@ set_source_files_properties(process/spawn.cpp PROPERTIES
   OBJECT_DEPENDS ${launcher_file})
 
 include(${PROJECT_SOURCE_DIR}/cmake/EmbedFiles.cmake)
-embed_files(${CMAKE_CURRENT_BINARY_DIR}/embedded_files.cpp policies/*.toml src/report/page.*)
+embed_files(${CMAKE_CURRENT_BINARY_DIR}/embedded_files.cpp policies/*.toml src/report/page.* templates/*)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(REMOVE_ITEM sources ${launcher_sources} ${CMAKE_CURRENT_SOURCE_DIR}/cli/main.cpp)

@@ -50,6 +50,7 @@ Result read_result(const Field& json) {
                 .schedule = json["schedule"].text(),
                 .schedule_reason = json["schedule_reason"].text(),
                 .seconds = json["seconds"].optional_number().value_or(0),
+                .iterations = json["iterations"].optional_number(),
                 .notes = json["notes"].texts(),
                 .sides = {read_summary(json["base"]), read_summary(json["head"])}};
   if (const Field better = json["better"]) result.better = better.choice<Direction>();

@@ -91,6 +91,7 @@ Json::Value encode(const Result& result) {
   }
   if (result.explanation) json["explanation"] = write_explanation(*result.explanation);
   json["seconds"] = encode(result.seconds);
+  if (result.iterations) json["iterations"] = static_cast<Json::UInt64>(*result.iterations);
   json["notes"] = encode(result.notes);
   for (const Side side : both_sides) json[name_of(side)] = encode(result.sides[side]);
   if (result.fault) {

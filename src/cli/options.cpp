@@ -123,7 +123,8 @@ void add_output_options(CLI::App& verb, Options& options, bool has_verdicts = tr
 
 void add_verbosity_options(CLI::App& verb, Options& options) {
   verb.add_flag("-q,--quiet", options.quiet, "Show no progress");
-  verb.add_flag("-v,--verbose", options.verbose, "Also show cache keys and folders");
+  verb.add_flag("-v,--verbose", options.verbose,
+                "Also show each side's statistics, cache keys and folders");
 }
 
 void add_gate_options(CLI::App& verb, Options& options) {

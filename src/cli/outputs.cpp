@@ -107,8 +107,8 @@ void publish(Comparison& comparison, const Options& options) {
   // A run that failed before it had results has said all there is to say.
   if (!comparison.problem || !comparison.results.empty()) {
     const int table = prints_report ? STDERR_FILENO : STDOUT_FILENO;
-    print(table,
-          (errors.empty() ? "" : "\n") + report::to_terminal(comparison, takes_colour(table)));
+    print(table, (errors.empty() ? "" : "\n") +
+                     report::to_terminal(comparison, takes_colour(table), options.verbose));
   }
   if (prints_report && !print(STDOUT_FILENO, render(printed->first, comparison, options),
                               syntax_of(printed->first))) {

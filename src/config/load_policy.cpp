@@ -70,9 +70,10 @@ policy::Policy load_policy(const ProjectPolicy& project, const PolicyFlags& flag
     const auto apply = [threshold = *flags.threshold](policy::Rule& rule) {
       rule.threshold = threshold;
     };
-    policy.layers.push_back(
-        {.settings = {
-             {.key = "threshold", .value = format_percentage(*flags.threshold), .apply = apply}}});
+    policy.layers.push_back({.settings = {{.key = "threshold",
+                                           .value = format_percentage(*flags.threshold),
+                                           .apply = apply}},
+                             .is_flag = true});
   }
   return policy;
 }

@@ -12,38 +12,41 @@ const PatternMetric* Benchmark::find_pattern(const std::string& metric) const {
 }
 
 const Benchmark* Plan::find(const std::string& name) const {
-  const auto found = std::find_if(benchmarks.begin(), benchmarks.end(),
-                                  [&](const Benchmark& each) { return each.name == name; });
-  return found == benchmarks.end() ? nullptr : &*found;
+  const auto found = positions.find(name);
+  return found == positions.end() ? nullptr : &benchmarks[found->second];
 }
 
 std::vector<Subject> Benchmark::subjects() const {
-  if (!size.empty()) {
-    return {{.benchmark = name, .metric = make_metric("file_size", "B"), .origin = Origin::once}};
-  }
   std::vector<Subject> known;
+  const auto add = [&](const Metric& metric, Origin origin) {
+    known.push_back({name, entry, metric, origin, "", table});
+  };
+  if (!size.empty()) {
+    add(make_metric("file_size", "B"), Origin::once);
+    return known;
+  }
   if (timed) {
-    for (Metric metric : {make_metric("wall_time", "s"), make_metric("cpu_time", "s"),
-                          make_metric("peak_rss", "B")}) {
-      // Going parallel costs CPU time, and wall_time is gated beside it.
-      if (metric.name == "cpu_time") metric.usual.action = Action::warn;
-      known.push_back({.benchmark = name, .metric = metric});
-    }
+    // Going parallel costs CPU time, and wall_time is gated beside it.
+    Metric cpu_time = make_metric("cpu_time", "s");
+    cpu_time.usual.action = Action::warn;
+    for (const Metric& metric :
+         {make_metric("wall_time", "s"), cpu_time, make_metric("peak_rss", "B")})
+      add(metric, Origin::launches);
   }
-  for (const auto& pattern : patterns)
-    known.push_back({.benchmark = name, .metric = pattern.metric});
-  if (counts_instructions) {
-    known.push_back({.benchmark = name,
-                     .metric = make_metric("instructions", "count"),
-                     .origin = Origin::once});
-  }
+  for (const auto& pattern : patterns) add(pattern.metric, Origin::launches);
+  if (counts_instructions) add(make_metric("instructions", "count"), Origin::once);
   return known;
 }
 
 Subject Benchmark::main_subject() const {
   if (harness_case) return *harness_case;
   const auto known = subjects();
-  return known.empty() ? Subject{.benchmark = name, .metric = {.name = "all"}} : known.front();
+  return known.empty() ? Subject{.benchmark = name, .metric = {.name = "all"}, .table = table}
+                       : known.front();
+}
+
+Subject Benchmark::geomean_subject(const Subject& part) const {
+  return {entry + "/geomean", entry, part.metric, part.origin, "", table, true};
 }
 
 }  // namespace perfgate::config

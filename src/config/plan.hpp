@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -20,6 +21,14 @@ inline constexpr std::string_view config_name = "perfgate.toml";
 // In a command: a private file that the program writes its results to.
 inline constexpr std::string_view output_placeholder = "{output}";
 
+// In a command: how often to repeat the work.
+inline constexpr std::string_view iterations_placeholder = "{iterations}";
+
+inline constexpr std::size_t most_benchmarks = 100'000;
+
+// The axes of a matrix, each with one of its values.
+using Parameters = std::vector<std::pair<std::string, std::string>>;
+
 // An old name, and the new one.
 using Renames = std::map<std::string, std::string>;
 
@@ -28,7 +37,13 @@ constexpr auto spellings(HarnessKind /*tag*/) {
   return spelled("google-benchmark", "catch2", "go", "auto");
 }
 
+enum class Measure { time, heap };
+constexpr auto spellings(Measure /*tag*/) {
+  return spelled("time", "heap");
+}
+
 struct Build {
+  std::string variant;
   Command command;
   Environment env;
   double timeout = 30 * 60;
@@ -43,6 +58,29 @@ struct PatternMetric {
   Metric metric;
   formats::Pattern pattern;
   double scale = 1;  // From the printed unit to the base unit.
+  bool covers_all_iterations = false;
+};
+
+// A `for_each` or `functions` that has not met its files yet.
+struct FileSet {
+  std::vector<std::string> globs;
+  std::vector<std::string> excludes;
+  std::string where;
+  Side inputs_from = Side::head;
+
+  bool has_functions = false;
+  Command compiler;
+  Command flags;
+  fs::path harness_template;
+  Measure measure = Measure::time;
+};
+
+// The program that runs the functions of one file.
+struct FunctionHarness {
+  fs::path file;
+  fs::path program;
+  Sides<std::map<fs::path, std::string>> sources;  // To write. None for a side without functions.
+  Command compile;
 };
 
 // How many steps a simulation takes: `count`, or what the pattern last finds in the file.
@@ -74,6 +112,21 @@ struct Benchmark {
   std::optional<Subject> harness_case;  // If this stands for one of those.
   Renames renames;                      // For the names that it reports, without its own in front.
 
+  std::string table;  // The name in the config, if that was expanded.
+  std::string entry;  // The name before its files were, if they were.
+  std::string variant;
+  Parameters parameters;
+  std::optional<FileSet> files;
+  std::shared_ptr<const FunctionHarness> function;
+  bool is_in_corpus = false;
+  bool is_new = false;  // Base lacks its file or function.
+
+  [[nodiscard]] const std::string& entry_name() const { return entry.empty() ? name : entry; }
+  [[nodiscard]] const std::string& table_name() const { return table.empty() ? name : table; }
+  [[nodiscard]] bool has_iterations() const { return command.mentions(iterations_placeholder); }
+  // Whether it may yet turn out to have any name under its own.
+  [[nodiscard]] bool is_open() const { return !format.empty() || files; }
+
   [[nodiscard]] const std::string& title() const {
     return harness_case ? harness_case->benchmark : name;
   }
@@ -84,6 +137,8 @@ struct Benchmark {
   [[nodiscard]] std::vector<Subject> subjects() const;
   // What stands for the whole benchmark, where it has no values to show.
   [[nodiscard]] Subject main_subject() const;
+  // The mean of `part` over this benchmark's corpus.
+  [[nodiscard]] Subject geomean_subject(const Subject& part) const;
 };
 
 struct Extends {
@@ -100,9 +155,12 @@ struct ProjectPolicy {
 struct Plan {
   fs::path file;  // Absolute; empty with no config.
   Build build;
-  std::vector<Benchmark> benchmarks;
+  std::vector<Build> variants;
+  std::vector<Benchmark> benchmarks;  // Matrices are expanded, and files are not.
+  std::vector<Benchmark> for_other_platforms;
   ProjectPolicy policy;
   Renames renames;
+  std::map<std::string, std::size_t> positions;  // In `benchmarks`, by name.
 
   // Null if there is no such benchmark.
   [[nodiscard]] const Benchmark* find(const std::string& name) const;

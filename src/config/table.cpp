@@ -110,11 +110,26 @@ Quantity Value::quantity() const {
 }
 
 std::vector<std::string> Value::texts() const {
+  std::vector<std::string> all;
+  for (const Value& item : items()) all.push_back(item.text());
+  return all;
+}
+
+std::vector<Value> Value::items() const {
   const toml::array* const array = node_->as_array();
-  if (array == nullptr) return {text()};
-  std::vector<std::string> items;
-  for (const auto& item : *array) items.push_back(Value(item, key_).text());
-  return items;
+  if (array == nullptr) return {*this};
+  std::vector<Value> all;
+  for (const auto& item : *array) all.emplace_back(item, key_);
+  return all;
+}
+
+std::vector<Value> Value::members() const {
+  std::vector<Value> all;
+  for (const auto& [key, node] : *node_->as_table()) all.emplace_back(node, std::string(key.str()));
+  std::sort(all.begin(), all.end(), [](const Value& a, const Value& b) {
+    return a.node().source().begin < b.node().source().begin;
+  });
+  return all;
 }
 
 Command Value::command() const {

@@ -43,6 +43,10 @@ class Value {
   [[nodiscard]] double duration() const;
   [[nodiscard]] Quantity quantity() const;
   [[nodiscard]] std::vector<std::string> texts() const;
+  // A list's items, or any other value alone.
+  [[nodiscard]] std::vector<Value> items() const;
+  // A table's values, in the order written.
+  [[nodiscard]] std::vector<Value> members() const;
   [[nodiscard]] Command command() const;
   [[nodiscard]] Environment environment() const;
   // Each refuses any key that is not among `keys`.

@@ -7,7 +7,17 @@
 namespace perfgate {
 namespace {
 
-// The quote character that is open at the end of `script`, or an empty string.
+// In ${name} the braces are the shell's.
+std::size_t find_placeholder(const std::string& word, std::string_view placeholder,
+                             std::size_t from) {
+  std::size_t at = word.find(placeholder, from);
+  while (at != std::string::npos && at > 0 && word[at - 1] == '$')
+    at = word.find(placeholder, at + 1);
+  return at;
+}
+
+}  // namespace
+
 std::string open_quote(std::string_view script) {
   std::string open;
   std::vector<std::string> outside_substitution;  // Quoting starts afresh inside $(...).
@@ -30,24 +40,23 @@ std::string open_quote(std::string_view script) {
   return open;
 }
 
-}  // namespace
-
 std::vector<std::string> Command::arguments() const {
-  if (shell) return {"/bin/sh", "-c", words.front()};
-  return words;
+  std::vector<std::string> all = words;
+  for (std::string& word : all) std::replace(word.begin(), word.end(), plain_brace, '{');
+  if (shell) all.insert(all.begin(), {"/bin/sh", "-c"});
+  return all;
 }
 
 std::string Command::text() const {
-  if (shell) return words.front();
-  std::vector<std::string> quoted;
-  quoted.reserve(words.size());
-  for (const auto& word : words) quoted.push_back(shell_quote(word));
-  return join(quoted, " ");
+  std::vector<std::string> all = arguments();
+  if (shell) return all.back();
+  for (std::string& word : all) word = shell_quote(word);
+  return join(all, " ");
 }
 
 bool Command::mentions(std::string_view placeholder) const {
   return std::any_of(words.begin(), words.end(), [&](const std::string& word) {
-    return word.find(placeholder) != std::string::npos;
+    return find_placeholder(word, placeholder, 0) != std::string::npos;
   });
 }
 
@@ -73,8 +82,8 @@ std::size_t Command::splice(std::size_t word, std::size_t at, std::size_t length
 
 void Command::fill(std::string_view placeholder, std::string_view value) {
   for (std::size_t word = 0; word < words.size(); ++word) {
-    for (auto at = words[word].find(placeholder); at != std::string::npos;) {
-      at = words[word].find(placeholder, splice(word, at, placeholder.size(), value));
+    for (auto at = find_placeholder(words[word], placeholder, 0); at != std::string::npos;) {
+      at = find_placeholder(words[word], placeholder, splice(word, at, placeholder.size(), value));
     }
   }
 }

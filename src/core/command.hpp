@@ -12,6 +12,9 @@ using Environment = std::map<std::string, std::string>;
 
 // A user's command: one string for `sh -c`, or the words of a direct call. No words is none.
 struct Command {
+  // In `words`, a { that opens no placeholder. No command can hold this character otherwise.
+  static constexpr char plain_brace = '\0';
+
   std::vector<std::string> words;
   bool shell = false;
 
@@ -32,6 +35,9 @@ struct Command {
 };
 
 Command shell_command(std::string text);
+
+// The quote character that is open at the end of `script`, or an empty string.
+std::string open_quote(std::string_view script);
 
 // As one word of a shell command.
 std::string shell_quote(std::string_view text);

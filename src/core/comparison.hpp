@@ -79,6 +79,7 @@ struct Result {
   std::string schedule;
   std::string schedule_reason;
   double seconds = 0;
+  std::optional<double> iterations;
   std::vector<std::string> notes;
   Sides<Summary> sides;
   std::optional<Fault> fault;

@@ -13,7 +13,7 @@ bool name_matches(const std::string& glob, const std::string& name) {
 }
 
 bool may_name_a_member(const std::string& glob, const std::string& group) {
-  if (glob == group) return true;
+  if (glob == group || group.starts_with(glob + "/")) return true;
   const std::string prefix = group + "/";
   const auto wildcard = glob.find_first_of("*?[\\");
   const std::string literal = glob.substr(0, wildcard);

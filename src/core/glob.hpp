@@ -8,7 +8,7 @@ namespace perfgate {
 // `test[1]` needs no escapes.
 bool name_matches(const std::string& glob, const std::string& name);
 
-// Whether `glob` is the group's name, or could match a name of the form GROUP/...
+// Whether `glob` is the group's name or its start, or could match a name of the form GROUP/...
 bool may_name_a_member(const std::string& glob, const std::string& group);
 
 // For files: `*` stays inside one folder and `**` crosses any number. A glob that matches a

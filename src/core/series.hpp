@@ -63,12 +63,15 @@ struct Subject {
   Metric metric;
   Origin origin = Origin::launches;
   std::string context;
+  std::string table;  // The name in the config, where that was expanded to several benchmarks.
+  bool is_geomean = false;
 
   [[nodiscard]] Identity identity() const { return {benchmark, context}; }
 
   // A glob on the name. A group's own name stands for all that it reports.
   [[nodiscard]] bool is_named_by(const std::string& glob) const {
     return name_matches(glob, benchmark) || (!group.empty() && glob == group) ||
+           (!table.empty() && glob == table) ||
            (!context.empty() && name_matches(glob, identity().full()));
   }
 };
@@ -83,7 +86,8 @@ struct Series {
   bool skipped = false;  // A side has no values by the harness's own choice.
   std::string schedule;
   std::string schedule_reason;
-  double seconds = 0;  // Spent measuring its benchmark.
+  double seconds = 0;                // Spent measuring its benchmark.
+  std::optional<double> iterations;  // In each launch, where perfgate chose that.
   std::vector<std::string> notes;
 };
 

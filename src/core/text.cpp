@@ -4,6 +4,7 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <boost/locale/encoding_utf.hpp>
 #include <charconv>
 #include <cmath>
@@ -85,6 +86,11 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
     joined += parts[i];
   }
   return joined;
+}
+
+std::string replace_all(std::string text, std::string_view from, std::string_view to) {
+  boost::replace_all(text, from, to);
+  return text;
 }
 
 std::string count_of(std::size_t count, std::string_view noun) {

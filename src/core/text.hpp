@@ -18,6 +18,7 @@ std::vector<std::string_view> words_of(std::string_view line);
 std::size_t line_number(std::string_view text, std::size_t offset);
 std::string_view without_byte_order_mark(std::string_view text);
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
+std::string replace_all(std::string text, std::string_view from, std::string_view to);
 
 // "1 run", "2 runs".
 std::string count_of(std::size_t count, std::string_view noun);

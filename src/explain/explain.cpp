@@ -37,6 +37,9 @@ class Comparer {
     const double margin =
         margin_of(out_.total, {profiles_.base.totals_by_run, profiles_.head.totals_by_run});
     out_.suggestion = suggest_a_cause(out_, moved > std::max(least_shown(), margin), terms_);
+    if (!has_like_threads())
+      out_.suggestion =
+          "These are means over unlike sets of threads, which alone can move every figure.";
     for (auto* const list : {&out_.slower, &out_.faster})
       list->resize(std::min(list->size(), terms_.top));
     return std::move(out_);
@@ -44,6 +47,11 @@ class Comparer {
 
  private:
   [[nodiscard]] double least_shown() const { return terms_.min_share * out_.total.base; }
+
+  [[nodiscard]] bool has_like_threads() const {
+    const auto& [base, head] = profiles_;
+    return head.format != "tau" || (base.ranks == head.ranks && base.threads == head.threads);
+  }
 
   // Runs are kept only of a profile's first counter.
   [[nodiscard]] double margin_of(const Sides<double>& means,
@@ -152,9 +160,10 @@ class Comparer {
                                     "not be profiles of the same program.",
                                     quote(out_.main_region.base), quote(out_.main_region.head)));
     }
-    if (head.format == "tau" && base.ranks != head.ranks) {
-      out_.notes.push_back(fmt::format("Base has {} and head {}; the figures are means over them.",
-                                       count_of(base.ranks, "rank"), head.ranks));
+    if (!has_like_threads()) {
+      out_.notes.push_back(fmt::format("Base has {} in {}, and head {} in {}.",
+                                       count_of(base.threads, "thread"),
+                                       count_of(base.ranks, "rank"), head.threads, head.ranks));
     }
     for (const Side side : both_sides) {
       for (const std::string& note : profiles_[side].notes) add_once(out_.notes, note);

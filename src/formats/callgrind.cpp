@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 #include <cmath>
+#include <numeric>
 
 #include "core/text.hpp"
 #include "formats/expression.hpp"
@@ -34,6 +35,7 @@ class CompressedNames {
 
 struct Function {
   std::size_t region = 0;
+  bool has_name = true;
   bool is_reentered = false;  // As "name'2", whose cost lies within that of "name".
 };
 
@@ -73,7 +75,8 @@ class CallgrindReader {
     } else if (key == "positions") {
       positions_ = std::max<std::size_t>(words.size(), 1);
     } else if (key == "summary" && !words.empty()) {
-      promised_ = lines_.number(words.front());
+      promised_ = 0;
+      for (const std::string_view word : words) promised_ += lines_.number(word);
     } else if (key == "totals") {
       check_totals(words);
     } else if ((key == "cmd" || key == "thread" || key == "part") && !words.empty()) {
@@ -122,8 +125,9 @@ class CallgrindReader {
     std::string name = symbol;
     known->second.is_reentered = recursion.matches(symbol, &name);
     const std::string library = unnamed_code_in(object);
+    known->second.has_name = !is_address(name) && !name.starts_with("??");
     known->second.region =
-        is_address(name) || name.starts_with("??")
+        !known->second.has_name
             ? out_.region(library)
             : out_.region(function_name(name), library.substr(1, library.size() - 2));
     out_.check_limits(lines_);
@@ -143,7 +147,8 @@ class CallgrindReader {
       if (word >= positions_) add_cost(*function_, word - positions_, line.substr(0, length));
       line = trim(line.substr(length));
     }
-    if (calls_ && callee_) out_.profile.regions[callee_->region].calls += *calls_;
+    if (calls_ && callee_ && callee_->has_name)
+      out_.profile.regions[callee_->region].calls += *calls_;
     calls_.reset();
   }
 
@@ -165,7 +170,8 @@ class CallgrindReader {
 
   Profile finish() {
     // 'summary:' may be a few instructions off.
-    if (calls_ || promised_ > 1.0001 * (part_sums_.empty() ? 0 : part_sums_.front()) + 100)
+    if (calls_ ||
+        promised_ > 1.0001 * std::accumulate(part_sums_.begin(), part_sums_.end(), 0.0) + 10)
       lines_.fail("the file is cut off: its costs fall short of its 'summary:' or last 'calls='");
     if (columns_.empty() || out_.profile.counters.front().total <= 0)
       lines_.fail("the profile ends with no costs", "check that collection was switched on");

@@ -3,23 +3,28 @@
 #include <utility>
 
 #include "core/text.hpp"
+#include "formats/expression.hpp"
 #include "formats/profile_readers.hpp"
 #include "formats/symbols.hpp"
 
 namespace perfgate::formats {
 namespace {
 
-// Without annotations, offsets, line numbers and the ids of processes and threads.
+// A stack may begin with the ids of its process and thread.
+std::string_view without_id(std::string_view frame) {
+  static const Expression process(R"(P\d+|process \d+\b.*)");
+  static const Expression thread(R"(T\d+|thread \(?(?:0x[0-9A-Fa-f]+|\d+)\b.*)");
+  if (frame.empty() || std::string_view("PpTt").find(frame.front()) == std::string_view::npos)
+    return frame;
+  if (process.matches(frame)) return "[process]";
+  return thread.matches(frame) ? "[thread]" : frame;
+}
+
+// Without annotations, offsets and line numbers.
 std::string lasting_name(std::string_view frame) {
   static const RE2 passing(R"((?:_\[[a-z0-9]\]|\+0x[0-9a-f]+|:\d+|-(?:\d+|\?)/\d+)+(\)?)$)",
                            RE2::Latin1);
-  static const RE2 id(R"(([PT])\d{3,}|(process|thread) \(?(?:0x[0-9A-Fa-f]+|\d+)\b.*)",
-                      RE2::Latin1);
   std::string name(frame);
-  std::string letter;
-  std::string word;
-  if (RE2::FullMatch(name, id, &letter, &word))
-    return letter == "P" || word == "process" ? "[process]" : "[thread]";
   RE2::Replace(&name, passing, R"(\1)");
   return function_name(name);
 }
@@ -69,7 +74,9 @@ bool FoldedReader::read(const Lines& lines) {
   stack_.clear();
   for (std::size_t start = 0; start < frames.size();) {
     const std::size_t end = std::min(frames.find(';', start), frames.size());
-    stack_.push_back(region_of(frames.substr(start, end - start)));
+    const std::string_view frame = frames.substr(start, end - start);
+    stack_.push_back(
+        region_of(stack_.size() < 2 && end < frames.size() ? without_id(frame) : frame));
     start = end + 1;
   }
   has_seen_a_stack_ =

@@ -111,6 +111,15 @@ std::string plain_text(std::string_view text) {
   return plain;
 }
 
+std::optional<std::string> other_format(const Document& document) {
+  try {
+    if (const auto other = Attempt(any_format, document).read()) return other->format;
+  } catch (const Error&) {
+    // It is no whole file of another format either.
+  }
+  return std::nullopt;
+}
+
 Error not_that_format(const std::string& format, const Document& document) {
   if (format == any_format) {
     return {document.name + ":1: this is in no format that perfgate knows",
@@ -121,13 +130,8 @@ Error not_that_format(const std::string& format, const Document& document) {
   std::string fix = format == "csv"
                         ? "write a header 'benchmark,metric,value,unit', then a row for each sample"
                         : "check that the harness ran, and wrote this format";
-  try {
-    if (const auto other = Attempt(any_format, document).read()) {
-      fix = fmt::format("it looks like {}: name that format, or none", other->format);
-    }
-  } catch (const Error&) {
-    // It is no whole file of another format either.
-  }
+  if (const auto other = other_format(document))
+    fix = fmt::format("it looks like {}: name that format, or none", *other);
   return {fmt::format("{}:1: this is not {}", document.name,
                       format == "csv" ? "perfgate's csv" : format + " output"),
           fix};
@@ -171,7 +175,11 @@ Results read(const std::string& format, const Document& document) {
     std::istringstream source(text);
     return results_of(read_profile(name, source, document.name));
   };
-  if (is_profile_format(wanted)) return read_as_profile(wanted);
+  if (is_profile_format(wanted)) {
+    if (!starts_like_a_profile(text) && !opens_tinyprofiler(text) && other_format(plain))
+      throw not_that_format(wanted, plain);
+    return read_as_profile(wanted);
+  }
   if (wanted == any_format && starts_like_a_profile(text)) return read_as_profile("");
   auto results = Attempt(wanted, plain).read();
   if (!results && wanted == any_format && opens_tinyprofiler(text))

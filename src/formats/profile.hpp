@@ -56,6 +56,8 @@ struct Profile {
   std::optional<double> other;  // The row that small regions were folded into.
   bool counts_calls = false;
   std::size_t ranks = 1;
+  std::size_t threads = 1;  // Of all ranks together, where the figures are their mean.
+  std::optional<double> first_threads_total;  // The mean total of each rank's first thread.
   double sample_cost = 0;  // What one sample stands for, if it was sampled at a known rate.
   std::vector<double> totals_by_run;
   std::vector<std::string> notes;

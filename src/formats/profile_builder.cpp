@@ -46,6 +46,7 @@ void ProfileBuilder::add(const Profile& other, bool as_run) {
   profile.format = other.format;
   profile.counts_calls = other.counts_calls;
   profile.ranks = std::max(profile.ranks, other.ranks);
+  profile.threads = std::max(profile.threads, other.threads);
   profile.other = std::max(profile.other, other.other);
   profile.sample_cost = other.sample_cost;
   for (const std::string& note : other.notes) add_once(profile.notes, note);

@@ -19,10 +19,14 @@ Metric main_metric_of(const Counter& counter) {
 
 // Namesakes are added up, as nothing would tie one to its partner in another commit.
 RegionFigures figures_by_region(const Profile& profile, Metric metric, double Cost::*cost) {
+  // A rank's threads are added up, or one more that idles would lower every cost.
+  const double threads = profile.first_threads_total ? static_cast<double>(profile.threads) /
+                                                           static_cast<double>(profile.ranks)
+                                                     : 1;
   RegionFigures figures{.metric = std::move(metric), .folded = profile.other};
   for (const Region& region : profile.regions) {
     if (region.listed || region.costs.front().*cost != 0)
-      figures.values[region.name] += region.costs.front().*cost;
+      figures.values[region.name] += threads * region.costs.front().*cost;
   }
   return figures;
 }
@@ -79,8 +83,19 @@ Results results_of(Profile profile, const std::optional<MainLoop>& loop) {
   Results results{.format = profile.format};
   const Identity whole{std::string(total_name)};
   const Metric main = main_metric_of(profile.counters.front());
+  const auto starts_a_process = [](const Region& region) {
+    return region.name == "fork" || region.name == "_Fork" || region.name == "posix_spawn";
+  };
+  if (!profile.part.empty() &&
+      std::any_of(profile.regions.begin(), profile.regions.end(), starts_a_process))
+    profile.notes.emplace_back(
+        "It starts other processes, and this is the profile of only one: give each run a folder, "
+        "with a file for each process (%p).");
   results.readings.push_back(
-      {whole, main, {profile.counters.front().total}, join(profile.notes, " ")});
+      {whole,
+       main,
+       {profile.first_threads_total.value_or(profile.counters.front().total)},
+       join(profile.notes, " ")});
   for (std::size_t i = 1; i < profile.counters.size(); ++i) {
     const auto& [name, unit, total] = profile.counters[i];
     if (total == 0) continue;

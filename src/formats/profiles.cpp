@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <fstream>
+#include <numeric>
 #include <sstream>
 
 #include "core/text.hpp"
@@ -47,6 +48,7 @@ Profile read_log_or_stacks(const std::string& format, Lines& lines) {
     damage = lines.error(quote(lines.text()) + " should be a stack and a count, as 'main;work 12'");
   }
   if (damage) throw has_stacks ? Error(*damage) : no_profile(format, lines);
+  if (format.empty() && !folded.has_seen_a_stack()) throw no_profile(format, lines);
   return folded.finish(lines);
 }
 
@@ -71,19 +73,43 @@ std::optional<Profile> read_one_run(const std::string& format, const fs::path& p
   return profile;
 }
 
-// The n-th file of each part belongs to the n-th run. Unless every part has as many, all are one.
+// There are as many runs as can each have the same number of every part's files.
 std::vector<Profile> join_parts(std::map<std::string, std::vector<Profile>> parts) {
   if (parts.size() == 1) return std::move(parts.begin()->second);
-  std::size_t count = parts.begin()->second.size();
-  for (const auto& [name, files] : parts) count = files.size() == count ? count : 1;
+  std::size_t count = 0;
+  for (const auto& [name, files] : parts) count = std::gcd(count, files.size());
   std::vector<ProfileBuilder> sums(count);
   for (const auto& [name, files] : parts) {
-    for (std::size_t i = 0; i < files.size(); ++i) sums[i % count].add(files[i], false);
+    for (std::size_t i = 0; i < files.size(); ++i)
+      sums[i * count / files.size()].add(files[i], false);
   }
   std::vector<Profile> runs;
   runs.reserve(count);
   for (ProfileBuilder& sum : sums) runs.push_back(sum.finish());
   return runs;
+}
+
+// With --separate-threads, callgrind leaves an empty NAME beside NAME-01.
+std::vector<fs::path> profile_items(const fs::path& folder) {
+  std::vector<fs::path> items = visible_items(folder);
+  std::erase_if(items, [](const fs::path& item) {
+    return fs::exists(item.string() + "-01") && fs::is_empty(item);
+  });
+  return items;
+}
+
+// A folder within a folder of runs holds all the processes of one.
+std::optional<Profile> read_item(const std::string& format, const fs::path& item) {
+  if (auto run = read_one_run(format, item)) return run;
+  std::vector<Profile> processes;
+  for (const fs::path& file : profile_items(item)) {
+    if (!fs::is_directory(file) && holds_profiles(file))
+      processes.push_back(read_one_run(format, file).value());
+  }
+  if (processes.empty()) return std::nullopt;
+  Profile sum = combine(std::move(processes), false);
+  sum.part.clear();
+  return sum;
 }
 
 }  // namespace
@@ -110,7 +136,7 @@ bool is_profile_format(const std::string& format) {
 bool holds_profiles(const fs::path& path) {
   std::error_code unknown;
   if (fs::is_directory(path, unknown)) {
-    const auto items = visible_items(path);
+    const auto items = profile_items(path);
     const auto is_of_a_trial = [](const fs::path& item) {
       return item.filename() == "profile.0.0.0" || item.filename().string().starts_with("MULTI__");
     };
@@ -139,8 +165,8 @@ std::vector<Profile> read_profile_runs(const std::string& format, const fs::path
   if (auto run = read_one_run(format, path)) return {std::move(*run)};
   std::map<std::string, std::vector<Profile>> parts;
   std::string first_kind;
-  for (const fs::path& item : visible_items(path)) {
-    auto run = read_one_run(format, item);
+  for (const fs::path& item : profile_items(path)) {
+    auto run = read_item(format, item);
     if (!run) continue;
     const std::string kind = fmt::format("{} ({})", run->format, run->counters.front().name);
     if (parts.empty()) first_kind = kind;

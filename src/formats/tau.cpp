@@ -54,6 +54,8 @@ class TauReader {
         lines.fail(fmt::format("the first line promises {} timers, and there are {}", rows, row));
       read_row(lines);
     }
+    first_threads_sum_ += std::exchange(is_first_thread_, false) ? longest_ : 0;
+    longest_ = 0;
     if (!lines.next() || !trim(lines.text()).ends_with(" aggregates"))
       lines.fail(fmt::format("'0 aggregates' should follow the {} timers", rows));
   }
@@ -61,6 +63,7 @@ class TauReader {
   void end_rank() {
     if (counter_ != 0) return;
     ++ranks_;
+    is_first_thread_ = true;
     for (const auto& [number, cost] : std::exchange(on_this_rank_, {})) {
       Region& region = out_.profile.regions[number];
       region.on_busiest_rank = std::max(region.on_busiest_rank, cost);
@@ -70,8 +73,9 @@ class TauReader {
 
   Profile finish(const std::string& name) {
     Profile profile = out_.finish();
-    if (profile.regions.empty())
-      throw Error(name + ":1: the profile has no timers", "check that TAU instruments the program");
+    if (first_threads_sum_ <= 0)
+      throw Error(name + ":1: the profile has no timer with any cost",
+                  "check that TAU instruments the program");
     if (std::count(files_.begin(), files_.end(), files_.front()) != std::ssize(files_)) {
       throw Error(name + ":1: some metrics have more files than others",
                   "give the whole trial, and use a new folder for each run");
@@ -81,6 +85,8 @@ class TauReader {
       profile.counters[i].total = main.costs[i].inclusive;
     profile.stacks = graph_.unfold(profile);
     profile.ranks = ranks_;
+    profile.threads = files_.front();
+    profile.first_threads_total = first_threads_sum_ / static_cast<double>(ranks_);
     for (Region& region : profile.regions) region.on_mean_rank /= static_cast<double>(ranks_);
     profile.scale(1 / static_cast<double>(files_.front()));
     return profile;
@@ -122,6 +128,11 @@ class TauReader {
     if (counter_ != 0) return;
     out_.profile.regions[region].calls += calls;
     on_this_rank_[region] += exclusive * unit_;
+    longest_ = std::max(longest_, inclusive * unit_);
+    if (exclusive < 0 || exclusive > 1.01 * inclusive + 1)
+      add_once(out_.profile.notes,
+               "A timer's exclusive cost is negative, or more than its inclusive one: the profile "
+               "may be damaged.");
   }
 
   std::size_t region_of(std::string_view timer) {
@@ -153,6 +164,9 @@ class TauReader {
   std::unordered_map<std::size_t, double> on_this_rank_;
   std::vector<std::size_t> files_;  // By counter.
   std::size_t ranks_ = 0;
+  bool is_first_thread_ = true;
+  double longest_ = 0;  // In the present file.
+  double first_threads_sum_ = 0;
   std::size_t counter_ = 0;
   double unit_ = 1;
 };

@@ -41,6 +41,8 @@ class TinyReport {
     } else if (table_ != Table::none) {
       ++rows_;
       table_ == Table::memory ? read_memory(line) : read_times(line);
+    } else if (static const Expression row(R"(\S.*?(?:\s+[\d.e+-]+){5}%)"); row.matches(line)) {
+      lines_.fail("this row has been cut off from its table");
     } else if (constexpr std::string_view begin = "BEGIN REGION "; line.starts_with(begin)) {
       section_ = &out_.profile.sections[printable_line(line.substr(begin.size()))];
     } else if (line.starts_with("END REGION")) {
@@ -56,6 +58,9 @@ class TinyReport {
     const bool is_open = table_ != Table::none && (rows_ == 0 || closes_tables_);
     if (!has_inclusive_ || is_open || section_ != nullptr || out_.profile.regions.empty())
       lines_.fail("the TinyProfiler report is cut off", "give the log up to the report's end");
+    if (exclusive_sum_ < 0.9 * longest_)
+      out_.profile.notes.emplace_back(
+          "The exclusive times add up to far less than the longest region: rows may be missing.");
     return out_.finish();
   }
 
@@ -106,6 +111,8 @@ class TinyReport {
     const double most = lines_.number(figures[3]);
     if (least < most) out_.profile.ranks = 2;  // It does not say how many.
     const bool exclusive = table_ == Table::exclusive;
+    if (section_ == nullptr && exclusive) exclusive_sum_ += mean;
+    if (section_ == nullptr && !exclusive) longest_ = std::max(longest_, mean);
     if (name == "Other") {
       if (exclusive) (section_ != nullptr ? section_->other : out_.profile.other) = most;
     } else if (section_ != nullptr) {
@@ -141,6 +148,8 @@ class TinyReport {
   Section* section_ = nullptr;
   std::string arena_;
   std::size_t memory_words_ = 0;
+  double exclusive_sum_ = 0;  // On the mean rank, like the next.
+  double longest_ = 0;
   bool has_inclusive_ = false;
   bool closes_tables_ = false;
 };

@@ -17,7 +17,9 @@ BaseConfig::BaseConfig(const Sides<CommittedConfig>& configs, const config::Plan
     const auto entry = own.renames.find(old.name);
     if (entry != own.renames.end() && own.find(old.name) == nullptr &&
         own.find(entry->second) != nullptr && plan_->find(entry->second) == nullptr) {
-      old.name = entry->second;
+      auto position = plan_->positions.extract(old.name);
+      position.key() = old.name = entry->second;
+      plan_->positions.insert(std::move(position));
     }
   }
 }

@@ -1,5 +1,7 @@
 #include "gate/causes.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <numeric>
 
@@ -42,31 +44,58 @@ bool ran_for_a_set_time(const Explanation& explanation) {
   return sum(explanation.faster) >= sum(explanation.slower) / 2;
 }
 
-Explanation explain_recording(explain::Profiles profiles, const config::Benchmark& benchmark,
-                              const Result& result) {
-  const explain::Terms terms{.paired = true};
-  Explanation explanation = explain::compare_profiles(profiles, terms);
+// Scaling head by the measured change would blame whatever is largest, such as the harness itself.
+Explanation explain_by_shares(explain::Profiles profiles) {
+  const double length = profiles.base.counters.front().total;
+  for (const Side side : both_sides) explain::rescale(profiles[side], length);
+  Explanation explanation =
+      explain::compare_profiles(profiles, {.min_share = 0.002, .paired = true});
+  explanation.faster.clear();
+  explanation.notes.emplace_back(
+      "The benchmark chooses how much work to do, so both profiles were scaled to one length, and "
+      "only shares of it can be compared.");
+  if (explanation.slower.empty()) {
+    explanation.suggestion =
+        "No function's share grew by more than the noise, so the profile cannot tell which got "
+        "slower.";
+  } else {
+    const RegionChange& first = explanation.slower.front();
+    explanation.suggestion =
+        fmt::format("The share of {} grew most, from {:.1f}% to {:.1f}%.", quote(first.name),
+                    100 * first.cost.base / length, 100 * first.cost.head / length);
+  }
+  return explanation;
+}
+
+// Whether it measured its CPU time, and that did not regress.
+bool kept_its_cpu_time(const measure::Measured& measured, const Regressions& results) {
+  return std::any_of(measured.series.begin(), measured.series.end(),
+                     [](const Series& each) { return each.subject.metric.name == "cpu_time"; }) &&
+         std::none_of(results.begin(), results.end(),
+                      [](const Result* each) { return each->metric == "cpu_time"; });
+}
+
+Explanation explain_recording(const explain::Profiles& profiles, bool fixes_its_work,
+                              const measure::Measured& measured, const Regressions& results) {
+  const config::Benchmark& benchmark = *measured.benchmark;
+  const Result& result = *results.front();
+  Explanation explanation = explain::compare_profiles(profiles, {.paired = true});
   const double ratio = 1 + result.change.value_or(0);
-  const double cost_ratio = result.better == Direction::higher ? 1 / ratio : ratio;
-  const double seen = change_between(explanation.total).value_or(0);
-  const bool unseen = cost_ratio > 1 && seen < (cost_ratio - 1) / 4;
+  const double loss = (result.better == Direction::higher ? 1 / ratio : ratio) - 1;
+  const bool unseen = change_between(explanation.total).value_or(0) < loss / 4;
   const bool own_figure = benchmark.find_pattern(result.metric) != nullptr;
-  if (ratio > 0 &&
+  if (!fixes_its_work &&
       (benchmark.harness_case || (own_figure && unseen && ran_for_a_set_time(explanation)))) {
-    explain::rescale(profiles.head, explanation.total.base * cost_ratio);
-    explain::rescale(profiles.base, explanation.total.base);
-    explanation = explain::compare_profiles(profiles, terms);
-    explanation.notes.emplace_back(
-        "The benchmark sets its own length, so head's profile was scaled by the measured change. "
-        "That takes the whole change for work, and the whole launch for the benchmark.");
-  } else if (!benchmark.format.empty()) {
+    explanation = explain_by_shares(profiles);
+  } else if (!benchmark.format.empty() && !fixes_its_work) {
     explanation.notes.emplace_back(
         "This is a profile of the whole program. If that runs each benchmark for a set time, it "
         "hides the change; use 'harness' where it applies.");
-  } else if (unseen && benchmark.timed) {
+  }
+  if (benchmark.timed ? unseen : benchmark.harness_case && kept_its_cpu_time(measured, results)) {
     explanation.notes.emplace_back(
-        "The profile grew by far less than the result did, which suggests waiting or lost "
-        "parallelism: it shows neither.");
+        "Its work grew by far less than its time did, which suggests waiting or lost "
+        "parallelism: a profile shows neither.");
   }
   return explanation;
 }
@@ -80,10 +109,10 @@ void profile_benchmark(const measure::Measured& measured, Regressions results, P
   if (results.empty() || !measured.record) return;
 
   progress.step("profiling " + printable_line(measured.benchmark->title()));
-  measure::Recording recording = measured.record();
+  const measure::Recording recording = measured.record();
   if (!recording.profiles) return add_notes(recording.notes, results);
   Explanation explanation =
-      explain_recording(std::move(*recording.profiles), *measured.benchmark, *results.front());
+      explain_recording(*recording.profiles, recording.fixes_its_work, measured, results);
   explanation.notes.insert(explanation.notes.end(), recording.notes.begin(), recording.notes.end());
   attach(std::move(explanation), results);
 }

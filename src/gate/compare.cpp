@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 #include "core/text.hpp"
 #include "gate/acceptances.hpp"
 #include "gate/causes.hpp"
@@ -19,11 +21,12 @@ std::vector<Series> series_to_judge(const std::vector<measure::Measured>& all,
                                     const BaseConfig& base_config, const Request& request,
                                     const Setup& setup, Names& names) {
   const measure::Selection& selection = request.measuring.selection;
-  names.add(setup.plan.benchmarks);
+  names.add(setup.expanded.benchmarks);
+  std::set<std::string> closed;
   std::vector<Series> suite;
   for (const measure::Measured& measured : all) {
     const config::Benchmark& benchmark = *measured.benchmark;
-    if (!measured.fault) std::erase(names.open_groups, benchmark.name);
+    if (!measured.fault) closed.insert(benchmark.name);
     if (benchmark.harness && (measured.fault || !selection.globs.empty() || process::interrupted()))
       add_once(names.partial_groups, benchmark.name);
     if (benchmark.harness_case && measured.fault)
@@ -34,6 +37,12 @@ std::vector<Series> series_to_judge(const std::vector<measure::Measured>& all,
       const bool whole_failure = series.fault && measured.fault;
       if (whole_failure || selection.picks(series.subject)) suite.push_back(std::move(series));
     }
+  }
+  std::erase_if(names.open_groups, [&](const std::string& name) { return closed.contains(name); });
+  for (const Subject& subject : setup.expanded.removed) {
+    names.subjects.push_back(subject);
+    if (selection.picks(subject))
+      suite.push_back({.subject = subject, .notes = {"Base has it, and head does not."}});
   }
   for (const Subject& subject : base_config.removed_from(setup.plan)) {
     if (!selection.picks(subject)) continue;
@@ -95,6 +104,8 @@ void compare(const Request& request, Progress& progress, Comparison& comparison)
         "The overlay covers every file that differs, so both sides are head's code.");
   }
 
+  setup.expand(request.measuring.selection, &project, &revisions.contents);
+
   const auto conclude = [&](const std::vector<measure::Measured>& measured) {
     Names names;
     const auto suite = series_to_judge(measured, base_config, request, setup, names);
@@ -102,8 +113,7 @@ void compare(const Request& request, Progress& progress, Comparison& comparison)
     setup.check_names(request.measuring.selection, names);
     add_causes(measured, suite, request.explain && !process::interrupted(), progress, comparison);
   };
-  build_and_measure({request, project, revisions.contents, setup.plan.benchmarks, setup.policy},
-                    progress, comparison, conclude);
+  build_and_measure({request, project, revisions.contents, setup}, progress, comparison, conclude);
 }
 
 }  // namespace perfgate::gate

@@ -47,8 +47,9 @@ std::vector<Series> explain_failures(measure::Measured measured, const BaseConfi
         series.fault && (!measured.fault ||
                          (series.fault->side == Side::head && measured.fault->side == Side::base));
     if (!own_fault) series.fault = measured.fault;
-    const bool is_new = own_fault ? base_config.lacks_pattern(benchmark.name, metric)
-                                  : base_config.lacks_benchmark(benchmark.name);
+    const bool is_new =
+        benchmark.is_new || (own_fault ? base_config.lacks_pattern(benchmark.entry_name(), metric)
+                                       : base_config.lacks_benchmark(benchmark.entry_name()));
     if (is_new && never_ran_on_base(series)) mark_as_new(series);
     if (!own_fault && series.fault) {
       all_new = false;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
@@ -33,7 +34,7 @@ void note_redefinitions(const config::Plan& base, const config::Plan& own, Compa
   for (const config::Benchmark& benchmark : own.benchmarks) {
     const config::Benchmark* const old = base.find(benchmark.name);
     if (old != nullptr && old->definition != benchmark.definition) {
-      changed.push_back(quote(benchmark.name));
+      add_once(changed, quote(benchmark.table_name()));
     }
   }
   if (changed.empty()) return;
@@ -45,12 +46,14 @@ void note_redefinitions(const config::Plan& base, const config::Plan& own, Compa
 // A pattern's direction is policy too, though it is written beside the pattern.
 policy::Policy with_directions(policy::Policy policy, const config::Plan& plan) {
   std::vector<policy::Layer> layers;
+  std::set<std::pair<std::string, std::string>> seen;
   for (const config::Benchmark& benchmark : plan.benchmarks) {
+    const std::string& table = benchmark.table_name();
     for (const config::PatternMetric& pattern : benchmark.patterns) {
       const auto better = pattern.metric.better;
-      if (!better) continue;
+      if (!better || !seen.insert({table, pattern.metric.name}).second) continue;
       layers.push_back(
-          {.match = benchmark.name,
+          {.match = table,
            .metric = pattern.metric.name,
            .settings = {{.key = "better",
                          .value = name_of(*better),

@@ -23,7 +23,7 @@ void never_fail(Rule& rule) {
 
 void measure_noise(const Request& request, Progress& progress, Comparison& comparison) {
   const git::Repository repository(fs::current_path(), request.access(), progress);
-  const Setup setup = load_setup_to_run(request);
+  Setup setup = load_setup_to_run(request);
   comparison.policy = setup.policy.name;
   const Revisions revisions = choose_one_revision(repository, request);
   comparison.sources = revisions.sources;
@@ -48,9 +48,9 @@ void measure_noise(const Request& request, Progress& progress, Comparison& compa
   };
   Request sampling = request;
   sampling.measuring.sample_noise = true;
-  build_and_measure({sampling, project_of(setup.plan, repository.root(), request, progress),
-                     revisions.contents, setup.plan.benchmarks, setup.policy},
-                    progress, comparison, conclude);
+  const workspace::Project project = project_of(setup.plan, repository.root(), request, progress);
+  setup.expand(request.measuring.selection, &project, &revisions.contents);
+  build_and_measure({sampling, project, revisions.contents, setup}, progress, comparison, conclude);
 }
 
 }  // namespace perfgate::gate

@@ -1,10 +1,32 @@
 #include "gate/pipeline.hpp"
 
+#include <set>
+
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "gate/secrets.hpp"
+#include "workspace/inputs.hpp"
 
 namespace perfgate::gate {
+namespace {
+
+// One for each variant that is wanted. In order of name, so that two gates cannot deadlock.
+std::vector<workspace::Project> projects_to_build(const Job& job) {
+  std::set<std::string> wanted;
+  for (const config::Benchmark& benchmark : job.setup.expanded.benchmarks) {
+    if (job.request.measuring.selection.may_pick(benchmark)) wanted.insert(benchmark.variant);
+  }
+  std::vector<workspace::Project> projects;
+  for (const std::string& name : wanted) {
+    workspace::Project& project = projects.emplace_back(job.project);
+    for (const config::Build& build : job.setup.plan.variants) {
+      if (build.variant == name) project.build = build;
+    }
+  }
+  return projects;
+}
+
+}  // namespace
 
 workspace::Project project_of(const config::Plan& plan, const fs::path& root,
                               const Request& request, Progress& progress) {
@@ -20,9 +42,25 @@ void build_and_measure(const Job& job, Progress& progress, Comparison& compariso
   const workspace::Cache cache(
       request.cache_folder.empty() ? workspace::Cache::usual_folder() : request.cache_folder,
       request.cache_bytes, job.project.checkout);
-  const workspace::Workspace workspace(cache, job.project, job.contents, progress);
-  for (const auto& note : workspace.notes()) add_once(comparison.notices, note);
-  measure::Suite suite(job.benchmarks, workspace, job.policy, request.measuring, progress);
+  const std::vector<workspace::Project> projects = projects_to_build(job);
+  workspace::Workspaces workspaces;
+  for (const workspace::Project& project : projects) {
+    const workspace::Workspace& built =
+        workspaces.try_emplace(project.build.variant, cache, project, job.contents, progress)
+            .first->second;
+    for (const auto& note : built.notes()) add_once(comparison.notices, note);
+    for (const Side side : both_sides) {
+      for (const Side from : both_sides)
+        workspace::place_inputs(job.setup.expanded.inputs[from], name_of(from),
+                                built.tree(side).site, progress);
+    }
+  }
+  for (const auto& notice : job.setup.platform_notices()) comparison.notices.push_back(notice);
+  const auto finish = [&] {
+    for (const auto& [variant, built] : workspaces) built.finish();
+  };
+  measure::Suite suite(job.setup.expanded.benchmarks, workspaces, job.setup.policy,
+                       request.measuring, progress);
   const auto hand_over = [&] {
     const auto results = suite.results();
     for (const measure::Measured& measured : results) {
@@ -45,10 +83,10 @@ void build_and_measure(const Job& job, Progress& progress, Comparison& compariso
   try {
     hand_over();
   } catch (const Error&) {
-    workspace.finish();
+    finish();
     throw;
   }
-  workspace.finish();
+  finish();
 }
 
 }  // namespace perfgate::gate

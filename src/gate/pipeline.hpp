@@ -5,6 +5,7 @@
 
 #include "core/comparison.hpp"
 #include "gate/request.hpp"
+#include "gate/setup.hpp"
 #include "workspace/workspace.hpp"
 
 namespace perfgate::gate {
@@ -18,8 +19,7 @@ struct Job {
   const Request& request;
   const workspace::Project& project;
   const Sides<workspace::Contents>& contents;
-  const std::vector<config::Benchmark>& benchmarks;
-  const policy::Policy& policy;
+  const Setup& setup;  // Expanded.
 };
 
 // Adds notices and warnings to `comparison`, and hands the measurements to `conclude`. After an

@@ -1,6 +1,7 @@
 #include "gate/preview.hpp"
 
 #include "gate/gate_changes.hpp"
+#include "gate/pipeline.hpp"
 #include "gate/revisions.hpp"
 #include "gate/setup.hpp"
 
@@ -10,7 +11,13 @@ namespace {
 
 Preview preview_of(const Setup& setup, const Request& request) {
   Preview preview{.policy = setup.policy.name, .build = setup.plan.build.command.text()};
-  for (const config::Benchmark& benchmark : setup.plan.benchmarks) {
+  if (!setup.plan.variants.empty()) preview.build.clear();
+  for (const config::Build& build : setup.plan.variants)
+    preview.build +=
+        (preview.build.empty() ? "" : "; ") + build.variant + ": " + build.command.text();
+  preview.remarks = setup.platform_notices();
+  const auto& benchmarks = setup.expanded.benchmarks;
+  for (const config::Benchmark& benchmark : benchmarks) {
     if (!request.measuring.selection.may_pick(benchmark)) continue;
     auto subjects = benchmark.subjects();
     if (!benchmark.format.empty()) {
@@ -31,6 +38,12 @@ Preview preview_of(const Setup& setup, const Request& request) {
     for (const Subject& subject : subjects) {
       preview.items.push_back({subject, setup.policy.rule_for(subject), command});
     }
+    const bool ends_a_corpus = benchmark.is_in_corpus && (&benchmark == &benchmarks.back() ||
+                                                          (&benchmark)[1].entry != benchmark.entry);
+    for (const Subject& subject : ends_a_corpus ? subjects : std::vector<Subject>()) {
+      const Subject mean = benchmark.geomean_subject(subject);
+      preview.items.push_back({mean, setup.policy.rule_for(mean), command});
+    }
   }
   return preview;
 }
@@ -38,7 +51,9 @@ Preview preview_of(const Setup& setup, const Request& request) {
 }  // namespace
 
 Preview preview_benchmarks(const Request& request) {
-  return preview_of(load_setup_to_run(request), request);
+  Setup setup = load_setup_to_run(request);
+  setup.expand(request.measuring.selection);
+  return preview_of(setup, request);
 }
 
 Preview preview_comparison(const Request& request, Progress& progress) {
@@ -49,10 +64,12 @@ Preview preview_comparison(const Request& request, Progress& progress) {
   review_gate_changes(committed_configs(revisions.contents, repository.root(), request, setup.plan),
                       request, setup, remarks);
 
+  const workspace::Project project = project_of(setup.plan, repository.root(), request, progress);
+  setup.expand(request.measuring.selection, &project, &revisions.contents);
   Preview preview = preview_of(setup, request);
   preview.sources = revisions.sources;
   preview.choice = revisions.reason;
-  preview.remarks = remarks.warnings;
+  preview.remarks.insert(preview.remarks.end(), remarks.warnings.begin(), remarks.warnings.end());
   preview.remarks.insert(preview.remarks.end(), remarks.notices.begin(), remarks.notices.end());
   return preview;
 }

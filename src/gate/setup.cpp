@@ -1,15 +1,28 @@
 #include "gate/setup.hpp"
 
+#include <fmt/format.h>
+
+#include <set>
+
 #include "config/load_plan.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "workspace/inputs.hpp"
 
 namespace perfgate::gate {
 
 void Names::add(const std::vector<config::Benchmark>& benchmarks) {
+  std::set<std::pair<std::string, std::string>> corpora;
   for (const config::Benchmark& benchmark : benchmarks) {
-    for (Subject& subject : benchmark.subjects()) subjects.push_back(std::move(subject));
-    if (!benchmark.format.empty()) open_groups.push_back(benchmark.name);
+    for (const Subject& subject : benchmark.subjects()) {
+      subjects.push_back(subject);
+      if (benchmark.is_in_corpus && corpora.insert({benchmark.entry, subject.metric.name}).second)
+        subjects.push_back(benchmark.geomean_subject(subject));
+    }
+    if (benchmark.is_in_corpus && benchmark.is_open() &&
+        corpora.insert({benchmark.entry, ""}).second)
+      open_groups.push_back(benchmark.geomean_subject({}).benchmark);
+    if (benchmark.is_open()) open_groups.push_back(benchmark.name);
   }
 }
 
@@ -24,11 +37,36 @@ void Setup::check_names(const measure::Selection& selection, const Names& names)
   policy.check_every_rule_applies(all.subjects, all.open_groups);
 }
 
+void Setup::expand(const measure::Selection& selection, const workspace::Project* project,
+                   const Sides<workspace::Contents>* contents) {
+  config::FileSources sources{.folder = plan.file.parent_path(),
+                              .inputs_folder = workspace::inputs_folder};
+  if (project != nullptr && contents != nullptr) {
+    sources.folder = project->checkout / project->folder;
+    sources.folder_in_tree = project->folder;
+    sources.files = {&contents->base.files, &contents->head.files};
+  }
+  expanded = config::expand_files(plan.benchmarks, sources);
+  Names names;
+  names.add(expanded.benchmarks);
+  names.subjects.insert(names.subjects.end(), expanded.removed.begin(), expanded.removed.end());
+  check_names(selection, names);
+}
+
+std::vector<std::string> Setup::platform_notices() const {
+  std::set<std::string> names;
+  for (const config::Benchmark& benchmark : plan.for_other_platforms)
+    names.insert(quote(benchmark.table_name()));
+  if (names.empty()) return {};
+  return {fmt::format("Left out here by 'only_on': {}.", join({names.begin(), names.end()}, ", "))};
+}
+
 Setup load_setup(const Request& request) {
   Setup setup;
   const auto file =
       request.config.empty() ? config::find_config(fs::current_path()) : request.config;
   if (file) setup.plan = config::load_plan(*file);
+  setup.replaced.add(setup.plan.for_other_platforms);
   setup.policy = config::load_policy(setup.plan.policy, request.policy);
   return setup;
 }
@@ -37,19 +75,34 @@ Setup load_setup_to_run(const Request& request) {
   Setup setup = load_setup(request);
   auto& benchmarks = setup.plan.benchmarks;
   if (!request.build.empty()) setup.plan.build.command = shell_command(request.build);
+  std::vector<std::string> variants;
+  for (config::Build& build : setup.plan.variants) {
+    variants.push_back(build.variant);
+    if (!request.build.empty()) build.command = setup.plan.build.command;
+  }
+  if (variants.empty()) variants.emplace_back();
   if (!request.run.empty()) {
     setup.replaced.add(benchmarks);
     benchmarks.clear();
+    setup.plan.positions.clear();
     std::vector<std::string> commands;
     for (const std::string& command : request.run) add_once(commands, command);
     for (const std::string& command : commands) {
-      benchmarks.push_back({.name = printable_line(command),
-                            .command = shell_command(command),
-                            .timed = request.format.empty(),
-                            .format = request.format});
+      for (const std::string& variant : variants) {
+        benchmarks.push_back(
+            {.name = printable_line(command) + (variant.empty() ? "" : "/variant=" + variant),
+             .command = shell_command(command),
+             .timed = request.format.empty(),
+             .format = request.format,
+             .variant = variant});
+      }
     }
   } else if (!request.format.empty()) {
     throw Error("--format applies only to --run", "in perfgate.toml, give a benchmark 'format'");
+  }
+  if (benchmarks.empty() && !setup.plan.for_other_platforms.empty()) {
+    throw Error("'only_on' leaves no benchmark for this machine",
+                "run the gate on a platform that they name, or add one for this");
   }
   if (benchmarks.empty()) {
     throw Error(setup.plan.file.empty() ? "there is no perfgate.toml here or in a folder above"
@@ -60,7 +113,8 @@ Setup load_setup_to_run(const Request& request) {
   }
   for (auto& benchmark : benchmarks) {
     benchmark.timeout = request.timeout.value_or(benchmark.timeout);
-    if (request.count_instructions && benchmark.size.empty() && !benchmark.harness)
+    if (request.count_instructions && benchmark.size.empty() && !benchmark.harness &&
+        !benchmark.command.empty())
       benchmark.counts_instructions = true;
   }
 

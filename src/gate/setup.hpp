@@ -3,9 +3,11 @@
 #include <string>
 #include <vector>
 
+#include "config/expand_files.hpp"
 #include "config/plan.hpp"
 #include "gate/request.hpp"
 #include "policy/policy.hpp"
+#include "workspace/workspace.hpp"
 
 namespace perfgate::gate {
 
@@ -22,7 +24,15 @@ struct Names {
 struct Setup {
   config::Plan plan;
   policy::Policy policy;
-  Names replaced;  // The config's benchmarks, where --run takes their place.
+  Names replaced;  // The config's benchmarks that do not run: for --run, or on this platform.
+  config::Expansion expanded;  // After `expand`.
+
+  // Finds the files of each `for_each` and `functions`: in `contents`, or with none on disk.
+  // Throws Error unless every rule and filter can then match.
+  void expand(const measure::Selection& selection, const workspace::Project* project = nullptr,
+              const Sides<workspace::Contents>* contents = nullptr);
+  // What a report should say of the benchmarks that are for other platforms. Empty if none are.
+  [[nodiscard]] std::vector<std::string> platform_notices() const;
 
   // Throws Error if a filter or one of the project's rules matches nothing.
   void check_names(const measure::Selection& selection, const Names& names) const;

@@ -23,6 +23,12 @@ void CaseDriver::aim(const config::Benchmark& benchmark, Sides<Runner>& runners,
   }
 }
 
+bool CaseDriver::can_fix_iterations() const {
+  return std::all_of(both_sides.begin(), both_sides.end(), [&](Side side) {
+    return names[side].empty() || program->listings[side].can_fix_iterations;
+  });
+}
+
 std::string CaseDriver::calibrate(const config::Benchmark& benchmark,
                                   Sides<Runner>& runners) const {
   const double usual = program->harness->sample_seconds;
@@ -32,10 +38,7 @@ std::string CaseDriver::calibrate(const config::Benchmark& benchmark,
   aim(benchmark, runners, length);
   if (usual == 0) return "";
 
-  const auto can_fix = [&](Side side) {
-    return names[side].empty() || program->listings[side].can_fix_iterations;
-  };
-  if (!can_fix(Side::base) || !can_fix(Side::head)) {
+  if (!can_fix_iterations()) {
     return "Each benchmark ran alone. This version of the harness cannot be given a number of "
            "iterations, and chose its own.";
   }

@@ -28,6 +28,8 @@ struct CaseDriver {
   // it. Returns a note on that length. A side that fails is left for its first real run to report.
   std::string calibrate(const config::Benchmark& benchmark, Sides<Runner>& runners) const;
 
+  [[nodiscard]] bool can_fix_iterations() const;
+
  private:
   void aim(const config::Benchmark& benchmark, Sides<Runner>& runners, Length length) const;
 };

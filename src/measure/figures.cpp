@@ -11,13 +11,8 @@
 
 namespace perfgate::measure {
 
-FigureReader::FigureReader(const config::Benchmark& benchmark, Side side, std::string format,
-                           fs::path output_file, fs::path steps_file)
-    : benchmark_(benchmark),
-      side_(side),
-      format_(std::move(format)),
-      output_file_(std::move(output_file)),
-      steps_file_(std::move(steps_file)) {
+FigureReader::FigureReader(const config::Benchmark& benchmark, Side side, FigureSource source)
+    : benchmark_(benchmark), side_(side), source_(std::move(source)) {
   for (const auto& metric : benchmark.patterns) {
     const formats::PatternScanner scanner(metric.pattern);
     scanners_.push_back({scanner, scanner});
@@ -26,29 +21,31 @@ FigureReader::FigureReader(const config::Benchmark& benchmark, Side side, std::s
 
 void FigureReader::feed(process::Stream stream, std::string_view chunk) {
   // With a format, the file is the format's; patterns then read the streams.
-  if (output_file_.empty() || !format_.empty()) {
+  if (source_.output_file.empty() || !source_.format.empty()) {
     for (auto& scanners : scanners_) scanners.at(static_cast<std::size_t>(stream)).feed(chunk);
   }
   const bool may_be_printed =
-      output_file_.empty() ||
-      (format_ == "tau" && !benchmark_.command.mentions(config::output_placeholder));
-  if (!format_.empty() && may_be_printed && stream == process::Stream::output) {
+      source_.output_file.empty() ||
+      (source_.format == "tau" && !benchmark_.command.mentions(config::output_placeholder));
+  if (!source_.format.empty() && may_be_printed && stream == process::Stream::output) {
     printed_.add(chunk);
   }
 }
 
 Figures FigureReader::finish(const process::Finished& finished) {
   std::string text = printed_.take();
-  const bool is_profile = formats::is_profile_format(format_) ||
-                          (format_ == formats::any_format && formats::holds_profiles(output_file_));
-  if (!output_file_.empty()) {
-    if (!(is_profile ? fs::exists(output_file_) : fs::is_regular_file(output_file_))) {
+  const bool is_profile =
+      formats::is_profile_format(source_.format) ||
+      (source_.format == formats::any_format && formats::holds_profiles(source_.output_file));
+  if (!source_.output_file.empty()) {
+    if (!(is_profile ? fs::exists(source_.output_file)
+                     : fs::is_regular_file(source_.output_file))) {
       throw Error("it did not write the file {output}",
                   "check the option that names the file, or drop {output} to have standard "
                   "output read");
     }
-    if (!is_profile) text = read_file(output_file_);
-    if (format_.empty()) {
+    if (!is_profile) text = read_file(source_.output_file);
+    if (source_.format.empty()) {
       for (auto& scanners : scanners_) scanners.front().feed(text);
     }
   }
@@ -56,18 +53,25 @@ Figures FigureReader::finish(const process::Finished& finished) {
   Figures figures;
   if (benchmark_.timed) {
     const auto subjects = benchmark_.subjects();
-    const std::array values{finished.usage.wall_seconds, finished.usage.cpu_seconds,
+    const std::array values{finished.usage.wall_seconds / source_.iterations,
+                            finished.usage.cpu_seconds / source_.iterations,
                             finished.usage.peak_bytes};
     for (std::size_t i = 0; i < values.size(); ++i) {
       figures.readings.push_back({{benchmark_.name}, subjects[i].metric, {values.at(i)}});
     }
   }
   for (std::size_t i = 0; i < scanners_.size(); ++i) read_pattern(i, finished, figures);
+  if (benchmark_.function) {
+    static const formats::Pattern idle(R"(^idle (\S+))");
+    std::vector<double> nanoseconds{0};
+    idle.find(text, nanoseconds);
+    figures.idle_seconds = nanoseconds.back() * 1e-9;
+  }
   if (is_profile) {
     figures.results = read_profile(text);
-  } else if (!format_.empty()) {
-    figures.results =
-        formats::read(format_, {text, output_file_.empty() ? "standard output" : "{output}"});
+  } else if (!source_.format.empty()) {
+    figures.results = formats::read(
+        source_.format, {text, source_.output_file.empty() ? "standard output" : "{output}"});
   }
   return figures;
 }
@@ -76,7 +80,8 @@ double FigureReader::steps() const {
   const auto& [count, file, pattern] = benchmark_.steps;
   if (!pattern) return count;
   std::string settings;
-  for (const std::string& line : split(without_byte_order_mark(read_file(steps_file_)), '\n')) {
+  for (const std::string& line :
+       split(without_byte_order_mark(read_file(source_.steps_file)), '\n')) {
     const std::string_view setting = trim(std::string_view(line).substr(0, line.find('#')));
     settings.append(setting) += '\n';
   }
@@ -91,14 +96,14 @@ double FigureReader::steps() const {
 }
 
 formats::Results FigureReader::read_profile(const std::string& printed) const {
-  const std::string format = format_ == formats::any_format ? "" : format_;
+  const std::string format = source_.format == formats::any_format ? "" : source_.format;
   std::istringstream stream(printed);
   // TAU's folder is made for it, so an empty one may mean that the profile was printed.
-  const bool is_printed = output_file_.empty() ||
-                          (fs::is_empty(output_file_) && formats::starts_like_a_profile(printed));
+  const bool is_printed = source_.output_file.empty() || (fs::is_empty(source_.output_file) &&
+                                                          formats::starts_like_a_profile(printed));
   formats::Profile profile =
       is_printed ? formats::read_profile(format, stream, "standard output")
-                 : formats::combine(formats::read_profile_runs(format, output_file_), false);
+                 : formats::combine(formats::read_profile_runs(format, source_.output_file), false);
   std::optional<formats::MainLoop> loop;
   if (!benchmark_.main_loop.empty()) loop = {benchmark_.main_loop, steps()};
   return formats::results_of(std::move(profile), loop);
@@ -116,7 +121,8 @@ void FigureReader::read_pattern(std::size_t index, const process::Finished& fini
                               finished.last_lines(10)),
                   "check the pattern against the program's output");
     }
-    for (double& value : values) value *= wanted.scale;
+    for (double& value : values)
+      value *= wanted.scale / (wanted.covers_all_iterations ? source_.iterations : 1);
     figures.readings.push_back({{benchmark_.name}, wanted.metric, std::move(values)});
   } catch (const Error& error) {
     figures.missing.push_back(

@@ -21,15 +21,23 @@ struct Figures {
   std::vector<Reading> readings;  // Of the benchmark as a whole.
   formats::Results results;       // In its format, under their own names.
   std::vector<MissingFigure> missing;
+  double idle_seconds = 0;  // What a function's harness took for as many calls of an empty one.
+};
+
+// What differs from launch to launch, or from side to side.
+struct FigureSource {
+  std::string format;
+  // If not empty, figures come from it and not from the program's streams. For profiles it may be
+  // a folder.
+  fs::path output_file;
+  fs::path steps_file;
+  double iterations = 1;
 };
 
 // Collects the figures of one launch as its output arrives, in bounded memory.
 class FigureReader {
  public:
-  // If `output_file` is not empty, figures come from it and not from the program's streams. For
-  // profiles it may be a folder.
-  FigureReader(const config::Benchmark& benchmark, Side side, std::string format,
-               fs::path output_file, fs::path steps_file);
+  FigureReader(const config::Benchmark& benchmark, Side side, FigureSource source);
 
   void feed(process::Stream stream, std::string_view chunk);
 
@@ -43,9 +51,7 @@ class FigureReader {
 
   const config::Benchmark& benchmark_;
   Side side_;
-  std::string format_;
-  fs::path output_file_;
-  fs::path steps_file_;
+  FigureSource source_;
   std::vector<std::array<formats::PatternScanner, 2>> scanners_;  // By pattern, then stream.
   Spool printed_;
 };

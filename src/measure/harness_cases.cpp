@@ -55,8 +55,9 @@ std::vector<Subject> subjects_of(const Case& listed, const config::Benchmark& be
   std::vector<Subject> subjects;
   subjects.reserve(listed.benchmarks.size());
   for (const std::string& name : listed.benchmarks) {
-    subjects.push_back(
-        {benchmark.name + "/" + name, benchmark.name, make_metric(harness.main_metric, "s")});
+    subjects.push_back({benchmark.name + "/" + name, benchmark.name,
+                        make_metric(harness.main_metric, "s"), Origin::launches, "",
+                        benchmark.table});
   }
   return subjects;
 }

@@ -63,7 +63,7 @@ bool fill(Series& series, Sides<Runner>& runners, Count count) {
       try {
         const std::optional<double> counted = count(runners[side]);
         if (!counted) return false;
-        series.values[side].push_back(*counted);
+        series.values[side].push_back(*counted / runners[side].iterations());
       } catch (const Error& error) {
         series.fault = {
             FaultKind::unmeasurable, Side::head,

@@ -6,12 +6,13 @@
 
 namespace perfgate::measure {
 
-RegionSeries::RegionSeries(const policy::Policy& policy, std::string group)
+RegionSeries::RegionSeries(const policy::Policy& policy, std::string group,
+                           const std::string& table)
     : group_(std::move(group)) {
   const Subject total{(group_.empty() ? "" : group_ + "/") + std::string(formats::total_name),
                       group_};
   for (const policy::Layer& layer : policy.layers) {
-    if (!total.is_named_by(layer.match)) rules_.push_back(&layer);
+    if (!total.is_named_by(layer.match) && layer.match != table) rules_.push_back(&layer);
   }
 }
 

@@ -16,8 +16,8 @@ namespace perfgate::measure {
 // these get a series: those that a rule singles out, which are gated, and a main loop's largest.
 class RegionSeries {
  public:
-  // `group` is the [[benchmark]], if there is one.
-  RegionSeries(const policy::Policy& policy, std::string group);
+  // `group` and `table` are as in a Subject.
+  RegionSeries(const policy::Policy& policy, std::string group, const std::string& table = "");
 
   // For each side's first run, before either is added.
   void choose_from(const formats::Results& run);

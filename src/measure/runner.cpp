@@ -73,6 +73,7 @@ fs::path Runner::output_file() const {
 
 process::Launch Runner::main_launch() {
   Command command = main_command();
+  command.fill(config::iterations_placeholder, fmt::format("{:.0f}", iterations_));
   if (const fs::path file = output_file(); !file.empty()) {
     remove_tree(file);  // An earlier run's results must never stand in for this one's.
     command.fill(config::output_placeholder, file.string());
@@ -102,8 +103,9 @@ process::Launch Runner::launch_for_a_tool() {
 Run Runner::run(bool watch_files) {
   if (auto fault = run_helper(benchmark_.prepare, "prepare")) return {.fault = std::move(fault)};
 
-  FigureReader reader(benchmark_, side_, narrowing_.format, output_file(),
-                      isolation_.redirect(benchmark_.steps.file));
+  FigureReader reader(
+      benchmark_, side_,
+      {narrowing_.format, output_file(), isolation_.redirect(benchmark_.steps.file), iterations_});
   process::Launch launch = main_launch();
   launch.watch_files = watch_files;
   launch.turns.core = core_;

@@ -49,6 +49,10 @@ class Runner {
   // Holds for every later run.
   void narrow(Narrowing narrowing) { narrowing_ = std::move(narrowing); }
 
+  // What {iterations} stands for in later runs. Their times are then for one iteration.
+  void set_iterations(double count) { iterations_ = count; }
+  [[nodiscard]] double iterations() const { return iterations_; }
+
   // For later runs; -1 leaves them free.
   void hold_to(int core) { core_ = core; }
 
@@ -76,6 +80,7 @@ class Runner {
   workspace::Isolation isolation_;
   std::function<void()> on_tick_;
   Narrowing narrowing_;
+  double iterations_ = 1;
   int core_ = -1;
   std::size_t padding_ = 0;
   std::vector<std::string> warnings_;

@@ -33,6 +33,8 @@ ScheduleTerms schedule_terms(const config::Benchmark& benchmark,
     terms.obstacle = "the policy says so";
   } else if (benchmark.reports_figures()) {
     terms.obstacle = "it reports its own figures, which sharing a core would distort";
+  } else if (benchmark.is_in_corpus) {
+    terms.obstacle = "its pairs also go into a geometric mean";
   } else if (any([](const Rule& r) { return r.method != policy::Method::paired; })) {
     terms.obstacle = "lockstep needs the paired method";
   } else if (terms.insisted) {

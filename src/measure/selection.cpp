@@ -17,8 +17,10 @@ bool Selection::picks(const Subject& subject) const {
 }
 
 bool Selection::may_pick(const config::Benchmark& benchmark) const {
-  return picks(benchmark.main_subject()) ||
-         (!benchmark.format.empty() &&
+  if (globs.empty()) return true;
+  const Subject main = benchmark.main_subject();
+  return picks(main) || (benchmark.is_in_corpus && picks(benchmark.geomean_subject(main))) ||
+         (benchmark.is_open() &&
           std::any_of(globs.begin(), globs.end(), [&](const std::string& glob) {
             return may_name_a_member(glob, benchmark.name);
           }));

@@ -14,7 +14,8 @@ using Kind = formats::Absence::Kind;
 Series& SeriesTable::at(const Identity& identity, const Metric& metric) {
   const auto [place, is_new] = index_.try_emplace({identity, metric.name}, series_.size());
   if (is_new)
-    series_.push_back({.subject = {identity.name, group_, metric, origin_, identity.context}});
+    series_.push_back(
+        {.subject = {identity.name, group_, metric, origin_, identity.context, table_}});
   return series_[place->second];
 }
 

@@ -13,8 +13,8 @@ namespace perfgate::measure {
 // Gathers readings into a series for each benchmark and metric, in order of first appearance.
 class SeriesTable {
  public:
-  explicit SeriesTable(Origin origin, std::string group = "")
-      : origin_(origin), group_(std::move(group)) {}
+  explicit SeriesTable(Origin origin, std::string group = "", std::string table = "")
+      : origin_(origin), group_(std::move(group)), table_(std::move(table)) {}
 
   // The series for this benchmark and metric, made empty if it is new.
   Series& at(const Identity& identity, const Metric& metric);
@@ -46,6 +46,7 @@ class SeriesTable {
 
   Origin origin_;
   std::string group_;
+  std::string table_;
   std::vector<Series> series_;
   std::map<Key, std::size_t> index_;
   Sides<std::map<Identity, std::string>> failed_;   // The metric that carries the fault.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "policy/evidence.hpp"
+#include "policy/looks.hpp"
 
 namespace perfgate::measure {
 namespace {
@@ -33,6 +34,18 @@ Wants wants_of(const std::vector<RuledSeries>& all, Spent spent, std::size_t fam
         wants.evidence || (rule->action <= strictest && has_time && evidence.is_undecided());
   }
   return wants;
+}
+
+std::size_t launches_for_means(const std::vector<RuledSeries>& means, double seconds,
+                               std::size_t family) {
+  const Action strictest = strictest_action(means);
+  std::size_t launches = 0;
+  for (const RuledSeries& mean : means) {
+    if (mean.rule->action > strictest || !wants_of({mean}, {.seconds = seconds}, family).anything())
+      continue;
+    launches = std::max(launches, policy::next_look(*mean.rule, mean.series->values.head.size()));
+  }
+  return launches;
 }
 
 bool wants_a_larger_sample(const std::vector<RuledSeries>& all, Spent spent) {

@@ -37,4 +37,9 @@ bool wants_a_larger_sample(const std::vector<RuledSeries>& all, Spent spent);
 // About how long it will go on. It must have run a pair.
 double seconds_to_go(const std::vector<RuledSeries>& all, Spent spent, std::size_t family);
 
+// How many launches a side the series of a corpus should have next, for the sake of these means of
+// theirs. 0 if they need no more, or `seconds` spent on them alone is past their time limit.
+std::size_t launches_for_means(const std::vector<RuledSeries>& means, double seconds,
+                               std::size_t family);
+
 }  // namespace perfgate::measure

@@ -3,74 +3,35 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <deque>
 #include <limits>
 
 #include "core/text.hpp"
 #include "core/units.hpp"
 #include "measure/harness_cases.hpp"
 #include "measure/size.hpp"
-#include "measure/stopping.hpp"
-#include "measure/trial.hpp"
 
 namespace perfgate::measure {
 
-struct Suite::Member {
-  Measured measured;           // Filled at once for a benchmark that runs nothing.
-  std::optional<Trial> trial;  // For any other.
-  std::size_t position = 0;
-  std::deque<policy::Rule> rules;  // One for each of the trial's series.
-  std::vector<RuledSeries> picked;
-  ScheduleTerms terms;
-  bool sampling = false;
-  bool finished = false;
-
-  // A benchmark with a format finds new series as it runs.
-  void update_rules(const policy::Policy& policy, const Selection& selection) {
-    picked.clear();
-    const auto& all = trial->series();
-    for (std::size_t i = 0; i < all.size(); ++i) {
-      if (i == rules.size()) rules.push_back(policy.rule_for(all[i].subject));
-      if (selection.picks(all[i].subject)) picked.push_back({&all[i], &rules[i]});
-    }
-    terms = schedule_terms(*measured.benchmark, picked);
-  }
-
-  [[nodiscard]] std::size_t metrics() const {
-    // Guessing at a case that has not run keeps the earlier ones from stopping too soon.
-    constexpr std::size_t usual_in_a_case = 3;
-    if (measured.benchmark->harness_case && trial->solo_pairs() == 0) return usual_in_a_case;
-    const auto counted = std::count_if(picked.begin(), picked.end(), [](const RuledSeries& each) {
-      return !each.series->subject.metric.usual.is_detail || each.rule->action != Action::ignore;
-    });
-    return static_cast<std::size_t>(counted) + (measured.benchmark->counts_instructions ? 1 : 0);
-  }
-
-  [[nodiscard]] Wants wants(std::size_t family) const {
-    if (!trial || (trial->fault() && trial->fault()->side == Side::head)) return {};
-    const Spent spent = trial->spent();
-    Wants wanted = wants_of(picked, spent, family);
-    if (sampling) wanted.evidence = !trial->fault() && wants_a_larger_sample(picked, spent);
-    wanted.solo_runs = wanted.solo_runs || spent.pairs == 0 ||
-                       (trial->awaits_confirmation() && spent.seconds < terms.time_limit);
-    return wanted;
-  }
-};
-
 Suite::Suite(const std::vector<config::Benchmark>& benchmarks,
-             const workspace::Workspace& workspace, const policy::Policy& policy, Options options,
+             const workspace::Workspaces& workspaces, const policy::Policy& policy, Options options,
              Progress& progress)
-    : policy_(policy), options_(std::move(options)), progress_(progress) {
+    : policy_(policy),
+      options_(std::move(options)),
+      progress_(progress),
+      context_{policy, options_.seed, [this] { show_status(); }} {
   std::vector<Measured*> harnesses;
   for (const config::Benchmark& benchmark : benchmarks) {
     if (!options_.selection.may_pick(benchmark)) continue;
+    const workspace::Workspace& workspace = workspaces.at(benchmark.variant);
     Member& member = add_member(benchmark);
+    if (benchmark.is_in_corpus)
+      corpora_.try_emplace(benchmark.entry, benchmark).first->second.add(member);
     member.measured.fault = workspace.tree(Side::head).fault;
     if (member.measured.fault) continue;
     if (benchmark.harness) {
       harnesses.push_back(&member.measured);
     } else if (benchmark.size.empty()) {
-      member.trial.emplace(benchmark, workspace, policy_, options_.seed, [this] { show_status(); });
+      member.trial.emplace(benchmark, workspace, context_);
       member.update_rules(policy_, options_.selection);
     } else {
       // Before anything runs, as a benchmark may write into the tree.
@@ -78,11 +39,12 @@ Suite::Suite(const std::vector<config::Benchmark>& benchmarks,
       member.measured.fault = member.measured.series.front().fault;
     }
   }
-  for (Measured* const whole : harnesses) add_cases(*whole, workspace);
+  for (Measured* const whole : harnesses)
+    add_cases(*whole, workspaces.at(whole->benchmark->variant));
   for (const auto& member : members_) member->position = member->trial ? ++trials_ : 0;
 }
 
-Suite::Member& Suite::add_member(const config::Benchmark& benchmark) {
+Member& Suite::add_member(const config::Benchmark& benchmark) {
   Member& member = *members_.emplace_back(std::make_unique<Member>());
   member.measured.benchmark = &benchmark;
   member.sampling = options_.sample_noise;
@@ -92,9 +54,8 @@ Suite::Member& Suite::add_member(const config::Benchmark& benchmark) {
 // `whole` keeps what concerns no one case, and the benchmarks that only base has.
 void Suite::add_cases(Measured& whole, const workspace::Workspace& workspace) {
   const config::Benchmark& benchmark = *whole.benchmark;
-  const auto on_tick = [this] { show_status(); };
   activity_ = printable_line(benchmark.name) + ": listing its benchmarks";
-  const HarnessCases found = find_cases(benchmark, workspace, on_tick);
+  const HarnessCases found = find_cases(benchmark, workspace, context_.on_tick);
   whole.fault = found.fault;
   whole.warnings = found.warnings;
   for (const auto& note : found.notes) whole.notices.push_back(benchmark.name + ": " + note);
@@ -112,16 +73,15 @@ void Suite::add_cases(Measured& whole, const workspace::Workspace& workspace) {
     config::Benchmark& one = cases_.emplace_back(benchmark);
     one.harness_case = subjects.front();
     Member& member = add_member(one);
-    member.trial.emplace(one, workspace, policy_, options_.seed, on_tick, driver);
+    member.trial.emplace(one, workspace, context_, driver);
     member.update_rules(policy_, options_.selection);
   }
 }
 
-Suite::~Suite() = default;
-
 std::size_t Suite::family() const {
   std::size_t count = 0;
   for (const auto& member : members_) count += member->metrics();
+  for (const auto& [entry, corpus] : corpora_) count += corpus.metrics();
   return count;
 }
 
@@ -137,7 +97,7 @@ double Suite::budget_left() const {
 // thought to be smaller, and its verdict does not hold at the wider interval.
 void Suite::run() {
   watch_ = {};
-  for (bool ran = true; ran;) {
+  for (bool ran = true; ran || extend_corpora();) {
     std::vector<Member*> open;
     const std::size_t size = family();
     for (const auto& member : members_) {
@@ -151,6 +111,16 @@ void Suite::run() {
     }
   }
   complete_ = true;
+}
+
+bool Suite::extend_corpora() {
+  bool extended = false;
+  for (auto& [entry, corpus] : corpora_) {
+    if (options_.sample_noise || !corpus.extend(policy_, options_.selection, family())) continue;
+    progress_.step(printable_line(entry) + ": more runs, for the geometric mean");
+    extended = true;
+  }
+  return extended;
 }
 
 bool Suite::advance(Member& member, double slice, std::size_t waiting) {
@@ -183,6 +153,7 @@ bool Suite::advance(Member& member, double slice, std::size_t waiting) {
   } while (!member.finished && turn.seconds() < slice && can_afford_a_pair());
 
   const bool failed = trial.fault().has_value();
+  if (member.least_pairs > 0 && !failed) return true;
   progress_.step(fmt::format("{}: {} in {}", label,
                              failed ? "failed" : count_of(trial.spent().pairs, "run") + " a side",
                              format_duration(trial.spent().seconds)));
@@ -207,27 +178,10 @@ std::vector<Measured> Suite::results() const {
   std::vector<Measured> all;
   for (const auto& member : members_) {
     if (member->trial && !member->finished && !complete_) continue;
-    Measured& measured = all.emplace_back(member->measured);
-    if (!member->trial) continue;
-
-    const Trial& trial = *member->trial;
-    measured.series = trial.finished_series();
-    measured.fault = trial.fault();
-    measured.warnings = trial.warnings();
-    measured.notices = trial.notices();
-    measured.profiles = trial.own_profiles();
-    measured.record = [&ran = *member->trial] { return ran.profile(); };
-    const bool starved = !member->finished && trial.solo_pairs() <= member->terms.warm_up;
-    if (starved && (!measured.fault || measured.fault->side == Side::base)) {
-      measured.fault = {FaultKind::unmeasurable, Side::head,
-                        fmt::format("the budget ran out before {} had a counted run\n"
-                                    "fix: raise --budget, or pick fewer benchmarks with --filter",
-                                    quote(measured.benchmark->title()))};
-    }
-    for (Series& series : measured.series) {
-      if (!member->finished)
-        series.notes.emplace_back("The budget ran out before this was finished.");
-    }
+    all.push_back(member->outcome());
+  }
+  for (const auto& [entry, corpus] : corpora_) {
+    if (complete_) all.push_back(corpus.outcome(all));
   }
   return all;
 }

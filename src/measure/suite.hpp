@@ -2,7 +2,7 @@
 
 #include <cstdint>
 #include <deque>
-#include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -11,7 +11,8 @@
 #include "config/plan.hpp"
 #include "core/progress.hpp"
 #include "core/stopwatch.hpp"
-#include "measure/profiler.hpp"
+#include "measure/corpus.hpp"
+#include "measure/member.hpp"
 #include "measure/selection.hpp"
 #include "policy/policy.hpp"
 #include "workspace/workspace.hpp"
@@ -25,26 +26,13 @@ struct Options {
   bool sample_noise = false;     // Go on for a while, whether or not the verdict is known.
 };
 
-// What one [[benchmark]] gave, or one case of a harness.
-struct Measured {
-  const config::Benchmark* benchmark = nullptr;
-  std::vector<Series> series;  // Also those that the selection leaves out.
-  std::optional<Fault> fault;  // A failure of the whole benchmark.
-  std::vector<std::string> warnings;
-  std::vector<std::string> notices;
-  std::optional<explain::Profiles> profiles;  // If its format is a profile.
-  std::function<Recording()>
-      record;  // Profiles it, while the suite lives. Empty if it runs nothing.
-};
-
 // Measures the selected benchmarks, each until its verdict is known or its time is up.
 class Suite {
  public:
-  Suite(const std::vector<config::Benchmark>& benchmarks, const workspace::Workspace& workspace,
+  Suite(const std::vector<config::Benchmark>& benchmarks, const workspace::Workspaces& workspaces,
         const policy::Policy& policy, Options options, Progress& progress);
   Suite(const Suite&) = delete;
   Suite& operator=(const Suite&) = delete;
-  ~Suite();
 
   void run();
 
@@ -52,12 +40,12 @@ class Suite {
   [[nodiscard]] std::vector<Measured> results() const;
 
  private:
-  struct Member;
-
   Member& add_member(const config::Benchmark& benchmark);
   void add_cases(Measured& whole, const workspace::Workspace& workspace);
   [[nodiscard]] std::size_t family() const;
   [[nodiscard]] double budget_left() const;
+  // False if no corpus wants more pairs for its geometric means.
+  bool extend_corpora();
   // Runs pairs until the benchmark is done or has had `slice` seconds. False if it ran none.
   bool advance(Member& member, double slice, std::size_t waiting);
   void update_estimate(const Member& member, std::size_t family, std::size_t waiting);
@@ -66,7 +54,9 @@ class Suite {
   const policy::Policy& policy_;
   Options options_;
   Progress& progress_;
+  TrialContext context_;
   std::vector<std::unique_ptr<Member>> members_;
+  std::map<std::string, Corpus> corpora_;
   std::deque<config::Benchmark> cases_;
   std::size_t trials_ = 0;
   Stopwatch watch_;

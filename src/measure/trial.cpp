@@ -6,6 +6,7 @@
 
 #include "core/stopwatch.hpp"
 #include "core/text.hpp"
+#include "measure/calibration.hpp"
 #include "measure/inspection.hpp"
 #include "measure/instructions.hpp"
 #include "measure/renames.hpp"
@@ -32,27 +33,33 @@ bool overwrites_a_shared_file(const process::FileUse& use, const workspace::Site
 }  // namespace
 
 Trial::Trial(const config::Benchmark& benchmark, const workspace::Workspace& workspace,
-             const policy::Policy& policy, std::uint64_t seed, const std::function<void()>& on_tick,
-             std::optional<CaseDriver> driver)
+             TrialContext& context, std::optional<CaseDriver> driver)
     : benchmark_(benchmark),
       workspace_(workspace),
-      solo_order_(seed, benchmark.title()),
-      lockstep_order_(~seed, benchmark.title()),
-      runners_{{benchmark, workspace, Side::base, on_tick},
-               {benchmark, workspace, Side::head, on_tick}},
+      preparation_(context.preparation),
+      solo_order_(context.seed, benchmark.title()),
+      lockstep_order_(~context.seed, benchmark.title()),
+      runners_{{benchmark, workspace, Side::base, context.on_tick},
+               {benchmark, workspace, Side::head, context.on_tick}},
       driver_(std::move(driver)),
       faults_{driver_ ? driver_->program->base_fault : workspace.tree(Side::base).fault,
               workspace.tree(Side::head).fault},
-      table_(Origin::launches, benchmark.name),
-      regions_(policy, benchmark.name) {
+      table_(Origin::launches, benchmark.name, benchmark.table),
+      regions_(context.policy, benchmark.name, benchmark.table) {
   for (const Subject& subject : benchmark.subjects()) {
-    if (subject.origin == Origin::launches) table_.at(subject.identity(), subject.metric);
+    if (subject.origin == Origin::launches)
+      table_.at(subject.identity(), subject.metric).subject = subject;
   }
 }
 
 void Trial::get_ready(std::array<Side, 2> order) {
   if (!driver_) {
-    if (!benchmark_.setup.empty()) setups_ = set_up_both(runners_, order, faults_, workspace_);
+    setups_ = preparation_.prepare(benchmark_, workspace_, runners_, order, faults_);
+    if (!benchmark_.has_iterations()) return;
+    const Stopwatch watch;
+    if (auto note = calibrate_iterations(benchmark_, runners_, faults_); !note.empty())
+      notes_.push_back(note);
+    spent_.seconds += watch.seconds();
     return;
   }
   setups_ = driver_->program->setups;
@@ -81,7 +88,9 @@ void Trial::run_pair(const ScheduleTerms& terms, bool evidence_wanted) {
 
 // Copying in the pair's order also passes freed pages from one side to the other.
 void Trial::vary_what_is_accidental(std::array<Side, 2> order, const ScheduleTerms& terms) {
-  const std::size_t padding = lockstep_order_.draw(page_bytes);
+  // Instructions do not depend on where the stack is, but do on the length of the environment.
+  const std::size_t padding =
+      benchmark_.format == "callgrind" ? 0 : lockstep_order_.draw(page_bytes);
   const bool copy = terms.threshold < threshold_above_placement ||
                     (copies_.base.are_cheap() && copies_.head.are_cheap());
   for (const Side side : order) {
@@ -110,7 +119,8 @@ void Trial::run_solo_pair(const ScheduleTerms& terms) {
     was_parallel_ = was_parallel_ || runs[side].usage.was_parallel();
     if (first) regions_.choose_from(runs[side].figures.results);
   }
-  if (driver_ && !first) core_choice_.learn_from({runs.base.usage, runs.head.usage});
+  if ((driver_ || benchmark_.function || benchmark_.is_in_corpus) && !first)
+    core_choice_.learn_from({runs.base.usage, runs.head.usage});
   rename(benchmark_.renames, runs.base.figures.results, runs.head.figures.results);
   for (const Side side : both_sides) {
     if (can_run(side)) record(side, std::move(runs[side].figures));
@@ -179,10 +189,12 @@ void Trial::publish_lockstep_pairs() {
   for (Series& series : table_.series()) {
     series.lockstep = {};
     if (audit_->doubt()) continue;
-    const auto figure = series.subject.metric.unit == "B" ? &process::Usage::peak_bytes
-                                                          : &process::Usage::cpu_seconds;
+    const bool is_size = series.subject.metric.unit == "B";
     for (const Pair& pair : audit_->lockstep_pairs()) {
-      for (const Side side : both_sides) series.lockstep[side].push_back(pair[side].*figure);
+      for (const Side side : both_sides) {
+        series.lockstep[side].push_back(
+            is_size ? pair[side].peak_bytes : pair[side].cpu_seconds / runners_[side].iterations());
+      }
     }
   }
 }
@@ -266,6 +278,7 @@ std::vector<Series> Trial::finished_series() const {
         name_of(lockstep ? policy::Schedule::lockstep : policy::Schedule::interleaved);
     series.schedule_reason = reason;
     series.seconds = spent_.seconds;
+    if (benchmark_.has_iterations()) series.iterations = runners_.head.iterations();
     series.notes.insert(series.notes.end(), notes.begin(), notes.end());
   }
   return all;
@@ -281,7 +294,9 @@ Recording Trial::profile() {
     longer.min_sample_time = std::max(sample_seconds, benchmark_.min_sample_time.value_or(0));
     driver_->calibrate(longer, runners_);
   }
-  return record_profiles(runners_, terms);
+  Recording recording = record_profiles(runners_, terms);
+  recording.fixes_its_work = driver_ ? driver_->can_fix_iterations() : benchmark_.has_iterations();
+  return recording;
 }
 
 std::vector<std::string> Trial::notices() const {

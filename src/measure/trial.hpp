@@ -11,6 +11,7 @@
 #include "measure/fresh_copies.hpp"
 #include "measure/lockstep_audit.hpp"
 #include "measure/order.hpp"
+#include "measure/preparation.hpp"
 #include "measure/profiler.hpp"
 #include "measure/region_series.hpp"
 #include "measure/runner.hpp"
@@ -19,13 +20,20 @@
 
 namespace perfgate::measure {
 
+// What the trials of a suite share.
+struct TrialContext {
+  const policy::Policy& policy;
+  std::uint64_t seed = 0;
+  std::function<void()> on_tick;
+  Preparation preparation;
+};
+
 // One benchmark's launches on both sides, and the series that they yield. If base fails, head goes
 // on alone; if head fails, nothing more can be run.
 class Trial {
  public:
   Trial(const config::Benchmark& benchmark, const workspace::Workspace& workspace,
-        const policy::Policy& policy, std::uint64_t seed, const std::function<void()>& on_tick,
-        std::optional<CaseDriver> driver = {});
+        TrialContext& context, std::optional<CaseDriver> driver = {});
 
   // Launches each side once: in lockstep if `evidence_wanted` and the audit allows, else solo.
   void run_pair(const ScheduleTerms& terms, bool evidence_wanted);
@@ -72,11 +80,12 @@ class Trial {
 
   const config::Benchmark& benchmark_;
   const workspace::Workspace& workspace_;
+  Preparation& preparation_;
   PairOrder solo_order_;
   PairOrder lockstep_order_;
   Sides<Runner> runners_;
   std::optional<CaseDriver> driver_;
-  CoreChoice core_choice_;  // For a case of a harness.
+  CoreChoice core_choice_;  // For a case of a harness, a function, or a file of a corpus.
   Sides<std::optional<Fault>> faults_;
   workspace::Period setups_;
   Sides<FreshCopies> copies_;

@@ -167,6 +167,7 @@ Result judge(const Series& series, const Rule& given, std::size_t family) {
       .schedule = series.schedule,
       .schedule_reason = series.schedule_reason,
       .seconds = series.seconds,
+      .iterations = series.iterations,
       .notes = series.notes,
       .sides = {summarise(evidence, series, Side::base), summarise(evidence, series, Side::head)}};
   const Sides<std::size_t> counts{result.sides.base.samples.size(),

@@ -19,6 +19,12 @@ bool has_multiples(const std::string& unit) {
   return unit == "s" || unit == "B" || unit == "B/s" || unit == "1/s";
 }
 
+// A mean over many files can show far less than one file, and a small loss on all of them is a
+// large one.
+double threshold_for_a_geomean(double for_a_file) {
+  return std::max(std::min(for_a_file, 0.01), for_a_file / 5);
+}
+
 Error matches_nothing(const Layer& layer, const std::vector<Subject>& subjects) {
   std::set<std::string> benchmarks;
   std::set<std::string> metrics;
@@ -63,11 +69,14 @@ Rule Policy::rule_for(const Subject& subject) const {
             .better = metric.better,
             .exact = metric.exact,
             .action = metric.usual.action};
+  bool threshold_is_for_files = subject.is_geomean;
   for (const Layer& layer : layers) {
     if (!layer.matches(subject)) continue;
     const Action action = rule.action;
     for (const Setting& setting : layer.settings) {
       if (setting.suits(metric)) setting.apply(rule);
+      if (subject.is_geomean && setting.key == "threshold")
+        threshold_is_for_files = !layer.is_flag && layer.match.find("geomean") == std::string::npos;
     }
     // An action for all metrics is not meant for one that only restates another.
     if (metric.usual.action == Action::ignore && layer.metric == "*") rule.action = action;
@@ -79,6 +88,8 @@ Rule Policy::rule_for(const Subject& subject) const {
     rule.finds_warm_up = false;
   }
   if (rule.method == Method::automatic) rule.method = launched ? Method::paired : Method::unpaired;
+  if (threshold_is_for_files && rule.is_sequential())
+    rule.threshold = threshold_for_a_geomean(rule.threshold);
   if (!rule.is_sequential() && !rule.runs) {
     rule.runs = std::clamp(usual_fixed_runs, rule.min_runs, rule.max_runs);
   }

@@ -28,6 +28,7 @@ struct Layer {
   std::optional<std::string> unit;  // If set, only metrics of this base unit.
   std::vector<Setting> settings;
   std::string where;
+  bool is_flag = false;
   bool own = false;  // Written for this project, so it is a mistake if it matches nothing.
 
   [[nodiscard]] bool matches(const Subject& subject) const;

@@ -12,6 +12,7 @@
 #include "report/columns.hpp"
 #include "report/footnotes.hpp"
 #include "report/noise.hpp"
+#include "report/statistics.hpp"
 #include "report/wording.hpp"
 
 namespace perfgate::report {
@@ -96,7 +97,7 @@ void add_noise_table(const Comparison& comparison, Page& page) {
 
 }  // namespace
 
-std::string to_terminal(const Comparison& comparison, bool colour) {
+std::string to_terminal(const Comparison& comparison, bool colour, bool verbose) {
   if (comparison.explanation)
     return to_text(*comparison.explanation, std::numeric_limits<std::size_t>::max());
   Page page(colour);
@@ -105,6 +106,8 @@ std::string to_terminal(const Comparison& comparison, bool colour) {
     if (!source.empty()) page.line(name_of(side) + "  " + source);
   }
   if (!comparison.choice.empty()) page.line("why   " + printable_line(comparison.choice));
+  page.gap();
+  if (verbose) page.lines(statistics_table(comparison));
   page.gap();
   if (noisiest(comparison) != nullptr) {
     add_noise_table(comparison, page);

@@ -49,8 +49,12 @@ std::string who(const Comparison& comparison, const Result& worst, std::string_v
   });
   if (alike == 1) return fmt::format("{} {}", quote(worst.benchmark), did);
   return fmt::format("{} of {} benchmarks {}, {} {}", alike,
-                     count_benchmarks(comparison, [](const Result&) { return true; }), did,
-                     worst.verdict == Verdict::regressed ? "and the worst is" : "among them",
+                     count_benchmarks(comparison,
+                                      [&](const Result& result) {
+                                        return result.action != Action::ignore ||
+                                               result.outcome == worst.outcome;
+                                      }),
+                     did, worst.verdict == Verdict::regressed ? "and the worst is" : "among them",
                      quote(worst.benchmark));
 }
 
@@ -116,7 +120,9 @@ std::string reason_for(const Comparison& comparison) {
                worst.interval ? "may have regressed, but the noise is too great to tell"
                               : "had too few values to judge");
   }
-  if (worst.fault && worst.fault->kind == FaultKind::build_failed) {
+  const bool any_compared =
+      std::any_of(comparison.results.begin(), comparison.results.end(), has_both_sides);
+  if (worst.fault && worst.fault->kind == FaultKind::build_failed && !any_compared) {
     return fmt::format("the build of {} failed, so nothing was compared",
                        name_of(worst.fault->side));
   }

@@ -29,7 +29,8 @@ std::string fix_for(const process::Finished& finished, Side side) {
 
 BuildResult run_build(const config::Build& build, const BuildJob& job, Isolation& isolation,
                       Progress& progress) {
-  const std::string side = name_of(job.side);
+  const std::string side =
+      name_of(job.side) + (build.variant.empty() ? "" : " (" + build.variant + ")");
   const Command command = isolation.redirect(build.command);
   progress.step(side + ": building");
   std::ofstream log(job.log, std::ios::trunc);

@@ -38,7 +38,8 @@ Workspace::Workspace(const Cache& cache, const Project& project, const Sides<Con
                      Progress& progress)
     : cache_(cache), project_(project), progress_(progress) {
   // Builds bake their own path into programs, so an entry is good only where it was made.
-  std::string recipe = fmt::format("{}\n{}\n", cache_format, cache.builds().string());
+  std::string recipe =
+      fmt::format("{}\n{}\n{}", cache_format, cache.builds().string(), project.build.variant);
   for (const auto& [part, hash] :
        build_recipe(project.build, project.checkout / project.folder, project.environment)) {
     progress.detail(fmt::format("build key, {}: {:.12}", part, hash));
@@ -58,7 +59,7 @@ Workspace::Workspace(const Cache& cache, const Project& project, const Sides<Con
     built[side] = reuse_or_export(side, keys[side], contents[side]);
   }
   for (const Side side : {Side::head, Side::base}) {
-    if (!built[side] && !trees_.head.fault) build(side, keys[side], contents[side].files);
+    if (!built[side] && !trees_.head.fault) build_side(side, keys[side], contents[side].files);
   }
   for (const fs::path& root : cache.entry_roots()) {
     if (const auto stamp = Stamp::load_heading(Entry::stamp_of(root))) {
@@ -128,7 +129,7 @@ bool Workspace::reuse_or_export(Side side, const std::string& key, const Content
   return false;
 }
 
-void Workspace::build(Side side, const std::string& key, const git::Snapshot& files) {
+void Workspace::build_side(Side side, const std::string& key, const git::Snapshot& files) {
   BuildResult result;
   bool asked_git = false;
   if (!project_.build.command.empty()) {

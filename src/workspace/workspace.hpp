@@ -41,6 +41,7 @@ class Workspace {
             Progress& progress);
 
   [[nodiscard]] const BuiltTree& tree(Side side) const { return trees_[side]; }
+  [[nodiscard]] const config::Build& build() const { return project_.build; }
   [[nodiscard]] Isolation isolation(Side side, const Environment& configured) const;
   [[nodiscard]] const fs::path& cache_folder() const { return cache_.builds(); }
   [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
@@ -56,7 +57,7 @@ class Workspace {
   [[nodiscard]] const Entry& entry(Side side) const { return entries_[entry_of_[side]]; }
   // True if the tree is built already. Otherwise it is exported, ready to build.
   bool reuse_or_export(Side side, const std::string& key, const Contents& contents);
-  void build(Side side, const std::string& key, const git::Snapshot& files);
+  void build_side(Side side, const std::string& key, const git::Snapshot& files);
   void adopt(Side side, const Stamp& stamp);
 
   const Cache& cache_;
@@ -70,5 +71,8 @@ class Workspace {
   std::vector<Period> builds_;
   std::vector<std::string> notes_;
 };
+
+// By the name of the build variant, which is empty where there are none.
+using Workspaces = std::map<std::string, Workspace>;
 
 }  // namespace perfgate::workspace

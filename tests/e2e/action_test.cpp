@@ -17,7 +17,7 @@ class ActionRun {
     forge.write(forge.outside() / "event.json", forge.pull_request_event());
     forge.write(forge.outside() / "comments.json", "[]");
     forge.sh(
-        R"(mkdir $OUT/action; cd "$SOURCE"; cp -r action.yml ci cmake CMakeLists.txt policies src $OUT/action)");
+        R"(mkdir $OUT/action; cd "$SOURCE"; cp -r action.yml ci cmake CMakeLists.txt policies src templates $OUT/action)");
     forge.check_out("refs/pull/1/merge");
   }
 

@@ -75,6 +75,35 @@ TEST_CASE("judge takes a TAU trial as one run") {
   CHECK(box.gate("judge a/run0 b/run0").status == 3);
 }
 
+TEST_CASE("a thread that idles does not hide a slowdown from the TAU gate") {
+  const Sandbox box;
+  box.write("perfgate.toml",
+            "[policy]\nextends = 'threshold-only'\n[[policy.rule]]\nmatch = 'f'\n");
+  box.write("a/profile.0.0.0", tau_file("TIME", {{"f", 1e6}}));
+  box.write("b/profile.0.0.0", tau_file("TIME", {{"f", 1.5e6}}));
+  box.write("b/profile.0.0.1", tau_file("TIME", {{"idle", 1e3}}));
+  const Ran ran = box.gate("judge a b");
+  CHECK_THAT(ran.result("total", "time")["change"].asDouble(), near(0.5));
+  CHECK_THAT(ran.result("f", "time")["change"].asDouble(), near(0.5));
+  CHECK_THAT(ran.out, has("unlike sets of threads"));
+}
+
+TEST_CASE("callgrind's files are grouped into runs") {
+  const Sandbox box;
+  const auto write = [&](const std::string& path, const std::string& program) {
+    box.write(path, "cmd: " + program + "\nevents: Ir\nfn=f\n0 100\n");
+  };
+  for (const char* const path :
+       {"flat/2", "flat/3", "flat/5", "flat/6", "forks/run/1", "forks/run/2", "forks/run/3-01"})
+    write(path, "app");
+  for (const char* const path : {"flat/1", "flat/4"}) write(path, "sh");
+  box.write("forks/run/3", "");
+  const Json::Value result = box.gate("judge flat forks").result("total", "instructions");
+  CHECK(result["base"]["n"] == 2);
+  CHECK(result["base"]["median"].asDouble() == 300);
+  CHECK(result["head"]["median"].asDouble() == 300);
+}
+
 TEST_CASE("a main loop gives initialisation time and time per step") {
   const Sandbox box;
   const std::string config = R"toml([[benchmark]]

@@ -4,6 +4,7 @@
 
 #include <sstream>
 
+#include "core/text.hpp"
 #include "formats/profiles.hpp"
 #include "support/catch.hpp"
 
@@ -18,12 +19,9 @@ formats::Profile profile_in(const std::string& text) {
   return formats::read_profile("", stream, "f");
 }
 
-std::string replaced(std::string text, const std::string& from, const std::string& to) {
-  std::size_t at = text.find(from);
-  REQUIRE(at != std::string::npos);
-  for (; at != std::string::npos; at = text.find(from, at + to.size()))
-    text.replace(at, from.size(), to);
-  return text;
+std::string replaced(const std::string& text, const std::string& from, const std::string& to) {
+  REQUIRE_THAT(text, has(from));
+  return replace_all(text, from, to);
 }
 
 std::string tau_file(const std::string& metric, const std::vector<Timer>& timers) {

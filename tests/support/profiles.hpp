@@ -14,7 +14,7 @@ std::string sample_profile(const std::string& format);
 formats::Profile profile_in(const std::string& text);
 
 // With every `from` replaced. Fails the test if there is none.
-std::string replaced(std::string text, const std::string& from, const std::string& to);
+std::string replaced(const std::string& text, const std::string& from, const std::string& to);
 
 struct Timer {
   std::string name;

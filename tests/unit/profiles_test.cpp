@@ -41,7 +41,7 @@ bool operator<=>(A, A) @ | 100001 0 0)");
   CHECK(regions_in(sample_profile("callgrind")) == R"(callgrind Ir=1000 Dr=30
 main @app | 0 100 1000
 ns::work(int) @app | 6 850 900
-[libm.so] @ | 5 50 50)");
+[libm.so] @ | 0 50 50)");
   CHECK(regions_in(sample_profile("tinyprofiler")) ==
         R"(tinyprofiler time=10 Cpu Nalloc=0 Cpu MaxMem=0
 Push<a, b> (x) @ | 10 6 6
@@ -90,6 +90,7 @@ TEST_CASE("a damaged profile is refused with its line") {
       {"callgrind", "+4 * 20 900", "", "f:15: 'calls=' should be followed"},
       {"tinyprofiler", "9e-01   9.00%", "9.00%", "f:11: 'main()"},
       {"tinyprofiler", "... 10", "... ten", "f:4: 'ten' should be a number"},
+      {"tinyprofiler", "\nmain()", "\n\nmain()", "f:12: this row has been cut off"},
       {"tinyprofiler", "END REGION", "", "the TinyProfiler report is cut off"},
       {"tinyprofiler", "TinyProfiler total", "Total", "f:1: this is no profile"},
       {"folded", " 2.5", " -2.5", "f:3: 'app-41/42"},
@@ -101,6 +102,11 @@ TEST_CASE("a damaged profile is refused with its line") {
         has(each.message));
   }
   CHECK_THAT(error_of([] { profile_in("a;b 1 2\na;c 3 4\n"); }), has("two counts"));
+  CHECK_THAT(error_of([] { profile_in("hello world 3\n"); }), has("no profile"));
+  CHECK_THAT(error_of([] {
+               profile_in(tau_file("TIME", {{"f", 0}}));
+             }),
+             has("no timer with any cost"));
   CHECK_THAT(error_of([] { profile_in("a;b 0\n"); }), has("no samples"));
   CHECK_THAT(error_of([] { profile_in(std::string(17 * mebibyte, 'a')); }), has("limit of 16 MiB"));
 }

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "config/plan.hpp"
+#include "config/table.hpp"
+
+// Names in braces, such as {file}. Braces after $, %, @, ^ or \ are the shell's or a tool's, as
+// is awk's {print}. Private to this folder.
+namespace perfgate::config {
+
+using Placeholders = std::map<std::string, std::string, std::less<>>;
+
+// Fails at a key of `table` that has a name which is not `known`. Unless the table `expands`, and
+// so must write other braces as {{name}}, only those that stand bare in a command count.
+void check_placeholders(const Table& table, const std::vector<std::string>& known, bool expands);
+
+// What is put in stays one argument, and is never taken for a placeholder.
+void fill_placeholders(Command& command, const Placeholders& values);
+
+// In all of the benchmark's commands, paths and variables. A `{file}` there is from `cwd`, and
+// `path_values` has those from the config's folder. `is_last` if no more will be filled.
+void fill_placeholders(Benchmark& benchmark, const Placeholders& values,
+                       const Placeholders& path_values, bool is_last);
+
+}  // namespace perfgate::config

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/progress.hpp"
+#include "git/snapshot.hpp"
+#include "workspace/isolation.hpp"
+
+namespace perfgate::workspace {
+
+// Where a side's copies of shared inputs are, from the top of its tree.
+inline constexpr std::string_view inputs_folder = "../tmp/.inputs";
+
+// Writes `inputs` to inputs_folder/`name`. All else of the side's tree is linked around them, so
+// that an input's relative paths lead to the side's own code.
+void place_inputs(const git::Snapshot& inputs, const std::string& name, const Site& site,
+                  Progress& progress);
+
+}  // namespace perfgate::workspace
