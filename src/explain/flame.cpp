@@ -50,11 +50,12 @@ std::vector<FlameFrame> merge_stacks(const Profiles& profiles, const Sides<doubl
     const Box& box = boxes[waiting.back().first];
     const std::size_t depth = flame.emplace_back(std::move(waiting.back().second)).depth + 1;
     waiting.pop_back();
-    for (auto callee = box.callees.rbegin(); callee != box.callees.rend(); ++callee) {
-      const auto [name, number] = *callee;
+    const auto others = static_cast<std::ptrdiff_t>(waiting.size());
+    for (const auto& [name, number] : box.callees) {
       if (is_shown(boxes[number]))
         waiting.push_back({number, {std::string(name), depth, boxes[number].cost}});
     }
+    std::reverse(waiting.begin() + others, waiting.end());
   }
   return flame;
 }

@@ -32,9 +32,7 @@ class TinyReport {
     // mpirun and CI systems put a label or a time before every line.
     const std::string_view line =
         trim(lines_.text().substr(std::min(margin_, lines_.text().size())));
-    if (line.starts_with("-----")) {
-      if (rows_ > 0) end_table();
-    } else if (line.empty()) {
+    if (line.starts_with("-----") || line.empty()) {
       if (rows_ > 0) end_table();
     } else if (line.starts_with("Name ")) {
       begin_table(line);

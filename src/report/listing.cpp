@@ -10,7 +10,7 @@
 namespace perfgate::report {
 namespace {
 
-std::string runs_text(const policy::Rule& rule) {
+std::string planned_runs(const policy::Rule& rule) {
   if (rule.min_runs == rule.max_runs) return std::to_string(rule.min_runs);
   return fmt::format("{}-{} in {}", rule.min_runs, rule.max_runs, format_duration(rule.time_limit));
 }
@@ -47,7 +47,7 @@ Cells row_for(const gate::Preview::Item& item) {
           once ? "exact" : name_of(rule.method),
           format_percentage(rule.threshold),
           certain ? "-" : format_percentage(rule.confidence),
-          once ? "-" : runs_text(rule),
+          once ? "-" : planned_runs(rule),
           once ? "-" : (rule.finds_warm_up ? "auto" : std::to_string(rule.drop_first)),
           name_of(rule.action),
           particulars(item)};

@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 from statistics import median
 
-from common import commit, compile_workload, gate, hyperfine, run
+from common import PERFGATE, commit, compile_workload, gate, hyperfine, run
 
 
 def launcher(scratch: Path) -> None:
@@ -74,8 +74,21 @@ def verdict(scratch: Path) -> None:
               f"{', '.join(sorted({r['verdict'] for r in results}))}")
 
 
+def listing(scratch: Path) -> None:
+    """`perfgate list` on 10,000 benchmarks, least of five runs."""
+    corpus = {f"corpus/{i}.c": "" for i in range(10_000)}
+    axis = list(range(100))
+    configs = {"files": 'command = "cc {file}"\nfor_each = "corpus/*.c"',
+               "matrix": f'command = "app {{a}} {{b}}"\nmatrix = {{a = {axis}, b = {axis}}}'}
+    commit(scratch, corpus)
+    for name, keys in configs.items():
+        (scratch / "perfgate.toml").write_text(f'[[benchmark]]\nname = "b"\n{keys}\n')
+        seconds = min(hyperfine(scratch, "--runs", "5", f"{PERFGATE} list")[0])
+        print(f"listing, {name}: {seconds:.2f} s (target: under 1 s)")
+
+
 def main() -> None:
-    parts = {"launcher": launcher, "export": export, "verdict": verdict}
+    parts = {"launcher": launcher, "export": export, "verdict": verdict, "listing": listing}
     for name in sys.argv[1:] or parts:
         with tempfile.TemporaryDirectory() as scratch:
             parts[name](Path(scratch))

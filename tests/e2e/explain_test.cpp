@@ -63,11 +63,13 @@ TEST_CASE("explain takes the mean over ranks and shows every other counter") {
   const auto write_trial = [&](const std::string& trial, double slow_rank, double operations,
                                double misses) {
     for (const int rank : {0, 1}) {
-      const std::string file = fmt::format("/profile.{}.0.0", rank);
-      box.write(trial + "/MULTI__LINUX_TIMERS" + file,
-                tau_file("LINUX_TIMERS", {{"f", rank == 0 ? 1e6 : slow_rank}}));
-      box.write(trial + "/MULTI__PAPI_FP_OPS" + file, tau_file("PAPI_FP_OPS", {{"f", operations}}));
-      box.write(trial + "/MULTI__PAPI_L2_DCM" + file, tau_file("PAPI_L2_DCM", {{"f", misses}}));
+      const auto write = [&](const std::string& counter, double value) {
+        box.write(fmt::format("{}/MULTI__{}/profile.{}.0.0", trial, counter, rank),
+                  tau_file(counter, {{"f", value}}));
+      };
+      write("LINUX_TIMERS", rank == 0 ? 1e6 : slow_rank);
+      write("PAPI_FP_OPS", operations);
+      write("PAPI_L2_DCM", misses);
     }
   };
   write_trial("a", 1e6, 4e9, 5);
