@@ -36,6 +36,11 @@ Outcome usual_outcome(Verdict verdict) {
   return verdict == Verdict::error ? Outcome::error : Outcome::pass;
 }
 
+Machine read_machine(const Field& json) {
+  return {json["hostname"].text(),     json["cpu"].text(),    json["os"].text(),
+          json["architecture"].text(), json["cores"].count(), json["memory"].count()};
+}
+
 Result read_result(const Field& json) {
   Result result{.benchmark = json["benchmark"].text(),
                 .context = json["context"].text(),
@@ -63,6 +68,10 @@ Result read_result(const Field& json) {
   }
   if (const Field explanation = json["explanation"])
     result.explanation = read_explanation(explanation);
+  for (const Field& axis : json["parameters"].members())
+    result.parameters.emplace_back(axis.key(), axis.text());
+  if (const Field job = json["job"])
+    result.job = BatchJob{job["id"].text(), job["nodes"].text(), read_machine(job["machine"])};
   const Field outcome = json["outcome"];
   result.outcome = outcome ? outcome.choice<Outcome>() : usual_outcome(result.verdict);
   if (const Field error = json["error"]) {
@@ -77,9 +86,16 @@ Source read_source(const Field& json) {
           json["edited"].flag()};
 }
 
-Machine read_machine(const Field& json) {
-  return {json["hostname"].text(),     json["cpu"].text(),    json["os"].text(),
-          json["architecture"].text(), json["cores"].count(), json["memory"].count()};
+ScalingPoint read_point(const Field& json) {
+  return {json["nodes"].count(),
+          {json["base"]["value"].number(), json["head"]["value"].number()},
+          {json["base"]["efficiency"].number(), json["head"]["efficiency"].number()}};
+}
+
+ScalingCurve read_curve(const Field& json) {
+  json["points"].require(json["points"].items().size() > 1, "two points or more");
+  return {json["benchmark"].text(), json["metric"].text(), json["unit"].text(),
+          json["kind"].text() == "weak", json["points"].each(read_point)};
 }
 
 }  // namespace
@@ -112,7 +128,8 @@ Comparison from_json(std::string_view text, const std::string& file) {
                         .identical = json["identical"].flag(),
                         .results = json["results"].each(read_result),
                         .notices = json["notices"].texts(),
-                        .warnings = json["warnings"].texts()};
+                        .warnings = json["warnings"].texts(),
+                        .scaling = json["scaling"].each(read_curve)};
   if (const Field error = json["error"]) {
     comparison.problem = Problem{error["message"].text(), error["fix"].text()};
   }

@@ -10,7 +10,9 @@ namespace perfgate::archive {
 namespace {
 
 Json::Value encode(const Interval& interval);
+Json::Value encode(const Machine& machine);
 Json::Value encode(const Result& result);
+Json::Value encode(const ScalingCurve& curve);
 
 Json::Value encode(double number) {
   return std::isfinite(number) ? Json::Value(number) : Json::Value();
@@ -93,11 +95,34 @@ Json::Value encode(const Result& result) {
   json["seconds"] = encode(result.seconds);
   if (result.iterations) json["iterations"] = static_cast<Json::UInt64>(*result.iterations);
   json["notes"] = encode(result.notes);
+  for (const auto& [axis, value] : result.parameters) json["parameters"][axis] = encode(value);
+  if (result.job) {
+    json["job"]["id"] = encode(result.job->id);
+    json["job"]["nodes"] = encode(result.job->nodes);
+    json["job"]["machine"] = encode(result.job->machine);
+  }
   for (const Side side : both_sides) json[name_of(side)] = encode(result.sides[side]);
   if (result.fault) {
     json["error"]["kind"] = name_of(result.fault->kind);
     json["error"]["side"] = name_of(result.fault->side);
     json["error"]["message"] = encode(result.fault->message);
+  }
+  return json;
+}
+
+Json::Value encode(const ScalingCurve& curve) {
+  Json::Value json;
+  json["benchmark"] = encode(curve.benchmark);
+  json["metric"] = encode(curve.metric);
+  json["unit"] = encode(curve.unit);
+  json["kind"] = curve.weak ? "weak" : "strong";
+  for (const ScalingPoint& point : curve.points) {
+    Json::Value& item = json["points"].append({});
+    item["nodes"] = Json::UInt64{point.nodes};
+    for (const Side side : both_sides) {
+      item[name_of(side)]["value"] = encode(point.value[side]);
+      item[name_of(side)]["efficiency"] = encode(point.efficiency[side]);
+    }
   }
   return json;
 }
@@ -133,6 +158,7 @@ Json::Value encode(const Comparison& comparison) {
   json["choice"] = text_or_null(comparison.choice);
   json["identical"] = comparison.identical;
   json["results"] = encode(comparison.results);
+  if (!comparison.scaling.empty()) json["scaling"] = encode(comparison.scaling);
   json["notices"] = encode(comparison.notices);
   json["warnings"] = encode(comparison.warnings);
   if (comparison.problem) {

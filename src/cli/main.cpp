@@ -20,6 +20,8 @@
 #include "process/machine.hpp"
 #include "process/signals.hpp"
 #include "report/listing.hpp"
+#include "slurm/script.hpp"
+#include "slurm/worker.hpp"
 
 namespace perfgate::cli {
 namespace {
@@ -80,6 +82,11 @@ int run(const std::vector<std::string>& arguments) {
   Options options;
   Comparison comparison{.started = utc_now(), .machine = process::this_machine()};
   try {
+    if (arguments.size() == 2 && arguments.front() == slurm::worker_command) {
+      ConsoleProgress progress(false, false);
+      slurm::work(arguments.back(), progress);
+      return 0;
+    }
     auto text = parse_options(arguments, options);
     if (!text) text = execute(options, comparison);
     if (text) return print(STDOUT_FILENO, *text) ? 0 : exit_code(Outcome::error);

@@ -158,6 +158,8 @@ void add_measuring_options(CLI::App& verb, Options& options) {
       ->envname("PERFGATE_CACHE_SIZE");
   add(verb, "--pass-env", request.pass_env, "NAME",
       "Let builds and benchmarks see this token; may be repeated");
+  verb.add_flag("--resume", request.resume,
+                "Take over the Slurm jobs and results of a gate that was killed");
   verb.add_flag("--instructions", request.count_instructions,
                 "Also count instructions, by hardware counters or Valgrind");
 }
@@ -173,7 +175,8 @@ void add_compare(CLI::App& verb, Options& options) {
              "Enforce base's policy, not the working tree's (base or head)");
   verb.add_flag("--explain", request.explain,
                 "Profile each benchmark that regressed, with perf or else callgrind");
-  verb.add_flag("--dry-run", options.dry_run, "Say what would be compared, and stop");
+  verb.add_flag("--dry-run", options.dry_run,
+                "Say what would be compared, print any batch scripts, and stop");
 }
 
 void add_judge(CLI::App& verb, Options& options) {

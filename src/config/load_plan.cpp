@@ -10,6 +10,8 @@
 #include "config/platform.hpp"
 #include "config/policy_keys.hpp"
 #include "config/read_benchmark.hpp"
+#include "config/read_slurm.hpp"
+#include "config/scaling.hpp"
 #include "config/table.hpp"
 #include "git/snapshot.hpp"
 
@@ -56,6 +58,8 @@ std::vector<Benchmark> expand_table(const Table& table, const Plan& plan) {
   Benchmark model = read_benchmark(table);
   const Matrix matrix(table, plan.variants);
   std::vector<std::string> known = matrix.names();
+  const Scaling scaling(table, known);
+  for (const std::string& name : scaling.names()) add_once(known, name);
   const bool expands = !known.empty() || model.files;
   if (model.files && !model.files->has_functions) known.insert(known.end(), {"file", "stem"});
   check_placeholders(table, known, expands);
@@ -71,7 +75,8 @@ std::vector<Benchmark> expand_table(const Table& table, const Plan& plan) {
       one.name += fmt::format("/{}={}", axis, text);
       if (axis == "variant") one.variant = text;
     }
-    const Placeholders values(parameters.begin(), parameters.end());
+    Placeholders values(parameters.begin(), parameters.end());
+    scaling.apply(one, values);
     fill_placeholders(one, values, values, !one.files || one.files->has_functions);
     one.parameters = std::move(parameters);
   }
@@ -158,8 +163,9 @@ Plan load_plan(const fs::path& file) {
 
 Plan parse_plan(std::string_view text, const fs::path& file) {
   const toml::table document = parse_toml(text, file.string());
-  const Table root = Value(document, "").table({"build", "benchmark", "policy", "rename"});
-  Plan plan;
+  const Table root = Value(document, "").table({"build", "benchmark", "policy", "rename", "slurm"});
+  Plan plan{.text = std::string(text)};
+  if (const auto key = root.find("slurm")) plan.slurm = read_slurm(*key);
   if (const auto key = root.find("build")) read_build(*key, plan);
   if (const auto key = root.find("benchmark")) read_benchmarks(*key, plan);
   if (const auto key = root.find("rename")) plan.renames = read_renames(*key);

@@ -48,6 +48,13 @@ std::vector<policy::Layer> layers_of(const Extends& extends, const PolicyReader&
 
 }  // namespace
 
+policy::Setting make_setting(const std::string& key, const std::string& value) {
+  const bool is_bare = value == "true" || value == "false" || parse_number(value);
+  const toml::table line = parse_toml(
+      is_bare ? fmt::format("{} = {}", key, value) : fmt::format("{} = '''{}'''", key, value), key);
+  return read_layers(policy_table(Value(line, "policy")), false).front().settings.front();
+}
+
 std::vector<std::string> built_in_policies() {
   std::vector<std::string> names;
   for (const auto& [path, text] : embedded_files()) {

@@ -23,6 +23,9 @@ std::optional<std::string> read_policy_file(const fs::path& file);
 policy::Policy load_policy(const ProjectPolicy& project, const PolicyFlags& flags,
                            const PolicyReader& read = read_policy_file);
 
+// The setting that has this `key` and `value`. Throws Error if there can be none.
+policy::Setting make_setting(const std::string& key, const std::string& value);
+
 std::vector<std::string> built_in_policies();
 
 }  // namespace perfgate::config

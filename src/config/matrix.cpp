@@ -1,10 +1,11 @@
 #include "config/matrix.hpp"
 
 #include <fmt/format.h>
-#include <re2/re2.h>
 
 #include <algorithm>
 #include <set>
+
+#include "config/scaling.hpp"
 
 namespace perfgate::config {
 namespace {
@@ -43,6 +44,13 @@ Matrix::Matrix(const Table& benchmark, const std::vector<Build>& variants) : tab
   add_variants(variants);
   const auto matrix = benchmark.find("matrix");
   if (matrix) add_axes(*matrix);
+  for (const char* const name : allocation_keys) {
+    const auto key = benchmark.find(name);
+    if (!key || !key->node().is_array()) continue;
+    if (matrix && Table(*matrix).find(name))
+      key->fail(quote(name) + " is also an axis of the matrix", "remove one of the two");
+    axes_.push_back({name, axis_values(*key)});
+  }
   if (const auto inner = matrix ? Table(*matrix).find("exclude") : std::nullopt) {
     for (const Value& item : inner->items()) add_exclusion(item);
   }
@@ -70,12 +78,7 @@ void Matrix::add_axes(const Value& matrix) {
   matrix.expect(matrix.node().is_table(), "a table", R"({ threads = [1, 2] })");
   for (const Value& axis : matrix.members()) {
     if (axis.key() == "exclude") continue;
-    static const RE2 name(R"([A-Za-z_]\w*)");
-    static const RE2 taken("file|stem|output|iterations|variant");
-    if (!RE2::FullMatch(axis.key(), name) || RE2::FullMatch(axis.key(), taken)) {
-      axis.fail(quote(axis.key()) + " cannot be the name of an axis",
-                "use letters, digits and _, and none of: file, stem, output, iterations, variant");
-    }
+    check_placeholder_name(axis);
     axes_.push_back({axis.key(), axis_values(axis)});
   }
 }

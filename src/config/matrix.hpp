@@ -8,8 +8,8 @@
 
 namespace perfgate::config {
 
-// A [[benchmark]]'s axes: the build variants that it uses, then its `matrix` as written. Private to
-// this folder.
+// A [[benchmark]]'s axes: the build variants that it uses, its `matrix` as written, then its lists
+// of nodes, ranks and threads. Private to this folder.
 class Matrix {
  public:
   Matrix(const Table& benchmark, const std::vector<Build>& variants);

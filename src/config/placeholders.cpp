@@ -1,6 +1,7 @@
 #include "config/placeholders.hpp"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <cctype>
@@ -108,6 +109,36 @@ void check_placeholders(const Table& table, const std::vector<std::string>& know
   }
   if (const auto key = table.find("env")) {
     for (const auto& [name, text] : key->environment()) check_text(*key, text, known, always);
+  }
+}
+
+void check_placeholder_name(const Value& value) {
+  static const RE2 name(R"([A-Za-z_]\w*)");
+  static const RE2 taken("file|stem|output|iterations|variant");
+  if (RE2::FullMatch(value.key(), name) && !RE2::FullMatch(value.key(), taken)) return;
+  value.fail(quote(value.key()) + " cannot be the name of an axis or a size",
+             "use letters, digits and _, and none of: file, stem, output, iterations, variant");
+}
+
+bool uses_placeholder(const Table& table, const std::string& name) {
+  const std::vector<Value> keys = table.members();
+  return std::any_of(keys.begin(), keys.end(), [&](const Value& key) {
+    const std::string text = key.spelling();
+    return key.key() != "name" && filled(text, {{name, ""}}, false) != text;
+  });
+}
+
+void fill_lists(Benchmark& benchmark, const Placeholders& lists) {
+  for (Command* const command : {&benchmark.command, &benchmark.setup, &benchmark.prepare}) {
+    std::vector<std::string> words;
+    for (const std::string& word : command->words) {
+      const auto braces = next_braces(word, 0);
+      const bool is_alone = !command->shell && braces && braces->length == word.size();
+      const std::string text = filled(word, lists, false);
+      for (const std::string& part : is_alone ? split(text, ' ') : std::vector{text})
+        words.push_back(part);
+    }
+    command->words = std::move(words);
   }
 }
 

@@ -17,6 +17,16 @@ using Placeholders = std::map<std::string, std::string, std::less<>>;
 // so must write other braces as {{name}}, only those that stand bare in a command count.
 void check_placeholders(const Table& table, const std::vector<std::string>& known, bool expands);
 
+// Fails unless the value's key can be the name of a placeholder.
+void check_placeholder_name(const Value& value);
+
+// Whether any of the table's keys has it.
+bool uses_placeholder(const Table& table, const std::string& name);
+
+// For numbers with spaces between them, which a command takes as several arguments wherever the
+// placeholder is one of its own, and not in quotes.
+void fill_lists(Benchmark& benchmark, const Placeholders& lists);
+
 // What is put in stays one argument, and is never taken for a placeholder.
 void fill_placeholders(Command& command, const Placeholders& values);
 

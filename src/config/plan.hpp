@@ -26,9 +26,6 @@ inline constexpr std::string_view iterations_placeholder = "{iterations}";
 
 inline constexpr std::size_t most_benchmarks = 100'000;
 
-// The axes of a matrix, each with one of its values.
-using Parameters = std::vector<std::pair<std::string, std::string>>;
-
 // An old name, and the new one.
 using Renames = std::map<std::string, std::string>;
 
@@ -90,6 +87,30 @@ struct Steps {
   std::optional<formats::Pattern> pattern;
 };
 
+// The [slurm] table. Empty text leaves the choice to the cluster.
+struct SlurmSettings {
+  std::string partition;
+  std::string account;
+  std::string qos;
+  std::string constraint;
+  std::size_t minutes = 0;
+  std::vector<std::string> setup;
+  std::vector<std::string> sbatch_args;
+  std::vector<std::string> srun_args;
+  std::size_t max_jobs = 4;
+  double queue_timeout = 24 * 60 * 60;
+};
+
+// What a benchmark asks of Slurm.
+struct Allocation {
+  std::size_t nodes = 1;
+  std::size_t ranks_per_node = 1;
+  std::size_t threads = 1;
+  bool starts_its_own_ranks = false;  // Its command calls srun or the like.
+
+  [[nodiscard]] std::size_t ranks() const { return nodes * ranks_per_node; }
+};
+
 struct Benchmark {
   std::string name;
   Command command;
@@ -118,6 +139,10 @@ struct Benchmark {
   Parameters parameters;
   std::optional<FileSet> files;
   std::shared_ptr<const FunctionHarness> function;
+  std::optional<Allocation> allocation;    // If set, it runs on Slurm.
+  std::vector<std::string> rank_launcher;  // In its job: the words that start the command's ranks.
+  std::string nodes_axis;                  // The parameter that counts its nodes, if one does.
+  bool scales_weakly = false;
   bool is_in_corpus = false;
   bool is_new = false;  // Base lacks its file or function.
 
@@ -154,7 +179,9 @@ struct ProjectPolicy {
 
 struct Plan {
   fs::path file;  // Absolute; empty with no config.
+  std::string text;
   Build build;
+  SlurmSettings slurm;
   std::vector<Build> variants;
   std::vector<Benchmark> benchmarks;  // Matrices are expanded, and files are not.
   std::vector<Benchmark> for_other_platforms;

@@ -187,7 +187,7 @@ std::vector<std::string> benchmark_keys() {
       "name command timeout env cwd stdin setup prepare metric format size timed instructions "
       "harness "
       "min_sample_time main_loop steps matrix exclude variants only_on for_each inputs_from "
-      "functions compiler flags template measure",
+      "functions compiler flags template measure runner nodes ranks_per_node threads weak_scaling",
       ' ');
 }
 

@@ -60,6 +60,25 @@ struct Sensitivity {
   double threshold = 0;   // A round figure at or above that.
 };
 
+struct Machine {
+  std::string hostname;
+  std::string cpu;
+  std::string os;
+  std::string architecture;
+  std::uint64_t cores = 0;
+  std::uint64_t memory = 0;
+};
+
+// The batch job that measured a result.
+struct BatchJob {
+  std::string id;
+  std::string nodes;  // As Slurm lists them: "n[1-2]".
+  Machine machine;    // The first of them.
+};
+
+// The axes of a matrix, each with one of its values.
+using Parameters = std::vector<std::pair<std::string, std::string>>;
+
 struct Result {
   std::string benchmark;  // With its context, if another benchmark has the same name.
   std::string context;
@@ -85,6 +104,8 @@ struct Result {
   std::optional<Fault> fault;
   std::optional<Sensitivity> noise;  // From `perfgate noise`.
   std::optional<Explanation> explanation;
+  Parameters parameters;
+  std::optional<BatchJob> job;
 };
 
 // What a side was: a commit, the working tree on top of one, or result files.
@@ -95,13 +116,19 @@ struct Source {
   bool edited = false;
 };
 
-struct Machine {
-  std::string hostname;
-  std::string cpu;
-  std::string os;
-  std::string architecture;
-  std::uint64_t cores = 0;
-  std::uint64_t memory = 0;
+struct ScalingPoint {
+  std::size_t nodes = 0;
+  Sides<double> value;
+  Sides<double> efficiency;  // Against the side's own first point: 1 is ideal.
+};
+
+// One metric over the node counts of a matrix, fewest first.
+struct ScalingCurve {
+  std::string benchmark;  // Without the axis of nodes.
+  std::string metric;
+  std::string unit;
+  bool weak = false;  // The problem grows with the nodes.
+  std::vector<ScalingPoint> points;
 };
 
 // Why the run as a whole could not give a verdict.
@@ -125,6 +152,7 @@ struct Comparison {
   std::vector<std::string> warnings;  // Reasons to doubt that the right thing was measured.
   std::optional<Problem> problem;
   std::optional<Explanation> explanation;  // From `perfgate explain`, which has no results.
+  std::vector<ScalingCurve> scaling;
 };
 
 }  // namespace perfgate

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "gate/request.hpp"
-#include "workspace/workspace.hpp"
+#include "workspace/lease.hpp"
 
 namespace perfgate::gate {
 

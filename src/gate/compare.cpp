@@ -11,6 +11,7 @@
 #include "gate/gate_changes.hpp"
 #include "gate/pipeline.hpp"
 #include "gate/revisions.hpp"
+#include "gate/scaling.hpp"
 #include "process/signals.hpp"
 #include "workspace/overlay.hpp"
 
@@ -110,6 +111,7 @@ void compare(const Request& request, Progress& progress, Comparison& comparison)
     Names names;
     const auto suite = series_to_judge(measured, base_config, request, setup, names);
     judge_change(suite, repository, request, setup, comparison);
+    place_results(measured, suite, comparison);
     setup.check_names(request.measuring.selection, names);
     add_causes(measured, suite, request.explain && !process::interrupted(), progress, comparison);
   };

@@ -1,9 +1,11 @@
 #include "gate/pipeline.hpp"
 
+#include <deque>
 #include <set>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "gate/runners.hpp"
 #include "gate/secrets.hpp"
 #include "workspace/inputs.hpp"
 
@@ -11,7 +13,7 @@ namespace perfgate::gate {
 namespace {
 
 // One for each variant that is wanted. In order of name, so that two gates cannot deadlock.
-std::vector<workspace::Project> projects_to_build(const Job& job) {
+std::vector<workspace::Project> projects_to_build(const Job& job, bool uses_slurm) {
   std::set<std::string> wanted;
   for (const config::Benchmark& benchmark : job.setup.expanded.benchmarks) {
     if (job.request.measuring.selection.may_pick(benchmark)) wanted.insert(benchmark.variant);
@@ -19,6 +21,7 @@ std::vector<workspace::Project> projects_to_build(const Job& job) {
   std::vector<workspace::Project> projects;
   for (const std::string& name : wanted) {
     workspace::Project& project = projects.emplace_back(job.project);
+    project.resumes = job.request.resume && uses_slurm;
     for (const config::Build& build : job.setup.plan.variants) {
       if (build.variant == name) project.build = build;
     }
@@ -42,13 +45,14 @@ void build_and_measure(const Job& job, Progress& progress, Comparison& compariso
   const workspace::Cache cache(
       request.cache_folder.empty() ? workspace::Cache::usual_folder() : request.cache_folder,
       request.cache_bytes, job.project.checkout);
-  const std::vector<workspace::Project> projects = projects_to_build(job);
+  Runners runners(job, cache.builds().parent_path(), progress);
+  const std::vector<workspace::Project> projects = projects_to_build(job, runners.uses_slurm());
+  std::deque<workspace::Lease> leases;
   workspace::Workspaces workspaces;
   for (const workspace::Project& project : projects) {
-    const workspace::Workspace& built =
-        workspaces.try_emplace(project.build.variant, cache, project, job.contents, progress)
-            .first->second;
-    for (const auto& note : built.notes()) add_once(comparison.notices, note);
+    const workspace::Lease& lease = leases.emplace_back(cache, project, job.contents, progress);
+    for (const auto& note : lease.notes()) add_once(comparison.notices, note);
+    const workspace::Workspace& built = workspaces[project.build.variant] = lease.workspace();
     for (const Side side : both_sides) {
       for (const Side from : both_sides)
         workspace::place_inputs(job.setup.expanded.inputs[from], name_of(from),
@@ -56,13 +60,13 @@ void build_and_measure(const Job& job, Progress& progress, Comparison& compariso
     }
   }
   for (const auto& notice : job.setup.platform_notices()) comparison.notices.push_back(notice);
+  if (request.resume && !runners.uses_slurm())
+    comparison.notices.emplace_back("--resume is for jobs on Slurm, so all was measured afresh.");
   const auto finish = [&] {
-    for (const auto& [variant, built] : workspaces) built.finish();
+    for (const workspace::Lease& lease : leases) lease.finish();
   };
-  measure::Suite suite(job.setup.expanded.benchmarks, workspaces, job.setup.policy,
-                       request.measuring, progress);
   const auto hand_over = [&] {
-    const auto results = suite.results();
+    const auto results = runners.results();
     for (const measure::Measured& measured : results) {
       for (const auto& warning : measured.warnings) add_once(comparison.warnings, warning);
       for (const auto& notice : measured.notices) add_once(comparison.notices, notice);
@@ -70,7 +74,7 @@ void build_and_measure(const Job& job, Progress& progress, Comparison& compariso
     conclude(results);
   };
   try {
-    suite.run();
+    runners.run(workspaces);
   } catch (const Interrupted&) {
     try {
       hand_over();

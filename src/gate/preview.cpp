@@ -4,6 +4,7 @@
 #include "gate/pipeline.hpp"
 #include "gate/revisions.hpp"
 #include "gate/setup.hpp"
+#include "slurm/script.hpp"
 
 namespace perfgate::gate {
 
@@ -67,6 +68,11 @@ Preview preview_comparison(const Request& request, Progress& progress) {
   const workspace::Project project = project_of(setup.plan, repository.root(), request, progress);
   setup.expand(request.measuring.selection, &project, &revisions.contents);
   Preview preview = preview_of(setup, request);
+  for (const config::Benchmark& benchmark : setup.expanded.benchmarks) {
+    if (benchmark.allocation && request.measuring.selection.may_pick(benchmark))
+      preview.batch_scripts.emplace_back(benchmark.name,
+                                         slurm::batch_script(benchmark, setup.plan.slurm));
+  }
   preview.sources = revisions.sources;
   preview.choice = revisions.reason;
   preview.remarks.insert(preview.remarks.end(), remarks.warnings.begin(), remarks.warnings.end());

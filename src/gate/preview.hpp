@@ -24,6 +24,7 @@ struct Preview {
   std::string policy;
   std::string build;
   std::vector<Item> items;
+  std::vector<std::pair<std::string, std::string>> batch_scripts;  // By benchmark.
 };
 
 // For `list`, which needs no repository.

@@ -31,6 +31,7 @@ struct Request {
   std::vector<std::string> run;
   std::optional<double> timeout;
   bool count_instructions = false;
+  bool resume = false;
   fs::path cache_folder;
   std::uint64_t cache_bytes = std::uint64_t{10} << 30;
   std::vector<fs::path> report_files;  // Left out of the working tree, which they would change.

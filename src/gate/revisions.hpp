@@ -6,7 +6,7 @@
 #include "core/comparison.hpp"
 #include "gate/request.hpp"
 #include "git/repository.hpp"
-#include "workspace/workspace.hpp"
+#include "workspace/lease.hpp"
 
 namespace perfgate::gate {
 

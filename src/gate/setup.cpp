@@ -114,7 +114,7 @@ Setup load_setup_to_run(const Request& request) {
   for (auto& benchmark : benchmarks) {
     benchmark.timeout = request.timeout.value_or(benchmark.timeout);
     if (request.count_instructions && benchmark.size.empty() && !benchmark.harness &&
-        !benchmark.command.empty())
+        !benchmark.command.empty() && !benchmark.allocation)
       benchmark.counts_instructions = true;
   }
 

@@ -7,7 +7,7 @@
 #include "config/plan.hpp"
 #include "gate/request.hpp"
 #include "policy/policy.hpp"
-#include "workspace/workspace.hpp"
+#include "workspace/lease.hpp"
 
 namespace perfgate::gate {
 

@@ -22,6 +22,7 @@ struct Measured {
   std::optional<explain::Profiles> profiles;  // If its format is a profile.
   std::function<Recording()>
       record;  // Profiles it, while the suite lives. Empty if it runs nothing.
+  std::optional<BatchJob> job;
 };
 
 // A benchmark in a suite, with its rules.

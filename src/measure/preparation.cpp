@@ -17,8 +17,8 @@ std::optional<Fault> compile_harness(const config::FunctionHarness& harness, Sid
   process::Launch launch = runner.launch_of(harness.compile);
   launch.directory = folder;
   launch.environment["PWD"] = folder;
-  launch.timeout = workspace.build().timeout;
-  for (const auto& [name, value] : workspace.build().env) launch.environment[name] = value;
+  launch.timeout = workspace.build.timeout;
+  for (const auto& [name, value] : workspace.build.env) launch.environment[name] = value;
   // A compiler's first error is the one to read.
   constexpr std::size_t bytes_shown = 3000;
   std::string output;

@@ -118,7 +118,7 @@ Provenance check_provenance(const std::string& benchmark, Side side, const proce
   for (const auto& [file, how] : use.files) {
     if (path_within(file, site.entry)) {
       uses_own_tree = uses_own_tree || path_within(file, site.tree) || is_code(file, how);
-    } else if (in_another_tree(file, site, workspace.cache_folder())) {
+    } else if (in_another_tree(file, site, workspace.cache_folder)) {
       // Blamed on head, so that neither --accept nor on_base_error can pass it.
       return {.fault = Fault{FaultKind::unmeasurable, Side::head,
                              fmt::format("on {}, {} uses {}, which belongs to another commit\n"
@@ -149,7 +149,7 @@ std::set<fs::path> foreign_import_roots(Side side, const process::FileUse& use,
   for (const auto& [file, how] : use.files) {
     const fs::path source = source_of(file);
     if (source.extension() != ".py") continue;
-    auto module = in_another_tree(source, site, workspace.cache_folder());
+    auto module = in_another_tree(source, site, workspace.cache_folder);
     if (!module) module = shadowed_by_checkout(source, site);
     if (!module) continue;
 

@@ -4,6 +4,7 @@
 
 #include "core/text.hpp"
 #include "git/metadata.hpp"
+#include "measure/ranks.hpp"
 
 namespace perfgate::measure {
 namespace {
@@ -107,12 +108,28 @@ Run Runner::run(bool watch_files) {
       benchmark_, side_,
       {narrowing_.format, output_file(), isolation_.redirect(benchmark_.steps.file), iterations_});
   process::Launch launch = main_launch();
-  launch.watch_files = watch_files;
+  launch.watch_files = watch_files && !benchmark_.allocation;
   launch.turns.core = core_;
+  RankReports ranks(benchmark_);
   launch.on_output = [&](process::Stream stream, std::string_view chunk) {
-    reader.feed(stream, chunk);
+    if (stream == process::Stream::output) return reader.feed(stream, chunk);
+    reader.feed(stream, ranks.filter(chunk));
   };
-  const process::Finished finished = process::run(launch);
+  const auto named =
+      watch_files && benchmark_.allocation ? std::optional(files_named_by(launch)) : std::nullopt;
+  spread_over_ranks(benchmark_, launch);
+  process::Finished finished = process::run(launch);
+  ranks.settle(finished);
+  if (named) finished.file_use = named;
+  if (named && ranks.lacked_pmi() && uses_mpi(*named)) {
+    return {.fault = Fault{
+                FaultKind::unmeasurable, Side::head,
+                fmt::format(
+                    "{} uses MPI, but srun offered it no PMI, so each rank would run alone\n"
+                    "fix: under [slurm], set srun_args = [\"--mpi=pmi2\"], or another kind from "
+                    "'srun --mpi=list'; or call mpirun in the command",
+                    quote(benchmark_.name))}};
+  }
 
   Run run{.usage = finished.usage, .file_use = finished.file_use};
   if (run.file_use) {

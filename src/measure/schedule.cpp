@@ -31,6 +31,8 @@ ScheduleTerms schedule_terms(const config::Benchmark& benchmark,
 
   if (any([](const Rule& r) { return r.schedule == Schedule::interleaved; })) {
     terms.obstacle = "the policy says so";
+  } else if (benchmark.allocation) {
+    terms.obstacle = "each side needs the whole allocation";
   } else if (benchmark.reports_figures()) {
     terms.obstacle = "it reports its own figures, which sharing a core would distort";
   } else if (benchmark.is_in_corpus) {

@@ -79,7 +79,7 @@ void Suite::add_cases(Measured& whole, const workspace::Workspace& workspace) {
 }
 
 std::size_t Suite::family() const {
-  std::size_t count = 0;
+  std::size_t count = options_.metrics_elsewhere;
   for (const auto& member : members_) count += member->metrics();
   for (const auto& [entry, corpus] : corpora_) count += corpus.metrics();
   return count;

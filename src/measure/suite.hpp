@@ -24,6 +24,8 @@ struct Options {
   std::uint64_t seed = 0;
   std::optional<double> budget;  // Seconds of measuring, for the whole suite.
   bool sample_noise = false;     // Go on for a while, whether or not the verdict is known.
+  std::size_t metrics_elsewhere =
+      0;  // In other jobs of the same run, with which it shares its errors.
 };
 
 // Measures the selected benchmarks, each until its verdict is known or its time is up.

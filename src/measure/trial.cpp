@@ -147,7 +147,8 @@ void Trial::learn_from_first_pair(const Sides<Run>& runs, const ScheduleTerms& t
   if (auto note = note_if_identical(use, workspace_)) notes_.push_back(std::move(*note));
   for (const Side side : both_sides) {
     const workspace::Site& site = workspace_.tree(side).site;
-    copies_[side] = {use[side], site.tree};
+    // On Slurm, other jobs may be running the same files.
+    if (!benchmark_.allocation) copies_[side] = {use[side], site.tree};
     if (overwrites_a_shared_file(use[side], site)) {
       audit_->rule_out("it writes to a file outside its tree, which two copies would share");
     }

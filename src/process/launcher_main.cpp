@@ -19,10 +19,12 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
+#include <cstring>
 #include <ctime>
 #include <initializer_list>
 
 #include "process/launcher_protocol.hpp"
+#include "process/launcher_rank.hpp"
 #include "process/launcher_watch.hpp"
 
 namespace {
@@ -182,6 +184,8 @@ protocol::Report launch(char** argv) {
 }  // namespace
 
 int main(int argc, char** argv) {
+  if (argc > 3 && std::strcmp(argv[1], protocol::rank_marker) == 0)
+    return perfgate::process::run_as_rank(argv + 2);
   if (argc <= protocol::first_of_program) return EXIT_FAILURE;
   block_stop_signals(SIG_BLOCK);
   const auto number = [&](protocol::Argument index) {

@@ -17,6 +17,11 @@ enum Argument {
   first_of_program
 };
 
+// As the first argument, makes the launcher one rank of a parallel job. It then ends with a line on
+// standard error: this marker, wall seconds, CPU seconds, peak KiB, and 0 or 1 each for whether it
+// timed out and whether srun offered it PMI.
+inline constexpr const char* rank_marker = "--perfgate-rank";
+
 enum class Ending : std::int32_t { by_itself, timed_out, stopped, no_directory, cannot_execute };
 
 // The launcher's last message. Any shorter one carries the descriptor of a file watch.

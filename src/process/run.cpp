@@ -30,7 +30,7 @@ std::optional<std::string> start(const Launch& launch, std::optional<Supervisor>
 }
 
 // Waits for one event, or a tick. False once every program has ended.
-bool serve(std::vector<std::optional<Supervisor>>& supervisors) {
+bool serve(std::vector<std::optional<Supervisor>>& supervisors, bool interruptible) {
   std::vector<Supervisor*> running;
   std::vector<pollfd> waits;
   int patience = tick_milliseconds;
@@ -42,7 +42,7 @@ bool serve(std::vector<std::optional<Supervisor>>& supervisors) {
   }
   if (running.empty()) return false;
   poll(waits.data(), waits.size(), patience);
-  throw_if_interrupted();
+  if (interruptible) throw_if_interrupted();
   for (std::size_t i = 0; i < running.size(); ++i) {
     running[i]->serve(std::span(waits).subspan(i * Supervisor::channel_count));
   }
@@ -87,12 +87,13 @@ Finished run(const Launch& launch) {
 }
 
 std::vector<Finished> run_together(const std::vector<Launch>& launches) {
-  throw_if_interrupted();
+  const bool interruptible = !launches.front().despite_interrupts;
+  if (interruptible) throw_if_interrupted();
   std::vector<Finished> all(launches.size());
   std::vector<std::optional<Supervisor>> supervisors(launches.size());
   for (std::size_t i = 0; i < launches.size(); ++i)
     all[i].failure = start(launches[i], supervisors[i]);
-  while (serve(supervisors)) {
+  while (serve(supervisors, interruptible)) {
   }
   for (std::size_t i = 0; i < launches.size(); ++i) {
     if (supervisors[i]) all[i] = supervisors[i]->finish();

@@ -37,6 +37,7 @@ struct Launch {
   fs::path input = "/dev/null";
   double timeout = 60;
   bool watch_files = false;
+  bool despite_interrupts = false;  // For what must not be left half done, and for cleaning up.
   Turns turns;
   std::function<void(Stream, std::string_view)> on_output;
   std::function<void()> on_tick;  // Several times a second, while the program runs.

@@ -58,7 +58,24 @@ std::string launcher_path() {
   return "/proc/self/fd/" + std::to_string(image.get());
 }
 
+void save_program(const fs::path& file, std::string_view bytes) {
+  publish_file(file, bytes);
+  fs::permissions(file, fs::perms::owner_exec, fs::perm_options::add);
+}
+
 }  // namespace
+
+void save_launcher(const fs::path& file) {
+  save_program(file, {perfgate_launcher_begin, perfgate_launcher_end});
+}
+
+void save_this_program(const fs::path& file) {
+  save_program(file, this_program());
+}
+
+std::string this_program() {
+  return read_file("/proc/self/exe", 2048 * mebibyte);
+}
 
 pid_t spawn_launcher(const std::vector<std::string>& arguments, const Environment& environment,
                      Channels channels) {

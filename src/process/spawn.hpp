@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/command.hpp"
+#include "core/files.hpp"
 
 namespace perfgate::process {
 
@@ -16,6 +17,12 @@ struct Channels {
   int errors;
   int socket;
 };
+
+// Writes the launcher, or this very program, as a file that other machines can run.
+void save_launcher(const fs::path& file);
+void save_this_program(const fs::path& file);
+// The bytes of this very program.
+std::string this_program();
 
 // Starts the launcher that is built into this program. The caller reaps it.
 pid_t spawn_launcher(const std::vector<std::string>& arguments, const Environment& environment,

@@ -8,6 +8,7 @@
 #include "core/units.hpp"
 #include "report/causes.hpp"
 #include "report/html_parts.hpp"
+#include "report/scaling.hpp"
 #include "report/terminal.hpp"
 #include "report/wording.hpp"
 
@@ -21,28 +22,6 @@ std::string_view tone_of(const Result& result) {
   if (result.action == Action::ignore) return "quiet";
   if (result.verdict == Verdict::ok) return "";
   return result.verdict == Verdict::improved ? "good" : "unsure";
-}
-
-std::string paragraph(std::string_view text, std::string_view tone = "") {
-  return fmt::format("<p class=\"{}\">{}</p>\n", tone, html_text(text));
-}
-
-std::string number_cell(std::optional<double> order, std::string_view text) {
-  return fmt::format(R"(<td align="right" data-sort="{}">{}</td>)",
-                     order ? fmt::format("{:.9g}", *order) : "", html_text(text));
-}
-
-// A heading that starts with '<' is of a column of text.
-std::string table_of(std::string_view id, const std::vector<std::string_view>& headings,
-                     const std::string& rows, std::string_view caption) {
-  std::string html = fmt::format(
-      R"(<div class="wide"><table class="{0}"{1} cellpadding="4"><caption>{2}</caption><thead><tr>)",
-      id, id == "results" ? R"( id="results")" : "", caption);
-  for (const std::string_view heading : headings) {
-    html += heading.starts_with('<') ? fmt::format(R"(<th class="text">{}</th>)", heading.substr(1))
-                                     : fmt::format("<th>{}</th>", heading);
-  }
-  return html + "</tr></thead><tbody>\n" + rows + "</tbody></table></div>\n";
 }
 
 // What the page's filters look at.
@@ -122,6 +101,23 @@ std::string explanation_section(const Explanation& explanation) {
   return html + flame_graph(explanation) + "\n";
 }
 
+std::string scaling_section(const ScalingCurve& curve) {
+  const std::vector<Cells> cells = scaling_rows(curve);
+  std::string rows;
+  for (std::size_t row = 1; row < cells.size(); ++row) {
+    rows += "<tr>";
+    for (const std::string& cell : cells[row])
+      rows += R"(<td align="right">)" + html_text(cell) + "</td>";
+    rows += "</tr>\n";
+  }
+  return fmt::format(
+      "<h2>{}</h2>\n<figure>{}<figcaption>&#9675; base, dashed; &#9632; "
+      "head.</figcaption></figure>\n{}",
+      html_text(scaling_title(curve)), scaling_chart(curve),
+      table_of("scaling", {cells.front().begin(), cells.front().end()}, rows,
+               "Efficiency is against the same side on the fewest nodes."));
+}
+
 std::string runs_section(const Result& result, std::size_t number) {
   constexpr std::size_t most_open = 10;
   Sides<std::vector<double>> solo;
@@ -192,6 +188,7 @@ std::string to_html(const Comparison& comparison) {
                         filter_keys(*result), html_text(quote(result->benchmark)),
                         paragraph(total_line(explanation)), explanation_section(explanation));
   }
+  for (const ScalingCurve& curve : comparison.scaling) body += scaling_section(curve);
   if (!results.empty()) body += "<h2>Runs</h2>\n";
   for (std::size_t i = 0; i < results.size(); ++i) body += runs_section(*results[i], i);
   return html_page("perfgate: " + verdict, body);

@@ -14,6 +14,20 @@ std::string_view colour_of(Side side) {
   return side == Side::base ? base_colour : head_colour;
 }
 
+constexpr std::size_t most_marks = 80;
+
+std::string mark_of(Side side) {
+  return side == Side::base ? "m-3 0a3 3 0 1 0 0-.1" : "m-2-2h4v4h-4z";
+}
+
+std::string drawn_as(Side side, std::string_view line, std::string_view marks,
+                     std::string_view crosses) {
+  return fmt::format(
+      R"(<g stroke="{}" fill="none"><path d="{}"{}/><path d="{}" fill="{}"/><path d="{}"/></g>)",
+      colour_of(side), line, side == Side::base ? R"( stroke-dasharray="3 3")" : "", marks,
+      side == Side::base ? "none" : colour_of(side), crosses);
+}
+
 // The plot of runs is on the left, then a histogram for each side. All share the vertical axis.
 class RunsChart {
  public:
@@ -57,10 +71,9 @@ class RunsChart {
   [[nodiscard]] double share_of(double value) const { return (value - low_) / (high_ - low_); }
   [[nodiscard]] double y_of(double value) const { return top + height * (1 - share_of(value)); }
 
-  // Base has rings on a dashed line, head squares on a whole one, and a dropped run is a cross.
+  // A dropped run is a cross.
   [[nodiscard]] std::string runs_of(Side side) const {
     constexpr std::size_t most_points = 300;
-    constexpr std::size_t most_marks = 80;
     const std::vector<double>& values = values_[side];
     const std::size_t stride = (runs_ + most_points - 1) / most_points;
     std::string line;
@@ -74,13 +87,10 @@ class RunsChart {
       if (run < dropped_[side]) {
         crosses += "M" + point + "m-4-4l8 8m0-8l-8 8";
       } else if (runs_ <= most_marks) {
-        marks += "M" + point + (side == Side::base ? "m-3 0a3 3 0 1 0 0-.1" : "m-2-2h4v4h-4z");
+        marks += "M" + point + mark_of(side);
       }
     }
-    return fmt::format(
-        R"(<g stroke="{}" fill="none"><path d="{}"{}/><path d="{}" fill="{}"/><path d="{}"/></g>)",
-        colour_of(side), line, side == Side::base ? R"( stroke-dasharray="3 3")" : "", marks,
-        side == Side::base ? "none" : colour_of(side), crosses);
+    return drawn_as(side, line, marks, crosses);
   }
 
   [[nodiscard]] std::string histogram_of(Side side) const {
@@ -114,6 +124,16 @@ class RunsChart {
 };
 
 }  // namespace
+
+std::string side_line(Side side, const std::vector<std::pair<double, double>>& points) {
+  std::string line;
+  std::string marks;
+  for (const auto& [x, y] : points) {
+    line += fmt::format("{}{:.0f} {:.0f}", line.empty() ? 'M' : 'L', x, y);
+    if (points.size() <= most_marks) marks += fmt::format("M{:.0f} {:.0f}{}", x, y, mark_of(side));
+  }
+  return drawn_as(side, line, marks, "");
+}
 
 std::string interval_chart(const Result& result) {
   if (!result.change) return "";

@@ -75,8 +75,12 @@ std::string to_terminal(const gate::Preview& preview) {
   std::vector<Cells> rows{{"benchmark", "metric", "better", "method", "threshold", "confidence",
                            "runs", "drop_first", "action"}};
   for (const auto& item : preview.items) rows.push_back(row_for(item));
+  std::string scripts;
+  for (const auto& [name, script] : preview.batch_scripts)
+    scripts +=
+        fmt::format("\n# The batch script of {}:\n{}", printable_line(name), printable(script));
   return join(align_columns(context, "<<"), "\n") + "\n\n" +
-         join(align_columns(rows, "<<<<>>>><<"), "\n") + "\n";
+         join(align_columns(rows, "<<<<>>>><<"), "\n") + "\n" + scripts;
 }
 
 }  // namespace perfgate::report

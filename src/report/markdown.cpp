@@ -11,6 +11,7 @@
 #include "report/causes.hpp"
 #include "report/footnotes.hpp"
 #include "report/markdown_text.hpp"
+#include "report/scaling.hpp"
 #include "report/wording.hpp"
 
 namespace perfgate::report {
@@ -85,6 +86,16 @@ void add_explanation(const std::string& opening, const Explanation& explanation,
     page.add("\nNote: " + markdown_text(remark) + "\n");
 }
 
+void add_scaling(const ScalingCurve& curve, LimitedText& page) {
+  std::string text = "\n**" + markdown_text(scaling_title(curve)) + "**\n\n";
+  std::string rule = "|--:|--:|--:|--:|--:|\n";
+  for (Cells& cells : scaling_rows(curve)) {
+    for (std::string& cell : cells) cell = markdown_text(cell);
+    text += fmt::format("| {} |\n{}", join(cells, " | "), std::exchange(rule, ""));
+  }
+  page.add(text);
+}
+
 void add_remarks(const Comparison& comparison, LimitedText& page) {
   for (const auto& warning : comparison.warnings) {
     page.add("\n**Warning:** " + markdown_text(warning) + "\n");
@@ -129,6 +140,7 @@ std::string to_markdown(const Comparison& comparison, std::size_t max_bytes) {
     add_explanation("\n**Why " + markdown_text(quote(result->benchmark)) + " regressed:**",
                     result->explanation.value(), top_causes, page);
   }
+  for (const ScalingCurve& curve : comparison.scaling) add_scaling(curve, page);
   const std::string fold =
       fmt::format("\n<details><summary>{}</summary>\n\n",
                   count_of(others.size(), notable.empty() ? "result" : "other result"));

@@ -12,6 +12,7 @@
 #include "report/columns.hpp"
 #include "report/footnotes.hpp"
 #include "report/noise.hpp"
+#include "report/scaling.hpp"
 #include "report/statistics.hpp"
 #include "report/wording.hpp"
 
@@ -117,6 +118,11 @@ std::string to_terminal(const Comparison& comparison, bool colour, bool verbose)
   for (const auto& notice : comparison.notices) page.line("Note: " + printable_line(notice));
   for (const auto& warning : comparison.warnings) {
     page.line("WARNING: " + printable_line(warning), yellow);
+  }
+  for (const ScalingCurve& curve : comparison.scaling) {
+    page.gap();
+    page.line(scaling_title(curve), bold);
+    for (const std::string& line : align_columns(scaling_rows(curve), ">>>>>")) page.line(line);
   }
   for (const Result* result : explained_results(comparison)) {
     page.gap();

@@ -9,9 +9,10 @@ namespace perfgate::testing {
 
 TEST_CASE("a folder includes only folders in layers above its own") {
   const std::map<std::string, int> layers{
-      {"core", 0},    {"stats", 1},  {"process", 1}, {"archive", 1}, {"git", 2},
-      {"formats", 2}, {"policy", 3}, {"explain", 3}, {"config", 4},  {"workspace", 5},
-      {"measure", 6}, {"gate", 7},   {"report", 8},  {"cli", 9}};
+      {"core", 0},   {"stats", 1},     {"process", 1}, {"archive", 1},
+      {"git", 2},    {"formats", 2},   {"policy", 3},  {"explain", 3},
+      {"config", 4}, {"workspace", 5}, {"measure", 6}, {"slurm", 7},
+      {"gate", 8},   {"history", 8},   {"report", 9},  {"cli", 10}};
   const RE2 include("#include \"([a-z]+)/");
   for (const auto& file : fs::recursive_directory_iterator(PERFGATE_SOURCE_DIR "/src")) {
     if (file.path().extension() != ".cpp" && file.path().extension() != ".hpp") continue;

@@ -1,0 +1,118 @@
+#include "measure/ranks.hpp"
+
+#include <fmt/format.h>
+#include <re2/re2.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <fstream>
+#include <sstream>
+#include <utility>
+
+#include "core/text.hpp"
+#include "core/units.hpp"
+#include "process/launcher_protocol.hpp"
+
+namespace perfgate::measure {
+namespace {
+
+using process::protocol::rank_marker;
+
+// Each rank keeps the timeout itself: a killed srun would leave its ranks running.
+constexpr double seconds_for_srun = 120;
+
+}  // namespace
+
+void spread_over_ranks(const config::Benchmark& benchmark, process::Launch& launch) {
+  if (benchmark.rank_launcher.empty()) return;
+  std::vector<std::string> start = benchmark.rank_launcher;
+  start.insert(start.end(), {rank_marker, fmt::format("{:.0f}", launch.timeout * 1e6)});
+  launch.arguments.insert(launch.arguments.begin(), start.begin(), start.end());
+  launch.timeout += seconds_for_srun;
+}
+
+std::string RankReports::filter(std::string_view chunk) {
+  if (benchmark_.rank_launcher.empty()) return std::string(chunk);
+  pending_ += chunk;
+  std::istringstream lines(pending_.substr(0, pending_.rfind('\n') + 1));
+  pending_.erase(0, pending_.rfind('\n') + 1);
+  std::string rest;
+  for (std::string line; std::getline(lines, line);) {
+    const auto at = line.find(rank_marker);
+    std::string marker;
+    process::Usage rank;
+    bool timed_out = false;
+    if (at == std::string::npos ||
+        !(std::istringstream(line.substr(at)) >> marker >> rank.wall_seconds >> rank.cpu_seconds >>
+          rank.peak_bytes >> timed_out >> had_pmi_)) {
+      rest += line + "\n";
+      continue;
+    }
+    ++count_;
+    timed_out_ = timed_out_ || timed_out;
+    usage_.wall_seconds = std::max(usage_.wall_seconds, rank.wall_seconds);
+    usage_.cpu_seconds += rank.cpu_seconds;
+    usage_.peak_bytes = std::max(usage_.peak_bytes, rank.peak_bytes * 1024);
+  }
+  if (pending_.size() > mebibyte) {
+    rest += pending_;
+    pending_.clear();
+  }
+  return rest;
+}
+
+void RankReports::settle(process::Finished& finished) const {
+  if (benchmark_.rank_launcher.empty() || !benchmark_.allocation) return;
+  auto lines = split(finished.tail, '\n');
+  std::erase_if(lines, [](const std::string& line) {
+    return line.empty() || line.find(rank_marker) != std::string::npos;
+  });
+  finished.tail = join(lines, "\n");
+  finished.usage = usage_;
+  finished.left_processes = false;
+  if (timed_out_) {
+    finished.timed_out = true;
+    finished.failure = "timed out after " + format_duration(benchmark_.timeout);
+  } else if (!finished.failure && count_ != benchmark_.allocation->ranks()) {
+    finished.failure = fmt::format("ran on {}, and not on {}", count_of(count_, "rank"),
+                                   benchmark_.allocation->ranks());
+  }
+}
+
+process::FileUse files_named_by(const process::Launch& launch) {
+  static const RE2 name(R"(([^\s'"=:;,()&|<>`]+))");
+  std::vector<std::string> words = launch.arguments;
+  for (const std::string& argument : launch.arguments) {
+    re2::StringPiece rest(argument);
+    for (std::string word; RE2::FindAndConsume(&rest, name, &word);) words.push_back(word);
+  }
+  process::FileUse use;
+  const auto add = [&](const fs::path& path) {
+    std::error_code missing;
+    if (!fs::is_regular_file(path, missing)) return;
+    use.files.emplace(fs::canonical(path), access(path.c_str(), X_OK) == 0 ? process::Use::executed
+                                                                           : process::Use::read);
+  };
+  std::vector folders{launch.directory};  // And any that the command may change to.
+  process::Launch search{.directory = launch.directory, .environment = launch.environment};
+  for (const std::string& word : words) {
+    for (const fs::path& folder : folders) add(folder / word);
+    search.arguments = {word};
+    add(launch.directory / process::find_program(search).value_or(""));
+    std::error_code missing;
+    if (fs::is_directory(launch.directory / word, missing))
+      folders.push_back(launch.directory / word);
+  }
+  return use;
+}
+
+bool uses_mpi(const process::FileUse& use) {
+  return std::any_of(use.files.begin(), use.files.end(), [](const auto& file) {
+    // A program's libraries are named near its start.
+    std::string start(4 * mebibyte, '\0');
+    std::ifstream(file.first).read(start.data(), static_cast<std::streamsize>(start.size()));
+    return file.second == process::Use::executed && start.find("libmpi") != std::string::npos;
+  });
+}
+
+}  // namespace perfgate::measure
