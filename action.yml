@@ -40,6 +40,9 @@ inputs:
   explain:
     description: "`true` profiles each benchmark that regressed. It needs perf or valgrind."
     default: "false"
+  resume:
+    description: "`true` keeps the Slurm jobs and results of a run that was killed."
+    default: "false"
   budget:
     description: "Time for measuring the whole suite, such as 5m."
   timeout:
@@ -160,6 +163,7 @@ runs:
         INPUT_FORMAT: ${{ inputs.format }}
         INPUT_INSTRUCTIONS: ${{ inputs.instructions }}
         INPUT_EXPLAIN: ${{ inputs.explain }}
+        INPUT_RESUME: ${{ inputs.resume }}
         INPUT_BUDGET: ${{ inputs.budget }}
         INPUT_TIMEOUT: ${{ inputs.timeout }}
         INPUT_SEED: ${{ inputs.seed }}
