@@ -67,11 +67,23 @@ class Expander {
   Expansion take() { return std::move(out_); }
 
  private:
+  struct Origin {
+    std::string entry;
+    fs::path file;
+    bool operator==(const Origin&) const = default;
+  };
+
   // Two globs of one benchmark may find the same file.
-  void keep(Benchmark benchmark) {
-    const auto [first, is_new] =
-        entries_by_name_.try_emplace(benchmark.name, benchmark.entry_name());
-    if (!is_new && first->second == benchmark.entry_name()) return;
+  void keep(Benchmark benchmark, const fs::path& file = {}) {
+    const Origin origin{benchmark.entry_name(), (sources_.folder / file).lexically_normal()};
+    const auto [first, is_new] = origins_by_name_.try_emplace(benchmark.name, origin);
+    if (!is_new && first->second == origin) return;
+    if (!is_new && first->second.entry == origin.entry) {
+      throw Error(
+          fmt::format("{} and {} would both be named {}", quote(first->second.file.string()),
+                      quote(origin.file.string()), quote(benchmark.name)),
+          "give each glob a [[benchmark]] of its own, or use one glob from a folder above");
+    }
     if (!is_new) throw Error("two benchmarks are named " + quote(benchmark.name), "rename one");
     if (out_.benchmarks.size() == most_benchmarks) throw too_many();
     out_.benchmarks.push_back(std::move(benchmark));
@@ -118,23 +130,45 @@ class Expander {
     const bool is_own_folder = !path_within(sources_.folder_in_tree / ".", root) && root != ".";
     git::Snapshot wanted = is_own_folder ? files_under(source, root) : git::Snapshot();
     for (const std::string& path : paths)
-      wanted.insert(*source.find((root / path).lexically_normal()));
+      wanted.merge(git::files_behind(source, (root / path).lexically_normal()));
     const git::Snapshot& others = *sources_.files[other(from)];
-    if (std::all_of(wanted.begin(), wanted.end(), [&](const auto& file) {
+    git::Snapshot unwanted = is_own_folder ? files_under(others, root) : git::Snapshot();
+    std::erase_if(unwanted, [&](const auto& file) { return source.contains(file.first); });
+    if (unwanted.empty() && std::all_of(wanted.begin(), wanted.end(), [&](const auto& file) {
           const auto same = others.find(file.first);
           return same != others.end() && same->second == file.second;
         })) {
       return glob.root();
     }
     out_.inputs[from].merge(wanted);
+    out_.stale_inputs[from].merge(unwanted);
+    add_once(out_.notices,
+             fmt::format("The inputs in {} differ between the sides; both get {}'s.",
+                         quote((root / "").lexically_normal().string()), name_of(from)));
     fs::path top;
     for (const fs::path& part : sources_.folder_in_tree) top /= part.empty() ? "" : "..";
     return top / sources_.inputs_folder / name_of(from) / root;
   }
 
+  // `list` reads the disk, and so shows them.
+  void note_files_left_out(const FileSet& files, const FileGlob& glob,
+                           const std::vector<std::string>& tracked) {
+    auto others = matches(files, glob, std::nullopt);
+    std::erase_if(others, [&](const std::string& path) {
+      return std::binary_search(tracked.begin(), tracked.end(), path);
+    });
+    if (others.empty()) return;
+    add_once(out_.notices,
+             fmt::format("The corpus leaves out {} on your disk that {} does not have, such as {}. "
+                         "Give ignored files a glob of their own.",
+                         count_of(others.size(), "file"), name_of(files.inputs_from),
+                         quote((glob.root() / others.front()).string())));
+  }
+
   bool add_corpus(const Benchmark& model, const FileSet& files, const FileGlob& glob) {
     auto paths = matches(files, glob, files.inputs_from);
     const bool is_tracked = !paths.empty();
+    if (is_tracked) note_files_left_out(files, glob, paths);
     if (!is_tracked) paths = matches(files, glob, std::nullopt);
     const fs::path on_disk = (sources_.folder / glob.root() / "").lexically_normal();
     const fs::path root = is_tracked ? share_inputs(glob, paths, files.inputs_from) : on_disk;
@@ -156,7 +190,7 @@ class Expander {
       const std::string stem = file.stem();
       fill_placeholders(one, {{"file", path_for_command(file, model)}, {"stem", stem}},
                         {{"file", file}, {"stem", stem}}, true);
-      keep(std::move(one));
+      keep(std::move(one), glob.root() / path);
     }
     for (const std::string& path : on_base) {
       if (!std::binary_search(paths.begin(), paths.end(), path))
@@ -167,6 +201,10 @@ class Expander {
 
   // Each side compiles its own file, which may hold the code under test.
   bool add_functions(const Benchmark& model, const FileSet& files, const FileGlob& glob) {
+    if (glob.root().is_absolute()) {
+      throw Error("'functions' has an absolute path, and each side compiles its own files",
+                  "give a glob relative to perfgate.toml");
+    }
     const HarnessMaker maker(files, sources_.folder);
     std::map<std::string, Sides<std::vector<std::string>>> by_file;
     for (const Side side : both_sides) {
@@ -199,7 +237,7 @@ class Expander {
       for (const std::string& function : functions.head) {
         Benchmark one = named(function);
         one.is_new = std::count(functions.base.begin(), functions.base.end(), function) == 0;
-        keep(std::move(one));
+        keep(std::move(one), glob.root() / path);
         any = true;
       }
       for (const std::string& function : functions.base) {
@@ -212,7 +250,7 @@ class Expander {
 
   const FileSources& sources_;
   Expansion out_;
-  std::map<std::string, std::string> entries_by_name_;
+  std::map<std::string, Origin> origins_by_name_;
   std::size_t harnesses_ = 0;
 };
 

@@ -22,6 +22,8 @@ struct Expansion {
   // The corpora that differ between the sides, by the side that they are taken from. Each side
   // needs a copy, in inputs_folder/SIDE.
   Sides<git::Snapshot> inputs;
+  Sides<git::Snapshot> stale_inputs;  // Only the other side has them, so the copy must not.
+  std::vector<std::string> notices;
 };
 
 // Makes a benchmark of each file of a `for_each`, and each function of a `functions`. Throws Error

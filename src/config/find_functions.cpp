@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 #include <optional>
+#include <utility>
 
 #include "core/text.hpp"
 
@@ -39,10 +40,13 @@ std::size_t inert_length(std::string_view text, bool nested_comments) {
   static const RE2 plain(
       R"re((?s)//(?:\\\r?\n|[^\n])*|""".*?"""|"(?:\\.|[^"\\])*"|'(?:\\[^\n][^'\n]*|[^'\\\n])')re",
       RE2::Latin1);
+  // In C a string ends with its line, so a lone quote under `#if 0` opens none.
+  static const RE2 lone_quote(R"re("(?:\\(?:\r\n|[\s\S])|[^"\\\n])*\n)re", RE2::Latin1);
   static const RE2 raw_cpp(R"re((?:u8|[uUL])?R"([^(\s]*)\()re", RE2::Latin1);
   static const RE2 raw_rust(R"re(b?r(#*)")re", RE2::Latin1);
   if (text.starts_with("/*")) return block_comment_length(text, nested_comments);
   if (text.substr(0, 8).find_first_of("/\"'") == std::string_view::npos) return 0;
+  if (!nested_comments && length_at_start(text, lone_quote) > 0) return 1;
   std::string mark;
   if (const std::size_t opening = length_at_start(text, raw_cpp, &mark))
     return length_through(text, opening, ")" + mark + "\"");
@@ -66,57 +70,122 @@ std::string without_comments_or_literals(std::string_view source, bool nested_co
   return code;
 }
 
-// Also drops what `#if 0` switches off. Other conditions are taken to hold.
+// What is left of #if, of #else or #elif, and of #endif.
+constexpr char first_branch = '\1';
+constexpr char next_branch = '\2';
+constexpr char end_of_branches = '\3';
+
+// Drops the branches that a constant switches off. Any other may be taken.
 std::string without_directives(const std::string& code) {
-  static const RE2 directive(R"(\s*#\s*([a-z]+)\s*(\w*).*)", RE2::Latin1);
+  static const RE2 directive(R"(\s*#\s*([a-z]+)[\s(]*(.*?)[\s)]*)", RE2::Latin1);
+  enum class Branch { maybe, never, always, after_always };
+  std::vector<Branch> open;
   std::string kept;
-  int depth_off = 0;
   bool continues = false;
   for (const std::string& line : split(code, '\n')) {
     std::string name;
     std::string condition;
     const bool is_directive = continues || RE2::FullMatch(line, directive, &name, &condition);
     continues = is_directive && trim(line).ends_with('\\');
-    if (depth_off == 0 && !is_directive) kept += line + '\n';
-    if (name.starts_with("if") && (depth_off > 0 || (name == "if" && condition == "0")))
-      ++depth_off;
-    if ((name == "endif" && depth_off > 0) || (name.starts_with("el") && depth_off == 1))
-      --depth_off;
+    Branch branch = condition == "1" || condition == "true" ? Branch::always : Branch::maybe;
+    if (condition == "0" || condition == "false") branch = Branch::never;
+    if (name.starts_with("if")) {
+      open.push_back(branch);
+      kept += first_branch;
+    } else if (name.starts_with("el") && !open.empty()) {
+      open.back() = open.back() >= Branch::always ? Branch::after_always : branch;
+      kept += next_branch;
+    } else if (name == "endif" && !open.empty()) {
+      open.pop_back();
+      kept += end_of_branches;
+    } else if (!is_directive && std::none_of(open.begin(), open.end(), [](Branch each) {
+                 return each == Branch::never || each == Branch::after_always;
+               })) {
+      kept += line + '\n';
+    }
   }
   return kept;
+}
+
+// The namespaces that are open, as a prefix for each brace. Empty inside a function or a type.
+using Scopes = std::vector<std::optional<std::string>>;
+
+// Each branch of an #if starts from the same braces, and the first that changes them stands for
+// all.
+class Branches {
+ public:
+  void pass(char mark, Scopes& scopes) {
+    if (mark == first_branch) return open_.push_back({scopes, std::nullopt});
+    if (open_.empty()) return;
+    auto& [before, changed] = open_.back();
+    if (!changed && scopes != before) changed = scopes;
+    scopes = mark == next_branch ? before : changed.value_or(before);
+    if (mark == end_of_branches) open_.pop_back();
+  }
+
+ private:
+  struct Conditional {
+    Scopes before;
+    std::optional<Scopes> changed;
+  };
+  std::vector<Conditional> open_;
+};
+
+struct Scan {
+  std::vector<std::string> functions;
+  bool braces_match = true;
+};
+
+Scan scan(const std::string& code, bool at_any_depth) {
+  static const RE2 scope(R"((?s)(?:\b(?:namespace|mod)\b\s*(?:\[\[.*\]\]\s*)?([\w:]*))"
+                         R"((?:\s+(?:__attribute__|[A-Z_]+)\s*(?:\(.*\))?)*|\bextern)\s*$)",
+                         RE2::Latin1);
+  static const RE2 function(R"((?:^|[^\w:.])(bench_\w*)\s*\(\s*(?:void\s*)?\)(?:[^=]*)$)",
+                            RE2::Latin1);
+  static const RE2 not_free(R"(\btemplate\s*<|\bfunc\s*\(|=[^\n]*$)", RE2::Latin1);
+  static const RE2 no_matter(R"([\x01-\x03]|\b[A-Z]\w*\s*=([^=]*>))",
+                             RE2::Latin1);  // As in <Item = u8>.
+  const std::string marks{'{', '}', ';', first_branch, next_branch, end_of_branches};
+  Scan found;
+  Scopes scopes{""};
+  Branches branches;
+  std::size_t start = 0;
+  for (auto end = code.find_first_of(marks); end != std::string::npos;
+       end = code.find_first_of(marks, end + 1)) {
+    if (code[end] <= end_of_branches) {
+      branches.pass(code[end], scopes);
+      continue;
+    }
+    if (code[end] == '}' && scopes.size() > 1) scopes.pop_back();
+    const std::size_t from = std::exchange(start, end + 1);
+    if (code[end] != '{') continue;
+    const std::optional<std::string> prefix = scopes.back();
+    std::string heading = prefix ? code.substr(from, end - from) : "";
+    RE2::GlobalReplace(&heading, no_matter, R"( \1)");
+    std::string name;
+    if (prefix && RE2::PartialMatch(heading, scope, &name)) {
+      scopes.emplace_back(name.empty() ? *prefix : *prefix + name + "::");
+      continue;
+    }
+    if (prefix && RE2::PartialMatch(heading, function, &name) &&
+        !RE2::PartialMatch(heading, not_free))
+      add_once(found.functions, *prefix + name);
+    scopes.push_back(at_any_depth ? prefix : std::nullopt);
+  }
+  found.braces_match = scopes.size() == 1;
+  return found;
 }
 
 }  // namespace
 
 std::vector<std::string> find_functions(std::string_view source, bool nested_comments) {
-  static const RE2 scope(R"((?:\b(?:namespace|mod)\b\s*([\w:]*)|\bextern)\s*$)", RE2::Latin1);
-  static const RE2 function(R"((?:^|[^\w:.])(bench_\w*)\s*\(\s*(?:void\s*)?\)(?:[^=]*)$)",
-                            RE2::Latin1);
-  static const RE2 not_free(R"(\btemplate\s*<|\bfunc\s*\(|=[^\n]*$)", RE2::Latin1);
   static const RE2 array_type(R"((\[[^\[\]{};]*);)",
                               RE2::Latin1);  // Rust's [u8; 2] ends no statement.
   std::string code = without_directives(without_comments_or_literals(source, nested_comments));
   RE2::GlobalReplace(&code, array_type, R"(\1,)");
-
-  std::vector<std::string> found;
-  std::vector<std::optional<std::string>> prefixes{""};  // Empty inside a function or a type.
-  for (std::size_t start = 0, end = 0;
-       (end = code.find_first_of("{};", start)) != std::string::npos; start = end + 1) {
-    if (code[end] == '}' && prefixes.size() > 1) prefixes.pop_back();
-    if (code[end] != '{') continue;
-    const std::optional<std::string> prefix = prefixes.back();
-    const std::string heading = prefix ? code.substr(start, end - start) : "";
-    std::string name;
-    if (prefix && RE2::PartialMatch(heading, scope, &name)) {
-      prefixes.emplace_back(name.empty() ? *prefix : *prefix + name + "::");
-      continue;
-    }
-    if (prefix && RE2::PartialMatch(heading, function, &name) &&
-        !RE2::PartialMatch(heading, not_free))
-      add_once(found, *prefix + name);
-    prefixes.emplace_back();
-  }
-  return found;
+  // A macro may close a brace. One function too many is an error; one too few would be silent.
+  const Scan found = scan(code, false);
+  return found.braces_match ? found.functions : scan(code, true).functions;
 }
 
 }  // namespace perfgate::config

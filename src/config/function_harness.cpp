@@ -2,11 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <set>
 
 #include "config/find_functions.hpp"
 #include "config/table.hpp"
 #include "core/embedded.hpp"
+#include "core/glob.hpp"
 
 namespace perfgate::config {
 namespace {
@@ -75,7 +77,14 @@ std::vector<std::string> HarnessMaker::functions_in(const fs::path& file,
                                                     const std::string& source) const {
   const bool is_of_c_family =
       own_template_.empty() ? !template_for(file).empty() : is_c(file) || is_cpp(file);
-  return find_functions(without_byte_order_mark(source), !is_of_c_family);
+  auto functions = find_functions(without_byte_order_mark(source), !is_of_c_family);
+  std::erase_if(functions, [&](const std::string& function) {
+    return std::any_of(
+        files_.excludes.begin(), files_.excludes.end(), [&](const std::string& glob) {
+          return glob.find("bench_") != std::string::npos && name_matches(glob, function);
+        });
+  });
+  return functions;
 }
 
 FunctionHarness HarnessMaker::make(const fs::path& file,

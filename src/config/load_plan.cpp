@@ -47,8 +47,9 @@ void read_build(const Value& value, Plan& plan) {
     if (!names.insert(variant.variant).second)
       each.fail("two variants are named " + quote(variant.variant), "rename one");
     read_build_keys(each, variant);
-    check_placeholders(each.find("command") ? each : table, {"variant"}, true);
+    for (const Table& keys : {table, each}) check_placeholders(keys, {"variant"}, true);
     fill_placeholders(variant.command, {{"variant", variant.variant}});
+    fill_placeholders(variant.env, {{"variant", variant.variant}});
   }
   plan.build.definition = table.spelling();
 }
@@ -61,8 +62,13 @@ std::vector<Benchmark> expand_table(const Table& table, const Plan& plan) {
   const Scaling scaling(table, known);
   for (const std::string& name : scaling.names()) add_once(known, name);
   const bool expands = !known.empty() || model.files;
-  if (model.files && !model.files->has_functions) known.insert(known.end(), {"file", "stem"});
+  const bool is_corpus = model.files && !model.files->has_functions;
+  if (is_corpus) known.insert(known.end(), {"file", "stem"});
   check_placeholders(table, known, expands);
+  if (is_corpus && !uses_placeholder(table, "file") && !uses_placeholder(table, "stem")) {
+    table.fail("nothing uses {file} or {stem}, so every file of 'for_each' would measure the same",
+               "put {file} in the command, or in 'stdin'");
+  }
   if (!expands) return {model};
 
   model.table = model.name;

@@ -160,6 +160,10 @@ void fill_placeholders(Command& command, const Placeholders& values) {
   }
 }
 
+void fill_placeholders(Environment& environment, const Placeholders& values) {
+  for (auto& [name, text] : environment) text = filled(text, values, true);
+}
+
 void fill_placeholders(Benchmark& benchmark, const Placeholders& values,
                        const Placeholders& path_values, bool is_last) {
   for (Command* const command : {&benchmark.command, &benchmark.setup, &benchmark.prepare})

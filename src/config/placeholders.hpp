@@ -30,6 +30,8 @@ void fill_lists(Benchmark& benchmark, const Placeholders& lists);
 // What is put in stays one argument, and is never taken for a placeholder.
 void fill_placeholders(Command& command, const Placeholders& values);
 
+void fill_placeholders(Environment& environment, const Placeholders& values);
+
 // In all of the benchmark's commands, paths and variables. A `{file}` there is from `cwd`, and
 // `path_values` has those from the config's folder. `is_last` if no more will be filled.
 void fill_placeholders(Benchmark& benchmark, const Placeholders& values,

@@ -1,5 +1,7 @@
 #include "core/command.hpp"
 
+#include <re2/re2.h>
+
 #include <algorithm>
 
 #include "core/text.hpp"
@@ -16,28 +18,65 @@ std::size_t find_placeholder(const std::string& word, std::string_view placehold
   return at;
 }
 
+// How the shell reads what comes next.
+struct Quoting {
+  std::string open;
+  std::size_t opened_at = 0;
+  bool in_backticks = false;
+};
+
+Quoting quoting_after(std::string_view script) {
+  Quoting now;
+  std::vector<Quoting> outside;  // Quoting starts afresh inside $(...) and `...`.
+  for (std::size_t i = 0; i < script.size(); ++i) {
+    const char letter = script[i];
+    const char before = i > 0 ? script[i - 1] : ' ';
+    const bool is_bare = now.open.empty();
+    if (now.open == "'") {
+      if (letter == '\'') now.open.clear();
+    } else if (letter == '\\') {
+      ++i;
+    } else if (letter == '#' && is_bare &&
+               std::string_view(" \t\n;").find(before) != std::string_view::npos) {
+      i = std::min(script.find('\n', i), script.size());
+    } else if (letter == '"' || (letter == '\'' && is_bare)) {
+      now.open = is_bare ? std::string(1, letter) : std::string();
+      now.opened_at = i;
+    } else if ((letter == '(' && (is_bare || before == '$')) ||
+               (letter == '`' && !now.in_backticks)) {
+      outside.push_back(now);
+      now = {.in_backticks = now.in_backticks || letter == '`'};
+    } else if (((letter == ')' && is_bare) || letter == '`') && !outside.empty()) {
+      now = outside.back();
+      outside.pop_back();
+    }
+  }
+  return now;
+}
+
+// Whether the next argument is a script, as after `sh -c`.
+bool awaits_a_script(const std::string& command) {
+  static const RE2 call(
+      R"((?:^|[\s/;&|(])(?:ba|da|k|z)?sh\s+(?:(?:-\S+|pipefail)\s+)*-[a-z]*c\s*$)", RE2::Latin1);
+  return RE2::PartialMatch(command, call);
+}
+
+// `value` as plain text for the end of `script`.
+std::string quoted_after(std::string_view script, std::string value) {
+  if (shell_quote(value) == value) return value;
+  const Quoting quoting = quoting_after(script);
+  if (!quoting.open.empty() && awaits_a_script(std::string(script.substr(0, quoting.opened_at)))) {
+    const std::string inner = quoting_after(script.substr(quoting.opened_at + 1)).open;
+    value = inner + shell_quote(value) + inner;
+  }
+  value = quoting.open + shell_quote(value) + quoting.open;
+  return quoting.in_backticks ? replace_all(replace_all(value, "\\", "\\\\"), "`", "\\`") : value;
+}
+
 }  // namespace
 
 std::string open_quote(std::string_view script) {
-  std::string open;
-  std::vector<std::string> outside_substitution;  // Quoting starts afresh inside $(...).
-  for (std::size_t i = 0; i < script.size(); ++i) {
-    const char letter = script[i];
-    if (open == "'") {
-      if (letter == '\'') open.clear();
-    } else if (letter == '\\') {
-      ++i;
-    } else if (letter == '"' || (letter == '\'' && open.empty())) {
-      open = open.empty() ? std::string(1, letter) : std::string();
-    } else if (letter == '(' && (open.empty() || script[i - 1] == '$')) {
-      outside_substitution.push_back(open);
-      open.clear();
-    } else if (letter == ')' && open.empty() && !outside_substitution.empty()) {
-      open = outside_substitution.back();
-      outside_substitution.pop_back();
-    }
-  }
-  return open;
+  return quoting_after(script).open;
 }
 
 std::vector<std::string> Command::arguments() const {
@@ -72,10 +111,9 @@ std::size_t Command::splice(std::size_t word, std::size_t at, std::size_t length
                             std::string_view value) {
   std::string& text = words.at(word);
   std::string inserted(value);
-  if (shell && shell_quote(value) != value) {
-    const std::string open = open_quote(std::string_view(text).substr(0, at));
-    inserted = open + shell_quote(value) + open;
-  }
+  if (shell || awaits_a_script(
+                   join({words.begin(), words.begin() + static_cast<std::ptrdiff_t>(word)}, " ")))
+    inserted = quoted_after(std::string_view(text).substr(0, at), inserted);
   text.replace(at, length, inserted);
   return at + inserted.size();
 }

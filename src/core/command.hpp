@@ -27,8 +27,9 @@ struct Command {
   // With more arguments; in a shell string, for its last command.
   [[nodiscard]] Command followed_by(const std::vector<std::string>& more) const;
 
-  // Puts `value` in the place of `length` characters of a word. In a shell string it is quoted
-  // to suit the quotes around that place, so it stays plain text. Returns where it ends.
+  // Puts `value` in the place of `length` characters of a word. In a shell string, or a script for
+  // `sh -c`, it is quoted to suit the quotes around that place, so it stays plain text. Returns
+  // where it ends.
   std::size_t splice(std::size_t word, std::size_t at, std::size_t length, std::string_view value);
   // Splices `value` in for every `placeholder`.
   void fill(std::string_view placeholder, std::string_view value);

@@ -55,11 +55,12 @@ void build_and_measure(const Job& job, Progress& progress, Comparison& compariso
     const workspace::Workspace& built = workspaces[project.build.variant] = lease.workspace();
     for (const Side side : both_sides) {
       for (const Side from : both_sides)
-        workspace::place_inputs(job.setup.expanded.inputs[from], name_of(from),
+        workspace::place_inputs(job.setup.expanded.inputs[from],
+                                job.setup.expanded.stale_inputs[from], name_of(from),
                                 built.tree(side).site, progress);
     }
   }
-  for (const auto& notice : job.setup.platform_notices()) comparison.notices.push_back(notice);
+  for (const auto& notice : job.setup.notices()) comparison.notices.push_back(notice);
   if (request.resume && !runners.uses_slurm())
     comparison.notices.emplace_back("--resume is for jobs on Slurm, so all was measured afresh.");
   const auto finish = [&] {

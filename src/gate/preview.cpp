@@ -16,7 +16,7 @@ Preview preview_of(const Setup& setup, const Request& request) {
   for (const config::Build& build : setup.plan.variants)
     preview.build +=
         (preview.build.empty() ? "" : "; ") + build.variant + ": " + build.command.text();
-  preview.remarks = setup.platform_notices();
+  preview.remarks = setup.notices();
   const auto& benchmarks = setup.expanded.benchmarks;
   for (const config::Benchmark& benchmark : benchmarks) {
     if (!request.measuring.selection.may_pick(benchmark)) continue;

@@ -53,12 +53,15 @@ void Setup::expand(const measure::Selection& selection, const workspace::Project
   check_names(selection, names);
 }
 
-std::vector<std::string> Setup::platform_notices() const {
+std::vector<std::string> Setup::notices() const {
   std::set<std::string> names;
   for (const config::Benchmark& benchmark : plan.for_other_platforms)
     names.insert(quote(benchmark.table_name()));
-  if (names.empty()) return {};
-  return {fmt::format("Left out here by 'only_on': {}.", join({names.begin(), names.end()}, ", "))};
+  std::vector<std::string> all = expanded.notices;
+  if (!names.empty())
+    all.push_back(
+        fmt::format("Left out here by 'only_on': {}.", join({names.begin(), names.end()}, ", ")));
+  return all;
 }
 
 Setup load_setup(const Request& request) {

@@ -31,8 +31,8 @@ struct Setup {
   // Throws Error unless every rule and filter can then match.
   void expand(const measure::Selection& selection, const workspace::Project* project = nullptr,
               const Sides<workspace::Contents>* contents = nullptr);
-  // What a report should say of the benchmarks that are for other platforms. Empty if none are.
-  [[nodiscard]] std::vector<std::string> platform_notices() const;
+  // What a report should say of shared inputs, and of benchmarks for other platforms.
+  [[nodiscard]] std::vector<std::string> notices() const;
 
   // Throws Error if a filter or one of the project's rules matches nothing.
   void check_names(const measure::Selection& selection, const Names& names) const;

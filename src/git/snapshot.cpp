@@ -61,8 +61,9 @@ ObjectId hash_file(const fs::path& path, FileKind kind) {
   return to_id(oid);
 }
 
-std::optional<std::string> read(const Snapshot& snapshot, const std::string& path) {
+Snapshot files_behind(const Snapshot& snapshot, const std::string& path) {
   constexpr int most_links = 16;
+  Snapshot found;
   fs::path wanted = fs::path(path).lexically_normal();
   for (int links = 0; links < most_links; ++links) {
     // The file itself, or a link that stands for one of its folders.
@@ -70,12 +71,18 @@ std::optional<std::string> read(const Snapshot& snapshot, const std::string& pat
     while (place.has_relative_path() && !snapshot.contains(place)) place = place.parent_path();
     if (!place.has_relative_path()) break;
     const File& file = snapshot.at(place);
-    if (file.kind != FileKind::link) {
-      return place == wanted ? std::optional(stored_content(place, file)) : std::nullopt;
-    }
+    if (file.kind == FileKind::link || place == wanted) found.emplace(place, file);
+    if (file.kind != FileKind::link) break;
     const fs::path target = place.parent_path() / stored_content(place, file);
     wanted =
         (place == wanted ? target : target / wanted.lexically_relative(place)).lexically_normal();
+  }
+  return found;
+}
+
+std::optional<std::string> read(const Snapshot& snapshot, const std::string& path) {
+  for (const auto& [place, file] : files_behind(snapshot, path)) {
+    if (file.kind != FileKind::link) return stored_content(place, file);
   }
   return std::nullopt;
 }

@@ -51,6 +51,9 @@ std::string hash_text(std::string_view text);
 // The id that git would give the file or link at `path`.
 ObjectId hash_file(const fs::path& path, FileKind kind);
 
+// The file at `path`, if there is one, and the links that lead to it.
+Snapshot files_behind(const Snapshot& snapshot, const std::string& path);
+
 // The bytes of the file at `path`, through any links. Empty if the snapshot has no such file.
 std::optional<std::string> read(const Snapshot& snapshot, const std::string& path);
 

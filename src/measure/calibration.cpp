@@ -35,9 +35,12 @@ class Calibrator {
     const double fixed = single.by_own_clock ? 0 : single.seconds;
     // From outside, a launch should be long beside its start.
     const double usual = single.by_own_clock ? 0.02 : std::clamp(10 * fixed, 0.1, 1.0);
-    const double target = benchmark_.min_sample_time.value_or(usual);
+    const double wanted = benchmark_.min_sample_time.value_or(usual);
+    // A long launch may be all start, and its one iteration nothing.
+    if (single.seconds >= wanted && (single.by_own_clock || lap(2).seconds >= 1.75 * fixed))
+      return 1;
     if (fault) return 0;
-    if (single.seconds >= target) return 1;
+    const double target = std::max(wanted, fixed);
 
     const double measurable = std::max(std::min(target / 4, 0.02), fixed / 2);
     for (double count = 2; count <= most_iterations && !fault;) {

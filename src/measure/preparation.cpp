@@ -31,7 +31,8 @@ std::optional<Fault> compile_harness(const config::FunctionHarness& harness, Sid
   return Fault{
       FaultKind::build_failed, side,
       fmt::format("on {}, {} does not compile: the compiler {}{}\n  command: {}\n"
-                  "fix: repair it, or give 'flags' the include paths and libraries that it needs",
+                  "fix: repair it, or give 'flags' the include paths and libraries that it needs; "
+                  "a function that an #if switches off goes in 'exclude'",
                   name_of(side), quote(harness.file.string()), *finished.failure,
                   finished.last_lines(bytes_shown), harness.compile.text())};
 }

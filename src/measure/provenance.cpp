@@ -6,6 +6,7 @@
 #include <fstream>
 
 #include "core/text.hpp"
+#include "workspace/inputs.hpp"
 
 namespace perfgate::measure {
 namespace {
@@ -108,6 +109,36 @@ std::optional<std::string> note_if_identical(const Sides<process::FileUse>& use,
   return are_programs
              ? "The program is byte-identical on both sides; its libraries and data may differ."
              : "The files that it reads from its tree are byte-identical on both sides.";
+}
+
+std::optional<std::string> warn_if_optimised_away(const config::FunctionHarness& harness,
+                                                  const workspace::Workspace& workspace) {
+  const fs::path& base = workspace.tree(Side::base).site.folder;
+  const fs::path& head = workspace.tree(Side::head).site.folder;
+  if (same_bytes(base / harness.file, head / harness.file) ||
+      !same_bytes(base / harness.program, head / harness.program))
+    return std::nullopt;
+  return fmt::format(
+      "{} changed, and its compiled code did not. If the change should show, the optimiser "
+      "has dropped that work: have the function return its result.",
+      quote(harness.file.string()));
+}
+
+std::optional<std::string> warn_of_own_input(const process::FileUse& use,
+                                             const workspace::Site& site) {
+  for (const auto& [file, how] : use.files) {
+    const auto inside = path_within(file, site.tree);
+    if (!inside) continue;
+    for (const Side from : both_sides) {
+      const fs::path shared = site.tree / workspace::inputs_folder / name_of(from) / *inside;
+      if (!fs::exists(shared) || fs::equivalent(shared, file) || same_bytes(shared, file)) continue;
+      return fmt::format(
+          "Each side reads its own {}, and they differ. Only paths from {{file}} lead to the "
+          "shared inputs: use one, or put the corpus in 'overlay' under [build].",
+          quote(inside->string()));
+    }
+  }
+  return std::nullopt;
 }
 
 Provenance check_provenance(const std::string& benchmark, Side side, const process::FileUse& use,

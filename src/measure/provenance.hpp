@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "config/plan.hpp"
 #include "process/file_watch.hpp"
 #include "workspace/workspace.hpp"
 
@@ -23,6 +24,15 @@ Provenance check_provenance(const std::string& benchmark, Side side, const proce
 // A note if what ran from the two trees is the same, byte for byte.
 std::optional<std::string> note_if_identical(const Sides<process::FileUse>& use,
                                              const workspace::Workspace& workspace);
+
+// A warning if the file of a benchmark function differs between the sides, and its program does
+// not.
+std::optional<std::string> warn_if_optimised_away(const config::FunctionHarness& harness,
+                                                  const workspace::Workspace& workspace);
+
+// A warning if a side read its own version of an input that both were to share.
+std::optional<std::string> warn_of_own_input(const process::FileUse& use,
+                                             const workspace::Site& site);
 
 // The folders, relative to a tree, of Python packages that were imported from the checkout or from
 // another commit's tree, as happens after `pip install -e`.

@@ -145,8 +145,13 @@ void Trial::learn_from_first_pair(const Sides<Run>& runs, const ScheduleTerms& t
 
   const Sides<process::FileUse> use{*runs.base.file_use, *runs.head.file_use};
   if (auto note = note_if_identical(use, workspace_)) notes_.push_back(std::move(*note));
+  if (auto warning = benchmark_.function ? warn_if_optimised_away(*benchmark_.function, workspace_)
+                                         : std::nullopt)
+    add_once(warnings_, *warning);
   for (const Side side : both_sides) {
     const workspace::Site& site = workspace_.tree(side).site;
+    if (auto warning = benchmark_.is_in_corpus ? warn_of_own_input(use[side], site) : std::nullopt)
+      add_once(warnings_, *warning);
     // On Slurm, other jobs may be running the same files.
     if (!benchmark_.allocation) copies_[side] = {use[side], site.tree};
     if (overwrites_a_shared_file(use[side], site)) {

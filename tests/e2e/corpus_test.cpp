@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "core/text.hpp"
 #include "support/catch.hpp"
 #include "support/sandbox.hpp"
 
@@ -108,6 +109,56 @@ TEST_CASE("both sides get head's inputs and their own code") {
   CHECK(medians("c/corpus/gone.sh") == "10 20 regressed");
 }
 
+TEST_CASE("a file name stays text in a script for another shell") {
+  const Sandbox box;
+  for (const char* const name : {"a b", "it's", "$(touch pwned)", "`touch pwned`\\\""})
+    box.write(fmt::format("in/{}", name), "score 1");
+  box.commit_change("other", "1", "2");
+  for (const std::string command :
+       {"['sh', '-c', 'cat {file}']", R"(['bash', '-ec', 'cat "{file}"'])",
+        R"("sh -c 'cat {file}'")", R"("# it's\ncat {file}")", "'echo `cat {file}`'"}) {
+    INFO(command);
+    box.write("perfgate.toml",
+              replace_all(corpus_of("in/*"), "'./app {file}'", command) + "[policy]\nruns = 3\n");
+    CHECK(box.gate().status == 0);
+  }
+  CHECK(box.sh("find $HOME -name pwned").empty());
+}
+
+TEST_CASE("inputs are shared through links and deletions or else the gate warns") {
+  const Sandbox box;
+  box.write("data/x", "10");
+  box.write("parts/x", "1");
+  box.write("parts/extra", "7");
+  box.write(".gitignore", "ignored");
+  box.write("links/ignored", "1");
+  box.write("app", "#!/bin/sh\necho score $(cat $1 ${1%/*}/extra | wc -c)\n");
+  box.sh("ln -s ../data/x links/x");
+  box.commit();
+  box.sh("git rm -q parts/extra; echo 1000 >data/x");
+  box.commit();
+  for (const char* const glob : {"links/*", "parts/x*"}) {
+    box.write("perfgate.toml", corpus_of(glob));
+    const Ran ran = box.gate();
+    const Json::Value result = ran.result("c/" + std::string(glob, 6) + "x", "score");
+    CHECK(result["base"]["median"] == result["head"]["median"]);
+    CHECK_THAT(ran.out, has("both get head's"));
+    CHECK((ran.out.find("links/ignored") != std::string::npos) == (glob[0] == 'l'));
+  }
+  box.write("perfgate.toml", replace_all(corpus_of("data/*"), "{file}", "data/{stem}"));
+  CHECK_THAT(box.gate().warnings(), has("Each side reads its own 'data/x'"));
+}
+
+TEST_CASE("a corpus that would hide a file or use none is refused") {
+  const Sandbox box;
+  for (const char* const side : {"a", "b"}) box.write(box.outside() / side / "data/x", "3");
+  box.write("perfgate.toml",
+            replace_all(corpus_of("@"), "'@'", "['../out/a/data/*', '../out/b/data/*']"));
+  CHECK_THAT(box.perfgate("list").err, has("would both be named 'c/data/x'"));
+  box.write("perfgate.toml", replace_all(corpus_of("../out/a/data/*"), " {file}", ""));
+  CHECK_THAT(box.perfgate("list").err, has("nothing uses {file} or {stem}"));
+}
+
 TEST_CASE("a corpus may lie outside the repository and a glob must match") {
   const Sandbox box;
   box.write(box.outside() / "data/deep/x", "3");
@@ -129,9 +180,9 @@ TEST_CASE("each build variant is compared with itself across a matrix") {
   const Sandbox box;
   box.write("perfgate.toml", R"([build]
       command = "echo {variant} >>$OUT/builds; cp $FROM factor"
+      env = { FROM = "{variant}" }
       [[build.variant]]
       name = "plain"
-      env = { FROM = "plain" }
       [[build.variant]]
       name = "lto"
       env = { FROM = "lto" }

@@ -114,6 +114,32 @@ TEST_CASE("any command with iterations is calibrated to one count for both sides
   CHECK(timed["iterations"].asUInt64() > 1);
 }
 
+TEST_CASE("a slow start does not leave the iterations at one") {
+  const Sandbox box;
+  box.write("perfgate.toml",
+            "[[benchmark]]\nname = 's'\ncommand = './app {iterations}'\nmin_sample_time = '100ms'" +
+                rough_policy);
+  box.commit_change("app", "#!/bin/sh\nsleep $((400 + $1 * 5))e-3",
+                    "#!/bin/sh\nsleep $((400 + $1 * 6))e-3");
+  CHECK(box.gate().result("s", "wall_time")["iterations"].asUInt64() > 1);
+}
+
+TEST_CASE("work that the optimiser drops gets a warning and a function can be excluded") {
+  const Sandbox box;
+  box.write(
+      "perfgate.toml",
+      "[[benchmark]]\nname = 'f'\nfunctions = '*.c'\nexclude = 'bench_windows'" + rough_policy);
+  const std::string source = R"(volatile int sink;
+      void bench_sum(void) { int sum = 0; for (int i = 0; i < 999; ++i) sink = i; for (int i = 0; i < 10; ++i) sum += i; }
+      #ifdef _WIN32
+      void bench_windows(void) {}
+      #endif)";
+  box.commit_change("a.c", source, replaced(source, "< 10", "< 10000"));
+  const Ran ran = box.gate();
+  CHECK(ran.report["results"].size() == 1);
+  CHECK_THAT(ran.warnings(), has("'a.c' changed, and its compiled code did not"));
+}
+
 TEST_CASE("the example's template runs Rust functions") {
   Sandbox box;
   box.use_callers_tools();

@@ -126,4 +126,22 @@ TEST_CASE("only real definitions of bench functions without arguments are found"
              " ") == "bench_rust bench_swift");
 }
 
+TEST_CASE("no function is lost to conditions or macros or attributes") {
+  const auto found = [](const std::string& source, bool is_rust = false) {
+    return join(config::find_functions(source, is_rust), " ");
+  };
+  const std::string last = "\nint bench_b() { return 1; }";
+  CHECK(
+      found("#ifdef A\nint f(int) {\n#else\nint f() {\n#endif\n}\nstruct S { void bench_m() {} };" +
+            last) == "bench_b");
+  CHECK(found("#if 0\nsay \"hello\n#endif" + last + " char* s = \"\";") == "bench_b");
+  CHECK(found("#if 0 || A\nint bench_a() {}\n#endif" + last) == "bench_a bench_b");
+  CHECK(found("#if 1\nint bench_a() {}\n#else\nint bench_no() {}\n#endif\n#if false\nint "
+              "bench_off() {}\n#endif") == "bench_a");
+  CHECK(found("namespace n __attribute__((visibility(\"hidden\"))) {" + last + "}") ==
+        "n::bench_b");
+  CHECK(found("void f() { END_OF_FUNCTION" + last) == "bench_b");
+  CHECK(found("fn bench_r() -> impl Iterator<Item = u8> { 0..9 }", true) == "bench_r");
+}
+
 }  // namespace perfgate::testing
