@@ -1,5 +1,6 @@
 # Static, so that it starts fast and small. It is embedded in perfgate, not installed.
 set(launcher_sources ${CMAKE_CURRENT_SOURCE_DIR}/process/launcher_main.cpp
+                     ${CMAKE_CURRENT_SOURCE_DIR}/process/launcher_children.cpp
                      ${CMAKE_CURRENT_SOURCE_DIR}/process/launcher_rank.cpp
                      ${CMAKE_CURRENT_SOURCE_DIR}/process/launcher_watch.cpp)
 add_executable(perfgate_launcher ${launcher_sources})

@@ -18,7 +18,10 @@ constexpr auto spellings(RunnerKind /*tag*/) {
 }
 
 bool calls_a_launcher(const Command& command) {
-  static const RE2 launcher(R"((^|[\s;&|(/'"])(srun|mpirun|mpiexec)(\.\w+)?['"]?\s)");
+  // As a command, and not as another's argument.
+  static const RE2 launcher(
+      R"((^|[\n;&|(]|-c\s+['"])\s*((\w+=\S*|env|exec|time|nice|timeout\s+\S+|then|else|do)\s+)*)"
+      R"(['"]?([^\s'"]*/)?(srun|mpirun|mpiexec)(\.\w+)?['"]?\s)");
   return RE2::PartialMatch(command.text(), launcher);
 }
 

@@ -79,6 +79,20 @@ void RankReports::settle(process::Finished& finished) const {
   }
 }
 
+std::optional<std::string> warn_of_figures_by_rank(const config::Benchmark& benchmark,
+                                                   const std::vector<Reading>& readings) {
+  const std::size_t ranks = benchmark.allocation ? benchmark.allocation->ranks() : 1;
+  for (const Reading& reading : readings) {
+    if (ranks == 1 || reading.values.size() % ranks != 0) continue;
+    return fmt::format(
+        "{} prints {} for {} on {}. Their median is judged, which hides one slow rank: "
+        "have one rank print the worst.",
+        quote(benchmark.name), count_of(reading.values.size(), "figure"),
+        quote(reading.metric.name), count_of(ranks, "rank"));
+  }
+  return std::nullopt;
+}
+
 process::FileUse files_named_by(const process::Launch& launch) {
   static const RE2 name(R"(([^\s'"=:;,()&|<>`]+))");
   std::vector<std::string> words = launch.arguments;

@@ -28,6 +28,9 @@ class RankReports {
   // Whether there were several ranks, and srun gave them no way to find each other.
   [[nodiscard]] bool lacked_pmi() const { return count_ > 1 && !had_pmi_; }
 
+  // Whether a launch that failed was ended from outside: a rank that fails by itself reports.
+  [[nodiscard]] bool were_lost() const { return !benchmark_.rank_launcher.empty() && count_ == 0; }
+
  private:
   const config::Benchmark& benchmark_;
   std::string pending_;
@@ -36,6 +39,10 @@ class RankReports {
   bool timed_out_ = false;
   bool had_pmi_ = false;
 };
+
+// A warning if each rank seems to have printed a figure of its own.
+std::optional<std::string> warn_of_figures_by_rank(const config::Benchmark& benchmark,
+                                                   const std::vector<Reading>& readings);
 
 // The files that a launch names. They stand in for those that it uses, which cannot be watched.
 process::FileUse files_named_by(const process::Launch& launch);

@@ -142,6 +142,13 @@ Run Runner::run(bool watch_files) {
   }
   if (finished.failure) {
     run.fault = fault_of(quote(benchmark_.title()), finished);
+    if (ranks.were_lost()) {
+      run.fault = {FaultKind::run_failed, Side::head,
+                   fmt::format("Slurm did not run {} to its end: srun {}{}\nfix: check 'srun_args' "
+                               "under [slurm]; if the step was cancelled, run the gate again",
+                               quote(benchmark_.title()), *finished.failure,
+                               finished.last_lines(lines_shown))};
+    }
     return run;
   }
   if (finished.left_processes && benchmark_.timed) {
@@ -151,6 +158,8 @@ Run Runner::run(bool watch_files) {
   }
   try {
     run.figures = reader.finish(finished);
+    if (auto warning = warn_of_figures_by_rank(benchmark_, run.figures.readings))
+      add_once(warnings_, *warning);
     if (narrowing_.claim) keep_own_case(run.figures.results);
   } catch (const Error& error) {
     run.fault = {

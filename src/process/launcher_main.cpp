@@ -23,6 +23,7 @@
 #include <ctime>
 #include <initializer_list>
 
+#include "process/launcher_children.hpp"
 #include "process/launcher_protocol.hpp"
 #include "process/launcher_rank.hpp"
 #include "process/launcher_watch.hpp"
@@ -116,41 +117,6 @@ void stop_program_after(std::int64_t timeout_microseconds) {
   block_stop_signals(SIG_UNBLOCK);
 }
 
-void kill_adopted_children() {
-  std::array<char, 4096> list{};
-  const int file = open("/proc/thread-self/children", O_RDONLY);
-  if (file < 0) return;
-  const ssize_t size = read(file, list.data(), list.size() - 1);
-  close(file);
-  if (size <= 0) return;
-  // Each whole id has a space after it.
-  for (char* next = list.data();;) {
-    const long pid = std::strtol(next, &next, 10);
-    if (pid <= 0 || *next != ' ') return;
-    kill(static_cast<pid_t>(pid), SIGKILL);
-  }
-}
-
-// Killing a child hands its own children to us, so go round until none is left. One that cannot
-// be killed (it is another user's, or stuck in the kernel) is given up on after a second.
-std::int64_t kill_what_is_left() {
-  while (waitpid(-1, nullptr, WNOHANG) > 0) {
-  }
-  const std::int64_t give_up = nanoseconds_now() + 1'000'000'000;
-  std::int64_t killed = 0;
-  for (pid_t ended = 0; (ended = waitpid(-1, nullptr, WNOHANG)) >= 0;) {
-    if (ended > 0) {
-      ++killed;
-      continue;
-    }
-    if (nanoseconds_now() > give_up) break;
-    kill(-program_pid, SIGKILL);
-    kill_adopted_children();
-    usleep(500);
-  }
-  return killed;
-}
-
 protocol::Report launch(char** argv) {
   if (chdir(argv[protocol::directory]) != 0) return {Ending::no_directory, errno};
 
@@ -178,7 +144,7 @@ protocol::Report launch(char** argv) {
           .cpu_microseconds = microseconds(usage.ru_utime) + microseconds(usage.ru_stime),
           .peak_kibibytes = usage.ru_maxrss,
           .blocks = usage.ru_nvcsw,
-          .left_running = kill_what_is_left()};
+          .left_running = perfgate::process::kill_what_is_left(program_pid)};
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "process/launcher_rank.hpp"
 
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/time.h>
 #include <sys/wait.h>
@@ -12,6 +13,7 @@
 #include <cstring>
 #include <ctime>
 
+#include "process/launcher_children.hpp"
 #include "process/launcher_protocol.hpp"
 
 namespace perfgate::process {
@@ -46,6 +48,7 @@ bool has_pmi() {
 }  // namespace
 
 int run_as_rank(char** argv) {
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
   const double start = seconds_now();
   const pid_t pid = fork();
   if (pid <= 0) {
@@ -66,6 +69,8 @@ int run_as_rank(char** argv) {
   dprintf(STDERR_FILENO, "\n%s %.9f %.6f %ld %d %d\n", protocol::rank_marker, seconds_now() - start,
           seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime), usage.ru_maxrss, timed_out,
           has_pmi() ? 1 : 0);
+  std::signal(SIGALRM, SIG_IGN);
+  kill_what_is_left(pid);
   return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 

@@ -72,9 +72,11 @@ std::string Client::call(std::vector<std::string> arguments, bool despite_interr
 
 // An interrupt waits for the id, or the job could not be cancelled.
 std::string Client::submit(const fs::path& folder, const std::string& name) const {
+  // Slurm fills in % anywhere in the log's path.
+  const std::string log = replace_all(folder / file::log, "%", "%%");
   const std::string output =
       call({"sbatch", "--parsable", "--job-name=" + name, "--chdir=" + folder.string(),
-            fmt::format("--output={}", file::log), folder / file::script},
+            "--output=" + log, folder / file::script},
            true);
   static const RE2 line(R"((?m)^(\d+)(?:;.*)?$)");
   std::string id;

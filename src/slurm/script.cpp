@@ -71,6 +71,10 @@ set -e
 job=$PWD
 trap ': >"$job/{ended}"' EXIT
 {setup}export OMP_NUM_THREADS={threads} SRUN_CPUS_PER_TASK={threads} SLURM_CPU_BIND=cores
+# With no PMI, each rank of an MPI program would run alone.
+if [[ $(scontrol show config) =~ MpiDefault\ *=\ (none|.null) && $(srun --mpi=list 2>&1) == *pmi2* ]]; then
+  export SLURM_MPI_TYPE=${{SLURM_MPI_TYPE:-pmi2}}
+fi
 srun --nodes={nodes} --ntasks={nodes} --ntasks-per-node=1 --cpu-bind=none /bin/sh -c \
   'test -e "$0" || {{ echo "$SLURMD_NODENAME $1"; exit 1; }}' "$job/{order}" "{blind}"
 

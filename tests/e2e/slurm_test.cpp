@@ -41,7 +41,7 @@ TEST_CASE("on Slurm the sides take turns in one allocation and the problem grows
                         "nodes = [1, 2]\nthreads = 2\nweak_scaling = { cells = [64, 32, 16] }"));
   const Ran ran = box.gate("compare HEAD~1 HEAD --html $OUT/r.html --markdown $OUT/r.md");
   CHECK(ran.status == 1);
-  CHECK(ran.warnings().empty());
+  CHECK_THAT(ran.warnings(), has("'s/nodes=2' prints 2 figures") && !has("nodes=1"));
   CHECK(box.sh("grep ^2 $OUT/log | sort -u") ==
         "2 n1 2 2 base 128 32 16\n2 n1 2 2 head 128 32 16\n2 n2 2 2 base 128 32 16\n2 n2 2 2 head "
         "128 32 16");
@@ -86,7 +86,7 @@ TEST_CASE("the Slurm example fails on two nodes alone and names the region") {
   CHECK(ran.result("heat/nodes=2/total", "time")["explanation"]["slower"][0]["name"] ==
         "FillBoundary()");
 
-  box.write("perfgate.toml", replaced(config, "srun_args", "#"));
+  box.write("perfgate.toml", replaced(config, "max_jobs", "srun_args = ['--mpi=none']\nmax_jobs"));
   CHECK_THAT(box.gate("compare HEAD~1 HEAD --filter heat/nodes=2").err, has("--mpi=pmi2"));
 }
 
@@ -125,6 +125,25 @@ TEST_CASE("a job that is cancelled or loses its node is an error and the others 
   CHECK_THAT(job_error(ran, "pending"), has("CANCELLED"));
   CHECK_THAT(job_error(ran, "lost"), has("NODE_FAIL"));
   CHECK(ran.verdict("fine", "score") == "regressed");
+}
+
+TEST_CASE("on Slurm a timeout ends a rank's children and a cancelled step is not base's fault") {
+  if (!Cluster::is_installed()) return;
+  Sandbox box;
+  const Cluster cluster(box);
+  const std::string compare = "compare HEAD~1 HEAD --accept s --cache-dir $OUT/%j";
+  commit_cluster_project(
+      box, on_slurm("s", "./app wait --launcher srun -x; true", "timeout = '1s'\nnodes = 2"));
+  CHECK(box.gate(compare).result("s", "score")["error"]["kind"] == "timeout");
+  CHECK(box.sh("cut -d' ' -f2 $OUT/log | sort -u | xargs; rm $OUT/waiting") == "n1 n2");
+
+  commit_cluster_project(box, on_slurm("s", "./app $(grep -q base app && echo wait)"));
+  const pid_t gate = box.start_gate(compare, "gate");
+  REQUIRE(wait_for_line(box.outside() / "waiting"));
+  box.sh("scancel $(squeue --steps --noheader --format=%i | grep -v batch)");
+  const Ran ran = box.finish(gate, "gate");
+  CHECK(ran.status == 2);
+  CHECK_THAT(job_error(ran, "s"), has("Slurm did not run 's' to its end"));
 }
 
 TEST_CASE("a job that runs out of time is an error") {
@@ -221,7 +240,8 @@ TEST_CASE("weak scaling works without Slurm and needs powers of two") {
   const std::string config = scored_benchmark("s", "echo $(($(./app) * {n}))",
                                               "nodes = [1, 4]\nweak_scaling = { n = [10] }");
   commit_cluster_project(box, config);
-  const Json::Value point = box.finish(box.start_gate("compare HEAD~1 HEAD", "saved"), "saved").report["scaling"][0]["points"][1];
+  const Json::Value point = box.finish(box.start_gate("compare HEAD~1 HEAD", "saved"), "saved")
+                                .report["scaling"][0]["points"][1];
   CHECK(point["head"]["value"].asDouble() == 80);
   CHECK(point["head"]["efficiency"].asDouble() == 0.25);
   CHECK_THAT(box.perfgate("report ~/saved.json").out, has("25%"));
