@@ -43,6 +43,20 @@ inputs:
   resume:
     description: "`true` keeps the Slurm jobs and results of a run that was killed."
     default: "false"
+  anchor:
+    description: "A pinned commit, such as the last release, to measure against too."
+  anchor-threshold:
+    description: "How much worse than the anchor is a regression."
+  history:
+    description: "An SQLite file to store the run in."
+  type:
+    description: "`rolling` or `private`. The default is rolling for a push to the default branch."
+  pool:
+    description: "A name for this kind of machine, for the history."
+  branch:
+    description: "The branch, for the history."
+  label:
+    description: "`KEY=VALUE` pairs for the history, one a line."
   budget:
     description: "Time for measuring the whole suite, such as 5m."
   timeout:
@@ -83,6 +97,9 @@ inputs:
     default: "${{ github.token }}"
 
 outputs:
+  program:
+    description: The path of perfgate, for later steps.
+    value: ${{ steps.locate.outputs.program }}
   verdict:
     description: pass, fail, inconclusive or error.
     value: ${{ steps.compare.outputs.verdict }}
@@ -164,6 +181,13 @@ runs:
         INPUT_INSTRUCTIONS: ${{ inputs.instructions }}
         INPUT_EXPLAIN: ${{ inputs.explain }}
         INPUT_RESUME: ${{ inputs.resume }}
+        INPUT_ANCHOR: ${{ inputs.anchor }}
+        INPUT_ANCHOR_THRESHOLD: ${{ inputs.anchor-threshold }}
+        INPUT_HISTORY: ${{ inputs.history }}
+        INPUT_TYPE: ${{ inputs.type }}
+        INPUT_POOL: ${{ inputs.pool }}
+        INPUT_BRANCH: ${{ inputs.branch }}
+        INPUT_LABEL: ${{ inputs.label }}
         INPUT_BUDGET: ${{ inputs.budget }}
         INPUT_TIMEOUT: ${{ inputs.timeout }}
         INPUT_SEED: ${{ inputs.seed }}

@@ -58,6 +58,7 @@ Result read_result(const Field& json) {
                 .iterations = json["iterations"].optional_number(),
                 .notes = json["notes"].texts(),
                 .sides = {read_summary(json["base"]), read_summary(json["head"])}};
+  result.against_anchor = json["anchor"].flag();
   if (const Field better = json["better"]) result.better = better.choice<Direction>();
   if (const Field action = json["action"]) result.action = action.choice<Action>();
   if (const Field statistic = json["statistic"]) result.statistic = statistic.choice<Statistic>();
@@ -98,6 +99,13 @@ ScalingCurve read_curve(const Field& json) {
           json["kind"].text() == "weak", json["points"].each(read_point)};
 }
 
+BisectStep read_step(const Field& json) {
+  return {{json["base"].text(), json["head"].text()},
+          json["change"].optional_number(),
+          read_interval(json["interval"]),
+          json["remark"].text()};
+}
+
 }  // namespace
 
 Comparison from_json(std::string_view text, const std::string& file) {
@@ -129,7 +137,13 @@ Comparison from_json(std::string_view text, const std::string& file) {
                         .results = json["results"].each(read_result),
                         .notices = json["notices"].texts(),
                         .warnings = json["warnings"].texts(),
-                        .scaling = json["scaling"].each(read_curve)};
+                        .scaling = json["scaling"].each(read_curve),
+                        .summary = json["summary"].text()};
+  if (const Field anchor = json["anchor"]) comparison.anchor = read_source(anchor);
+  if (const Field bisect = json["bisect"]) {
+    comparison.bisection = {bisect["found"].choice<Culprit>(), bisect["suspects"].texts(),
+                            bisect["steps"].each(read_step)};
+  }
   if (const Field error = json["error"]) {
     comparison.problem = Problem{error["message"].text(), error["fix"].text()};
   }

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "archive/explanation_json.hpp"
+#include "archive/json_parts.hpp"
 #include "archive/json_report.hpp"
 #include "core/text.hpp"
 
@@ -10,7 +11,6 @@ namespace perfgate::archive {
 namespace {
 
 Json::Value encode(const Interval& interval);
-Json::Value encode(const Machine& machine);
 Json::Value encode(const Result& result);
 Json::Value encode(const ScalingCurve& curve);
 
@@ -70,6 +70,7 @@ Json::Value encode(const Result& result) {
   Json::Value json;
   json["benchmark"] = encode(result.benchmark);
   if (!result.context.empty()) json["context"] = encode(result.context);
+  if (result.against_anchor) json["anchor"] = true;
   if (result.skipped) json["skipped"] = true;
   json["metric"] = encode(result.metric);
   json["unit"] = encode(result.unit);
@@ -99,7 +100,7 @@ Json::Value encode(const Result& result) {
   if (result.job) {
     json["job"]["id"] = encode(result.job->id);
     json["job"]["nodes"] = encode(result.job->nodes);
-    json["job"]["machine"] = encode(result.job->machine);
+    json["job"]["machine"] = machine_json(result.job->machine);
   }
   for (const Side side : both_sides) json[name_of(side)] = encode(result.sides[side]);
   if (result.fault) {
@@ -136,25 +137,36 @@ Json::Value encode(const Source& source) {
   return json;
 }
 
-Json::Value encode(const Machine& machine) {
+Json::Value encode(const Bisection& bisection) {
   Json::Value json;
-  json["hostname"] = encode(machine.hostname);
-  json["cpu"] = encode(machine.cpu);
-  json["os"] = encode(machine.os);
-  json["architecture"] = encode(machine.architecture);
-  json["cores"] = Json::UInt64{machine.cores};
-  json["memory"] = Json::UInt64{machine.memory};
+  json["found"] = name_of(bisection.culprit);
+  json["suspects"] = encode(bisection.suspects);
+  json["steps"] = Json::arrayValue;
+  for (const BisectStep& step : bisection.steps) {
+    Json::Value& item = json["steps"].append({});
+    for (const Side side : both_sides) item[name_of(side)] = step.commits[side];
+    item["change"] = encode(step.change);
+    item["interval"] = encode(step.interval);
+    item["remark"] = encode(step.remark);
+  }
   return json;
 }
 
 Json::Value encode(const Comparison& comparison) {
   Json::Value json;
+  if (comparison.anchor) json["anchor"] = encode(*comparison.anchor);
+  if (!comparison.summary.empty()) json["summary"] = encode(comparison.summary);
+  if (const auto& bisection = comparison.bisection) {
+    json["bisect"] = encode(*bisection);
+    json["first_bad"] =
+        text_or_null(bisection->culprit == Culprit::commit ? comparison.sources.head.commit : "");
+  }
   json["verdict"] = name_of(comparison.verdict);
   json["seed"] = Json::UInt64{comparison.seed};
   json["started"] = text_or_null(comparison.started);
   json["seconds"] = encode(comparison.seconds);
   json["policy"] = text_or_null(comparison.policy);
-  json["machine"] = encode(comparison.machine);
+  json["machine"] = machine_json(comparison.machine);
   json["choice"] = text_or_null(comparison.choice);
   json["identical"] = comparison.identical;
   json["results"] = encode(comparison.results);
@@ -170,12 +182,18 @@ Json::Value encode(const Comparison& comparison) {
 
 }  // namespace
 
-std::string to_json(const Comparison& comparison) {
-  Json::Value json =
-      comparison.explanation ? write_explanation(*comparison.explanation) : encode(comparison);
-  json["schema"] = schema_version;
-  for (const Side side : both_sides) json[name_of(side)] = encode(comparison.sources[side]);
+Json::Value machine_json(const Machine& machine) {
+  Json::Value json;
+  json["hostname"] = encode(machine.hostname);
+  json["cpu"] = encode(machine.cpu);
+  json["os"] = encode(machine.os);
+  json["architecture"] = encode(machine.architecture);
+  json["cores"] = Json::UInt64{machine.cores};
+  json["memory"] = Json::UInt64{machine.memory};
+  return json;
+}
 
+std::string json_text(const Json::Value& json) {
   Json::StreamWriterBuilder style;
   style["indentation"] = "  ";
   style["commentStyle"] = "None";
@@ -183,6 +201,15 @@ std::string to_json(const Comparison& comparison) {
   style["emitUTF8"] = true;
   style["precision"] = 15;  // The most digits that survive a round trip through a double.
   return Json::writeString(style, json) + "\n";
+}
+
+std::string to_json(const Comparison& comparison) {
+  Json::Value json =
+      comparison.explanation ? write_explanation(*comparison.explanation) : encode(comparison);
+  json["schema"] = schema_version;
+  for (const Side side : both_sides) json[name_of(side)] = encode(comparison.sources[side]);
+
+  return json_text(json);
 }
 
 }  // namespace perfgate::archive

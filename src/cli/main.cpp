@@ -1,18 +1,19 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include <array>
 #include <ctime>
 
 #include "archive/json_report.hpp"
 #include "cli/ci_environment.hpp"
 #include "cli/console.hpp"
 #include "cli/github_job.hpp"
+#include "cli/history_commands.hpp"
 #include "cli/options.hpp"
 #include "cli/outputs.hpp"
 #include "core/error.hpp"
+#include "core/text.hpp"
+#include "gate/bisect.hpp"
 #include "gate/causes.hpp"
-#include "gate/compare.hpp"
 #include "gate/init.hpp"
 #include "gate/judge_files.hpp"
 #include "gate/noise.hpp"
@@ -35,14 +36,6 @@ int exit_code(Outcome outcome) {
   }
 }
 
-std::string utc_now() {
-  const std::time_t now = std::time(nullptr);
-  std::tm parts{};
-  std::array<char, 32> text{};
-  std::strftime(text.data(), text.size(), "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &parts));
-  return text.data();
-}
-
 // Returns text to print, where the command makes no comparison.
 std::optional<std::string> execute(Options& options, Comparison& comparison) {
   gate::Request& request = options.request;
@@ -54,12 +47,14 @@ std::optional<std::string> execute(Options& options, Comparison& comparison) {
   if (options.verb == Verb::init) return gate::init(request, options.dry_run, progress);
   if (options.verb == Verb::list) return report::to_terminal(gate::preview_benchmarks(request));
   request.report_files = report_files(options.destinations);
+  if (!request.history.empty()) request.report_files.push_back(request.history);
   if (options.dry_run) return report::to_terminal(gate::preview_comparison(request, progress));
 
   if (const auto problem = drop_harmful_destinations(options)) {
     throw Error(problem->cause, problem->fix);
   }
-  for (const fs::path& file : request.report_files) check_publishable(file);
+  for (const fs::path& file : report_files(options.destinations)) check_publishable(file);
+  if (options.verb == Verb::history) return run_history(options);
   comparison.seed = request.measuring.seed;
   if (options.verb == Verb::report) {
     comparison = archive::from_json(read_file(options.saved_report), options.saved_report);
@@ -70,9 +65,14 @@ std::optional<std::string> execute(Options& options, Comparison& comparison) {
     gate::explain_files(request, comparison);
   } else if (options.verb == Verb::judge) {
     gate::judge_files(request, comparison);
+  } else if (options.verb == Verb::noise) {
+    gate::measure_noise(request, progress, comparison);
+  } else if (options.verb == Verb::bisect) {
+    gate::bisect(request, progress, comparison);
+  } else if (options.verb == Verb::record) {
+    record_and_store(request, progress, comparison);
   } else {
-    (options.verb == Verb::noise ? gate::measure_noise : gate::compare)(request, progress,
-                                                                        comparison);
+    compare_and_store(request, progress, comparison);
   }
   return std::nullopt;
 }
@@ -80,7 +80,8 @@ std::optional<std::string> execute(Options& options, Comparison& comparison) {
 int run(const std::vector<std::string>& arguments) {
   const Stopwatch watch;
   Options options;
-  Comparison comparison{.started = utc_now(), .machine = process::this_machine()};
+  Comparison comparison{.started = utc_time(std::time(nullptr)),
+                        .machine = process::this_machine()};
   try {
     if (arguments.size() == 2 && arguments.front() == slurm::worker_command) {
       ConsoleProgress progress(false, false);

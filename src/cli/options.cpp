@@ -4,40 +4,17 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
-#include <charconv>
 #include <random>
 
+#include "cli/examples.hpp"
+#include "cli/values.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "core/units.hpp"
 #include "formats/formats.hpp"
-#include "report/markdown.hpp"
 
 namespace perfgate::cli {
 namespace {
-
-constexpr const char* footer = R"(Examples:
-  perfgate init                                  write a first perfgate.toml
-  perfgate compare                               your edits; in CI, the pull request or push
-  perfgate compare HEAD~1 HEAD                   two commits, by perfgate.toml
-  perfgate compare main...HEAD --junit perf.xml  a branch against where it left main
-  perfgate compare --build make --run ./app      your edits against HEAD, with no config
-  perfgate judge base.csv head.csv               results that you have already
-  perfgate explain base.folded head.folded       what moved between two profiles
-  perfgate noise                                 which threshold this machine can hold
-  perfgate list                                  the benchmarks, and the rule that each gets
-  perfgate report perf.json --markdown perf.md   another output from a saved report
-
-Exit status: 0 pass, 1 regression, 2 the gate could not do its job, 3 could not tell.)";
-
-// The footer, with this command's examples alone.
-std::string examples_for(const std::string& verb) {
-  std::vector<std::string> lines = split(footer, '\n');
-  std::erase_if(lines, [&](const std::string& line) {
-    return line.starts_with("  perfgate ") && !line.starts_with("  perfgate " + verb + " ");
-  });
-  return join(lines, "\n");
-}
 
 // An empty value is usually an unset shell variable, and must not pass for "not given".
 const CLI::Validator not_empty(
@@ -65,32 +42,6 @@ CLI::Option* add_parsed(CLI::App& verb, const std::string& name, T& target, Pars
     target = *value;
   };
   return verb.add_option_function<std::string>(name, store, help)->type_name(example);
-}
-
-std::optional<std::uint64_t> parse_count(const std::string& text) {
-  std::uint64_t count = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
-  return error == std::errc{} && *end == '\0' ? std::optional(count) : std::nullopt;
-}
-
-std::optional<std::uint64_t> parse_positive(const std::string& text) {
-  const auto count = parse_count(text);
-  return count > 0U ? count : std::nullopt;
-}
-
-std::optional<double> parse_steps(const std::string& text) {
-  return parse_positive(text);
-}
-
-std::optional<std::uint64_t> parse_bytes(const std::string& text) {
-  const auto size = parse_quantity(text);
-  if (!size || size->unit != "B" || size->value < 0 || size->value > 1e18) return std::nullopt;
-  return static_cast<std::uint64_t>(size->value);
-}
-
-std::optional<std::uint64_t> parse_markdown_limit(const std::string& text) {
-  const auto bytes = parse_bytes(text);
-  return bytes >= report::least_markdown_bytes ? bytes : std::nullopt;
 }
 
 void add_policy_options(CLI::App& verb, gate::Request& request) {
@@ -164,6 +115,75 @@ void add_measuring_options(CLI::App& verb, Options& options) {
                 "Also count instructions, by hardware counters or Valgrind");
 }
 
+CLI::Option* add_history_file(CLI::App& verb, gate::Request& request, const std::string& help) {
+  return add(verb, "--history", request.history, "FILE", help);
+}
+
+CLI::Option* add_storing_options(CLI::App& verb, gate::Request& request) {
+  CLI::Option* const file = add_history_file(verb, request, "Store the run in this SQLite file");
+  add_parsed(verb, "--type", request.run_type, named<RunType>, "rolling",
+             "rolling for the main line, which makes the trends; private for a change under review")
+      ->needs(file);
+  add(verb, "--pool", request.pool, "NAME", "A name for this kind of machine")->needs(file);
+  add(verb, "--branch", request.branch, "NAME", "The branch, where git or CI does not tell it")
+      ->needs(file);
+  const auto add_labels = [&request](const std::vector<std::string>& labels) {
+    for (const std::string& label : labels) {
+      const std::size_t sign = label.find('=');
+      if (sign == 0 || sign == std::string::npos)
+        throw Error("--label cannot be " + quote(label), "write it as in '--label compiler=gcc'");
+      request.labels[label.substr(0, sign)] = label.substr(sign + 1);
+    }
+  };
+  verb.add_option_function<std::vector<std::string>>("--label", add_labels,
+                                                     "Keep this with the run; may be repeated")
+      ->type_name("KEY=VALUE")
+      ->allow_extra_args(false)
+      ->needs(file);
+  return file;
+}
+
+void add_bisect(CLI::App& verb, Options& options) {
+  add(verb, "GOOD", options.request.names.base, "REV", "A commit without the regression")
+      ->required();
+  add(verb, "BAD", options.request.names.head, "REV", "A later one with it")->required();
+  add_measuring_options(verb, options);
+  verb.remove_option(verb.get_option("--accept"));
+}
+
+void add_record(CLI::App& verb, Options& options) {
+  add(verb, "REV", options.request.names.head, "REV", "A commit, or A..B (default: HEAD)");
+  add_storing_options(verb, options.request)->required();
+  add_measuring_options(verb, options);
+  for (const char* const name : {"--accept", "--threshold"})
+    verb.remove_option(verb.get_option(name));
+}
+
+void add_history(CLI::App& verb, Options& options) {
+  HistoryOptions& history = options.history;
+  const auto choose = [&history](const std::string& word) {
+    const auto action = named<HistoryAction>(word);
+    if (!action)
+      throw Error("'history' cannot " + quote(word),
+                  "write show, export or merge; the file goes after --history");
+    history.action = *action;
+  };
+  verb.add_option_function<std::string>("ACTION", choose, "show (the default), export or merge");
+  verb.add_option("OTHERS", history.others, "For merge: the files whose runs to add");
+  add_history_file(verb, options.request, "The SQLite file")->required();
+  add(verb, "--filter", options.request.measuring.selection.globs, "GLOB",
+      "Only benchmarks with such a name; may be repeated");
+  add_parsed(verb, "--last", history.last, parse_positive, "10000",
+             "Only so many commits of each trend");
+  add(verb, "--format", history.format, "NAME", "For export (default: csv)")
+      ->check(CLI::IsMember({"csv", "benchview", "bencher"}));
+  add(verb, "--commit", history.commit, "ID", "For export: only the commit whose id starts so");
+  add(verb, "--output", history.output, "FILE", "For export: write here, and not to stdout");
+  add_output_options(verb, options, false);
+  for (const char* const name : {"--markdown", "--markdown-limit"})
+    verb.remove_option(verb.get_option(name));
+}
+
 void add_compare(CLI::App& verb, Options& options) {
   gate::Request& request = options.request;
   add(verb, "BASE", request.names.base, "REV",
@@ -173,6 +193,11 @@ void add_compare(CLI::App& verb, Options& options) {
   add_measuring_options(verb, options);
   add_parsed(verb, "--policy-from", request.policy_from, named<Side>, "base",
              "Enforce base's policy, not the working tree's (base or head)");
+  add_parsed(verb, "--anchor-threshold", request.anchor_threshold, parse_percentage, "10%",
+             "How much worse than the anchor is a regression")
+      ->needs(
+          add(verb, "--anchor", request.anchor, "REV", "Also measure head against this commit"));
+  add_storing_options(verb, request);
   verb.add_flag("--explain", request.explain,
                 "Profile each benchmark that regressed, with perf or else callgrind");
   verb.add_flag("--dry-run", options.dry_run,
@@ -226,8 +251,13 @@ Error unknown_argument(const CLI::App& app, const std::string& argument) {
 }
 
 // So that a mistake in the arguments replaces an earlier run's reports, like any other failure.
-void salvage_destinations(const CLI::App& app, Destinations& destinations) {
+void salvage_destinations(const CLI::App& app, Options& options) {
+  Destinations& destinations = options.destinations;
   for (const CLI::App* verb : app.get_subcommands()) {
+    // So that none of them replaces the history.
+    if (const CLI::Option* const history = verb->get_option_no_throw("--history");
+        history != nullptr && history->count() > 0)
+      options.request.history = history->results().front();
     for (const std::string& name : names_of<Output>()) {
       const CLI::Option* const option = verb->get_option_no_throw("--" + name);
       if (option == nullptr || option->count() != 1 || trim(option->results().front()).empty())
@@ -262,13 +292,17 @@ std::optional<std::string> parse_options(std::vector<std::string> arguments, Opt
                              "Compare a commit with itself, to see what this machine can detect");
   add(noise, "REV", request.names.head, "REV", "A revision (default: the working tree)");
   add_measuring_options(noise, options);
+  add_bisect(add_verb(Verb::bisect, "bisect", "Find the commit that brought a regression"),
+             options);
+  add_record(add_verb(Verb::record, "record", "Measure commits, and store the results"), options);
+  add_history(add_verb(Verb::history, "history", "Show, export or merge stored results"), options);
   CLI::App& report = add_verb(Verb::report, "report", "Write any output from a saved JSON report");
   add(report, "FILE", options.saved_report, "FILE", "What --json wrote")->required();
   add_output_options(report, options);
   add_verb(Verb::init, "init", "Write a first perfgate.toml, after trying its commands on a copy")
       .add_flag("--dry-run", options.dry_run, "Print it, and write nothing");
   for (CLI::App* verb : app.get_subcommands({})) add_verbosity_options(*verb, options);
-  app.footer(footer);
+  app.footer(examples_for(""));
   for (CLI::App* verb : app.get_subcommands({})) verb->footer(examples_for(verb->get_name()));
 
   std::reverse(arguments.begin(), arguments.end());
@@ -279,10 +313,10 @@ std::optional<std::string> parse_options(std::vector<std::string> arguments, Opt
   } catch (const CLI::CallForVersion& version) {
     return version.what() + std::string("\n");
   } catch (const CLI::ParseError& error) {
-    salvage_destinations(app, options.destinations);
+    salvage_destinations(app, options);
     throw Error(error.what(), "see 'perfgate COMMAND --help'");
   } catch (const Error&) {
-    salvage_destinations(app, options.destinations);
+    salvage_destinations(app, options);
     throw;
   }
   if (const auto extra = app.remaining(true); !extra.empty()) throw unknown_argument(app, extra[0]);

@@ -10,7 +10,21 @@
 
 namespace perfgate::cli {
 
-enum class Verb { compare, judge, explain, list, noise, report, init };
+enum class Verb { compare, judge, explain, list, noise, report, init, bisect, record, history };
+
+enum class HistoryAction { show, export_runs, merge };
+constexpr auto spellings(HistoryAction /*tag*/) {
+  return spelled("show", "export", "merge");
+}
+
+struct HistoryOptions {
+  HistoryAction action = HistoryAction::show;
+  std::vector<std::string> others;  // To merge in.
+  std::size_t last = 10'000;
+  std::string format = "csv";
+  std::string commit;
+  std::string output;
+};
 
 // The kinds of report. Each has a flag of its name.
 enum class Output { json, junit, markdown, html };
@@ -26,6 +40,7 @@ struct Options {
   Verb verb = Verb::compare;
   gate::Request request;
   std::string saved_report;
+  HistoryOptions history;
   Destinations destinations;
   std::size_t markdown_bytes = std::numeric_limits<std::size_t>::max();
   bool dry_run = false;

@@ -67,7 +67,9 @@ std::vector<fs::path> report_files(const Destinations& destinations) {
 
 std::optional<Problem> drop_harmful_destinations(Options& options) {
   const gate::Request& request = options.request;
-  std::vector<fs::path> inputs{options.saved_report, request.config, request.policy.policy};
+  std::vector<fs::path> inputs{options.saved_report, request.config, request.policy.policy,
+                               request.history};
+  inputs.insert(inputs.end(), options.history.others.begin(), options.history.others.end());
   std::error_code no_folder;
   if (const auto config = config::find_config(fs::current_path(no_folder)))
     inputs.push_back(*config);

@@ -169,9 +169,14 @@ Plan load_plan(const fs::path& file) {
 
 Plan parse_plan(std::string_view text, const fs::path& file) {
   const toml::table document = parse_toml(text, file.string());
-  const Table root = Value(document, "").table({"build", "benchmark", "policy", "rename", "slurm"});
+  const Table root =
+      Value(document, "").table({"build", "benchmark", "policy", "rename", "slurm", "history"});
   Plan plan{.text = std::string(text)};
   if (const auto key = root.find("slurm")) plan.slurm = read_slurm(*key);
+  if (const auto history = root.find("history")) {
+    if (const auto key = history->table({"repositories"}).find("repositories"))
+      plan.repositories = key->texts();
+  }
   if (const auto key = root.find("build")) read_build(*key, plan);
   if (const auto key = root.find("benchmark")) read_benchmarks(*key, plan);
   if (const auto key = root.find("rename")) plan.renames = read_renames(*key);

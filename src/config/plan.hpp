@@ -182,6 +182,7 @@ struct Plan {
   std::string text;
   Build build;
   SlurmSettings slurm;
+  std::vector<std::string> repositories;  // Others, whose commits the history keeps.
   std::vector<Build> variants;
   std::vector<Benchmark> benchmarks;  // Matrices are expanded, and files are not.
   std::vector<Benchmark> for_other_platforms;

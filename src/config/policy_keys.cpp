@@ -81,6 +81,7 @@ const std::vector<Key>& policy_keys() {
   static const std::vector<Key> keys{
       {"method", [](V v) { return choose(&Rule::method, v); }},
       {"threshold", [](V v) { return assign(&Rule::threshold, v.percentage()); }},
+      {"anchor_threshold", [](V v) { return assign(&Rule::anchor_threshold, v.percentage()); }},
       {"min_change", min_change},
       {"max", [](V v) { return amount(&Rule::max, v); }},
       {"min", [](V v) { return amount(&Rule::min, v); }},

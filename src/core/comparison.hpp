@@ -106,6 +106,7 @@ struct Result {
   std::optional<Explanation> explanation;
   Parameters parameters;
   std::optional<BatchJob> job;
+  bool against_anchor = false;  // Then the anchor stands in base's place.
 };
 
 // What a side was: a commit, the working tree on top of one, or result files.
@@ -131,6 +132,25 @@ struct ScalingCurve {
   std::vector<ScalingPoint> points;
 };
 
+enum class Culprit { none, commit, spread, unmeasurable, unconfirmed };
+constexpr auto spellings(Culprit /*tag*/) {
+  return spelled("none", "commit", "spread", "unmeasurable", "unconfirmed");
+}
+
+struct BisectStep {
+  Sides<std::string> commits;
+  std::optional<double> change;  // Empty if the step was skipped.
+  std::optional<Interval> interval;
+  std::string remark;
+};
+
+// What `perfgate bisect` found. The comparison's sides are the ends of the range that holds it.
+struct Bisection {
+  Culprit culprit = Culprit::none;
+  std::vector<std::string> suspects;  // Oldest first.
+  std::vector<BisectStep> steps;
+};
+
 // Why the run as a whole could not give a verdict.
 struct Problem {
   std::string cause;
@@ -153,6 +173,9 @@ struct Comparison {
   std::optional<Problem> problem;
   std::optional<Explanation> explanation;  // From `perfgate explain`, which has no results.
   std::vector<ScalingCurve> scaling;
+  std::optional<Source> anchor;
+  std::optional<Bisection> bisection;
+  std::string summary;  // From `bisect` and `record`: it ends the run in place of the usual words.
 };
 
 }  // namespace perfgate

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -22,6 +23,9 @@ std::string replace_all(std::string text, std::string_view from, std::string_vie
 
 // "1 run", "2 runs".
 std::string count_of(std::size_t count, std::string_view noun);
+
+// As 2026-01-02T03:04:05Z.
+std::string utc_time(std::int64_t seconds_since_1970);
 
 // A finite decimal number that fills the whole text, whatever the locale.
 std::optional<double> parse_number(std::string_view text);

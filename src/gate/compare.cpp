@@ -2,74 +2,14 @@
 
 #include <fmt/format.h>
 
-#include <set>
-
-#include "core/text.hpp"
-#include "gate/acceptances.hpp"
-#include "gate/causes.hpp"
-#include "gate/failures.hpp"
+#include "gate/anchor.hpp"
 #include "gate/gate_changes.hpp"
-#include "gate/pipeline.hpp"
-#include "gate/revisions.hpp"
-#include "gate/scaling.hpp"
-#include "process/signals.hpp"
-#include "workspace/overlay.hpp"
+#include "gate/pair.hpp"
+#include "gate/run_facts.hpp"
 
 namespace perfgate::gate {
-namespace {
 
-std::vector<Series> series_to_judge(const std::vector<measure::Measured>& all,
-                                    const BaseConfig& base_config, const Request& request,
-                                    const Setup& setup, Names& names) {
-  const measure::Selection& selection = request.measuring.selection;
-  names.add(setup.expanded.benchmarks);
-  std::set<std::string> closed;
-  std::vector<Series> suite;
-  for (const measure::Measured& measured : all) {
-    const config::Benchmark& benchmark = *measured.benchmark;
-    if (!measured.fault) closed.insert(benchmark.name);
-    if (benchmark.harness && (measured.fault || !selection.globs.empty() || process::interrupted()))
-      add_once(names.partial_groups, benchmark.name);
-    if (benchmark.harness_case && measured.fault)
-      names.subjects.push_back(benchmark.main_subject());
-    for (const Series& series : measured.series) names.subjects.push_back(series.subject);
-    for (Series& series : explain_failures(measured, base_config, setup.policy)) {
-      // The failure of a whole benchmark may hide names that the filter would pick.
-      const bool whole_failure = series.fault && measured.fault;
-      if (whole_failure || selection.picks(series.subject)) suite.push_back(std::move(series));
-    }
-  }
-  std::erase_if(names.open_groups, [&](const std::string& name) { return closed.contains(name); });
-  for (const Subject& subject : setup.expanded.removed) {
-    names.subjects.push_back(subject);
-    if (selection.picks(subject))
-      suite.push_back({.subject = subject, .notes = {"Base has it, and head does not."}});
-  }
-  for (const Subject& subject : base_config.removed_from(setup.plan)) {
-    if (!selection.picks(subject)) continue;
-    suite.push_back({.subject = subject, .notes = {"Base's config has it, and yours does not."}});
-  }
-  return suite;
-}
-
-// Trailers are read only if they could matter, as a shallow clone has to fetch their commits.
-void judge_change(const std::vector<Series>& suite, const git::Repository& repository,
-                  const Request& request, const Setup& setup, Comparison& comparison) {
-  auto accepted = accepted_by_flags(request.accept);
-  policy::judge_suite(suite, setup.policy, accepted, comparison);
-  if (comparison.verdict == Outcome::pass || process::interrupted()) return;
-
-  const auto by_trailers = accepted_by_trailers(repository, suite, comparison);
-  if (by_trailers.empty()) return;
-  accepted.insert(accepted.end(), by_trailers.begin(), by_trailers.end());
-  comparison.results.clear();
-  comparison.problem.reset();
-  policy::judge_suite(suite, setup.policy, accepted, comparison);
-}
-
-}  // namespace
-
-void compare(const Request& request, Progress& progress, Comparison& comparison) {
+RunFacts compare(const Request& request, Progress& progress, Comparison& comparison) {
   const git::Repository repository(fs::current_path(), request.access(), progress);
   Setup setup = load_setup_to_run(request);
   comparison.policy = setup.policy.name;
@@ -82,40 +22,32 @@ void compare(const Request& request, Progress& progress, Comparison& comparison)
                             comparison.sources.head.commit,
                             comparison.sources.head.edited ? " with edits" : "",
                             comparison.choice));
-  git::Snapshot& base = revisions.contents.base.files;
-  const git::Snapshot& head = revisions.contents.head.files;
-  if (base == head) {
+  RunFacts facts;
+  if (!request.history.empty())
+    facts = facts_of_comparison(repository, request, setup.plan, revisions);
+  const bool identical = revisions.contents.base.files == revisions.contents.head.files;
+  if (!identical) {
+    review_gate_changes(
+        committed_configs(revisions.contents, repository.root(), request, setup.plan), request,
+        setup, comparison);
+    comparison.policy = setup.policy.name;
+  }
+  std::optional<Anchor> anchor;
+  if (!request.anchor.empty()) anchor.emplace(repository, request, setup, revisions.contents.head);
+
+  if (identical) {
     comparison.identical = true;
     comparison.verdict = Outcome::pass;
-    comparison.notices.emplace_back("The two trees are identical, so nothing was built or run.");
-    return;
+    comparison.notices.emplace_back(
+        anchor ? "The trees of base and head are identical."
+               : "The two trees are identical, so nothing was built or run.");
+  } else {
+    Pair pair = pair_of(repository, request, std::move(setup), std::move(revisions.contents));
+    pair.accepts = true;
+    compare_pair(repository, request, std::move(pair), progress, comparison);
   }
-
-  const auto configs =
-      committed_configs(revisions.contents, repository.root(), request, setup.plan);
-  const BaseConfig base_config =
-      request.run.empty() ? BaseConfig(configs, setup.plan) : BaseConfig();
-  review_gate_changes(configs, request, setup, comparison);
-  comparison.policy = setup.policy.name;
-
-  const workspace::Project project = project_of(setup.plan, repository.root(), request, progress);
-  base = workspace::apply_overlay(std::move(base), head, project.build, project.folder);
-  if (base == head) {
-    comparison.warnings.emplace_back(
-        "The overlay covers every file that differs, so both sides are head's code.");
-  }
-
-  setup.expand(request.measuring.selection, &project, &revisions.contents);
-
-  const auto conclude = [&](const std::vector<measure::Measured>& measured) {
-    Names names;
-    const auto suite = series_to_judge(measured, base_config, request, setup, names);
-    judge_change(suite, repository, request, setup, comparison);
-    place_results(measured, suite, comparison);
-    setup.check_names(request.measuring.selection, names);
-    add_causes(measured, suite, request.explain && !process::interrupted(), progress, comparison);
-  };
-  build_and_measure({request, project, revisions.contents, setup}, progress, comparison, conclude);
+  if (anchor) anchor->add_results(progress, comparison);
+  return facts;
 }
 
 }  // namespace perfgate::gate

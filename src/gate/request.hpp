@@ -7,6 +7,7 @@
 
 #include "config/load_policy.hpp"
 #include "core/files.hpp"
+#include "core/history.hpp"
 #include "formats/profile_results.hpp"
 #include "gate/ci_event.hpp"
 #include "git/repository.hpp"
@@ -36,6 +37,14 @@ struct Request {
   std::uint64_t cache_bytes = std::uint64_t{10} << 30;
   std::vector<fs::path> report_files;  // Left out of the working tree, which they would change.
   std::vector<std::string> pass_env;
+
+  std::string anchor;
+  std::optional<double> anchor_threshold;
+  fs::path history;
+  std::optional<RunType> run_type;
+  std::string branch;
+  std::string pool;
+  Labels labels;
 
   bool in_ci = false;
   fs::path ci_workspace;

@@ -93,6 +93,12 @@ class Chooser {
 
 }  // namespace
 
+workspace::Contents contents_of(const git::Repository& repository, const git::Commit& commit) {
+  workspace::Contents contents{repository.files_of(commit)};
+  contents.stores = git::stores_of(contents.files);
+  return contents;
+}
+
 Revisions choose_one_revision(const git::Repository& repository, const Request& request) {
   Chooser chooser(repository);
   if (request.names.head.empty()) {

@@ -20,6 +20,8 @@ struct Revisions {
 // The two sides that the request's BASE and HEAD stand for, given or not.
 Revisions choose_revisions(const git::Repository& repository, const Request& request);
 
+workspace::Contents contents_of(const git::Repository& repository, const git::Commit& commit);
+
 // The request's head, or the working tree, on both sides.
 Revisions choose_one_revision(const git::Repository& repository, const Request& request);
 

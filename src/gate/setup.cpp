@@ -98,6 +98,7 @@ Setup load_setup_to_run(const Request& request) {
              .timed = request.format.empty(),
              .format = request.format,
              .variant = variant});
+        if (!variant.empty()) benchmarks.back().parameters = {{"variant", variant}};
       }
     }
   } else if (!request.format.empty()) {

@@ -108,6 +108,11 @@ std::vector<std::string> parents_of(git_repository* repository, const std::strin
   return parents;
 }
 
+std::int64_t depth_of(git_repository* repository, const std::string& commit) {
+  const Walk walk = walk_from(repository, commit);
+  return walk.missing.empty() ? static_cast<std::int64_t>(walk.held.size()) : 0;
+}
+
 Divergence diverge(git_repository* repository, const Remote& remote, const std::string& base,
                    const std::string& head) {
   if (git_repository_is_shallow(repository) == 1) {

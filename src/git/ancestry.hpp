@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -12,6 +13,9 @@ namespace perfgate::git {
 
 // As the commit names them, whether or not they are in the clone.
 std::vector<std::string> parents_of(git_repository* repository, const std::string& commit);
+
+// How many commits it reaches, itself too. 0 if the clone lacks some.
+std::int64_t depth_of(git_repository* repository, const std::string& commit);
 
 // How head's history differs from base's.
 struct Divergence {

@@ -126,6 +126,21 @@ std::vector<std::string> Repository::parent_ids(const Commit& commit) const {
   return parents_of(handle_.get(), commit.id);
 }
 
+CommitFacts Repository::facts_of(const std::string& id) const {
+  const Commit commit = resolve(id);
+  const std::vector<std::string> parents = parent_ids(commit);
+  return {commit.id, commit.subject, git_commit_time(find_commit(handle_.get(), commit.id).get()),
+          parents.empty() ? "" : parents.front(), depth_of(handle_.get(), commit.id)};
+}
+
+std::string Repository::branch() const {
+  git_reference* head = nullptr;
+  if (git_repository_head(&head, handle_.get()) < 0) return "";
+  std::string name = git_reference_is_branch(head) == 1 ? git_reference_shorthand(head) : "";
+  git_reference_free(head);
+  return name;
+}
+
 std::string Repository::message(const std::string& id) const {
   const CommitHandle commit = find_commit(handle_.get(), id);
   return commit ? git_commit_message(commit.get()) : "";

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/files.hpp"
+#include "core/history.hpp"
 #include "git/fetching.hpp"
 #include "git/snapshot.hpp"
 
@@ -50,6 +51,9 @@ class Repository {
   [[nodiscard]] bool history_is_out_of_reach() const;
 
   [[nodiscard]] std::vector<std::string> parent_ids(const Commit& commit) const;
+  [[nodiscard]] CommitFacts facts_of(const std::string& id) const;
+  // Empty if HEAD is detached.
+  [[nodiscard]] std::string branch() const;
   [[nodiscard]] std::string message(const std::string& id) const;
   // Empty if they share no history.
   [[nodiscard]] std::optional<Commit> merge_base(const Commit& one, const Commit& two) const;

@@ -32,6 +32,7 @@ constexpr auto spellings(Severity /*tag*/) {
 struct Rule {
   Method method{};
   double threshold = 0;
+  std::optional<double> anchor_threshold;
   std::optional<double> min_change;
   std::optional<double> max;
   std::optional<double> min;

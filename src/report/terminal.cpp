@@ -71,6 +71,19 @@ void add_table(const Comparison& comparison, Page& page) {
   for (const auto& note : footnotes.take_lines()) page.line(note);
 }
 
+void add_steps(const Bisection& bisection, Page& page) {
+  if (bisection.steps.empty()) return;
+  std::vector<Cells> rows{{"commit", "against", "change", "interval", "step"}};
+  for (const BisectStep& step : bisection.steps) {
+    const Result figures{.change = step.change, .interval = step.interval};
+    rows.push_back({step.commits.head.substr(0, 10), step.commits.base.substr(0, 10),
+                    change_text(figures), interval_text(figures), printable_line(step.remark)});
+  }
+  const auto lines = align_columns(rows, "<<>><");
+  for (const auto& line : lines) page.line(line, &line == &lines.front() ? bold : plain);
+  page.gap();
+}
+
 void add_noise_table(const Comparison& comparison, Page& page) {
   Footnotes footnotes(comparison);
   std::vector<Cells> rows{{"benchmark", "metric", "typical", "noise/run", "noise/pair", "runs",
@@ -102,6 +115,7 @@ std::string to_terminal(const Comparison& comparison, bool colour, bool verbose)
   if (comparison.explanation)
     return to_text(*comparison.explanation, std::numeric_limits<std::size_t>::max());
   Page page(colour);
+  if (comparison.bisection) add_steps(*comparison.bisection, page);
   for (const Side side : both_sides) {
     const std::string source = describe(comparison.sources[side]);
     if (!source.empty()) page.line(name_of(side) + "  " + source);

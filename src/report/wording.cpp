@@ -214,6 +214,7 @@ std::vector<const Result*> worst_first(const Comparison& comparison) {
 }
 
 std::string conclusion(const Comparison& comparison) {
+  if (!comparison.summary.empty()) return printable_line(comparison.summary);
   if (const Result* worst = noisiest(comparison);
       worst != nullptr && comparison.verdict == Outcome::pass) {
     return fmt::format(

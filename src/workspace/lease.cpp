@@ -56,8 +56,11 @@ Lease::Lease(const Cache& cache, const Project& project, const Sides<Contents>& 
     trees_[side].site = {project.checkout, entry(side).root(), tree,
                          project.folder.empty() ? tree : tree / project.folder, entry(side).tmp()};
     progress.detail(fmt::format("{} is in {}", name_of(side), tree.string()));
-    built[side] = reuse_or_export(side, keys[side], contents[side]);
+    built[side] = (side == Side::base && project.head_only) ||
+                  reuse_or_export(side, keys[side], contents[side]);
   }
+  if (project.head_only)
+    trees_.base.fault = {FaultKind::build_failed, Side::base, "there is no base"};
   for (const Side side : {Side::head, Side::base}) {
     if (!built[side] && !trees_.head.fault) build_side(side, keys[side], contents[side].files);
   }

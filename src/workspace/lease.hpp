@@ -17,6 +17,7 @@ struct Project {
   config::Build build;
   Environment environment;  // What commands inherit.
   bool resumes = false;     // A killed gate's jobs may be running in the trees: leave those be.
+  bool head_only = false;   // Base is then left unbuilt, with a fault.
 };
 
 // What goes into one side's tree.

@@ -163,7 +163,7 @@ TEST_CASE("the workflows pass actionlint") {
   box.environment["SOURCE"] = PERFGATE_SOURCE_DIR;
   box.sh(
       R"(mkdir -p .github/workflows; cp "$SOURCE/action.yml" .; cp "$SOURCE"/ci/workflows/* .github/workflows
-            sed 's|OWNER/perfgate@COMMIT|./|' .github/workflows/perfgate.yml >.github/workflows/local.yml)");
+            cd .github/workflows; for name in *; do sed 's|OWNER/perfgate@COMMIT|./|' "$name" >"local-$name"; done)");
   const Ran ran = box.try_sh("actionlint");
   CHECK(ran.text().empty());
   CHECK(ran.status == 0);

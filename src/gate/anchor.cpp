@@ -1,0 +1,74 @@
+#include "gate/anchor.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/text.hpp"
+#include "gate/policy_edits.hpp"
+
+namespace perfgate::gate {
+namespace {
+
+policy::Policy with_anchor_thresholds(const policy::Policy& usual, std::optional<double> flag) {
+  policy::Policy policy = for_changes_alone(usual);
+  for (policy::Layer layer : usual.layers) {
+    policy::Rule rule;
+    for (const policy::Setting& setting : layer.settings) setting.apply(rule);
+    if (!rule.anchor_threshold) continue;
+    layer.settings = {percentage_setting("threshold", *rule.anchor_threshold)};
+    layer.own = false;
+    policy.layers.push_back(layer);
+  }
+  if (flag)
+    policy.layers.push_back(
+        {.settings = {percentage_setting("threshold", *flag)}, .is_flag = true});
+  return policy;
+}
+
+}  // namespace
+
+Anchor::Anchor(const git::Repository& repository, const Request& request, Setup& setup,
+               const workspace::Contents& head)
+    : repository_(repository), request_(request), commit_(repository.resolve(request.anchor)) {
+  edit_percentages(setup.policy, "confidence", &policy::Rule::confidence,
+                   [](double level) { return std::min((1 + level) / 2, 0.9999989); });
+  pair_ = pair_of(repository, request, setup, {contents_of(repository, commit_), head});
+  pair_.setup.policy = with_anchor_thresholds(setup.policy, request.anchor_threshold);
+}
+
+void Anchor::add_results(Progress& progress, Comparison& comparison) {
+  comparison.anchor = {request_.anchor, commit_.id, commit_.subject};
+  const std::string anchor = fmt::format("{} ({:.10})", quote(request_.anchor), commit_.id);
+  if (pair_.contents.base.files == pair_.contents.head.files) {
+    comparison.notices.push_back(fmt::format("The anchor {} has the same files as head.", anchor));
+    return;
+  }
+  progress.step(fmt::format("now the anchor {} is base", anchor));
+  Comparison drift;
+  compare_pair(repository_, request_, std::move(pair_), progress, drift);
+
+  comparison.identical = false;
+  comparison.verdict = std::max(comparison.verdict, drift.verdict);
+  comparison.notices.push_back(fmt::format("In results marked [anchor], base is {}.", anchor));
+  for (const std::string& notice : drift.notices) add_once(comparison.notices, notice);
+  for (const std::string& warning : drift.warnings) add_once(comparison.warnings, warning);
+  if (drift.problem && !comparison.problem)
+    comparison.problem = {
+        "against the anchor, " + drift.problem->cause,
+        "choose a later anchor, or list the benchmarks' files in [build] overlay"};
+  for (Result& result : drift.results) {
+    if (result.verdict == Verdict::removed) continue;
+    result.benchmark += " [anchor]";
+    result.against_anchor = true;
+    if (result.fault && result.fault->side == Side::base) {
+      result.fault->message = fmt::format(
+          "with the anchor as base: {}\nfix: choose a later anchor, or list the "
+          "benchmark's files in [build] overlay",
+          result.fault->message.substr(0, result.fault->message.rfind("\nfix:")));
+    }
+    comparison.results.push_back(std::move(result));
+  }
+}
+
+}  // namespace perfgate::gate

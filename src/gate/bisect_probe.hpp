@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "gate/pair.hpp"
+
+namespace perfgate::gate {
+
+// On a scale where steps add up, and more is worse.
+double loss_in(double change, const Result& result);
+// At the interval's worse end.
+double worst_loss_in(const Result& result);
+
+struct Probe {
+  Comparison comparison;  // With the one result, unless it could not be measured.
+  bool has_figure = false;
+
+  [[nodiscard]] const Result& result() const { return comparison.results.front(); }
+  [[nodiscard]] double loss() const { return loss_in(result().change.value_or(0), result()); }
+};
+
+// Measures the one metric that a bisection follows, between any two commits.
+class Prober {
+ public:
+  // `overlay` is the bad commit's files. `steps` gets a line for each measurement.
+  Prober(const git::Repository& repository, const Request& request, Setup setup,
+         const git::Snapshot& overlay, Subject target, Direction better, Progress& progress,
+         std::vector<BisectStep>& steps);
+
+  // Runs until the loss is clearly above or below `limit`, or the time is up.
+  Probe measure(const git::Commit& base, const git::Commit& head, double limit,
+                std::optional<double> seconds = {});
+
+ private:
+  const git::Repository& repository_;
+  Request request_;
+  Setup setup_;
+  const git::Snapshot& overlay_;
+  Subject target_;
+  Direction better_;
+  Progress& progress_;
+  std::vector<BisectStep>& steps_;
+};
+
+}  // namespace perfgate::gate

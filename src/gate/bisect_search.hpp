@@ -1,0 +1,19 @@
+#pragma once
+
+#include <vector>
+
+#include "gate/bisect_probe.hpp"
+
+namespace perfgate::gate {
+
+struct Location {
+  Culprit culprit = Culprit::none;
+  std::vector<git::Commit> range;  // The last good commit, and then the suspects.
+  Probe evidence;                  // From one end of the range to the other.
+};
+
+// Where `loss` arose in `line`, whose first commit is free of it and whose last has it.
+Location locate_loss(const git::Repository& repository, Prober& prober,
+                     const std::vector<git::Commit>& line, double loss);
+
+}  // namespace perfgate::gate

@@ -1,0 +1,198 @@
+#include "history/store.hpp"
+
+#include <fmt/format.h>
+
+#include "archive/json_report.hpp"
+#include "core/text.hpp"
+#include "git/snapshot.hpp"
+#include "history/schema.hpp"
+
+namespace perfgate::history {
+namespace {
+
+constexpr std::uint64_t gibibyte = 1024 * mebibyte;
+
+// What the kernel keeps for itself differs from boot to boot.
+std::int64_t gibibytes_of(const Machine& machine) {
+  return static_cast<std::int64_t>((machine.memory + gibibyte / 2) / gibibyte);
+}
+
+const fs::path& ready(const fs::path& file, Store::Use use) {
+  if (use == Store::Use::write) fs::create_directories(fs::absolute(file).parent_path());
+  if (use == Store::Use::read && !fs::exists(file)) {
+    throw Error("there is no history " + quote(file.string()),
+                "check the path; 'perfgate record --history FILE' starts one");
+  }
+  return file;
+}
+
+std::string variant_of(const Result& result) {
+  for (const auto& [axis, value] : result.parameters) {
+    if (axis == "variant") return value;
+  }
+  return "";
+}
+
+}  // namespace
+
+bool belongs_in_a_trend(const Result& result) {
+  return !result.against_anchor && !result.sides.head.samples.empty() &&
+         !(result.fault && result.fault->side == Side::head);
+}
+
+Store::Store(const fs::path& file, Use use) : database_(ready(file, use), use == Use::write) {
+  is_empty_ = !check_format(database_) && use == Use::read;
+  if (use == Use::write) create_tables(database_);
+}
+
+void Store::add(const RunFacts& facts, const Comparison& comparison) {
+  const std::string report = archive::to_json(comparison);
+  const Transaction writing(database_, true);
+  insert(facts, comparison, report);
+  writing.commit();
+}
+
+// The other file is not read under this one's lock, or two merges could wait for each other.
+std::size_t Store::merge(const Store& other) {
+  std::vector<std::pair<RunFacts, std::string>> missing;
+  Statement known(database_, "SELECT id FROM runs WHERE hash = ?");
+  for (const StoredRun& run : other.runs()) {
+    if (known.with(run.hash).first() == 0) missing.emplace_back(run.facts, other.report_text(run));
+  }
+  const Transaction writing(database_, true);
+  for (const auto& [facts, report] : missing)
+    insert(facts, archive::from_json(report, other.database_.file()), report);
+  writing.commit();
+  return missing.size();
+}
+
+std::int64_t Store::machine_id(const Machine& machine, const std::string& pool) {
+  return Statement(database_,
+                   "INSERT INTO machines VALUES (NULL, ?, ?, ?, ?, ?, ?) "
+                   "ON CONFLICT (cpu, cores, gibibytes, os, architecture, pool) DO UPDATE SET pool "
+                   "= pool RETURNING id")
+      .with(machine.cpu, static_cast<std::int64_t>(machine.cores), gibibytes_of(machine),
+            machine.os, machine.architecture, pool)
+      .first();
+}
+
+void Store::insert(const RunFacts& facts, const Comparison& comparison, const std::string& report) {
+  const std::string hash = git::hash_text(report);
+  if (Statement(database_, "SELECT id FROM runs WHERE hash = ?").with(hash).first() != 0) return;
+  const std::int64_t run =
+      Statement(database_, "INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?) RETURNING id")
+          .with(hash, name_of(facts.type), facts.commits.head.id, facts.commits.base.id,
+                facts.branch, comparison.started, machine_id(comparison.machine, facts.pool))
+          .first();
+  Statement(database_, "INSERT INTO reports VALUES (?, ?)").with(run, report).next();
+  Statement add_commit(database_,
+                       "INSERT INTO commits VALUES (?, ?, ?, ?, ?) "
+                       "ON CONFLICT (id) DO UPDATE SET depth = max(depth, excluded.depth)");
+  for (const Side side : both_sides) {
+    const auto& [id, subject, date, parent, depth] = facts.commits[side];
+    if (!id.empty()) add_commit.with(id, subject, date, parent, depth).next();
+  }
+  for (const auto& [key, value] : facts.labels)
+    Statement(database_, "INSERT INTO labels VALUES (?, ?, ?)").with(run, key, value).next();
+  for (const auto& [path, commit] : facts.repositories)
+    Statement(database_, "INSERT INTO repositories VALUES (?, ?, ?)")
+        .with(run, path, commit)
+        .next();
+  insert_results(run, facts.pool, comparison);
+}
+
+void Store::insert_results(std::int64_t run, const std::string& pool,
+                           const Comparison& comparison) {
+  Statement series(database_,
+                   "INSERT INTO series VALUES (NULL, ?, ?, ?, ?, ?) "
+                   "ON CONFLICT (benchmark, metric, unit, variant) DO UPDATE SET better = "
+                   "excluded.better RETURNING id");
+  Statement add(database_, "INSERT OR IGNORE INTO results VALUES (?, ?, ?, ?, ?, ?, ?, ?)");
+  const std::int64_t here = machine_id(comparison.machine, pool);
+  for (const Result& result : comparison.results) {
+    if (!belongs_in_a_trend(result)) continue;
+    const std::int64_t id =
+        series
+            .with(result.benchmark, result.metric, result.unit, variant_of(result),
+                  result.better ? name_of(*result.better) : std::string())
+            .first();
+    const auto& interval = result.interval;
+    add.with(id, run, result.job ? machine_id(result.job->machine, pool) : here,
+             std::optional(result.sides.head.median), result.change,
+             interval ? interval->low : result.change, interval ? interval->high : result.change,
+             std::optional(result.threshold))
+        .next();
+  }
+}
+
+std::vector<StoredRun> Store::runs() const {
+  if (is_empty_) return {};
+  const Transaction reading(database_, false);
+  auto commits = read_commits(database_);
+  auto machines = read_machines(database_);
+  Statement labels(database_, "SELECT key, value FROM labels WHERE run = ?");
+  Statement repositories(database_, "SELECT path, head FROM repositories WHERE run = ?");
+  std::vector<StoredRun> all;
+  for (Statement row(database_,
+                     "SELECT id, hash, started, machine, type, base, head, branch FROM runs ORDER "
+                     "BY started, id");
+       row.next();) {
+    const auto& [machine, pool] = machines[row.integer(3)];
+    const auto type = named<RunType>(row.text(4));
+    if (!type) throw database_.damaged("a run has the type " + quote(row.text(4)));
+    RunFacts facts{*type, {commits[row.text(5)], commits[row.text(6)]}, row.text(7), pool};
+    for (labels.with(row.integer(0)); labels.next();) facts.labels[labels.text(0)] = labels.text(1);
+    for (repositories.with(row.integer(0)); repositories.next();)
+      facts.repositories[repositories.text(0)] = repositories.text(1);
+    all.push_back({row.integer(0), row.text(1), row.text(2), machine, std::move(facts)});
+  }
+  return all;
+}
+
+std::string Store::report_text(const StoredRun& run) const {
+  Statement row(database_, "SELECT json FROM reports WHERE run = ?");
+  std::string text = row.with(run.id).next() ? row.text(0) : "";
+  if (git::hash_text(text) != run.hash)
+    throw database_.damaged(fmt::format("the report of run {} is not as it was stored", run.id));
+  return text;
+}
+
+Comparison Store::report_of(const StoredRun& run) const {
+  return archive::from_json(report_text(run), database_.file());
+}
+
+std::set<std::string> Store::benchmarks_of(const RunFacts& facts, const Machine& machine) const {
+  Statement row(database_,
+                "SELECT benchmark FROM runs JOIN machines ON machines.id = runs.machine "
+                "JOIN results ON run = runs.id JOIN series ON series.id = results.series "
+                "WHERE head = ? AND type = ? AND (cpu, cores, gibibytes, os, architecture, pool) = "
+                "(?, ?, ?, ?, ?, ?)");
+  row.with(facts.commits.head.id, name_of(facts.type), machine.cpu,
+           static_cast<std::int64_t>(machine.cores), gibibytes_of(machine), machine.os,
+           machine.architecture, facts.pool);
+  std::set<std::string> names;
+  while (row.next()) names.insert(row.text(0));
+  return names;
+}
+
+std::map<std::string, CommitFacts> read_commits(const Database& database) {
+  std::map<std::string, CommitFacts> all;
+  for (Statement row(database, "SELECT id, subject, date, parent, depth FROM commits"); row.next();)
+    all[row.text(0)] = {row.text(0), row.text(1), row.integer(2), row.text(3), row.integer(4)};
+  return all;
+}
+
+std::map<std::int64_t, std::pair<Machine, std::string>> read_machines(const Database& database) {
+  std::map<std::int64_t, std::pair<Machine, std::string>> all;
+  for (Statement row(database,
+                     "SELECT id, cpu, os, architecture, cores, gibibytes, pool FROM machines");
+       row.next();) {
+    all[row.integer(0)] = {
+        {"", row.text(1), row.text(2), row.text(3), static_cast<std::uint64_t>(row.integer(4)),
+         static_cast<std::uint64_t>(row.integer(5)) * gibibyte},
+        row.text(6)};
+  }
+  return all;
+}
+
+}  // namespace perfgate::history

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "core/history.hpp"
+#include "history/database.hpp"
+
+namespace perfgate::history {
+
+// A history file. It is locked only while a call lasts, so many gates can share it.
+class Store {
+ public:
+  enum class Use { read, write };
+  // Throws Error, and leaves the file alone, if it is damaged or newer. To write, it is created.
+  Store(const fs::path& file, Use use);
+
+  // In one transaction.
+  void add(const RunFacts& facts, const Comparison& comparison);
+  // Adds the runs that are not here yet, in one transaction. Returns how many those were.
+  std::size_t merge(const Store& other);
+
+  // In the order in which they started.
+  [[nodiscard]] std::vector<StoredRun> runs() const;
+  [[nodiscard]] Comparison report_of(const StoredRun& run) const;
+  // The benchmarks that runs of this type, commit and pool have results for, from this machine.
+  [[nodiscard]] std::set<std::string> benchmarks_of(const RunFacts& facts,
+                                                    const Machine& machine) const;
+
+  [[nodiscard]] bool is_empty() const { return is_empty_; }
+  [[nodiscard]] const Database& database() const { return database_; }
+
+ private:
+  [[nodiscard]] std::string report_text(const StoredRun& run) const;
+  void insert(const RunFacts& facts, const Comparison& comparison, const std::string& report);
+  void insert_results(std::int64_t run, const std::string& pool, const Comparison& comparison);
+  std::int64_t machine_id(const Machine& machine, const std::string& pool);
+
+  Database database_;
+  bool is_empty_ = false;
+};
+
+// It has samples of head, and is not a second result against the anchor.
+bool belongs_in_a_trend(const Result& result);
+
+// By id.
+std::map<std::string, CommitFacts> read_commits(const Database& database);
+// Each with its pool.
+std::map<std::int64_t, std::pair<Machine, std::string>> read_machines(const Database& database);
+
+}  // namespace perfgate::history

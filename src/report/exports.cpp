@@ -1,0 +1,97 @@
+#include "report/exports.hpp"
+
+#include <csv.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "archive/json_parts.hpp"
+#include "core/text.hpp"
+
+namespace perfgate::report {
+namespace {
+
+// A spreadsheet takes a leading ' to mean text, where it would otherwise see a formula.
+std::string csv_cell(const std::string& value) {
+  std::string text = printable_line(value);
+  if (trim(text).find_first_of("=+-@") == 0) text = fmt::format("'{}", text);
+  if (text.find_first_of(",;\"") == std::string::npos) return text;
+  std::string quoted(csv_write(nullptr, 0, text.data(), text.size()), ' ');
+  csv_write(quoted.data(), quoted.size(), text.data(), text.size());
+  return quoted;
+}
+
+std::string csv_cells(std::vector<std::string> cells) {
+  for (std::string& cell : cells) cell = csv_cell(cell);
+  return join(cells, ",");
+}
+
+std::string pairs_text(const Labels& labels) {
+  std::vector<std::string> pairs;
+  for (const auto& [key, value] : labels) pairs.push_back(fmt::format("{}={}", key, value));
+  return join(pairs, " ");
+}
+
+// Bencher's own name where it has one, and the factor to that measure's unit.
+std::pair<std::string, double> bencher_measure(const Result& result) {
+  if (result.unit == "s" && (result.metric == "time" || result.metric == "wall_time"))
+    return {"latency", 1e9};
+  return {replace_all(result.metric, "_", "-"), result.unit == "s" ? 1e9 : 1};
+}
+
+}  // namespace
+
+std::string csv_heading() {
+  return "commit,date,branch,type,started,pool,labels,repositories,cpu,cores,os,benchmark,metric,"
+         "unit,value\n";
+}
+
+std::string csv_rows(const StoredRun& run, const Comparison& report) {
+  const RunFacts& facts = run.facts;
+  std::string rows;
+  for (const Result& result : report.results) {
+    const Machine& machine = result.job ? result.job->machine : report.machine;
+    const std::string start =
+        csv_cells({facts.commits.head.id, utc_time(facts.commits.head.date), facts.branch,
+                   name_of(facts.type), run.started, facts.pool, pairs_text(facts.labels),
+                   pairs_text(facts.repositories), machine.cpu, std::to_string(machine.cores),
+                   machine.os, result.benchmark, result.metric, result.unit});
+    for (const double value : result.sides.head.samples)
+      rows += fmt::format("{},{}\n", start, value);
+  }
+  return rows;
+}
+
+// Its readers drop the first row of a name as a warm-up.
+std::string to_benchview(const std::vector<Result>& results) {
+  std::string rows;
+  for (const Result& result : results) {
+    const Summary& head = result.sides.head;
+    if (result.unit != "s") continue;
+    std::string name = result.metric == "time" || result.metric == "wall_time"
+                           ? result.benchmark
+                           : result.benchmark + "/" + result.metric;
+    // The format has no quoting.
+    std::replace_if(
+        name.begin(), name.end(), [](char c) { return c == ',' || c == ';' || c == '"'; }, '_');
+    std::vector values{head.dropped.empty() ? head.samples.front() : head.dropped.front()};
+    values.insert(values.end(), head.samples.begin(), head.samples.end());
+    for (const double value : values)
+      rows += fmt::format("{},{:.12g}\n", csv_cells({"default", "perfgate", name}), value * 1e3);
+  }
+  return rows;
+}
+
+std::string to_bencher(const std::vector<Result>& results) {
+  Json::Value json(Json::objectValue);
+  for (const Result& result : results) {
+    const auto [name, factor] = bencher_measure(result);
+    Json::Value& measure = json[result.benchmark][name];
+    measure["value"] = result.sides.head.median * factor;
+    measure["lower_value"] = result.sides.head.min * factor;
+    measure["upper_value"] = result.sides.head.max * factor;
+  }
+  return archive::json_text(json);
+}
+
+}  // namespace perfgate::report

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/history.hpp"
+
+// Stored results, for other tools.
+namespace perfgate::report {
+
+std::string csv_heading();
+// A row for each of head's samples.
+std::string csv_rows(const StoredRun& run, const Comparison& report);
+
+// These two hold one commit.
+std::string to_benchview(const std::vector<Result>& results);
+std::string to_bencher(const std::vector<Result>& results);
+
+}  // namespace perfgate::report

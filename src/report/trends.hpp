@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+
+#include "core/history.hpp"
+
+namespace perfgate::report {
+
+std::string to_terminal(const History& history);
+
+// One self-contained page.
+std::string to_html(const History& history);
+
+}  // namespace perfgate::report
