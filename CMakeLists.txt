@@ -21,6 +21,7 @@ add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion
                     -Wno-missing-field-initializers $<$<BOOL:${PERFGATE_WERROR}>:-Werror>)
 
 include(cmake/Dependencies.cmake)
+include(cmake/Unity.cmake)
 add_subdirectory(src)
 include(cmake/Packaging.cmake)
 

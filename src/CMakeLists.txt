@@ -4,6 +4,7 @@ set(launcher_sources ${CMAKE_CURRENT_SOURCE_DIR}/process/launcher_main.cpp
                      ${CMAKE_CURRENT_SOURCE_DIR}/process/launcher_rank.cpp
                      ${CMAKE_CURRENT_SOURCE_DIR}/process/launcher_watch.cpp)
 add_executable(perfgate_launcher ${launcher_sources})
+set_target_properties(perfgate_launcher PROPERTIES UNITY_BUILD OFF)
 target_include_directories(perfgate_launcher PRIVATE .)
 target_compile_options(perfgate_launcher PRIVATE -fno-exceptions -fno-sanitize=all)
 target_link_options(perfgate_launcher PRIVATE -static -s -fno-sanitize=all)
@@ -18,6 +19,8 @@ embed_files(${CMAKE_CURRENT_BINARY_DIR}/embedded_files.cpp policies/*.toml src/r
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(REMOVE_ITEM sources ${launcher_sources} ${CMAKE_CURRENT_SOURCE_DIR}/cli/main.cpp)
 add_library(perfgate_library STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/embedded_files.cpp)
+set_source_files_properties(config/table.cpp process/spawn.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+unite_by_folder(perfgate_library ${sources})
 add_dependencies(perfgate_library perfgate_launcher)
 target_include_directories(perfgate_library PUBLIC .)
 target_compile_definitions(perfgate_library PRIVATE PERFGATE_VERSION="${PROJECT_VERSION}")

@@ -17,6 +17,10 @@ set_source_files_properties(support/main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS 
 set_source_files_properties(calibration/simulation.cpp PROPERTIES
   SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS -O2)
 
+set_source_files_properties(support/main.cpp calibration/simulation.cpp PROPERTIES
+  SKIP_UNITY_BUILD_INCLUSION ON)
+unite_by_folder(perfgate_tests ${sources})
+
 # Real harnesses, for the tests to drive.
 add_executable(catch2_program programs/catch2_program.cpp)
 target_link_libraries(catch2_program PRIVATE Catch2::Catch2 Threads::Threads)

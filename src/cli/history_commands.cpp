@@ -75,6 +75,7 @@ std::string export_runs(const Options& options) {
     Comparison stored = store.report_of(run);
     std::erase_if(stored.results, [&](const Result& result) {
       return !history::belongs_in_a_trend(result) ||
+             (format == "benchview" && result.unit != "s") ||
              !history::is_named(result.benchmark, options.request.measuring.selection.globs);
     });
     if (format == "csv") rows += report::csv_rows(run, stored);
@@ -82,7 +83,8 @@ std::string export_runs(const Options& options) {
   }
   if (latest.empty()) {
     throw Error("the history has no such results to export",
-                "check --filter and --commit; a private run needs --commit, except for csv");
+                "check --filter and --commit, which takes the start of an id and no branch or tag. "
+                "A private run needs --commit, except for csv; benchview takes times alone");
   }
   if (format == "csv") return report::csv_heading() + rows;
   std::vector<Result> results;
@@ -124,7 +126,7 @@ void record_and_store(const gate::Request& request, Progress& progress, Comparis
   Store store(request.history, Store::Use::write);
   const Machine machine = comparison.machine;
   gate::record(request,
-               {[&](const RunFacts& facts) { return store.benchmarks_of(facts, machine); },
+               {[&](const RunFacts& facts) { return store.has_run_like(facts, machine); },
                 [&](const RunFacts& facts, const Comparison& run) { store.add(facts, run); }},
                progress, comparison);
 }

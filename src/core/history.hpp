@@ -35,6 +35,7 @@ struct RunFacts {
   std::string pool;
   Labels labels;
   Labels repositories;  // The commit of each submodule or other repository, by its path.
+  std::string recipe;   // From `record`, if all went well: a hash of what it was asked to measure.
 };
 
 struct StoredRun {

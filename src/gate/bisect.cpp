@@ -91,6 +91,7 @@ void report_location(Location found, const Result& whole, Bisection& bisection,
   comparison.sources = evidence.sources;
   comparison.results = std::move(evidence.results);
   comparison.results.front().outcome = Outcome::fail;
+  comparison.results.front().notes.emplace_back("In the search, the limit is half of the loss.");
   comparison.scaling.clear();
   for (const std::string& notice : evidence.notices) add_once(comparison.notices, notice);
   for (const std::string& warning : evidence.warnings) add_once(comparison.warnings, warning);
@@ -140,7 +141,7 @@ void bisect(const Request& request, Progress& progress, Comparison& comparison) 
 
   Prober prober(repository, request, setup, overlay, suite[place].subject,
                 whole.better.value_or(Direction::lower), progress, bisection.steps);
-  report_location(locate_loss(repository, prober, line, loss_in(*whole.change, whole)), whole,
+  report_location(locate_loss(repository, prober, good, line, loss_in(*whole.change, whole)), whole,
                   bisection, comparison);
 }
 

@@ -1,9 +1,12 @@
 #include "gate/bisect_search.hpp"
 
+#include <fmt/format.h>
+
 #include <functional>
 #include <map>
 #include <utility>
 
+#include "core/text.hpp"
 #include "gate/line_of_commits.hpp"
 
 namespace perfgate::gate {
@@ -59,12 +62,14 @@ class Narrowing {
 
 class Search {
  public:
-  Search(Prober& prober, const std::vector<git::Commit>& line, double loss)
-      : prober_(prober), line_(line), loss_(loss) {}
+  // Each step is measured against `reference`.
+  Search(Prober& prober, const git::Commit& reference, const std::vector<git::Commit>& line,
+         double loss)
+      : prober_(prober), reference_(reference), line_(line), loss_(loss) {}
 
   Location run() {
     Narrowing halves(0, line_.size() - 1, [&](std::size_t place) -> std::optional<bool> {
-      const Probe probe = prober_.measure(line_.front(), line_[place], loss_ / 2);
+      const Probe probe = prober_.measure(reference_, line_[place], loss_ / 2);
       return probe.has_figure ? std::optional(probe.loss() > loss_ / 2) : std::nullopt;
     });
     // One step that noise turned sends the search to a commit that is then not confirmed.
@@ -84,7 +89,7 @@ class Search {
                    prober_.measure(line_[low], line_[high], loss_ / 2)};
     if (!found.evidence.has_figure) return found;
     const Result& result = found.evidence.result();
-    if (worst_loss_in(result) < share_of_a_cause * loss_ && high - low + 1 < line_.size()) {
+    if (worst_loss_in(result) < share_of_a_cause * loss_) {
       found.culprit = Culprit::spread;
     } else if (result.verdict == Verdict::regressed) {
       found.culprit = high == low + 1 ? Culprit::commit : Culprit::unmeasurable;
@@ -118,28 +123,60 @@ class Search {
   }
 
   Prober& prober_;
+  const git::Commit& reference_;
   const std::vector<git::Commit>& line_;
   double loss_;
 };
 
+// What a merged branch is to be measured against, if it has the loss. The merge's other parent is
+// best, as the branch may also have changes that the main line had already, such as a backport.
+std::optional<git::Commit> reference_for(Prober& prober, const git::Commit& parent,
+                                         const std::vector<git::Commit>& branch, double loss,
+                                         std::vector<std::string>& notices) {
+  const auto has_loss = [&](const git::Commit& base, const git::Commit& head) {
+    const Probe probe = prober.measure(base, head, loss / 2);
+    if (!probe.has_figure)
+      add_once(
+          notices,
+          "The branch that this commit merges could not be measured, so the cause may lie in it.");
+    return probe.has_figure && probe.loss() > loss / 2;
+  };
+  const git::Commit& fork = branch.front();
+  if (fork.id != parent.id && has_loss(parent, branch.back()) && !has_loss(parent, fork))
+    return parent;
+  return has_loss(fork, branch.back()) ? std::optional(fork) : std::nullopt;
+}
+
 }  // namespace
 
 Location locate_loss(const git::Repository& repository, Prober& prober,
-                     const std::vector<git::Commit>& line, double loss) {
-  Location found = Search(prober, line, loss).run();
+                     const git::Commit& reference, const std::vector<git::Commit>& line,
+                     double loss) {
+  Location found = Search(prober, reference, line, loss).run();
   if (found.culprit != Culprit::commit) return found;
+  const git::Commit parent = found.range.front();
+  auto& notices = found.evidence.comparison.notices;
   // If no merged branch has the loss by itself, it is the merge's own.
   for (const std::string& id : repository.parent_ids(found.range.back())) {
-    if (id == found.range.front().id) continue;
+    if (id == parent.id) continue;
     const git::Commit tip = repository.resolve(id);
-    const auto fork = repository.merge_base(found.range.front(), tip);
+    const auto fork = repository.merge_base(parent, tip);
     if (!fork || fork->id == id) continue;
-    const Probe branch = prober.measure(*fork, tip, loss / 2);
-    if (!branch.has_figure) {
-      found.evidence.comparison.notices.emplace_back(
-          "The branch that this commit merges could not be measured, so the cause may lie in it.");
-    } else if (branch.loss() > loss / 2) {
-      return locate_loss(repository, prober, line_of_commits(repository, *fork, tip), loss);
+    const std::vector<git::Commit> branch = line_of_commits(repository, *fork, tip);
+    const auto against = reference_for(prober, parent, branch, loss, notices);
+    if (!against) continue;
+    Location inner = locate_loss(repository, prober, *against, branch, loss);
+    if (!inner.evidence.has_figure) continue;
+    if (worst_loss_in(inner.evidence.result()) < share_of_a_cause * loss) {
+      found.culprit = Culprit::spread;
+      found.range.insert(found.range.end() - 1, inner.range.begin() + 1, inner.range.end());
+    } else if (inner.evidence.loss() <= 2 * found.evidence.loss()) {
+      return inner;
+    } else {
+      notices.push_back(fmt::format(
+          "In the merged branch, {:.10} loses far more than the merge does, so it was not "
+          "taken for the cause.",
+          inner.range.back().id));
     }
   }
   return found;

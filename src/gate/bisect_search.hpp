@@ -12,8 +12,10 @@ struct Location {
   Probe evidence;                  // From one end of the range to the other.
 };
 
-// Where `loss` arose in `line`, whose first commit is free of it and whose last has it.
+// Where `loss` arose in `line`, whose first commit is free of it and whose last has it, both
+// against `reference`.
 Location locate_loss(const git::Repository& repository, Prober& prober,
-                     const std::vector<git::Commit>& line, double loss);
+                     const git::Commit& reference, const std::vector<git::Commit>& line,
+                     double loss);
 
 }  // namespace perfgate::gate

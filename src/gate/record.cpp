@@ -80,13 +80,14 @@ class Recorder {
               Comparison& run) const {
     const Stopwatch watch;
     workspace::Contents head = contents_of(repository_, {source.commit});
-    const RunFacts facts = facts_of_commit(repository_, request_, setup_.plan, source, head);
+    RunFacts facts = facts_of_commit(repository_, request_, setup_.plan, source, head);
+    facts.recipe = recipe();
+    if (skips_stored && keeper_.has_run_like(facts)) return false;
     head.files =
         workspace::apply_overlay(std::move(head.files), overlay, project_.build, project_.folder);
     Sides<workspace::Contents> contents{head, head};
     Setup setup = setup_;
     setup.expand(request_.measuring.selection, &project_, &contents);
-    if (skips_stored && is_stored(setup, keeper_.benchmarks_stored(facts))) return false;
 
     progress_.step(fmt::format("recording {:.10} {}", source.commit, source.subject));
     run.sources.head = source;
@@ -97,6 +98,7 @@ class Recorder {
     run.seconds = watch.seconds();
     const bool has_values = std::any_of(run.results.begin(), run.results.end(),
                                         [](const Result& result) { return !result.fault; });
+    if (run.verdict != Outcome::pass) facts.recipe.clear();
     if (has_values) keeper_.store(facts, run);
     if (run.results.empty())
       throw Error("nothing was measured", "check --filter against 'perfgate list'");
@@ -104,13 +106,13 @@ class Recorder {
   }
 
  private:
-  [[nodiscard]] bool is_stored(const Setup& setup, const std::set<std::string>& stored) const {
-    const auto& all = setup.expanded.benchmarks;
-    return std::all_of(all.begin(), all.end(), [&](const config::Benchmark& benchmark) {
-      const auto member = stored.lower_bound(benchmark.name + "/");
-      return !request_.measuring.selection.may_pick(benchmark) || stored.contains(benchmark.name) ||
-             (member != stored.end() && member->starts_with(benchmark.name + "/"));
-    });
+  [[nodiscard]] std::string recipe() const {
+    std::vector<std::string> parts = request_.measuring.selection.globs;
+    parts.insert(parts.end(), {setup_.plan.build.definition, request_.build, request_.format,
+                               request_.count_instructions ? "instructions" : ""});
+    for (const config::Benchmark& benchmark : setup_.plan.benchmarks)
+      parts.insert(parts.end(), {benchmark.name, benchmark.definition});
+    return git::hash_text(join(parts, "\n"));
   }
 
   void summarise(const std::vector<measure::Measured>& all, Comparison& run) const {
@@ -179,6 +181,9 @@ void record(const Request& request, const Keeper& keeper, Progress& progress,
   const std::string name = request.names.head.empty() ? "HEAD" : request.names.head;
   if (const auto dots = name.find(".."); dots != std::string::npos) {
     const std::string last = name.substr(dots + 2);
+    if (dots == 0 || last.starts_with('.'))
+      throw Error(quote(name) + " is no range to record",
+                  "write A..B, with two dots and the older commit first");
     return record_range(repository, recorder, {name.substr(0, dots), last.empty() ? "HEAD" : last},
                         comparison);
   }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <set>
 
 #include "core/history.hpp"
 #include "core/progress.hpp"
@@ -11,7 +10,7 @@ namespace perfgate::gate {
 
 // The history, as `record` needs it.
 struct Keeper {
-  std::function<std::set<std::string>(const RunFacts&)> benchmarks_stored;
+  std::function<bool(const RunFacts&)> has_run_like;
   std::function<void(const RunFacts&, const Comparison&)> store;
 };
 

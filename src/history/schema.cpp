@@ -15,7 +15,7 @@ CREATE TABLE commits (id TEXT PRIMARY KEY, subject TEXT, date INTEGER, parent TE
 CREATE TABLE machines (id INTEGER PRIMARY KEY, cpu TEXT, cores INTEGER, gibibytes INTEGER, os TEXT,
   architecture TEXT, pool TEXT, UNIQUE (cpu, cores, gibibytes, os, architecture, pool));
 CREATE TABLE runs (id INTEGER PRIMARY KEY, hash TEXT UNIQUE, type TEXT, head TEXT, base TEXT,
-  branch TEXT, started TEXT, machine INTEGER);
+  branch TEXT, started TEXT, machine INTEGER, recipe TEXT);
 CREATE TABLE reports (run INTEGER PRIMARY KEY, json TEXT);
 CREATE TABLE labels (run INTEGER, key TEXT, value TEXT, PRIMARY KEY (run, key));
 CREATE TABLE repositories (run INTEGER, path TEXT, head TEXT, PRIMARY KEY (run, path));
@@ -23,7 +23,6 @@ CREATE TABLE series (id INTEGER PRIMARY KEY, benchmark TEXT, metric TEXT, unit T
   better TEXT, UNIQUE (benchmark, metric, unit, variant));
 CREATE TABLE results (series INTEGER, run INTEGER, machine INTEGER, median REAL, change REAL,
   low REAL, high REAL, threshold REAL, PRIMARY KEY (series, run)) WITHOUT ROWID;
-CREATE INDEX results_by_run ON results (run);
 )";
 
 }  // namespace
@@ -44,7 +43,8 @@ bool check_format(const Database& database) {
         "use a newer perfgate");
   }
   if (version < 1) throw database.damaged("it has no format version");
-  if (bytes % Statement(database, "PRAGMA page_size").first() != 0 || pages == 0)
+  const std::int64_t page = Statement(database, "PRAGMA page_size").first();
+  if (page == 0 || pages == 0 || bytes % page != 0)
     throw database.damaged("it ends in the middle of a page");
   Statement check(database, "PRAGMA quick_check(1)");
   if (check.next() && check.text(0) != "ok") throw database.damaged(check.text(0));

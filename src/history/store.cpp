@@ -42,7 +42,10 @@ bool belongs_in_a_trend(const Result& result) {
 
 Store::Store(const fs::path& file, Use use) : database_(ready(file, use), use == Use::write) {
   is_empty_ = !check_format(database_) && use == Use::read;
-  if (use == Use::write) create_tables(database_);
+  if (use == Use::read) return;
+  create_tables(database_);
+  // Runs must not pile up in a file that can no longer be exported or merged.
+  for (const StoredRun& run : runs()) static_cast<void>(report_text(run));
 }
 
 void Store::add(const RunFacts& facts, const Comparison& comparison) {
@@ -80,9 +83,10 @@ void Store::insert(const RunFacts& facts, const Comparison& comparison, const st
   const std::string hash = git::hash_text(report);
   if (Statement(database_, "SELECT id FROM runs WHERE hash = ?").with(hash).first() != 0) return;
   const std::int64_t run =
-      Statement(database_, "INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?) RETURNING id")
+      Statement(database_, "INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id")
           .with(hash, name_of(facts.type), facts.commits.head.id, facts.commits.base.id,
-                facts.branch, comparison.started, machine_id(comparison.machine, facts.pool))
+                facts.branch, comparison.started, machine_id(comparison.machine, facts.pool),
+                facts.recipe)
           .first();
   Statement(database_, "INSERT INTO reports VALUES (?, ?)").with(run, report).next();
   Statement add_commit(database_,
@@ -133,14 +137,17 @@ std::vector<StoredRun> Store::runs() const {
   Statement labels(database_, "SELECT key, value FROM labels WHERE run = ?");
   Statement repositories(database_, "SELECT path, head FROM repositories WHERE run = ?");
   std::vector<StoredRun> all;
-  for (Statement row(database_,
-                     "SELECT id, hash, started, machine, type, base, head, branch FROM runs ORDER "
-                     "BY started, id");
+  for (Statement row(
+           database_,
+           "SELECT id, hash, started, machine, type, base, head, branch, recipe FROM runs ORDER "
+           "BY started, id");
        row.next();) {
     const auto& [machine, pool] = machines[row.integer(3)];
     const auto type = named<RunType>(row.text(4));
     if (!type) throw database_.damaged("a run has the type " + quote(row.text(4)));
-    RunFacts facts{*type, {commits[row.text(5)], commits[row.text(6)]}, row.text(7), pool};
+    RunFacts facts{
+        *type,      {commits[row.text(5)], commits[row.text(6)]}, row.text(7), pool, {}, {},
+        row.text(8)};
     for (labels.with(row.integer(0)); labels.next();) facts.labels[labels.text(0)] = labels.text(1);
     for (repositories.with(row.integer(0)); repositories.next();)
       facts.repositories[repositories.text(0)] = repositories.text(1);
@@ -161,18 +168,15 @@ Comparison Store::report_of(const StoredRun& run) const {
   return archive::from_json(report_text(run), database_.file());
 }
 
-std::set<std::string> Store::benchmarks_of(const RunFacts& facts, const Machine& machine) const {
-  Statement row(database_,
-                "SELECT benchmark FROM runs JOIN machines ON machines.id = runs.machine "
-                "JOIN results ON run = runs.id JOIN series ON series.id = results.series "
-                "WHERE head = ? AND type = ? AND (cpu, cores, gibibytes, os, architecture, pool) = "
-                "(?, ?, ?, ?, ?, ?)");
-  row.with(facts.commits.head.id, name_of(facts.type), machine.cpu,
-           static_cast<std::int64_t>(machine.cores), gibibytes_of(machine), machine.os,
-           machine.architecture, facts.pool);
-  std::set<std::string> names;
-  while (row.next()) names.insert(row.text(0));
-  return names;
+bool Store::has_run_like(const RunFacts& facts, const Machine& machine) const {
+  return Statement(database_,
+                   "SELECT 1 FROM runs JOIN machines ON machines.id = machine "
+                   "WHERE (head, type, recipe, cpu, cores, gibibytes, os, architecture, pool) = "
+                   "(?, ?, ?, ?, ?, ?, ?, ?, ?)")
+             .with(facts.commits.head.id, name_of(facts.type), facts.recipe, machine.cpu,
+                   static_cast<std::int64_t>(machine.cores), gibibytes_of(machine), machine.os,
+                   machine.architecture, facts.pool)
+             .first() != 0;
 }
 
 std::map<std::string, CommitFacts> read_commits(const Database& database) {

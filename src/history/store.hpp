@@ -1,6 +1,6 @@
 #pragma once
 
-#include <set>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -24,9 +24,8 @@ class Store {
   // In the order in which they started.
   [[nodiscard]] std::vector<StoredRun> runs() const;
   [[nodiscard]] Comparison report_of(const StoredRun& run) const;
-  // The benchmarks that runs of this type, commit and pool have results for, from this machine.
-  [[nodiscard]] std::set<std::string> benchmarks_of(const RunFacts& facts,
-                                                    const Machine& machine) const;
+  // Of this commit, type, recipe and pool, from this machine.
+  [[nodiscard]] bool has_run_like(const RunFacts& facts, const Machine& machine) const;
 
   [[nodiscard]] bool is_empty() const { return is_empty_; }
   [[nodiscard]] const Database& database() const { return database_; }

@@ -57,6 +57,7 @@ void fill_from_links(Trend& trend, const ByCommit<Link>& links, const Commits& c
   std::map<std::size_t, double> levels{{links.begin()->second.front().base, 1.0}};
   trend.points.push_back({commits[levels.begin()->first], 1.0});
   for (const auto& [commit, runs] : links) {
+    const double before = trend.points.back().value;
     std::vector<double> reached;
     bool is_joined = false;
     bool is_step = true;
@@ -64,11 +65,13 @@ void fill_from_links(Trend& trend, const ByCommit<Link>& links, const Commits& c
       auto from = levels.upper_bound(link.base);
       if (from != levels.begin()) --from;
       is_joined = is_joined || from->first == link.base;
-      reached.push_back(from->second * (1 + link.change));
+      // Its base may lie before or after a step that the chain has made since.
+      const bool is_ambiguous =
+          from->first != link.base && std::abs(before / from->second - 1) > link.threshold / 2;
+      reached.push_back(is_ambiguous ? before : from->second * (1 + link.change));
       is_step = is_step && (link.proven > link.threshold / 2 ||
                             (link.proven > 0 && std::abs(link.change) > outstanding));
     }
-    const double before = trend.points.back().value;
     const double level = levels[commit] = stats::median(reached);
     trend.gaps += is_joined ? 0 : 1;
     // A link from further back may only repeat a step that the chain has made.

@@ -110,10 +110,10 @@ void compare_sides(Result& result, const Series& series, const Evidence& evidenc
 void check_limits(Result& result, const Rule& rule) {
   if (result.sides.head.samples.empty()) return;
   const double head = result.sides.head.get(rule.statistic);
-  const double rounding = std::abs(head) * 1e-12;  // From converting units.
-  if (rule.max && head - rounding > *rule.max) {
+  const double slack = std::abs(head) * 1e-12;  // From converting units.
+  if (rule.max && head - slack > *rule.max) {
     result.broken_limit = "max " + format_value(*rule.max, result.unit);
-  } else if (rule.min && head + rounding < *rule.min) {
+  } else if (rule.min && head + slack < *rule.min) {
     result.broken_limit = "min " + format_value(*rule.min, result.unit);
   } else {
     return;

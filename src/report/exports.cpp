@@ -67,7 +67,6 @@ std::string to_benchview(const std::vector<Result>& results) {
   std::string rows;
   for (const Result& result : results) {
     const Summary& head = result.sides.head;
-    if (result.unit != "s") continue;
     std::string name = result.metric == "time" || result.metric == "wall_time"
                            ? result.benchmark
                            : result.benchmark + "/" + result.metric;

@@ -12,7 +12,7 @@ std::string csv_heading();
 // A row for each of head's samples.
 std::string csv_rows(const StoredRun& run, const Comparison& report);
 
-// These two hold one commit.
+// These two hold one commit; benchview takes times alone.
 std::string to_benchview(const std::vector<Result>& results);
 std::string to_bencher(const std::vector<Result>& results);
 

@@ -19,7 +19,7 @@
 namespace perfgate::report {
 namespace {
 
-constexpr std::string_view plain;
+constexpr std::string_view unstyled;
 constexpr std::string_view bold = "1";
 constexpr std::string_view dim = "2";
 constexpr std::string_view red = "1;31";
@@ -29,7 +29,7 @@ constexpr std::string_view yellow = "33";
 std::string_view style_of(const Result& result) {
   if (result.outcome != Outcome::pass) return red;
   if (result.action == Action::ignore) return dim;
-  if (result.verdict == Verdict::ok) return plain;
+  if (result.verdict == Verdict::ok) return unstyled;
   return result.verdict == Verdict::improved ? green : yellow;
 }
 
@@ -37,7 +37,7 @@ class Page {
  public:
   explicit Page(bool colour) : colour_(colour) {}
 
-  void line(std::string_view text, std::string_view style = plain) {
+  void line(std::string_view text, std::string_view style = unstyled) {
     text_ += colour_ && !style.empty() ? fmt::format("\x1b[{}m{}\x1b[0m\n", style, text)
                                        : fmt::format("{}\n", text);
   }
@@ -80,7 +80,7 @@ void add_steps(const Bisection& bisection, Page& page) {
                     change_text(figures), interval_text(figures), printable_line(step.remark)});
   }
   const auto lines = align_columns(rows, "<<>><");
-  for (const auto& line : lines) page.line(line, &line == &lines.front() ? bold : plain);
+  for (const auto& line : lines) page.line(line, &line == &lines.front() ? bold : unstyled);
   page.gap();
 }
 
@@ -100,7 +100,7 @@ void add_noise_table(const Comparison& comparison, Page& page) {
                     footnotes.marks_for(result)});
   }
   const auto lines = align_columns(rows, "<<>>>>>><");
-  for (const auto& line : lines) page.line(line, &line == &lines.front() ? bold : plain);
+  for (const auto& line : lines) page.line(line, &line == &lines.front() ? bold : unstyled);
   page.gap();
   for (const auto& note : footnotes.take_lines()) page.line(note);
   page.gap();

@@ -15,7 +15,7 @@ constexpr std::size_t shortest_level = 3;
 constexpr double least_noise = 0.0005;
 
 // From the differences of neighbours, without the few large ones that steps and spikes make.
-double noise_of(Values values) {
+double noise_between_steps(Values values) {
   std::vector<double> jumps;
   for (std::size_t i = 1; i < values.size(); ++i)
     jumps.push_back(std::abs(values[i] - values[i - 1]));
@@ -117,7 +117,7 @@ std::vector<std::size_t> find_steps(Values values) {
   const bool has_logarithms = *lowest > 0;
   for (double& value : series)
     value = has_logarithms ? std::log(value) : value / std::max(-*lowest, *highest);
-  series = standardised(series, std::max(noise_of(series), least_noise));
+  series = standardised(series, std::max(noise_between_steps(series), least_noise));
 
   // A chance of 1% shared among the places for a step. The differences that give the noise are
   // worth about two thirds as many free values.

@@ -87,6 +87,23 @@ TEST_CASE("bisect enters the guilty merge and blames the merge for its own chang
   CHECK(suspects(box, box.gate("bisect start HEAD")) == "evil");
 }
 
+TEST_CASE("bisect blames neither a backport nor a part of the loss in a merged branch") {
+  const Sandbox box;
+  start_costs(box);
+  add_commits(box, "m", 2, "echo 400 >cost-shared");
+  box.sh("git checkout -q start");
+  add_commits(box, "s", 4, "echo 400 >cost-shared; case $n in 3) echo 110 >cost-1; esac");
+  const auto after_merging = [&](const std::string& tip, const std::string& more) {
+    box.sh(
+        fmt::format("git checkout -q m2; git merge -q --no-commit {}; echo {} >cost-2", tip, more));
+    box.commit("merge");
+    return suspects(box, box.gate("bisect m1 HEAD"));
+  };
+  CHECK(after_merging("s4", "0") == "s3");
+  CHECK(after_merging("s2", "110") == "merge");
+  CHECK_THAT(after_merging("s4", "90"), has("s3") && has("merge"));
+}
+
 TEST_CASE("bisect says when the loss is spread") {
   const Sandbox box;
   start_costs(box);

@@ -94,6 +94,28 @@ TEST_CASE("record goes on past a commit that it cannot measure") {
   CHECK(box.gate("history --history h.db").report["runs"].size() == 2);
 }
 
+TEST_CASE("record measures a commit again for other benchmarks") {
+  Sandbox box;
+  commit_a_step(box);
+  box.write("perfgate.toml",
+            scored_benchmark("b", "cat cost") + scored_benchmark("b/big", "cat n"));
+  CHECK_THAT(box.gate("record c0..c2 --history h.db --filter b/big").out, has("Recorded 2"));
+  CHECK_THAT(box.gate("record c0..c2 --history h.db").out, has("Recorded 2"));
+  CHECK_THAT(box.gate("record c0..c2 --history h.db").out, has("Recorded 0"));
+  box.sh("sed -i 's/samples/sampled/' h.db");
+  CHECK_THAT(box.gate("record --history h.db").err, has("is not as it was stored"));
+}
+
+TEST_CASE("a link that overlaps another does not undo its step") {
+  Sandbox box;
+  commit_a_step(box);
+  for (const std::string range : {"c6 c8", "c7 c9"})
+    CHECK(box.gate("compare --type rolling --history h.db " + range).status < 2);
+  const Json::Value chain = box.gate("history --history h.db").report["trends"][1];
+  CHECK(values_of(chain) == "1 1.2 1.2 ");
+  CHECK(chain["gaps"] == 1);
+}
+
 TEST_CASE("chained changes do not depend on the machine") {
   Sandbox box;
   commit_a_step(box);
@@ -194,7 +216,7 @@ TEST_CASE("a full disk loses nothing that was stored") {
   box.write("full", R"(#!/bin/sh -e
       mount -t tmpfs -o size=1m none $OUT
       $PERFGATE record c1 --history $OUT/h.db
-      for room in 0 16384 49152; do
+      for room in 0 4096 16384; do
         cat /dev/zero >$OUT/filler || truncate -s -$room $OUT/filler
         $PERFGATE record c2 --history $OUT/h.db || echo "status $?"
         rm $OUT/filler
