@@ -99,22 +99,24 @@ class Search {
 
   // Leaves out only what is shown to be flat.
   Location widen(std::size_t low, std::size_t high) {
-    const auto is_flat = [&](std::size_t from, std::size_t to) -> std::optional<bool> {
-      const Probe probe = prober_.measure(line_[from], line_[to], share_outside_a_range * loss_,
-                                          seconds_for_an_edge);
+    const auto is_flat = [&](const git::Commit& from, std::size_t to) -> std::optional<bool> {
+      const Probe probe =
+          prober_.measure(from, line_[to], share_outside_a_range * loss_, seconds_for_an_edge);
       if (!probe.has_figure) return std::nullopt;
       return worst_loss_in(probe.result()) <= share_outside_a_range * loss_;
     };
     const std::size_t last = line_.size() - 1;
     const std::size_t first_inside = Narrowing(0, high,
                                                [&](std::size_t place) {
-                                                 const auto flat = is_flat(0, place);
+                                                 const auto flat = is_flat(reference_, place);
                                                  return flat ? std::optional(!*flat) : flat;
                                                })
                                          .run()
                                          .first;
     const std::size_t last_inside =
-        Narrowing(low, last, [&](std::size_t place) { return is_flat(place, last); }).run().second;
+        Narrowing(low, last, [&](std::size_t place) { return is_flat(line_[place], last); })
+            .run()
+            .second;
     Location found = examine(first_inside, last_inside);
     if (last_inside > first_inside + 1) found.culprit = Culprit::spread;
     if (last_inside == first_inside + 1 && found.culprit == Culprit::spread)

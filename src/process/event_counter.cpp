@@ -11,6 +11,7 @@ std::optional<EventCounter> EventCounter::of_instructions() {
 }
 
 // Each child inherits the counter switched off, and its exec switches it on. We never exec.
+// Use it for one launch: now and then it misses a second.
 std::optional<EventCounter> EventCounter::of(std::uint32_t type, std::uint64_t event) {
   perf_event_attr wanted{};
   wanted.size = sizeof wanted;

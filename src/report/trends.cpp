@@ -101,7 +101,7 @@ std::string trend_chart(const Trend& trend) {
     return 165 - 140 * (value - range.low) / (range.high - range.low);
   };
   std::string svg =
-      R"(<svg width="900" height="195" viewBox="0 0 900 195" role="img" aria-label="The figure by commit" font-size="12" fill="currentColor">)";
+      R"(<svg width="915" height="195" viewBox="0 0 915 195" role="img" aria-label="The figure by commit" font-size="12" fill="currentColor">)";
   for (const double level : {range.low, (range.low + range.high) / 2, range.high}) {
     svg += fmt::format(
         R"(<path d="M92 {:.0f}H888" stroke="currentColor" opacity=".15"/><text x="88" y="{:.0f}" text-anchor="end">{}</text>)",

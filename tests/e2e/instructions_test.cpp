@@ -52,9 +52,10 @@ TEST_CASE("an event counter covers a program's children and not the gate") {
   CHECK(ours.back() == 'x');
   CHECK_FALSE(counter->total());
 
-  const auto total_after = [&](const std::string& script) {
+  const auto total_after = [](const std::string& script) {
+    const auto fresh = process::EventCounter::of(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS);
     CHECK_FALSE(process::run({.arguments = {"sh", "-c", script}, .directory = "/"}).failure);
-    return counter->total().value_or(0);
+    return fresh->total().value_or(0);
   };
   const double alone = total_after("true");
   CHECK(alone > 0);

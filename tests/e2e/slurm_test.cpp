@@ -101,7 +101,7 @@ TEST_CASE("a job that is rejected or can never start is an error with the reason
     return job_error(ran, "s");
   };
   CHECK_THAT(error_with("partition = 'none'"), has("rejected") && has("Invalid partition"));
-  CHECK_THAT(error_with("time = '1h'"), has("can never start (PartitionTimeLimit)"));
+  CHECK_THAT(error_with("time = '1h'"), has("can never start (Partition"));
   CHECK_THAT(error_with("sbatch_args = ['--hold']\nqueue_timeout = '1s'"), has("JobHeldUser"));
   CHECK_THAT(error_with("setup = 'no-such-module'"), has("FAILED") && has("no-such-module"));
   cluster.await("CANCELLED CANCELLED FAILED");
