@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Finds a step of +5% among 64 commits, in seeded tries. See docs/bisect.md.
+"""Finds a step of +5% among 64 commits, in seeded tries, two at a time. See docs/bisect.md.
 
 Usage: bisecting.py [TRIES]
 """
@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from common import PERFGATE, commit, compile_workload, print_table
@@ -40,15 +41,17 @@ def try_once(folder: Path, seed: int) -> tuple[bool, int, float]:
     )
     seconds = time.perf_counter() - start
     report = json.loads(done.stdout)
-    print(f"try {seed}, {seconds:.0f} s: {report.get('summary')}", file=sys.stderr)
-    return report["first_bad"] == ids[planted], len(builds.read_text()), seconds
+    outcome = report["first_bad"] == ids[planted], len(builds.read_text()), seconds
+    print(f"try {seed}: {outcome} {report.get('summary')}", file=sys.stderr)
+    return outcome
 
 
 def main() -> None:
     count = int(sys.argv[1]) if len(sys.argv) > 1 else 20
     with tempfile.TemporaryDirectory() as name:
         compile_workload("integer_loop", Path(name))
-        found, builds, seconds = zip(*(try_once(Path(name), seed) for seed in range(count)))
+        with ThreadPoolExecutor(2) as pool:
+            found, builds, seconds = zip(*pool.map(try_once, [Path(name)] * count, range(count)))
     print_table(
         [
             ["found", "builds, median", "most", "seconds, median", "most"],
