@@ -8,6 +8,8 @@
 #include <csignal>
 #include <cstdlib>
 
+#include "process/launcher_clock.hpp"
+
 namespace perfgate::process {
 namespace {
 
@@ -33,14 +35,14 @@ void kill_adopted_children() {
 std::int64_t kill_what_is_left(pid_t group) {
   while (waitpid(-1, nullptr, WNOHANG) > 0) {
   }
-  int pauses_left = 2000;
+  const std::int64_t give_up = nanoseconds_now() + 1'000'000'000;
   std::int64_t killed = 0;
   for (pid_t ended = 0; (ended = waitpid(-1, nullptr, WNOHANG)) >= 0;) {
     if (ended > 0) {
       ++killed;
       continue;
     }
-    if (--pauses_left < 0) break;
+    if (nanoseconds_now() > give_up) break;
     kill(-group, SIGKILL);
     kill_adopted_children();
     usleep(500);

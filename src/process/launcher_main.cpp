@@ -24,6 +24,7 @@
 #include <initializer_list>
 
 #include "process/launcher_children.hpp"
+#include "process/launcher_clock.hpp"
 #include "process/launcher_protocol.hpp"
 #include "process/launcher_rank.hpp"
 #include "process/launcher_watch.hpp"
@@ -31,6 +32,7 @@
 namespace {
 
 namespace protocol = perfgate::process::protocol;
+using perfgate::process::nanoseconds_now;
 using protocol::Ending;
 
 constexpr int gate_socket = 3;
@@ -44,12 +46,6 @@ void stop_program(int signal) {
   stop_signal = signal;
   kill(-program_pid, SIGKILL);
   kill(program_pid, SIGKILL);
-}
-
-std::int64_t nanoseconds_now() {
-  timespec now{};
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return now.tv_sec * 1'000'000'000LL + now.tv_nsec;
 }
 
 std::int64_t microseconds(timeval time) {

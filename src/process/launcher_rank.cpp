@@ -11,9 +11,9 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
-#include <ctime>
 
 #include "process/launcher_children.hpp"
+#include "process/launcher_clock.hpp"
 #include "process/launcher_protocol.hpp"
 
 namespace perfgate::process {
@@ -25,12 +25,6 @@ volatile std::sig_atomic_t timed_out = 0;
 void end_rank(int /*signal*/) {
   timed_out = 1;
   kill(rank_pid, SIGKILL);
-}
-
-double seconds_now() {
-  timespec now{};
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return static_cast<double>(now.tv_sec) + static_cast<double>(now.tv_nsec) / 1e9;
 }
 
 double seconds_of(timeval time) {
@@ -49,7 +43,7 @@ bool has_pmi() {
 
 int run_as_rank(char** argv) {
   prctl(PR_SET_CHILD_SUBREAPER, 1);
-  const double start = seconds_now();
+  const std::int64_t start = nanoseconds_now();
   const pid_t pid = fork();
   if (pid <= 0) {
     if (pid == 0) execvp(argv[1], argv + 1);
@@ -66,7 +60,8 @@ int run_as_rank(char** argv) {
   rusage usage{};
   while (wait4(pid, &status, 0, &usage) < 0 && errno == EINTR) {
   }
-  dprintf(STDERR_FILENO, "\n%s %.9f %.6f %ld %d %d\n", protocol::rank_marker, seconds_now() - start,
+  dprintf(STDERR_FILENO, "\n%s %.9f %.6f %ld %d %d\n", protocol::rank_marker,
+          static_cast<double>(nanoseconds_now() - start) / 1e9,
           seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime), usage.ru_maxrss, timed_out,
           has_pmi() ? 1 : 0);
   std::signal(SIGALRM, SIG_IGN);
