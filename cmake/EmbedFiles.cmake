@@ -10,7 +10,7 @@ function(embed_files output)
     string(APPEND entries "    {\"${name}\", R\"embedded(${text})embedded\"},\n")
   endforeach()
   file(CONFIGURE OUTPUT ${output} @ONLY CONTENT [[
-#include "core/embedded.hpp"
+#include "util/embedded.hpp"
 
 const std::map<std::string, std::string_view>& perfgate::embedded_files() {
   static const std::map<std::string, std::string_view> files{

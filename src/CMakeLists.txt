@@ -1,25 +1,23 @@
 # Static, so that it starts fast and small. It is embedded in perfgate, not installed.
-set(launcher_sources ${CMAKE_CURRENT_SOURCE_DIR}/process/launcher_main.cpp
-                     ${CMAKE_CURRENT_SOURCE_DIR}/process/launcher_children.cpp
-                     ${CMAKE_CURRENT_SOURCE_DIR}/process/launcher_rank.cpp
-                     ${CMAKE_CURRENT_SOURCE_DIR}/process/launcher_watch.cpp)
+file(GLOB launcher_sources CONFIGURE_DEPENDS os/launcher/*.cpp)
 add_executable(perfgate_launcher ${launcher_sources})
 set_target_properties(perfgate_launcher PROPERTIES UNITY_BUILD OFF)
 target_include_directories(perfgate_launcher PRIVATE .)
 target_compile_options(perfgate_launcher PRIVATE -fno-exceptions -fno-sanitize=all)
 target_link_options(perfgate_launcher PRIVATE -static -s -fno-sanitize=all)
 set(launcher_file ${CMAKE_CURRENT_BINARY_DIR}/perfgate_launcher)
-set_source_files_properties(process/spawn.cpp PROPERTIES
+set_source_files_properties(os/process/spawn.cpp PROPERTIES
   COMPILE_DEFINITIONS PERFGATE_LAUNCHER_FILE="${launcher_file}"
   OBJECT_DEPENDS ${launcher_file})
 
 include(${PROJECT_SOURCE_DIR}/cmake/EmbedFiles.cmake)
-embed_files(${CMAKE_CURRENT_BINARY_DIR}/embedded_files.cpp policies/*.toml src/report/page.* templates/*)
+embed_files(${CMAKE_CURRENT_BINARY_DIR}/embedded_files.cpp policies/*.toml src/report/html/page.css
+            src/report/html/page.js templates/*)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(REMOVE_ITEM sources ${launcher_sources} ${CMAKE_CURRENT_SOURCE_DIR}/cli/main.cpp)
 add_library(perfgate_library STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/embedded_files.cpp)
-set_source_files_properties(config/table.cpp process/spawn.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(config/table.cpp os/process/spawn.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 unite_by_folder(perfgate_library ${sources})
 add_dependencies(perfgate_library perfgate_launcher)
 target_include_directories(perfgate_library PUBLIC .)

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "core/json.hpp"
+#include "util/json/read.hpp"
 
 namespace perfgate::cli {
 namespace {

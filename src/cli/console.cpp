@@ -8,9 +8,9 @@
 #include <cmath>
 
 #include "cli/ci_environment.hpp"
-#include "core/files.hpp"
-#include "core/text.hpp"
-#include "core/units.hpp"
+#include "util/files.hpp"
+#include "util/text.hpp"
+#include "util/units.hpp"
 
 namespace perfgate::cli {
 namespace {

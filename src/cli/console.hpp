@@ -3,9 +3,9 @@
 #include <string>
 #include <string_view>
 
-#include "core/progress.hpp"
-#include "core/stopwatch.hpp"
 #include "report/workflow_commands.hpp"
+#include "util/progress.hpp"
+#include "util/stopwatch.hpp"
 
 namespace perfgate::cli {
 

@@ -8,9 +8,9 @@
 
 #include "cli/ci_environment.hpp"
 #include "cli/console.hpp"
-#include "core/text.hpp"
-#include "report/markdown.hpp"
+#include "report/markdown/markdown.hpp"
 #include "report/workflow_commands.hpp"
+#include "util/text.hpp"
 
 namespace perfgate::cli {
 namespace {
@@ -26,22 +26,22 @@ void append(const std::string& path, const std::string& text) {
         fmt::format("warning: cannot write {}: {}\n", quote(path), system_error_text()));
 }
 
-void add_summary(const Comparison& comparison) {
+void add_summary(const Report& report) {
   const std::string path = variable("GITHUB_STEP_SUMMARY");
   std::error_code missing;
   const std::uintmax_t size = fs::file_size(path, missing);
   const std::size_t used = missing ? 0 : size;
   if (used + report::least_markdown_bytes >= max_summary_bytes) return;
-  append(path, "\n" + report::to_markdown(comparison, max_summary_bytes - used - 1));
+  append(path, "\n" + report::to_markdown(report, max_summary_bytes - used - 1));
 }
 
-std::string outputs_of(const Comparison& comparison, const Destinations& destinations) {
+std::string outputs_of(const Report& report, const Destinations& destinations) {
   const auto regressions =
-      std::count_if(comparison.results.begin(), comparison.results.end(), [](const Result& result) {
+      std::count_if(report.results.begin(), report.results.end(), [](const Result& result) {
         return result.verdict == Verdict::regressed && result.outcome == Outcome::fail;
       });
   std::string text =
-      fmt::format("verdict={}\nregressions={}\n", name_of(comparison.verdict), regressions);
+      fmt::format("verdict={}\nregressions={}\n", name_of(report.verdict), regressions);
   for (const auto& [output, path] : destinations) {
     if (path == standard_output) continue;
     text += fmt::format("{}={}\n", name_of(output), printable_line(fs::absolute(path).string()));
@@ -51,10 +51,10 @@ std::string outputs_of(const Comparison& comparison, const Destinations& destina
 
 }  // namespace
 
-void tell_github_job(const Comparison& comparison, const Destinations& destinations) {
-  write_all(STDERR_FILENO, report::to_annotations(comparison));
-  add_summary(comparison);
-  append(variable("GITHUB_OUTPUT"), outputs_of(comparison, destinations));
+void tell_github_job(const Report& report, const Destinations& destinations) {
+  write_all(STDERR_FILENO, report::to_annotations(report));
+  add_summary(report);
+  append(variable("GITHUB_OUTPUT"), outputs_of(report, destinations));
 }
 
 }  // namespace perfgate::cli

@@ -4,15 +4,15 @@
 
 #include <algorithm>
 
-#include "archive/history_json.hpp"
-#include "core/stopwatch.hpp"
-#include "core/text.hpp"
 #include "gate/compare.hpp"
 #include "gate/record.hpp"
 #include "history/commit_order.hpp"
 #include "history/trends.hpp"
+#include "model/json/history.hpp"
 #include "report/exports.hpp"
 #include "report/trends.hpp"
+#include "util/stopwatch.hpp"
+#include "util/text.hpp"
 
 namespace perfgate::cli {
 namespace {
@@ -33,8 +33,7 @@ std::string show_trends(const Options& options) {
   if (options.destinations.contains(Output::json)) found.runs = store.runs();
   std::string text = report::to_terminal(found);
   for (const auto& [output, path] : options.destinations) {
-    const std::string rendered =
-        output == Output::json ? archive::to_json(found) : report::to_html(found);
+    const std::string rendered = output == Output::json ? to_json(found) : report::to_html(found);
     if (path == standard_output) {
       text = rendered;
     } else {
@@ -72,7 +71,7 @@ std::string export_runs(const Options& options) {
   std::string rows;
   std::map<std::pair<std::string, std::string>, Result> latest;
   for (const StoredRun& run : runs_to_export(store, options.history.commit, format == "csv")) {
-    Comparison stored = store.report_of(run);
+    Report stored = store.report_of(run);
     std::erase_if(stored.results, [&](const Result& result) {
       return !history::belongs_in_a_trend(result) ||
              (format == "benchview" && result.unit != "s") ||
@@ -110,25 +109,25 @@ std::string merge_files(const Options& options) {
 
 }  // namespace
 
-void compare_and_store(const gate::Request& request, Progress& progress, Comparison& comparison) {
+void compare_and_store(const gate::Request& request, Progress& progress, Report& report) {
   const Stopwatch watch;
   std::optional<Store> store;
   if (!request.history.empty()) store.emplace(request.history, Store::Use::write);
-  const RunFacts facts = gate::compare(request, progress, comparison);
+  const RunFacts facts = gate::compare(request, progress, report);
   if (!store) return;
-  comparison.seconds = watch.seconds();
-  store->add(facts, comparison);
+  report.seconds = watch.seconds();
+  store->add(facts, report);
   progress.step(fmt::format("stored in {} as a {} run", quote(request.history.string()),
                             name_of(facts.type)));
 }
 
-void record_and_store(const gate::Request& request, Progress& progress, Comparison& comparison) {
+void record_and_store(const gate::Request& request, Progress& progress, Report& report) {
   Store store(request.history, Store::Use::write);
-  const Machine machine = comparison.machine;
+  const Machine machine = report.machine;
   gate::record(request,
                {[&](const RunFacts& facts) { return store.has_run_like(facts, machine); },
-                [&](const RunFacts& facts, const Comparison& run) { store.add(facts, run); }},
-               progress, comparison);
+                [&](const RunFacts& facts, const Report& run) { store.add(facts, run); }},
+               progress, report);
 }
 
 std::string run_history(const Options& options) {

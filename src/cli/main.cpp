@@ -3,26 +3,26 @@
 
 #include <ctime>
 
-#include "archive/json_report.hpp"
 #include "cli/ci_environment.hpp"
 #include "cli/console.hpp"
 #include "cli/github_job.hpp"
 #include "cli/history_commands.hpp"
 #include "cli/options.hpp"
 #include "cli/outputs.hpp"
-#include "core/error.hpp"
-#include "core/text.hpp"
 #include "gate/bisect.hpp"
 #include "gate/causes.hpp"
 #include "gate/init.hpp"
 #include "gate/judge_files.hpp"
 #include "gate/noise.hpp"
 #include "gate/preview.hpp"
-#include "process/machine.hpp"
-#include "process/signals.hpp"
+#include "model/json/report.hpp"
+#include "os/machine.hpp"
+#include "os/signals.hpp"
 #include "report/listing.hpp"
 #include "slurm/script.hpp"
 #include "slurm/worker.hpp"
+#include "util/error.hpp"
+#include "util/text.hpp"
 
 namespace perfgate::cli {
 namespace {
@@ -37,7 +37,7 @@ int exit_code(Outcome outcome) {
 }
 
 // Returns text to print, where the command makes no comparison.
-std::optional<std::string> execute(Options& options, Comparison& comparison) {
+std::optional<std::string> execute(Options& options, Report& report) {
   gate::Request& request = options.request;
   ConsoleProgress progress(options.quiet, options.verbose);
   request.in_ci = in_ci();
@@ -55,24 +55,24 @@ std::optional<std::string> execute(Options& options, Comparison& comparison) {
   }
   for (const fs::path& file : report_files(options.destinations)) check_publishable(file);
   if (options.verb == Verb::history) return run_history(options);
-  comparison.seed = request.measuring.seed;
+  report.seed = request.measuring.seed;
   if (options.verb == Verb::report) {
-    comparison = archive::from_json(read_file(options.saved_report), options.saved_report);
-    if (comparison.explanation && options.destinations.contains(Output::junit))
+    report = from_json(read_file(options.saved_report), options.saved_report);
+    if (report.explanation && options.destinations.contains(Output::junit))
       throw Error("this report is an explanation, and has no verdicts for JUnit",
                   "leave out --junit");
   } else if (options.verb == Verb::explain) {
-    gate::explain_files(request, comparison);
+    gate::explain_files(request, report);
   } else if (options.verb == Verb::judge) {
-    gate::judge_files(request, comparison);
+    gate::judge_files(request, report);
   } else if (options.verb == Verb::noise) {
-    gate::measure_noise(request, progress, comparison);
+    gate::measure_noise(request, progress, report);
   } else if (options.verb == Verb::bisect) {
-    gate::bisect(request, progress, comparison);
+    gate::bisect(request, progress, report);
   } else if (options.verb == Verb::record) {
-    record_and_store(request, progress, comparison);
+    record_and_store(request, progress, report);
   } else {
-    compare_and_store(request, progress, comparison);
+    compare_and_store(request, progress, report);
   }
   return std::nullopt;
 }
@@ -80,8 +80,7 @@ std::optional<std::string> execute(Options& options, Comparison& comparison) {
 int run(const std::vector<std::string>& arguments) {
   const Stopwatch watch;
   Options options;
-  Comparison comparison{.started = utc_time(std::time(nullptr)),
-                        .machine = process::this_machine()};
+  Report report{.started = utc_time(std::time(nullptr)), .machine = os::this_machine()};
   try {
     if (arguments.size() == 2 && arguments.front() == slurm::worker_command) {
       ConsoleProgress progress(false, false);
@@ -89,24 +88,24 @@ int run(const std::vector<std::string>& arguments) {
       return 0;
     }
     auto text = parse_options(arguments, options);
-    if (!text) text = execute(options, comparison);
+    if (!text) text = execute(options, report);
     if (text) return print(STDOUT_FILENO, *text) ? 0 : exit_code(Outcome::error);
   } catch (const Error& error) {
-    record_problem(comparison, {error.what(), error.fix()});
+    record_problem(report, {error.what(), error.fix()});
   } catch (const Interrupted& interrupt) {
-    record_problem(comparison, {interrupt.what(), "run it again; finished builds are kept"});
+    record_problem(report, {interrupt.what(), "run it again; finished builds are kept"});
   } catch (const fs::filesystem_error& error) {
-    record_problem(comparison, {error.what(), "check that path's permissions, and the free space"});
+    record_problem(report, {error.what(), "check that path's permissions, and the free space"});
   } catch (const std::exception& error) {
-    record_problem(comparison, {error.what(), "unless memory ran out, this is a bug in perfgate"});
+    record_problem(report, {error.what(), "unless memory ran out, this is a bug in perfgate"});
   }
-  if (options.verb != Verb::report) comparison.seconds = watch.seconds();
+  if (options.verb != Verb::report) report.seconds = watch.seconds();
   if (options.dry_run) options.destinations = {};
   drop_harmful_destinations(options);
-  publish(comparison, options);
+  publish(report, options);
   const bool gates = options.verb == Verb::compare || options.verb == Verb::judge;
-  if (gates && !options.dry_run && on_github()) tell_github_job(comparison, options.destinations);
-  return exit_code(comparison.verdict);
+  if (gates && !options.dry_run && on_github()) tell_github_job(report, options.destinations);
+  return exit_code(report.verdict);
 }
 
 // If a standard stream were closed, the next file to be opened would take its place.
@@ -121,6 +120,6 @@ void fill_standard_streams() {
 
 int main(int argc, char** argv) {
   perfgate::cli::fill_standard_streams();
-  perfgate::process::catch_interrupts();
+  perfgate::os::catch_interrupts();
   return perfgate::cli::run({argv + 1, argv + argc});
 }

@@ -8,10 +8,10 @@
 
 #include "cli/examples.hpp"
 #include "cli/values.hpp"
-#include "core/error.hpp"
-#include "core/text.hpp"
-#include "core/units.hpp"
 #include "formats/formats.hpp"
+#include "util/error.hpp"
+#include "util/text.hpp"
+#include "util/units.hpp"
 
 namespace perfgate::cli {
 namespace {

@@ -4,15 +4,15 @@
 
 #include <algorithm>
 
-#include "archive/json_report.hpp"
 #include "cli/console.hpp"
 #include "config/load_plan.hpp"
-#include "core/error.hpp"
-#include "core/text.hpp"
-#include "report/html.hpp"
+#include "model/json/report.hpp"
+#include "report/html/html.hpp"
 #include "report/junit.hpp"
-#include "report/markdown.hpp"
+#include "report/markdown/markdown.hpp"
 #include "report/terminal.hpp"
+#include "util/error.hpp"
+#include "util/text.hpp"
 
 namespace perfgate::cli {
 namespace {
@@ -26,12 +26,12 @@ bool same_file(const fs::path& one, const fs::path& two) {
   return resolved(one) == resolved(two) && !error && !fs::is_other(one, error);
 }
 
-std::string render(Output output, const Comparison& comparison, const Options& options) {
+std::string render(Output output, const Report& report, const Options& options) {
   switch (output) {
-    case Output::json: return archive::to_json(comparison);
-    case Output::junit: return report::to_junit(comparison);
-    case Output::html: return report::to_html(comparison);
-    default: return report::to_markdown(comparison, options.markdown_bytes);
+    case Output::json: return to_json(report);
+    case Output::junit: return report::to_junit(report);
+    case Output::html: return report::to_html(report);
+    default: return report::to_markdown(report, options.markdown_bytes);
   }
 }
 
@@ -41,14 +41,14 @@ report::Syntax syntax_of(Output output) {
 }
 
 // False if any could not be written.
-bool write_files(Comparison& comparison, const Options& options) {
+bool write_files(Report& report, const Options& options) {
   bool written = true;
   for (const auto& [output, path] : options.destinations) {
     if (path == standard_output) continue;
     try {
-      publish_file(path, render(output, comparison, options));
+      publish_file(path, render(output, report, options));
     } catch (const Error& error) {
-      if (!comparison.problem) record_problem(comparison, {error.what(), error.fix()});
+      if (!report.problem) record_problem(report, {error.what(), error.fix()});
       written = false;
     }
   }
@@ -91,32 +91,32 @@ std::optional<Problem> drop_harmful_destinations(Options& options) {
   return problem;
 }
 
-void record_problem(Comparison& comparison, Problem problem) {
-  comparison.verdict = std::max(comparison.verdict, Outcome::error);
-  comparison.problem = std::move(problem);
-  comparison.explanation.reset();
+void record_problem(Report& report, Problem problem) {
+  report.verdict = std::max(report.verdict, Outcome::error);
+  report.problem = std::move(problem);
+  report.explanation.reset();
 }
 
-void publish(Comparison& comparison, const Options& options) {
-  if (!write_files(comparison, options)) write_files(comparison, options);
+void publish(Report& report, const Options& options) {
+  if (!write_files(report, options)) write_files(report, options);
 
-  const std::string errors = report::error_details(comparison);
+  const std::string errors = report::error_details(report);
   print(STDERR_FILENO, errors);
   const auto printed =
       std::find_if(options.destinations.begin(), options.destinations.end(),
                    [](const auto& each) { return each.second == standard_output; });
   const bool prints_report = printed != options.destinations.end();
   // A run that failed before it had results has said all there is to say.
-  if (!comparison.problem || !comparison.results.empty()) {
+  if (!report.problem || !report.results.empty()) {
     const int table = prints_report ? STDERR_FILENO : STDOUT_FILENO;
     print(table, (errors.empty() ? "" : "\n") +
-                     report::to_terminal(comparison, takes_colour(table), options.verbose));
+                     report::to_terminal(report, takes_colour(table), options.verbose));
   }
-  if (prints_report && !print(STDOUT_FILENO, render(printed->first, comparison, options),
-                              syntax_of(printed->first))) {
+  if (prints_report &&
+      !print(STDOUT_FILENO, render(printed->first, report, options), syntax_of(printed->first))) {
     print(STDERR_FILENO, "error: cannot write the report to standard output: " +
                              system_error_text() + "\nfix: write it to a file\n");
-    comparison.verdict = std::max(comparison.verdict, Outcome::error);
+    report.verdict = std::max(report.verdict, Outcome::error);
   }
 }
 

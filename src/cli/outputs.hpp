@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "cli/options.hpp"
-#include "core/comparison.hpp"
+#include "model/report.hpp"
 
 namespace perfgate::cli {
 
@@ -14,10 +14,10 @@ std::vector<fs::path> report_files(const Destinations& destinations);
 std::optional<Problem> drop_harmful_destinations(Options& options);
 
 // Writes the report files, then the errors and the table. A report that cannot be written turns
-// a pass into an error, in `comparison` and in the other outputs.
-void publish(Comparison& comparison, const Options& options);
+// a pass into an error, in `report` and in the other outputs.
+void publish(Report& report, const Options& options);
 
 // Marks the run as failed. A regression that was found still wins.
-void record_problem(Comparison& comparison, Problem problem);
+void record_problem(Report& report, Problem problem);
 
 }  // namespace perfgate::cli

@@ -2,8 +2,8 @@
 
 #include <charconv>
 
-#include "core/units.hpp"
-#include "report/markdown.hpp"
+#include "report/markdown/markdown.hpp"
+#include "util/units.hpp"
 
 namespace perfgate::cli {
 

@@ -7,7 +7,7 @@
 #include <optional>
 #include <utility>
 
-#include "core/text.hpp"
+#include "util/text.hpp"
 
 namespace perfgate::config {
 namespace {

@@ -7,8 +7,8 @@
 
 #include "config/find_functions.hpp"
 #include "config/table.hpp"
-#include "core/embedded.hpp"
-#include "core/glob.hpp"
+#include "util/embedded.hpp"
+#include "util/glob.hpp"
 
 namespace perfgate::config {
 namespace {

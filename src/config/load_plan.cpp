@@ -5,13 +5,13 @@
 #include <map>
 #include <set>
 
-#include "config/matrix.hpp"
-#include "config/placeholders.hpp"
+#include "config/expand/matrix.hpp"
+#include "config/expand/placeholders.hpp"
+#include "config/expand/scaling.hpp"
 #include "config/platform.hpp"
-#include "config/policy_keys.hpp"
+#include "config/policy/policy_keys.hpp"
 #include "config/read_benchmark.hpp"
 #include "config/read_slurm.hpp"
-#include "config/scaling.hpp"
 #include "config/table.hpp"
 #include "git/snapshot.hpp"
 

@@ -7,11 +7,11 @@
 #include <string_view>
 #include <vector>
 
-#include "core/command.hpp"
-#include "core/files.hpp"
-#include "core/series.hpp"
 #include "formats/pattern.hpp"
+#include "model/series.hpp"
 #include "policy/policy.hpp"
+#include "util/command.hpp"
+#include "util/files.hpp"
 
 // A checked perfgate.toml. Paths are relative to its folder.
 namespace perfgate::config {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "process/machine.hpp"
+#include "os/machine.hpp"
 
 namespace perfgate::config {
 namespace {
@@ -30,7 +30,7 @@ bool is_any_this_platform(const Value& value) {
 }  // namespace
 
 bool is_this_platform(const std::string& name, const Value& place) {
-  static const std::string architecture = process::this_machine().architecture;
+  static const std::string architecture = os::this_machine().architecture;
   std::string parts = lower_case(name);
   std::replace(parts.begin(), parts.end(), '/', '-');
   bool holds = true;

@@ -7,11 +7,11 @@
 #include <string_view>
 #include <vector>
 
-#include "core/command.hpp"
-#include "core/error.hpp"
-#include "core/names.hpp"
-#include "core/text.hpp"
-#include "core/units.hpp"
+#include "util/command.hpp"
+#include "util/error.hpp"
+#include "util/names.hpp"
+#include "util/text.hpp"
+#include "util/units.hpp"
 
 // Typed access to TOML, with errors that give the file and line. Private to this folder.
 namespace perfgate::config {

@@ -6,12 +6,12 @@
 #include <cmath>
 #include <span>
 
-#include "core/error.hpp"
-#include "core/text.hpp"
 #include "explain/flame.hpp"
 #include "explain/matching.hpp"
 #include "explain/noise.hpp"
 #include "explain/suggestion.hpp"
+#include "util/error.hpp"
+#include "util/text.hpp"
 
 namespace perfgate::explain {
 namespace {
@@ -90,12 +90,11 @@ class Comparer {
       }
       if (counter.values.base != 0 || counter.values.head != 0) counters.push_back(counter);
     };
-    using formats::Region;
     if (profiles_.head.counts_calls)
       add("calls", "count", [](const Region& region, Side) { return region.calls; });
     std::optional<CounterPair> operations;
     for (const CounterPair& counter : std::span(counters_).subspan(1)) {
-      const formats::Counter& named = profiles_.head.counters[counter.head];
+      const Counter& named = profiles_.head.counters[counter.head];
       add(named.name, named.unit,
           [&](const Region& region, Side side) { return region.costs[counter[side]].exclusive; });
       if (named.name == "PAPI_FP_OPS" ||
@@ -194,13 +193,13 @@ Explanation compare_profiles(const Profiles& profiles, const Terms& terms) {
   return Comparer(profiles, terms).compare();
 }
 
-void rescale(formats::Profile& profile, double total) {
+void rescale(Profile& profile, double total) {
   const double factor = total / profile.counters.front().total;
   profile.scale(factor);
   profile.sample_cost *= factor;
   const auto& totals = profile.totals_by_run;
   if (totals.empty()) return;
-  for (formats::Region& region : profile.regions) {
+  for (Region& region : profile.regions) {
     double sum = 0;
     for (std::size_t run = 0; run < totals.size(); ++run)
       sum += region.by_run[run] *= total / totals[run];

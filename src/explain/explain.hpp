@@ -1,11 +1,9 @@
 #pragma once
 
-#include "core/explanation.hpp"
-#include "formats/profile.hpp"
+#include "model/explanation.hpp"
+#include "model/profile.hpp"
 
 namespace perfgate::explain {
-
-using Profiles = Sides<formats::Profile>;
 
 struct Terms {
   double min_share = 0.01;  // Of base's total.
@@ -17,6 +15,6 @@ struct Terms {
 Explanation compare_profiles(const Profiles& profiles, const Terms& terms);
 
 // For runs that last a set time, whose profiles show only shares: gives every run this total.
-void rescale(formats::Profile& profile, double total);
+void rescale(Profile& profile, double total);
 
 }  // namespace perfgate::explain

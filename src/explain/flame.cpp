@@ -10,8 +10,8 @@ struct Box {
   std::map<std::string_view, std::size_t> callees;
 };
 
-std::vector<formats::StackFrame> one_level(const formats::Profile& profile) {
-  std::vector<formats::StackFrame> frames(1);
+std::vector<StackFrame> one_level(const Profile& profile) {
+  std::vector<StackFrame> frames(1);
   for (std::size_t i = 0; i < profile.regions.size(); ++i)
     frames.push_back({0, i, profile.regions[i].costs.front().exclusive});
   return frames;
@@ -23,7 +23,7 @@ std::vector<FlameFrame> merge_stacks(const Profiles& profiles, const Sides<doubl
   const bool flat = profiles.base.stacks.empty() || profiles.head.stacks.empty();
   std::vector<Box> boxes{{totals}};
   for (const Side side : both_sides) {
-    const formats::Profile& profile = profiles[side];
+    const Profile& profile = profiles[side];
     const double own_total = profile.counters.front().total;
     const auto frames = flat ? one_level(profile) : profile.stacks;
     std::vector<std::size_t> box_of(frames.size());

@@ -6,17 +6,15 @@
 #include <cstring>
 #include <span>
 
-#include "core/error.hpp"
-#include "core/text.hpp"
+#include "util/error.hpp"
+#include "util/text.hpp"
 
 namespace perfgate::explain {
 namespace {
 
-using formats::Counter;
-using formats::Region;
 using Namesakes = std::vector<const Region*>;
 
-std::optional<std::size_t> find_counter(const formats::Profile& profile, const std::string& name) {
+std::optional<std::size_t> find_counter(const Profile& profile, const std::string& name) {
   for (std::size_t i = 0; i < profile.counters.size(); ++i) {
     if (profile.counters[i].name == name) return i;
   }

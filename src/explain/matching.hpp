@@ -17,7 +17,7 @@ std::vector<CounterPair> match_counters(const Profiles& profiles, std::vector<st
 
 struct RegionPair {
   std::string name;
-  Sides<std::optional<formats::Region>> regions;
+  Sides<std::optional<Region>> regions;
 };
 
 // By name. Namesakes are paired in the order of their places if both sides have as many, and are

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "core/text.hpp"
-#include "core/units.hpp"
 #include "formats/expression.hpp"
+#include "util/text.hpp"
+#include "util/units.hpp"
 
 namespace perfgate::explain {
 namespace {

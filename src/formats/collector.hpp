@@ -5,9 +5,9 @@
 #include <string_view>
 #include <utility>
 
-#include "core/json.hpp"
-#include "core/units.hpp"
 #include "formats/formats.hpp"
+#include "util/json/read.hpp"
+#include "util/units.hpp"
 
 // What the readers share. Private to this folder.
 namespace perfgate::formats {

@@ -6,12 +6,12 @@
 #include <array>
 #include <sstream>
 
-#include "core/error.hpp"
 #include "formats/expression.hpp"
-#include "formats/profile_readers.hpp"
-#include "formats/profile_results.hpp"
-#include "formats/profiles.hpp"
-#include "formats/readers.hpp"
+#include "formats/profiles/profile_readers.hpp"
+#include "formats/profiles/profile_results.hpp"
+#include "formats/profiles/profiles.hpp"
+#include "formats/results/readers.hpp"
+#include "util/error.hpp"
 
 namespace perfgate::formats {
 namespace {

@@ -6,9 +6,9 @@
 #include <cmath>
 #include <utility>
 
-#include "core/files.hpp"
-#include "core/series.hpp"
-#include "core/text.hpp"
+#include "model/series.hpp"
+#include "util/files.hpp"
+#include "util/text.hpp"
 
 namespace perfgate::formats {
 

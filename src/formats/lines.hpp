@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/error.hpp"
+#include "util/error.hpp"
 
 namespace perfgate::formats {
 

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/error.hpp"
+#include "util/error.hpp"
 
 namespace re2 {
 class RE2;

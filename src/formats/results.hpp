@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "core/series.hpp"
-#include "formats/profile.hpp"
+#include "model/profile.hpp"
+#include "model/series.hpp"
 
 namespace perfgate::formats {
 

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "core/error.hpp"
-#include "core/text.hpp"
 #include "git/trailers.hpp"
+#include "util/error.hpp"
+#include "util/text.hpp"
 
 namespace perfgate::gate {
 namespace {
@@ -14,14 +14,13 @@ namespace {
 constexpr std::string_view trailer = "Perfgate-Accept";
 
 // Where history is missing, only commits that base surely lacks: an old trailer must not count.
-std::vector<std::string> commits_of_the_change(const git::Repository& repository,
-                                               Comparison& comparison) {
-  const git::Commit base{comparison.sources.base.commit};
-  const git::Commit head{comparison.sources.head.commit};
+std::vector<std::string> commits_of_the_change(const git::Repository& repository, Report& report) {
+  const git::Commit base{report.sources.base.commit};
+  const git::Commit head{report.sources.head.commit};
   try {
     return repository.commits_between(base, head);
   } catch (const Error& error) {
-    comparison.notices.push_back(
+    report.remarks.notices.push_back(
         fmt::format("Not every commit could be searched for {} trailers: {}.", trailer,
                     first_line(error.what())));
   }
@@ -42,13 +41,13 @@ std::vector<policy::Acceptance> accepted_by_flags(const std::vector<std::string>
 
 std::vector<policy::Acceptance> accepted_by_trailers(const git::Repository& repository,
                                                      const std::vector<Series>& suite,
-                                                     Comparison& comparison) {
+                                                     Report& report) {
   std::vector<policy::Acceptance> accepted;
-  for (const std::string& id : commits_of_the_change(repository, comparison)) {
+  for (const std::string& id : commits_of_the_change(repository, report)) {
     const std::string message = repository.message(id);
     const auto globs = git::trailer_values(message, trailer);
     if (globs.empty() && message.find(fmt::format("\n{}:", trailer)) != std::string::npos) {
-      comparison.notices.push_back(fmt::format(
+      report.remarks.notices.push_back(fmt::format(
           "Commit {:.10} has a {} line that is no trailer, and does not count. Put it in the "
           "message's last paragraph, with nothing but other trailers.",
           id, trailer));
@@ -59,7 +58,7 @@ std::vector<policy::Acceptance> accepted_by_trailers(const git::Repository& repo
       accepted.push_back({glob, source});
       if (std::none_of(suite.begin(), suite.end(),
                        [&](const Series& series) { return series.subject.is_named_by(glob); })) {
-        comparison.notices.push_back(source + " matches no benchmark.");
+        report.remarks.notices.push_back(source + " matches no benchmark.");
       }
     }
   }

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "core/text.hpp"
 #include "gate/policy_edits.hpp"
+#include "util/text.hpp"
 
 namespace perfgate::gate {
 namespace {
@@ -37,26 +37,27 @@ Anchor::Anchor(const git::Repository& repository, const Request& request, Setup&
   pair_.setup.policy = with_anchor_thresholds(setup.policy, request.anchor_threshold);
 }
 
-void Anchor::add_results(Progress& progress, Comparison& comparison) {
-  comparison.anchor = {request_.anchor, commit_.id, commit_.subject};
+void Anchor::add_results(Progress& progress, Report& report) {
+  report.anchor = {request_.anchor, commit_.id, commit_.subject};
   const std::string anchor = fmt::format("{} ({:.10})", quote(request_.anchor), commit_.id);
   if (pair_.contents.base.files == pair_.contents.head.files) {
-    comparison.notices.push_back(fmt::format("The anchor {} has the same files as head.", anchor));
+    report.remarks.notices.push_back(
+        fmt::format("The anchor {} has the same files as head.", anchor));
     return;
   }
   progress.step(fmt::format("now the anchor {} is base", anchor));
-  Comparison drift;
+  Report drift;
   compare_pair(repository_, request_, std::move(pair_), progress, drift);
 
-  comparison.identical = false;
-  comparison.verdict = std::max(comparison.verdict, drift.verdict);
-  comparison.notices.push_back(fmt::format("In results marked [anchor], base is {}.", anchor));
-  for (const std::string& notice : drift.notices) add_once(comparison.notices, notice);
-  for (const std::string& warning : drift.warnings) add_once(comparison.warnings, warning);
-  if (drift.problem && !comparison.problem)
-    comparison.problem = {
-        "against the anchor, " + drift.problem->cause,
-        "choose a later anchor, or list the benchmarks' files in [build] overlay"};
+  report.identical = false;
+  report.verdict = std::max(report.verdict, drift.verdict);
+  report.remarks.notices.push_back(fmt::format("In results marked [anchor], base is {}.", anchor));
+  for (const std::string& notice : drift.remarks.notices) add_once(report.remarks.notices, notice);
+  for (const std::string& warning : drift.remarks.warnings)
+    add_once(report.remarks.warnings, warning);
+  if (drift.problem && !report.problem)
+    report.problem = {"against the anchor, " + drift.problem->cause,
+                      "choose a later anchor, or list the benchmarks' files in [build] overlay"};
   for (Result& result : drift.results) {
     if (result.verdict == Verdict::removed) continue;
     result.benchmark += " [anchor]";
@@ -67,7 +68,7 @@ void Anchor::add_results(Progress& progress, Comparison& comparison) {
           "benchmark's files in [build] overlay",
           result.fault->message.substr(0, result.fault->message.rfind("\nfix:")));
     }
-    comparison.results.push_back(std::move(result));
+    report.results.push_back(std::move(result));
   }
 }
 

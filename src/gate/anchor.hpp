@@ -12,7 +12,7 @@ class Anchor {
          const workspace::Contents& head);
 
   // Measures, once.
-  void add_results(Progress& progress, Comparison& comparison);
+  void add_results(Progress& progress, Report& report);
 
  private:
   const git::Repository& repository_;

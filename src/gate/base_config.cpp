@@ -1,6 +1,6 @@
 #include "gate/base_config.hpp"
 
-#include "core/error.hpp"
+#include "util/error.hpp"
 
 namespace perfgate::gate {
 

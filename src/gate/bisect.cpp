@@ -4,12 +4,12 @@
 
 #include <algorithm>
 
-#include "core/error.hpp"
-#include "core/text.hpp"
-#include "core/units.hpp"
 #include "gate/bisect_search.hpp"
 #include "gate/line_of_commits.hpp"
 #include "gate/policy_edits.hpp"
+#include "util/error.hpp"
+#include "util/text.hpp"
+#include "util/units.hpp"
 
 namespace perfgate::gate {
 namespace {
@@ -17,10 +17,10 @@ namespace {
 // The runs were judged at half of each threshold, as a loss just at the whole of it could never be
 // settled. Here a loss counts if its interval reaches the whole.
 void apply_whole_thresholds(const std::vector<Series>& suite, const policy::Policy& policy,
-                            Comparison& comparison) {
-  comparison.verdict = comparison.problem ? Outcome::error : Outcome::pass;
+                            Report& report) {
+  report.verdict = report.problem ? Outcome::error : Outcome::pass;
   for (std::size_t i = 0; i < suite.size(); ++i) {
-    Result& result = comparison.results[i];
+    Result& result = report.results[i];
     result.threshold = policy.rule_for(suite[i].subject).threshold;
     const double limit =
         loss_in(result.better == Direction::higher ? -result.threshold : result.threshold, result);
@@ -34,7 +34,7 @@ void apply_whole_thresholds(const std::vector<Series>& suite, const policy::Poli
       result.outcome = Outcome::pass;
       result.notes = suite[i].notes;
     }
-    comparison.verdict = std::max(comparison.verdict, result.outcome);
+    report.verdict = std::max(report.verdict, result.outcome);
   }
 }
 
@@ -78,37 +78,38 @@ std::string summary_of(const Location& found, const Result& whole) {
   }
 }
 
-void report_location(Location found, const Result& whole, Bisection& bisection,
-                     Comparison& comparison) {
-  comparison.summary = summary_of(found, whole);
-  comparison.choice = fmt::format("from {:.10} to {:.10}, {}", comparison.sources.base.commit,
-                                  comparison.sources.head.commit, change_of(whole));
+void report_location(Location found, const Result& whole, Bisection& bisection, Report& report) {
+  report.summary = summary_of(found, whole);
+  report.choice = fmt::format("from {:.10} to {:.10}, {}", report.sources.base.commit,
+                              report.sources.head.commit, change_of(whole));
   bisection.culprit = found.culprit;
   for (std::size_t i = 1; i < found.range.size(); ++i)
     bisection.suspects.push_back(found.range[i].id);
   if (!found.evidence.has_figure) return;
-  Comparison& evidence = found.evidence.comparison;
-  comparison.sources = evidence.sources;
-  comparison.results = std::move(evidence.results);
-  comparison.results.front().outcome = Outcome::fail;
-  comparison.results.front().notes.emplace_back("In the search, the limit is half of the loss.");
-  comparison.scaling.clear();
-  for (const std::string& notice : evidence.notices) add_once(comparison.notices, notice);
-  for (const std::string& warning : evidence.warnings) add_once(comparison.warnings, warning);
+  Report& evidence = found.evidence.report;
+  report.sources = evidence.sources;
+  report.results = std::move(evidence.results);
+  report.results.front().outcome = Outcome::fail;
+  report.results.front().notes.emplace_back("In the search, the limit is half of the loss.");
+  report.scaling.clear();
+  for (const std::string& notice : evidence.remarks.notices)
+    add_once(report.remarks.notices, notice);
+  for (const std::string& warning : evidence.remarks.warnings)
+    add_once(report.remarks.warnings, warning);
 }
 
 }  // namespace
 
-void bisect(const Request& request, Progress& progress, Comparison& comparison) {
+void bisect(const Request& request, Progress& progress, Report& report) {
   const git::Repository repository(fs::current_path(), request.access(), progress);
   Setup setup = load_setup_to_run(request);
-  comparison.policy = setup.policy.name;
+  report.policy = setup.policy.name;
   const git::Commit good = repository.resolve(request.names.base);
   const git::Commit bad = repository.resolve(request.names.head);
-  comparison.sources = {{request.names.base, good.id, good.subject},
-                        {request.names.head, bad.id, bad.subject}};
+  report.sources = {{request.names.base, good.id, good.subject},
+                    {request.names.head, bad.id, bad.subject}};
   const std::vector<git::Commit> line = line_of_commits(repository, good, bad);
-  Bisection& bisection = comparison.bisection.emplace();
+  Bisection& bisection = report.bisection.emplace();
 
   progress.step(
       fmt::format("confirming the regression over {}", count_of(line.size() - 1, "commit")));
@@ -119,30 +120,30 @@ void bisect(const Request& request, Progress& progress, Comparison& comparison) 
   edit_percentages(ends.setup.policy, "threshold", &policy::Rule::threshold,
                    [](double whole) { return whole / 2; });
   const std::vector<Series> suite =
-      compare_pair(repository, request, std::move(ends), progress, comparison);
-  apply_whole_thresholds(suite, setup.policy, comparison);
-  if (comparison.verdict == Outcome::pass)
-    comparison.summary = "No regression was found, so there is nothing to bisect.";
-  if (comparison.verdict != Outcome::fail) return;
+      compare_pair(repository, request, std::move(ends), progress, report);
+  apply_whole_thresholds(suite, setup.policy, report);
+  if (report.verdict == Outcome::pass)
+    report.summary = "No regression was found, so there is nothing to bisect.";
+  if (report.verdict != Outcome::fail) return;
 
-  const std::size_t place = worst_regression(comparison.results);
-  const Result whole = comparison.results[place];
+  const std::size_t place = worst_regression(report.results);
+  const Result whole = report.results[place];
   if (!whole.change)
     throw Error(fmt::format("{} of {} is 0 on GOOD, so its loss has no size to halve", whole.metric,
                             quote(whole.benchmark)),
                 "use 'git bisect run perfgate compare GOOD HEAD'");
-  const auto others = std::count_if(
-      comparison.results.begin(), comparison.results.end(), [&](const Result& result) {
+  const auto others =
+      std::count_if(report.results.begin(), report.results.end(), [&](const Result& result) {
         return result.outcome == Outcome::fail && result.benchmark != whole.benchmark;
       });
   if (others > 0)
-    comparison.notices.emplace_back(
+    report.remarks.notices.emplace_back(
         "Other benchmarks regressed too, by less. Bisect one of them with --filter.");
 
   Prober prober(repository, request, setup, overlay, suite[place].subject,
                 whole.better.value_or(Direction::lower), progress, bisection.steps);
   report_location(locate_loss(repository, prober, good, line, loss_in(*whole.change, whole)), whole,
-                  bisection, comparison);
+                  bisection, report);
 }
 
 }  // namespace perfgate::gate

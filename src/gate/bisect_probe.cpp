@@ -4,11 +4,11 @@
 
 #include <cmath>
 
-#include "config/load_policy.hpp"
-#include "core/error.hpp"
-#include "core/text.hpp"
-#include "core/units.hpp"
+#include "config/policy/load_policy.hpp"
 #include "gate/policy_edits.hpp"
+#include "util/error.hpp"
+#include "util/text.hpp"
+#include "util/units.hpp"
 
 namespace perfgate::gate {
 
@@ -44,8 +44,8 @@ Prober::Prober(const git::Repository& repository, const Request& request, Setup 
 Probe Prober::measure(const git::Commit& base, const git::Commit& head, double limit,
                       std::optional<double> seconds) {
   Probe probe;
-  Comparison& comparison = probe.comparison;
-  comparison.sources = {{base.id, base.id, base.subject}, {head.id, head.id, head.subject}};
+  Report& report = probe.report;
+  report.sources = {{base.id, base.id, base.subject}, {head.id, head.id, head.subject}};
   progress_.step(
       fmt::format("step {}: {:.10} against {:.10}", steps_.size() + 1, head.id, base.id));
   ++request_.measuring.seed;
@@ -66,16 +66,16 @@ Probe Prober::measure(const git::Commit& base, const git::Commit& head, double l
   std::string obstacle = "it has no such result";
   std::vector<Series> suite;
   try {
-    suite = compare_pair(repository_, request_, std::move(pair), progress_, comparison);
+    suite = compare_pair(repository_, request_, std::move(pair), progress_, report);
   } catch (const Error& error) {
     obstacle = error.what();  // As when a glob matches nothing in this commit.
   }
   for (std::size_t i = 0; i < suite.size() && !probe.has_figure; ++i) {
-    const Result result = comparison.results[i];
+    const Result result = report.results[i];
     if (result.fault) obstacle = first_line(result.fault->message);
     probe.has_figure = suite[i].subject.identity() == target_.identity() &&
                        result.metric == target_.metric.name && result.change && !result.fault;
-    if (probe.has_figure) comparison.results = {result};
+    if (probe.has_figure) report.results = {result};
   }
 
   BisectStep& step =

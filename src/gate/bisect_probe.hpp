@@ -13,10 +13,10 @@ double loss_in(double change, const Result& result);
 double worst_loss_in(const Result& result);
 
 struct Probe {
-  Comparison comparison;  // With the one result, unless it could not be measured.
+  Report report;  // With the one result, unless it could not be measured.
   bool has_figure = false;
 
-  [[nodiscard]] const Result& result() const { return comparison.results.front(); }
+  [[nodiscard]] const Result& result() const { return report.results.front(); }
   [[nodiscard]] double loss() const { return loss_in(result().change.value_or(0), result()); }
 };
 

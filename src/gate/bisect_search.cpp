@@ -6,8 +6,8 @@
 #include <map>
 #include <utility>
 
-#include "core/text.hpp"
 #include "gate/line_of_commits.hpp"
+#include "util/text.hpp"
 
 namespace perfgate::gate {
 namespace {
@@ -157,7 +157,7 @@ Location locate_loss(const git::Repository& repository, Prober& prober,
   Location found = Search(prober, reference, line, loss).run();
   if (found.culprit != Culprit::commit) return found;
   const git::Commit parent = found.range.front();
-  auto& notices = found.evidence.comparison.notices;
+  auto& notices = found.evidence.report.remarks.notices;
   // If no merged branch has the loss by itself, it is the merge's own.
   for (const std::string& id : repository.parent_ids(found.range.back())) {
     if (id == parent.id) continue;

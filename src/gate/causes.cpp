@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <numeric>
 
-#include "core/error.hpp"
-#include "core/text.hpp"
-#include "formats/profiles.hpp"
+#include "formats/profiles/profiles.hpp"
+#include "util/error.hpp"
+#include "util/text.hpp"
 
 namespace perfgate::gate {
 namespace {
@@ -45,7 +45,7 @@ bool ran_for_a_set_time(const Explanation& explanation) {
 }
 
 // Scaling head by the measured change would blame whatever is largest, such as the harness itself.
-Explanation explain_by_shares(explain::Profiles profiles) {
+Explanation explain_by_shares(Profiles profiles) {
   const double length = profiles.base.counters.front().total;
   for (const Side side : both_sides) explain::rescale(profiles[side], length);
   Explanation explanation =
@@ -75,7 +75,7 @@ bool kept_its_cpu_time(const measure::Measured& measured, const Regressions& res
                       [](const Result* each) { return each->metric == "cpu_time"; });
 }
 
-Explanation explain_recording(const explain::Profiles& profiles, bool fixes_its_work,
+Explanation explain_recording(const Profiles& profiles, bool fixes_its_work,
                               const measure::Measured& measured, const Regressions& results) {
   const config::Benchmark& benchmark = *measured.benchmark;
   const Result& result = *results.front();
@@ -135,11 +135,11 @@ bool wants_a_cause(const Result& result) {
 }  // namespace
 
 void add_causes(const std::vector<measure::Measured>& all, const std::vector<Series>& suite,
-                bool profile_others, Progress& progress, Comparison& comparison) {
+                bool profile_others, Progress& progress, Report& report) {
   std::multimap<Identity, Result*> regressed;
   for (std::size_t i = 0; i < suite.size(); ++i) {
-    if (wants_a_cause(comparison.results[i]))
-      regressed.emplace(suite[i].subject.identity(), &comparison.results[i]);
+    if (wants_a_cause(report.results[i]))
+      regressed.emplace(suite[i].subject.identity(), &report.results[i]);
   }
   for (const measure::Measured& measured : all) {
     Regressions results;
@@ -159,23 +159,23 @@ void add_causes(const std::vector<measure::Measured>& all, const std::vector<Ser
   }
 }
 
-void add_causes(const explain::Profiles& profiles, Comparison& comparison) {
+void add_causes(const Profiles& profiles, Report& report) {
   Regressions results;
-  for (Result& result : comparison.results) {
+  for (Result& result : report.results) {
     if (wants_a_cause(result)) results.push_back(&result);
   }
   try_to_explain(results, [&] { attach(explain::compare_profiles(profiles, {}), results); });
 }
 
-void explain_files(const Request& request, Comparison& comparison) {
-  explain::Profiles profiles;
+void explain_files(const Request& request, Report& report) {
+  Profiles profiles;
   for (const Side side : both_sides) {
-    comparison.sources[side].name = request.names[side];
+    report.sources[side].name = request.names[side];
     profiles[side] =
         formats::combine(formats::read_profile_runs(request.format, request.names[side]), true);
   }
-  comparison.explanation = explain::compare_profiles(profiles, request.explaining);
-  comparison.verdict = Outcome::pass;
+  report.explanation = explain::compare_profiles(profiles, request.explaining);
+  report.verdict = Outcome::pass;
 }
 
 }  // namespace perfgate::gate

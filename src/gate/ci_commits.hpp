@@ -2,9 +2,9 @@
 
 #include <string>
 
-#include "core/side.hpp"
 #include "gate/ci_event.hpp"
 #include "git/repository.hpp"
+#include "model/side.hpp"
 
 namespace perfgate::gate {
 

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <set>
 
-#include "core/error.hpp"
-#include "core/text.hpp"
 #include "policy/difference.hpp"
+#include "util/error.hpp"
+#include "util/text.hpp"
 
 namespace perfgate::gate {
 namespace {
@@ -21,10 +21,10 @@ std::string list_of(std::vector<std::string> items, std::string_view separator) 
   return join(items, separator);
 }
 
-void note_redefinitions(const config::Plan& base, const config::Plan& own, Comparison& comparison) {
+void note_redefinitions(const config::Plan& base, const config::Plan& own, Report& report) {
   for (const std::string& glob : own.build.overlay) {
     if (std::count(base.build.overlay.begin(), base.build.overlay.end(), glob) > 0) continue;
-    comparison.warnings.push_back(
+    report.remarks.warnings.push_back(
         fmt::format("The overlay {} is new. Base got head's copy of those files, so no change in "
                     "them can show.",
                     quote(glob)));
@@ -38,7 +38,7 @@ void note_redefinitions(const config::Plan& base, const config::Plan& own, Compa
     }
   }
   if (changed.empty()) return;
-  comparison.notices.push_back(
+  report.remarks.notices.push_back(
       fmt::format("Base's config defines {} differently. Both sides ran by the new definition.",
                   list_of(changed, ", ")));
 }
@@ -82,14 +82,14 @@ std::vector<std::string> turned_directions(const config::Plan& base, const confi
 
 // Head may be a commit that is not checked out, and so not the source of the config in use.
 void note_what_head_would_change(const CommittedConfig& head, const policy::Policy& base_policy,
-                                 const Request& request, Comparison& comparison) {
+                                 const Request& request, Report& report) {
   try {
     const auto changes = policy::differences(base_policy, head.policy(request.policy));
     if (changes.empty()) return;
-    comparison.notices.push_back(fmt::format(
+    report.remarks.notices.push_back(fmt::format(
         "Head's policy differs from base's, which was enforced: {}.", list_of(changes, "; ")));
   } catch (const Error& error) {
-    comparison.notices.push_back(
+    report.remarks.notices.push_back(
         fmt::format("Head's own config cannot be read: {}.", error.what()));
   }
 }
@@ -97,7 +97,7 @@ void note_what_head_would_change(const CommittedConfig& head, const policy::Poli
 }  // namespace
 
 void review_gate_changes(const Sides<CommittedConfig>& configs, const Request& request,
-                         Setup& setup, Comparison& comparison) {
+                         Setup& setup, Report& report) {
   const bool enforce_base = request.policy_from == Side::base;
   std::optional<config::Plan> base;
   policy::Policy base_policy;
@@ -109,7 +109,7 @@ void review_gate_changes(const Sides<CommittedConfig>& configs, const Request& r
       throw Error(fmt::format("base's policy cannot be read: {}", error.what()),
                   "leave out --policy-from base for the change that repairs it");
     }
-    comparison.notices.push_back(fmt::format(
+    report.remarks.notices.push_back(fmt::format(
         "Base's config cannot be read, so changes to the policy are not shown: {}.", error.what()));
     return;
   }
@@ -117,24 +117,24 @@ void review_gate_changes(const Sides<CommittedConfig>& configs, const Request& r
   auto changes = policy::differences(base_policy, setup.policy);
   if (base) {
     for (auto& change : turned_directions(*base, setup.plan)) changes.push_back(std::move(change));
-    if (request.run.empty()) note_redefinitions(*base, setup.plan, comparison);
+    if (request.run.empty()) note_redefinitions(*base, setup.plan, report);
   }
   if (changes.empty()) {
-    if (base) note_what_head_would_change(configs.head, base_policy, request, comparison);
+    if (base) note_what_head_would_change(configs.head, base_policy, request, report);
   } else if (enforce_base) {
-    comparison.notices.push_back(
+    report.remarks.notices.push_back(
         fmt::format("The policy differs from base's, which was enforced{}: {}.",
                     base ? "" : " (base has no config, so the default)", list_of(changes, "; ")));
     setup.policy = with_directions(base_policy, base.value_or(config::Plan()));
     // Its rules may name benchmarks that the change removes.
     for (policy::Layer& layer : setup.policy.layers) layer.own = false;
   } else if (base) {
-    comparison.warnings.push_back(fmt::format(
+    report.remarks.warnings.push_back(fmt::format(
         "The policy differs from base's: {}. The new one was enforced; --policy-from base "
         "enforces base's.",
         list_of(changes, "; ")));
   } else if (configs.head.exists()) {
-    comparison.notices.push_back(
+    report.remarks.notices.push_back(
         fmt::format("Base has no such config, and this one's policy differs from the default: {}.",
                     list_of(changes, "; ")));
   }

@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "core/progress.hpp"
 #include "gate/request.hpp"
+#include "util/progress.hpp"
 
 namespace perfgate::gate {
 

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "core/text.hpp"
 #include "gate/acceptances.hpp"
 #include "gate/causes.hpp"
 #include "gate/result_files.hpp"
@@ -10,6 +9,7 @@
 #include "measure/region_series.hpp"
 #include "measure/series_table.hpp"
 #include "policy/suite.hpp"
+#include "util/text.hpp"
 
 namespace perfgate::gate {
 namespace {
@@ -31,16 +31,16 @@ bool takes_repetitions(const Sides<Runs>& runs) {
 
 }  // namespace
 
-void judge_files(const Request& request, Comparison& comparison) {
-  comparison.sources = {{.name = request.names.base}, {.name = request.names.head}};
+void judge_files(const Request& request, Report& report) {
+  report.sources = {{.name = request.names.base}, {.name = request.names.head}};
   Setup setup = load_setup(request);
   setup.replaced.add(setup.plan.benchmarks);
-  comparison.policy = setup.policy.name;
+  report.policy = setup.policy.name;
 
   Sides<Runs> runs{read_side(request.names.base, request.format, request.main_loop),
                    read_side(request.names.head, request.format, request.main_loop)};
-  check_alike(runs, comparison);
-  match_names(runs, setup.plan.renames, comparison);
+  check_alike(runs, report);
+  match_names(runs, setup.plan.renames, report);
   const bool single = takes_repetitions(runs);
   measure::SeriesTable table(Origin::files);
   measure::RegionSeries regions(setup.policy, "");
@@ -55,11 +55,11 @@ void judge_files(const Request& request, Comparison& comparison) {
     }
   }
   if (const std::string notice = table.notice(); !notice.empty())
-    comparison.notices.push_back(notice);
+    report.remarks.notices.push_back(notice);
 
   std::error_code unknown;
   if (fs::equivalent(request.names.base, request.names.head, unknown)) {
-    comparison.warnings.emplace_back("Both sides are the same file, so no change can show.");
+    report.remarks.warnings.emplace_back("Both sides are the same file, so no change can show.");
   }
   const std::string repetitions =
       "Each side is a single file, so its repetitions are the samples. If one process made them, "
@@ -72,7 +72,7 @@ void judge_files(const Request& request, Comparison& comparison) {
     if (single && !runs.head.front().rows_are_launches && series.values.base.size() > 1 &&
         series.values.head.size() > 1) {
       series.notes.push_back(repetitions);
-      add_once(comparison.notices, repetitions);
+      add_once(report.remarks.notices, repetitions);
     }
     for (const Side side : both_sides) {
       const std::size_t count = series.values[side].size();
@@ -83,8 +83,8 @@ void judge_files(const Request& request, Comparison& comparison) {
     suite.push_back(std::move(series));
   }
   setup.check_names(request.measuring.selection, names);
-  policy::judge_suite(suite, setup.policy, accepted_by_flags(request.accept), comparison);
-  if (const auto profiles = regions.mean_profiles()) add_causes(*profiles, comparison);
+  policy::judge_suite(suite, setup.policy, accepted_by_flags(request.accept), report);
+  if (const auto profiles = regions.mean_profiles()) add_causes(*profiles, report);
 }
 
 }  // namespace perfgate::gate

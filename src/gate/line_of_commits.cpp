@@ -6,7 +6,7 @@
 #include <map>
 #include <set>
 
-#include "core/error.hpp"
+#include "util/error.hpp"
 
 namespace perfgate::gate {
 

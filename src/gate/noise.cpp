@@ -4,7 +4,7 @@
 #include "gate/pipeline.hpp"
 #include "gate/revisions.hpp"
 #include "gate/setup.hpp"
-#include "policy/sensitivity.hpp"
+#include "policy/evidence/sensitivity.hpp"
 #include "policy/suite.hpp"
 
 namespace perfgate::gate {
@@ -21,12 +21,12 @@ void never_fail(Rule& rule) {
 
 }  // namespace
 
-void measure_noise(const Request& request, Progress& progress, Comparison& comparison) {
+void measure_noise(const Request& request, Progress& progress, Report& report) {
   const git::Repository repository(fs::current_path(), request.access(), progress);
   Setup setup = load_setup_to_run(request);
-  comparison.policy = setup.policy.name;
+  report.policy = setup.policy.name;
   const Revisions revisions = choose_one_revision(repository, request);
-  comparison.sources = revisions.sources;
+  report.sources = revisions.sources;
 
   policy::Policy lenient = setup.policy;
   lenient.layers.push_back({.settings = {{.apply = never_fail}}});
@@ -38,9 +38,9 @@ void measure_noise(const Request& request, Progress& progress, Comparison& compa
           suite.push_back(std::move(series));
       }
     }
-    policy::judge_suite(suite, lenient, {}, comparison);
+    policy::judge_suite(suite, lenient, {}, report);
     for (std::size_t i = 0; i < suite.size(); ++i) {
-      Result& result = comparison.results[i];
+      Result& result = report.results[i];
       result.noise =
           policy::sensitivity(suite[i], setup.policy.rule_for(suite[i].subject), suite.size());
       result.notes = suite[i].notes;
@@ -50,7 +50,7 @@ void measure_noise(const Request& request, Progress& progress, Comparison& compa
   sampling.measuring.sample_noise = true;
   const workspace::Project project = project_of(setup.plan, repository.root(), request, progress);
   setup.expand(request.measuring.selection, &project, &revisions.contents);
-  build_and_measure({sampling, project, revisions.contents, setup}, progress, comparison, conclude);
+  build_and_measure({sampling, project, revisions.contents, setup}, progress, report, conclude);
 }
 
 }  // namespace perfgate::gate

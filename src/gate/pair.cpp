@@ -2,13 +2,13 @@
 
 #include <set>
 
-#include "core/text.hpp"
 #include "gate/acceptances.hpp"
 #include "gate/causes.hpp"
 #include "gate/failures.hpp"
 #include "gate/pipeline.hpp"
 #include "gate/scaling.hpp"
-#include "process/signals.hpp"
+#include "os/signals.hpp"
+#include "util/text.hpp"
 #include "workspace/overlay.hpp"
 
 namespace perfgate::gate {
@@ -24,7 +24,7 @@ std::vector<Series> series_to_judge(const std::vector<measure::Measured>& all,
   for (const measure::Measured& measured : all) {
     const config::Benchmark& benchmark = *measured.benchmark;
     if (!measured.fault) closed.insert(benchmark.name);
-    if (benchmark.harness && (measured.fault || !selection.globs.empty() || process::interrupted()))
+    if (benchmark.harness && (measured.fault || !selection.globs.empty() || os::interrupted()))
       add_once(names.partial_groups, benchmark.name);
     if (benchmark.harness_case && measured.fault)
       names.subjects.push_back(benchmark.main_subject());
@@ -50,17 +50,17 @@ std::vector<Series> series_to_judge(const std::vector<measure::Measured>& all,
 
 // Trailers are read only if they could matter, as a shallow clone has to fetch their commits.
 void judge_change(const std::vector<Series>& suite, const git::Repository& repository,
-                  const Request& request, const Setup& setup, Comparison& comparison) {
+                  const Request& request, const Setup& setup, Report& report) {
   auto accepted = accepted_by_flags(request.accept);
-  policy::judge_suite(suite, setup.policy, accepted, comparison);
-  if (comparison.verdict == Outcome::pass || process::interrupted()) return;
+  policy::judge_suite(suite, setup.policy, accepted, report);
+  if (report.verdict == Outcome::pass || os::interrupted()) return;
 
-  const auto by_trailers = accepted_by_trailers(repository, suite, comparison);
+  const auto by_trailers = accepted_by_trailers(repository, suite, report);
   if (by_trailers.empty()) return;
   accepted.insert(accepted.end(), by_trailers.begin(), by_trailers.end());
-  comparison.results.clear();
-  comparison.problem.reset();
-  policy::judge_suite(suite, setup.policy, accepted, comparison);
+  report.results.clear();
+  report.problem.reset();
+  policy::judge_suite(suite, setup.policy, accepted, report);
 }
 
 }  // namespace
@@ -74,7 +74,7 @@ Pair pair_of(const git::Repository& repository, const Request& request, Setup se
 }
 
 std::vector<Series> compare_pair(const git::Repository& repository, const Request& request,
-                                 Pair pair, Progress& progress, Comparison& comparison) {
+                                 Pair pair, Progress& progress, Report& report) {
   Setup& setup = pair.setup;
   const workspace::Project project = project_of(setup.plan, repository.root(), request, progress);
   git::Snapshot& base = pair.contents.base.files;
@@ -83,7 +83,7 @@ std::vector<Series> compare_pair(const git::Repository& repository, const Reques
     head = workspace::apply_overlay(std::move(head), *pair.overlay, project.build, project.folder);
   base = workspace::apply_overlay(std::move(base), head, project.build, project.folder);
   if (base == head && !project.build.overlay.empty()) {
-    comparison.warnings.emplace_back(
+    report.remarks.warnings.emplace_back(
         "The overlay covers every file that differs, so both sides are head's code.");
   }
   setup.expand(request.measuring.selection, &project, &pair.contents);
@@ -93,15 +93,15 @@ std::vector<Series> compare_pair(const git::Repository& repository, const Reques
     Names names;
     suite = series_to_judge(measured, pair.base_config, request, setup, names);
     if (pair.accepts) {
-      judge_change(suite, repository, request, setup, comparison);
+      judge_change(suite, repository, request, setup, report);
     } else {
-      policy::judge_suite(suite, setup.policy, {}, comparison);
+      policy::judge_suite(suite, setup.policy, {}, report);
     }
-    place_results(measured, suite, comparison);
+    place_results(measured, suite, report);
     setup.check_names(request.measuring.selection, names);
-    add_causes(measured, suite, request.explain && !process::interrupted(), progress, comparison);
+    add_causes(measured, suite, request.explain && !os::interrupted(), progress, report);
   };
-  build_and_measure({request, project, pair.contents, setup}, progress, comparison, conclude);
+  build_and_measure({request, project, pair.contents, setup}, progress, report, conclude);
   return suite;
 }
 

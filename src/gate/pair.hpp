@@ -23,6 +23,6 @@ Pair pair_of(const git::Repository& repository, const Request& request, Setup se
 
 // Fills in the results and the verdict. Returns the series that they are of, in the same order.
 std::vector<Series> compare_pair(const git::Repository& repository, const Request& request,
-                                 Pair pair, Progress& progress, Comparison& comparison);
+                                 Pair pair, Progress& progress, Report& report);
 
 }  // namespace perfgate::gate

@@ -3,10 +3,10 @@
 #include <deque>
 #include <set>
 
-#include "core/error.hpp"
-#include "core/text.hpp"
 #include "gate/runners.hpp"
 #include "gate/secrets.hpp"
+#include "util/error.hpp"
+#include "util/text.hpp"
 #include "workspace/inputs.hpp"
 
 namespace perfgate::gate {
@@ -39,7 +39,7 @@ workspace::Project project_of(const config::Plan& plan, const fs::path& root,
           environment_for_commands(request, progress)};
 }
 
-void build_and_measure(const Job& job, Progress& progress, Comparison& comparison,
+void build_and_measure(const Job& job, Progress& progress, Report& report,
                        const std::function<void(const std::vector<measure::Measured>&)>& conclude) {
   const Request& request = job.request;
   const workspace::Cache cache(
@@ -51,7 +51,7 @@ void build_and_measure(const Job& job, Progress& progress, Comparison& compariso
   workspace::Workspaces workspaces;
   for (const workspace::Project& project : projects) {
     const workspace::Lease& lease = leases.emplace_back(cache, project, job.contents, progress);
-    for (const auto& note : lease.notes()) add_once(comparison.notices, note);
+    for (const auto& note : lease.notes()) add_once(report.remarks.notices, note);
     const workspace::Workspace& built = workspaces[project.build.variant] = lease.workspace();
     for (const Side side : both_sides) {
       for (const Side from : both_sides)
@@ -60,17 +60,18 @@ void build_and_measure(const Job& job, Progress& progress, Comparison& compariso
                                 built.tree(side).site, progress);
     }
   }
-  for (const auto& notice : job.setup.notices()) comparison.notices.push_back(notice);
+  for (const auto& notice : job.setup.notices()) report.remarks.notices.push_back(notice);
   if (request.resume && !runners.uses_slurm())
-    comparison.notices.emplace_back("--resume is for jobs on Slurm, so all was measured afresh.");
+    report.remarks.notices.emplace_back(
+        "--resume is for jobs on Slurm, so all was measured afresh.");
   const auto finish = [&] {
     for (const workspace::Lease& lease : leases) lease.finish();
   };
   const auto hand_over = [&] {
     const auto results = runners.results();
     for (const measure::Measured& measured : results) {
-      for (const auto& warning : measured.warnings) add_once(comparison.warnings, warning);
-      for (const auto& notice : measured.notices) add_once(comparison.notices, notice);
+      for (const auto& warning : measured.warnings) add_once(report.remarks.warnings, warning);
+      for (const auto& notice : measured.notices) add_once(report.remarks.notices, notice);
     }
     conclude(results);
   };

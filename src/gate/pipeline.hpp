@@ -3,9 +3,9 @@
 #include <functional>
 #include <vector>
 
-#include "core/comparison.hpp"
 #include "gate/request.hpp"
 #include "gate/setup.hpp"
+#include "model/report.hpp"
 #include "workspace/lease.hpp"
 
 namespace perfgate::gate {
@@ -22,9 +22,9 @@ struct Job {
   const Setup& setup;  // Expanded.
 };
 
-// Adds notices and warnings to `comparison`, and hands the measurements to `conclude`. After an
+// Adds notices and warnings to `report`, and hands the measurements to `conclude`. After an
 // interrupt it hands over those that were finished, and then throws.
-void build_and_measure(const Job& job, Progress& progress, Comparison& comparison,
+void build_and_measure(const Job& job, Progress& progress, Report& report,
                        const std::function<void(const std::vector<measure::Measured>&)>& conclude);
 
 }  // namespace perfgate::gate

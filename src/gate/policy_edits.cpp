@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "config/load_policy.hpp"
+#include "config/policy/load_policy.hpp"
 
 namespace perfgate::gate {
 

@@ -61,7 +61,7 @@ Preview preview_comparison(const Request& request, Progress& progress) {
   const git::Repository repository(fs::current_path(), request.access(), progress);
   Setup setup = load_setup_to_run(request);
   const Revisions revisions = choose_revisions(repository, request);
-  Comparison remarks;
+  Report remarks;
   review_gate_changes(committed_configs(revisions.contents, repository.root(), request, setup.plan),
                       request, setup, remarks);
 
@@ -75,8 +75,10 @@ Preview preview_comparison(const Request& request, Progress& progress) {
   }
   preview.sources = revisions.sources;
   preview.choice = revisions.reason;
-  preview.remarks.insert(preview.remarks.end(), remarks.warnings.begin(), remarks.warnings.end());
-  preview.remarks.insert(preview.remarks.end(), remarks.notices.begin(), remarks.notices.end());
+  preview.remarks.insert(preview.remarks.end(), remarks.remarks.warnings.begin(),
+                         remarks.remarks.warnings.end());
+  preview.remarks.insert(preview.remarks.end(), remarks.remarks.notices.begin(),
+                         remarks.remarks.notices.end());
   return preview;
 }
 

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "core/comparison.hpp"
 #include "gate/request.hpp"
+#include "model/report.hpp"
 #include "policy/rule.hpp"
 
 namespace perfgate::gate {

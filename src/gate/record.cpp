@@ -5,18 +5,18 @@
 #include <algorithm>
 #include <ctime>
 
-#include "config/load_policy.hpp"
-#include "core/error.hpp"
-#include "core/stopwatch.hpp"
-#include "core/text.hpp"
+#include "config/policy/load_policy.hpp"
 #include "gate/line_of_commits.hpp"
 #include "gate/pipeline.hpp"
 #include "gate/policy_edits.hpp"
 #include "gate/run_facts.hpp"
 #include "gate/scaling.hpp"
 #include "measure/geomean.hpp"
+#include "os/signals.hpp"
 #include "policy/judge.hpp"
-#include "process/signals.hpp"
+#include "util/error.hpp"
+#include "util/stopwatch.hpp"
+#include "util/text.hpp"
 #include "workspace/overlay.hpp"
 
 namespace perfgate::gate {
@@ -77,7 +77,7 @@ class Recorder {
 
   // False if `skips_stored`, and it is. `overlay` is the commit that the overlay's files come from.
   bool record(const Source& source, const git::Snapshot& overlay, bool skips_stored,
-              Comparison& run) const {
+              Report& run) const {
     const Stopwatch watch;
     workspace::Contents head = contents_of(repository_, {source.commit});
     RunFacts facts = facts_of_commit(repository_, request_, setup_.plan, source, head);
@@ -115,7 +115,7 @@ class Recorder {
     return git::hash_text(join(parts, "\n"));
   }
 
-  void summarise(const std::vector<measure::Measured>& all, Comparison& run) const {
+  void summarise(const std::vector<measure::Measured>& all, Report& run) const {
     std::vector<Series> suite = series_of_head(all);
     std::erase_if(suite, [&](const Series& series) {
       return !series.fault && !request_.measuring.selection.picks(series.subject);
@@ -139,17 +139,17 @@ class Recorder {
 };
 
 void record_range(const git::Repository& repository, const Recorder& recorder,
-                  const Sides<std::string>& ends, Comparison& comparison) {
+                  const Sides<std::string>& ends, Report& report) {
   const git::Commit last = repository.resolve(ends.head);
   const std::vector<git::Commit> line =
       line_of_commits(repository, repository.resolve(ends.base), last);
   const git::Snapshot overlay = repository.files_of(last);
-  const Comparison blank = comparison;
+  const Report blank = report;
   std::vector<std::string> failures;
   std::size_t skipped = 0;
   for (std::size_t i = 1; i < line.size(); ++i) {
-    process::throw_if_interrupted();
-    Comparison run = blank;
+    os::throw_if_interrupted();
+    Report run = blank;
     run.started = utc_time(std::time(nullptr));
     const std::size_t back = line.size() - 1 - i;
     const Source source{back == 0 ? ends.head : fmt::format("{}~{}", ends.head, back), line[i].id,
@@ -163,19 +163,18 @@ void record_range(const git::Repository& repository, const Recorder& recorder,
     if (failed != run.results.end())
       failures.push_back(fmt::format("At {:.10}: {}", line[i].id,
                                      first_line(failed->fault.value_or(Fault()).message)));
-    comparison = std::move(run);
+    report = std::move(run);
   }
-  comparison.verdict = failures.empty() ? Outcome::pass : Outcome::error;
-  comparison.warnings.insert(comparison.warnings.end(), failures.begin(), failures.end());
-  comparison.summary = fmt::format("Recorded {}; {} stored already, and {} not measured in full.",
-                                   count_of(line.size() - 1 - skipped - failures.size(), "commit"),
-                                   skipped, failures.size());
+  report.verdict = failures.empty() ? Outcome::pass : Outcome::error;
+  report.remarks.warnings.insert(report.remarks.warnings.end(), failures.begin(), failures.end());
+  report.summary = fmt::format("Recorded {}; {} stored already, and {} not measured in full.",
+                               count_of(line.size() - 1 - skipped - failures.size(), "commit"),
+                               skipped, failures.size());
 }
 
 }  // namespace
 
-void record(const Request& request, const Keeper& keeper, Progress& progress,
-            Comparison& comparison) {
+void record(const Request& request, const Keeper& keeper, Progress& progress, Report& report) {
   const git::Repository repository(fs::current_path(), request.access(), progress);
   const Recorder recorder(repository, request, keeper, progress);
   const std::string name = request.names.head.empty() ? "HEAD" : request.names.head;
@@ -185,16 +184,16 @@ void record(const Request& request, const Keeper& keeper, Progress& progress,
       throw Error(quote(name) + " is no range to record",
                   "write A..B, with two dots and the older commit first");
     return record_range(repository, recorder, {name.substr(0, dots), last.empty() ? "HEAD" : last},
-                        comparison);
+                        report);
   }
   const git::Commit commit = repository.resolve(name);
   const git::Snapshot files = repository.files_of(commit);
   if (request.names.head.empty() && repository.working_files(git::Untracked::left_out) != files)
-    comparison.notices.emplace_back("The commit was measured, without your edits.");
-  recorder.record({name, commit.id, commit.subject}, files, false, comparison);
-  if (comparison.verdict == Outcome::pass)
-    comparison.summary = fmt::format("Recorded {} of {:.10}.",
-                                     count_of(comparison.results.size(), "result"), commit.id);
+    report.remarks.notices.emplace_back("The commit was measured, without your edits.");
+  recorder.record({name, commit.id, commit.subject}, files, false, report);
+  if (report.verdict == Outcome::pass)
+    report.summary =
+        fmt::format("Recorded {} of {:.10}.", count_of(report.results.size(), "result"), commit.id);
 }
 
 }  // namespace perfgate::gate

@@ -4,12 +4,12 @@
 
 #include <algorithm>
 
-#include "core/error.hpp"
-#include "core/text.hpp"
 #include "gate/pipeline.hpp"
-#include "git/export.hpp"
+#include "git/export/export.hpp"
 #include "measure/harness.hpp"
-#include "process/run.hpp"
+#include "os/process/run.hpp"
+#include "util/error.hpp"
+#include "util/text.hpp"
 
 namespace perfgate::gate {
 namespace {
@@ -138,13 +138,13 @@ class Rehearsal {
     return quote(benchmark.command.text()) + " " + *finished.failure + finished.last_lines(10);
   }
 
-  process::Finished launch(const Command& command, const fs::path& cwd, double timeout,
-                           workspace::Isolation& isolation) {
-    return process::run({.arguments = command.arguments(),
-                         .directory = isolation.redirect(cwd),
-                         .environment = isolation.environment(),
-                         .timeout = timeout,
-                         .on_tick = [&] { progress_.status(command.text(), std::nullopt); }});
+  os::Finished launch(const Command& command, const fs::path& cwd, double timeout,
+                      workspace::Isolation& isolation) {
+    return os::run({.arguments = command.arguments(),
+                    .directory = isolation.redirect(cwd),
+                    .environment = isolation.environment(),
+                    .timeout = timeout,
+                    .on_tick = [&] { progress_.status(command.text(), std::nullopt); }});
   }
 
   const workspace::Project& project_;

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "config/starter.hpp"
-#include "core/progress.hpp"
 #include "gate/request.hpp"
+#include "util/progress.hpp"
 
 namespace perfgate::gate {
 

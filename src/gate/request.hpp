@@ -5,13 +5,13 @@
 #include <string>
 #include <vector>
 
-#include "config/load_policy.hpp"
-#include "core/files.hpp"
-#include "core/history.hpp"
-#include "formats/profile_results.hpp"
+#include "config/policy/load_policy.hpp"
+#include "formats/profiles/profile_results.hpp"
 #include "gate/ci_event.hpp"
 #include "git/repository.hpp"
 #include "measure/suite.hpp"
+#include "model/history.hpp"
+#include "util/files.hpp"
 
 namespace perfgate::gate {
 

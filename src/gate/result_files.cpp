@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <set>
 
-#include "core/error.hpp"
-#include "core/text.hpp"
 #include "formats/formats.hpp"
-#include "formats/profiles.hpp"
-#include "process/signals.hpp"
+#include "formats/profiles/profiles.hpp"
+#include "os/signals.hpp"
+#include "util/error.hpp"
+#include "util/text.hpp"
 
 namespace perfgate::gate {
 namespace {
@@ -92,14 +92,14 @@ Runs read_side(const fs::path& side, const std::string& format, const formats::M
     return runs;
   }
   for (const fs::path& file : files_of(side)) {
-    process::throw_if_interrupted();
+    os::throw_if_interrupted();
     runs.push_back(formats::read(format, {read_file(file), file.string()}));
   }
   keep_programs_apart(runs);
   return runs;
 }
 
-void check_alike(const Sides<Runs>& runs, Comparison& comparison) {
+void check_alike(const Sides<Runs>& runs, Report& report) {
   std::map<std::string, Sides<std::set<std::string>>> facts;
   std::set<std::string> formats;
   for (const Side side : both_sides) {
@@ -118,22 +118,22 @@ void check_alike(const Sides<Runs>& runs, Comparison& comparison) {
         fmt::format("{} {} on base and {} on head", key, list(values.base), list(values.head)));
   }
   if (!differences.empty()) {
-    comparison.warnings.push_back(fmt::format(
+    report.remarks.warnings.push_back(fmt::format(
         "The results come from different machines, which may be all that the change shows: {}.",
         join(differences, "; ")));
   }
   const auto has_ending = [](const formats::Results& run) { return run.has_ending.value_or(true); };
   if (std::all_of(runs.base.begin(), runs.base.end(), has_ending) &&
       !std::all_of(runs.head.begin(), runs.head.end(), has_ending)) {
-    comparison.warnings.emplace_back(
+    report.remarks.warnings.emplace_back(
         "Head's output lacks the harness's last line, which base's has: it may have died, or be "
         "cut off.");
   }
   if (formats.size() > 1)
-    comparison.warnings.push_back("The files are in different formats: " + list(formats) + ".");
+    report.remarks.warnings.push_back("The files are in different formats: " + list(formats) + ".");
 }
 
-void match_names(Sides<Runs>& runs, const config::Renames& renames, Comparison& comparison) {
+void match_names(Sides<Runs>& runs, const config::Renames& renames, Report& report) {
   Sides<std::set<Identity>> names;
   for (const Side side : both_sides) {
     for (const formats::Results& run : runs[side]) measure::add_identities(run, names[side]);
@@ -143,7 +143,7 @@ void match_names(Sides<Runs>& runs, const config::Renames& renames, Comparison& 
     const auto shown = [](const Runs& side) {
       return side.front().name_suffix.empty() ? "no number" : quote(side.front().name_suffix);
     };
-    comparison.warnings.push_back(
+    report.remarks.warnings.push_back(
         fmt::format("Base's names end in {} and head's in {}. They were joined, taking that for "
                     "GOMAXPROCS: the "
                     "results may come from different machines.",

@@ -3,10 +3,10 @@
 #include <string>
 #include <vector>
 
-#include "core/comparison.hpp"
-#include "core/files.hpp"
-#include "formats/profile_results.hpp"
+#include "formats/profiles/profile_results.hpp"
 #include "measure/renames.hpp"
+#include "model/report.hpp"
+#include "util/files.hpp"
 
 namespace perfgate::gate {
 
@@ -16,9 +16,9 @@ using Runs = std::vector<formats::Results>;
 Runs read_side(const fs::path& side, const std::string& format, const formats::MainLoop& loop);
 
 // Warns of what makes the two sides' files unfit to compare.
-void check_alike(const Sides<Runs>& runs, Comparison& comparison);
+void check_alike(const Sides<Runs>& runs, Report& report);
 
 // Gives base's results the names that head has for them.
-void match_names(Sides<Runs>& runs, const config::Renames& renames, Comparison& comparison);
+void match_names(Sides<Runs>& runs, const config::Renames& renames, Report& report);
 
 }  // namespace perfgate::gate

@@ -1,8 +1,8 @@
 #include "gate/revisions.hpp"
 
-#include "core/error.hpp"
-#include "core/text.hpp"
 #include "gate/ci_commits.hpp"
+#include "util/error.hpp"
+#include "util/text.hpp"
 
 namespace perfgate::gate {
 namespace {

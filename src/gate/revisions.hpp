@@ -3,9 +3,9 @@
 #include <string>
 #include <vector>
 
-#include "core/comparison.hpp"
 #include "gate/request.hpp"
 #include "git/repository.hpp"
+#include "model/report.hpp"
 #include "workspace/lease.hpp"
 
 namespace perfgate::gate {

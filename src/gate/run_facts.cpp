@@ -1,7 +1,7 @@
 #include "gate/run_facts.hpp"
 
-#include "core/error.hpp"
-#include "core/text.hpp"
+#include "util/error.hpp"
+#include "util/text.hpp"
 
 namespace perfgate::gate {
 namespace {

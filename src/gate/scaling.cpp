@@ -61,7 +61,7 @@ void add_to_its_curve(const Result& result, const config::Benchmark& benchmark,
 }  // namespace
 
 void place_results(const std::vector<measure::Measured>& all, const std::vector<Series>& suite,
-                   Comparison& comparison) {
+                   Report& report) {
   std::map<std::string_view, const measure::Measured*> by_name;
   for (const measure::Measured& measured : all) {
     by_name.emplace(measured.benchmark->name, &measured);
@@ -72,15 +72,14 @@ void place_results(const std::vector<measure::Measured>& all, const std::vector<
     const auto found = by_name.find(suite[i].subject.benchmark);
     if (found == by_name.end()) continue;
     const config::Benchmark& benchmark = *found->second->benchmark;
-    Result& result = comparison.results[i];
+    Result& result = report.results[i];
     result.parameters = benchmark.parameters;
     result.job = found->second->job;
     if (!benchmark.nodes_axis.empty() && can_scale(result))
-      add_to_its_curve(result, benchmark, comparison.scaling);
+      add_to_its_curve(result, benchmark, report.scaling);
   }
-  std::erase_if(comparison.scaling,
-                [](const ScalingCurve& curve) { return curve.points.size() < 2; });
-  for (ScalingCurve& curve : comparison.scaling) rate_efficiency(curve);
+  std::erase_if(report.scaling, [](const ScalingCurve& curve) { return curve.points.size() < 2; });
+  for (ScalingCurve& curve : report.scaling) rate_efficiency(curve);
 }
 
 }  // namespace perfgate::gate

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "core/glob.hpp"
-#include "core/text.hpp"
-#include "process/run.hpp"
+#include "os/process/run.hpp"
+#include "util/glob.hpp"
+#include "util/text.hpp"
 
 namespace perfgate::gate {
 namespace {
@@ -34,7 +34,7 @@ Environment environment_for_commands(const Request& request, Progress& progress)
     return std::any_of(request.pass_env.begin(), request.pass_env.end(),
                        [&](const std::string& glob) { return name_matches(glob, name); });
   };
-  Environment environment = process::inherited_environment();
+  Environment environment = os::inherited_environment();
   std::vector<std::string> secrets;
   for (const auto& [name, value] : environment) {
     if (is_secret(name, request.in_ci) && !is_passed(name) && value.size() >= shortest_traceable) {

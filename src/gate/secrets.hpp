@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/command.hpp"
-#include "core/progress.hpp"
 #include "gate/request.hpp"
+#include "util/command.hpp"
+#include "util/progress.hpp"
 
 namespace perfgate::gate {
 

@@ -5,8 +5,8 @@
 #include <set>
 
 #include "config/load_plan.hpp"
-#include "core/error.hpp"
-#include "core/text.hpp"
+#include "util/error.hpp"
+#include "util/text.hpp"
 #include "workspace/inputs.hpp"
 
 namespace perfgate::gate {

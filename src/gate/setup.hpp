@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "config/expand_files.hpp"
+#include "config/expand/expand_files.hpp"
 #include "config/plan.hpp"
 #include "gate/request.hpp"
 #include "policy/policy.hpp"

@@ -4,9 +4,9 @@
 #include <map>
 #include <set>
 
-#include "core/error.hpp"
-#include "core/text.hpp"
-#include "process/signals.hpp"
+#include "os/signals.hpp"
+#include "util/error.hpp"
+#include "util/text.hpp"
 
 namespace perfgate::git {
 namespace {
@@ -28,7 +28,7 @@ struct Walk {
 Walk walk_from(git_repository* repository, const std::string& start, const Walk& other = {}) {
   Walk walk;
   for (std::vector<std::pair<std::string, git_time_t>> pending{{start, 0}}; !pending.empty();) {
-    process::throw_if_interrupted();
+    os::throw_if_interrupted();
     const auto [id, child_date] = pending.back();
     pending.pop_back();
     if (other.reaches(id)) {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "git/remote.hpp"
+#include "git/remote/remote.hpp"
 
 // Questions about history, with commits as full ids. libgit2 1.5 cannot walk a shallow clone, and
 // later versions hide the parents at its edge, so those are walked here.

@@ -5,8 +5,8 @@
 #include <memory>
 #include <string>
 
-#include "core/files.hpp"
 #include "git/snapshot.hpp"
+#include "util/files.hpp"
 
 // Ownership and errors for libgit2. Private to this folder.
 namespace perfgate::git {

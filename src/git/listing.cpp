@@ -4,12 +4,12 @@
 
 #include <vector>
 
-#include "core/error.hpp"
-#include "core/text.hpp"
-#include "git/index.hpp"
-#include "git/lfs.hpp"
+#include "git/export/index.hpp"
+#include "git/export/lfs.hpp"
 #include "git/submodule.hpp"
-#include "process/signals.hpp"
+#include "os/signals.hpp"
+#include "util/error.hpp"
+#include "util/text.hpp"
 
 namespace perfgate::git {
 namespace {
@@ -66,7 +66,7 @@ void apply_edits(git_repository* repository, git_index* index,
   const fs::path workdir = git_repository_workdir(repository);
   const std::string& prefix = store->prefix;
   for (std::size_t i = 0; i < git_diff_num_deltas(diff.get()); ++i) {
-    process::throw_if_interrupted();
+    os::throw_if_interrupted();
     const git_diff_delta& delta = *git_diff_get_delta(diff.get(), i);
     const char* const path = delta.new_file.path;
     const fs::path on_disk = workdir / path;

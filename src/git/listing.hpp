@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "git/remote.hpp"
+#include "git/remote/remote.hpp"
 #include "git/snapshot.hpp"
 
 // Each adds a repository's files to `snapshot` under `prefix`, and enters its submodules.

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "core/error.hpp"
-#include "core/text.hpp"
-#include "git/client.hpp"
+#include "git/remote/client.hpp"
+#include "util/error.hpp"
+#include "util/text.hpp"
 
 namespace perfgate::git {
 namespace {

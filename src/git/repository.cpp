@@ -3,12 +3,12 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
-#include "core/error.hpp"
-#include "core/text.hpp"
 #include "git/ancestry.hpp"
+#include "git/export/owner_keeper.hpp"
 #include "git/listing.hpp"
 #include "git/open.hpp"
-#include "git/owner_keeper.hpp"
+#include "util/error.hpp"
+#include "util/text.hpp"
 
 namespace perfgate::git {
 namespace {

@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "core/files.hpp"
-#include "core/history.hpp"
-#include "git/fetching.hpp"
+#include "git/remote/fetching.hpp"
 #include "git/snapshot.hpp"
+#include "model/history.hpp"
+#include "util/files.hpp"
 
 struct git_repository;
 

@@ -1,8 +1,8 @@
 #include "git/snapshot.hpp"
 
-#include "core/error.hpp"
-#include "core/text.hpp"
 #include "git/libgit2.hpp"
+#include "util/error.hpp"
+#include "util/text.hpp"
 
 namespace perfgate::git {
 namespace {

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/files.hpp"
+#include "util/files.hpp"
 
 namespace perfgate::git {
 

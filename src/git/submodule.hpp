@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "git/remote.hpp"
+#include "git/remote/remote.hpp"
 
 namespace perfgate::git {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "core/text.hpp"
 #include "git/libgit2.hpp"
+#include "util/text.hpp"
 
 namespace perfgate::git {
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/history.hpp"
+#include "model/history.hpp"
 
 namespace perfgate::history {
 

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 #include <sqlite3.h>
 
-#include "core/text.hpp"
-#include "process/signals.hpp"
+#include "os/signals.hpp"
+#include "util/text.hpp"
 
 namespace perfgate::history {
 namespace {
@@ -12,7 +12,7 @@ namespace {
 int wait_for_lock(void* /*context*/, int tries) {
   constexpr int milliseconds = 20;
   sqlite3_sleep(milliseconds);
-  return static_cast<int>(!process::interrupted() && tries < 10 * 60 * 1000 / milliseconds);
+  return static_cast<int>(!os::interrupted() && tries < 10 * 60 * 1000 / milliseconds);
 }
 
 }  // namespace
@@ -45,7 +45,7 @@ void Database::check(int status) const {
   const std::string reason = sqlite3_errmsg(handle_.get());
   if (status == SQLITE_CORRUPT || status == SQLITE_NOTADB || status == SQLITE_ERROR)
     throw damaged(reason);
-  if (status == SQLITE_BUSY) process::throw_if_interrupted();
+  if (status == SQLITE_BUSY) os::throw_if_interrupted();
   throw Error(
       fmt::format("cannot use the history {}: {}; what it held is kept", quote(file_.string()),
                   reason),

@@ -5,8 +5,8 @@
 #include <optional>
 #include <string>
 
-#include "core/error.hpp"
-#include "core/files.hpp"
+#include "util/error.hpp"
+#include "util/files.hpp"
 
 struct sqlite3;
 struct sqlite3_stmt;

@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "archive/json_report.hpp"
-#include "core/text.hpp"
 #include "git/snapshot.hpp"
 #include "history/schema.hpp"
+#include "model/json/report.hpp"
+#include "util/text.hpp"
 
 namespace perfgate::history {
 namespace {
@@ -48,10 +48,10 @@ Store::Store(const fs::path& file, Use use) : database_(ready(file, use), use ==
   for (const StoredRun& run : runs()) static_cast<void>(report_text(run));
 }
 
-void Store::add(const RunFacts& facts, const Comparison& comparison) {
-  const std::string report = archive::to_json(comparison);
+void Store::add(const RunFacts& facts, const Report& report) {
+  const std::string json = to_json(report);
   const Transaction writing(database_, true);
-  insert(facts, comparison, report);
+  insert(facts, report, json);
   writing.commit();
 }
 
@@ -64,7 +64,7 @@ std::size_t Store::merge(const Store& other) {
   }
   const Transaction writing(database_, true);
   for (const auto& [facts, report] : missing)
-    insert(facts, archive::from_json(report, other.database_.file()), report);
+    insert(facts, from_json(report, other.database_.file()), report);
   writing.commit();
   return missing.size();
 }
@@ -79,16 +79,15 @@ std::int64_t Store::machine_id(const Machine& machine, const std::string& pool) 
       .first();
 }
 
-void Store::insert(const RunFacts& facts, const Comparison& comparison, const std::string& report) {
-  const std::string hash = git::hash_text(report);
+void Store::insert(const RunFacts& facts, const Report& report, const std::string& json) {
+  const std::string hash = git::hash_text(json);
   if (Statement(database_, "SELECT id FROM runs WHERE hash = ?").with(hash).first() != 0) return;
   const std::int64_t run =
       Statement(database_, "INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id")
           .with(hash, name_of(facts.type), facts.commits.head.id, facts.commits.base.id,
-                facts.branch, comparison.started, machine_id(comparison.machine, facts.pool),
-                facts.recipe)
+                facts.branch, report.started, machine_id(report.machine, facts.pool), facts.recipe)
           .first();
-  Statement(database_, "INSERT INTO reports VALUES (?, ?)").with(run, report).next();
+  Statement(database_, "INSERT INTO reports VALUES (?, ?)").with(run, json).next();
   Statement add_commit(database_,
                        "INSERT INTO commits VALUES (?, ?, ?, ?, ?) "
                        "ON CONFLICT (id) DO UPDATE SET depth = max(depth, excluded.depth)");
@@ -102,18 +101,17 @@ void Store::insert(const RunFacts& facts, const Comparison& comparison, const st
     Statement(database_, "INSERT INTO repositories VALUES (?, ?, ?)")
         .with(run, path, commit)
         .next();
-  insert_results(run, facts.pool, comparison);
+  insert_results(run, facts.pool, report);
 }
 
-void Store::insert_results(std::int64_t run, const std::string& pool,
-                           const Comparison& comparison) {
+void Store::insert_results(std::int64_t run, const std::string& pool, const Report& report) {
   Statement series(database_,
                    "INSERT INTO series VALUES (NULL, ?, ?, ?, ?, ?) "
                    "ON CONFLICT (benchmark, metric, unit, variant) DO UPDATE SET better = "
                    "excluded.better RETURNING id");
   Statement add(database_, "INSERT OR IGNORE INTO results VALUES (?, ?, ?, ?, ?, ?, ?, ?)");
-  const std::int64_t here = machine_id(comparison.machine, pool);
-  for (const Result& result : comparison.results) {
+  const std::int64_t here = machine_id(report.machine, pool);
+  for (const Result& result : report.results) {
     if (!belongs_in_a_trend(result)) continue;
     const std::int64_t id =
         series
@@ -164,8 +162,8 @@ std::string Store::report_text(const StoredRun& run) const {
   return text;
 }
 
-Comparison Store::report_of(const StoredRun& run) const {
-  return archive::from_json(report_text(run), database_.file());
+Report Store::report_of(const StoredRun& run) const {
+  return from_json(report_text(run), database_.file());
 }
 
 bool Store::has_run_like(const RunFacts& facts, const Machine& machine) const {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "core/history.hpp"
 #include "history/database.hpp"
+#include "model/history.hpp"
 
 namespace perfgate::history {
 
@@ -17,13 +17,13 @@ class Store {
   Store(const fs::path& file, Use use);
 
   // In one transaction.
-  void add(const RunFacts& facts, const Comparison& comparison);
+  void add(const RunFacts& facts, const Report& report);
   // Adds the runs that are not here yet, in one transaction. Returns how many those were.
   std::size_t merge(const Store& other);
 
   // In the order in which they started.
   [[nodiscard]] std::vector<StoredRun> runs() const;
-  [[nodiscard]] Comparison report_of(const StoredRun& run) const;
+  [[nodiscard]] Report report_of(const StoredRun& run) const;
   // Of this commit, type, recipe and pool, from this machine.
   [[nodiscard]] bool has_run_like(const RunFacts& facts, const Machine& machine) const;
 
@@ -32,8 +32,8 @@ class Store {
 
  private:
   [[nodiscard]] std::string report_text(const StoredRun& run) const;
-  void insert(const RunFacts& facts, const Comparison& comparison, const std::string& report);
-  void insert_results(std::int64_t run, const std::string& pool, const Comparison& comparison);
+  void insert(const RunFacts& facts, const Report& report, const std::string& json);
+  void insert_results(std::int64_t run, const std::string& pool, const Report& report);
   std::int64_t machine_id(const Machine& machine, const std::string& pool);
 
   Database database_;

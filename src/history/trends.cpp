@@ -4,9 +4,9 @@
 #include <cmath>
 #include <unordered_map>
 
-#include "core/glob.hpp"
 #include "history/commit_order.hpp"
 #include "stats/change_points.hpp"
+#include "util/glob.hpp"
 
 namespace perfgate::history {
 namespace {

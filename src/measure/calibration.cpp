@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/text.hpp"
-#include "core/units.hpp"
+#include "util/text.hpp"
+#include "util/units.hpp"
 
 namespace perfgate::measure {
 namespace {

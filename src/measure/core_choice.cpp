@@ -2,17 +2,17 @@
 
 #include <algorithm>
 
-#include "process/machine.hpp"
+#include "os/machine.hpp"
 
 namespace perfgate::measure {
 
 // The kernel has put perfgate itself where there is room.
 int CoreChoice::next() const {
-  return holds_to_one() ? process::present_core() : -1;
+  return holds_to_one() ? os::present_core() : -1;
 }
 
 // Exiting blocks once. Waiting for a thread or a child would block again.
-void CoreChoice::learn_from(const Sides<process::Usage>& pair) {
+void CoreChoice::learn_from(const Sides<os::Usage>& pair) {
   if (state_ != State::unknown) return;
   if (pair.base.was_parallel() || pair.head.was_parallel()) {
     state_ = State::parallel;

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/side.hpp"
-#include "process/run.hpp"
+#include "model/side.hpp"
+#include "os/process/run.hpp"
 
 namespace perfgate::measure {
 
@@ -12,7 +12,7 @@ class CoreChoice {
  public:
   // For the next pair: -1 leaves both free.
   [[nodiscard]] int next() const;
-  void learn_from(const Sides<process::Usage>& pair);
+  void learn_from(const Sides<os::Usage>& pair);
 
   [[nodiscard]] bool holds_to_one() const { return state_ == State::single; }
 

@@ -1,7 +1,7 @@
 #include "measure/corpus.hpp"
 
-#include "core/text.hpp"
 #include "measure/geomean.hpp"
+#include "util/text.hpp"
 
 namespace perfgate::measure {
 

@@ -4,10 +4,10 @@
 
 #include <sstream>
 
-#include "core/text.hpp"
 #include "formats/formats.hpp"
-#include "formats/profile_results.hpp"
-#include "formats/profiles.hpp"
+#include "formats/profiles/profile_results.hpp"
+#include "formats/profiles/profiles.hpp"
+#include "util/text.hpp"
 
 namespace perfgate::measure {
 
@@ -19,7 +19,7 @@ FigureReader::FigureReader(const config::Benchmark& benchmark, Side side, Figure
   }
 }
 
-void FigureReader::feed(process::Stream stream, std::string_view chunk) {
+void FigureReader::feed(os::Stream stream, std::string_view chunk) {
   // With a format, the file is the format's; patterns then read the streams.
   if (source_.output_file.empty() || !source_.format.empty()) {
     for (auto& scanners : scanners_) scanners.at(static_cast<std::size_t>(stream)).feed(chunk);
@@ -27,12 +27,12 @@ void FigureReader::feed(process::Stream stream, std::string_view chunk) {
   const bool may_be_printed =
       source_.output_file.empty() ||
       (source_.format == "tau" && !benchmark_.command.mentions(config::output_placeholder));
-  if (!source_.format.empty() && may_be_printed && stream == process::Stream::output) {
+  if (!source_.format.empty() && may_be_printed && stream == os::Stream::output) {
     printed_.add(chunk);
   }
 }
 
-Figures FigureReader::finish(const process::Finished& finished) {
+Figures FigureReader::finish(const os::Finished& finished) {
   std::string text = printed_.take();
   const bool is_profile =
       formats::is_profile_format(source_.format) ||
@@ -101,7 +101,7 @@ formats::Results FigureReader::read_profile(const std::string& printed) const {
   // TAU's folder is made for it, so an empty one may mean that the profile was printed.
   const bool is_printed = source_.output_file.empty() || (fs::is_empty(source_.output_file) &&
                                                           formats::starts_like_a_profile(printed));
-  formats::Profile profile =
+  Profile profile =
       is_printed ? formats::read_profile(format, stream, "standard output")
                  : formats::combine(formats::read_profile_runs(format, source_.output_file), false);
   std::optional<formats::MainLoop> loop;
@@ -109,8 +109,7 @@ formats::Results FigureReader::read_profile(const std::string& printed) const {
   return formats::results_of(std::move(profile), loop);
 }
 
-void FigureReader::read_pattern(std::size_t index, const process::Finished& finished,
-                                Figures& figures) {
+void FigureReader::read_pattern(std::size_t index, const os::Finished& finished, Figures& figures) {
   const config::PatternMetric& wanted = benchmark_.patterns[index];
   try {
     // Standard error counts only where standard output has no match.

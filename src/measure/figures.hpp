@@ -7,7 +7,7 @@
 #include "config/plan.hpp"
 #include "formats/results.hpp"
 #include "measure/spool.hpp"
-#include "process/run.hpp"
+#include "os/process/run.hpp"
 
 namespace perfgate::measure {
 
@@ -39,15 +39,15 @@ class FigureReader {
  public:
   FigureReader(const config::Benchmark& benchmark, Side side, FigureSource source);
 
-  void feed(process::Stream stream, std::string_view chunk);
+  void feed(os::Stream stream, std::string_view chunk);
 
   // Throws Error if the output file is missing, or the output is not in the benchmark's format.
-  Figures finish(const process::Finished& finished);
+  Figures finish(const os::Finished& finished);
 
  private:
   [[nodiscard]] formats::Results read_profile(const std::string& printed) const;
   [[nodiscard]] double steps() const;
-  void read_pattern(std::size_t index, const process::Finished& finished, Figures& figures);
+  void read_pattern(std::size_t index, const os::Finished& finished, Figures& figures);
 
   const config::Benchmark& benchmark_;
   Side side_;

@@ -36,14 +36,14 @@ bool copy_in_place(const fs::path& path) {
 
 }  // namespace
 
-FreshCopies::FreshCopies(const process::FileUse& use, const fs::path& tree) {
+FreshCopies::FreshCopies(const os::FileUse& use, const fs::path& tree) {
   std::uintmax_t data_bytes = 0;
   for (const auto& [file, how] : use.files) {
     std::error_code gone;
     const std::uintmax_t bytes = fs::file_size(file, gone);
     if (gone || !path_within(file, tree) || use.overwritten.contains(file)) continue;
     // Scripts are parsed into fresh memory on every launch, so they count as data.
-    if (how == process::Use::executed || is_shared_library(file)) {
+    if (how == os::Use::executed || is_shared_library(file)) {
       code_.push_back(file);
       code_bytes_ += bytes;
     } else if (data_.size() < most_data_files && data_bytes + bytes <= cheap_bytes) {

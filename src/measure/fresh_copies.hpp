@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "process/file_watch.hpp"
+#include "os/process/file_watch.hpp"
 
 namespace perfgate::measure {
 
@@ -14,7 +14,7 @@ class FreshCopies {
  public:
   FreshCopies() = default;
   // Takes all the code that a launch used from `tree`, and as much of its data as is cheap to copy.
-  FreshCopies(const process::FileUse& use, const fs::path& tree);
+  FreshCopies(const os::FileUse& use, const fs::path& tree);
 
   [[nodiscard]] bool are_cheap() const;
 

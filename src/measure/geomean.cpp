@@ -6,7 +6,7 @@
 #include <cmath>
 #include <map>
 
-#include "core/text.hpp"
+#include "util/text.hpp"
 
 namespace perfgate::measure {
 namespace {

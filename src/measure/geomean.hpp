@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "config/plan.hpp"
-#include "core/series.hpp"
+#include "model/series.hpp"
 
 namespace perfgate::measure {
 

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "core/error.hpp"
+#include "util/error.hpp"
 
 namespace perfgate::measure {
 

@@ -3,10 +3,10 @@
 
 #include <set>
 
-#include "core/error.hpp"
-#include "core/text.hpp"
 #include "formats/formats.hpp"
 #include "measure/harness.hpp"
+#include "util/error.hpp"
+#include "util/text.hpp"
 
 // Catch2 can pick a test case but not one benchmark in it, and always sets the iterations itself.
 namespace perfgate::measure {

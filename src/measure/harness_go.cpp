@@ -3,10 +3,10 @@
 
 #include <set>
 
-#include "core/error.hpp"
-#include "core/text.hpp"
 #include "formats/formats.hpp"
 #include "measure/harness.hpp"
+#include "util/error.hpp"
+#include "util/text.hpp"
 
 namespace perfgate::measure {
 namespace {

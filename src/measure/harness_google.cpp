@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "core/text.hpp"
 #include "measure/harness.hpp"
+#include "util/text.hpp"
 
 namespace perfgate::measure {
 namespace {

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
-#include "core/text.hpp"
 #include "measure/valgrind.hpp"
-#include "process/event_counter.hpp"
+#include "os/event_counter.hpp"
+#include "util/text.hpp"
 
 namespace perfgate::measure {
 namespace {
@@ -15,11 +15,11 @@ constexpr std::size_t launches_if_unequal = 5;
 
 // Empty if the counters are missing, or were not ours for the whole launch.
 std::optional<double> count_in_hardware(Runner& runner) {
-  if (!process::EventCounter::of_instructions()) return std::nullopt;
-  const process::Launch launch =
+  if (!os::EventCounter::of_instructions()) return std::nullopt;
+  const os::Launch launch =
       runner.launch_for_a_tool();  // Before the counter, which would count `prepare`.
-  const auto counter = process::EventCounter::of_instructions();
-  const process::Finished finished = process::run(launch);
+  const auto counter = os::EventCounter::of_instructions();
+  const os::Finished finished = os::run(launch);
   if (finished.failure) {
     throw Error("it " + *finished.failure + finished.last_lines(10), "make it succeed every time");
   }
@@ -27,14 +27,14 @@ std::optional<double> count_in_hardware(Runner& runner) {
 }
 
 double count_under_valgrind(Runner& runner) {
-  process::Launch launch = runner.launch_for_a_tool();
+  os::Launch launch = runner.launch_for_a_tool();
   const fs::path folder = put_under_valgrind(launch, "cachegrind", runner.temporary_folder());
-  if (!process::find_program(launch)) {
+  if (!os::find_program(launch)) {
     throw Error("this machine has no hardware counters that perfgate may use, and no Valgrind",
                 "install valgrind; or where the CPU has counters, set kernel.perf_event_paranoid "
                 "to 2 or less");
   }
-  const process::Finished finished = process::run(launch);
+  const os::Finished finished = os::run(launch);
   if (finished.failure) {
     throw Error("under Valgrind it " + *finished.failure + finished.last_lines(10),
                 "use a machine with hardware counters, or drop 'instructions'");

@@ -9,7 +9,7 @@
 namespace perfgate::measure {
 namespace {
 
-using process::Usage;
+using os::Usage;
 
 constexpr std::size_t solo_pairs_first = 2;
 constexpr std::size_t fewest_to_compare = 3;

@@ -4,12 +4,12 @@
 #include <string>
 #include <vector>
 
-#include "core/side.hpp"
-#include "process/run.hpp"
+#include "model/side.hpp"
+#include "os/process/run.hpp"
 
 namespace perfgate::measure {
 
-using Pair = Sides<process::Usage>;
+using Pair = Sides<os::Usage>;
 
 // Decides whether lockstep tells the truth about one benchmark.
 //

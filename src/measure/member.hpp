@@ -19,7 +19,7 @@ struct Measured {
   std::optional<Fault> fault;  // A failure of the whole benchmark.
   std::vector<std::string> warnings;
   std::vector<std::string> notices;
-  std::optional<explain::Profiles> profiles;  // If its format is a profile.
+  std::optional<Profiles> profiles;  // If its format is a profile.
   std::function<Recording()>
       record;  // Profiles it, while the suite lives. Empty if it runs nothing.
   std::optional<BatchJob> job;

@@ -6,7 +6,7 @@
 #include <random>
 #include <string_view>
 
-#include "core/side.hpp"
+#include "model/side.hpp"
 
 namespace perfgate::measure {
 

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "core/text.hpp"
+#include "util/text.hpp"
 
 namespace perfgate::measure {
 namespace {
@@ -14,7 +14,7 @@ std::optional<Fault> compile_harness(const config::FunctionHarness& harness, Sid
   remove_tree(folder / harness.program.parent_path());
   for (const auto& [path, text] : harness.sources[side]) publish_file(folder / path, text);
 
-  process::Launch launch = runner.launch_of(harness.compile);
+  os::Launch launch = runner.launch_of(harness.compile);
   launch.directory = folder;
   launch.environment["PWD"] = folder;
   launch.timeout = workspace.build.timeout;
@@ -22,10 +22,10 @@ std::optional<Fault> compile_harness(const config::FunctionHarness& harness, Sid
   // A compiler's first error is the one to read.
   constexpr std::size_t bytes_shown = 3000;
   std::string output;
-  launch.on_output = [&](process::Stream /*stream*/, std::string_view chunk) {
+  launch.on_output = [&](os::Stream /*stream*/, std::string_view chunk) {
     output += chunk.substr(0, bytes_shown - output.size());
   };
-  process::Finished finished = process::run(launch);
+  os::Finished finished = os::run(launch);
   if (!finished.failure) return std::nullopt;
   finished.tail = output;
   return Fault{

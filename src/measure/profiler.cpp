@@ -5,16 +5,14 @@
 #include <algorithm>
 #include <fstream>
 
-#include "core/stopwatch.hpp"
-#include "core/text.hpp"
-#include "formats/profiles.hpp"
+#include "formats/profiles/profiles.hpp"
 #include "measure/valgrind.hpp"
-#include "process/machine.hpp"
+#include "os/machine.hpp"
+#include "util/stopwatch.hpp"
+#include "util/text.hpp"
 
 namespace perfgate::measure {
 namespace {
-
-using formats::Profile;
 
 // The pairs give the spread between runs, which is most of a profile's noise.
 bool wants_another_pair(std::size_t pairs, double seconds) {
@@ -23,7 +21,7 @@ bool wants_another_pair(std::size_t pairs, double seconds) {
   return pairs < most && seconds < (pairs < fewest ? 60 : 10);
 }
 
-void check_ran(const process::Finished& finished, std::string_view tool) {
+void check_ran(const os::Finished& finished, std::string_view tool) {
   if (!finished.failure) return;
   const std::string_view said = first_line(trim(finished.tail));
   throw Error(
@@ -31,9 +29,8 @@ void check_ran(const process::Finished& finished, std::string_view tool) {
       "");
 }
 
-void check_installed(const process::Launch& launch) {
-  if (!process::find_program(launch))
-    throw Error(launch.arguments.front() + " is not installed", "");
+void check_installed(const os::Launch& launch) {
+  if (!os::find_program(launch)) throw Error(launch.arguments.front() + " is not installed", "");
 }
 
 class PerfSampler {
@@ -41,7 +38,7 @@ class PerfSampler {
   PerfSampler(Sides<Runner>& runners, ProfilingTerms terms)
       : runners_(runners), terms_(terms), period_(std::max(2e-4, terms.seconds / 40'000)) {}
 
-  explain::Profiles record() {
+  Profiles record() {
     Sides<std::vector<Profile>> runs;
     const Stopwatch watch;
     for (std::size_t pair = 0; wants_another_pair(pair, watch.seconds()); ++pair) {
@@ -61,9 +58,9 @@ class PerfSampler {
     return runners_[side].temporary_folder() / "perfgate-samples";
   }
 
-  process::Launch recording_launch(Side side, int core) {
+  os::Launch recording_launch(Side side, int core) {
     remove_tree(data_file(side));
-    process::Launch launch = runners_[side].launch_for_a_tool();
+    os::Launch launch = runners_[side].launch_for_a_tool();
     // Build ids and BPF events cost a second each time, and the first also write to ~/.debug.
     launch.arguments.insert(
         launch.arguments.begin(),
@@ -78,29 +75,29 @@ class PerfSampler {
   // Sharing a core, the two sides meet the same machine, and each is sampled only while it runs.
   void run_pair(std::size_t pair) {
     const Side first = pair % 2 == 0 ? Side::base : Side::head;
-    const std::vector<int> cores = process::allowed_cores();
+    const std::vector<int> cores = os::allowed_cores();
     const int core = terms_.one_core && !cores.empty() ? cores[pair / 2 % cores.size()] : -1;
     if (terms_.together && core >= 0) {
-      const auto finished = process::run_together(
-          {recording_launch(first, core), recording_launch(other(first), core)});
+      const auto finished =
+          os::run_together({recording_launch(first, core), recording_launch(other(first), core)});
       terms_.together = !finished[0].failure && !finished[1].failure;
       if (terms_.together) return;
     }
     for (const Side side : {first, other(first)})
-      check_ran(process::run(recording_launch(side, core)), "perf record");
+      check_ran(os::run(recording_launch(side, core)), "perf record");
   }
 
   [[nodiscard]] std::optional<Profile> samples_of(Side side) const {
     const fs::path text = data_file(side).string() + ".txt";
     std::ofstream out(text);
-    process::Launch launch = runners_[side].launch_of(
+    os::Launch launch = runners_[side].launch_of(
         Command{{"perf", "script", "-i", data_file(side), "-F", "ip,sym,dso", "--no-inline"}});
     launch.environment["DEBUGINFOD_URLS"] = "";
     launch.timeout = 600;
-    launch.on_output = [&](process::Stream stream, std::string_view chunk) {
-      if (stream == process::Stream::output) out << chunk;
+    launch.on_output = [&](os::Stream stream, std::string_view chunk) {
+      if (stream == os::Stream::output) out << chunk;
     };
-    check_ran(process::run(launch), "perf script");
+    check_ran(os::run(launch), "perf script");
     if (!out.flush()) throw Error("perf's samples could not be kept", "");
     return formats::read_perf_script(text, period_);
   }
@@ -111,15 +108,15 @@ class PerfSampler {
 };
 
 Profile count_with_callgrind(Runner& runner) {
-  process::Launch launch = runner.launch_for_a_tool();
+  os::Launch launch = runner.launch_for_a_tool();
   const fs::path folder = put_under_valgrind(launch, "callgrind", runner.temporary_folder());
   check_installed(launch);
-  check_ran(process::run(launch), "valgrind");
+  check_ran(os::run(launch), "valgrind");
   return formats::combine(formats::read_profile_runs("callgrind", folder), false);
 }
 
 void remark_on_unnamed_code(const Profile& profile, std::vector<std::string>& notes) {
-  for (const formats::Region& region : profile.regions) {
+  for (const Region& region : profile.regions) {
     if (region.name.starts_with('[') && !region.name.starts_with("[kernel") &&
         region.costs.front().exclusive > profile.counters.front().total / 4) {
       notes.push_back(

@@ -17,9 +17,9 @@ struct ProfilingTerms {
 };
 
 struct Recording {
-  std::optional<explain::Profiles> profiles;  // Means over pairs of runs.
-  std::vector<std::string> notes;             // With no profiles: why not.
-  bool fixes_its_work = false;  // Both sides were given the same number of iterations.
+  std::optional<Profiles> profiles;  // Means over pairs of runs.
+  std::vector<std::string> notes;    // With no profiles: why not.
+  bool fixes_its_work = false;       // Both sides were given the same number of iterations.
 };
 
 // Profiles both sides with perf, or failing that with callgrind.

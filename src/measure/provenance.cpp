@@ -5,13 +5,13 @@
 #include <algorithm>
 #include <fstream>
 
-#include "core/text.hpp"
+#include "util/text.hpp"
 #include "workspace/inputs.hpp"
 
 namespace perfgate::measure {
 namespace {
 
-using process::Use;
+using os::Use;
 
 // For a compiled Python module, its source; for any other file, itself.
 fs::path source_of(const fs::path& file) {
@@ -41,7 +41,7 @@ std::optional<fs::path> shadowed_by_checkout(const fs::path& file, const workspa
 }
 
 // Why a file outside the cache looks like the program under test, the same for both sides.
-std::optional<std::string> doubt_about(const fs::path& file, Use use, const process::FileUse& all,
+std::optional<std::string> doubt_about(const fs::path& file, Use use, const os::FileUse& all,
                                        Side side, const workspace::Workspace& workspace,
                                        workspace::Period setups) {
   const workspace::BuiltTree& tree = workspace.tree(side);
@@ -76,7 +76,7 @@ std::optional<std::string> doubt_about(const fs::path& file, Use use, const proc
 }
 
 // What a side used from its tree, by relative path: its programs if it ran any, else every file.
-std::pair<std::set<fs::path>, bool> what_ran(const process::FileUse& use, const fs::path& tree) {
+std::pair<std::set<fs::path>, bool> what_ran(const os::FileUse& use, const fs::path& tree) {
   std::set<fs::path> programs;
   std::set<fs::path> files;
   for (const auto& [file, how] : use.files) {
@@ -95,7 +95,7 @@ bool same_bytes(const fs::path& one, const fs::path& two) {
 
 }  // namespace
 
-std::optional<std::string> note_if_identical(const Sides<process::FileUse>& use,
+std::optional<std::string> note_if_identical(const Sides<os::FileUse>& use,
                                              const workspace::Workspace& workspace) {
   const fs::path& base = workspace.tree(Side::base).site.tree;
   const fs::path& head = workspace.tree(Side::head).site.tree;
@@ -124,8 +124,7 @@ std::optional<std::string> warn_if_optimised_away(const config::FunctionHarness&
       quote(harness.file.string()));
 }
 
-std::optional<std::string> warn_of_own_input(const process::FileUse& use,
-                                             const workspace::Site& site) {
+std::optional<std::string> warn_of_own_input(const os::FileUse& use, const workspace::Site& site) {
   for (const auto& [file, how] : use.files) {
     const auto inside = path_within(file, site.tree);
     if (!inside) continue;
@@ -141,7 +140,7 @@ std::optional<std::string> warn_of_own_input(const process::FileUse& use,
   return std::nullopt;
 }
 
-Provenance check_provenance(const std::string& benchmark, Side side, const process::FileUse& use,
+Provenance check_provenance(const std::string& benchmark, Side side, const os::FileUse& use,
                             const workspace::Workspace& workspace, workspace::Period setups) {
   const workspace::Site& site = workspace.tree(side).site;
   bool uses_own_tree = false;
@@ -173,7 +172,7 @@ Provenance check_provenance(const std::string& benchmark, Side side, const proce
   return provenance;
 }
 
-std::set<fs::path> foreign_import_roots(Side side, const process::FileUse& use,
+std::set<fs::path> foreign_import_roots(Side side, const os::FileUse& use,
                                         const workspace::Workspace& workspace) {
   const workspace::Site& site = workspace.tree(side).site;
   std::set<fs::path> roots;

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "config/plan.hpp"
-#include "process/file_watch.hpp"
+#include "os/process/file_watch.hpp"
 #include "workspace/workspace.hpp"
 
 // Did a side measure its own code? Judged from the files that it used.
@@ -18,11 +18,11 @@ struct Provenance {
 };
 
 // `setups` is when the benchmark's `setup` ran, on both sides.
-Provenance check_provenance(const std::string& benchmark, Side side, const process::FileUse& use,
+Provenance check_provenance(const std::string& benchmark, Side side, const os::FileUse& use,
                             const workspace::Workspace& workspace, workspace::Period setups);
 
 // A note if what ran from the two trees is the same, byte for byte.
-std::optional<std::string> note_if_identical(const Sides<process::FileUse>& use,
+std::optional<std::string> note_if_identical(const Sides<os::FileUse>& use,
                                              const workspace::Workspace& workspace);
 
 // A warning if the file of a benchmark function differs between the sides, and its program does
@@ -31,12 +31,11 @@ std::optional<std::string> warn_if_optimised_away(const config::FunctionHarness&
                                                   const workspace::Workspace& workspace);
 
 // A warning if a side read its own version of an input that both were to share.
-std::optional<std::string> warn_of_own_input(const process::FileUse& use,
-                                             const workspace::Site& site);
+std::optional<std::string> warn_of_own_input(const os::FileUse& use, const workspace::Site& site);
 
 // The folders, relative to a tree, of Python packages that were imported from the checkout or from
 // another commit's tree, as happens after `pip install -e`.
-std::set<fs::path> foreign_import_roots(Side side, const process::FileUse& use,
+std::set<fs::path> foreign_import_roots(Side side, const os::FileUse& use,
                                         const workspace::Workspace& workspace);
 
 }  // namespace perfgate::measure

@@ -9,21 +9,21 @@
 #include <sstream>
 #include <utility>
 
-#include "core/text.hpp"
-#include "core/units.hpp"
-#include "process/launcher_protocol.hpp"
+#include "os/launcher/protocol.hpp"
+#include "util/text.hpp"
+#include "util/units.hpp"
 
 namespace perfgate::measure {
 namespace {
 
-using process::protocol::rank_marker;
+using os::protocol::rank_marker;
 
 // Each rank keeps the timeout itself: a killed srun would leave its ranks running.
 constexpr double seconds_for_srun = 120;
 
 }  // namespace
 
-void spread_over_ranks(const config::Benchmark& benchmark, process::Launch& launch) {
+void spread_over_ranks(const config::Benchmark& benchmark, os::Launch& launch) {
   if (benchmark.rank_launcher.empty()) return;
   std::vector<std::string> start = benchmark.rank_launcher;
   start.insert(start.end(), {rank_marker, fmt::format("{:.0f}", launch.timeout * 1e6)});
@@ -40,7 +40,7 @@ std::string RankReports::filter(std::string_view chunk) {
   for (std::string line; std::getline(lines, line);) {
     const auto at = line.find(rank_marker);
     std::string marker;
-    process::Usage rank;
+    os::Usage rank;
     bool timed_out = false;
     if (at == std::string::npos ||
         !(std::istringstream(line.substr(at)) >> marker >> rank.wall_seconds >> rank.cpu_seconds >>
@@ -61,7 +61,7 @@ std::string RankReports::filter(std::string_view chunk) {
   return rest;
 }
 
-void RankReports::settle(process::Finished& finished) const {
+void RankReports::settle(os::Finished& finished) const {
   if (benchmark_.rank_launcher.empty() || !benchmark_.allocation) return;
   auto lines = split(finished.tail, '\n');
   std::erase_if(lines, [](const std::string& line) {
@@ -93,26 +93,26 @@ std::optional<std::string> warn_of_figures_by_rank(const config::Benchmark& benc
   return std::nullopt;
 }
 
-process::FileUse files_named_by(const process::Launch& launch) {
+os::FileUse files_named_by(const os::Launch& launch) {
   static const RE2 name(R"(([^\s'"=:;,()&|<>`]+))");
   std::vector<std::string> words = launch.arguments;
   for (const std::string& argument : launch.arguments) {
     re2::StringPiece rest(argument);
     for (std::string word; RE2::FindAndConsume(&rest, name, &word);) words.push_back(word);
   }
-  process::FileUse use;
+  os::FileUse use;
   const auto add = [&](const fs::path& path) {
     std::error_code missing;
     if (!fs::is_regular_file(path, missing)) return;
-    use.files.emplace(fs::canonical(path), access(path.c_str(), X_OK) == 0 ? process::Use::executed
-                                                                           : process::Use::read);
+    use.files.emplace(fs::canonical(path),
+                      access(path.c_str(), X_OK) == 0 ? os::Use::executed : os::Use::read);
   };
   std::vector folders{launch.directory};  // And any that the command may change to.
-  process::Launch search{.directory = launch.directory, .environment = launch.environment};
+  os::Launch search{.directory = launch.directory, .environment = launch.environment};
   for (const std::string& word : words) {
     for (const fs::path& folder : folders) add(folder / word);
     search.arguments = {word};
-    add(launch.directory / process::find_program(search).value_or(""));
+    add(launch.directory / os::find_program(search).value_or(""));
     std::error_code missing;
     if (fs::is_directory(launch.directory / word, missing))
       folders.push_back(launch.directory / word);
@@ -120,12 +120,12 @@ process::FileUse files_named_by(const process::Launch& launch) {
   return use;
 }
 
-bool uses_mpi(const process::FileUse& use) {
+bool uses_mpi(const os::FileUse& use) {
   return std::any_of(use.files.begin(), use.files.end(), [](const auto& file) {
     // A program's libraries are named near its start.
     std::string start(4 * mebibyte, '\0');
     std::ifstream(file.first).read(start.data(), static_cast<std::streamsize>(start.size()));
-    return file.second == process::Use::executed && start.find("libmpi") != std::string::npos;
+    return file.second == os::Use::executed && start.find("libmpi") != std::string::npos;
   });
 }
 

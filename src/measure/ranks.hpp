@@ -4,13 +4,13 @@
 #include <string_view>
 
 #include "config/plan.hpp"
-#include "process/run.hpp"
+#include "os/process/run.hpp"
 
 // Launches inside a Slurm job, where the program runs on other machines.
 namespace perfgate::measure {
 
 // Has the benchmark's `rank_launcher`, if it has one, start the program once for each rank.
-void spread_over_ranks(const config::Benchmark& benchmark, process::Launch& launch);
+void spread_over_ranks(const config::Benchmark& benchmark, os::Launch& launch);
 
 // Collects what each rank cost, by the clock of its own node, so that srun's start and end are
 // not counted.
@@ -23,7 +23,7 @@ class RankReports {
 
   // Puts the ranks' cost in place of srun's: the longest time, the sum of the CPU times and the
   // largest memory.
-  void settle(process::Finished& finished) const;
+  void settle(os::Finished& finished) const;
 
   // Whether there were several ranks, and srun gave them no way to find each other.
   [[nodiscard]] bool lacked_pmi() const { return count_ > 1 && !had_pmi_; }
@@ -34,7 +34,7 @@ class RankReports {
  private:
   const config::Benchmark& benchmark_;
   std::string pending_;
-  process::Usage usage_;
+  os::Usage usage_;
   std::size_t count_ = 0;
   bool timed_out_ = false;
   bool had_pmi_ = false;
@@ -45,9 +45,9 @@ std::optional<std::string> warn_of_figures_by_rank(const config::Benchmark& benc
                                                    const std::vector<Reading>& readings);
 
 // The files that a launch names. They stand in for those that it uses, which cannot be watched.
-process::FileUse files_named_by(const process::Launch& launch);
+os::FileUse files_named_by(const os::Launch& launch);
 
 // Whether any program among them calls MPI.
-bool uses_mpi(const process::FileUse& use);
+bool uses_mpi(const os::FileUse& use);
 
 }  // namespace perfgate::measure

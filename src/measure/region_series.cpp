@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "formats/profile_results.hpp"
+#include "formats/profiles/profile_results.hpp"
 
 namespace perfgate::measure {
 
@@ -107,10 +107,10 @@ void RegionSeries::add_run(Side side, const formats::Results& run, SeriesTable& 
   }
 }
 
-std::optional<explain::Profiles> RegionSeries::mean_profiles() const {
+std::optional<Profiles> RegionSeries::mean_profiles() const {
   if (sums_.base.profile.regions.empty() || sums_.head.profile.regions.empty()) return std::nullopt;
   auto sums = sums_;
-  return explain::Profiles{sums.base.finish(), sums.head.finish()};
+  return Profiles{sums.base.finish(), sums.head.finish()};
 }
 
 }  // namespace perfgate::measure

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "explain/explain.hpp"
-#include "formats/profile_builder.hpp"
+#include "formats/profiles/profile_builder.hpp"
 #include "measure/series_table.hpp"
 #include "policy/policy.hpp"
 
@@ -25,7 +25,7 @@ class RegionSeries {
   void add_run(Side side, const formats::Results& run, SeriesTable& table);
 
   // Empty unless both sides had a profile.
-  [[nodiscard]] std::optional<explain::Profiles> mean_profiles() const;
+  [[nodiscard]] std::optional<Profiles> mean_profiles() const;
 
  private:
   using Key = std::pair<std::string, std::string>;  // Metric and region.

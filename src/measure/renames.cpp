@@ -1,6 +1,6 @@
 #include "measure/renames.hpp"
 
-#include "core/text.hpp"
+#include "util/text.hpp"
 
 namespace perfgate::measure {
 

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "core/text.hpp"
-#include "git/metadata.hpp"
+#include "git/export/metadata.hpp"
 #include "measure/ranks.hpp"
+#include "util/text.hpp"
 
 namespace perfgate::measure {
 namespace {
@@ -22,17 +22,17 @@ Runner::Runner(const config::Benchmark& benchmark, const workspace::Workspace& w
       on_tick_(std::move(on_tick)),
       narrowing_{.format = benchmark.format} {}
 
-process::Launch Runner::launch_of(const Command& command) {
-  process::Launch launch{.arguments = isolation_.redirect(command).arguments(),
-                         .directory = isolation_.redirect(benchmark_.cwd),
-                         .environment = isolation_.environment(),
-                         .timeout = benchmark_.timeout,
-                         .on_tick = on_tick_};
+os::Launch Runner::launch_of(const Command& command) {
+  os::Launch launch{.arguments = isolation_.redirect(command).arguments(),
+                    .directory = isolation_.redirect(benchmark_.cwd),
+                    .environment = isolation_.environment(),
+                    .timeout = benchmark_.timeout,
+                    .on_tick = on_tick_};
   launch.environment["PWD"] = launch.directory;
   return launch;
 }
 
-Fault Runner::fault_of(const std::string& subject, const process::Finished& finished) const {
+Fault Runner::fault_of(const std::string& subject, const os::Finished& finished) const {
   const std::string fix =
       finished.timed_out
           ? "raise the benchmark's 'timeout', or find why it hangs"
@@ -48,7 +48,7 @@ Fault Runner::fault_of(const std::string& subject, const process::Finished& fini
 std::optional<Fault> Runner::run_helper(const Command& command, const std::string& key) {
   if (command.empty()) return std::nullopt;
   const std::string subject = fmt::format("the '{}' of {}", key, quote(benchmark_.name));
-  const process::Finished finished = process::run(launch_of(command));
+  const os::Finished finished = os::run(launch_of(command));
   if (finished.failure) return fault_of(subject, finished);
   if (finished.left_processes) {
     add_once(warnings_, fmt::format("Processes that {} left running were stopped, as both sides "
@@ -72,14 +72,14 @@ fs::path Runner::output_file() const {
   return has_one ? site_.tmp / "perfgate-output" : "";
 }
 
-process::Launch Runner::main_launch() {
+os::Launch Runner::main_launch() {
   Command command = main_command();
   command.fill(config::iterations_placeholder, fmt::format("{:.0f}", iterations_));
   if (const fs::path file = output_file(); !file.empty()) {
     remove_tree(file);  // An earlier run's results must never stand in for this one's.
     command.fill(config::output_placeholder, file.string());
   }
-  process::Launch launch = launch_of(command);
+  os::Launch launch = launch_of(command);
   if (!benchmark_.input.empty()) launch.input = isolation_.redirect(benchmark_.input);
   if (benchmark_.format == "tau") {
     fs::create_directories(output_file());
@@ -89,12 +89,12 @@ process::Launch Runner::main_launch() {
   return launch;
 }
 
-std::optional<process::Launch> Runner::prepared_launch() {
+std::optional<os::Launch> Runner::prepared_launch() {
   if (run_helper(benchmark_.prepare, "prepare")) return std::nullopt;
   return main_launch();
 }
 
-process::Launch Runner::launch_for_a_tool() {
+os::Launch Runner::launch_for_a_tool() {
   pad_environment(0);
   auto launch = prepared_launch();
   if (!launch) throw Error("its 'prepare' failed", "make 'prepare' succeed every time");
@@ -107,18 +107,18 @@ Run Runner::run(bool watch_files) {
   FigureReader reader(
       benchmark_, side_,
       {narrowing_.format, output_file(), isolation_.redirect(benchmark_.steps.file), iterations_});
-  process::Launch launch = main_launch();
+  os::Launch launch = main_launch();
   launch.watch_files = watch_files && !benchmark_.allocation;
   launch.turns.core = core_;
   RankReports ranks(benchmark_);
-  launch.on_output = [&](process::Stream stream, std::string_view chunk) {
-    if (stream == process::Stream::output) return reader.feed(stream, chunk);
+  launch.on_output = [&](os::Stream stream, std::string_view chunk) {
+    if (stream == os::Stream::output) return reader.feed(stream, chunk);
     reader.feed(stream, ranks.filter(chunk));
   };
   const auto named =
       watch_files && benchmark_.allocation ? std::optional(files_named_by(launch)) : std::nullopt;
   spread_over_ranks(benchmark_, launch);
-  process::Finished finished = process::run(launch);
+  os::Finished finished = os::run(launch);
   ranks.settle(finished);
   if (named) finished.file_use = named;
   if (named && ranks.lacked_pmi() && uses_mpi(*named)) {
@@ -138,7 +138,7 @@ Run Runner::run(bool watch_files) {
     });
   }
   if (run.file_use && fs::is_regular_file(launch.input)) {
-    run.file_use->files.emplace(fs::canonical(launch.input), process::Use::read);
+    run.file_use->files.emplace(fs::canonical(launch.input), os::Use::read);
   }
   if (finished.failure) {
     run.fault = fault_of(quote(benchmark_.title()), finished);
@@ -192,12 +192,12 @@ Answer Runner::ask(const Arguments& arguments) {
   }
   Spool output;
   Spool errors;
-  process::Launch launch = launch_of(benchmark_.command.followed_by(arguments));
+  os::Launch launch = launch_of(benchmark_.command.followed_by(arguments));
   if (!benchmark_.input.empty()) launch.input = isolation_.redirect(benchmark_.input);
-  launch.on_output = [&](process::Stream stream, std::string_view chunk) {
-    (stream == process::Stream::output ? output : errors).add(chunk);
+  launch.on_output = [&](os::Stream stream, std::string_view chunk) {
+    (stream == os::Stream::output ? output : errors).add(chunk);
   };
-  const process::Finished finished = process::run(launch);
+  const os::Finished finished = os::run(launch);
   return {!finished.failure, output.take(), errors.take(),
           finished.failure.value_or("") + finished.last_lines(lines_shown),
           finished.usage.wall_seconds};

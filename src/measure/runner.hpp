@@ -15,8 +15,8 @@ namespace perfgate::measure {
 struct Run {
   std::optional<Fault> fault;
   Figures figures;
-  process::Usage usage;
-  std::optional<process::FileUse> file_use;
+  os::Usage usage;
+  std::optional<os::FileUse> file_use;
 };
 
 // Makes a harness run one of its cases.
@@ -38,11 +38,11 @@ class Runner {
 
   // Runs `prepare`, and gives the launch of the command for the caller to make. Empty if `prepare`
   // failed. Figures are not read.
-  std::optional<process::Launch> prepared_launch();
+  std::optional<os::Launch> prepared_launch();
   // The same, for a counter or a profiler to wrap. Throws Error if `prepare` failed.
-  process::Launch launch_for_a_tool();
+  os::Launch launch_for_a_tool();
   // Any command, in the benchmark's folder and environment.
-  process::Launch launch_of(const Command& command);
+  os::Launch launch_of(const Command& command);
 
   // Runs `prepare`, then the command with more arguments, for what it prints.
   Answer ask(const Arguments& arguments);
@@ -67,12 +67,12 @@ class Runner {
   [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
 
  private:
-  process::Launch main_launch();
+  os::Launch main_launch();
   [[nodiscard]] Command main_command() const;
   void keep_own_case(formats::Results& results) const;
   [[nodiscard]] fs::path output_file() const;
   std::optional<Fault> run_helper(const Command& command, const std::string& key);
-  [[nodiscard]] Fault fault_of(const std::string& subject, const process::Finished& finished) const;
+  [[nodiscard]] Fault fault_of(const std::string& subject, const os::Finished& finished) const;
 
   const config::Benchmark& benchmark_;
   Side side_;

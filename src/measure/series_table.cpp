@@ -4,8 +4,8 @@
 
 #include <set>
 
-#include "core/text.hpp"
 #include "stats/descriptive.hpp"
+#include "util/text.hpp"
 
 namespace perfgate::measure {
 

@@ -5,8 +5,8 @@
 #include <utility>
 #include <vector>
 
-#include "core/series.hpp"
 #include "formats/results.hpp"
+#include "model/series.hpp"
 
 namespace perfgate::measure {
 

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "core/text.hpp"
-#include "git/metadata.hpp"
+#include "git/export/metadata.hpp"
+#include "util/text.hpp"
 
 namespace perfgate::measure {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <fstream>
 
-#include "core/error.hpp"
+#include "util/error.hpp"
 
 namespace perfgate::measure {
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/files.hpp"
+#include "util/files.hpp"
 
 namespace perfgate::measure {
 

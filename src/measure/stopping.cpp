@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "policy/evidence.hpp"
-#include "policy/looks.hpp"
+#include "policy/evidence/evidence.hpp"
+#include "policy/evidence/looks.hpp"
 
 namespace perfgate::measure {
 namespace {

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "core/series.hpp"
+#include "model/series.hpp"
 #include "policy/rule.hpp"
 
 namespace perfgate::measure {

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <limits>
 
-#include "core/text.hpp"
-#include "core/units.hpp"
 #include "measure/harness_cases.hpp"
 #include "measure/size.hpp"
+#include "util/text.hpp"
+#include "util/units.hpp"
 
 namespace perfgate::measure {
 

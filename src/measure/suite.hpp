@@ -9,12 +9,12 @@
 #include <vector>
 
 #include "config/plan.hpp"
-#include "core/progress.hpp"
-#include "core/stopwatch.hpp"
 #include "measure/corpus.hpp"
 #include "measure/member.hpp"
 #include "measure/selection.hpp"
 #include "policy/policy.hpp"
+#include "util/progress.hpp"
+#include "util/stopwatch.hpp"
 #include "workspace/workspace.hpp"
 
 namespace perfgate::measure {

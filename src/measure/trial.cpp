@@ -4,13 +4,13 @@
 
 #include <algorithm>
 
-#include "core/stopwatch.hpp"
-#include "core/text.hpp"
 #include "measure/calibration.hpp"
 #include "measure/inspection.hpp"
 #include "measure/instructions.hpp"
 #include "measure/renames.hpp"
-#include "process/machine.hpp"
+#include "os/machine.hpp"
+#include "util/stopwatch.hpp"
+#include "util/text.hpp"
 
 namespace perfgate::measure {
 namespace {
@@ -23,7 +23,7 @@ constexpr double threshold_above_placement = 0.05;
 // Lockstep needs about this many pairs of both kinds to reach its first verdict.
 constexpr double pairs_for_lockstep = 15;
 
-bool overwrites_a_shared_file(const process::FileUse& use, const workspace::Site& site) {
+bool overwrites_a_shared_file(const os::FileUse& use, const workspace::Site& site) {
   return std::any_of(use.overwritten.begin(), use.overwritten.end(), [&](const fs::path& file) {
     const bool harmless = file.parent_path().filename() == "__pycache__";
     return !harmless && !path_within(file, site.entry);
@@ -133,7 +133,7 @@ void Trial::run_solo_pair(const ScheduleTerms& terms) {
 }
 
 void Trial::learn_from_first_pair(const Sides<Run>& runs, const ScheduleTerms& terms) {
-  audit_.emplace(terms.threshold, terms.insisted, process::available_memory());
+  audit_.emplace(terms.threshold, terms.insisted, os::available_memory());
   explains_schedule_ = !terms.obstacle || terms.insisted;
   if (terms.obstacle) audit_->rule_out(*terms.obstacle);
   if (!terms.insisted &&
@@ -143,7 +143,7 @@ void Trial::learn_from_first_pair(const Sides<Run>& runs, const ScheduleTerms& t
   }
   if (fault() || !runs.base.file_use || !runs.head.file_use) return;
 
-  const Sides<process::FileUse> use{*runs.base.file_use, *runs.head.file_use};
+  const Sides<os::FileUse> use{*runs.base.file_use, *runs.head.file_use};
   if (auto note = note_if_identical(use, workspace_)) notes_.push_back(std::move(*note));
   if (auto warning = benchmark_.function ? warn_if_optimised_away(*benchmark_.function, workspace_)
                                          : std::nullopt)
@@ -166,19 +166,19 @@ void Trial::run_lockstep_pair(const ScheduleTerms& terms) {
   const Stopwatch watch;
   const auto order = lockstep_order_.next(0);
   vary_what_is_accidental(order, terms);
-  const std::vector<int> cores = process::allowed_cores();
-  std::vector<process::Launch> launches;
+  const std::vector<int> cores = os::allowed_cores();
+  std::vector<os::Launch> launches;
   for (const Side side : order) {
     if (auto launch = runners_[side].prepared_launch()) launches.push_back(std::move(*launch));
   }
-  std::vector<process::Finished> finished;
+  std::vector<os::Finished> finished;
   if (launches.size() == order.size() && !cores.empty()) {
-    const process::Turns turns{cores[lockstep_order_.draw(cores.size())], audit_->turn_seconds()};
-    for (process::Launch& launch : launches) {
+    const os::Turns turns{cores[lockstep_order_.draw(cores.size())], audit_->turn_seconds()};
+    for (os::Launch& launch : launches) {
       launch.turns = turns;
       launch.timeout = 10 * longest_solo_pair_ + 1;
     }
-    finished = process::run_together(launches);
+    finished = os::run_together(launches);
   }
   spent_.seconds += watch.seconds();
 
@@ -193,12 +193,12 @@ void Trial::run_lockstep_pair(const ScheduleTerms& terms) {
 // Solo runs have shown that CPU time stands for wall time.
 void Trial::publish_lockstep_pairs() {
   for (Series& series : table_.series()) {
-    series.lockstep = {};
+    series.sharp = {};
     if (audit_->doubt()) continue;
     const bool is_size = series.subject.metric.unit == "B";
     for (const Pair& pair : audit_->lockstep_pairs()) {
       for (const Side side : both_sides) {
-        series.lockstep[side].push_back(
+        series.sharp[side].push_back(
             is_size ? pair[side].peak_bytes : pair[side].cpu_seconds / runners_[side].iterations());
       }
     }
@@ -279,7 +279,7 @@ std::vector<Series> Trial::finished_series() const {
   }
   for (Series& series : all) {
     if (series.subject.origin != Origin::launches) continue;
-    if (!lockstep) series.lockstep = {};
+    if (!lockstep) series.sharp = {};
     series.schedule =
         name_of(lockstep ? policy::Schedule::lockstep : policy::Schedule::interleaved);
     series.schedule_reason = reason;

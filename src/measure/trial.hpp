@@ -57,9 +57,7 @@ class Trial {
   [[nodiscard]] std::vector<std::string> warnings() const;
   [[nodiscard]] std::vector<std::string> notices() const;
   // If its format is a profile.
-  [[nodiscard]] std::optional<explain::Profiles> own_profiles() const {
-    return regions_.mean_profiles();
-  }
+  [[nodiscard]] std::optional<Profiles> own_profiles() const { return regions_.mean_profiles(); }
 
   // Runs it under a profiler. No pair may follow.
   Recording profile();

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "core/text.hpp"
+#include "util/text.hpp"
 
 namespace perfgate::policy {
 namespace {

@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/text.hpp"
-#include "core/units.hpp"
-#include "policy/evidence.hpp"
-#include "policy/methods.hpp"
+#include "policy/evidence/evidence.hpp"
+#include "policy/evidence/methods.hpp"
 #include "stats/tails.hpp"
+#include "util/text.hpp"
+#include "util/units.hpp"
 
 namespace perfgate::policy {
 namespace {
@@ -19,7 +19,7 @@ Summary summarise(const Evidence& evidence, const Series& series, Side side) {
   const stats::Values samples = evidence.solo(side);
   Summary summary =
       stats::summarise({samples.begin(), samples.end()}, {all.data(), samples.data()});
-  summary.lockstep = series.lockstep[side];
+  summary.sharp = series.sharp[side];
   return summary;
 }
 
@@ -41,7 +41,7 @@ std::string what_would_settle(const Evidence& evidence, const Series& series) {
   if (series.subject.origin != Origin::launches) {
     return fmt::format("About {:.0f} runs a side would settle it.", std::ceil(runs));
   }
-  const auto pairs = static_cast<double>(series.values.head.size() + series.lockstep.head.size());
+  const auto pairs = static_cast<double>(series.values.head.size() + series.sharp.head.size());
   const double seconds = (runs - had) * series.seconds / pairs;
   const char* bound =
       runs > static_cast<double>(rule.max_runs) ? "time_limit and max_runs" : "time_limit";

@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-#include "core/comparison.hpp"
+#include "model/report.hpp"
 #include "policy/rule.hpp"
 
 namespace perfgate::policy {

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <set>
 
-#include "core/error.hpp"
-#include "core/glob.hpp"
-#include "core/text.hpp"
+#include "util/error.hpp"
+#include "util/glob.hpp"
+#include "util/text.hpp"
 
 namespace perfgate::policy {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/series.hpp"
+#include "model/series.hpp"
 #include "policy/rule.hpp"
 
 namespace perfgate::policy {

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <optional>
 
-#include "core/comparison.hpp"
+#include "model/report.hpp"
 
 namespace perfgate::policy {
 

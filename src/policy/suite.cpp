@@ -4,8 +4,8 @@
 #include <map>
 #include <set>
 
-#include "core/text.hpp"
 #include "policy/judge.hpp"
+#include "util/text.hpp"
 
 namespace perfgate::policy {
 namespace {
@@ -56,8 +56,8 @@ void tell_namesakes_apart(std::vector<Result>& results) {
 }
 
 // A run in which nothing was judged must not pass.
-void refuse_an_empty_pass(Comparison& comparison) {
-  const auto& results = comparison.results;
+void refuse_an_empty_pass(Report& report) {
+  const auto& results = report.results;
   const auto any = [&](auto test) { return std::any_of(results.begin(), results.end(), test); };
   // Results that only warn cannot vouch for those that were meant to gate.
   const bool gated = any([](const Result& result) { return result.action == Action::fail; });
@@ -71,30 +71,30 @@ void refuse_an_empty_pass(Comparison& comparison) {
     return r.verdict == Verdict::inconclusive && r.better && !r.skipped;
   };
   if (any(too_few)) {
-    comparison.verdict = Outcome::inconclusive;
-    for (Result& result : comparison.results) {
+    report.verdict = Outcome::inconclusive;
+    for (Result& result : report.results) {
       if (too_few(result) && result.action == Action::fail) result.outcome = Outcome::inconclusive;
     }
     return;
   }
-  comparison.verdict = Outcome::error;
+  report.verdict = Outcome::error;
   if (any([](const Result& result) {
         return result.verdict == Verdict::inconclusive && !result.skipped;
       })) {
-    comparison.problem = {"nothing was compared: no metric that both sides have has a direction",
-                          "set better = \"lower\" or \"higher\" for the metrics to gate"};
+    report.problem = {"nothing was compared: no metric that both sides have has a direction",
+                      "set better = \"lower\" or \"higher\" for the metrics to gate"};
   } else {
-    comparison.problem = {"nothing was compared: no benchmark has results on both sides",
-                          "check that the names agree, or join them under [rename]; to run a new "
-                          "benchmark on base too, list its "
-                          "files in [build] overlay; or let it through with --accept NAME"};
+    report.problem = {"nothing was compared: no benchmark has results on both sides",
+                      "check that the names agree, or join them under [rename]; to run a new "
+                      "benchmark on base too, list its "
+                      "files in [build] overlay; or let it through with --accept NAME"};
   }
 }
 
 }  // namespace
 
 void judge_suite(const std::vector<Series>& suite, const Policy& policy,
-                 const std::vector<Acceptance>& accepted, Comparison& comparison) {
+                 const std::vector<Acceptance>& accepted, Report& report) {
   const auto family =
       static_cast<std::size_t>(std::count_if(suite.begin(), suite.end(), [&](const Series& series) {
         if (series.subject.metric.usual.is_detail &&
@@ -103,15 +103,15 @@ void judge_suite(const std::vector<Series>& suite, const Policy& policy,
         return has_both_sides(series) &&
                (series.subject.origin != Origin::once || series.values.head.size() > 1);
       }));
-  comparison.verdict = Outcome::pass;
+  report.verdict = Outcome::pass;
   for (const Series& series : suite) {
     Result result = judge(series, policy.rule_for(series.subject), family);
     accept_if_asked(result, series.subject, accepted);
-    comparison.verdict = std::max(comparison.verdict, result.outcome);
-    comparison.results.push_back(std::move(result));
+    report.verdict = std::max(report.verdict, result.outcome);
+    report.results.push_back(std::move(result));
   }
-  tell_namesakes_apart(comparison.results);
-  if (comparison.verdict == Outcome::pass) refuse_an_empty_pass(comparison);
+  tell_namesakes_apart(report.results);
+  if (report.verdict == Outcome::pass) refuse_an_empty_pass(report);
 }
 
 }  // namespace perfgate::policy

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "core/comparison.hpp"
+#include "model/report.hpp"
 #include "policy/policy.hpp"
 
 namespace perfgate::policy {
@@ -16,6 +16,6 @@ struct Acceptance {
 
 // Judges every series under its rule, and sets the comparison's results and verdict.
 void judge_suite(const std::vector<Series>& suite, const Policy& policy,
-                 const std::vector<Acceptance>& accepted, Comparison& comparison);
+                 const std::vector<Acceptance>& accepted, Report& report);
 
 }  // namespace perfgate::policy

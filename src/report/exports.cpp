@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
-#include "archive/json_parts.hpp"
-#include "core/text.hpp"
+#include "model/json/parts.hpp"
+#include "util/text.hpp"
 
 namespace perfgate::report {
 namespace {
@@ -46,7 +46,7 @@ std::string csv_heading() {
          "unit,value\n";
 }
 
-std::string csv_rows(const StoredRun& run, const Comparison& report) {
+std::string csv_rows(const StoredRun& run, const Report& report) {
   const RunFacts& facts = run.facts;
   std::string rows;
   for (const Result& result : report.results) {
@@ -90,7 +90,7 @@ std::string to_bencher(const std::vector<Result>& results) {
     measure["lower_value"] = result.sides.head.min * factor;
     measure["upper_value"] = result.sides.head.max * factor;
   }
-  return archive::json_text(json);
+  return json_text(json);
 }
 
 }  // namespace perfgate::report

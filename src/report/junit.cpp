@@ -8,10 +8,10 @@
 #include <pugixml.hpp>
 #include <sstream>
 
-#include "core/text.hpp"
-#include "report/causes.hpp"
 #include "report/terminal.hpp"
-#include "report/wording.hpp"
+#include "report/text/causes.hpp"
+#include "report/text/wording.hpp"
+#include "util/text.hpp"
 
 namespace perfgate::report {
 namespace {
@@ -30,10 +30,10 @@ std::string seconds_text(double seconds) {
 }
 
 // Ant's schema allows neither a zone nor a fraction.
-std::string timestamp_of(const Comparison& comparison) {
+std::string timestamp_of(const Report& report) {
   static const RE2 date_and_time(R"(^(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d))");
   std::string timestamp = "1970-01-01T00:00:00";
-  RE2::PartialMatch(comparison.started, date_and_time, &timestamp);
+  RE2::PartialMatch(report.started, date_and_time, &timestamp);
   return timestamp;
 }
 
@@ -75,15 +75,15 @@ void add_result(pugi::xml_node suite, const Result& result, double seconds) {
 }
 
 // Jenkins takes a file without test cases for a fault, so the run itself is one when need be.
-void add_the_run_itself(pugi::xml_node suite, const Comparison& comparison) {
-  if (!comparison.problem && !comparison.results.empty()) return;
+void add_the_run_itself(pugi::xml_node suite, const Report& report) {
+  if (!report.problem && !report.results.empty()) return;
   const pugi::xml_node test = add_case(suite, "perfgate.perfgate", "run", 0);
-  if (!comparison.problem) return;
-  const auto& [cause, fix] = *comparison.problem;
+  if (!report.problem) return;
+  const auto& [cause, fix] = *report.problem;
   add_detail(test, "error", "gate_failed", cause, cause + "\nfix: " + fix);
 }
 
-void add_properties(pugi::xml_node suite, const Comparison& comparison) {
+void add_properties(pugi::xml_node suite, const Report& report) {
   pugi::xml_node properties = suite.append_child("properties");
   const auto add = [&](std::string_view name, std::string_view value) {
     if (value.empty()) return;
@@ -91,50 +91,50 @@ void add_properties(pugi::xml_node suite, const Comparison& comparison) {
     set(property, "name", name);
     set(property, "value", value);
   };
-  add("verdict", name_of(comparison.verdict));
+  add("verdict", name_of(report.verdict));
   for (const Side side : both_sides) {
-    const Source& source = comparison.sources[side];
+    const Source& source = report.sources[side];
     add(name_of(side), source.commit.empty() || source.edited ? describe(source) : source.commit);
   }
-  add("policy", comparison.policy);
-  add("seed", std::to_string(comparison.seed));
-  for (const auto& warning : comparison.warnings) add("warning", warning);
+  add("policy", report.policy);
+  add("seed", std::to_string(report.seed));
+  for (const auto& warning : report.remarks.warnings) add("warning", warning);
 }
 
 }  // namespace
 
-std::string to_junit(const Comparison& comparison) {
+std::string to_junit(const Report& report) {
   pugi::xml_document document;
   pugi::xml_node declaration = document.append_child(pugi::node_declaration);
   set(declaration, "version", "1.0");
   set(declaration, "encoding", "UTF-8");
   pugi::xml_node suite = document.append_child("testsuites").append_child("testsuite");
-  add_properties(suite, comparison);
+  add_properties(suite, report);
 
   // Metrics that were measured together share the time that it took.
   std::map<double, int> sharing;
-  for (const Result& result : comparison.results) ++sharing[result.seconds];
-  for (const Result* result : worst_first(comparison)) {
+  for (const Result& result : report.results) ++sharing[result.seconds];
+  for (const Result* result : worst_first(report)) {
     add_result(suite, *result, result->seconds / sharing[result->seconds]);
   }
-  add_the_run_itself(suite, comparison);
-  set_text(suite.append_child("system-out"), to_terminal(comparison, false));
-  set_text(suite.append_child("system-err"), error_details(comparison));
+  add_the_run_itself(suite, report);
+  set_text(suite.append_child("system-out"), to_terminal(report, false));
+  set_text(suite.append_child("system-err"), error_details(report));
 
   const auto count = [&](const char* path) {
     return std::to_string(suite.select_nodes(path).size());
   };
-  const std::string_view hostname = trim(comparison.machine.hostname);
+  const std::string_view hostname = trim(report.machine.hostname);
   set(suite, "name", "perfgate");
   set(suite, "package", "perfgate");
   set(suite, "id", "0");
-  set(suite, "timestamp", timestamp_of(comparison));
+  set(suite, "timestamp", timestamp_of(report));
   set(suite, "hostname", hostname.empty() ? "localhost" : hostname);
   set(suite, "tests", count("testcase"));
   set(suite, "failures", count("testcase/failure"));
   set(suite, "errors", count("testcase/error"));
   set(suite, "skipped", count("testcase/skipped"));
-  set(suite, "time", seconds_text(comparison.seconds));
+  set(suite, "time", seconds_text(report.seconds));
 
   std::ostringstream out;
   document.save(out, "  ");

@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "core/text.hpp"
-#include "core/units.hpp"
-#include "report/columns.hpp"
-#include "report/wording.hpp"
+#include "report/text/columns.hpp"
+#include "report/text/wording.hpp"
+#include "util/text.hpp"
+#include "util/units.hpp"
 
 namespace perfgate::report {
 namespace {

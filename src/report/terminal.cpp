@@ -6,15 +6,15 @@
 #include <limits>
 #include <set>
 
-#include "core/text.hpp"
-#include "core/units.hpp"
-#include "report/causes.hpp"
-#include "report/columns.hpp"
-#include "report/footnotes.hpp"
-#include "report/noise.hpp"
-#include "report/scaling.hpp"
-#include "report/statistics.hpp"
-#include "report/wording.hpp"
+#include "report/text/causes.hpp"
+#include "report/text/columns.hpp"
+#include "report/text/footnotes.hpp"
+#include "report/text/noise.hpp"
+#include "report/text/scaling.hpp"
+#include "report/text/statistics.hpp"
+#include "report/text/wording.hpp"
+#include "util/text.hpp"
+#include "util/units.hpp"
 
 namespace perfgate::report {
 namespace {
@@ -52,9 +52,9 @@ class Page {
   std::string text_;
 };
 
-void add_table(const Comparison& comparison, Page& page) {
-  const auto results = worst_first(comparison);
-  Footnotes footnotes(comparison);
+void add_table(const Report& report, Page& page) {
+  const auto results = worst_first(report);
+  Footnotes footnotes(report);
   std::vector<Cells> rows{
       {"benchmark", "metric", "base", "head", "change", "interval", "limit", "runs", "verdict"}};
   for (const Result* result : results) {
@@ -84,11 +84,11 @@ void add_steps(const Bisection& bisection, Page& page) {
   page.gap();
 }
 
-void add_noise_table(const Comparison& comparison, Page& page) {
-  Footnotes footnotes(comparison);
+void add_noise_table(const Report& report, Page& page) {
+  Footnotes footnotes(report);
   std::vector<Cells> rows{{"benchmark", "metric", "typical", "noise/run", "noise/pair", "runs",
                            "detectable", "threshold"}};
-  for (const Result& result : comparison.results) {
+  for (const Result& result : report.results) {
     const auto figure = [&](double Sensitivity::*field) {
       return result.noise ? fmt::format("{:.2f}%", 100 * ((*result.noise).*field)) : "-";
     };
@@ -105,62 +105,61 @@ void add_noise_table(const Comparison& comparison, Page& page) {
   for (const auto& note : footnotes.take_lines()) page.line(note);
   page.gap();
   page.line("# Thresholds that this machine can hold, for perfgate.toml:", dim);
-  page.lines(rules_to_paste(comparison));
+  page.lines(rules_to_paste(report));
   page.gap();
 }
 
 }  // namespace
 
-std::string to_terminal(const Comparison& comparison, bool colour, bool verbose) {
-  if (comparison.explanation)
-    return to_text(*comparison.explanation, std::numeric_limits<std::size_t>::max());
+std::string to_terminal(const Report& report, bool colour, bool verbose) {
+  if (report.explanation)
+    return to_text(*report.explanation, std::numeric_limits<std::size_t>::max());
   Page page(colour);
-  if (comparison.bisection) add_steps(*comparison.bisection, page);
+  if (report.bisection) add_steps(*report.bisection, page);
   for (const Side side : both_sides) {
-    const std::string source = describe(comparison.sources[side]);
+    const std::string source = describe(report.sources[side]);
     if (!source.empty()) page.line(name_of(side) + "  " + source);
   }
-  if (!comparison.choice.empty()) page.line("why   " + printable_line(comparison.choice));
+  if (!report.choice.empty()) page.line("why   " + printable_line(report.choice));
   page.gap();
-  if (verbose) page.lines(statistics_table(comparison));
+  if (verbose) page.lines(statistics_table(report));
   page.gap();
-  if (noisiest(comparison) != nullptr) {
-    add_noise_table(comparison, page);
-  } else if (!comparison.results.empty()) {
-    add_table(comparison, page);
+  if (noisiest(report) != nullptr) {
+    add_noise_table(report, page);
+  } else if (!report.results.empty()) {
+    add_table(report, page);
   }
-  for (const auto& notice : comparison.notices) page.line("Note: " + printable_line(notice));
-  for (const auto& warning : comparison.warnings) {
+  for (const auto& notice : report.remarks.notices) page.line("Note: " + printable_line(notice));
+  for (const auto& warning : report.remarks.warnings) {
     page.line("WARNING: " + printable_line(warning), yellow);
   }
-  for (const ScalingCurve& curve : comparison.scaling) {
+  for (const ScalingCurve& curve : report.scaling) {
     page.gap();
     page.line(scaling_title(curve), bold);
     for (const std::string& line : align_columns(scaling_rows(curve), ">>>>>")) page.line(line);
   }
-  for (const Result* result : explained_results(comparison)) {
+  for (const Result* result : explained_results(report)) {
     page.gap();
     page.line(fmt::format("Why {} regressed", quote(result->benchmark)), bold);
     page.lines(to_text(result->explanation.value(), top_causes));
   }
   page.gap();
-  const bool clean = comparison.warnings.empty();
-  page.line(conclusion(comparison),
-            comparison.verdict != Outcome::pass ? red : (clean ? green : yellow));
+  const bool clean = report.remarks.warnings.empty();
+  page.line(conclusion(report), report.verdict != Outcome::pass ? red : (clean ? green : yellow));
   return page.take();
 }
 
-std::string error_details(const Comparison& comparison) {
+std::string error_details(const Report& report) {
   std::set<std::string_view> seen;
   std::string text;
-  for (const Result& result : comparison.results) {
+  for (const Result& result : report.results) {
     if (!result.fault || !seen.insert(result.fault->message).second) continue;
     text += fmt::format("{}: {}\n", result.outcome == Outcome::pass ? "warning" : "error",
                         printable(result.fault->message));
   }
-  if (comparison.problem) {
-    text += fmt::format("error: {}\nfix: {}\n", printable(comparison.problem->cause),
-                        printable(comparison.problem->fix));
+  if (report.problem) {
+    text += fmt::format("error: {}\nfix: {}\n", printable(report.problem->cause),
+                        printable(report.problem->fix));
   }
   return text;
 }

@@ -2,14 +2,14 @@
 
 #include <string>
 
-#include "core/comparison.hpp"
+#include "model/report.hpp"
 
 namespace perfgate::report {
 
 // The table, worst result first, then its notes, and last the conclusion.
-std::string to_terminal(const Comparison& comparison, bool colour, bool verbose = false);
+std::string to_terminal(const Report& report, bool colour, bool verbose = false);
 
 // Each distinct error in full, with the output behind it and its fix. For standard error.
-std::string error_details(const Comparison& comparison);
+std::string error_details(const Report& report);
 
 }  // namespace perfgate::report

@@ -6,9 +6,9 @@
 #include <array>
 #include <cmath>
 
-#include "core/text.hpp"
-#include "core/units.hpp"
-#include "report/html_parts.hpp"
+#include "report/html/parts.hpp"
+#include "util/text.hpp"
+#include "util/units.hpp"
 
 namespace perfgate::report {
 namespace {

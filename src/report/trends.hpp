@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "core/history.hpp"
+#include "model/history.hpp"
 
 namespace perfgate::report {
 

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <set>
 
-#include "core/text.hpp"
-#include "report/wording.hpp"
+#include "report/text/wording.hpp"
+#include "util/text.hpp"
 
 namespace perfgate::report {
 namespace {
@@ -44,16 +44,16 @@ std::string commands_for(std::string_view kind, std::vector<Annotation> annotati
 
 }  // namespace
 
-std::string to_annotations(const Comparison& comparison) {
+std::string to_annotations(const Report& report) {
   std::vector<Annotation> errors;
   std::vector<Annotation> warnings;
   std::vector<Annotation> notices;
-  if (const auto& problem = comparison.problem) {
+  if (const auto& problem = report.problem) {
     errors.push_back({"perfgate could not do its job", problem->cause + "\nfix: " + problem->fix});
   }
-  for (const auto& warning : comparison.warnings) warnings.push_back({"perfgate", warning});
+  for (const auto& warning : report.remarks.warnings) warnings.push_back({"perfgate", warning});
   std::set<std::string_view> faults;
-  for (const Result* result : worst_first(comparison)) {
+  for (const Result* result : worst_first(report)) {
     if (result->fault && !faults.insert(result->fault->message).second) continue;
     const std::string name = printable_line(result->benchmark);
     const Annotation annotation{

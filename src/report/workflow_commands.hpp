@@ -3,14 +3,14 @@
 #include <string>
 #include <string_view>
 
-#include "core/comparison.hpp"
+#include "model/report.hpp"
 
 // A GitHub runner obeys a log line that starts with "::" or holds "##[".
 namespace perfgate::report {
 
 // Commands that annotate the run: an error for each failure, and warnings. At most ten of a kind,
 // which is all that GitHub shows.
-std::string to_annotations(const Comparison& comparison);
+std::string to_annotations(const Report& report);
 
 enum class Syntax { plain, json, xml };
 

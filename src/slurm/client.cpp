@@ -4,9 +4,9 @@
 #include <re2/re2.h>
 #include <unistd.h>
 
-#include "core/error.hpp"
-#include "core/text.hpp"
 #include "slurm/order.hpp"
+#include "util/error.hpp"
+#include "util/text.hpp"
 
 namespace perfgate::slurm {
 
@@ -45,7 +45,7 @@ Client::Client(Environment environment, const config::SlurmSettings& settings)
   if (settings.minutes > 0) environment_.erase("SBATCH_TIMELIMIT");
 
   for (const char* const name : {"sbatch", "squeue", "scancel"}) {
-    if (process::find_program({.arguments = {name}, .environment = environment_})) continue;
+    if (os::find_program({.arguments = {name}, .environment = environment_})) continue;
     throw Error(fmt::format(R"(a benchmark has runner = "slurm", and {} is not on PATH)", name),
                 "run the gate on a login node of the cluster, or install Slurm's client "
                 "(slurm-client on Debian); --dry-run prints the batch scripts without it");
@@ -54,15 +54,15 @@ Client::Client(Environment environment, const config::SlurmSettings& settings)
 
 std::string Client::call(std::vector<std::string> arguments, bool despite_interrupts) const {
   std::string output;
-  const process::Launch launch{.arguments = std::move(arguments),
-                               .directory = "/",
-                               .environment = environment_,
-                               .timeout = 120,
-                               .despite_interrupts = despite_interrupts,
-                               .on_output = [&](process::Stream stream, std::string_view chunk) {
-                                 if (stream == process::Stream::output) output += chunk;
-                               }};
-  const process::Finished finished = process::run(launch);
+  const os::Launch launch{.arguments = std::move(arguments),
+                          .directory = "/",
+                          .environment = environment_,
+                          .timeout = 120,
+                          .despite_interrupts = despite_interrupts,
+                          .on_output = [&](os::Stream stream, std::string_view chunk) {
+                            if (stream == os::Stream::output) output += chunk;
+                          }};
+  const os::Finished finished = os::run(launch);
   if (!finished.failure) return output;
   const std::string said = replace_all(std::string(trim(finished.tail)), "\n", "; ");
   throw Error(

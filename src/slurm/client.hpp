@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "config/plan.hpp"
-#include "process/run.hpp"
+#include "os/process/run.hpp"
 
 namespace perfgate::slurm {
 

@@ -6,11 +6,11 @@
 #include <limits>
 #include <thread>
 
-#include "core/error.hpp"
-#include "core/text.hpp"
-#include "git/metadata.hpp"
-#include "process/signals.hpp"
-#include "process/spawn.hpp"
+#include "git/export/metadata.hpp"
+#include "os/process/spawn.hpp"
+#include "os/signals.hpp"
+#include "util/error.hpp"
+#include "util/text.hpp"
 
 namespace perfgate::slurm {
 namespace {
@@ -34,7 +34,7 @@ Dispatcher::Dispatcher(const config::Plan& plan, const Environment& environment,
                        const fs::path& cache_folder, Progress& progress)
     : plan_(plan),
       cluster_{Client(environment, plan.slurm), plan.slurm, cache_folder / "jobs",
-               git::hash_text(process::this_program()), progress} {
+               git::hash_text(os::this_program()), progress} {
   fs::create_directories(cluster_.jobs_folder);
   remove_old_jobs(cluster_.jobs_folder);
 }
@@ -91,7 +91,7 @@ void Dispatcher::wait_for_all() {
     double interval = polling_interval(std::numeric_limits<double>::max());
     for (Job& job : jobs_) {
       if (job.is_waiting() && in_slurm < plan_.slurm.max_jobs) {
-        process::throw_if_interrupted();
+        os::throw_if_interrupted();
         job.submit();
         in_slurm += job.is_in_slurm() ? 1U : 0U;
       }
@@ -106,7 +106,7 @@ void Dispatcher::wait_for_all() {
         fmt::format("{} of {} done, {} in Slurm", ended, count_of(jobs_.size(), "job"), in_slurm),
         std::nullopt);
     std::this_thread::sleep_for(std::chrono::milliseconds(250));
-    process::throw_if_interrupted();
+    os::throw_if_interrupted();
     if (since_poll.seconds() < interval) continue;
     poll();
     since_poll = {};

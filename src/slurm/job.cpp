@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <fstream>
 
-#include "core/error.hpp"
-#include "core/text.hpp"
-#include "core/units.hpp"
 #include "git/snapshot.hpp"
-#include "process/spawn.hpp"
+#include "os/process/spawn.hpp"
 #include "slurm/script.hpp"
+#include "util/error.hpp"
+#include "util/text.hpp"
+#include "util/units.hpp"
 
 namespace perfgate::slurm {
 namespace {
@@ -90,8 +90,8 @@ void Job::submit() {
   remove_tree(folder_);
   publish_file(folder_ / file::order, pack(order_));
   publish_file(folder_ / file::script, script_);
-  process::save_this_program(folder_ / file::program);
-  process::save_launcher(folder_ / file::launcher);
+  os::save_this_program(folder_ / file::program);
+  os::save_launcher(folder_ / file::launcher);
   try {
     id_ = cluster_.client.submit(folder_, name_);
   } catch (const Error& error) {
@@ -192,7 +192,7 @@ std::string Job::log_ending() const {
   constexpr std::streamoff most_bytes = 8192;
   std::ifstream log(folder_ / file::log, std::ios::ate);
   log.seekg(std::max<std::streamoff>(log.tellg() - most_bytes, 0));
-  return process::Finished{.tail = {std::istreambuf_iterator<char>(log), {}}}.last_lines(10);
+  return os::Finished{.tail = {std::istreambuf_iterator<char>(log), {}}}.last_lines(10);
 }
 
 // Blamed on head, so that neither --accept nor on_base_error can pass it.

@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
-#include "core/progress.hpp"
-#include "core/stopwatch.hpp"
 #include "slurm/client.hpp"
 #include "slurm/order.hpp"
+#include "util/progress.hpp"
+#include "util/stopwatch.hpp"
 
 namespace perfgate::slurm {
 

@@ -1,6 +1,6 @@
 #include "slurm/order.hpp"
 
-#include "config/load_policy.hpp"
+#include "config/policy/load_policy.hpp"
 #include "slurm/parcel.hpp"
 
 namespace perfgate::slurm {
@@ -43,32 +43,32 @@ void carry(Parcel& parcel, BatchJob& value) {
   parcel(id, nodes, machine);
 }
 
-void carry(Parcel& parcel, formats::Counter& value) {
+void carry(Parcel& parcel, Counter& value) {
   auto& [name, unit, total] = value;
   parcel(name, unit, total);
 }
 
-void carry(Parcel& parcel, formats::Cost& value) {
+void carry(Parcel& parcel, Cost& value) {
   auto& [exclusive, inclusive] = value;
   parcel(exclusive, inclusive);
 }
 
-void carry(Parcel& parcel, formats::Region& value) {
+void carry(Parcel& parcel, Region& value) {
   auto& [name, place, costs, calls, busiest, mean, by_run, listed, throttled] = value;
   parcel(name, place, costs, calls, busiest, mean, by_run, listed, throttled);
 }
 
-void carry(Parcel& parcel, formats::StackFrame& value) {
+void carry(Parcel& parcel, StackFrame& value) {
   auto& [parent, region, inclusive] = value;
   parcel(parent, region, inclusive);
 }
 
-void carry(Parcel& parcel, formats::Section& value) {
+void carry(Parcel& parcel, Section& value) {
   auto& [exclusive, other_row] = value;
   parcel(exclusive, other_row);
 }
 
-void carry(Parcel& parcel, formats::Profile& value) {
+void carry(Parcel& parcel, Profile& value) {
   auto& [format, part, counters, regions, stacks, sections, other_row, counts_calls, ranks, threads,
          first_threads, sample_cost, totals, notes] = value;
   parcel(format, part, counters, regions, stacks, sections, other_row, counts_calls, ranks, threads,

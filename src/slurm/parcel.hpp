@@ -8,9 +8,9 @@
 #include <type_traits>
 #include <vector>
 
-#include "core/error.hpp"
-#include "core/files.hpp"
-#include "core/side.hpp"
+#include "model/side.hpp"
+#include "util/error.hpp"
+#include "util/files.hpp"
 
 // Carries values between the gate and its jobs. Both ends are one and the same program, so the
 // bytes need no version. Private to this folder.

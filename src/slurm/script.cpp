@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "core/text.hpp"
 #include "slurm/order.hpp"
+#include "util/text.hpp"
 
 namespace perfgate::slurm {
 namespace {

@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include "config/load_plan.hpp"
-#include "core/error.hpp"
-#include "core/text.hpp"
-#include "process/machine.hpp"
+#include "os/machine.hpp"
 #include "slurm/order.hpp"
 #include "slurm/script.hpp"
+#include "util/error.hpp"
+#include "util/text.hpp"
 #include "workspace/cache.hpp"
 
 namespace perfgate::slurm {
@@ -42,7 +42,7 @@ void work(const fs::path& folder, Progress& progress) {
   }
 
   workspace::Workspace& workspace = order.workspace;
-  workspace.environment = process::inherited_environment();
+  workspace.environment = os::inherited_environment();
   for (const Side side : both_sides)
     fs::create_directories(workspace.trees[side].site.tmp = folder / name_of(side));
   const double job_seconds = share_for_measuring * 60 * static_cast<double>(plan.slurm.minutes);
@@ -58,7 +58,7 @@ void work(const fs::path& folder, Progress& progress) {
 
   measure::Measured measured = suite.results().at(0);
   measured.job = {workspace.environment["SLURM_JOB_ID"],
-                  workspace.environment["SLURM_JOB_NODELIST"], process::this_machine()};
+                  workspace.environment["SLURM_JOB_NODELIST"], os::this_machine()};
   if (measured.fault && job_ends_first) {
     measured.fault->message = replace_all(measured.fault->message,
                                           "raise --budget, or pick fewer benchmarks with --filter",

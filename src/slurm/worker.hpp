@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/files.hpp"
-#include "core/progress.hpp"
+#include "util/files.hpp"
+#include "util/progress.hpp"
 
 namespace perfgate::slurm {
 

@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "core/comparison.hpp"
+#include "model/report.hpp"
 
 namespace perfgate::stats {
 

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <optional>
 
-#include "core/side.hpp"
+#include "model/side.hpp"
 #include "stats/descriptive.hpp"
 
 namespace perfgate::stats {

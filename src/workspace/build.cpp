@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <fstream>
 
-#include "core/stopwatch.hpp"
-#include "core/text.hpp"
-#include "core/units.hpp"
-#include "process/run.hpp"
+#include "os/process/run.hpp"
+#include "util/stopwatch.hpp"
+#include "util/text.hpp"
+#include "util/units.hpp"
 
 namespace perfgate::workspace {
 namespace {
@@ -16,7 +16,7 @@ namespace {
 constexpr std::size_t max_log_bytes = 32 * mebibyte;
 constexpr std::size_t lines_shown = 20;
 
-std::string fix_for(const process::Finished& finished, Side side) {
+std::string fix_for(const os::Finished& finished, Side side) {
   if (finished.timed_out) return "raise 'timeout' under [build]";
   if (side == Side::head) {
     return "repair the build, or its command; it runs in a clean export, without ignored files";
@@ -39,7 +39,7 @@ BuildResult run_build(const config::Build& build, const BuildJob& job, Isolation
   BuildResult result{.period = {.start = file_system_time(job.log.parent_path())}};
   const Stopwatch watch;
   std::size_t bytes = 0;
-  const auto keep = [&](process::Stream /*stream*/, std::string_view chunk) {
+  const auto keep = [&](os::Stream /*stream*/, std::string_view chunk) {
     if (bytes < max_log_bytes) log << chunk << std::flush;
     bytes += chunk.size();
   };
@@ -48,12 +48,12 @@ BuildResult run_build(const config::Build& build, const BuildJob& job, Isolation
     if (job.expected_seconds > watch.seconds()) left = *job.expected_seconds - watch.seconds();
     progress.status(fmt::format("{}: building for {:.0f} s", side, watch.seconds()), left);
   };
-  const process::Finished finished = process::run({.arguments = command.arguments(),
-                                                   .directory = isolation.redirect(fs::path()),
-                                                   .environment = isolation.environment(),
-                                                   .timeout = build.timeout,
-                                                   .on_output = keep,
-                                                   .on_tick = tick});
+  const os::Finished finished = os::run({.arguments = command.arguments(),
+                                         .directory = isolation.redirect(fs::path()),
+                                         .environment = isolation.environment(),
+                                         .timeout = build.timeout,
+                                         .on_output = keep,
+                                         .on_tick = tick});
   if (bytes > max_log_bytes) log << "\n[cut here; it ends:]\n" << finished.tail;
   log << "\n[the build " << finished.failure.value_or("succeeded") << "]\n" << std::flush;
   result.period.end = file_system_time(job.log.parent_path());

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "config/plan.hpp"
-#include "core/progress.hpp"
+#include "util/progress.hpp"
 #include "workspace/isolation.hpp"
 #include "workspace/stamp.hpp"
 

@@ -9,9 +9,9 @@
 #include <fstream>
 #include <thread>
 
-#include "core/error.hpp"
-#include "core/text.hpp"
-#include "process/signals.hpp"
+#include "os/signals.hpp"
+#include "util/error.hpp"
+#include "util/text.hpp"
 
 namespace perfgate::workspace {
 namespace {
@@ -56,8 +56,7 @@ Usage usage_of(const fs::path& root) {
 
 }  // namespace
 
-Entry::Entry(fs::path root, process::FileLock lock)
-    : root_(std::move(root)), lock_(std::move(lock)) {
+Entry::Entry(fs::path root, os::FileLock lock) : root_(std::move(root)), lock_(std::move(lock)) {
   fs::remove(size_file(root_));
   remove_tree(tmp());
   fs::create_directories(tmp());
@@ -110,12 +109,12 @@ std::vector<fs::path> Cache::entry_roots() const {
 Entry Cache::acquire(const std::string& name, Progress& progress) const {
   const fs::path root = builds_ / name;
   for (bool said = false;; said = true) {
-    if (auto lock = process::FileLock::try_acquire(lock_file(root))) {
+    if (auto lock = os::FileLock::try_acquire(lock_file(root))) {
       return {root, std::move(*lock)};
     }
     if (!said) progress.step("waiting for another perfgate that is using " + root.string());
     std::this_thread::sleep_for(std::chrono::milliseconds(100));
-    process::throw_if_interrupted();
+    os::throw_if_interrupted();
   }
 }
 
@@ -126,8 +125,8 @@ void Cache::trim() const {
   std::sort(entries.begin(), entries.end(),
             [](const Usage& a, const Usage& b) { return a.last_used < b.last_used; });
   for (const Usage& entry : entries) {
-    if (total <= max_bytes_ || process::interrupted()) return;
-    const auto lock = process::FileLock::try_acquire(lock_file(entry.root));
+    if (total <= max_bytes_ || os::interrupted()) return;
+    const auto lock = os::FileLock::try_acquire(lock_file(entry.root));
     if (!lock) continue;
     fs::remove(Entry::stamp_of(entry.root));  // First, so that half an entry is never trusted.
     remove_tree(entry.root);

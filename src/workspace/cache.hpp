@@ -4,16 +4,16 @@
 #include <string>
 #include <vector>
 
-#include "core/files.hpp"
-#include "core/progress.hpp"
-#include "process/file_lock.hpp"
+#include "os/file_lock.hpp"
+#include "util/files.hpp"
+#include "util/progress.hpp"
 
 namespace perfgate::workspace {
 
 // One side's folder in the cache, locked against other gates for as long as this lives.
 class Entry {
  public:
-  Entry(fs::path root, process::FileLock lock);
+  Entry(fs::path root, os::FileLock lock);
 
   [[nodiscard]] const fs::path& root() const { return root_; }
   [[nodiscard]] fs::path tree() const { return root_ / "tree"; }
@@ -27,7 +27,7 @@ class Entry {
 
  private:
   fs::path root_;
-  process::FileLock lock_;
+  os::FileLock lock_;
 };
 
 class Cache {

@@ -1,6 +1,6 @@
 #include "workspace/inputs.hpp"
 
-#include "git/export.hpp"
+#include "git/export/export.hpp"
 
 namespace perfgate::workspace {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/progress.hpp"
 #include "git/snapshot.hpp"
+#include "util/progress.hpp"
 #include "workspace/isolation.hpp"
 
 namespace perfgate::workspace {

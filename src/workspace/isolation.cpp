@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "core/text.hpp"
-#include "git/client.hpp"
+#include "git/remote/client.hpp"
+#include "util/text.hpp"
 
 namespace perfgate::workspace {
 namespace {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "core/command.hpp"
-#include "core/files.hpp"
+#include "util/command.hpp"
+#include "util/files.hpp"
 
 namespace perfgate::workspace {
 

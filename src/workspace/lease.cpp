@@ -5,11 +5,11 @@
 
 #include <algorithm>
 
-#include "core/stopwatch.hpp"
-#include "core/text.hpp"
-#include "core/units.hpp"
-#include "git/export.hpp"
-#include "process/open_watch.hpp"
+#include "git/export/export.hpp"
+#include "os/open_watch.hpp"
+#include "util/stopwatch.hpp"
+#include "util/text.hpp"
+#include "util/units.hpp"
 #include "workspace/build.hpp"
 #include "workspace/recipe.hpp"
 
@@ -134,7 +134,7 @@ void Lease::build_side(Side side, const std::string& key, const git::Snapshot& f
   if (!project_.build.command.empty()) {
     Isolation isolation(trees_[side].site, {entry(side).tree()}, project_.environment,
                         project_.build.env);
-    const process::OpenWatch watch(metadata_[side].heads);
+    const os::OpenWatch watch(metadata_[side].heads);
     result = run_build(project_.build, {side, entry(side).log(), last_build_seconds_}, isolation,
                        progress_);
     asked_git = watch.may_have_been_opened();

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "core/progress.hpp"
-#include "git/metadata.hpp"
+#include "git/export/metadata.hpp"
+#include "util/progress.hpp"
 #include "workspace/cache.hpp"
 #include "workspace/workspace.hpp"
 

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "core/error.hpp"
-#include "core/glob.hpp"
-#include "core/text.hpp"
+#include "util/error.hpp"
+#include "util/glob.hpp"
+#include "util/text.hpp"
 
 namespace perfgate::workspace {
 namespace {

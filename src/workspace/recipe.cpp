@@ -8,11 +8,11 @@
 #include <algorithm>
 #include <set>
 
-#include "core/error.hpp"
-#include "core/text.hpp"
 #include "git/snapshot.hpp"
-#include "process/machine.hpp"
-#include "process/run.hpp"
+#include "os/machine.hpp"
+#include "os/process/run.hpp"
+#include "util/error.hpp"
+#include "util/text.hpp"
 
 namespace perfgate::workspace {
 namespace {
@@ -96,8 +96,7 @@ std::string describe_managed_versions(const fs::path& folder, const Environment&
   std::string text;
   for (const auto& [manifest, arguments] : by_manifest) {
     if (!fs::exists(folder / manifest)) continue;
-    text += process::run({.arguments = arguments, .directory = folder, .environment = environment})
-                .tail;
+    text += os::run({.arguments = arguments, .directory = folder, .environment = environment}).tail;
   }
   return text;
 }
@@ -138,7 +137,7 @@ std::map<std::string, std::string> build_recipe(const config::Build& build, cons
       {"toolchain", describe_programs(build.command, environment) + describe_packages() +
                         describe_managed_versions(folder, environment)},
       {"inputs", describe_inputs(build, folder)},
-      {"cpu", process::cpu_identity()}};
+      {"cpu", os::cpu_identity()}};
   for (auto& [name, text] : parts) text = git::hash_text(text);
   return parts;
 }

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "config/plan.hpp"
-#include "core/files.hpp"
+#include "util/files.hpp"
 
 namespace perfgate::workspace {
 

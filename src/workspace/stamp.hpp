@@ -5,8 +5,8 @@
 #include <optional>
 #include <string>
 
-#include "core/files.hpp"
 #include "git/snapshot.hpp"
+#include "util/files.hpp"
 
 namespace perfgate::workspace {
 

@@ -5,11 +5,11 @@
 #include <map>
 #include <numbers>
 
-#include "core/text.hpp"
 #include "measure/order.hpp"
 #include "measure/stopping.hpp"
 #include "policy/suite.hpp"
 #include "support/helpers.hpp"
+#include "util/text.hpp"
 
 namespace perfgate::testing {
 namespace {
@@ -110,10 +110,10 @@ Rates simulate(const std::vector<Noise>& noises, const Experiment& experiment) {
       suite.push_back(measure_one(noises[(run + i) % noises.size()], i == 0 ? experiment.change : 0,
                                   rule, experiment.metrics, random));
     }
-    Comparison comparison;
-    policy::judge_suite(suite, policy, {}, comparison);
-    const Verdict first = comparison.results.front().verdict;
-    counts.failed += comparison.verdict != Outcome::pass ? 1 : 0;
+    Report report;
+    policy::judge_suite(suite, policy, {}, report);
+    const Verdict first = report.results.front().verdict;
+    counts.failed += report.verdict != Outcome::pass ? 1 : 0;
     counts.regressed += first == Verdict::regressed ? 1 : 0;
     counts.ok += first == Verdict::ok || first == Verdict::improved ? 1 : 0;
   }

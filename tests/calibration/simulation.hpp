@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "core/comparison.hpp"
-#include "core/files.hpp"
+#include "model/report.hpp"
+#include "util/files.hpp"
 
 // Whole gate runs on made-up timings, through the real order, stopping rule and verdicts.
 namespace perfgate::testing {

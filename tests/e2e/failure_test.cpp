@@ -3,9 +3,9 @@
 #include <csignal>
 #include <thread>
 
-#include "core/text.hpp"
 #include "support/catch.hpp"
 #include "support/sandbox.hpp"
+#include "util/text.hpp"
 
 namespace perfgate::testing {
 namespace {

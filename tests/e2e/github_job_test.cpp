@@ -2,9 +2,9 @@
 
 #include <pugixml.hpp>
 
-#include "core/text.hpp"
 #include "support/catch.hpp"
 #include "support/forge.hpp"
+#include "util/text.hpp"
 
 namespace perfgate::testing {
 namespace {

@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
-#include "core/text.hpp"
 #include "support/catch.hpp"
 #include "support/profiles.hpp"
 #include "support/sandbox.hpp"
+#include "util/text.hpp"
 
 namespace perfgate::testing {
 namespace {

@@ -1,7 +1,7 @@
 #include <linux/perf_event.h>
 
-#include "process/event_counter.hpp"
-#include "process/run.hpp"
+#include "os/event_counter.hpp"
+#include "os/process/run.hpp"
 #include "support/catch.hpp"
 #include "support/sandbox.hpp"
 
@@ -33,7 +33,7 @@ TEST_CASE("instructions show 2% in a program or its children") {
 }
 
 TEST_CASE("instructions with neither counters nor Valgrind is a clear error") {
-  if (process::EventCounter::of_instructions()) return skip("this machine has counters");
+  if (os::EventCounter::of_instructions()) return skip("this machine has counters");
   Sandbox box;
   commit_loops(box, "['./loop']");
   box.sh("for tool in sh cc cat as ld; do ln -s $(command -v $tool) $OUT/bin; done");
@@ -46,15 +46,15 @@ TEST_CASE("instructions with neither counters nor Valgrind is a clear error") {
 
 // Page faults stand in for instructions, which many virtual machines cannot count.
 TEST_CASE("an event counter covers a program's children and not the gate") {
-  const auto counter = process::EventCounter::of(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS);
+  const auto counter = os::EventCounter::of(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS);
   if (!counter) return skip("perf_event_open is not allowed here");
   const std::string ours(64 * mebibyte, 'x');
   CHECK(ours.back() == 'x');
   CHECK_FALSE(counter->total());
 
   const auto total_after = [](const std::string& script) {
-    const auto fresh = process::EventCounter::of(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS);
-    CHECK_FALSE(process::run({.arguments = {"sh", "-c", script}, .directory = "/"}).failure);
+    const auto fresh = os::EventCounter::of(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS);
+    CHECK_FALSE(os::run({.arguments = {"sh", "-c", script}, .directory = "/"}).failure);
     return fresh->total().value_or(0);
   };
   const double alone = total_after("true");

@@ -7,7 +7,7 @@
 #include <csignal>
 #include <thread>
 
-#include "process/run.hpp"
+#include "os/process/run.hpp"
 #include "support/catch.hpp"
 #include "support/sandbox.hpp"
 
@@ -53,16 +53,16 @@ void commit_work(const Sandbox& box, const std::string& head_flags, const std::s
 
 TEST_CASE("in lockstep whole process trees share one core") {
   const Sandbox box;
-  process::Launch launch{.arguments = {"sh", "-c",
-                                       "touch $0; until test -e a -a -e b; do sleep 0.01; done; "
-                                       "setsid -w grep Cpus_allowed_list /proc/self/status",
-                                       "a"},
-                         .directory = box.outside(),
-                         .environment = box.environment,
-                         .turns = {.core = sched_getcpu(), .seconds = 0.016}};
+  os::Launch launch{.arguments = {"sh", "-c",
+                                  "touch $0; until test -e a -a -e b; do sleep 0.01; done; "
+                                  "setsid -w grep Cpus_allowed_list /proc/self/status",
+                                  "a"},
+                    .directory = box.outside(),
+                    .environment = box.environment,
+                    .turns = {.core = sched_getcpu(), .seconds = 0.016}};
   std::vector launches{launch, launch};
   launches[1].arguments.back() = "b";
-  for (const process::Finished& finished : process::run_together(launches)) {
+  for (const os::Finished& finished : os::run_together(launches)) {
     CHECK(finished.tail == fmt::format("Cpus_allowed_list:\t{}\n", launch.turns.core));
   }
 }

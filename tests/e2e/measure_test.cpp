@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
-#include "core/text.hpp"
 #include "support/catch.hpp"
 #include "support/sandbox.hpp"
+#include "util/text.hpp"
 
 namespace perfgate::testing {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <pugixml.hpp>
 
-#include "core/text.hpp"
 #include "support/catch.hpp"
 #include "support/helpers.hpp"
 #include "support/sandbox.hpp"
+#include "util/text.hpp"
 
 namespace perfgate::testing {
 namespace {

@@ -4,16 +4,16 @@
 #include <cstdlib>
 #include <sstream>
 
-#include "core/error.hpp"
 #include "formats/formats.hpp"
-#include "formats/profiles.hpp"
+#include "formats/profiles/profiles.hpp"
+#include "util/error.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace perfgate;
   const std::string text(reinterpret_cast<const char*>(data), size);
   try {
     std::istringstream stream(text);
-    const formats::Profile profile = formats::read_profile("", stream, "f");
+    const Profile profile = formats::read_profile("", stream, "f");
     if (profile.regions.empty() || profile.counters.empty()) std::abort();
   } catch (const Error& error) {
     if (!std::string_view(error.what()).starts_with("f:")) std::abort();

@@ -3,9 +3,9 @@
 #include <cstdlib>
 
 #include "config/load_plan.hpp"
-#include "config/load_policy.hpp"
-#include "core/error.hpp"
+#include "config/policy/load_policy.hpp"
 #include "support/catch.hpp"
+#include "util/error.hpp"
 
 namespace perfgate::testing {
 

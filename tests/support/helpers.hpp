@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
-#include "core/files.hpp"
 #include "policy/policy.hpp"
+#include "util/files.hpp"
 
 namespace perfgate::testing {
 

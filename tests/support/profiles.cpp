@@ -4,9 +4,9 @@
 
 #include <sstream>
 
-#include "core/text.hpp"
-#include "formats/profiles.hpp"
+#include "formats/profiles/profiles.hpp"
 #include "support/catch.hpp"
+#include "util/text.hpp"
 
 namespace perfgate::testing {
 
@@ -14,7 +14,7 @@ std::string sample_profile(const std::string& format) {
   return read_file(PERFGATE_SOURCE_DIR "/tests/profiles/" + format + ".txt");
 }
 
-formats::Profile profile_in(const std::string& text) {
+Profile profile_in(const std::string& text) {
   std::istringstream stream(text);
   return formats::read_profile("", stream, "f");
 }

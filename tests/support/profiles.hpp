@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "formats/profile.hpp"
+#include "model/profile.hpp"
 
 namespace perfgate::testing {
 
@@ -11,7 +11,7 @@ namespace perfgate::testing {
 std::string sample_profile(const std::string& format);
 
 // What the readers make of `text`, as the file "f".
-formats::Profile profile_in(const std::string& text);
+Profile profile_in(const std::string& text);
 
 // With every `from` replaced. Fails the test if there is none.
 std::string replaced(const std::string& text, const std::string& from, const std::string& to);

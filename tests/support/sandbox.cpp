@@ -10,8 +10,8 @@
 #include <fstream>
 #include <thread>
 
-#include "core/text.hpp"
 #include "support/catch.hpp"
+#include "util/text.hpp"
 
 namespace perfgate::testing {
 

@@ -5,8 +5,8 @@
 
 #include <string>
 
-#include "core/command.hpp"
-#include "core/files.hpp"
+#include "util/command.hpp"
+#include "util/files.hpp"
 
 namespace perfgate::testing {
 

@@ -1,5 +1,5 @@
 #include "config/load_plan.hpp"
-#include "config/load_policy.hpp"
+#include "config/policy/load_policy.hpp"
 #include "support/catch.hpp"
 #include "support/helpers.hpp"
 #include "support/sandbox.hpp"

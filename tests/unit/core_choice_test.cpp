@@ -5,9 +5,9 @@
 namespace perfgate::testing {
 
 TEST_CASE("a pair is held to one core only once neither side has shown a second thread") {
-  const process::Usage single{.wall_seconds = 1, .cpu_seconds = 1, .blocks = 1};
-  const process::Usage waiting{.wall_seconds = 1, .cpu_seconds = 1, .blocks = 2};
-  const process::Usage parallel{.wall_seconds = 1, .cpu_seconds = 2, .blocks = 1};
+  const os::Usage single{.wall_seconds = 1, .cpu_seconds = 1, .blocks = 1};
+  const os::Usage waiting{.wall_seconds = 1, .cpu_seconds = 1, .blocks = 2};
+  const os::Usage parallel{.wall_seconds = 1, .cpu_seconds = 2, .blocks = 1};
 
   measure::CoreChoice choice;
   CHECK(choice.next() == -1);

@@ -1,10 +1,10 @@
-#include "core/command.hpp"
-#include "core/glob.hpp"
-#include "core/text.hpp"
-#include "core/units.hpp"
 #include "support/catch.hpp"
 #include "support/helpers.hpp"
 #include "support/sandbox.hpp"
+#include "util/command.hpp"
+#include "util/glob.hpp"
+#include "util/text.hpp"
+#include "util/units.hpp"
 
 namespace perfgate::testing {
 

@@ -2,9 +2,9 @@
 
 #include "config/find_functions.hpp"
 #include "config/load_plan.hpp"
-#include "core/text.hpp"
 #include "support/catch.hpp"
 #include "support/helpers.hpp"
+#include "util/text.hpp"
 
 namespace perfgate::testing {
 namespace {

@@ -13,7 +13,7 @@ namespace {
 using history::Store;
 
 void add_large_run(Store& store, std::uint64_t number) {
-  Comparison run{.seed = number, .results = std::vector<Result>(100)};
+  Report run{.seed = number, .results = std::vector<Result>(100)};
   for (std::size_t i = 0; i < run.results.size(); ++i) {
     run.results[i].benchmark = std::to_string(i);
     run.results[i].sides.head.samples.assign(3000, 1.0 / 3);

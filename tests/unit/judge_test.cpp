@@ -2,11 +2,11 @@
 
 #include <numeric>
 
-#include "core/text.hpp"
-#include "policy/looks.hpp"
+#include "policy/evidence/looks.hpp"
 #include "policy/suite.hpp"
 #include "support/catch.hpp"
 #include "support/helpers.hpp"
+#include "util/text.hpp"
 
 namespace perfgate::testing {
 namespace {
@@ -23,17 +23,17 @@ Series series_of(Values base, Values head, const std::string& unit = "s") {
           .values = {std::move(base), std::move(head)}};
 }
 
-Comparison judged(const std::string& keys, const std::vector<Series>& suite,
-                  const std::vector<policy::Acceptance>& accepted = {}) {
-  Comparison comparison;
-  policy::judge_suite(suite, policy_with(keys), accepted, comparison);
-  return comparison;
+Report judged(const std::string& keys, const std::vector<Series>& suite,
+              const std::vector<policy::Acceptance>& accepted = {}) {
+  Report report;
+  policy::judge_suite(suite, policy_with(keys), accepted, report);
+  return report;
 }
 
 // "verdict of the result/verdict of the run".
 std::string verdicts(const std::string& keys, const Series& series) {
-  const Comparison comparison = judged(keys, {series});
-  return name_of(comparison.results.at(0).verdict) + "/" + name_of(comparison.verdict);
+  const Report report = judged(keys, {series});
+  return name_of(report.results.at(0).verdict) + "/" + name_of(report.verdict);
 }
 
 std::string notes(const std::string& keys, const Series& series) {
@@ -183,12 +183,12 @@ TEST_CASE("a slowdown in few runs gets a note about the tail") {
 TEST_CASE("the change comes from lockstep pairs and the figures from solo runs") {
   Series series = series_of({9, 100, 80, 120, 100, 100}, {9, 100, 120, 80, 100, 100});
   series.subject.origin = Origin::launches;
-  series.lockstep = {Values(8, 110), Values(8, 121)};
+  series.sharp = {Values(8, 110), Values(8, 121)};
   const Result result = judged("", {series}).results.at(0);
   CHECK(result.verdict == Verdict::regressed);
   CHECK_THAT(result.change.value_or(0), near(0.1));
   CHECK(result.sides.head.median == 100);
-  CHECK(result.sides.head.lockstep.size() == 8);
+  CHECK(result.sides.head.sharp.size() == 8);
 }
 
 TEST_CASE("an inconclusive result says what would settle it") {

@@ -9,7 +9,7 @@ namespace {
 
 using measure::LockstepAudit;
 using measure::Pair;
-using process::Usage;
+using os::Usage;
 
 constexpr double free_memory = 1e9;
 

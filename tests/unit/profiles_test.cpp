@@ -4,23 +4,23 @@
 #include <random>
 #include <sstream>
 
-#include "core/error.hpp"
-#include "core/text.hpp"
-#include "formats/profiles.hpp"
+#include "formats/profiles/profiles.hpp"
 #include "support/catch.hpp"
 #include "support/helpers.hpp"
 #include "support/profiles.hpp"
+#include "util/error.hpp"
+#include "util/text.hpp"
 
 namespace perfgate::testing {
 namespace {
 
 // The totals, then each region's calls, and its exclusive and inclusive cost.
 std::string regions_in(const std::string& text) {
-  const formats::Profile profile = profile_in(text);
+  const Profile profile = profile_in(text);
   std::string lines = profile.format;
   for (const auto& counter : profile.counters)
     lines += fmt::format(" {}={:g}", counter.name, counter.total);
-  for (const formats::Region& region : profile.regions) {
+  for (const Region& region : profile.regions) {
     lines += fmt::format("\n{} @{} | {:g} {:g} {:g}", region.name, region.place, region.calls,
                          region.costs[0].exclusive, region.costs[0].inclusive);
   }
@@ -149,7 +149,7 @@ TEST_CASE("the stacks that are kept are bounded and the heavy ones stay") {
     for (int depth = 0; depth < 6; ++depth) text += fmt::format("f{};", random() % 30);
     text += "leaf 1\nmain;hot 1\n";
   }
-  const formats::Profile profile = profile_in(text);
+  const Profile profile = profile_in(text);
   CHECK(profile.regions.size() == 33);
   CHECK(profile.counters[0].total == 200'000);
   CHECK(profile.stacks.size() < 51'000);
@@ -167,15 +167,15 @@ TEST_CASE("real profilers' files give the values that were worked out for them")
         row[2].find("=>") != std::string::npos)
       continue;
     INFO(line);
-    const formats::Profile profile = formats::read_profile_runs("", *folder / row[0]).at(0);
+    const Profile profile = formats::read_profile_runs("", *folder / row[0]).at(0);
     CHECK(profile.format == row[1]);
     std::vector<double> figures;
     for (std::size_t i = 0; i < profile.counters.size(); ++i) {
       if (row[2] == "(total)") figures.push_back(profile.counters[i].total);
-      for (const formats::Region& region : profile.regions) {
+      for (const Region& region : profile.regions) {
         if (region.name != row[2].substr(0, row[2].find(" [{"))) continue;
         const bool inclusive = row[3].find("incl") != std::string::npos;
-        const formats::Cost& cost = region.costs[i];
+        const Cost& cost = region.costs[i];
         figures.push_back(row[3] == "excl_avg" ? region.on_mean_rank
                                                : (inclusive ? cost.inclusive : cost.exclusive));
       }

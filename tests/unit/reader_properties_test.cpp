@@ -4,12 +4,12 @@
 #include <map>
 #include <random>
 
-#include "core/error.hpp"
-#include "core/text.hpp"
 #include "formats/formats.hpp"
 #include "support/catch.hpp"
 #include "support/helpers.hpp"
 #include "support/results_text.hpp"
+#include "util/error.hpp"
+#include "util/text.hpp"
 
 namespace perfgate::testing {
 namespace {

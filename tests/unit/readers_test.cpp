@@ -1,12 +1,12 @@
 #include <algorithm>
 
-#include "core/text.hpp"
 #include "formats/formats.hpp"
-#include "formats/profiles.hpp"
+#include "formats/profiles/profiles.hpp"
 #include "stats/descriptive.hpp"
 #include "support/catch.hpp"
 #include "support/helpers.hpp"
 #include "support/results_text.hpp"
+#include "util/text.hpp"
 
 namespace perfgate::testing {
 

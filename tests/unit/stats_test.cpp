@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "policy/change.hpp"
+#include "policy/evidence/change.hpp"
 #include "stats/distributions.hpp"
 #include "stats/intervals.hpp"
 #include "stats/tails.hpp"

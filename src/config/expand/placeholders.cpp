@@ -1,0 +1,182 @@
+#include "config/expand/placeholders.hpp"
+
+#include <fmt/format.h>
+#include <re2/re2.h>
+
+#include <algorithm>
+#include <cctype>
+#include <functional>
+
+namespace perfgate::config {
+namespace {
+
+struct Braces {
+  std::size_t start = 0;
+  std::size_t length = 0;
+  std::string name;
+  bool doubled = false;
+};
+
+std::optional<Braces> next_braces(std::string_view text, std::size_t from) {
+  const auto is_letter = [](char c) {
+    return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_';
+  };
+  for (auto at = text.find('{', from); at != std::string_view::npos; at = text.find('{', at + 1)) {
+    const std::string_view rest = text.substr(at + 1);
+    const std::string_view name(rest.begin(),
+                                std::find_if_not(rest.begin(), rest.end(), is_letter));
+    const std::string_view after = rest.substr(name.size());
+    const char before = at > from ? text[at - 1] : ' ';
+    if (name.empty() || std::isdigit(static_cast<unsigned char>(name[0])) != 0 ||
+        !after.starts_with('}'))
+      continue;
+    if (before == '{' && after.starts_with("}}"))
+      return Braces{at - 1, name.size() + 4, std::string(name), true};
+    if (before != '$' && before != '\\') return Braces{at, name.size() + 2, std::string(name)};
+  }
+  return std::nullopt;
+}
+
+bool belongs_to_a_tool(std::string_view text, const Braces& braces) {
+  const std::string_view whole = text.substr(braces.start, braces.length);
+  return braces.doubled || braces.name == "print" || braces.name == "next" ||
+         braces.name == "exit" ||
+         (braces.start > 0 &&
+          std::string_view("%@^").find(text[braces.start - 1]) != std::string_view::npos) ||
+         text.find(fmt::format("-I{}", whole)) != std::string_view::npos ||
+         text.find(fmt::format("-I {}", whole)) != std::string_view::npos;
+}
+
+// Not in a script for another program.
+bool stands_bare(std::string_view text, const Braces& braces, bool in_shell) {
+  if (in_shell)
+    return open_quote(text.substr(0, braces.start)).empty() &&
+           text.find("<<") == std::string_view::npos;
+  return text.find_first_of(" \t\n'\"(") == std::string_view::npos;
+}
+
+void check_text(const Value& key, const std::string& text, const std::vector<std::string>& known,
+                const std::function<bool(const Braces&)>& counts) {
+  for (auto braces = next_braces(text, 0); braces;
+       braces = next_braces(text, braces->start + braces->length)) {
+    if (std::find(known.begin(), known.end(), braces->name) != known.end() ||
+        belongs_to_a_tool(text, *braces) || !counts(*braces))
+      continue;
+    key.fail(
+        fmt::format("'{}' has the unknown placeholder {{{}}}", key.key(), braces->name),
+        fmt::format("{} For the braces themselves, write {{{{{}}}}} with 'matrix' or 'for_each', "
+                    "and else quote them in a shell string",
+                    known.empty() ? "define it in 'matrix'."
+                                  : suggest(braces->name, known) + " (or define it in 'matrix').",
+                    braces->name));
+  }
+}
+
+std::string filled(std::string text, const Placeholders& values, bool is_last) {
+  std::size_t from = 0;
+  while (const auto braces = next_braces(text, from)) {
+    from = braces->start + braces->length;
+    const auto value = values.find(braces->name);
+    if (braces->doubled ? !is_last : value == values.end()) continue;
+    const std::string inserted = braces->doubled ? "{" + braces->name + "}" : value->second;
+    text.replace(braces->start, braces->length, inserted);
+    from = braces->start + inserted.size();
+  }
+  return text;
+}
+
+}  // namespace
+
+void check_placeholders(const Table& table, const std::vector<std::string>& known, bool expands) {
+  for (const std::string name : {"command", "setup", "prepare", "compiler", "flags"}) {
+    const auto key = table.find(name);
+    if (!key || (key->node().is_array() && key->node().as_array()->empty())) continue;
+    std::vector<std::string> allowed = known;
+    if (name == "command") allowed.insert(allowed.end(), {"iterations", "output"});
+    const Command command = key->command();
+    for (const std::string& word : command.words) {
+      check_text(*key, word, allowed, [&](const Braces& braces) {
+        return expands || stands_bare(word, braces, command.shell);
+      });
+    }
+  }
+  if (!expands) return;
+  const auto always = [](const Braces&) { return true; };
+  for (const char* const name : {"cwd", "stdin", "size", "harness", "for_each", "functions"}) {
+    if (const auto key = table.find(name)) {
+      for (const std::string& text : key->texts()) check_text(*key, text, known, always);
+    }
+  }
+  if (const auto key = table.find("env")) {
+    for (const auto& [name, text] : key->environment()) check_text(*key, text, known, always);
+  }
+}
+
+void check_placeholder_name(const Value& value) {
+  static const RE2 name(R"([A-Za-z_]\w*)");
+  static const RE2 taken("file|stem|output|iterations|variant");
+  if (RE2::FullMatch(value.key(), name) && !RE2::FullMatch(value.key(), taken)) return;
+  value.fail(quote(value.key()) + " cannot be the name of an axis or a size",
+             "use letters, digits and _, and none of: file, stem, output, iterations, variant");
+}
+
+bool uses_placeholder(const Table& table, const std::string& name) {
+  const std::vector<Value> keys = table.members();
+  return std::any_of(keys.begin(), keys.end(), [&](const Value& key) {
+    const std::string text = key.spelling();
+    return key.key() != "name" && filled(text, {{name, ""}}, false) != text;
+  });
+}
+
+void fill_lists(Benchmark& benchmark, const Placeholders& lists) {
+  for (Command* const command : {&benchmark.command, &benchmark.setup, &benchmark.prepare}) {
+    std::vector<std::string> words;
+    for (const std::string& word : command->words) {
+      const auto braces = next_braces(word, 0);
+      const bool is_alone = !command->shell && braces && braces->length == word.size();
+      const std::string text = filled(word, lists, false);
+      for (const std::string& part : is_alone ? split(text, ' ') : std::vector{text})
+        words.push_back(part);
+    }
+    command->words = std::move(words);
+  }
+}
+
+void fill_placeholders(Command& command, const Placeholders& values) {
+  for (std::size_t word = 0; word < command.words.size(); ++word) {
+    std::size_t from = 0;
+    while (const auto braces = next_braces(command.words[word], from)) {
+      from = braces->start + braces->length;
+      if (braces->doubled) {
+        command.words[word].replace(braces->start, braces->length,
+                                    Command::plain_brace + braces->name + "}");
+        from -= 2;
+      } else if (const auto value = values.find(braces->name); value != values.end()) {
+        std::string text = value->second;
+        std::replace(text.begin(), text.end(), '{', Command::plain_brace);
+        from = command.splice(word, braces->start, braces->length, text);
+      }
+    }
+  }
+}
+
+void fill_placeholders(Environment& environment, const Placeholders& values) {
+  for (auto& [name, text] : environment) text = filled(text, values, true);
+}
+
+void fill_placeholders(Benchmark& benchmark, const Placeholders& values,
+                       const Placeholders& path_values, bool is_last) {
+  for (Command* const command : {&benchmark.command, &benchmark.setup, &benchmark.prepare})
+    fill_placeholders(*command, values);
+  for (auto& [name, text] : benchmark.env) text = filled(text, values, is_last);
+  for (fs::path* const path :
+       {&benchmark.cwd, &benchmark.input, &benchmark.size, &benchmark.steps.file}) {
+    if (!path->empty()) *path = filled(*path, path_values, is_last);
+  }
+  if (!benchmark.files) return;
+  for (std::string& glob : benchmark.files->globs) glob = filled(glob, values, true);
+  fill_placeholders(benchmark.files->compiler, values);
+  fill_placeholders(benchmark.files->flags, values);
+}
+
+}  // namespace perfgate::config

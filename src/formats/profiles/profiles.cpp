@@ -1,0 +1,194 @@
+#include "formats/profiles/profiles.hpp"
+
+#include <fmt/format.h>
+
+#include <fstream>
+#include <numeric>
+#include <sstream>
+
+#include "formats/profiles/profile_readers.hpp"
+#include "util/text.hpp"
+
+namespace perfgate::formats {
+namespace {
+
+constexpr std::size_t telling_bytes = 16'384;
+
+bool is_blank_or_comment(std::string_view line) {
+  return trim(line).empty() || (line.starts_with('#') && !opens_callgrind(line));
+}
+
+Error no_profile(const std::string& format, const Lines& lines) {
+  if (format == "tinyprofiler") {
+    return lines.error("the log ends with no TinyProfiler report",
+                       "build with TINY_PROFILE=TRUE, and check that the run came to its end");
+  }
+  if (!format.empty()) {
+    return {fmt::format("{}:1: this is not a {} profile", lines.name(), format),
+            "check that the profiler ran, and wrote this format"};
+  }
+  return {
+      lines.name() + ":1: this is no profile that perfgate knows",
+      "give a TAU or callgrind profile, folded stacks, or a whole log with a TinyProfiler report"};
+}
+
+// A log can begin with anything, so a line that is no folded stack is an error only at the end.
+Profile read_log_or_stacks(const std::string& format, Lines& lines) {
+  FoldedReader folded;
+  std::optional<Error> damage;
+  if (format == "tinyprofiler") damage = no_profile(format, lines);
+  bool has_stacks = false;
+  while (lines.next()) {
+    if (format != "folded" && opens_tinyprofiler(lines.text())) {
+      lines.put_back();
+      return read_tinyprofiler(lines);
+    }
+    if (damage || is_blank_or_comment(lines.text()) || folded.read(lines)) continue;
+    has_stacks = folded.has_seen_a_stack() || format == "folded";
+    damage = lines.error(quote(lines.text()) + " should be a stack and a count, as 'main;work 12'");
+  }
+  if (damage) throw has_stacks ? Error(*damage) : no_profile(format, lines);
+  if (format.empty() && !folded.has_seen_a_stack()) throw no_profile(format, lines);
+  return folded.finish(lines);
+}
+
+Profile read_any_profile(const std::string& format, Lines& lines) {
+  do {
+    if (!lines.next()) lines.fail("it is empty", "check that the profiler ran, and wrote here");
+  } while (is_blank_or_comment(lines.text()));
+  lines.put_back();
+  const auto may_be = [&](std::string_view name) { return format.empty() || format == name; };
+  if (may_be("tau") && opens_tau(lines.text())) return read_tau(lines);
+  if (may_be("callgrind") && opens_callgrind(lines.text())) return read_callgrind(lines);
+  if (may_be("folded") || may_be("tinyprofiler")) return read_log_or_stacks(format, lines);
+  throw no_profile(format, lines);
+}
+
+std::optional<Profile> read_one_run(const std::string& format, const fs::path& path) {
+  std::error_code unknown;
+  if (fs::is_directory(path, unknown))
+    return format.empty() || format == "tau" ? read_tau_trial(path) : std::nullopt;
+  Profile profile;
+  with_lines_of(path, [&](Lines& lines) { profile = read_any_profile(format, lines); });
+  return profile;
+}
+
+// There are as many runs as can each have the same number of every part's files.
+std::vector<Profile> join_parts(std::map<std::string, std::vector<Profile>> parts) {
+  if (parts.size() == 1) return std::move(parts.begin()->second);
+  std::size_t count = 0;
+  for (const auto& [name, files] : parts) count = std::gcd(count, files.size());
+  std::vector<ProfileBuilder> sums(count);
+  for (const auto& [name, files] : parts) {
+    for (std::size_t i = 0; i < files.size(); ++i)
+      sums[i * count / files.size()].add(files[i], false);
+  }
+  std::vector<Profile> runs;
+  runs.reserve(count);
+  for (ProfileBuilder& sum : sums) runs.push_back(sum.finish());
+  return runs;
+}
+
+// With --separate-threads, callgrind leaves an empty NAME beside NAME-01.
+std::vector<fs::path> profile_items(const fs::path& folder) {
+  std::vector<fs::path> items = visible_items(folder);
+  std::erase_if(items, [](const fs::path& item) {
+    return fs::exists(item.string() + "-01") && fs::is_empty(item);
+  });
+  return items;
+}
+
+// A folder within a folder of runs holds all the processes of one.
+std::optional<Profile> read_item(const std::string& format, const fs::path& item) {
+  if (auto run = read_one_run(format, item)) return run;
+  std::vector<Profile> processes;
+  for (const fs::path& file : profile_items(item)) {
+    if (!fs::is_directory(file) && holds_profiles(file))
+      processes.push_back(read_one_run(format, file).value());
+  }
+  if (processes.empty()) return std::nullopt;
+  Profile sum = combine(std::move(processes), false);
+  sum.part.clear();
+  return sum;
+}
+
+}  // namespace
+
+void with_lines_of(const fs::path& file, const std::function<void(Lines&)>& read) {
+  std::ifstream source(file, std::ios::binary);
+  if (!source) {
+    throw Error(fmt::format("cannot read {}: {}", quote(file.string()), system_error_text()),
+                "check the path, and its permissions");
+  }
+  Lines lines(source, file.string());
+  read(lines);
+}
+
+std::vector<std::string> gated_profile_formats() {
+  return {"callgrind", "tau", "tinyprofiler"};
+}
+
+bool is_profile_format(const std::string& format) {
+  const auto names = gated_profile_formats();
+  return std::find(names.begin(), names.end(), format) != names.end();
+}
+
+bool holds_profiles(const fs::path& path) {
+  std::error_code unknown;
+  if (fs::is_directory(path, unknown)) {
+    const auto items = profile_items(path);
+    const auto is_of_a_trial = [](const fs::path& item) {
+      return item.filename() == "profile.0.0.0" || item.filename().string().starts_with("MULTI__");
+    };
+    return std::any_of(items.begin(), items.end(), is_of_a_trial) ||
+           (!items.empty() && holds_profiles(items.front()));
+  }
+  std::string start(telling_bytes, '\0');
+  // Looking into a pipe would use it up.
+  if (fs::is_regular_file(path, unknown)) std::ifstream(path).read(start.data(), telling_bytes);
+  return starts_like_a_profile(start);
+}
+
+bool starts_like_a_profile(std::string_view text) {
+  const std::string_view start = trim(without_byte_order_mark(text.substr(0, telling_bytes)));
+  const std::string_view line = start.substr(0, start.find_first_of("\r\n"));
+  return opens_tau(line) ||
+         (opens_callgrind(line) && start.find("events:") != std::string_view::npos);
+}
+
+Profile read_profile(const std::string& format, std::istream& source, const std::string& name) {
+  Lines lines(source, name);
+  return read_any_profile(format, lines);
+}
+
+std::vector<Profile> read_profile_runs(const std::string& format, const fs::path& path) {
+  if (auto run = read_one_run(format, path)) return {std::move(*run)};
+  std::map<std::string, std::vector<Profile>> parts;
+  std::string first_kind;
+  for (const fs::path& item : profile_items(path)) {
+    auto run = read_item(format, item);
+    if (!run) continue;
+    const std::string kind = fmt::format("{} ({})", run->format, run->counters.front().name);
+    if (parts.empty()) first_kind = kind;
+    if (kind != first_kind) {
+      throw Error(fmt::format("{}:1: this is {}, and the files before it are {}", item.string(),
+                              kind, first_kind),
+                  "keep only runs of one kind in the folder");
+    }
+    parts[run->part].push_back(std::move(*run));
+  }
+  if (parts.empty()) {
+    throw Error(fmt::format("the folder {} has no profiles", quote(path.string())),
+                "check that the profiler ran, and wrote there");
+  }
+  return join_parts(std::move(parts));
+}
+
+Profile combine(std::vector<Profile> profiles, bool as_runs) {
+  if (profiles.size() == 1) return std::move(profiles.front());
+  ProfileBuilder all;
+  for (const Profile& profile : profiles) all.add(profile, as_runs);
+  return all.finish();
+}
+
+}  // namespace perfgate::formats

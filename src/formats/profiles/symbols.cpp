@@ -1,0 +1,34 @@
+#include "formats/profiles/symbols.hpp"
+
+#include <re2/re2.h>
+
+#include <boost/core/demangle.hpp>
+
+namespace perfgate::formats {
+
+std::string function_name(std::string_view symbol) {
+  static const RE2 version("@@?[A-Z][A-Z0-9_.]+$", RE2::Latin1);
+  static const RE2 of_this_build(
+      R"((?: \[clone [^\]]*\]|\.(?:isra|constprop|part|lto_priv|llvm|cold)\.\d+|\.cold|::h[0-9a-f]{16})+$)",
+      RE2::Latin1);
+  std::string name(symbol);
+  if (name.find('@') != std::string::npos) RE2::Replace(&name, version, "");
+  if (name.starts_with("_Z")) name = boost::core::demangle(name.c_str());
+  RE2::Replace(&name, of_this_build, "");
+  return name;
+}
+
+bool is_address(std::string_view symbol) {
+  return symbol.starts_with("0x") &&
+         symbol.find_first_not_of("0123456789abcdefABCDEF", 2) == std::string_view::npos;
+}
+
+std::string unnamed_code_in(std::string_view object) {
+  std::string_view file = object.substr(object.rfind('/') + 1);
+  if (const auto version = file.find(".so."); version != std::string_view::npos)
+    file = file.substr(0, version + 3);
+  if (file.starts_with('[')) return std::string(file);
+  return file.empty() || file.starts_with('?') ? "[unknown]" : "[" + std::string(file) + "]";
+}
+
+}  // namespace perfgate::formats

@@ -1,0 +1,69 @@
+#include <algorithm>
+
+#include "formats/results/readers.hpp"
+
+namespace perfgate::formats {
+namespace {
+
+// The file has no units. These are the units of Bencher's built-in measures.
+Quantity bencher_unit(const std::string& measure) {
+  if (measure == "latency") return {1e-9, "s"};
+  if (measure == "throughput") return {1, "1/s"};
+  if (measure == "build-time") return {1, "s"};
+  if (measure == "file-size") return {1, "B"};
+  return {1, "count"};
+}
+
+void add_measures(const JsonField& measures, const Identity& identity, Collector& out) {
+  for (const JsonField& measure : measures.members()) {
+    out.move_to(measure.offset());
+    const std::string name(measure.key());
+    std::string slug = lower_case(name);
+    std::replace(slug.begin(), slug.end(), ' ', '-');
+    const Quantity unit = bencher_unit(slug);
+    Metric metric = make_metric(slug, unit.unit);
+    metric.exact = metric.exact || slug == "file-size";
+
+    bool found = false;
+    for (const JsonField& figure : measure.members()) {
+      if (figure.key() == "lower_value" || figure.key() == "upper_value") continue;
+      if (figure.key() != "value" && !figure.is_number()) continue;
+      // A percentile is gated only where it is all that there is.
+      metric.name = figure.key() == "value" ? name : name + " " + std::string(figure.key());
+      const bool secondary = figure.key() != "value" && measure.has("value");
+      out.add(identity, secondary ? warning_only(metric) : metric, figure.number() * unit.value);
+      found = true;
+    }
+    measure["value"].require(found, "a number");
+  }
+}
+
+}  // namespace
+
+bool is_bencher(const JsonField& root) {
+  if (!root.is_object()) return false;
+  const auto benchmarks = root.members();
+  return std::any_of(benchmarks.begin(), benchmarks.end(), [](const JsonField& benchmark) {
+    if (!benchmark.is_list() && !benchmark.is_object()) return false;
+    const auto parts = benchmark.is_list() ? benchmark.items() : benchmark.members();
+    return !parts.empty() && parts.front().has(benchmark.is_list() ? "measures" : "value");
+  });
+}
+
+void read_bencher(const JsonField& root, Collector& out) {
+  for (const JsonField& benchmark : root.members()) {
+    out.move_to(benchmark.offset());
+    const std::string name(benchmark.key());
+    if (!benchmark.is_list()) {
+      add_measures(benchmark, out.identify_new(name), out);
+      continue;
+    }
+    for (const JsonField& variant : benchmark.items()) {
+      std::vector<std::string> parts = parameters_of(variant["parameters"]);
+      parts.insert(parts.begin(), name);
+      add_measures(variant["measures"], out.identify_new(join(parts, "/")), out);
+    }
+  }
+}
+
+}  // namespace perfgate::formats

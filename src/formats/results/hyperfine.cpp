@@ -1,0 +1,87 @@
+#include "formats/results/readers.hpp"
+
+namespace perfgate::formats {
+namespace {
+
+// Under the names, and with the defaults, of a command that perfgate times itself.
+Metric hyperfine_metric(std::string_view key, const std::string& unit) {
+  if (key == "time_wall_clock") return make_metric("wall_time", unit);
+  if (key == "time_cpu") return warning_only(make_metric("cpu_time", unit));
+  if (key == "time_user")
+    return ungated(make_metric("user_time", unit), "is a part of the CPU time");
+  if (key == "time_system")
+    return ungated(make_metric("system_time", unit), "is a part of the CPU time");
+  if (key == "memory_peak_resident") return make_metric("peak_rss", unit);
+  const Metric counter = make_metric(std::string(key), unit, Direction::lower);
+  if (key == "cpu_cycles") return ungated(counter, "restates the CPU time");
+  return key == "instructions" ? counter : warning_only(counter);
+}
+
+// Runs that failed are timed like any other, where the user let them through.
+bool add_if_failed(const std::vector<JsonField>& exit_codes, const Identity& identity,
+                   Collector& out) {
+  for (const JsonField& code : exit_codes) {
+    if (code && code.number() == 0) continue;
+    out.add_absence(Absence::Kind::failed, identity, hyperfine_metric("time_wall_clock", "s"),
+                    code ? "a run exited with status " + code.spelling() : "a run was killed");
+    return true;
+  }
+  return false;
+}
+
+void read_first_schema(const JsonField& result, const Identity& identity, Collector& out) {
+  if (add_if_failed(result["exit_codes"].items(), identity, out)) return;
+  const auto add_all = [&](std::string_view key, const char* unit,
+                           const std::vector<double>& values) {
+    const Metric metric = hyperfine_metric(key, unit);
+    for (const double value : values) out.add(identity, metric, value);
+  };
+  const auto times = result["times"].numbers();
+  add_all(
+      "time_wall_clock", "s",
+      times.empty() ? std::vector{result[result["median"] ? "median" : "mean"].number()} : times);
+  if (result["user"]) add_all("time_user", "s", {result["user"].number()});
+  if (result["system"]) add_all("time_system", "s", {result["system"].number()});
+  add_all("memory_peak_resident", "B", result["memory_usage_byte"].numbers());
+}
+
+void read_second_schema(const JsonField& result, const Identity& identity, Collector& out) {
+  const auto runs = result["measurements"].items();
+  result["measurements"].require(!runs.empty(), "a list of runs");
+  std::vector<JsonField> exit_codes;
+  for (const JsonField& run : runs) {
+    if (run.has("exit_code")) exit_codes.push_back(run["exit_code"]);
+  }
+  if (add_if_failed(exit_codes, identity, out)) return;
+  for (const JsonField& run : runs) {
+    for (const JsonField& figure : run.members()) {
+      if (!figure.has("value")) continue;
+      const Quantity unit = parse_unit(figure["unit"].text());
+      out.add(identity, hyperfine_metric(figure.key(), unit.unit),
+              figure["value"].number() * unit.value);
+    }
+  }
+}
+
+}  // namespace
+
+bool is_hyperfine(const JsonField& root) {
+  if (!root.has("results") || !root["results"].is_list()) return false;
+  const auto results = root["results"].items();
+  return !results.empty() && results.front().has("command");
+}
+
+void read_hyperfine(const JsonField& root, Collector& out) {
+  const JsonField schema = root["schema_version"];
+  schema.require(schema.count() <= 2, "2 or less, as later schemas are not known");
+  out.describe_machine("OS", root["metadata"]["platform"]["os"].spelling());
+  out.describe_machine("architecture", root["metadata"]["platform"]["architecture"].spelling());
+  for (const JsonField& result : root["results"].items()) {
+    out.move_to(result.offset());
+    const Identity identity = out.identify_new(result[result["name"] ? "name" : "command"].text(),
+                                               join(parameters_of(result["parameters"]), ", "));
+    (result.has("measurements") ? read_second_schema : read_first_schema)(result, identity, out);
+  }
+}
+
+}  // namespace perfgate::formats

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "util/names.hpp"
+
+namespace perfgate {
+
+enum class Direction { lower, higher };
+constexpr auto spellings(Direction /*tag*/) {
+  return spelled("lower", "higher");
+}
+
+enum class Action { fail, warn, ignore };
+constexpr auto spellings(Action /*tag*/) {
+  return spelled("fail", "warn", "ignore");
+}
+
+// What a metric's source suggests, where the policy does not say.
+struct UsualRule {
+  Action action = Action::fail;
+  std::string reason;  // For ignoring it.
+  std::size_t drop_first = 0;
+  std::optional<double> min_change;
+  bool is_detail = false;  // A part of another figure. While it is ignored, it widens no interval.
+};
+
+struct Metric {
+  std::string name;
+  std::string unit;                 // A base unit, or the user's own word.
+  std::optional<Direction> better;  // Empty where neither name nor unit tells.
+  bool exact = false;               // Free of noise: one value a side is enough.
+  UsualRule usual;
+};
+
+// Fills in the direction and exactness that a name and a base unit imply.
+Metric make_metric(std::string name, std::string unit,
+                   std::optional<Direction> better = std::nullopt);
+
+}  // namespace perfgate

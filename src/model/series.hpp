@@ -1,0 +1,93 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "model/metric.hpp"
+#include "model/side.hpp"
+#include "util/glob.hpp"
+
+namespace perfgate {
+
+// Readers refuse values larger than this, whose squares could overflow.
+inline constexpr double largest_value = 1e100;
+
+// Which benchmark a result is of. The context, such as a package or a job, is a part of that, but
+// is shown only where two benchmarks share a name.
+struct Identity {
+  std::string name;
+  std::string context;
+
+  [[nodiscard]] std::string full() const {
+    return context.empty() ? name : name + " [" + context + "]";
+  }
+  bool operator==(const Identity&) const = default;
+  bool operator<(const Identity& other) const {
+    return std::tie(name, context) < std::tie(other.name, other.context);
+  }
+};
+
+// What one launch or one file says of one metric, in base units.
+struct Reading {
+  Identity identity;
+  Metric metric;
+  std::vector<double> values;
+  std::string note;
+};
+
+enum class FaultKind { build_failed, run_failed, timeout, unreadable, unmeasurable };
+constexpr auto spellings(FaultKind /*tag*/) {
+  return spelled("build_failed", "run_failed", "timeout", "unreadable", "unmeasurable");
+}
+
+// Why a side gave no values. The message's first line is the cause, its last the fix.
+struct Fault {
+  FaultKind kind = FaultKind::run_failed;
+  Side side = Side::head;
+  std::string message;
+};
+
+// Where values came from, which decides how they can be judged.
+enum class Origin {
+  launches,  // Measured in pairs: values.base[i] and values.head[i] are neighbours in time.
+  files,     // Read from results that already existed.
+  once,      // Exact as a rule, so taken once or a few times, with no warm-up.
+};
+
+// Names one metric of one benchmark, for rules to match.
+struct Subject {
+  std::string benchmark;
+  std::string group;  // The [[benchmark]] that reported it, where the names differ.
+  Metric metric;
+  Origin origin = Origin::launches;
+  std::string context;
+  std::string table;  // The name in the config, where that was expanded to several benchmarks.
+  bool is_geomean = false;
+
+  [[nodiscard]] Identity identity() const { return {benchmark, context}; }
+
+  // A glob on the name. A group's own name stands for all that it reports.
+  [[nodiscard]] bool is_named_by(const std::string& glob) const {
+    return name_matches(glob, benchmark) || (!group.empty() && glob == group) ||
+           (!table.empty() && glob == table) ||
+           (!context.empty() && name_matches(glob, identity().full()));
+  }
+};
+
+// The samples of both sides, in the order taken, warm-up included.
+struct Series {
+  Subject subject;
+  Sides<std::vector<double>> values;
+  Sides<std::vector<double>> sharp;
+  std::optional<Fault> fault;
+  bool skipped = false;  // A side has no values by the harness's own choice.
+  std::string schedule;
+  std::string schedule_reason;
+  double seconds = 0;                // Spent measuring its benchmark.
+  std::optional<double> iterations;  // In each launch, where perfgate chose that.
+  std::vector<std::string> notes;
+};
+
+}  // namespace perfgate

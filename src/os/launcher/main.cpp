@@ -1,0 +1,168 @@
+// The launcher: a tiny static program that starts one command, times it and cleans up after it.
+//
+// A child's peak memory starts from that of the process which forked it, and forking a large
+// process costs time, so the gate cannot be a benchmark's parent. The launcher also adopts every
+// orphan below it, so nothing that a command starts survives the command, or the gate.
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sched.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <csignal>
+#include <cstdlib>
+#include <cstring>
+#include <ctime>
+#include <initializer_list>
+
+#include "os/launcher/children.hpp"
+#include "os/launcher/clock.hpp"
+#include "os/launcher/protocol.hpp"
+#include "os/launcher/rank.hpp"
+#include "os/launcher/watch.hpp"
+
+namespace {
+
+namespace protocol = perfgate::os::protocol;
+using perfgate::os::nanoseconds_now;
+using protocol::Ending;
+
+constexpr int gate_socket = 3;
+constexpr std::array stop_signals{SIGTERM, SIGINT, SIGHUP, SIGALRM};
+
+volatile pid_t program_pid = 0;
+volatile std::sig_atomic_t stop_signal = 0;
+volatile int start_error = 0;  // Written by the child, which shares this memory until exec.
+
+void stop_program(int signal) {
+  stop_signal = signal;
+  kill(-program_pid, SIGKILL);
+  kill(program_pid, SIGKILL);
+}
+
+std::int64_t microseconds(timeval time) {
+  return time.tv_sec * 1'000'000LL + time.tv_usec;
+}
+
+void keep_only_the_socket(int socket) {
+  dup2(socket, gate_socket);
+  fcntl(gate_socket, F_SETFD, FD_CLOEXEC);
+  syscall(SYS_close_range, gate_socket + 1, ~0U, 0);
+}
+
+// True unless the gate is gone already. From here on its death stops the program.
+bool follow_the_gate() {
+  prctl(PR_SET_PDEATHSIG, SIGTERM);
+  pollfd gate{.fd = gate_socket, .events = 0, .revents = 0};
+  return poll(&gate, 1, 0) == 0;
+}
+
+// Everything that the program starts inherits both settings. Kernels before 6.12 ignore the slice.
+void take_turns_on(long core, long turn_microseconds) {
+  if (core < 0) return;
+  cpu_set_t cores;
+  CPU_ZERO(&cores);
+  CPU_SET(core, &cores);
+  sched_setaffinity(0, sizeof cores, &cores);
+
+  struct {  // The kernel's sched_attr, which older C libraries lack.
+    std::uint32_t size, policy;
+    std::uint64_t flags;
+    std::int32_t nice;
+    std::uint32_t priority;
+    std::uint64_t runtime, deadline, period;
+  } attributes{};
+  if (turn_microseconds == 0 ||
+      syscall(SYS_sched_getattr, 0, &attributes, sizeof attributes, 0) != 0)
+    return;
+  attributes.runtime = turn_microseconds * 1000;
+  syscall(SYS_sched_setattr, 0, &attributes, 0);
+}
+
+void block_stop_signals(int how) {
+  sigset_t signals;
+  sigemptyset(&signals);
+  for (const int signal : stop_signals) sigaddset(&signals, signal);
+  sigprocmask(how, &signals, nullptr);
+}
+
+[[noreturn]] void become_program(char** argv) {
+  setpgid(0, 0);
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  block_stop_signals(SIG_UNBLOCK);
+  if (argv[protocol::watch][0] == '1') perfgate::os::offer_file_watch(gate_socket);
+  execv(argv[protocol::program], argv + protocol::first_of_program);
+  start_error = errno;
+  _exit(127);
+}
+
+void stop_program_after(std::int64_t timeout_microseconds) {
+  for (const int signal : stop_signals) std::signal(signal, stop_program);
+  const itimerval timer{.it_interval = {},
+                        .it_value = {.tv_sec = timeout_microseconds / 1'000'000,
+                                     .tv_usec = timeout_microseconds % 1'000'000}};
+  setitimer(ITIMER_REAL, &timer, nullptr);
+  block_stop_signals(SIG_UNBLOCK);
+}
+
+protocol::Report launch(char** argv) {
+  if (chdir(argv[protocol::directory]) != 0) return {Ending::no_directory, errno};
+
+  const std::int64_t start = nanoseconds_now();
+  // vfork copies nothing, and the child makes only system calls before exec.
+  const pid_t pid = vfork();
+  if (pid == 0) become_program(argv);  // NOLINT(clang-analyzer-unix.Vfork)
+  if (pid < 0) return {Ending::cannot_execute, errno};
+  program_pid = pid;
+  stop_program_after(std::strtoll(argv[protocol::timeout_microseconds], nullptr, 10));
+
+  int status = 0;
+  rusage usage{};
+  while (wait4(-1, &status, 0, &usage) != pid) {
+  }
+  const std::int64_t end = nanoseconds_now();
+  block_stop_signals(SIG_BLOCK);
+  if (start_error != 0) return {Ending::cannot_execute, start_error};
+
+  Ending ending = Ending::by_itself;
+  if (stop_signal != 0) ending = stop_signal == SIGALRM ? Ending::timed_out : Ending::stopped;
+  return {.ending = ending,
+          .status = status,
+          .wall_nanoseconds = end - start,
+          .cpu_microseconds = microseconds(usage.ru_utime) + microseconds(usage.ru_stime),
+          .peak_kibibytes = usage.ru_maxrss,
+          .blocks = usage.ru_nvcsw,
+          .left_running = perfgate::os::kill_what_is_left(program_pid)};
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  if (argc > 3 && std::strcmp(argv[1], protocol::rank_marker) == 0)
+    return perfgate::os::run_as_rank(argv + 2);
+  if (argc <= protocol::first_of_program) return EXIT_FAILURE;
+  block_stop_signals(SIG_BLOCK);
+  const auto number = [&](protocol::Argument index) {
+    return std::strtol(argv[index], nullptr, 10);
+  };
+  keep_only_the_socket(static_cast<int>(number(protocol::socket)));
+  if (!follow_the_gate()) return EXIT_FAILURE;
+  setsid();  // With no terminal, a command that prompts fails rather than waits.
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
+  prctl(PR_SET_NAME, "perfgate-launch");
+  for (const int ignored_by_the_gate : {SIGPIPE, SIGXFSZ})
+    std::signal(ignored_by_the_gate, SIG_DFL);
+
+  take_turns_on(number(protocol::core), number(protocol::turn_microseconds));
+
+  const protocol::Report report = launch(argv);
+  return send(gate_socket, &report, sizeof report, MSG_NOSIGNAL) < 0 ? EXIT_FAILURE : EXIT_SUCCESS;
+}

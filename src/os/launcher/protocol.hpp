@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+
+// What passes between the gate and its launcher, over a sequenced-packet socket.
+namespace perfgate::os::protocol {
+
+// The launcher's command line. The program's own arguments follow, starting with its name.
+enum Argument {
+  socket = 1,
+  timeout_microseconds,
+  watch,
+  core,               // To stay on; -1 for any.
+  turn_microseconds,  // The time slice to ask for; 0 for the kernel's own.
+  directory,
+  program,
+  first_of_program
+};
+
+// As the first argument, makes the launcher one rank of a parallel job. It then ends with a line on
+// standard error: this marker, wall seconds, CPU seconds, peak KiB, and 0 or 1 each for whether it
+// timed out and whether srun offered it PMI.
+inline constexpr const char* rank_marker = "--perfgate-rank";
+
+enum class Ending : std::int32_t { by_itself, timed_out, stopped, no_directory, cannot_execute };
+
+// The launcher's last message. Any shorter one carries the descriptor of a file watch.
+struct Report {
+  Ending ending;
+  std::int32_t status;  // From wait4, or errno where the program did not start.
+  std::int64_t wall_nanoseconds;
+  std::int64_t cpu_microseconds;
+  std::int64_t peak_kibibytes;
+  std::int64_t blocks;        // Voluntary context switches.
+  std::int64_t left_running;  // Descendants that outlived the program, and were killed.
+};
+
+}  // namespace perfgate::os::protocol

@@ -1,0 +1,72 @@
+#include "os/launcher/rank.hpp"
+
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+
+#include "os/launcher/children.hpp"
+#include "os/launcher/clock.hpp"
+#include "os/launcher/protocol.hpp"
+
+namespace perfgate::os {
+namespace {
+
+volatile pid_t rank_pid = 0;
+volatile std::sig_atomic_t timed_out = 0;
+
+void end_rank(int /*signal*/) {
+  timed_out = 1;
+  kill(rank_pid, SIGKILL);
+}
+
+double seconds_of(timeval time) {
+  return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_usec) / 1e6;
+}
+
+// PMI_RANK, PMIX_RANK and the like are how an MPI library finds the other ranks.
+bool has_pmi() {
+  for (char** variable = environ; *variable != nullptr; ++variable) {
+    if (std::strncmp(*variable, "PMI", 3) == 0) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+int run_as_rank(char** argv) {
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
+  const std::int64_t start = nanoseconds_now();
+  const pid_t pid = fork();
+  if (pid <= 0) {
+    if (pid == 0) execvp(argv[1], argv + 1);
+    dprintf(STDERR_FILENO, "cannot start %s: %s\n", argv[1], std::strerror(errno));
+    return 127;
+  }
+  rank_pid = pid;
+  std::signal(SIGALRM, end_rank);
+  const long long timeout = std::strtoll(argv[0], nullptr, 10);
+  const itimerval timer{.it_value = {timeout / 1'000'000, timeout % 1'000'000}};
+  setitimer(ITIMER_REAL, &timer, nullptr);
+
+  int status = 0;
+  rusage usage{};
+  while (wait4(pid, &status, 0, &usage) < 0 && errno == EINTR) {
+  }
+  dprintf(STDERR_FILENO, "\n%s %.9f %.6f %ld %d %d\n", protocol::rank_marker,
+          static_cast<double>(nanoseconds_now() - start) / 1e9,
+          seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime), usage.ru_maxrss, timed_out,
+          has_pmi() ? 1 : 0);
+  std::signal(SIGALRM, SIG_IGN);
+  kill_what_is_left(pid);
+  return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
+}  // namespace perfgate::os

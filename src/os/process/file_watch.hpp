@@ -1,0 +1,42 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+
+#include "util/files.hpp"
+
+namespace perfgate::os {
+
+enum class Use { read, executed };
+
+// The regular files that a launch used, by canonical path. Those that it wrote first are left out.
+struct FileUse {
+  std::map<fs::path, Use> files;
+  std::set<fs::path> overwritten;  // Opened to be changed, other than by appending.
+  // Watching may have changed what the program did: a signal cut a watched call short, or the
+  // program needed privileges that a watched one cannot gain.
+  bool disturbed = false;
+};
+
+// The gate's end of a launcher's seccomp listener.
+class FileWatch {
+ public:
+  explicit FileWatch(Descriptor listener) : listener_(std::move(listener)) {}
+
+  [[nodiscard]] int descriptor() const { return listener_.get(); }
+  // Records the call that is waiting, and lets it go on.
+  void serve();
+  [[nodiscard]] FileUse result() const;
+
+ private:
+  void record(const std::string& path, bool executes, int open_flags);
+
+  Descriptor listener_;
+  std::map<std::string, Use> used_;
+  std::set<std::string> written_;
+  std::set<std::string> overwritten_;
+  bool disturbed_ = false;
+};
+
+}  // namespace perfgate::os

@@ -1,0 +1,115 @@
+#include "os/process/run.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include "os/process/supervisor.hpp"
+#include "os/signals.hpp"
+#include "util/text.hpp"
+
+namespace perfgate::os {
+namespace {
+
+constexpr int tick_milliseconds = 200;
+
+// Why the program cannot be started, if it cannot.
+std::optional<std::string> start(const Launch& launch, std::optional<Supervisor>& supervisor) {
+  const auto program = find_program(launch);
+  if (!program) {
+    return fmt::format("could not start: {} is not on PATH (for a file in the tree, write ./NAME)",
+                       quote(launch.arguments.front()));
+  }
+  const Descriptor input(open(launch.input.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!input) {
+    return fmt::format("could not open its input {}: {}", quote(launch.input.string()),
+                       system_error_text());
+  }
+  supervisor.emplace(launch, *program, input);
+  return std::nullopt;
+}
+
+// Waits for one event, or a tick. False once every program has ended.
+bool serve(std::vector<std::optional<Supervisor>>& supervisors, bool interruptible) {
+  std::vector<Supervisor*> running;
+  std::vector<pollfd> waits;
+  int patience = tick_milliseconds;
+  for (auto& supervisor : supervisors) {
+    if (!supervisor || supervisor->has_ended()) continue;
+    running.push_back(&*supervisor);
+    for (const int descriptor : supervisor->descriptors()) waits.push_back({descriptor, POLLIN, 0});
+    if (supervisor->is_trickling()) patience = 1;
+  }
+  if (running.empty()) return false;
+  poll(waits.data(), waits.size(), patience);
+  if (interruptible) throw_if_interrupted();
+  for (std::size_t i = 0; i < running.size(); ++i) {
+    running[i]->serve(std::span(waits).subspan(i * Supervisor::channel_count));
+  }
+  return true;
+}
+
+}  // namespace
+
+std::optional<fs::path> find_program(const Launch& launch) {
+  const std::string& name = launch.arguments.front();
+  if (name.find('/') != std::string::npos) return name;
+  const auto path = launch.environment.find("PATH");
+  for (const auto& folder :
+       split(path == launch.environment.end() ? "/usr/bin:/bin" : path->second, ':')) {
+    const fs::path candidate = launch.directory / folder / name;
+    std::error_code ignored;
+    if (fs::is_regular_file(candidate, ignored) && access(candidate.c_str(), X_OK) == 0) {
+      return candidate;
+    }
+  }
+  return std::nullopt;
+}
+
+std::string Finished::last_lines(std::size_t count) const {
+  const std::string text(trim(printable(tail)));
+  if (text.empty()) return {};
+  const auto lines = split(text, '\n');
+  constexpr std::size_t longest = 400;
+  std::string excerpt;
+  for (std::size_t i = lines.size() - std::min(count, lines.size()); i < lines.size(); ++i) {
+    const std::string& line = lines[i];
+    excerpt += "\n  | ";
+    excerpt += line.size() <= longest ? line
+                                      : printable(fmt::format("{} ... {}", line.substr(0, 250),
+                                                              line.substr(line.size() - 150)));
+  }
+  return excerpt;
+}
+
+Finished run(const Launch& launch) {
+  return run_together({launch}).front();
+}
+
+std::vector<Finished> run_together(const std::vector<Launch>& launches) {
+  const bool interruptible = !launches.front().despite_interrupts;
+  if (interruptible) throw_if_interrupted();
+  std::vector<Finished> all(launches.size());
+  std::vector<std::optional<Supervisor>> supervisors(launches.size());
+  for (std::size_t i = 0; i < launches.size(); ++i)
+    all[i].failure = start(launches[i], supervisors[i]);
+  while (serve(supervisors, interruptible)) {
+  }
+  for (std::size_t i = 0; i < launches.size(); ++i) {
+    if (supervisors[i]) all[i] = supervisors[i]->finish();
+  }
+  return all;
+}
+
+Environment inherited_environment() {
+  Environment environment;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view assignment = *entry;
+    const auto equals = assignment.find('=');
+    if (equals == std::string_view::npos) continue;
+    environment.emplace(assignment.substr(0, equals), assignment.substr(equals + 1));
+  }
+  return environment;
+}
+
+}  // namespace perfgate::os

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "os/process/file_watch.hpp"
+#include "util/command.hpp"
+#include "util/files.hpp"
+
+namespace perfgate::os {
+
+enum class Stream { output, errors };
+
+// Programs that are held to one core take turns on it, children and all.
+struct Turns {
+  int core = -1;       // -1 leaves the program free.
+  double seconds = 0;  // 0 is the kernel's own time slice, a few milliseconds.
+};
+
+// What a program cost.
+struct Usage {
+  double wall_seconds = 0;
+  double cpu_seconds = 0;  // With the descendants that it waited for.
+  double peak_bytes = 0;   // Of its largest single process.
+  double blocks = 0;       // How often it gave up the CPU by itself; exiting counts once.
+
+  [[nodiscard]] bool was_parallel() const { return cpu_seconds > 1.03 * wall_seconds + 0.0005; }
+};
+
+struct Launch {
+  std::vector<std::string> arguments;  // The first is looked up on the PATH of `environment`.
+  fs::path directory;
+  Environment environment;
+  fs::path input = "/dev/null";
+  double timeout = 60;
+  bool watch_files = false;
+  bool despite_interrupts = false;  // For what must not be left half done, and for cleaning up.
+  Turns turns;
+  std::function<void(Stream, std::string_view)> on_output;
+  std::function<void()> on_tick;  // Several times a second, while the program runs.
+};
+
+struct Finished {
+  // How it failed, to follow the program's name: "exited with status 3". Empty on success.
+  std::optional<std::string> failure;
+  bool exited = false;  // By its own choice, with any status.
+  bool timed_out = false;
+  Usage usage;
+  bool left_processes = false;
+  std::string tail;                 // The last few KiB of both streams.
+  std::optional<FileUse> file_use;  // Empty unless asked for and allowed by the kernel.
+
+  // The last lines of output, printable and indented, each after a newline.
+  [[nodiscard]] std::string last_lines(std::size_t count) const;
+};
+
+// Where the launch's program is. Looking it up here keeps the search out of the timed interval.
+std::optional<fs::path> find_program(const Launch& launch);
+
+// Runs a program through the launcher. However it ends, every process that it started is gone
+// when this returns. Throws Interrupted if a signal asks the gate to stop.
+Finished run(const Launch& launch);
+
+// The same for programs that run at once. They start in this order.
+std::vector<Finished> run_together(const std::vector<Launch>& launches);
+
+Environment inherited_environment();
+
+}  // namespace perfgate::os

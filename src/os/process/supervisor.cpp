@@ -1,0 +1,187 @@
+#include "os/process/supervisor.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cmath>
+#include <csignal>
+#include <cstring>
+
+#include "os/process/spawn.hpp"
+#include "os/signals.hpp"
+#include "util/error.hpp"
+#include "util/text.hpp"
+#include "util/units.hpp"
+
+namespace perfgate::os {
+namespace {
+
+constexpr std::size_t tail_bytes = 8192;
+constexpr int pipe_bytes = 1 << 20;
+
+struct Ends {
+  Descriptor ours;
+  Descriptor theirs;
+};
+
+Ends checked_ends(int status, std::array<int, 2> ends) {
+  if (status != 0) {
+    throw Error("cannot open a channel to a child process: " + system_error_text(),
+                "raise the limit on open files (ulimit -n)");
+  }
+  return {Descriptor(ends[0]), Descriptor(ends[1])};
+}
+
+Ends make_pipe() {
+  std::array<int, 2> ends{-1, -1};
+  const int status = pipe2(ends.data(), O_CLOEXEC);
+  Ends pipe = checked_ends(status, ends);
+  fcntl(pipe.ours.get(), F_SETFL, O_NONBLOCK);
+  fcntl(pipe.ours.get(), F_SETPIPE_SZ, pipe_bytes);  // So that a writer seldom waits for us.
+  return pipe;
+}
+
+Ends make_socket() {
+  std::array<int, 2> ends{-1, -1};
+  const int status = socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data());
+  return checked_ends(status, ends);
+}
+
+std::optional<std::string> describe_failure(const protocol::Report& report, const Launch& launch) {
+  using protocol::Ending;
+  const auto reason = [&] { return std::generic_category().message(report.status); };
+  switch (report.ending) {
+    case Ending::timed_out: return "timed out after " + format_duration(launch.timeout);
+    case Ending::stopped: return "was stopped from outside";
+    case Ending::no_directory:
+      return fmt::format("could not start in {}: {}", quote(launch.directory.string()), reason());
+    case Ending::cannot_execute:
+      return fmt::format("could not start {}: {}", quote(launch.arguments.front()), reason());
+    case Ending::by_itself: break;
+  }
+  if (WIFSIGNALED(report.status)) return "was killed by " + signal_name(WTERMSIG(report.status));
+  const int code = WEXITSTATUS(report.status);
+  if (code == 0) return std::nullopt;
+  constexpr int shell_signal_offset = 128;
+  if (code > shell_signal_offset && code < shell_signal_offset + SIGRTMIN) {
+    return fmt::format("exited with status {}, a shell's way to say that {} killed a command", code,
+                       signal_name(code - shell_signal_offset));
+  }
+  return fmt::format("exited with status {}", code);
+}
+
+std::string microseconds(double seconds) {
+  return fmt::format("{:.0f}", std::ceil(seconds * 1e6));
+}
+
+}  // namespace
+
+Supervisor::Supervisor(const Launch& launch, const fs::path& program, const Descriptor& input)
+    : launch_(launch) {
+  Ends output = make_pipe();
+  Ends errors = make_pipe();
+  Ends socket = make_socket();
+  std::vector<std::string> arguments{std::to_string(socket.theirs.get()),
+                                     microseconds(launch.timeout),
+                                     launch.watch_files ? "1" : "0",
+                                     std::to_string(launch.turns.core),
+                                     microseconds(launch.turns.seconds),
+                                     launch.directory.string(),
+                                     program.string()};
+  arguments.insert(arguments.end(), launch.arguments.begin(), launch.arguments.end());
+  pid_ =
+      spawn_launcher(arguments, launch.environment,
+                     {input.get(), output.theirs.get(), errors.theirs.get(), socket.theirs.get()});
+  output_ = std::move(output.ours);
+  errors_ = std::move(errors.ours);
+  socket_ = std::move(socket.ours);
+}
+
+Supervisor::~Supervisor() {
+  kill(pid_, SIGTERM);
+  // A call that waits for the watch, even one still in the socket, fails once these close.
+  watch_.reset();
+  socket_ = Descriptor();
+  while (waitpid(pid_, nullptr, 0) < 0 && errno == EINTR) {
+  }
+}
+
+std::array<int, Supervisor::channel_count> Supervisor::descriptors() const {
+  return {socket_.get(), watch_ && !watch_ended_ ? watch_->descriptor() : -1,
+          trickling_ ? -1 : output_.get(), trickling_ ? -1 : errors_.get()};
+}
+
+void Supervisor::serve(std::span<const pollfd> events) {
+  if (events[0].revents != 0) receive();
+  if (watch_ && (events[1].revents & POLLIN) != 0) {
+    watch_->serve();
+  } else if (events[1].revents != 0) {
+    watch_ended_ = true;
+  }
+  std::size_t bytes = 0;
+  if (events[2].revents != 0) bytes += drain(Stream::output);
+  if (events[3].revents != 0) bytes += drain(Stream::errors);
+  trickling_ = bytes > 0 && bytes < 4096;
+  if (launch_.on_tick) launch_.on_tick();
+}
+
+Finished Supervisor::finish() {
+  drain(Stream::output);
+  drain(Stream::errors);
+  Finished finished{.tail = std::move(tail_)};
+  if (watch_) finished.file_use = watch_->result();
+  if (!report_) {
+    finished.failure = "lost its launcher, which was killed";
+    return finished;
+  }
+  finished.failure = describe_failure(*report_, launch_);
+  finished.exited = report_->ending == protocol::Ending::by_itself && WIFEXITED(report_->status);
+  finished.timed_out = report_->ending == protocol::Ending::timed_out;
+  finished.usage = {.wall_seconds = static_cast<double>(report_->wall_nanoseconds) / 1e9,
+                    .cpu_seconds = static_cast<double>(report_->cpu_microseconds) / 1e6,
+                    .peak_bytes = static_cast<double>(report_->peak_kibibytes) * 1024,
+                    .blocks = static_cast<double>(report_->blocks)};
+  finished.left_processes = report_->left_running > 0;
+  return finished;
+}
+
+void Supervisor::receive() {
+  protocol::Report report{};
+  iovec payload{.iov_base = &report, .iov_len = sizeof report};
+  alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> control{};
+  msghdr message{.msg_iov = &payload,
+                 .msg_iovlen = 1,
+                 .msg_control = control.data(),
+                 .msg_controllen = control.size()};
+  const ssize_t size = recvmsg(socket_.get(), &message, MSG_CMSG_CLOEXEC);
+  if (const cmsghdr* rights = size > 0 ? CMSG_FIRSTHDR(&message) : nullptr) {
+    int listener = -1;
+    std::memcpy(&listener, CMSG_DATA(rights), sizeof listener);
+    watch_.emplace(Descriptor(listener));
+    return;
+  }
+  if (size == sizeof report) report_ = report;
+  socket_ = Descriptor();
+}
+
+std::size_t Supervisor::drain(Stream stream) {
+  Descriptor& pipe = stream == Stream::output ? output_ : errors_;
+  std::array<char, 1 << 16> buffer;
+  std::size_t total = 0;
+  while (pipe && total < pipe_bytes) {
+    const ssize_t size = read(pipe.get(), buffer.data(), buffer.size());
+    if (size == 0) pipe = Descriptor();
+    if (size <= 0) break;
+    const std::string_view chunk(buffer.data(), static_cast<std::size_t>(size));
+    total += chunk.size();
+    tail_ += chunk.substr(chunk.size() - std::min(chunk.size(), tail_bytes));
+    tail_.erase(0, tail_.size() - std::min(tail_.size(), tail_bytes));
+    if (launch_.on_output) launch_.on_output(stream, chunk);
+  }
+  return total;
+}
+
+}  // namespace perfgate::os

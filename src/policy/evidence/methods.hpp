@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "policy/evidence/change.hpp"
+
+// How each method turns counted values, at least one a side, into a verdict.
+namespace perfgate::policy {
+
+struct Finding {
+  Verdict verdict = Verdict::inconclusive;
+  Change change;
+  Statistic statistic = Statistic::median;
+  Sides<std::optional<Interval>> side_intervals;
+  bool too_few = false;
+  std::vector<std::string> notes;
+};
+
+// paired and unpaired, at a planned look. Empty while measuring should go on.
+std::optional<Finding> settle_early(Sides<stats::Values> values, const Rule& rule, double alpha);
+
+// paired and unpaired, when no more values will come.
+Finding judge_by_interval(Sides<stats::Values> values, const Rule& rule, double alpha);
+
+Finding judge_by_overlap(Sides<stats::Values> values, const Rule& rule);
+
+// Also for exact metrics.
+Finding judge_by_threshold(const Sides<Summary>& sides, const Rule& rule);
+
+}  // namespace perfgate::policy

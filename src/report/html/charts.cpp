@@ -1,0 +1,169 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "report/html/parts.hpp"
+#include "util/units.hpp"
+
+namespace perfgate::report {
+namespace {
+
+std::string_view colour_of(Side side) {
+  return side == Side::base ? base_colour : head_colour;
+}
+
+constexpr std::size_t most_marks = 80;
+
+std::string mark_of(Side side) {
+  return side == Side::base ? "m-3 0a3 3 0 1 0 0-.1" : "m-2-2h4v4h-4z";
+}
+
+std::string drawn_as(Side side, std::string_view line, std::string_view marks,
+                     std::string_view crosses) {
+  return fmt::format(
+      R"(<g stroke="{}" fill="none"><path d="{}"{}/><path d="{}" fill="{}"/><path d="{}"/></g>)",
+      colour_of(side), line, side == Side::base ? R"( stroke-dasharray="3 3")" : "", marks,
+      side == Side::base ? "none" : colour_of(side), crosses);
+}
+
+// The plot of runs is on the left, then a histogram for each side. All share the vertical axis.
+class RunsChart {
+ public:
+  RunsChart(const Sides<std::vector<double>>& values, const Sides<std::size_t>& dropped)
+      : values_(values),
+        dropped_(dropped),
+        runs_(std::max(values.base.size(), values.head.size())) {
+    for (const Side side : both_sides) {
+      for (const double value : values[side]) {
+        low_ = std::min(low_, value);
+        high_ = std::max(high_, value);
+      }
+    }
+    const double margin = high_ > low_ ? 0 : std::max(std::abs(high_) / 20, 1e-12);
+    low_ -= margin;
+    high_ += margin;
+  }
+
+  std::string draw(const std::string& unit) const {
+    std::string svg =
+        R"(<svg width="900" height="190" viewBox="0 0 900 190" role="img" aria-label="The runs in order, and each side's distribution" font-size="12" fill="currentColor">)";
+    for (const double value : {low_, (low_ + high_) / 2, high_}) {
+      svg += fmt::format(
+          R"(<path d="M{0} {1:.0f}H895" stroke="currentColor" opacity=".15"/><text x="{2}" y="{3:.0f}" text-anchor="end">{4}</text>)",
+          left - 8, y_of(value), left - 12, y_of(value) + 4,
+          html_text(format_value(value, unit, std::max(std::abs(low_), std::abs(high_)))));
+    }
+    svg += fmt::format(
+        R"(<text x="{}" y="184">run 1</text><text x="{}" y="184" text-anchor="end">run {}</text>)",
+        left, right, runs_);
+    for (const Side side : both_sides) svg += runs_of(side) + histogram_of(side);
+    return svg + "</svg>";
+  }
+
+ private:
+  static constexpr int left = 110;
+  static constexpr int right = 640;
+  static constexpr int top = 12;
+  static constexpr int height = 150;
+
+  [[nodiscard]] double share_of(double value) const { return (value - low_) / (high_ - low_); }
+  [[nodiscard]] double y_of(double value) const { return top + height * (1 - share_of(value)); }
+
+  // A dropped run is a cross.
+  [[nodiscard]] std::string runs_of(Side side) const {
+    constexpr std::size_t most_points = 300;
+    const std::vector<double>& values = values_[side];
+    const std::size_t stride = (runs_ + most_points - 1) / most_points;
+    std::string line;
+    std::string marks;
+    std::string crosses;
+    for (std::size_t run = 0; run < values.size(); run += stride) {
+      const double x = left + (right - left) * static_cast<double>(run) /
+                                  static_cast<double>(std::max<std::size_t>(runs_ - 1, 1));
+      const std::string point = fmt::format("{:.0f} {:.0f}", x, y_of(values[run]));
+      line += (line.empty() ? "M" : "L") + point;
+      if (run < dropped_[side]) {
+        crosses += "M" + point + "m-4-4l8 8m0-8l-8 8";
+      } else if (runs_ <= most_marks) {
+        marks += "M" + point + mark_of(side);
+      }
+    }
+    return drawn_as(side, line, marks, crosses);
+  }
+
+  [[nodiscard]] std::string histogram_of(Side side) const {
+    constexpr std::size_t bins = 15;
+    constexpr double widest = 95;
+    std::array<int, bins> counts{};
+    for (std::size_t run = dropped_[side]; run < values_[side].size(); ++run) {
+      const double share = share_of(values_[side][run]);
+      if (share >= 0) ++counts.at(std::min(static_cast<std::size_t>(share * bins), bins - 1));
+    }
+    const int x = right + (side == Side::base ? 35 : 150);
+    const int most = *std::max_element(counts.begin(), counts.end());
+    std::string bars = fmt::format("M{} {}v{}", x, top, height);
+    for (std::size_t bin = 0; bin < bins; ++bin) {
+      if (counts.at(bin) == 0) continue;
+      bars += fmt::format("M{} {}h{:.0f}v8H{}", x, top + height - (bin + 1) * height / bins + 1,
+                          widest * counts.at(bin) / most, x);
+    }
+    return fmt::format(
+        R"(<path d="{}" stroke="{}" fill="{}"/><text x="{}" y="184">{} {}, n = {}</text>)", bars,
+        colour_of(side), side == Side::base ? "none" : colour_of(side), x,
+        side == Side::base ? "&#9675;" : "&#9632;", name_of(side),
+        values_[side].size() - dropped_[side]);
+  }
+
+  const Sides<std::vector<double>>& values_;
+  Sides<std::size_t> dropped_;
+  std::size_t runs_;
+  double low_ = largest_value;
+  double high_ = -largest_value;
+};
+
+}  // namespace
+
+std::string side_line(Side side, const std::vector<std::pair<double, double>>& points) {
+  std::string line;
+  std::string marks;
+  for (const auto& [x, y] : points) {
+    line += fmt::format("{}{:.0f} {:.0f}", line.empty() ? 'M' : 'L', x, y);
+    if (points.size() <= most_marks) marks += fmt::format("M{:.0f} {:.0f}{}", x, y, mark_of(side));
+  }
+  return drawn_as(side, line, marks, "");
+}
+
+std::string interval_chart(const Result& result) {
+  if (!result.change) return "";
+  constexpr double middle = 90;
+  const double unit = result.threshold > 0 ? result.threshold : 0.01;
+  // Linear near the threshold and logarithmic beyond, so that 2% and 200% can both be seen.
+  const auto x_of = [&](double change) {
+    return middle + std::clamp(19 * std::asinh(change / unit), 4 - middle, middle - 4);
+  };
+  std::string svg = fmt::format(
+      R"(<svg width="180" height="18" aria-hidden="true" stroke="currentColor" fill="currentColor"><path d="M{} 0v18" opacity=".5"/>)",
+      middle);
+  if (result.better) {
+    const bool rises = result.better == Direction::lower;
+    const double limit = x_of(rises ? result.threshold : -result.threshold);
+    svg += fmt::format(
+        R"(<path d="M{0:.0f} 0H{1}v18H{0:.0f}z" stroke="none" opacity=".12"/><path d="M{0:.0f} 0v18" stroke-dasharray="2 2"/>)",
+        limit, rises ? 2 * middle : 0);
+  }
+  if (result.interval) {
+    svg +=
+        fmt::format(R"(<path d="M{0:.1f} 5v8m0-4H{1:.1f}m0-4v8" stroke-width="1.5" fill="none"/>)",
+                    x_of(result.interval->low), x_of(result.interval->high));
+  }
+  return svg + fmt::format(R"(<circle cx="{:.1f}" cy="9" r="2.5"/></svg>)", x_of(*result.change));
+}
+
+std::string runs_chart(const Sides<std::vector<double>>& values, const Sides<std::size_t>& dropped,
+                       const std::string& unit) {
+  return values.base.empty() && values.head.empty() ? "" : RunsChart(values, dropped).draw(unit);
+}
+
+}  // namespace perfgate::report

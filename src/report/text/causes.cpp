@@ -1,0 +1,118 @@
+#include "report/text/causes.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "report/text/wording.hpp"
+#include "util/text.hpp"
+#include "util/units.hpp"
+
+namespace perfgate::report {
+namespace {
+
+std::string change_or_dash(const Sides<double>& values) {
+  const auto change = change_between(values);
+  return change ? format_change(*change) : "-";
+}
+
+std::string region_change(const RegionChange& region) {
+  if (region.only_on) return region.only_on == Side::head ? "new" : "removed";
+  if (region.folded_on) return "in 'Other' on " + name_of(*region.folded_on) + ", if there";
+  return change_or_dash(region.cost) + (region.within_noise ? ", within noise" : "");
+}
+
+void add_region_lines(const Explanation& explanation, const std::vector<RegionChange>& regions,
+                      const std::string& heading, std::size_t most, std::string& text) {
+  if (regions.empty()) return;
+  std::vector<Cells> rows{{"base", "head", "delta", "change", heading}};
+  for (std::size_t i = 0; i < std::min(regions.size(), most); ++i) {
+    constexpr std::size_t longest_name = 200;
+    std::string& name = rows.emplace_back(region_cells(explanation, regions[i])).back();
+    if (name.size() > longest_name) name = printable(name.substr(0, longest_name)) + "...";
+    if (const std::string counters = counters_text(regions[i]); !counters.empty())
+      rows.push_back({"", "", "", "", "  " + counters});
+  }
+  text += "\n" + join(align_columns(rows, ">>>><"), "\n") + "\n";
+}
+
+}  // namespace
+
+std::string total_line(const Explanation& explanation) {
+  const auto& [base, head] = explanation.total;
+  return printable_line(fmt::format("Total {}: {} on base, {} on head, {}", explanation.metric,
+                                    format_value(base, explanation.unit),
+                                    format_value(head, explanation.unit),
+                                    change_or_dash(explanation.total)));
+}
+
+Cells region_cells(const Explanation& explanation, const RegionChange& region) {
+  const auto amount = [&](double value) {
+    return printable_line(format_value(value, explanation.unit));
+  };
+  const auto cost = [&](Side side) {
+    if (region.only_on == other(side)) return std::string("-");
+    return (region.folded_on == side ? "< " : "") + amount(region.cost[side]);
+  };
+  return {cost(Side::base), cost(Side::head),
+          (region.delta() > 0 ? "+" : "") + amount(region.delta()), region_change(region),
+          printable_line(region.name)};
+}
+
+std::string counters_text(const RegionChange& region) {
+  // The same order whether or not they come from a saved report.
+  std::map<std::string, std::string> parts;
+  for (const auto& [name, unit, values] : region.counters) {
+    const std::string base = format_value(values.base, unit);
+    const std::string head = format_value(values.head, unit);
+    std::string& part = parts[name == "calls" ? "" : name];
+    if (region.only_on) {
+      part = fmt::format("{} {}", name, region.only_on == Side::base ? base : head);
+    } else if (base == head) {
+      part = fmt::format("{} {} on both", name, base);
+    } else {
+      part = fmt::format("{} {} -> {}", name, base, head);
+      if (values.base > 0) part += " (" + change_or_dash(values) + ")";
+    }
+  }
+  std::string text;
+  for (const auto& [name, part] : parts) text += (text.empty() ? "" : ", ") + part;
+  return printable_line(text);
+}
+
+std::vector<std::string> remarks_on(const Explanation& explanation) {
+  constexpr std::size_t most_named = 10;
+  std::vector<std::string> remarks;
+  for (const Side side : {Side::head, Side::base}) {
+    const auto& all = explanation.only[side];
+    std::vector<std::string> names;
+    for (std::size_t i = 0; i < std::min(all.size(), most_named); ++i)
+      names.push_back(quote(all[i]));
+    if (all.size() > most_named)
+      names.push_back(fmt::format("and {} more", all.size() - most_named));
+    if (!all.empty())
+      remarks.push_back(fmt::format("Only {} has {}.", name_of(side), join(names, ", ")));
+  }
+  for (const std::string& note : explanation.notes) remarks.push_back(printable_line(note));
+  return remarks;
+}
+
+std::string to_text(const Explanation& explanation, std::size_t most) {
+  std::string text = total_line(explanation) + "\n";
+  add_region_lines(explanation, explanation.slower, "slower, by exclusive cost", most, text);
+  add_region_lines(explanation, explanation.faster, "faster, by exclusive cost", most, text);
+  text += "\n";
+  for (const std::string& remark : remarks_on(explanation)) text += "Note: " + remark + "\n";
+  return text + printable_line(explanation.suggestion) + "\n";
+}
+
+std::vector<const Result*> explained_results(const Report& report) {
+  std::vector<const Result*> results = worst_first(report);
+  std::erase_if(results, [](const Result* result) {
+    return !result->explanation || result->explanation->flame.empty();
+  });
+  return results;
+}
+
+}  // namespace perfgate::report

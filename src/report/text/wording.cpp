@@ -1,0 +1,229 @@
+#include "report/text/wording.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <limits>
+#include <set>
+#include <tuple>
+
+#include "report/text/noise.hpp"
+#include "util/text.hpp"
+#include "util/units.hpp"
+
+namespace perfgate::report {
+namespace {
+
+bool has_both_sides(const Result& result) {
+  return !result.sides.base.samples.empty() && !result.sides.head.samples.empty();
+}
+
+double loss_of(const Result& result) {
+  if (result.verdict != Verdict::regressed && result.verdict != Verdict::inconclusive) return 0;
+  if (!result.change) return has_both_sides(result) ? std::numeric_limits<double>::max() : 0;
+  return result.better == Direction::higher ? -*result.change : *result.change;
+}
+
+int severity_of(const Result& result) {
+  constexpr std::array mildest_first{Verdict::ok,      Verdict::improved,     Verdict::added,
+                                     Verdict::removed, Verdict::inconclusive, Verdict::accepted,
+                                     Verdict::error,   Verdict::regressed};
+  if (result.action == Action::ignore && result.verdict != Verdict::error) return -1;
+  return static_cast<int>(std::find(mildest_first.begin(), mildest_first.end(), result.verdict) -
+                          mildest_first.begin());
+}
+
+template <class Test>
+std::size_t count_benchmarks(const Report& report, Test test) {
+  std::set<std::string_view> names;
+  for (const Result& result : report.results) {
+    if (test(result)) names.insert(result.benchmark);
+  }
+  return names.size();
+}
+
+// "'parse' regressed", or "2 of 5 benchmarks regressed, and the worst is 'parse'".
+std::string who(const Report& report, const Result& worst, std::string_view did) {
+  const std::size_t alike = count_benchmarks(report, [&](const Result& result) {
+    return result.outcome == worst.outcome && result.verdict == worst.verdict;
+  });
+  if (alike == 1) return fmt::format("{} {}", quote(worst.benchmark), did);
+  return fmt::format("{} of {} benchmarks {}, {} {}", alike,
+                     count_benchmarks(report,
+                                      [&](const Result& result) {
+                                        return result.action != Action::ignore ||
+                                               result.outcome == worst.outcome;
+                                      }),
+                     did, worst.verdict == Verdict::regressed ? "and the worst is" : "among them",
+                     quote(worst.benchmark));
+}
+
+std::string why_it_fails(const Report& report, const Result& worst) {
+  if (worst.verdict == Verdict::removed) return who(report, worst, "went missing");
+  const std::string how = worst.broken_limit
+                              ? fmt::format("is past its limit ({})", *worst.broken_limit)
+                              : fmt::format("{} against a threshold of {}", change_text(worst),
+                                            format_percentage(worst.threshold));
+  return printable_line(
+      fmt::format("{}: {} {}", who(report, worst, "regressed"), worst.metric, how));
+}
+
+std::string why_it_passes(const Report& report) {
+  if (report.identical) return "the two trees are identical";
+  const auto gated = [](const Result& r) { return r.action == Action::fail; };
+  const auto unsure = [&](const Result& r) {
+    return gated(r) && r.verdict == Verdict::inconclusive;
+  };
+  const std::size_t compared = count_benchmarks(report, [&](const Result& r) {
+    return gated(r) && (r.verdict == Verdict::ok || r.verdict == Verdict::improved || unsure(r));
+  });
+
+  std::vector<std::string> remarks;
+  const auto remark = [&](std::string_view what, auto test) {
+    if (const auto count = count_benchmarks(report, test)) {
+      remarks.push_back(fmt::format("{} {}", count, what));
+    }
+  };
+  const auto is = [](Verdict verdict) {
+    return [verdict](const Result& r) { return r.verdict == verdict; };
+  };
+  remark("inconclusive", unsure);
+  remark("worse in a metric that only warns", [](const Result& r) {
+    return r.verdict == Verdict::regressed && r.action == Action::warn;
+  });
+  remark("broken on base", is(Verdict::error));
+  remark("accepted", is(Verdict::accepted));
+  remark("removed", is(Verdict::removed));
+  remark("skipped", [](const Result& r) { return r.skipped && r.better; });
+  remark("added", is(Verdict::added));
+  remark("improved", [&](const Result& r) { return gated(r) && r.verdict == Verdict::improved; });
+
+  const char* const found = count_benchmarks(report, unsure) > 0 ? "proven" : "found";
+  std::string text =
+      compared == 0 ? "nothing was gated"
+                    : fmt::format("no regression {} in {}", found, count_of(compared, "benchmark"));
+  if (!remarks.empty()) text += " (" + join(remarks, ", ") + ")";
+  if (!report.remarks.warnings.empty()) text += ", but read the warning before you trust that";
+  return text;
+}
+
+std::string reason_for(const Report& report) {
+  if (report.verdict == Outcome::pass) return why_it_passes(report);
+  if (report.problem && report.verdict == Outcome::error) {
+    return printable_line(first_line(report.problem->cause));
+  }
+  if (report.results.empty()) return "there are no results";
+  const Result& worst = *worst_first(report).front();
+  if (report.verdict == Outcome::fail) return why_it_fails(report, worst);
+  if (report.verdict == Outcome::inconclusive) {
+    return who(report, worst,
+               worst.interval ? "may have regressed, but the noise is too great to tell"
+                              : "had too few values to judge");
+  }
+  const bool any_compared =
+      std::any_of(report.results.begin(), report.results.end(), has_both_sides);
+  if (worst.fault && worst.fault->kind == FaultKind::build_failed && !any_compared) {
+    return fmt::format("the build of {} failed, so nothing was compared",
+                       name_of(worst.fault->side));
+  }
+  return who(report, worst, "could not be measured");
+}
+
+}  // namespace
+
+std::string describe(const Source& source) {
+  if (source.commit.empty()) return printable_line(source.name);
+  const std::string id = source.commit.substr(0, 10);
+  if (source.edited) return printable_line(fmt::format("{}, with edits to {}", source.name, id));
+  const bool named_by_id = source.commit.starts_with(source.name);
+  return printable_line(
+      fmt::format("{}{} {}", id, named_by_id ? "" : " (" + source.name + ")", source.subject));
+}
+
+std::string side_value(const Result& result, Side side) {
+  if (result.sides[side].samples.empty()) return "-";
+  const double value = result.sides[side].get(result.statistic);
+  const double base = result.sides.base.get(result.statistic);
+  // A shared multiple would drown a figure that is far from base's.
+  const bool comparable =
+      std::abs(value) < 100 * std::abs(base) && std::abs(base) < 100 * std::abs(value);
+  return printable_line(format_value(value, result.unit, comparable ? base : value));
+}
+
+std::string change_text(const Result& result) {
+  if (result.change) return format_change(*result.change);
+  return has_both_sides(result) && !result.fault && result.verdict != Verdict::accepted ? "from 0"
+                                                                                        : "-";
+}
+
+std::string interval_text(const Result& result) {
+  if (!result.interval) return result.method == "exact" ? "exact" : "-";
+  return fmt::format("[{}, {}]", format_change(result.interval->low),
+                     format_change(result.interval->high));
+}
+
+std::string runs_text(const Result& result) {
+  const std::size_t base = result.sides.base.samples.size();
+  const std::size_t head = result.sides.head.samples.size();
+  const std::size_t lockstep = result.sides.head.sharp.size();
+  if (lockstep > 0) return fmt::format("{}+{}", lockstep, head);
+  if (base != head) return fmt::format("{}/{}", base, head);
+  return base == 0 ? "-" : std::to_string(base);
+}
+
+bool needs_a_look(const Result& result) {
+  return result.outcome != Outcome::pass ||
+         (result.verdict != Verdict::ok && result.action != Action::ignore);
+}
+
+std::string verdict_text(const Result& result) {
+  const std::string verdict = name_of(result.verdict);
+  if (result.verdict == Verdict::regressed && result.outcome == Outcome::fail) return "REGRESSED";
+  if (result.verdict == Verdict::error) return result.outcome == Outcome::error ? "ERROR" : verdict;
+  if (result.skipped && result.verdict == Verdict::inconclusive) return "skipped";
+  if (result.action == Action::ignore) return result.better ? verdict + ", ignored" : "not gated";
+  const bool worrying =
+      result.verdict == Verdict::regressed || result.verdict == Verdict::inconclusive;
+  return worrying && result.action == Action::warn ? verdict + ", warns only" : verdict;
+}
+
+std::string finding(const Result& result) {
+  if (result.fault) return printable_line(first_line(result.fault->message));
+  const std::string metric = printable_line(result.metric);
+  if (!has_both_sides(result)) {
+    return fmt::format("{} base {}, head {}", metric, side_value(result, Side::base),
+                       side_value(result, Side::head));
+  }
+  return fmt::format("{} {}{}, from {} to {}; {}", metric, change_text(result),
+                     result.interval ? " " + interval_text(result) : "",
+                     side_value(result, Side::base), side_value(result, Side::head),
+                     result.broken_limit ? "limit " + printable_line(*result.broken_limit)
+                                         : "threshold " + format_percentage(result.threshold));
+}
+
+std::vector<const Result*> worst_first(const Report& report) {
+  std::vector<const Result*> sorted;
+  sorted.reserve(report.results.size());
+  for (const Result& result : report.results) sorted.push_back(&result);
+  const auto rank = [](const Result* r) {
+    return std::tuple(r->outcome, severity_of(*r), loss_of(*r));
+  };
+  std::stable_sort(sorted.begin(), sorted.end(),
+                   [&](const Result* a, const Result* b) { return rank(a) > rank(b); });
+  return sorted;
+}
+
+std::string conclusion(const Report& report) {
+  if (!report.summary.empty()) return printable_line(report.summary);
+  if (const Result* worst = noisiest(report); worst != nullptr && report.verdict == Outcome::pass) {
+    return fmt::format(
+        "Within its time limit, this machine can detect a change of {:.2f}% in {} of {}, the "
+        "noisiest.",
+        100 * worst->noise->detectable, printable_line(worst->metric), quote(worst->benchmark));
+  }
+  constexpr auto labels = spelled("PASS", "INCONCLUSIVE", "ERROR", "FAIL");
+  return fmt::format("{}: {}.", labels.at(static_cast<std::size_t>(report.verdict)),
+                     reason_for(report));
+}
+
+}  // namespace perfgate::report

@@ -1,0 +1,164 @@
+#include "util/files.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstring>
+#include <system_error>
+#include <utility>
+
+#include "util/error.hpp"
+#include "util/text.hpp"
+
+namespace perfgate {
+namespace {
+
+Error cannot_write(const fs::path& path, const std::string& reason) {
+  return {fmt::format("cannot write {}: {}", quote(path.string()), reason),
+          "name a file in a folder that you can write to, on a disk with free space"};
+}
+
+bool is_stream(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_other(path, ignored) || path == "/dev/stdout" || path == "/dev/stderr";
+}
+
+void make_writable(const fs::path& folder) {
+  std::error_code ignored;
+  if (!fs::is_directory(fs::symlink_status(folder, ignored))) return;
+  fs::permissions(folder, fs::perms::owner_all, fs::perm_options::add, ignored);
+  for (const auto& entry : fs::directory_iterator(folder, ignored)) make_writable(entry.path());
+}
+
+}  // namespace
+
+Descriptor::Descriptor(Descriptor&& from) noexcept : number_(std::exchange(from.number_, -1)) {}
+
+Descriptor& Descriptor::operator=(Descriptor&& from) noexcept {
+  std::swap(number_, from.number_);
+  return *this;
+}
+
+Descriptor::~Descriptor() {
+  const int pending = errno;
+  if (number_ >= 0) close(number_);
+  errno = pending;
+}
+
+TemporaryFolder::TemporaryFolder() {
+  std::string name = (fs::temp_directory_path() / "perfgate-XXXXXX").string();
+  if (mkdtemp(name.data()) == nullptr) throw cannot_write(name, system_error_text());
+  path_ = fs::canonical(name);
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  try {
+    remove_tree(path_);
+  } catch (const std::exception&) {
+    // What is left under $TMPDIR does no harm.
+  }
+}
+
+std::string system_error_text() {
+  return std::generic_category().message(errno);
+}
+
+bool write_all(int descriptor, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = write(descriptor, bytes.data(), bytes.size());
+    if (written < 0 && errno != EINTR) return false;
+    if (written > 0) bytes.remove_prefix(static_cast<std::size_t>(written));
+  }
+  return true;
+}
+
+std::string read_file(const fs::path& path, std::size_t max_bytes) {
+  const auto unreadable = [&] {
+    return Error(fmt::format("cannot read {}: {}", quote(path.string()), system_error_text()),
+                 "check the path and its permissions");
+  };
+  const auto too_large = [&] {
+    return Error(fmt::format("{} is larger than the limit of {} MiB", quote(path.string()),
+                             max_bytes / mebibyte),
+                 "check that it is the right file, or split it");
+  };
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  struct stat status {};
+  if (!file || fstat(file.get(), &status) != 0) throw unreadable();
+  if (static_cast<std::size_t>(status.st_size) > max_bytes) throw too_large();
+
+  std::string content;
+  content.reserve(static_cast<std::size_t>(status.st_size));
+  std::array<char, 1 << 16> chunk;
+  while (const ssize_t got = read(file.get(), chunk.data(), chunk.size())) {
+    if (got < 0) throw unreadable();
+    content.append(chunk.data(), static_cast<std::size_t>(got));
+    if (content.size() > max_bytes) throw too_large();
+  }
+  return content;
+}
+
+void check_publishable(const fs::path& path) {
+  if (is_stream(path)) return;
+  std::error_code error;
+  if (fs::is_directory(path, error) || !path.has_filename()) {
+    throw cannot_write(path, "it is a folder");
+  }
+  const fs::path folder = fs::weakly_canonical(fs::absolute(path), error).parent_path();
+  if (!error) fs::create_directories(folder, error);
+  if (error) throw cannot_write(path, error.message());
+  if (access(folder.c_str(), W_OK) != 0) throw cannot_write(path, system_error_text());
+}
+
+void publish_file(const fs::path& path, std::string_view content) {
+  if (is_stream(path)) {
+    const Descriptor stream(open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
+    if (!stream || !write_all(stream.get(), content)) throw cannot_write(path, system_error_text());
+    return;
+  }
+  check_publishable(path);
+  const fs::path target = fs::weakly_canonical(fs::absolute(path));
+  const fs::path draft = target.parent_path() / fmt::format(".perfgate-{}.part", getpid());
+  const Descriptor file(open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+  if (!file || !write_all(file.get(), content) || rename(draft.c_str(), target.c_str()) != 0) {
+    const std::string reason = system_error_text();
+    unlink(draft.c_str());
+    throw cannot_write(path, reason);
+  }
+}
+
+std::vector<fs::path> visible_items(const fs::path& folder) {
+  std::vector<fs::path> items;
+  for (const auto& item : fs::directory_iterator(folder)) {
+    if (!item.path().filename().string().starts_with('.')) items.push_back(item.path());
+  }
+  std::sort(items.begin(), items.end(), [](const fs::path& a, const fs::path& b) {
+    return strverscmp(a.c_str(), b.c_str()) < 0;
+  });
+  return items;
+}
+
+void remove_tree(const fs::path& path) {
+  std::error_code error;
+  fs::remove_all(path, error);
+  if (!error) return;
+  make_writable(path);
+  fs::remove_all(path);
+}
+
+bool is_shared_library(const fs::path& path) {
+  return path.extension() == ".so" || path.filename().string().find(".so.") != std::string::npos;
+}
+
+std::optional<fs::path> path_within(const fs::path& path, const fs::path& folder) {
+  fs::path relative = path.lexically_normal().lexically_relative(folder.lexically_normal());
+  if (relative.empty() || *relative.begin() == "..") return std::nullopt;
+  return relative;
+}
+
+}  // namespace perfgate

@@ -1,0 +1,43 @@
+#include "util/glob.hpp"
+
+#include <fnmatch.h>
+
+#include <vector>
+
+#include "util/text.hpp"
+
+namespace perfgate {
+
+bool name_matches(const std::string& glob, const std::string& name) {
+  return glob == "*" || glob == name || fnmatch(glob.c_str(), name.c_str(), 0) == 0;
+}
+
+bool may_name_a_member(const std::string& glob, const std::string& group) {
+  if (glob == group || group.starts_with(glob + "/")) return true;
+  const std::string prefix = group + "/";
+  const auto wildcard = glob.find_first_of("*?[\\");
+  const std::string literal = glob.substr(0, wildcard);
+  return glob.starts_with(prefix) || (wildcard != std::string::npos && prefix.starts_with(literal));
+}
+
+bool path_matches(const std::string& glob, const std::string& path) {
+  const auto names = split(path, '/');
+  // reached[i]: the parts of the glob so far can use up exactly the first i names.
+  std::vector<bool> reached(names.size() + 1);
+  reached[0] = true;
+  for (const auto& part : split(glob, '/')) {
+    if (part.empty()) continue;
+    std::vector<bool> next(reached.size());
+    for (std::size_t i = 0; i < reached.size(); ++i) {
+      if (part == "**") {
+        next[i] = reached[i] || (i > 0 && next[i - 1]);
+      } else {
+        next[i] = i > 0 && reached[i - 1] && name_matches(part, names[i - 1]);
+      }
+    }
+    reached = next;
+  }
+  return reached != std::vector<bool>(reached.size());
+}
+
+}  // namespace perfgate
