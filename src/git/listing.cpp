@@ -21,7 +21,8 @@ FileKind kind_of(unsigned mode) {
 
 std::shared_ptr<const Store> store_of(git_repository* repository, const std::string& prefix,
                                       const std::string& commit) {
-  return std::make_shared<const Store>(Store{git_repository_path(repository), prefix, commit});
+  return std::make_shared<const Store>(
+      Store{git_repository_path(repository), lfs_folder(repository), prefix, commit});
 }
 
 void list_submodule(git_repository* parent, const Store& store, const std::string& path,
@@ -48,7 +49,7 @@ bool is_lfs_content_of(git_repository* repository, const File& committed, const 
     return false;
   const auto object = lfs_object(content_of(blob.get()));
   if (!object) return false;
-  const fs::path content = lfs_folder(repository) / *object;
+  const fs::path content = on_disk.store->lfs_folder / *object;
   return fs::exists(content) && hash_file(content, on_disk.kind) == on_disk.id;
 }
 

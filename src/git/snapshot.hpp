@@ -21,6 +21,7 @@ enum class FileKind { plain, executable, link };
 // A repository that holds some of a snapshot's files: the user's, or a submodule.
 struct Store {
   fs::path git_folder;
+  fs::path lfs_folder;
   std::string prefix;  // Its place in the snapshot: empty, or ending in '/'.
   std::string commit;  // The side's commit in it; for a working tree, its HEAD, if any.
 };

@@ -90,7 +90,7 @@ class Writer {
           "read .gitattributes");
     const bool declared =
         git_attr_value(filter) == GIT_ATTR_VALUE_STRING && std::string_view(filter) == "lfs";
-    const fs::path source = lfs_folder(open_store(*file.store).get()) / *object;
+    const fs::path source = file.store->lfs_folder / *object;
     if (fs::exists(source)) {
       copy(source, hash_file(source, file.kind), file.kind, folder_ / path);
       return true;
