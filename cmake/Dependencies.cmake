@@ -11,11 +11,14 @@ find_path(TOML_INCLUDE_DIR toml++/toml.h REQUIRED)
 find_path(RAPIDJSON_INCLUDE_DIR rapidjson/document.h REQUIRED)
 find_path(CSV_INCLUDE_DIR csv.h REQUIRED)
 find_library(CSV_LIBRARY csv REQUIRED)
+find_path(SQLITECPP_INCLUDE_DIR SQLiteCpp/SQLiteCpp.h REQUIRED)
+find_library(SQLITECPP_LIBRARY SQLiteCpp REQUIRED)
 
 add_library(perfgate_dependencies INTERFACE)
 target_include_directories(perfgate_dependencies SYSTEM INTERFACE
-  ${BOOST_INCLUDE_DIR} ${TOML_INCLUDE_DIR} ${RAPIDJSON_INCLUDE_DIR} ${CSV_INCLUDE_DIR})
+  ${BOOST_INCLUDE_DIR} ${TOML_INCLUDE_DIR} ${RAPIDJSON_INCLUDE_DIR} ${CSV_INCLUDE_DIR}
+  ${SQLITECPP_INCLUDE_DIR})
 # toml++'s parser is compiled once, in config/table.cpp.
 target_compile_definitions(perfgate_dependencies INTERFACE TOML_HEADER_ONLY=0 TOML_ENABLE_FORMATTERS=0)
 target_link_libraries(perfgate_dependencies INTERFACE
-  CLI11::CLI11 fmt::fmt Threads::Threads PkgConfig::PACKAGES ${CSV_LIBRARY})
+  CLI11::CLI11 fmt::fmt Threads::Threads ${SQLITECPP_LIBRARY} PkgConfig::PACKAGES ${CSV_LIBRARY})

@@ -52,7 +52,7 @@ bool check_format(const Database& database) {
 }
 
 void create_tables(const Database& database) {
-  const Transaction writing(database, true);
+  Transaction writing(database, true);
   if (Statement(database, "PRAGMA user_version").first() != 0) return;
   database.execute(fmt::format("{} PRAGMA application_id = {}; PRAGMA user_version = {}", tables,
                                application_id, format_version));

@@ -50,7 +50,7 @@ Store::Store(const fs::path& file, Use use) : database_(ready(file, use), use ==
 
 void Store::add(const RunFacts& facts, const Report& report) {
   const std::string json = to_json(report);
-  const Transaction writing(database_, true);
+  Transaction writing(database_, true);
   insert(facts, report, json);
   writing.commit();
 }
@@ -62,7 +62,7 @@ std::size_t Store::merge(const Store& other) {
   for (const StoredRun& run : other.runs()) {
     if (known.with(run.hash).first() == 0) missing.emplace_back(run.facts, other.report_text(run));
   }
-  const Transaction writing(database_, true);
+  Transaction writing(database_, true);
   for (const auto& [facts, report] : missing)
     insert(facts, from_json(report, other.database_.file()), report);
   writing.commit();
