@@ -44,8 +44,9 @@ Store::Store(const fs::path& file, Use use) : database_(ready(file, use), use ==
   is_empty_ = !check_format(database_) && use == Use::read;
   if (use == Use::read) return;
   create_tables(database_);
-  // Runs must not pile up in a file that can no longer be exported or merged.
-  for (const StoredRun& run : runs()) static_cast<void>(report_text(run));
+  // Only the report stored last: hashing them all would slow every write as the file grows.
+  Statement newest(database_, "SELECT id, hash FROM runs ORDER BY id DESC LIMIT 1");
+  if (newest.next()) static_cast<void>(report_text({newest.integer(0), newest.text(1)}));
 }
 
 void Store::add(const RunFacts& facts, const Report& report) {
