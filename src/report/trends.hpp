@@ -11,4 +11,14 @@ std::string to_terminal(const History& history);
 // One self-contained page.
 std::string to_html(const History& history);
 
+// What the terminal and the page share.
+std::string history_summary(const History& history);
+std::string trend_title(const Trend& trend);
+std::string level_text(const Trend& trend, double value);
+std::string span_text(const Trend& trend);
+std::string step_text(const Trend& trend, const ChangePoint& step);
+bool is_worse(const Trend& trend, const ChangePoint& step);
+// To draw. Never of no height, and never so low that 0.1% looks like a cliff.
+Interval range_of(const Trend& trend);
+
 }  // namespace perfgate::report

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "report/html/parts.hpp"
+#include "report/text/scaling.hpp"
 #include "util/units.hpp"
 
 namespace perfgate::report {
@@ -47,19 +48,15 @@ class RunsChart {
   }
 
   std::string draw(const std::string& unit) const {
-    std::string svg =
-        R"(<svg width="900" height="190" viewBox="0 0 900 190" role="img" aria-label="The runs in order, and each side's distribution" font-size="12" fill="currentColor">)";
-    for (const double value : {low_, (low_ + high_) / 2, high_}) {
-      svg += fmt::format(
-          R"(<path d="M{0} {1:.0f}H895" stroke="currentColor" opacity=".15"/><text x="{2}" y="{3:.0f}" text-anchor="end">{4}</text>)",
-          left - 8, y_of(value), left - 12, y_of(value) + 4,
-          html_text(format_value(value, unit, std::max(std::abs(low_), std::abs(high_)))));
-    }
+    const double scale = std::max(std::abs(low_), std::abs(high_));
+    std::string svg = grid_lines(
+        left - 8, 895, {low_, high_}, [&](double value) { return y_of(value); },
+        [&](double value) { return format_value(value, unit, scale); });
     svg += fmt::format(
         R"(<text x="{}" y="184">run 1</text><text x="{}" y="184" text-anchor="end">run {}</text>)",
         left, right, runs_);
     for (const Side side : both_sides) svg += runs_of(side) + histogram_of(side);
-    return svg + "</svg>";
+    return chart_of(900, 190, "The runs in order, and each side's distribution", svg);
   }
 
  private:
@@ -123,8 +120,7 @@ class RunsChart {
   double high_ = -largest_value;
 };
 
-}  // namespace
-
+// Base has rings on a dashed line, and head squares on a whole one. Points are x and y.
 std::string side_line(Side side, const std::vector<std::pair<double, double>>& points) {
   std::string line;
   std::string marks;
@@ -133,6 +129,57 @@ std::string side_line(Side side, const std::vector<std::pair<double, double>>& p
     if (points.size() <= most_marks) marks += fmt::format("M{:.0f} {:.0f}{}", x, y, mark_of(side));
   }
   return drawn_as(side, line, marks, "");
+}
+
+// Nodes are on a logarithmic scale, and figures start at 0.
+std::string scaling_plot(const ScalingCurve& curve, Sides<double> ScalingPoint::*figure, int left) {
+  const bool is_value = figure == &ScalingPoint::value;
+  double highest = 1e-300;
+  for (const ScalingPoint& point : curve.points)
+    highest = std::max({highest, (point.*figure).base, (point.*figure).head});
+  const auto doublings = [&](const ScalingPoint& point) {
+    return std::log2(static_cast<double>(point.nodes) /
+                     static_cast<double>(curve.points.front().nodes));
+  };
+  const auto x_of = [&](const ScalingPoint& point) {
+    return left + 10 + 300 * doublings(point) / doublings(curve.points.back());
+  };
+  const auto y_of = [&](double value) { return 180 - 150 * value / highest; };
+
+  std::string svg = fmt::format(
+      R"(<text x="{}" y="14">{}</text><text x="{}" y="214" text-anchor="middle">nodes</text>)",
+      left, is_value ? html_text(curve.metric) : "parallel efficiency", left + 160);
+  svg += grid_lines(left, left + 320, {0, highest}, y_of, [&](double level) {
+    return is_value ? format_value(level, curve.unit, highest) : efficiency_text(level);
+  });
+  Sides<std::vector<std::pair<double, double>>> lines;
+  for (const ScalingPoint& point : curve.points) {
+    svg += fmt::format(R"(<text x="{:.0f}" y="198" text-anchor="middle">{}</text>)", x_of(point),
+                       point.nodes);
+    for (const Side side : both_sides)
+      lines[side].emplace_back(x_of(point), y_of((point.*figure)[side]));
+  }
+  return svg + side_line(Side::base, lines.base) + side_line(Side::head, lines.head);
+}
+
+}  // namespace
+
+std::string chart_of(int width, int height, std::string_view label, std::string_view content) {
+  return fmt::format(
+      R"(<svg width="{0}" height="{1}" viewBox="0 0 {0} {1}" role="img" aria-label="{2}" font-size="12" fill="currentColor">{3}</svg>)",
+      width, height, html_text(label), content);
+}
+
+std::string grid_lines(int left, int right, Interval range,
+                       const std::function<double(double)>& y_of,
+                       const std::function<std::string(double)>& label_of) {
+  std::string svg;
+  for (const double level : {range.low, (range.low + range.high) / 2, range.high}) {
+    svg += fmt::format(
+        R"(<path d="M{} {:.0f}H{}" stroke="currentColor" opacity=".15"/><text x="{}" y="{:.0f}" text-anchor="end">{}</text>)",
+        left, y_of(level), right, left - 4, y_of(level) + 4, html_text(label_of(level)));
+  }
+  return svg;
 }
 
 std::string interval_chart(const Result& result) {
@@ -164,6 +211,12 @@ std::string interval_chart(const Result& result) {
 std::string runs_chart(const Sides<std::vector<double>>& values, const Sides<std::size_t>& dropped,
                        const std::string& unit) {
   return values.base.empty() && values.head.empty() ? "" : RunsChart(values, dropped).draw(unit);
+}
+
+std::string scaling_chart(const ScalingCurve& curve) {
+  return chart_of(900, 220, "Both sides by the number of nodes",
+                  scaling_plot(curve, &ScalingPoint::value, 100) +
+                      scaling_plot(curve, &ScalingPoint::efficiency, 540));
 }
 
 }  // namespace perfgate::report

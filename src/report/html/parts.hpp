@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -18,14 +19,18 @@ std::string html_text(std::string_view text);
 // The whole document around `body`.
 std::string html_page(std::string_view title, std::string_view body);
 
-// Base has rings on a dashed line, and head squares on a whole one. Points are x and y.
-std::string side_line(Side side, const std::vector<std::pair<double, double>>& points);
-
 // A heading that starts with '<' is of a column of text. `rows` and `caption` are HTML.
 std::string table_of(std::string_view id, const std::vector<std::string_view>& headings,
                      const std::string& rows, std::string_view caption);
 std::string number_cell(std::optional<double> order, std::string_view text);
 std::string paragraph(std::string_view text, std::string_view tone = "");
+
+// The <svg> around `content`. Screen readers say `label` in its place.
+std::string chart_of(int width, int height, std::string_view label, std::string_view content);
+// At the ends and the middle of `range`, each with its label to the left.
+std::string grid_lines(int left, int right, Interval range,
+                       const std::function<double(double)>& y_of,
+                       const std::function<std::string(double)>& label_of);
 
 // The change and its interval against the threshold. Every result has the threshold in one place.
 std::string interval_chart(const Result& result);
@@ -33,6 +38,9 @@ std::string interval_chart(const Result& result);
 // The values in the order taken, and beside them each side's distribution.
 std::string runs_chart(const Sides<std::vector<double>>& values, const Sides<std::size_t>& dropped,
                        const std::string& unit);
+
+// Both sides' values, and beside them their efficiency.
+std::string scaling_chart(const ScalingCurve& curve);
 
 std::string flame_graph(const Explanation& explanation);
 

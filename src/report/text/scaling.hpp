@@ -14,7 +14,7 @@ std::string scaling_title(const ScalingCurve& curve);
 // A heading, then a row for each count of nodes.
 std::vector<Cells> scaling_rows(const ScalingCurve& curve);
 
-// Both sides' values, and beside them their efficiency.
-std::string scaling_chart(const ScalingCurve& curve);
+// "87%" for 0.87.
+std::string efficiency_text(double fraction);
 
 }  // namespace perfgate::report
