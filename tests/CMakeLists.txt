@@ -1,5 +1,8 @@
 find_package(Catch2 REQUIRED)
 
+# Newer versions of Catch2 give CTest this SKIP_RETURN_CODE, whichever is asked for.
+set(skip_status 4)
+
 file(GLOB sources CONFIGURE_DEPENDS support/*.cpp unit/*.cpp calibration/*.cpp e2e/*.cpp)
 add_executable(perfgate_tests ${sources})
 add_dependencies(perfgate_tests perfgate)
@@ -8,6 +11,7 @@ target_link_libraries(perfgate_tests PRIVATE perfgate_library Catch2::Catch2)
 target_compile_definitions(perfgate_tests PRIVATE
   PERFGATE_PROGRAM="$<TARGET_FILE:perfgate>"
   PERFGATE_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+  PERFGATE_SKIP_STATUS=${skip_status}
   PERFGATE_CATCH_VERSION=${Catch2_VERSION_MAJOR})
 # The tests spend their time in the library and in child processes; this halves their build.
 target_compile_options(perfgate_tests PRIVATE -O0)
@@ -36,4 +40,4 @@ endif()
 target_compile_definitions(perfgate_tests PRIVATE PERFGATE_TEST_PROGRAMS="${CMAKE_CURRENT_BINARY_DIR}")
 
 include(Catch)
-catch_discover_tests(perfgate_tests PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED:" TIMEOUT 600)
+catch_discover_tests(perfgate_tests PROPERTIES SKIP_RETURN_CODE ${skip_status} TIMEOUT 600)
