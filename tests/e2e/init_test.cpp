@@ -14,41 +14,7 @@ struct SampleProject {
 
 constexpr const char* c_main = "int main(void) { return 0; }\n";
 
-}  // namespace
-
-TEST_CASE("init writes a config that runs") {
-  const SampleProject project = GENERATE(values<SampleProject>({
-      {"cmake --version",
-       {{"CMakeLists.txt",
-         "cmake_minimum_required(VERSION 3.20)\nproject(p C)\nadd_executable(app m.c)\n"
-         "add_executable(sort_bench m.c)\nset_target_properties(sort_bench PROPERTIES "
-         "RUNTIME_OUTPUT_DIRECTORY \"my bin\")\n"},
-        {"m.c", c_main}},
-       "'./build/my bin/sort_bench'"},
-      {"make --version", {{"Makefile", "app: app.c\n"}, {"app.c", c_main}}, R"(command = "./app")"},
-      {"make --version",
-       {{"Makefile", "app: app.c\n"}, {"app.c", "int main(void) { return 1; }\n"}},
-       R"(size = "app")"},
-      {"meson --version",
-       {{"meson.build", "project('p', 'c')\nexecutable('app', 'm.c')\n"}, {"m.c", c_main}},
-       "./build/app"},
-      {"cargo --version",
-       {{"Cargo.toml", "[package]\nname = 'app'\nversion = '1.0.0'\nedition = '2021'\n"},
-        {"src/main.rs", "fn main() {}"}},
-       "./target/release/app"},
-      {"go version",
-       {{"go.mod", "module x/app\n"}, {"m.go", "package main\nfunc main() {}\n"}},
-       "./bin/app"},
-      {"go version",
-       {{"go.mod", "module x/app\n"},
-        {"lib/l_test.go",
-         "package lib\nimport \"testing\"\nfunc BenchmarkX(b *testing.B) { for i := 0; i < b.N; "
-         "i++ {} }\n"}},
-       "perfgate.test"},
-      {"python3 -m pytest --version",
-       {{"src/lib.py", ""}, {"tests/test_lib.py", "import lib\ndef test(): assert lib\n"}},
-       "-m pytest"},
-  }));
+void check_init_on(const SampleProject& project) {
   Sandbox box;
   box.use_callers_tools();
   if (box.try_sh(project.tool).status != 0) return skip("it needs: " + project.tool);
@@ -66,6 +32,71 @@ TEST_CASE("init writes a config that runs") {
   CHECK(gated.status == 0);
   CHECK(gated.report["results"][0]["base"]["n"].asInt() > 0);
   CHECK(gated.warnings().empty());
+}
+
+}  // namespace
+
+TEST_CASE("init writes a config that runs for CMake") {
+  check_init_on(
+      {.tool = "cmake --version",
+       .files = {{"CMakeLists.txt",
+                  "cmake_minimum_required(VERSION 3.20)\nproject(p C)\nadd_executable(app m.c)\n"
+                  "add_executable(sort_bench m.c)\nset_target_properties(sort_bench PROPERTIES "
+                  "RUNTIME_OUTPUT_DIRECTORY \"my bin\")\n"},
+                 {"m.c", c_main}},
+       .expected = "'./build/my bin/sort_bench'"});
+}
+
+TEST_CASE("init writes a config that runs for Make") {
+  check_init_on({.tool = "make --version",
+                 .files = {{"Makefile", "app: app.c\n"}, {"app.c", c_main}},
+                 .expected = R"(command = "./app")"});
+}
+
+TEST_CASE("init writes a config that runs for a program that fails") {
+  check_init_on(
+      {.tool = "make --version",
+       .files = {{"Makefile", "app: app.c\n"}, {"app.c", "int main(void) { return 1; }\n"}},
+       .expected = R"(size = "app")"});
+}
+
+TEST_CASE("init writes a config that runs for Meson") {
+  check_init_on(
+      {.tool = "meson --version",
+       .files = {{"meson.build", "project('p', 'c')\nexecutable('app', 'm.c')\n"}, {"m.c", c_main}},
+       .expected = "./build/app"});
+}
+
+TEST_CASE("init writes a config that runs for Cargo") {
+  check_init_on(
+      {.tool = "cargo --version",
+       .files = {{"Cargo.toml", "[package]\nname = 'app'\nversion = '1.0.0'\nedition = '2021'\n"},
+                 {"src/main.rs", "fn main() {}"}},
+       .expected = "./target/release/app"});
+}
+
+TEST_CASE("init writes a config that runs for a Go program") {
+  check_init_on(
+      {.tool = "go version",
+       .files = {{"go.mod", "module x/app\n"}, {"m.go", "package main\nfunc main() {}\n"}},
+       .expected = "./bin/app"});
+}
+
+TEST_CASE("init writes a config that runs for Go benchmarks") {
+  check_init_on({.tool = "go version",
+                 .files = {{"go.mod", "module x/app\n"},
+                           {"lib/l_test.go",
+                            "package lib\nimport \"testing\"\nfunc BenchmarkX(b *testing.B) { for "
+                            "i := 0; i < b.N; "
+                            "i++ {} }\n"}},
+                 .expected = "perfgate.test"});
+}
+
+TEST_CASE("init writes a config that runs for pytest") {
+  check_init_on(
+      {.tool = "python3 -m pytest --version",
+       .files = {{"src/lib.py", ""}, {"tests/test_lib.py", "import lib\ndef test(): assert lib\n"}},
+       .expected = "-m pytest"});
 }
 
 TEST_CASE("init never overwrites and says when it only guesses") {
