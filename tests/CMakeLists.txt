@@ -40,4 +40,8 @@ endif()
 target_compile_definitions(perfgate_tests PRIVATE PERFGATE_TEST_PROGRAMS="${CMAKE_CURRENT_BINARY_DIR}")
 
 include(Catch)
-catch_discover_tests(perfgate_tests PROPERTIES SKIP_RETURN_CODE ${skip_status} TIMEOUT 600)
+set(properties SKIP_RETURN_CODE ${skip_status} TIMEOUT 600)
+# Once it has a filter, Catch2 2 lists hidden tests too.
+catch_discover_tests(perfgate_tests TEST_SPEC "~[cluster]~[.]" PROPERTIES ${properties})
+catch_discover_tests(perfgate_tests TEST_SPEC "[cluster]" TEST_LIST cluster_tests PROPERTIES ${properties})
+set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${CMAKE_CURRENT_SOURCE_DIR}/SharedCluster.cmake)

@@ -31,7 +31,7 @@ std::string job_error(const Ran& ran, const std::string& benchmark) {
 
 }  // namespace
 
-TEST_CASE("on Slurm the sides take turns in one allocation and the problem grows") {
+TEST_CASE("on Slurm the sides take turns in one allocation and the problem grows", "[cluster]") {
   if (!Cluster::is_installed()) return;
   Sandbox box;
   const Cluster cluster(box);
@@ -42,6 +42,8 @@ TEST_CASE("on Slurm the sides take turns in one allocation and the problem grows
   const Ran ran = box.gate("compare HEAD~1 HEAD --html $OUT/r.html --markdown $OUT/r.md");
   CHECK(ran.status == 1);
   CHECK_THAT(ran.warnings(), has("'s/nodes=2' prints 2 figures") && !has("nodes=1"));
+  // The log then calls the jobs 1 and 2.
+  box.sh(fmt::format("sed -i 's/^{} /1 /; t; s/^{} /2 /' $OUT/log", cluster.id(1), cluster.id(2)));
   CHECK(box.sh("grep ^2 $OUT/log | sort -u") ==
         "2 n1 2 2 base 128 32 16\n2 n1 2 2 head 128 32 16\n2 n2 2 2 base 128 32 16\n2 n2 2 2 head "
         "128 32 16");
@@ -55,7 +57,7 @@ TEST_CASE("on Slurm the sides take turns in one allocation and the problem grows
     CHECK_THAT(text, has("Weak scaling of") && has("head efficiency"));
 }
 
-TEST_CASE("the time of srun is not the program's") {
+TEST_CASE("the time of srun is not the program's", "[cluster]") {
   if (!Cluster::is_installed()) return;
   Sandbox box;
   const Cluster cluster(box);
@@ -68,7 +70,7 @@ TEST_CASE("the time of srun is not the program's") {
   CHECK(time["head"]["min"].asDouble() < 2);
 }
 
-TEST_CASE("the Slurm example fails on two nodes alone and names the region") {
+TEST_CASE("the Slurm example fails on two nodes alone and names the region", "[cluster]") {
   if (!Cluster::is_installed()) return;
   Sandbox box;
   const Cluster cluster(box);
@@ -90,7 +92,7 @@ TEST_CASE("the Slurm example fails on two nodes alone and names the region") {
   CHECK_THAT(box.gate("compare HEAD~1 HEAD --filter heat/nodes=2").err, has("--mpi=pmi2"));
 }
 
-TEST_CASE("a job that is rejected or can never start is an error with the reason") {
+TEST_CASE("a job that is rejected or can never start is an error with the reason", "[cluster]") {
   if (!Cluster::is_installed()) return;
   Sandbox box;
   const Cluster cluster(box);
@@ -107,19 +109,21 @@ TEST_CASE("a job that is rejected or can never start is an error with the reason
   cluster.await("CANCELLED CANCELLED FAILED");
 }
 
-TEST_CASE("a job that is cancelled or loses its node is an error and the others count") {
+TEST_CASE("a job that is cancelled or loses its node is an error and the others count",
+          "[cluster]") {
   if (!Cluster::is_installed()) return;
   Sandbox box;
   const Cluster cluster(box);
+  cluster.use_spare_nodes();
   const std::string all = "nodes = 2\nthreads = 2";
   commit_cluster_project(
       box, on_slurm("running", "./app wait", all) + on_slurm("pending", "./app", all) +
                on_slurm("lost", "./app wait", all) + on_slurm("fine", "./app", "threads = 2"));
   const pid_t gate = box.start_gate("compare HEAD~1 HEAD", "gate");
   cluster.await("RUNNING PENDING PENDING PENDING");
-  box.sh("scancel 2; scancel 1");
+  box.sh(fmt::format("scancel {}; scancel {}", cluster.id(2), cluster.id(1)));
   cluster.await("CANCELLED CANCELLED RUNNING PENDING");
-  box.sh("scontrol update nodename=n2 state=down reason=test");
+  box.sh("scontrol update nodename=spare2 state=down reason=test");
   const Ran ran = box.finish(gate, "gate");
   CHECK_THAT(job_error(ran, "running"), has("CANCELLED"));
   CHECK_THAT(job_error(ran, "pending"), has("CANCELLED"));
@@ -127,7 +131,8 @@ TEST_CASE("a job that is cancelled or loses its node is an error and the others 
   CHECK(ran.verdict("fine", "score") == "regressed");
 }
 
-TEST_CASE("on Slurm a timeout ends a rank's children and a cancelled step is not base's fault") {
+TEST_CASE("on Slurm a timeout ends a rank's children and a cancelled step is not base's fault",
+          "[cluster]") {
   if (!Cluster::is_installed()) return;
   Sandbox box;
   const Cluster cluster(box);
@@ -140,27 +145,28 @@ TEST_CASE("on Slurm a timeout ends a rank's children and a cancelled step is not
   commit_cluster_project(box, on_slurm("s", "./app $(grep -q base app && echo wait)"));
   const pid_t gate = box.start_gate(compare, "gate");
   REQUIRE(wait_for_line(box.outside() / "waiting"));
-  box.sh("scancel $(squeue --steps --noheader --format=%i | grep -v batch)");
+  box.sh(fmt::format("scancel $(squeue --steps --jobs={} --noheader --format=%i | grep -v batch)",
+                     cluster.id(2)));
   const Ran ran = box.finish(gate, "gate");
   CHECK(ran.status == 2);
   CHECK_THAT(job_error(ran, "s"), has("Slurm did not run 's' to its end"));
 }
 
-TEST_CASE("a job that runs out of time is an error") {
+TEST_CASE("a job that runs out of time is an error", "[cluster]") {
   if (!Cluster::is_installed()) return;
   Sandbox box;
   const Cluster cluster(box);
   commit_cluster_project(box, on_slurm("s", "./app wait"));
   const pid_t gate = box.start_gate("compare HEAD~1 HEAD", "gate");
   REQUIRE(wait_for_line(box.outside() / "waiting"));
-  box.sh("scontrol update jobid=1 endtime=now+1");
+  box.sh(fmt::format("scontrol update jobid={} endtime=now+1", cluster.id(1)));
   const Ran ran = box.finish(gate, "gate");
   CHECK(ran.status == 2);
   CHECK(ran.result("s", "score")["error"]["kind"] == "timeout");
   CHECK_THAT(job_error(ran, "s"), has("TIMEOUT") && has("raise 'time'"));
 }
 
-TEST_CASE("jobs are bounded and an interrupt cancels them") {
+TEST_CASE("jobs are bounded and an interrupt cancels them", "[cluster]") {
   if (!Cluster::is_installed()) return;
   Sandbox box;
   const Cluster cluster(box);
@@ -173,7 +179,7 @@ TEST_CASE("jobs are bounded and an interrupt cancels them") {
   cluster.await("CANCELLED CANCELLED");
 }
 
-TEST_CASE("resuming after a kill keeps finished results and takes over running jobs") {
+TEST_CASE("resuming after a kill keeps finished results and takes over running jobs", "[cluster]") {
   if (!Cluster::is_installed()) return;
   Sandbox box;
   const Cluster cluster(box);
@@ -185,9 +191,10 @@ TEST_CASE("resuming after a kill keeps finished results and takes over running j
   CHECK(box.finish(first, "first").status == -SIGKILL);
 
   const pid_t second = box.start_gate("compare HEAD~1 HEAD --resume", "second");
-  box.sh(
-      "timeout 60 sh -c 'until grep -q \"took over job 2\" ~/second.err; do sleep 0.1; done'; "
-      "touch $OUT/go");
+  box.sh(fmt::format(
+      "timeout 60 sh -c 'until grep -qw \"took over job {}\" ~/second.err; do sleep 0.1; done'; "
+      "touch $OUT/go",
+      cluster.id(2)));
   const Ran ran = box.finish(second, "second");
   for (const char* const name : {"done", "running", "later"})
     CHECK(ran.verdict(name, "score") == "regressed");
@@ -198,6 +205,7 @@ TEST_CASE("resuming after a kill keeps finished results and takes over running j
   CHECK(box.gate("compare HEAD~1 HEAD --resume --filter done").verdict("done", "score") == "ok");
 }
 
+// Its nodes have a mount of their own, so it does not share the cluster.
 TEST_CASE("a cache folder that the nodes cannot see is refused") {
   if (!Cluster::is_installed()) return;
   Sandbox box;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <cstdlib>
 #include <thread>
 
 #include "support/catch.hpp"
@@ -12,6 +13,13 @@ namespace {
 
 std::string cluster_script() {
   return shell_quote(PERFGATE_SOURCE_DIR "/ci/slurm-cluster");
+}
+
+// Prints a field of each job whose folder is in the sandbox, oldest first.
+std::string list_sandbox_jobs(const std::string& field) {
+  return fmt::format(
+      R"(squeue --noheader --states=all --sort=i --format='{} %Z' | grep -F " $HOME/" | cut -d' ' -f1)",
+      field);
 }
 
 }  // namespace
@@ -27,17 +35,38 @@ bool Cluster::is_installed() {
 }
 
 Cluster::Cluster(Sandbox& box) : box_(box) {
-  box.environment["SLURM_CONF"] = box.outside() / "slurm/slurm.conf";
+  const char* const shared = std::getenv("PERFGATE_TEST_CLUSTER");
+  is_shared_ = shared != nullptr;
+  box.environment["SLURM_CONF"] = (is_shared_ ? shared : box.outside() / "slurm") / "slurm.conf";
   box.environment["UCX_TLS"] = "self,sm";  // MPI stays off the network.
-  box.sh(fmt::format("{} start $OUT/slurm {}", cluster_script(), getpid()));
+  if (!is_shared_)
+    box.sh(fmt::format("{} start $OUT/slurm {} --for-tests", cluster_script(), getpid()));
 }
 
 Cluster::~Cluster() {
-  CHECK(box_.try_sh(cluster_script() + " stop $OUT/slurm").status == 0);
+  const std::string leave = is_shared_ ? list_sandbox_jobs("%i") + " | xargs -r scancel --quiet"
+                                       : cluster_script() + " stop $OUT/slurm";
+  CHECK(box_.try_sh(leave).status == 0);
+}
+
+void Cluster::use_spare_nodes() const {
+  box_.environment["SBATCH_PARTITION"] = "spare";
+  box_.sh(R"sh(scancel --partition=spare
+      for node in $(sinfo --noheader --partition=spare --Node --states=down --format=%N); do
+        scontrol update nodename=$node state=resume
+      done
+      timeout 60 sh -c 'until [ "$(sinfo --noheader --partition=spare --format=%D%T)" = 2idle ]
+                        do sleep 0.1; done')sh");
+}
+
+std::string Cluster::id(int nth) const {
+  std::string id = box_.sh(fmt::format("{} | sed -n {}p", list_sandbox_jobs("%i"), nth));
+  REQUIRE_FALSE(id.empty());
+  return id;
 }
 
 std::string Cluster::states() const {
-  return box_.sh("squeue --noheader --states=all --sort=i --format=%T | xargs");
+  return box_.sh(list_sandbox_jobs("%T") + " | xargs");
 }
 
 void Cluster::await(const std::string& wanted) const {

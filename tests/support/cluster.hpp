@@ -4,7 +4,8 @@
 
 namespace perfgate::testing {
 
-// A real Slurm of two nodes with two CPUs each, for the commands of one sandbox.
+// A real Slurm for the commands of one sandbox, whose jobs go to the nodes n1 and n2. Under CTest,
+// the tests tagged [cluster] share one, at the same time. Any other test starts its own.
 class Cluster {
  public:
   // If it is not, the test is marked as skipped.
@@ -15,13 +16,20 @@ class Cluster {
   Cluster& operator=(const Cluster&) = delete;
   ~Cluster();
 
-  // The state of each job so far, oldest first, with spaces between.
+  // Sends the jobs to spare1 and spare2 instead, which are idle and have two CPUs each. They may
+  // be left in any state. Only one test may use them.
+  void use_spare_nodes() const;
+
+  // The id of the sandbox's nth job, counting from 1.
+  [[nodiscard]] std::string id(int nth) const;
+  // The state of each of the sandbox's jobs so far, oldest first, with spaces between.
   [[nodiscard]] std::string states() const;
   // Polls for up to a minute, and fails the test if states() never gave that.
   void await(const std::string& wanted) const;
 
  private:
   Sandbox& box_;
+  bool is_shared_ = false;
 };
 
 }  // namespace perfgate::testing
