@@ -1,13 +1,15 @@
 find_package(Catch2 REQUIRED)
+# The tests read perfgate's JSON with another library than the one that wrote it.
+pkg_check_modules(JSONCPP REQUIRED IMPORTED_TARGET jsoncpp)
 
 # Newer versions of Catch2 give CTest this SKIP_RETURN_CODE, whichever is asked for.
 set(skip_status 4)
 
-file(GLOB sources CONFIGURE_DEPENDS support/*.cpp unit/*.cpp calibration/*.cpp e2e/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS support/*.cpp unit/*.cpp scripted/*.cpp calibration/*.cpp e2e/*.cpp)
 add_executable(perfgate_tests ${sources})
 add_dependencies(perfgate_tests perfgate)
 target_include_directories(perfgate_tests PRIVATE .)
-target_link_libraries(perfgate_tests PRIVATE perfgate_library Catch2::Catch2)
+target_link_libraries(perfgate_tests PRIVATE perfgate_library Catch2::Catch2 PkgConfig::JSONCPP)
 target_compile_definitions(perfgate_tests PRIVATE
   PERFGATE_PROGRAM="$<TARGET_FILE:perfgate>"
   PERFGATE_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
@@ -18,10 +20,10 @@ target_compile_options(perfgate_tests PRIVATE -O0)
 target_precompile_headers(perfgate_tests PRIVATE support/catch.hpp <filesystem> <fmt/format.h>)
 set_source_files_properties(support/main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 
-set_source_files_properties(calibration/simulation.cpp PROPERTIES
+set_source_files_properties(calibration/simulation.cpp support/scripted_host.cpp PROPERTIES
   SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS -O2)
 
-set_source_files_properties(support/main.cpp calibration/simulation.cpp PROPERTIES
+set_source_files_properties(support/main.cpp calibration/simulation.cpp support/scripted_host.cpp PROPERTIES
   SKIP_UNITY_BUILD_INCLUSION ON)
 unite_by_folder(perfgate_tests ${sources})
 

@@ -1,14 +1,15 @@
 #include "cli/console.hpp"
 
 #include <fmt/format.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
+#include <iostream>
 
-#include "cli/ci_environment.hpp"
-#include "util/files.hpp"
+#include "app/ci/environment.hpp"
+#include "os/terminal.hpp"
+#include "util/command.hpp"
 #include "util/text.hpp"
 #include "util/units.hpp"
 
@@ -18,38 +19,42 @@ namespace {
 constexpr double seconds_between_redraws = 0.2;
 constexpr double seconds_between_log_lines = 30;  // Shows a CI runner that the job is alive.
 
-bool is_capable_terminal(int descriptor) {
-  return isatty(descriptor) == 1 && variable("TERM") != "dumb";
-}
-
-std::size_t terminal_width() {
-  winsize size{};
-  return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
-}
-
 }  // namespace
 
-bool print(int descriptor, const std::string& text, report::Syntax syntax) {
-  return write_all(descriptor,
-                   on_github() ? report::without_workflow_commands(text, syntax) : text);
+Screen::Screen(std::ostream& stream) : stream_(stream) {
+  if (&stream == &std::cout) descriptor_ = STDOUT_FILENO;
+  if (&stream == &std::cerr) descriptor_ = STDERR_FILENO;
 }
 
-bool takes_colour(int descriptor) {
-  return is_capable_terminal(descriptor) && variable("NO_COLOR").empty();
+bool Screen::print(const std::string& text, report::Syntax syntax) {
+  return print_as_it_is(app::on_github() ? report::without_workflow_commands(text, syntax) : text);
 }
 
-ConsoleProgress::ConsoleProgress(bool quiet, bool verbose)
-    : quiet_(quiet), verbose_(verbose), live_(is_capable_terminal(STDERR_FILENO) && !in_ci()) {}
+bool Screen::print_as_it_is(const std::string& text) {
+  stream_.clear();
+  return static_cast<bool>(stream_ << text << std::flush);
+}
+
+std::optional<std::size_t> Screen::width() const {
+  return os::terminal_width(descriptor_);
+}
+
+bool Screen::takes_colour() const {
+  return width() && variable("NO_COLOR").empty();
+}
+
+ConsoleProgress::ConsoleProgress(Screen& screen, bool quiet, bool verbose)
+    : screen_(screen), quiet_(quiet), verbose_(verbose), live_(screen.width() && !app::in_ci()) {}
 
 void ConsoleProgress::erase_status() {
-  if (showing_status_) write_all(STDERR_FILENO, "\r\x1b[K");
+  if (showing_status_) screen_.print_as_it_is("\r\x1b[K");
   showing_status_ = false;
 }
 
 void ConsoleProgress::step(const std::string& line) {
   if (quiet_) return;
   erase_status();
-  print(STDERR_FILENO, printable_line(line) + "\n");
+  screen_.print(printable_line(line) + "\n");
   since_last_write_ = {};
 }
 
@@ -58,21 +63,29 @@ void ConsoleProgress::detail(const std::string& line) {
 }
 
 void ConsoleProgress::status(const std::string& activity, std::optional<double> seconds_left) {
+  activity_ = activity;
+  seconds_left_ = seconds_left;
+  since_status_ = {};
+  tick();
+}
+
+void ConsoleProgress::tick() {
   const double waited = since_last_write_.seconds();
   if (quiet_ || (live_ ? showing_status_ && waited < seconds_between_redraws
-                       : waited < seconds_between_log_lines)) {
+                       : waited < seconds_between_log_lines))
     return;
-  }
   std::string left;
-  if (seconds_left) {
-    left = fmt::format(", about {} left", format_duration(std::max(std::ceil(*seconds_left), 1.0)));
+  if (seconds_left_) {
+    left = fmt::format(
+        ", about {} left",
+        format_duration(std::max(std::ceil(*seconds_left_ - since_status_.seconds()), 1.0)));
   }
-  if (!live_) return step(activity + left);
+  if (!live_) return step(activity_ + left);
 
   // A line that wrapped could not be erased.
-  const std::size_t room = std::max(terminal_width(), left.size() + 2) - left.size() - 1;
-  write_all(STDERR_FILENO,
-            fmt::format("\r{}{}\x1b[K", printable_line(activity.substr(0, room)), left));
+  const std::size_t room = std::max(screen_.width().value_or(0), left.size() + 2) - left.size() - 1;
+  screen_.print_as_it_is(
+      fmt::format("\r{}{}\x1b[K", printable_line(activity_.substr(0, room)), left));
   showing_status_ = true;
   since_last_write_ = {};
 }

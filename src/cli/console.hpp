@@ -1,7 +1,6 @@
 #pragma once
 
-#include <string>
-#include <string_view>
+#include <ostream>
 
 #include "report/workflow_commands.hpp"
 #include "util/progress.hpp"
@@ -9,16 +8,34 @@
 
 namespace perfgate::cli {
 
-// Writes to a standard stream, such that a CI runner takes none of it for a command.
-bool print(int descriptor, const std::string& text, report::Syntax syntax = report::Syntax::plain);
+// Standard output or standard error.
+class Screen {
+ public:
+  explicit Screen(std::ostream& stream);
 
-// Whether this descriptor is a terminal that takes colour, and the user has not declined it.
-bool takes_colour(int descriptor);
+  // Such that a CI runner takes none of it for a command. False, with errno set, if it failed.
+  bool print(const std::string& text, report::Syntax syntax = report::Syntax::plain);
+  bool print_as_it_is(const std::string& text);
 
-// Progress on standard error: one line that rewrites itself on a terminal, plain lines elsewhere.
+  // Empty unless it is a terminal that can move its cursor.
+  [[nodiscard]] std::optional<std::size_t> width() const;
+  // Whether it is such a terminal, and the user has not declined colour.
+  [[nodiscard]] bool takes_colour() const;
+
+ private:
+  std::ostream& stream_;
+  int descriptor_ = -1;
+};
+
+struct Console {
+  Screen out;
+  Screen err;
+};
+
+// Progress: one line that rewrites itself on a terminal, plain lines elsewhere.
 class ConsoleProgress final : public Progress {
  public:
-  ConsoleProgress(bool quiet, bool verbose);
+  ConsoleProgress(Screen& screen, bool quiet, bool verbose);
   ConsoleProgress(const ConsoleProgress&) = delete;
   ConsoleProgress& operator=(const ConsoleProgress&) = delete;
   ~ConsoleProgress() override { erase_status(); }
@@ -26,14 +43,20 @@ class ConsoleProgress final : public Progress {
   void step(const std::string& line) override;
   void detail(const std::string& line) override;
   void status(const std::string& activity, std::optional<double> seconds_left) override;
+  void tick() override;
+  [[nodiscard]] bool shows_status() const override { return !quiet_; }
 
  private:
   void erase_status();
 
+  Screen& screen_;
   bool quiet_;
   bool verbose_;
   bool live_;
   bool showing_status_ = false;
+  std::string activity_;
+  std::optional<double> seconds_left_;
+  Stopwatch since_status_;
   Stopwatch since_last_write_;
 };
 

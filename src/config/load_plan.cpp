@@ -55,14 +55,15 @@ void read_build(const Value& value, Plan& plan) {
 }
 
 // One for each combination of the table's matrix.
-std::vector<Benchmark> expand_table(const Table& table, const Plan& plan) {
-  Benchmark model = read_benchmark(table);
+std::vector<Benchmark> expand_table(const Table& table, const KindReaders& kinds,
+                                    const Plan& plan) {
+  Benchmark model = read_benchmark(table, kinds);
   const Matrix matrix(table, plan.variants);
   std::vector<std::string> known = matrix.names();
   const Scaling scaling(table, known);
   for (const std::string& name : scaling.names()) add_once(known, name);
   const bool expands = !known.empty() || model.files;
-  const bool is_corpus = model.files && !model.files->has_functions;
+  const bool is_corpus = model.files && model.files->inputs_from;
   if (is_corpus) known.insert(known.end(), {"file", "stem"});
   check_placeholders(table, known, expands);
   if (is_corpus && !uses_placeholder(table, "file") && !uses_placeholder(table, "stem")) {
@@ -71,7 +72,7 @@ std::vector<Benchmark> expand_table(const Table& table, const Plan& plan) {
   }
   if (!expands) return {model};
 
-  model.table = model.name;
+  model.lineage.table = model.name;
   model.definition = git::hash_text(model.definition);  // It is as long as the matrix, and in each.
   const std::size_t room = most_benchmarks - plan.benchmarks.size();
   std::vector<Benchmark> all;
@@ -79,23 +80,23 @@ std::vector<Benchmark> expand_table(const Table& table, const Plan& plan) {
     Benchmark& one = all.emplace_back(model);
     for (const auto& [axis, text] : parameters) {
       one.name += fmt::format("/{}={}", axis, text);
-      if (axis == "variant") one.variant = text;
+      if (axis == "variant") one.lineage.variant = text;
     }
     Placeholders values(parameters.begin(), parameters.end());
     scaling.apply(one, values);
-    fill_placeholders(one, values, values, !one.files || one.files->has_functions);
-    one.parameters = std::move(parameters);
+    fill_placeholders(one, values, values, !one.files || !one.files->inputs_from);
+    one.lineage.parameters = std::move(parameters);
   }
   return all;
 }
 
-void read_benchmarks(const Value& value, Plan& plan) {
+void read_benchmarks(const Value& value, const KindReaders& kinds, Plan& plan) {
   std::vector<const Table*> places;
-  const std::vector<Table> tables = value.tables(benchmark_keys());
+  const std::vector<Table> tables = value.tables(benchmark_keys(kinds));
   for (const Table& table : tables) {
     const auto only_on = table.find("only_on");
     const bool runs_here = !only_on || includes_this_platform(*only_on);
-    for (Benchmark& benchmark : expand_table(table, plan)) {
+    for (Benchmark& benchmark : expand_table(table, kinds, plan)) {
       if (!runs_here) {
         plan.for_other_platforms.push_back(std::move(benchmark));
         continue;
@@ -161,13 +162,13 @@ std::optional<fs::path> find_config(const fs::path& folder) {
   }
 }
 
-Plan load_plan(const fs::path& file) {
-  Plan plan = parse_plan(read_file(file, max_config_bytes), file);
+Plan load_plan(const fs::path& file, const KindReaders& kinds) {
+  Plan plan = parse_plan(read_file(file, max_config_bytes), file, kinds);
   plan.file = fs::canonical(fs::absolute(file).parent_path()) / file.filename();
   return plan;
 }
 
-Plan parse_plan(std::string_view text, const fs::path& file) {
+Plan parse_plan(std::string_view text, const fs::path& file, const KindReaders& kinds) {
   const toml::table document = parse_toml(text, file.string());
   const Table root =
       Value(document, "").table({"build", "benchmark", "policy", "rename", "slurm", "history"});
@@ -178,10 +179,10 @@ Plan parse_plan(std::string_view text, const fs::path& file) {
       plan.repositories = key->texts();
   }
   if (const auto key = root.find("build")) read_build(*key, plan);
-  if (const auto key = root.find("benchmark")) read_benchmarks(*key, plan);
+  if (const auto key = root.find("benchmark")) read_benchmarks(*key, kinds, plan);
   if (const auto key = root.find("rename")) plan.renames = read_renames(*key);
   for (Benchmark& benchmark : plan.benchmarks) {
-    if (!benchmark.format.empty()) benchmark.renames = renames_within(benchmark.name, plan.renames);
+    if (benchmark.kind->is_open()) benchmark.renames = renames_within(benchmark.name, plan.renames);
   }
   if (const auto key = root.find("policy")) {
     plan.policy = read_project_policy(*key, file.parent_path());

@@ -12,7 +12,7 @@ namespace perfgate::config {
 std::optional<fs::path> find_config(const fs::path& folder);
 
 // Each throws Error with the file and line.
-Plan load_plan(const fs::path& file);
-Plan parse_plan(std::string_view text, const fs::path& file);
+Plan load_plan(const fs::path& file, const KindReaders& kinds);
+Plan parse_plan(std::string_view text, const fs::path& file, const KindReaders& kinds);
 
 }  // namespace perfgate::config

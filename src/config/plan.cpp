@@ -4,49 +4,44 @@
 
 namespace perfgate::config {
 
-const PatternMetric* Benchmark::find_pattern(const std::string& metric) const {
-  const auto found = std::find_if(patterns.begin(), patterns.end(), [&](const PatternMetric& each) {
-    return each.metric.name == metric;
-  });
-  return found == patterns.end() ? nullptr : &*found;
-}
-
 const Benchmark* Plan::find(const std::string& name) const {
   const auto found = positions.find(name);
   return found == positions.end() ? nullptr : &benchmarks[found->second];
 }
 
+std::optional<Metric> Benchmark::printed_metric(const std::string& wanted) const {
+  for (Metric& metric : kind->printed_metrics()) {
+    if (metric.name == wanted) return std::move(metric);
+  }
+  return std::nullopt;
+}
+
 std::vector<Subject> Benchmark::subjects() const {
-  std::vector<Subject> known;
-  const auto add = [&](const Metric& metric, Origin origin) {
-    known.push_back({name, entry, metric, origin, "", table});
-  };
-  if (!size.empty()) {
-    add(make_metric("file_size", "B"), Origin::once);
-    return known;
+  std::vector<Subject> known = kind->subjects();
+  for (Subject& subject : known) {
+    subject.benchmark = name;
+    subject.group = lineage.entry;
+    subject.table = lineage.table;
   }
-  if (timed) {
-    // Going parallel costs CPU time, and wall_time is gated beside it.
-    Metric cpu_time = make_metric("cpu_time", "s");
-    cpu_time.usual.action = Action::warn;
-    for (const Metric& metric :
-         {make_metric("wall_time", "s"), cpu_time, make_metric("peak_rss", "B")})
-      add(metric, Origin::launches);
-  }
-  for (const auto& pattern : patterns) add(pattern.metric, Origin::launches);
-  if (counts_instructions) add(make_metric("instructions", "count"), Origin::once);
   return known;
 }
 
 Subject Benchmark::main_subject() const {
-  if (harness_case) return *harness_case;
   const auto known = subjects();
-  return known.empty() ? Subject{.benchmark = name, .metric = {.name = "all"}, .table = table}
-                       : known.front();
+  return known.empty()
+             ? Subject{.benchmark = name, .metric = {.name = "all"}, .table = lineage.table}
+             : known.front();
 }
 
-Subject Benchmark::geomean_subject(const Subject& part) const {
-  return {entry + "/geomean", entry, part.metric, part.origin, "", table, true};
+bool Benchmark::may_be_picked_by(const policy::Selection& selection) const {
+  const auto& globs = selection.globs;
+  if (globs.empty()) return true;
+  const Subject main = main_subject();
+  return selection.picks(main) ||
+         (lineage.is_in_corpus && selection.picks(lineage.mean_of(main))) ||
+         (is_open() && std::any_of(globs.begin(), globs.end(), [&](const std::string& glob) {
+            return may_name_a_member(glob, name);
+          }));
 }
 
 }  // namespace perfgate::config

@@ -13,7 +13,7 @@
 #include "util/text.hpp"
 #include "util/units.hpp"
 
-// Typed access to TOML, with errors that give the file and line. Private to this folder.
+// Typed access to TOML, with errors that give the file and line.
 namespace perfgate::config {
 
 inline constexpr std::size_t max_config_bytes = std::size_t{4} << 20;

@@ -146,6 +146,11 @@ std::vector<std::string> format_names() {
   return names;
 }
 
+Habits habits_of(std::string_view format) {
+  if (format == "tau") return {.folder_variable = "PROFILEDIR"};
+  return {.counts_instructions = format == "callgrind", .times_one_iteration = format == "swift"};
+}
+
 void check_format_name(const std::string& format) {
   const auto names = format_names();
   if (format == any_format || std::find(names.begin(), names.end(), format) != names.end()) return;

@@ -22,6 +22,14 @@ std::vector<std::string> format_names();
 // Throws Error, with the nearest name, unless there is such a format.
 void check_format_name(const std::string& format);
 
+// What a format asks of the launches that write it.
+struct Habits {
+  const char* folder_variable = nullptr;  // Tells the program of a folder for its output.
+  bool counts_instructions = false;
+  bool times_one_iteration = false;  // Of those that the command was told to make.
+};
+Habits habits_of(std::string_view format);
+
 // An empty `format` is any_format. The results name at least one benchmark that ran, failed or was
 // skipped. Throws Error with the document's name and the line.
 Results read(const std::string& format, const Document& document);

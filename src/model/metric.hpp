@@ -26,12 +26,19 @@ struct UsualRule {
   bool is_detail = false;  // A part of another figure. While it is ignored, it widens no interval.
 };
 
+// Who takes a metric's figures: the program, or the launcher from outside.
+enum class Gauge { reported, wall_time, cpu_time, peak_memory };
+constexpr auto spellings(Gauge /*tag*/) {
+  return spelled("reported", "wall_time", "cpu_time", "peak_memory");
+}
+
 struct Metric {
   std::string name;
   std::string unit;                 // A base unit, or the user's own word.
   std::optional<Direction> better;  // Empty where neither name nor unit tells.
   bool exact = false;               // Free of noise: one value a side is enough.
   UsualRule usual;
+  Gauge gauge = Gauge::reported;
 };
 
 // Fills in the direction and exactness that a name and a base unit imply.

@@ -1,13 +1,13 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "model/explanation.hpp"
-#include "model/remarks.hpp"
-#include "model/series.hpp"
+#include "model/measurements.hpp"
 
 // The finished comparison. Every output is a rendering of it.
 namespace perfgate {
@@ -60,25 +60,6 @@ struct Sensitivity {
   double detectable = 0;  // The smallest change that the time limit shows in 95% of gate runs.
   double threshold = 0;   // A round figure at or above that.
 };
-
-struct Machine {
-  std::string hostname;
-  std::string cpu;
-  std::string os;
-  std::string architecture;
-  std::uint64_t cores = 0;
-  std::uint64_t memory = 0;
-};
-
-// The batch job that measured a result.
-struct BatchJob {
-  std::string id;
-  std::string nodes;  // As Slurm lists them: "n[1-2]".
-  Machine machine;    // The first of them.
-};
-
-// The axes of a matrix, each with one of its values.
-using Parameters = std::vector<std::pair<std::string, std::string>>;
 
 struct Result {
   std::string benchmark;  // With its context, if another benchmark has the same name.
@@ -152,12 +133,6 @@ struct Bisection {
   std::vector<BisectStep> steps;
 };
 
-// Why the run as a whole could not give a verdict.
-struct Problem {
-  std::string cause;
-  std::string fix;
-};
-
 struct Report {
   Outcome verdict = Outcome::error;
   std::uint64_t seed = 0;
@@ -170,12 +145,28 @@ struct Report {
   bool identical = false;  // The trees are the same, so nothing was measured.
   std::vector<Result> results;
   Remarks remarks;
-  std::optional<Problem> problem;
+  std::optional<Problem> problem;          // Why the run as a whole could not give a verdict.
   std::optional<Explanation> explanation;  // From `perfgate explain`, which has no results.
   std::vector<ScalingCurve> scaling;
   std::optional<Source> anchor;
   std::optional<Bisection> bisection;
   std::string summary;  // From `bisect` and `record`: it ends the run in place of the usual words.
+
+  // Takes over what judging found, beside what it says already.
+  void add_findings(Report judged) {
+    verdict = judged.verdict;
+    results = std::move(judged.results);
+    scaling = std::move(judged.scaling);
+    problem = std::move(judged.problem);
+    remarks.add(judged.remarks);
+  }
+
+  // A regression that was found still wins.
+  void fail_with(Problem cause) {
+    verdict = std::max(verdict, Outcome::error);
+    problem = std::move(cause);
+    explanation.reset();
+  }
 };
 
 }  // namespace perfgate

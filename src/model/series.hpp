@@ -5,6 +5,7 @@
 #include <tuple>
 #include <vector>
 
+#include "model/fault.hpp"
 #include "model/metric.hpp"
 #include "model/side.hpp"
 #include "util/glob.hpp"
@@ -37,24 +38,15 @@ struct Reading {
   std::string note;
 };
 
-enum class FaultKind { build_failed, run_failed, timeout, unreadable, unmeasurable };
-constexpr auto spellings(FaultKind /*tag*/) {
-  return spelled("build_failed", "run_failed", "timeout", "unreadable", "unmeasurable");
-}
-
-// Why a side gave no values. The message's first line is the cause, its last the fix.
-struct Fault {
-  FaultKind kind = FaultKind::run_failed;
-  Side side = Side::head;
-  std::string message;
-};
-
 // Where values came from, which decides how they can be judged.
 enum class Origin {
   launches,  // Measured in pairs: values.base[i] and values.head[i] are neighbours in time.
   files,     // Read from results that already existed.
   once,      // Exact as a rule, so taken once or a few times, with no warm-up.
 };
+constexpr auto spellings(Origin /*tag*/) {
+  return spelled("launches", "files", "once");
+}
 
 // Names one metric of one benchmark, for rules to match.
 struct Subject {
@@ -64,7 +56,7 @@ struct Subject {
   Origin origin = Origin::launches;
   std::string context;
   std::string table;  // The name in the config, where that was expanded to several benchmarks.
-  bool is_geomean = false;
+  std::vector<std::string> mean_of;  // For a geometric mean, the benchmarks that go into it.
 
   [[nodiscard]] Identity identity() const { return {benchmark, context}; }
 
@@ -76,13 +68,38 @@ struct Subject {
   }
 };
 
+enum class StopReason {
+  given,     // The values were all that there is, and were not taken to reach a verdict.
+  settled,   // The verdict was clear at a planned look.
+  runs,      // The rule allows no more.
+  time,      // The rule's time limit.
+  budget,    // The suite's.
+  unneeded,  // Nothing could be compared, or its benchmark's stricter metrics were done.
+  failed,
+};
+constexpr auto spellings(StopReason /*tag*/) {
+  return spelled("given", "settled", "runs", "time", "budget", "unneeded", "failed");
+}
+
+// The look at which a series ended, and by which it is judged.
+struct Stop {
+  StopReason reason = StopReason::given;
+  std::size_t look = 0;   // After this many launches a side.
+  double share = 1;       // The series' part of the run's error allowance, 1 - confidence.
+  double look_share = 1;  // This look's part of that.
+};
+
 // The samples of both sides, in the order taken, warm-up included.
 struct Series {
   Subject subject;
-  Sides<std::vector<double>> values;
+  Sides<std::vector<double>> values;  // From each side running alone.
+  // Pairs from a sharper schedule. If there are any, the change comes from them.
   Sides<std::vector<double>> sharp;
   std::optional<Fault> fault;
-  bool skipped = false;  // A side has no values by the harness's own choice.
+  bool skipped = false;   // A side has no values by the harness's own choice.
+  bool is_picked = true;  // By --filter. The others are kept for their names.
+  bool is_new = false;    // Base's config lacks this metric.
+  Stop stop;
   std::string schedule;
   std::string schedule_reason;
   double seconds = 0;                // Spent measuring its benchmark.

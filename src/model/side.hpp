@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <span>
 
 #include "util/names.hpp"
 
@@ -12,6 +13,11 @@ constexpr auto spellings(Side /*tag*/) {
 }
 
 inline constexpr std::array both_sides{Side::base, Side::head};
+
+// Both, or head alone.
+constexpr std::span<const Side> sides_of(bool has_base) {
+  return std::span(both_sides).subspan(has_base ? 0 : 1);
+}
 
 constexpr Side other(Side side) {
   return side == Side::base ? Side::head : Side::base;

@@ -31,10 +31,6 @@ std::string cpu_fields(const std::set<std::string_view>& keys) {
 
 }  // namespace
 
-int present_core() {
-  return sched_getcpu();
-}
-
 std::vector<int> allowed_cores() {
   cpu_set_t allowed;
   CPU_ZERO(&allowed);

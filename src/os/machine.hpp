@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "model/report.hpp"
+#include "model/machine.hpp"
 
 namespace perfgate::os {
 
@@ -11,8 +11,6 @@ Machine this_machine();
 
 // The cores that this process may run on.
 std::vector<int> allowed_cores();
-// The one that this process is on; -1 if that is not known.
-int present_core();
 
 // Bytes that could be used without swapping, within the limit of a container.
 double available_memory();

@@ -25,6 +25,13 @@ double threshold_for_a_geomean(double for_a_file) {
   return std::max(std::min(for_a_file, 0.01), for_a_file / 5);
 }
 
+// Whether the glob names a geometric mean, and none of what goes into it.
+bool singles_out(const std::string& glob, const Subject& mean) {
+  return glob != mean.group && glob != mean.table &&
+         std::none_of(mean.mean_of.begin(), mean.mean_of.end(),
+                      [&](const std::string& part) { return name_matches(glob, part); });
+}
+
 Error matches_nothing(const Layer& layer, const std::vector<Subject>& subjects) {
   std::set<std::string> benchmarks;
   std::set<std::string> metrics;
@@ -69,14 +76,15 @@ Rule Policy::rule_for(const Subject& subject) const {
             .better = metric.better,
             .exact = metric.exact,
             .action = metric.usual.action};
-  bool threshold_is_for_files = subject.is_geomean;
+  const bool is_mean = !subject.mean_of.empty();
+  bool threshold_is_for_files = is_mean;
   for (const Layer& layer : layers) {
     if (!layer.matches(subject)) continue;
     const Action action = rule.action;
     for (const Setting& setting : layer.settings) {
       if (setting.suits(metric)) setting.apply(rule);
-      if (subject.is_geomean && setting.key == "threshold")
-        threshold_is_for_files = !layer.is_flag && layer.match.find("geomean") == std::string::npos;
+      if (is_mean && setting.key == "threshold")
+        threshold_is_for_files = !layer.is_flag && !singles_out(layer.match, subject);
     }
     // An action for all metrics is not meant for one that only restates another.
     if (metric.usual.action == Action::ignore && layer.metric == "*") rule.action = action;

@@ -34,9 +34,16 @@ struct Layer {
   [[nodiscard]] bool matches(const Subject& subject) const;
 };
 
+// Lets benchmarks regress, be new or removed, or fail on base.
+struct Acceptance {
+  std::string glob;
+  std::string source;  // Completes "Accepted by".
+};
+
 struct Policy {
   std::string name;
   std::vector<Layer> layers;  // Weakest first.
+  std::vector<Acceptance> accepted;
 
   // The method is never `auto`, and `runs` is set wherever the method needs a fixed count.
   [[nodiscard]] Rule rule_for(const Subject& subject) const;

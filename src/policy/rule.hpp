@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <optional>
+#include <string>
 
 #include "model/report.hpp"
 
@@ -17,10 +18,8 @@ constexpr auto spellings(IntervalKind /*tag*/) {
   return spelled("t", "normal");
 }
 
-enum class Schedule { automatic, interleaved, lockstep };
-constexpr auto spellings(Schedule /*tag*/) {
-  return spelled("auto", "interleaved", "lockstep");
-}
+// The schedule that leaves the choice to perfgate. The others are in schedule/pairs/schedule.cpp.
+inline constexpr std::string_view any_schedule = "auto";
 
 enum class Severity { warn, fail };
 constexpr auto spellings(Severity /*tag*/) {
@@ -45,7 +44,7 @@ struct Rule {
   std::size_t max_runs = 0;
   std::optional<std::size_t> runs;
   double time_limit = 0;
-  Schedule schedule{};
+  std::string schedule;
   std::optional<Direction> better;
   bool exact = false;
   Action action{};

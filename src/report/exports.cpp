@@ -5,8 +5,9 @@
 
 #include <algorithm>
 
-#include "model/json/parts.hpp"
+#include "util/json/write.hpp"
 #include "util/text.hpp"
+#include "util/units.hpp"
 
 namespace perfgate::report {
 namespace {
@@ -34,9 +35,9 @@ std::string pairs_text(const Labels& labels) {
 
 // Bencher's own name where it has one, and the factor to that measure's unit.
 std::pair<std::string, double> bencher_measure(const Result& result) {
-  if (result.unit == "s" && (result.metric == "time" || result.metric == "wall_time"))
-    return {"latency", 1e9};
-  return {replace_all(result.metric, "_", "-"), result.unit == "s" ? 1e9 : 1};
+  const bool is_time = dimension_of(result.unit) == Dimension::time;
+  if (is_time && (result.metric == "time" || result.metric == "wall_time")) return {"latency", 1e9};
+  return {replace_all(result.metric, "_", "-"), is_time ? 1e9 : 1};
 }
 
 }  // namespace
@@ -82,15 +83,15 @@ std::string to_benchview(const std::vector<Result>& results) {
 }
 
 std::string to_bencher(const std::vector<Result>& results) {
-  Json::Value json(Json::objectValue);
+  JsonValue json = JsonValue::Object();
   for (const Result& result : results) {
     const auto [name, factor] = bencher_measure(result);
-    Json::Value& measure = json[result.benchmark][name];
+    JsonValue& measure = json[result.benchmark][name];
     measure["value"] = result.sides.head.median * factor;
     measure["lower_value"] = result.sides.head.min * factor;
     measure["upper_value"] = result.sides.head.max * factor;
   }
-  return json_text(json);
+  return json.for_people();
 }
 
 }  // namespace perfgate::report

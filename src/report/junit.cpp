@@ -59,7 +59,7 @@ void add_result(pugi::xml_node suite, const Result& result, double seconds) {
       add_case(suite, "perfgate." + result.benchmark, result.metric, seconds);
   const std::string verdict = name_of(result.verdict);
   const std::string message = fmt::format("{} {}: {}", result.benchmark, verdict, finding(result));
-  std::vector<std::string> lines{result.fault ? result.fault->message : message};
+  std::vector<std::string> lines{result.fault ? result.fault->problem.text() : message};
   lines.insert(lines.end(), result.notes.begin(), result.notes.end());
   if (result.explanation) lines.push_back("\n" + to_text(*result.explanation, top_causes));
   const std::string text = join(lines, "\n");
@@ -79,8 +79,8 @@ void add_the_run_itself(pugi::xml_node suite, const Report& report) {
   if (!report.problem && !report.results.empty()) return;
   const pugi::xml_node test = add_case(suite, "perfgate.perfgate", "run", 0);
   if (!report.problem) return;
-  const auto& [cause, fix] = *report.problem;
-  add_detail(test, "error", "gate_failed", cause, cause + "\nfix: " + fix);
+  const Problem& problem = *report.problem;
+  add_detail(test, "error", "gate_failed", problem.cause + problem.detail, problem.text());
 }
 
 void add_properties(pugi::xml_node suite, const Report& report) {

@@ -16,7 +16,7 @@ std::string planned_runs(const policy::Rule& rule) {
 }
 
 // The keys that most rules leave alone.
-std::string particulars(const gate::Preview::Item& item) {
+std::string particulars(const Listing::Item& item) {
   const policy::Rule& rule = item.rule;
   std::vector<std::string> parts;
   const auto amount = [&](std::string_view key, std::optional<double> value) {
@@ -29,7 +29,7 @@ std::string particulars(const gate::Preview::Item& item) {
   if (rule.method == policy::Method::threshold) parts.push_back(name_of(rule.statistic));
   if (rule.method == policy::Method::ci_overlap)
     parts.push_back(name_of(rule.interval) + " interval");
-  if (rule.schedule != policy::Schedule::automatic) parts.push_back(name_of(rule.schedule));
+  if (rule.schedule != policy::any_schedule) parts.push_back(rule.schedule);
   if (rule.on_inconclusive == policy::Severity::fail) parts.emplace_back("inconclusive fails");
   if (!rule.better && !item.subject.metric.unit.empty()) {
     parts.emplace_back("not gated until 'better' is set");
@@ -37,7 +37,7 @@ std::string particulars(const gate::Preview::Item& item) {
   return join(parts, ", ");
 }
 
-Cells row_for(const gate::Preview::Item& item) {
+Cells row_for(const Listing::Item& item) {
   const policy::Rule& rule = item.rule;
   const bool once = item.subject.origin == Origin::once;
   const bool certain = once || rule.method == policy::Method::threshold;
@@ -55,28 +55,28 @@ Cells row_for(const gate::Preview::Item& item) {
 
 }  // namespace
 
-std::string to_terminal(const gate::Preview& preview) {
+std::string to_terminal(const Listing& listing) {
   std::vector<Cells> context;
-  if (preview.sources) {
+  if (listing.sources) {
     for (const Side side : both_sides) {
-      context.push_back({name_of(side), describe((*preview.sources)[side])});
+      context.push_back({name_of(side), describe((*listing.sources)[side])});
     }
-    context.push_back({"why", printable_line(preview.choice)});
-    if (!preview.build.empty()) context.push_back({"build", printable_line(preview.build)});
-    for (const auto& item : preview.items) {
+    context.push_back({"why", printable_line(listing.choice)});
+    if (!listing.build.empty()) context.push_back({"build", printable_line(listing.build)});
+    for (const auto& item : listing.items) {
       const Cells run{"run", printable_line(item.command)};
       if (context.back() != run) context.push_back(run);
     }
   }
-  context.push_back({"policy", printable_line(preview.policy)});
+  context.push_back({"policy", printable_line(listing.policy)});
 
-  for (const auto& remark : preview.remarks) context.push_back({"note", printable_line(remark)});
+  for (const auto& remark : listing.remarks) context.push_back({"note", printable_line(remark)});
 
   std::vector<Cells> rows{{"benchmark", "metric", "better", "method", "threshold", "confidence",
                            "runs", "drop_first", "action"}};
-  for (const auto& item : preview.items) rows.push_back(row_for(item));
+  for (const auto& item : listing.items) rows.push_back(row_for(item));
   std::string scripts;
-  for (const auto& [name, script] : preview.batch_scripts)
+  for (const auto& [name, script] : listing.batch_scripts)
     scripts +=
         fmt::format("\n# The batch script of {}:\n{}", printable_line(name), printable(script));
   return join(align_columns(context, "<<"), "\n") + "\n\n" +

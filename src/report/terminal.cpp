@@ -150,17 +150,14 @@ std::string to_terminal(const Report& report, bool colour, bool verbose) {
 }
 
 std::string error_details(const Report& report) {
-  std::set<std::string_view> seen;
+  std::set<std::string> seen;
   std::string text;
   for (const Result& result : report.results) {
-    if (!result.fault || !seen.insert(result.fault->message).second) continue;
+    if (!result.fault || !seen.insert(result.fault->problem.text()).second) continue;
     text += fmt::format("{}: {}\n", result.outcome == Outcome::pass ? "warning" : "error",
-                        printable(result.fault->message));
+                        printable(result.fault->problem.text()));
   }
-  if (report.problem) {
-    text += fmt::format("error: {}\nfix: {}\n", printable(report.problem->cause),
-                        printable(report.problem->fix));
-  }
+  if (report.problem) text += "error: " + printable(report.problem->text()) + "\n";
   return text;
 }
 

@@ -49,16 +49,16 @@ std::string to_annotations(const Report& report) {
   std::vector<Annotation> warnings;
   std::vector<Annotation> notices;
   if (const auto& problem = report.problem) {
-    errors.push_back({"perfgate could not do its job", problem->cause + "\nfix: " + problem->fix});
+    errors.push_back({"perfgate could not do its job", problem->text()});
   }
   for (const auto& warning : report.remarks.warnings) warnings.push_back({"perfgate", warning});
-  std::set<std::string_view> faults;
+  std::set<std::string> faults;
   for (const Result* result : worst_first(report)) {
-    if (result->fault && !faults.insert(result->fault->message).second) continue;
+    if (result->fault && !faults.insert(result->fault->problem.text()).second) continue;
     const std::string name = printable_line(result->benchmark);
     const Annotation annotation{
         fmt::format("{}: {}", name, name_of(result->verdict)),
-        result->fault ? result->fault->message : name + ": " + finding(*result)};
+        result->fault ? result->fault->problem.text() : name + ": " + finding(*result)};
     const Verdict verdict = result->verdict;
     if (result->outcome != Outcome::pass) {
       errors.push_back(annotation);

@@ -3,6 +3,7 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "util/text.hpp"
 
@@ -74,6 +75,11 @@ std::string quoted_after(std::string_view script, std::string value) {
 }
 
 }  // namespace
+
+std::string variable(const char* name) {
+  const char* const value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
 
 std::string open_quote(std::string_view script) {
   return quoting_after(script).open;

@@ -10,6 +10,9 @@ namespace perfgate {
 
 using Environment = std::map<std::string, std::string>;
 
+// Of perfgate's own environment. Empty if it is not set.
+std::string variable(const char* name);
+
 // A user's command: one string for `sh -c`, or the words of a direct call. No words is none.
 struct Command {
   // In `words`, a { that opens no placeholder. No command can hold this character otherwise.

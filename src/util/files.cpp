@@ -151,8 +151,19 @@ void remove_tree(const fs::path& path) {
   fs::remove_all(path);
 }
 
-bool is_shared_library(const fs::path& path) {
-  return path.extension() == ".so" || path.filename().string().find(".so.") != std::string::npos;
+Library library_kind(const fs::path& path) {
+  if (path.extension() == ".so" || path.filename().string().find(".so.") != std::string::npos)
+    return Library::shared;
+  return path.extension() == ".a" || path.extension() == ".rlib" ? Library::archive : Library::none;
+}
+
+bool same_file(const fs::path& one, const fs::path& two) {
+  if (one.empty() || two.empty()) return false;
+  std::error_code error;
+  const auto resolved = [&](const fs::path& path) {
+    return fs::weakly_canonical(fs::absolute(path, error), error);
+  };
+  return resolved(one) == resolved(two) && !error && !fs::is_other(one, error);
 }
 
 std::optional<fs::path> path_within(const fs::path& path, const fs::path& folder) {

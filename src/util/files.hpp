@@ -66,8 +66,13 @@ std::vector<fs::path> visible_items(const fs::path& folder);
 // Also removes what a build made read-only. Never follows links.
 void remove_tree(const fs::path& path);
 
-// By its name: libz.so, or libz.so.1.
-bool is_shared_library(const fs::path& path);
+enum class Library { none, shared, archive };
+
+// By its name, such as libz.so.1 or libz.a.
+Library library_kind(const fs::path& path);
+
+// Whether writing the one would change the other. Devices and pipes never do.
+bool same_file(const fs::path& one, const fs::path& two);
 
 // `path` relative to `folder` if it is that folder or lies in it, by spelling alone.
 std::optional<fs::path> path_within(const fs::path& path, const fs::path& folder);

@@ -16,6 +16,10 @@ class Progress {
   virtual void detail(const std::string& /*line*/) {}
   // The present activity. Called often; each call replaces the last.
   virtual void status(const std::string& /*activity*/, std::optional<double> /*seconds_left*/) {}
+  // That activity is still going on.
+  virtual void tick() {}
+  // If not, a status need not be worked out.
+  [[nodiscard]] virtual bool shows_status() const { return false; }
 };
 
 }  // namespace perfgate

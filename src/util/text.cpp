@@ -117,6 +117,11 @@ std::optional<double> parse_number(std::string_view text) {
   return value;
 }
 
+bool is_plain_ascii(std::string_view text) {
+  return std::all_of(text.begin(), text.end(),
+                     [](char letter) { return letter >= ' ' && letter <= '~'; });
+}
+
 std::string without_colour(std::string_view text) {
   static const RE2 escape_sequence(R"(\x1b\[[0-9;?]*[A-Za-z])", RE2::Latin1);
   std::string plain(text);
@@ -126,9 +131,7 @@ std::string without_colour(std::string_view text) {
 
 std::string printable(std::string_view text) {
   static const RE2 control(R"([\x00-\x08\x0b-\x1f\x7f-\x9f\x{fffe}\x{ffff}])");
-  if (std::all_of(text.begin(), text.end(),
-                  [](char letter) { return letter >= ' ' && letter <= '~'; }))
-    return std::string(text);
+  if (is_plain_ascii(text)) return std::string(text);
   std::string clean = boost::locale::conv::utf_to_utf<char>(without_colour(text));
   RE2::GlobalReplace(&clean, control, "");
   return clean;

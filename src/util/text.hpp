@@ -30,6 +30,9 @@ std::string utc_time(std::int64_t seconds_since_1970);
 // A finite decimal number that fills the whole text, whatever the locale.
 std::optional<double> parse_number(std::string_view text);
 
+// With no control characters.
+bool is_plain_ascii(std::string_view text);
+
 std::string without_colour(std::string_view text);
 
 // Valid UTF-8 with no colour codes and no control characters but newline and tab: safe in a

@@ -76,6 +76,12 @@ Multiple multiple_for(std::string_view unit, double size) {
 
 }  // namespace
 
+Dimension dimension_of(std::string_view base_unit) {
+  if (base_unit == "s") return Dimension::time;
+  if (base_unit == "B") return Dimension::size;
+  return base_unit.ends_with("/s") ? Dimension::rate : Dimension::other;
+}
+
 Quantity parse_unit(std::string_view name) {
   name = trim(name);
   if (name.empty() || lower_case(name) == "count") return {1, "count"};
@@ -157,6 +163,10 @@ std::string format_change(double fraction) {
   if (std::abs(fraction) >= 1e4) return fmt::format("{:+.0e}%", fraction * 100);
   if (std::abs(fraction) < 0.0005) return "0.0%";
   return fmt::format("{:+.{}f}%", fraction * 100, std::abs(fraction) >= 10 ? 0 : 1);
+}
+
+std::string format_interval(double low, double high) {
+  return fmt::format("[{}, {}]", format_change(low), format_change(high));
 }
 
 std::string format_percentage(double fraction) {

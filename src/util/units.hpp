@@ -13,6 +13,10 @@ struct Quantity {
   std::string unit;
 };
 
+enum class Dimension { time, size, rate, other };
+
+Dimension dimension_of(std::string_view base_unit);
+
 // One of the named unit: "ms" is {0.001, "s"}. No unit at all is a count.
 Quantity parse_unit(std::string_view name);
 
@@ -34,6 +38,9 @@ std::string format_duration(double seconds);
 
 // 0.121 is "+12.1%".
 std::string format_change(double fraction);
+// "[+10.3%, +13.8%]".
+std::string format_interval(double low, double high);
+
 // 0.05 is "5%".
 std::string format_percentage(double fraction);
 

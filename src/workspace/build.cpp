@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <fstream>
 
-#include "os/process/run.hpp"
-#include "util/stopwatch.hpp"
 #include "util/text.hpp"
 #include "util/units.hpp"
 
@@ -28,7 +26,7 @@ std::string fix_for(const os::Finished& finished, Side side) {
 }  // namespace
 
 BuildResult run_build(const config::Build& build, const BuildJob& job, Isolation& isolation,
-                      Progress& progress) {
+                      os::Host& host, Progress& progress) {
   const std::string side =
       name_of(job.side) + (build.variant.empty() ? "" : " (" + build.variant + ")");
   const Command command = isolation.redirect(build.command);
@@ -37,7 +35,7 @@ BuildResult run_build(const config::Build& build, const BuildJob& job, Isolation
   log << "$ " << command.text() << '\n' << std::flush;
 
   BuildResult result{.period = {.start = file_system_time(job.log.parent_path())}};
-  const Stopwatch watch;
+  const os::Timer watch(host);
   std::size_t bytes = 0;
   const auto keep = [&](os::Stream /*stream*/, std::string_view chunk) {
     if (bytes < max_log_bytes) log << chunk << std::flush;
@@ -48,12 +46,12 @@ BuildResult run_build(const config::Build& build, const BuildJob& job, Isolation
     if (job.expected_seconds > watch.seconds()) left = *job.expected_seconds - watch.seconds();
     progress.status(fmt::format("{}: building for {:.0f} s", side, watch.seconds()), left);
   };
-  const os::Finished finished = os::run({.arguments = command.arguments(),
-                                         .directory = isolation.redirect(fs::path()),
-                                         .environment = isolation.environment(),
-                                         .timeout = build.timeout,
-                                         .on_output = keep,
-                                         .on_tick = tick});
+  const os::Finished finished = host.run({.arguments = command.arguments(),
+                                          .directory = isolation.redirect(fs::path()),
+                                          .environment = isolation.environment(),
+                                          .timeout = build.timeout,
+                                          .on_output = keep,
+                                          .on_tick = tick});
   if (bytes > max_log_bytes) log << "\n[cut here; it ends:]\n" << finished.tail;
   log << "\n[the build " << finished.failure.value_or("succeeded") << "]\n" << std::flush;
   result.period.end = file_system_time(job.log.parent_path());
@@ -65,9 +63,10 @@ BuildResult run_build(const config::Build& build, const BuildJob& job, Isolation
   }
   result.cut_short = !finished.exited;
   result.fault = Fault{
-      FaultKind::build_failed, job.side,
-      fmt::format("the build of {} {}{}\n  whole log: {}\nfix: {}", side, *finished.failure,
-                  finished.last_lines(lines_shown), job.log.string(), fix_for(finished, job.side))};
+      FaultKind::build_failed,
+      job.side,
+      {fmt::format("the build of {} {}", side, *finished.failure), fix_for(finished, job.side),
+       finished.last_lines(lines_shown) + "\n  whole log: " + job.log.string()}};
   return result;
 }
 

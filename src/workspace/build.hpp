@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "config/plan.hpp"
+#include "os/host.hpp"
 #include "util/progress.hpp"
 #include "workspace/isolation.hpp"
 #include "workspace/stamp.hpp"
@@ -24,6 +25,6 @@ struct BuildResult {
 
 // Runs the build command in one side's tree, and keeps its output in the job's log.
 BuildResult run_build(const config::Build& build, const BuildJob& job, Isolation& isolation,
-                      Progress& progress);
+                      os::Host& host, Progress& progress);
 
 }  // namespace perfgate::workspace

@@ -5,11 +5,11 @@
 #include <sys/stat.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <fstream>
 #include <thread>
 
 #include "os/signals.hpp"
+#include "util/command.hpp"
 #include "util/error.hpp"
 #include "util/text.hpp"
 
@@ -84,12 +84,8 @@ Cache::Cache(const fs::path& folder, std::uint64_t max_bytes, const fs::path& ch
 }
 
 fs::path Cache::usual_folder() {
-  const auto variable = [](const char* name) {
-    const char* const value = std::getenv(name);
-    return fs::path(value == nullptr ? "" : value);
-  };
-  if (variable("XDG_CACHE_HOME").is_absolute()) return variable("XDG_CACHE_HOME") / "perfgate";
-  if (variable("HOME").is_absolute()) return variable("HOME") / ".cache" / "perfgate";
+  if (const fs::path top = variable("XDG_CACHE_HOME"); top.is_absolute()) return top / "perfgate";
+  if (const fs::path home = variable("HOME"); home.is_absolute()) return home / ".cache/perfgate";
   throw Error("HOME is not set, so there is no usual place for the cache", choose_a_folder);
 }
 

@@ -35,8 +35,8 @@ void remove_files_no_longer_in(const git::Snapshot& files, const Stamp& stamp,
 }  // namespace
 
 Lease::Lease(const Cache& cache, const Project& project, const Sides<Contents>& contents,
-             Progress& progress)
-    : cache_(cache), project_(project), progress_(progress) {
+             os::Host& host, Progress& progress)
+    : cache_(cache), project_(project), host_(host), progress_(progress) {
   // Builds bake their own path into programs, so an entry is good only where it was made.
   std::string recipe =
       fmt::format("{}\n{}\n{}", cache_format, cache.builds().string(), project.build.variant);
@@ -50,17 +50,15 @@ Lease::Lease(const Cache& cache, const Project& project, const Sides<Contents>& 
   acquire_entries(keys, recipe);
 
   // Export both before the first build, while the working tree is still as it was read.
-  Sides<bool> built;
-  for (const Side side : both_sides) {
+  Sides<bool> built{true, true};
+  for (const Side side : sides_of(project.has_base)) {
     const fs::path tree = entry(side).tree();
     trees_[side].site = {project.checkout, entry(side).root(), tree,
                          project.folder.empty() ? tree : tree / project.folder, entry(side).tmp()};
     progress.detail(fmt::format("{} is in {}", name_of(side), tree.string()));
-    built[side] = (side == Side::base && project.head_only) ||
-                  reuse_or_export(side, keys[side], contents[side]);
+    built[side] = reuse_or_export(side, keys[side], contents[side]);
   }
-  if (project.head_only)
-    trees_.base.fault = {FaultKind::build_failed, Side::base, "there is no base"};
+
   for (const Side side : {Side::head, Side::base}) {
     if (!built[side] && !trees_.head.fault) build_side(side, keys[side], contents[side].files);
   }
@@ -74,6 +72,10 @@ void Lease::acquire_entries(const Sides<std::string>& keys, const std::string& r
   if (project_.build.incremental) {
     const std::string hash = git::hash_text("incremental" + recipe + project_.checkout.string());
     names = {Cache::entry_name(hash, 0), Cache::entry_name(hash, 1)};
+  } else if (!project_.has_base) {
+    entries_.push_back(cache_.acquire(names.head, progress_));
+    entry_of_.head = 0;
+    return;
   }
   entries_.push_back(cache_.acquire(std::min(names.base, names.head), progress_));
   entries_.push_back(cache_.acquire(std::max(names.base, names.head), progress_));
@@ -136,7 +138,7 @@ void Lease::build_side(Side side, const std::string& key, const git::Snapshot& f
                         project_.build.env);
     const os::OpenWatch watch(metadata_[side].heads);
     result = run_build(project_.build, {side, entry(side).log(), last_build_seconds_}, isolation,
-                       progress_);
+                       host_, progress_);
     asked_git = watch.may_have_been_opened();
     last_build_seconds_ = result.seconds;
     for (const auto& note : isolation.notes()) add_once(notes_, "In the build, " + note);
@@ -163,7 +165,7 @@ void Lease::adopt(Side side, const Stamp& stamp) {
 }
 
 Workspace Lease::workspace() const {
-  Workspace built{trees_, project_.build, project_.environment, cache_.builds()};
+  Workspace built{project_.has_base, trees_, project_.build, project_.environment, cache_.builds()};
   for (const fs::path& root : cache_.entry_roots()) {
     if (const auto stamp = Stamp::load_heading(Entry::stamp_of(root)))
       built.builds.push_back(stamp->built);

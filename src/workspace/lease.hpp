@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "git/export/metadata.hpp"
+#include "os/host.hpp"
 #include "util/progress.hpp"
 #include "workspace/cache.hpp"
 #include "workspace/workspace.hpp"
@@ -17,7 +18,7 @@ struct Project {
   config::Build build;
   Environment environment;  // What commands inherit.
   bool resumes = false;     // A killed gate's jobs may be running in the trees: leave those be.
-  bool head_only = false;   // Base is then left unbuilt, with a fault.
+  bool has_base = true;     // If not, head is built alone.
 };
 
 // What goes into one side's tree.
@@ -26,11 +27,11 @@ struct Contents {
   std::vector<git::Store> stores;  // The side's own, whatever an overlay did to the files.
 };
 
-// Exports and builds both sides. No other gate can touch them for as long as this lives.
+// Exports and builds the sides. No other gate can touch them for as long as this lives.
 class Lease {
  public:
   // A failed build is a fault of its tree, not an exception. Base is not built if head fails.
-  Lease(const Cache& cache, const Project& project, const Sides<Contents>& contents,
+  Lease(const Cache& cache, const Project& project, const Sides<Contents>& contents, os::Host& host,
         Progress& progress);
 
   [[nodiscard]] Workspace workspace() const;
@@ -49,6 +50,7 @@ class Lease {
 
   const Cache& cache_;
   const Project& project_;
+  os::Host& host_;
   Progress& progress_;
   std::vector<Entry> entries_;
   Sides<std::size_t> entry_of_{0, 1};

@@ -9,6 +9,7 @@
 #include <set>
 
 #include "git/snapshot.hpp"
+#include "os/files.hpp"
 #include "os/machine.hpp"
 #include "os/process/run.hpp"
 #include "util/error.hpp"
@@ -40,7 +41,7 @@ std::string describe(const Environment& environment) {
 
 // Empty unless `path` leads to a program, other than perfgate itself.
 std::string describe_program(const fs::path& path) {
-  static const fs::path self = fs::read_symlink("/proc/self/exe");
+  static const fs::path self = os::this_program_path();
   struct stat status {};
   if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode) ||
       (status.st_mode & S_IXUSR) == 0 || path.filename() == self.filename()) {

@@ -18,14 +18,16 @@ struct BuiltTree {
   std::string key;                              // As in its stamp.
 };
 
-// Both sides as they were built, and all else that measuring has to know of them.
+// The sides as they were built, and all else that measuring has to know of them.
 struct Workspace {
+  bool has_base = true;  // If not, base's tree is empty and means nothing.
   Sides<BuiltTree> trees;
   config::Build build;
   Environment environment;  // What commands inherit.
   fs::path cache_folder;
   std::vector<Period> builds;  // Of all that the cache holds.
 
+  [[nodiscard]] std::span<const Side> sides() const { return sides_of(has_base); }
   [[nodiscard]] const BuiltTree& tree(Side side) const { return trees[side]; }
   [[nodiscard]] Isolation isolation(Side side, const Environment& configured) const;
 

@@ -72,6 +72,17 @@ TEST_CASE("unchanged code fails at most 1% of runs on recorded noise", "[calibra
   check_false_alarms("all", noises, 500, 200);
 }
 
+TEST_CASE("the default schedule keeps both promises where lockstep engages", "[calibration]") {
+  for (const Noise& noise : made_up_noise(0.05)) {
+    Experiment experiment{.policy = "threshold = '1%'", .launch_seconds = 0.1};
+    const Rates unchanged = simulate({noise}, experiment);
+    CHECK(shown(unchanged.in_lockstep, noise.name, experiment) >= 0.9);
+    CHECK(shown(unchanged.failed, noise.name, experiment) <= 0.01);
+    experiment.change = 0.02;
+    CHECK(shown(simulate({noise}, experiment).ok, noise.name, experiment) <= 0.01);
+  }
+}
+
 TEST_CASE("twice the threshold is ok in at most 1% of runs", "[calibration]") {
   for (const Noise& noise : made_up_noise(0.1)) check_misses(noise);
 }

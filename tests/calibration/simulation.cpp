@@ -5,16 +5,21 @@
 #include <map>
 #include <numbers>
 
-#include "measure/order.hpp"
-#include "measure/stopping.hpp"
-#include "policy/suite.hpp"
+#include <fmt/format.h>
+
+#include "policy/verdict/judge.hpp"
+#include "schedule/suite.hpp"
+#include "stats/descriptive.hpp"
 #include "support/helpers.hpp"
+#include "support/scripted_host.hpp"
 #include "util/text.hpp"
+#include "workload/program/program.hpp"
 
 namespace perfgate::testing {
 namespace {
 
-constexpr double seconds_per_pair = 2;
+// Lockstep leaves about this much of the noise; see docs/lockstep.md.
+constexpr double left_in_lockstep = 0.2;
 
 // `draw` has mean 0 and variance 1.
 Noise independent(std::string name, double deviation, double (*draw)(Random&)) {
@@ -40,28 +45,68 @@ Noise drifting(double deviation) {
 }
 
 Noise replaying(std::string name, std::vector<double> times) {
-  return {std::move(name), [times = std::move(times)](Random& random) -> Clock {
-            return [&times, next = 2 * (random.bits() % (times.size() / 2))]() mutable {
-              return times[next++ % times.size()];
+  const double usual = stats::median(times);
+  return {std::move(name), [usual, times = std::move(times)](Random& random) -> Clock {
+            return [&times, usual, next = 2 * (random.bits() % (times.size() / 2))]() mutable {
+              return times[next++ % times.size()] / usual;
             };
           }};
 }
 
-Series measure_one(const Noise& noise, double change, const policy::Rule& rule, std::size_t family,
-                   Random& random) {
-  Series series{.subject = {"b", "", make_metric("time", "s")}};
-  const std::vector<measure::RuledSeries> ruled{{&series, &rule}};
-  measure::PairOrder order(random.bits(), "");
-  const Clock clock = noise.start(random);
-  measure::Spent spent;
-  do {
-    for (const Side side : order.next(rule.drop_first)) {
-      series.values[side].push_back(clock() * (side == Side::head ? 1 + change : 1));
-    }
-    spent = {spent.pairs + 1, spent.seconds + seconds_per_pair};
-  } while (measure::wants_of(ruled, spent, family).anything());
-  return series;
+std::vector<Noise> solo_noise(double deviation) {
+  return {independent("normal", deviation, [](Random& r) { return r.normal(); }),
+          independent("skewed", deviation, [](Random& r) { return -std::log(r.uniform()) - 1; }),
+          independent("heavy-tailed", deviation, student_t3), drifting(deviation),
+          independent("two-speed", deviation,
+                      [](Random& r) { return (r.uniform() < 0.5 ? -1 : 1) + 0.05 * r.normal(); })};
 }
+
+// One metric, with none of a real program's folders and patterns: there are millions of launches.
+class MadeUpWorkload final : public workload::Workload {
+ public:
+  MadeUpWorkload(std::size_t number, const Experiment& experiment, const Noise& noise,
+                 Random& random, os::Host& host)
+      : Workload({.reports_figures = !experiment.launch_seconds}, host),
+        experiment_(experiment),
+        change_(number == 0 ? experiment.change : 0),
+        alone_(noise.start(random)),
+        together_(noise.start_in_lockstep(random)),
+        number_(std::to_string(number)) {
+    outline_.subjects = {{number_, "", workload::timed_metrics().front()}};
+    outline_.heading = {.name = number_, .main = outline_.subjects.front()};
+  }
+
+  os::Launch launch(Side side) override {
+    return {.arguments = {number_, name_of(side)}, .input = {}, .timeout = 1e300};
+  }
+
+  workload::Run read(Side /*side*/, os::Finished finished) override {
+    const double figure = parse_number(finished.tail).value_or(finished.usage.wall_seconds);
+    return {.figures = {{{{number_}, outline_.heading.main.metric, {figure}}}},
+            .usage = finished.usage};
+  }
+
+  // In lockstep the second launch meets the machine that the first did.
+  Behaviour behave(Side side, bool is_beside_another) {
+    double time = partner_ ? *std::exchange(partner_, std::nullopt) : alone_();
+    if (is_beside_another && (is_first_of_two_ = !is_first_of_two_)) {
+      const double own = together_();
+      partner_ = time * together_() / own;
+    }
+    if (side == Side::head) time *= 1 + change_;
+    if (const auto seconds = experiment_.launch_seconds) return {*seconds * time};
+    return {.cpu_seconds = 1, .prints = fmt::format("{}", time)};
+  }
+
+ private:
+  const Experiment& experiment_;
+  double change_;
+  Clock alone_;
+  Clock together_;
+  std::string number_;
+  std::optional<double> partner_;
+  bool is_first_of_two_ = false;
+};
 
 }  // namespace
 
@@ -75,11 +120,10 @@ double Random::normal() {
 }
 
 std::vector<Noise> made_up_noise(double deviation) {
-  return {independent("normal", deviation, [](Random& r) { return r.normal(); }),
-          independent("skewed", deviation, [](Random& r) { return -std::log(r.uniform()) - 1; }),
-          independent("heavy-tailed", deviation, student_t3), drifting(deviation),
-          independent("two-speed", deviation,
-                      [](Random& r) { return (r.uniform() < 0.5 ? -1 : 1) + 0.05 * r.normal(); })};
+  std::vector<Noise> all = solo_noise(deviation);
+  const std::vector<Noise> sharper = solo_noise(left_in_lockstep * deviation);
+  for (std::size_t i = 0; i < all.size(); ++i) all[i].start_in_lockstep = sharper[i].start;
+  return all;
 }
 
 std::vector<Noise> recorded_noise(const fs::path& folder) {
@@ -95,30 +139,43 @@ std::vector<Noise> recorded_noise(const fs::path& folder) {
   }
   std::vector<Noise> noises;
   noises.reserve(recordings.size());
-  for (auto& [name, times] : recordings) noises.push_back(replaying(name, std::move(times)));
+  for (const auto& [name, times] : recordings) {
+    const std::string sharp = name.substr(0, name.rfind(' ')) + " lockstep";
+    noises.emplace_back(replaying(name, times)).start_in_lockstep =
+        replaying(sharp, recordings.at(sharp)).start;
+  }
   return noises;
 }
 
 Rates simulate(const std::vector<Noise>& noises, const Experiment& experiment) {
   const policy::Policy policy = policy_with(experiment.policy);
-  const policy::Rule rule = policy.rule_for({"b", "", make_metric("time", "s")});
   Random random(1);
-  Rates counts;
+  Progress silent;
+  Rates rates;
   for (std::size_t run = 0; run < experiment.runs; ++run) {
-    std::vector<Series> suite;
+    std::vector<MadeUpWorkload*> workloads;
+    ScriptedHost host([&](const os::Launch& launch, bool is_beside_another) {
+      const Side side = launch.arguments[1] == "head" ? Side::head : Side::base;
+      return workloads[std::stoul(launch.arguments[0])]->behave(side, is_beside_another);
+    });
+    std::vector<workload::Item> items;
     for (std::size_t i = 0; i < experiment.metrics; ++i) {
-      suite.push_back(measure_one(noises[(run + i) % noises.size()], i == 0 ? experiment.change : 0,
-                                  rule, experiment.metrics, random));
+      auto workload = std::make_unique<MadeUpWorkload>(
+          i, experiment, noises[(run + i) % noises.size()], random, host);
+      workloads.push_back(workload.get());
+      items.push_back({workload->outline().heading, std::move(workload)});
     }
-    Report report;
-    policy::judge_suite(suite, policy, {}, report);
-    const Verdict first = report.results.front().verdict;
-    counts.failed += report.verdict != Outcome::pass ? 1 : 0;
-    counts.regressed += first == Verdict::regressed ? 1 : 0;
-    counts.ok += first == Verdict::ok || first == Verdict::improved ? 1 : 0;
+    const Report report = policy::judge(
+        schedule::measure(items, true, policy, {.seed = random.bits()}, host, silent), policy);
+    const Result& first = report.results.front();
+    rates.failed += report.verdict != Outcome::pass ? 1 : 0;
+    rates.regressed += first.verdict == Verdict::regressed ? 1 : 0;
+    rates.ok += first.verdict == Verdict::ok || first.verdict == Verdict::improved ? 1 : 0;
+    rates.in_lockstep += first.sides.head.sharp.empty() ? 0 : 1;
   }
-  const auto runs = static_cast<double>(experiment.runs);
-  return {counts.failed / runs, counts.regressed / runs, counts.ok / runs};
+  for (double* const rate : {&rates.failed, &rates.regressed, &rates.ok, &rates.in_lockstep})
+    *rate /= static_cast<double>(experiment.runs);
+  return rates;
 }
 
 }  // namespace perfgate::testing

@@ -2,14 +2,14 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <random>
 #include <string>
 #include <vector>
 
-#include "model/report.hpp"
 #include "util/files.hpp"
 
-// Whole gate runs on made-up timings, through the real order, stopping rule and verdicts.
+// Whole gate runs on made-up timings, through the real scheduler and judge on a scripted host.
 namespace perfgate::testing {
 
 // The standard's distributions differ between libraries; these give the same numbers everywhere.
@@ -30,6 +30,7 @@ using Clock = std::function<double()>;
 struct Noise {
   std::string name;
   std::function<Clock(Random&)> start;
+  std::function<Clock(Random&)> start_in_lockstep;  // What is left when both meet one machine.
 };
 
 // Normal, skewed, heavy-tailed, drifting and two-speed noise of this standard deviation.
@@ -44,6 +45,9 @@ struct Experiment {
   std::size_t metrics = 1;
   double change = 0;  // Planted in the first metric.
   std::size_t runs = 1000;
+  // If set, launches take about this long and are timed from outside, so lockstep may engage.
+  // Otherwise each takes a second and reports a figure, and the default time limit is 30 pairs.
+  std::optional<double> launch_seconds;
 };
 
 // Fractions of the runs.
@@ -51,10 +55,10 @@ struct Rates {
   double failed = 0;     // The exit status would not be 0.
   double regressed = 0;  // The first metric's verdict.
   double ok = 0;
+  double in_lockstep = 0;
 };
 
-// The metrics take their noise from `noises` in turn. A pair of launches takes two seconds, so
-// the default time limit ends a benchmark after 30.
+// The metrics take their noise from `noises` in turn.
 Rates simulate(const std::vector<Noise>& noises, const Experiment& experiment);
 
 }  // namespace perfgate::testing

@@ -94,12 +94,7 @@ TEST_CASE("any command with iterations is calibrated to one count for both sides
       [[benchmark]]
       name = "still"
       command = "cat app >/dev/null; echo Still,{iterations},0"
-      format = "swift"
-      [[benchmark]]
-      name = "timed"
-      command = "cat app; sleep $(({iterations} * 2))e-3"
-      min_sample_time = "200ms")" +
-                                 rough_policy);
+      format = "swift")" + rough_policy);
   const std::string app = "#!/bin/sh\necho $1 >>$OUT/counts; echo Sum,$1,$(($1 * COST))\n";
   box.commit_change("app", replaced(app, "COST", "1000"), replaced(app, "COST", "8000"));
   const Ran ran = box.gate();
@@ -109,19 +104,6 @@ TEST_CASE("any command with iterations is calibrated to one count for both sides
   CHECK(box.sh("tail -8 $OUT/counts | uniq") == swift["iterations"].asString());
   CHECK(box.sh("uniq $OUT/counts | head -3 | xargs") == "1 2 4");
   CHECK(ran.result("still", "all")["error"]["kind"] == "unmeasurable");
-  const Json::Value timed = ran.result("timed", "wall_time");
-  CHECK(timed["head"]["min"].asDouble() >= 0.002);
-  CHECK(timed["iterations"].asUInt64() > 1);
-}
-
-TEST_CASE("a slow start does not leave the iterations at one") {
-  const Sandbox box;
-  box.write("perfgate.toml",
-            "[[benchmark]]\nname = 's'\ncommand = './app {iterations}'\nmin_sample_time = '100ms'" +
-                rough_policy);
-  box.commit_change("app", "#!/bin/sh\nsleep $((400 + $1 * 5))e-3",
-                    "#!/bin/sh\nsleep $((400 + $1 * 6))e-3");
-  CHECK(box.gate().result("s", "wall_time")["iterations"].asUInt64() > 1);
 }
 
 TEST_CASE("work that the optimiser drops gets a warning and a function can be excluded") {

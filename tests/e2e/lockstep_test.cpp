@@ -1,5 +1,5 @@
 // Whether `auto` ends in lockstep depends on the machine's noise, so that is scripted in
-// unit/lockstep_audit_test.cpp. These check what holds on any machine.
+// scripted/schedules_test.cpp. These check what holds on any machine.
 
 #include <fmt/format.h>
 #include <sched.h>

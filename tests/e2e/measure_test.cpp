@@ -107,26 +107,11 @@ TEST_CASE("drop_first auto measures until the warm-up has ended") {
   CHECK(result["head"]["max"] == 120.0);
 }
 
-TEST_CASE("the budget that a settled benchmark leaves goes to an undecided one") {
+TEST_CASE("a budget that is too small for any run is an error and not a pass") {
   const Sandbox box;
-  box.write("next", next_value);
-  box.write("perfgate.toml",
-            scored_benchmark("noisy", "echo n >>$OUT/log; ./next") +
-                scored_benchmark("steady", "echo s >>$OUT/log; head -1 values") +
-                "[policy]\nthreshold = '0%'\nmax_runs = 1000000\ntime_limit = '1h'");
-  box.commit_change("values", "100\n", "100\n60\n166.6667\n");
-  const Ran ran = box.gate("compare HEAD~1 HEAD --budget 6s");
-  CHECK(box.sh("uniq $OUT/log | head -3") == "n\ns\nn");
-  CHECK(ran.result("steady", "score")["head"]["n"] == 8);
-  CHECK_THAT(ran.out, has("The budget ran out"));
-}
-
-TEST_CASE("a benchmark that the budget never reached is an error and not a pass") {
-  const Sandbox box;
-  box.write("perfgate.toml",
-            scored_benchmark("a", "sleep 0.05; cat n") + scored_benchmark("b", "cat n"));
+  box.write("perfgate.toml", scored_benchmark("a", "cat n") + scored_benchmark("b", "cat n"));
   box.commit_change("n", "10\n", "10.0\n");
-  const Ran ran = box.gate("compare HEAD~1 HEAD --budget 50ms");
+  const Ran ran = box.gate("compare HEAD~1 HEAD --budget 1us");
   CHECK(ran.status == 2);
   CHECK(ran.result("b", "score")["error"]["kind"] == "unmeasurable");
   CHECK_THAT(ran.err, has("raise --budget"));

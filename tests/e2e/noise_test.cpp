@@ -11,6 +11,7 @@ TEST_CASE("noise gives each metric a threshold that can be pasted") {
     echo >>$TMPDIR/count
     case $PWD in *-1/tree) echo $((90 + $(wc -l <$TMPDIR/count) % 2 * 20)) ;; *) echo 100 ;; esac)sh");
   const std::string config = scored_benchmark("odd \"name\" [*]", "./run") +
+                             scored_benchmark("second test", "./run") +
                              "[[benchmark]]\nname = 'binary'\nsize = 'run'\n"
                              "[policy]\nmax_runs = 40\nmax = '1s'\n";
   box.write("perfgate.toml", config);

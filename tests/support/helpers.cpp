@@ -6,6 +6,7 @@
 #include "config/policy/load_policy.hpp"
 #include "support/catch.hpp"
 #include "util/error.hpp"
+#include "workload/kind.hpp"
 
 namespace perfgate::testing {
 
@@ -13,13 +14,17 @@ std::string error_of(const std::function<void()>& action) {
   try {
     action();
   } catch (const Error& error) {
-    return error.cause_and_fix();
+    return error.problem().text();
   }
   return "no error";
 }
 
+config::Plan plan_of(const std::string& text, const std::string& name) {
+  return config::parse_plan(text, name, workload::kinds());
+}
+
 policy::Policy policy_with(const std::string& keys) {
-  return config::load_policy(config::parse_plan("[policy]\n" + keys, "perfgate.toml").policy, {});
+  return config::load_policy(plan_of("[policy]\n" + keys).policy, {});
 }
 
 std::optional<fs::path> reference_folder(const std::string& name) {

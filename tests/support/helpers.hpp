@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "config/plan.hpp"
 #include "policy/policy.hpp"
 #include "util/files.hpp"
 
@@ -11,6 +12,9 @@ namespace perfgate::testing {
 
 // The cause and fix of the Error that `action` throws; "no error" if it throws none.
 std::string error_of(const std::function<void()>& action);
+
+// Throws Error, which calls the file `name`.
+config::Plan plan_of(const std::string& text, const std::string& name = "perfgate.toml");
 
 // The policy of a project whose [policy] table holds `keys`.
 policy::Policy policy_with(const std::string& keys);

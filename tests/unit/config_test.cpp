@@ -1,14 +1,15 @@
-#include "config/load_plan.hpp"
 #include "config/policy/load_policy.hpp"
 #include "support/catch.hpp"
 #include "support/helpers.hpp"
 #include "support/sandbox.hpp"
+#include "workload/command.hpp"
 
 namespace perfgate::testing {
 namespace {
 
 Subject timed(const std::string& benchmark, const std::string& metric) {
-  for (const Subject& subject : config::Benchmark{.name = benchmark}.subjects()) {
+  for (const Subject& subject :
+       config::Benchmark{benchmark, workload::plain_command({}, "")}.subjects()) {
     if (subject.metric.name == metric) return subject;
   }
   return {};
@@ -44,12 +45,11 @@ TEST_CASE("a mistake in a config is given its line and a fix") {
       {std::string(100000, 'a'), ":1:", "limit of 16384"},
   }));
   const std::string& config = text;
-  CHECK_THAT(error_of([&] { config::parse_plan(config, "p.toml"); }),
-             has("p.toml" + place) && has(advice));
+  CHECK_THAT(error_of([&] { plan_of(config, "p.toml"); }), has("p.toml" + place) && has(advice));
 }
 
 TEST_CASE("a config with CRLF and a byte-order mark reads like a clean one") {
-  const auto plan = config::parse_plan(
+  const auto plan = plan_of(
       "\xef\xbb\xbf[build]\r\ncommand = \"\"\"\r\na\r\nb\"\"\"\r\ntimeout = '2m'\r\n", "p.toml");
   CHECK(plan.build.command.text() == "a\nb");
   CHECK(plan.build.timeout == 120);
@@ -87,7 +87,7 @@ TEST_CASE("the memory policy gates bytes and only warns of times") {
 }
 
 TEST_CASE("stronger layers win key by key") {
-  const auto project = config::parse_plan(R"(
+  const auto project = plan_of(R"(
     [policy]
     extends = "strict"
     threshold = "7%"
@@ -99,7 +99,7 @@ TEST_CASE("stronger layers win key by key") {
     match = "micro/sort*"
     metric = "wall_time"
     threshold = "1%")",
-                                          "p.toml")
+                               "p.toml")
                            .policy;
   const auto rule = [&](const config::PolicyFlags& flags, const std::string& name) {
     return config::load_policy(project, flags).rule_for(timed(name, "wall_time"));

@@ -1,22 +1,33 @@
 #include <fmt/format.h>
 
-#include "config/find_functions.hpp"
-#include "config/load_plan.hpp"
 #include "support/catch.hpp"
 #include "support/helpers.hpp"
 #include "util/text.hpp"
+#include "workload/functions/find_functions.hpp"
+#include "workload/program/program.hpp"
 
 namespace perfgate::testing {
 namespace {
 
 config::Plan plan_with(const std::string& keys) {
-  return config::parse_plan("[[benchmark]]\nname = 'b'\n" + keys, "f");
+  return plan_of("[[benchmark]]\nname = 'b'\n" + keys, "f");
+}
+
+// Its command and its variables, as they are shown for placeholders to be filled.
+workload::Program program_of(const std::string& keys) {
+  workload::Program program;
+  plan_with(keys).benchmarks.at(0).kind->fill(
+      {[&](const Command& command) {
+         program.command = command.empty() ? program.command : command;
+       },
+       [&](const Environment& variables) { program.env = variables; }, [](const fs::path&) {}});
+  return program;
 }
 
 std::string commands_of(const std::string& keys) {
   std::string lines;
   for (const config::Benchmark& each : plan_with(keys).benchmarks)
-    lines += fmt::format("{}: {}\n", each.name, each.command.text());
+    lines += fmt::format("{}: {}\n", each.name, each.kind->text());
   return lines;
 }
 
@@ -30,9 +41,8 @@ TEST_CASE("a matrix is expanded in the order written without its exclusions") {
       "command = 'app -j{threads} {size}'\nmatrix = { threads = [1, 2], size = ['s', 'x l']";
   CHECK(commands_of(start + " }\nexclude = [{ threads = 2, size = 's' }]") == expected);
   CHECK(commands_of(start + ", exclude = [{ threads = [2], size = 's' }] }") == expected);
-  CHECK(plan_with("command = 'a'\nmatrix = { n = 3 }\nenv = { N = '{n} {{n}}' }")
-            .benchmarks[0]
-            .env.at("N") == "3 {n}");
+  CHECK(program_of("command = 'a'\nmatrix = { n = 3 }\nenv = { N = '{n} {{n}}' }").env.at("N") ==
+        "3 {n}");
 }
 
 TEST_CASE("braces that are the shell's or a tool's are left alone") {
@@ -41,7 +51,7 @@ TEST_CASE("braces that are the shell's or a tool's are left alone") {
         "curl -w %{time_total}", "xargs -I{x} a {x}", "git show HEAD^{tree}",
         "python -c \"print(f'{x}')\"", "a {{x}}"}) {
     CHECK(commands_of("command = '''" + command + " '''") == "b: " + command + " \n");
-    CHECK_FALSE(plan_with("command = '''" + command + " '''").benchmarks[0].has_iterations());
+    CHECK_FALSE(program_of("command = '''" + command + " '''").has_iterations());
   }
   CHECK(commands_of("command = 'a {{x}} ${n} {n}'\nmatrix = { n = ['{n}'] }") ==
         "b/n={n}: a {x} ${n} '{n}'\n");
@@ -115,20 +125,20 @@ TEST_CASE("only real definitions of bench functions without arguments are found"
       bench_nested () noexcept -> std::vector<int>
       { return {}; } } }
     extern "C" { char* bench_c() { return 0; } })source";
-  CHECK(join(config::find_functions(source, false), " ") ==
+  CHECK(join(workload::find_functions(source, false), " ") ==
         "bench_plain a::b::bench_nested bench_c");
-  CHECK(join(config::find_functions(R"source(
+  CHECK(join(workload::find_functions(R"source(
     /* /* */ fn bench_comment() {} */
     fn helper<'a>(x: &'a str) -> &'a str { r#"fn bench_raw() { " "# }
     #[inline] pub fn bench_rust() -> [u8; 2] { [0, 1] }
     func bench_swift() -> Int { 1 })source",
-                                    true),
+                                      true),
              " ") == "bench_rust bench_swift");
 }
 
 TEST_CASE("no function is lost to conditions or macros or attributes") {
   const auto found = [](const std::string& source, bool is_rust = false) {
-    return join(config::find_functions(source, is_rust), " ");
+    return join(workload::find_functions(source, is_rust), " ");
   };
   const std::string last = "\nint bench_b() { return 1; }";
   CHECK(

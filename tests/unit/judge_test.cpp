@@ -1,9 +1,8 @@
-#include "policy/judge.hpp"
-
 #include <numeric>
 
+#include "policy/evidence/allowance.hpp"
 #include "policy/evidence/looks.hpp"
-#include "policy/suite.hpp"
+#include "policy/verdict/judge.hpp"
 #include "support/catch.hpp"
 #include "support/helpers.hpp"
 #include "util/text.hpp"
@@ -25,9 +24,11 @@ Series series_of(Values base, Values head, const std::string& unit = "s") {
 
 Report judged(const std::string& keys, const std::vector<Series>& suite,
               const std::vector<policy::Acceptance>& accepted = {}) {
-  Report report;
-  policy::judge_suite(suite, policy_with(keys), accepted, report);
-  return report;
+  policy::Policy policy = policy_with(keys);
+  policy.accepted = accepted;
+  Measurements measurements{.benchmarks = {{.series = suite}}};
+  policy::record_stops(measurements, policy);
+  return policy::judge(measurements, policy);
 }
 
 // "verdict of the result/verdict of the run".
@@ -168,7 +169,7 @@ TEST_CASE("added and removed results pass only beside a real comparison") {
 
 TEST_CASE("a regression wins over an error and an error over a doubt") {
   Series broken = series_of({}, {});
-  broken.fault = Fault{FaultKind::run_failed, Side::head, "crashed"};
+  broken.fault = Fault{FaultKind::run_failed, Side::head, {"crashed"}};
   CHECK(judged("", {broken, series_of(around(100), around(200))}).verdict == Outcome::fail);
   CHECK(judged("", {broken, series_of({100}, {200})}).verdict == Outcome::error);
   CHECK(judged("on_base_error = 'warn'", {broken}, {{.glob = "*"}}).verdict == Outcome::error);
@@ -216,15 +217,15 @@ TEST_CASE("drop_first auto finds the warm-up or flags its absence") {
   CHECK_THAT(notes("drop_first = 'auto'", series_of(rising, rising)), has("never settles"));
 }
 
-TEST_CASE("all the looks together spend exactly the suite's allowance") {
+TEST_CASE("all the looks together spend exactly a series' share") {
   const std::string keys =
       GENERATE("", "runs = 7", "min_runs = 30\ndrop_first = 4", "max_runs = 9");
   const policy::Rule rule = policy_with(keys).rule_for({"b", "", make_metric("m", "s")});
-  double spent = policy::last_look_alpha(rule, 20);
+  double spent = policy::last_look_share(rule);
   for (std::size_t launches = 1; launches < 2000; ++launches) {
-    if (policy::is_early_look(rule, launches)) spent += policy::early_look_alpha(rule, 20);
+    if (policy::is_early_look(rule, launches)) spent += policy::early_look_share(rule);
   }
-  CHECK_THAT(spent * 20, near(0.01));
+  CHECK_THAT(spent, near(1));
 }
 
 }  // namespace perfgate::testing

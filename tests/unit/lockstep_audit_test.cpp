@@ -1,4 +1,4 @@
-#include "measure/lockstep_audit.hpp"
+#include "schedule/pairs/lockstep_audit.hpp"
 
 #include <functional>
 
@@ -7,9 +7,9 @@
 namespace perfgate::testing {
 namespace {
 
-using measure::LockstepAudit;
-using measure::Pair;
 using os::Usage;
+using schedule::LockstepAudit;
+using schedule::Usages;
 
 constexpr double free_memory = 1e9;
 
@@ -18,14 +18,14 @@ Usage busy(double seconds, double peak_bytes = 4e6) {
 }
 
 // Follows the audit's own order of pairs. Solo times wobble by `noise`, in a cycle of three.
-void play(LockstepAudit& audit, Pair solo, const std::function<Pair()>& lockstep, int pairs = 30,
-          double noise = 0.01) {
+void play(LockstepAudit& audit, Usages solo, const std::function<Usages()>& lockstep,
+          int pairs = 30, double noise = 0.01) {
   for (int i = 0, solos = 0; i < pairs; ++i) {
     if (!audit.solo_is_due()) {
       audit.add_lockstep(lockstep());
       continue;
     }
-    Pair wobbled = solo;
+    Usages wobbled = solo;
     const double factor = 1 + noise * (solos++ % 3 - 1);
     wobbled.head.wall_seconds *= factor;
     wobbled.head.cpu_seconds *= factor;
@@ -33,7 +33,7 @@ void play(LockstepAudit& audit, Pair solo, const std::function<Pair()>& lockstep
   }
 }
 
-std::string finding(Pair solo, Pair lockstep, bool insisted = false) {
+std::string finding(Usages solo, Usages lockstep, bool insisted = false) {
   LockstepAudit audit(0.05, insisted, free_memory);
   play(audit, solo, [&] { return lockstep; });
   return audit.is_confirmed() ? "confirmed" : audit.doubt().value_or("unconfirmed");
@@ -42,7 +42,7 @@ std::string finding(Pair solo, Pair lockstep, bool insisted = false) {
 }  // namespace
 
 TEST_CASE("lockstep is confirmed where solo pairs agree with it") {
-  const Pair pair{busy(0.1), busy(0.102)};
+  const Usages pair{busy(0.1), busy(0.102)};
   CHECK(finding(pair, pair) == "confirmed");
 }
 
@@ -66,7 +66,7 @@ TEST_CASE("being kept off the CPU by a neighbour is not waiting") {
 }
 
 TEST_CASE("a poor bargain keeps a benchmark out of lockstep unless the policy insists") {
-  const auto [pair, reason] = GENERATE(table<Pair, std::string>({
+  const auto [pair, reason] = GENERATE(table<Usages, std::string>({
       {{busy(0.002), busy(0.002)}, "too short"},
       {{busy(0.1), busy(0.1, 8e6)}, "memory differs"},
       {{busy(0.1), busy(0.15)}, "large enough"},
@@ -76,14 +76,14 @@ TEST_CASE("a poor bargain keeps a benchmark out of lockstep unless the policy in
 }
 
 TEST_CASE("copies that slow each other get longer turns and then none") {
-  const Pair solo{busy(0.1), busy(0.1)};
-  const Pair inflated{busy(0.2), busy(0.2)};
+  const Usages solo{busy(0.1), busy(0.1)};
+  const Usages inflated{busy(0.2), busy(0.2)};
   CHECK_THAT(finding(solo, inflated), has("slow each other"));
 
   LockstepAudit audit(0.05, false, free_memory);
   play(audit, solo, [&] { return audit.turn_seconds() > 0 ? solo : inflated; });
   CHECK(audit.is_confirmed());
-  for (const Pair& pair : audit.lockstep_pairs()) CHECK(pair.head.cpu_seconds == 0.1);
+  for (const Usages& pair : audit.lockstep_pairs()) CHECK(pair.head.cpu_seconds == 0.1);
 }
 
 TEST_CASE("a copy that quits early beside another rules lockstep out") {
@@ -91,7 +91,7 @@ TEST_CASE("a copy that quits early beside another rules lockstep out") {
 }
 
 TEST_CASE("noisy solo pairs confirm lockstep only when there are enough") {
-  const Pair pair{busy(0.1), busy(0.1)};
+  const Usages pair{busy(0.1), busy(0.1)};
   LockstepAudit audit(0.05, false, free_memory);
   play(
       audit, pair, [&] { return pair; }, 11, 0.25);
@@ -106,7 +106,7 @@ TEST_CASE("a loss of several percent that solo pairs do not show is not confirme
   play(
       audit, {busy(0.1), busy(0.1)},
       [] {
-        return Pair{busy(0.1), busy(0.106)};
+        return Usages{busy(0.1), busy(0.106)};
       },
       20, 0.06);
   CHECK(audit.awaits_solo_pairs());
@@ -125,14 +125,14 @@ TEST_CASE("a pass is not confirmed while solo pairs suggest a regression") {
   play(
       audit, {busy(0.1), busy(0.108)},
       [] {
-        return Pair{busy(0.1), busy(0.104)};
+        return Usages{busy(0.1), busy(0.104)};
       },
       14, 0.03);
   CHECK(audit.awaits_solo_pairs());
 }
 
 TEST_CASE("solo pairs keep checking after lockstep is confirmed") {
-  const Pair pair{busy(0.1), busy(0.1)};
+  const Usages pair{busy(0.1), busy(0.1)};
   LockstepAudit audit(0.05, false, free_memory);
   play(audit, pair, [&] { return pair; });
   REQUIRE(audit.is_confirmed());

@@ -1,4 +1,4 @@
-#include "measure/order.hpp"
+#include "schedule/pairs/order.hpp"
 
 #include "support/catch.hpp"
 
@@ -6,7 +6,7 @@ namespace perfgate::testing {
 namespace {
 
 std::string leaders(std::uint64_t seed, std::size_t warm_up) {
-  measure::PairOrder order(seed, "parse");
+  schedule::PairOrder order(seed, "parse");
   std::string text;
   for (std::size_t i = 0; i < warm_up + 64; ++i) text += name_of(order.next(warm_up)[0]).front();
   return text.substr(warm_up);

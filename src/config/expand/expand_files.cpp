@@ -7,7 +7,6 @@
 
 #include "config/expand/file_glob.hpp"
 #include "config/expand/placeholders.hpp"
-#include "config/function_harness.hpp"
 
 namespace perfgate::config {
 namespace {
@@ -24,19 +23,6 @@ std::string name_for(const std::string& path) {
   return name;
 }
 
-// From the folder that the benchmark's commands run in, and never like an option.
-std::string path_for_command(const fs::path& path, const Benchmark& benchmark) {
-  if (path.is_absolute()) return path;
-  if (!path_within(benchmark.cwd.empty() ? "." : benchmark.cwd, ".")) {
-    throw Error(
-        "'cwd' lies outside the config's folder, and so has no path to " + quote(path.string()),
-        "give a 'cwd' inside it, or none");
-  }
-  const std::string text =
-      benchmark.cwd.empty() ? path : path.lexically_relative(benchmark.cwd.lexically_normal());
-  return text.starts_with('-') ? "./" + text : text;
-}
-
 class Expander {
  public:
   explicit Expander(const FileSources& sources) : sources_(sources) {}
@@ -49,13 +35,11 @@ class Expander {
     try {
       for (const std::string& text : entry.files->globs) {
         const FileGlob glob(text);
-        if (!(entry.files->has_functions ? add_functions(model, *entry.files, glob)
-                                         : add_corpus(model, *entry.files, glob))) {
+        if (!(entry.files->inputs_from
+                  ? add_corpus(model, *entry.files, glob, *entry.files->inputs_from)
+                  : add_parts(model, *entry.files, glob))) {
           throw Error(
-              fmt::format("{} matches no {}", quote(text),
-                          entry.files->has_functions
-                              ? "file that defines a bench_* function without arguments"
-                              : "file"),
+              fmt::format("{} matches no {}", quote(text), entry.files->wanted),
               "give a glob relative to perfgate.toml, of files that head has and 'exclude' leaves");
         }
       }
@@ -75,7 +59,8 @@ class Expander {
 
   // Two globs of one benchmark may find the same file.
   void keep(Benchmark benchmark, const fs::path& file = {}) {
-    const Origin origin{benchmark.entry_name(), (sources_.folder / file).lexically_normal()};
+    const Origin origin{file.empty() ? benchmark.name : benchmark.lineage.entry,
+                        (sources_.folder / file).lexically_normal()};
     const auto [first, is_new] = origins_by_name_.try_emplace(benchmark.name, origin);
     if (!is_new && first->second == origin) return;
     if (!is_new && first->second.entry == origin.entry) {
@@ -151,7 +136,7 @@ class Expander {
   }
 
   // `list` reads the disk, and so shows them.
-  void note_files_left_out(const FileSet& files, const FileGlob& glob,
+  void note_files_left_out(const FileSet& files, const FileGlob& glob, Side from,
                            const std::vector<std::string>& tracked) {
     auto others = matches(files, glob, std::nullopt);
     std::erase_if(others, [&](const std::string& path) {
@@ -161,35 +146,36 @@ class Expander {
     add_once(out_.notices,
              fmt::format("The corpus leaves out {} on your disk that {} does not have, such as {}. "
                          "Give ignored files a glob of their own.",
-                         count_of(others.size(), "file"), name_of(files.inputs_from),
+                         count_of(others.size(), "file"), name_of(from),
                          quote((glob.root() / others.front()).string())));
   }
 
-  bool add_corpus(const Benchmark& model, const FileSet& files, const FileGlob& glob) {
-    auto paths = matches(files, glob, files.inputs_from);
+  bool add_corpus(const Benchmark& model, const FileSet& files, const FileGlob& glob, Side from) {
+    auto paths = matches(files, glob, from);
     const bool is_tracked = !paths.empty();
-    if (is_tracked) note_files_left_out(files, glob, paths);
+    if (is_tracked) note_files_left_out(files, glob, from, paths);
     if (!is_tracked) paths = matches(files, glob, std::nullopt);
     const fs::path on_disk = (sources_.folder / glob.root() / "").lexically_normal();
-    const fs::path root = is_tracked ? share_inputs(glob, paths, files.inputs_from) : on_disk;
+    const fs::path root = is_tracked ? share_inputs(glob, paths, from) : on_disk;
     const bool is_outside = glob.root().is_absolute() || glob.root().string().starts_with("../");
     const fs::path shown = is_outside ? on_disk.parent_path().filename() : glob.root();
     const auto on_base = is_tracked ? matches(files, glob, Side::base) : paths;
 
     const auto named = [&](const std::string& path) {
       Benchmark one = model;
-      one.entry = model.name;
+      one.lineage.entry = model.name;
       one.name += "/" + name_for(shown / path);
-      one.is_in_corpus = true;
+      one.lineage.is_in_corpus = true;
       return one;
     };
     for (const std::string& path : paths) {
       Benchmark one = named(path);
-      one.is_new = !std::binary_search(on_base.begin(), on_base.end(), path);
+      one.lineage.is_new = !std::binary_search(on_base.begin(), on_base.end(), path);
       const fs::path file = (root / path).lexically_normal();
       const std::string stem = file.stem();
-      fill_placeholders(one, {{"file", path_for_command(file, model)}, {"stem", stem}},
-                        {{"file", file}, {"stem", stem}}, true);
+      fill_placeholders(
+          one, {{"file", path_for_command(file, model.kind->working_folder())}, {"stem", stem}},
+          {{"file", file}, {"stem", stem}}, true);
       keep(std::move(one), glob.root() / path);
     }
     for (const std::string& path : on_base) {
@@ -199,50 +185,43 @@ class Expander {
     return !paths.empty();
   }
 
-  // Each side compiles its own file, which may hold the code under test.
-  bool add_functions(const Benchmark& model, const FileSet& files, const FileGlob& glob) {
+  // Each side has its own file, which may hold the code under test.
+  bool add_parts(const Benchmark& model, const FileSet& files, const FileGlob& glob) {
     if (glob.root().is_absolute()) {
-      throw Error("'functions' has an absolute path, and each side compiles its own files",
+      throw Error("its glob is an absolute path, and each side compiles its own files",
                   "give a glob relative to perfgate.toml");
     }
-    const HarnessMaker maker(files, sources_.folder);
-    std::map<std::string, Sides<std::vector<std::string>>> by_file;
+    std::map<std::string, Sides<std::string>> texts;
     for (const Side side : both_sides) {
       const git::Snapshot* const snapshot = sources_.files[side];
       for (const std::string& path :
            matches(files, glob, snapshot != nullptr ? std::optional(side) : std::nullopt)) {
         const fs::path file = glob.root() / path;
-        const auto source =
+        texts[path][side] =
             snapshot != nullptr
                 ? git::read(*snapshot, (sources_.folder_in_tree / file).lexically_normal())
+                      .value_or("")
                 : read_file(sources_.folder / file);
-        by_file[path][side] = maker.functions_in(file, source.value_or(""));
       }
     }
+    std::vector<SourceFile> found;
+    std::vector<std::string> names;
+    for (auto& [path, text] : texts) {
+      found.push_back({glob.root() / path, std::move(text), ++source_files_});
+      names.push_back(name_for(path));
+    }
     bool any = false;
-    for (const auto& [path, functions] : by_file) {
-      const auto harness = std::make_shared<const FunctionHarness>(
-          maker.make(glob.root() / path, functions, ++harnesses_));
-      const auto named = [&, file = name_for(path)](const std::string& function) {
-        Benchmark one = model;
-        one.entry = model.name;
-        one.name += fmt::format("/{}/{}", file, function);
-        one.function = harness;
-        one.command = {
-            {path_for_command(harness->program, model), function,
-             files.measure == Measure::heap ? "heap" : std::string(iterations_placeholder),
-             std::string(output_placeholder)}};
-        return one;
-      };
-      for (const std::string& function : functions.head) {
-        Benchmark one = named(function);
-        one.is_new = std::count(functions.base.begin(), functions.base.end(), function) == 0;
-        keep(std::move(one), glob.root() / path);
-        any = true;
-      }
-      for (const std::string& function : functions.base) {
-        if (std::count(functions.head.begin(), functions.head.end(), function) == 0)
-          out_.removed.push_back(named(function).main_subject());
+    for (Part& part : model.kind->parts_of(found, sources_.folder)) {
+      Benchmark one = model;
+      one.name += fmt::format("/{}/{}", names[part.file], part.name);
+      one.kind = std::move(part.kind);
+      one.lineage.entry = model.name;
+      one.lineage.is_new = !part.is_on.base;
+      any = any || part.is_on.head;
+      if (part.is_on.head) {
+        keep(std::move(one), found[part.file].path);
+      } else {
+        out_.removed.push_back(one.main_subject());
       }
     }
     return any;
@@ -251,10 +230,21 @@ class Expander {
   const FileSources& sources_;
   Expansion out_;
   std::map<std::string, Origin> origins_by_name_;
-  std::size_t harnesses_ = 0;
+  std::size_t source_files_ = 0;
 };
 
 }  // namespace
+
+std::string path_for_command(const fs::path& path, const fs::path& cwd) {
+  if (path.is_absolute()) return path;
+  if (!path_within(cwd.empty() ? "." : cwd, ".")) {
+    throw Error(
+        "'cwd' lies outside the config's folder, and so has no path to " + quote(path.string()),
+        "give a 'cwd' inside it, or none");
+  }
+  const std::string text = cwd.empty() ? path : path.lexically_relative(cwd.lexically_normal());
+  return text.starts_with('-') ? "./" + text : text;
+}
 
 Expansion expand_files(const std::vector<Benchmark>& benchmarks, const FileSources& sources) {
   Expander expander(sources);

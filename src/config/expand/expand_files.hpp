@@ -26,8 +26,11 @@ struct Expansion {
   std::vector<std::string> notices;
 };
 
-// Makes a benchmark of each file of a `for_each`, and each function of a `functions`. Throws Error
-// if a glob matches nothing, or there are more than most_benchmarks.
+// From the folder that commands run in, and never like an option. Both are from the config's.
+std::string path_for_command(const fs::path& path, const fs::path& cwd);
+
+// Makes a benchmark of each file of a corpus, and of each part that a kind finds in its files.
+// Throws Error if a glob matches nothing, or there are more than most_benchmarks.
 Expansion expand_files(const std::vector<Benchmark>& benchmarks, const FileSources& sources);
 
 }  // namespace perfgate::config

@@ -1,8 +1,8 @@
 #include "config/expand/file_glob.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 
+#include "util/command.hpp"
 #include "util/glob.hpp"
 
 namespace perfgate::config {
@@ -24,7 +24,7 @@ FileGlob::FileGlob(const std::string& text) {
   rest_ = text.substr(slash + 1);
   if (rest_.empty()) rest_ = "*";
   if (slash != std::string::npos) root_ = prefix_of(text.substr(0, slash + 1));
-  if (const char* const home = std::getenv("HOME"); home != nullptr && text.starts_with("~/"))
+  if (const std::string home = variable("HOME"); !home.empty() && text.starts_with("~/"))
     root_ = home + root_.string().substr(1);
 }
 

@@ -129,17 +129,18 @@ bool uses_placeholder(const Table& table, const std::string& name) {
 }
 
 void fill_lists(Benchmark& benchmark, const Placeholders& lists) {
-  for (Command* const command : {&benchmark.command, &benchmark.setup, &benchmark.prepare}) {
+  const auto fill = [&](Command& command) {
     std::vector<std::string> words;
-    for (const std::string& word : command->words) {
+    for (const std::string& word : command.words) {
       const auto braces = next_braces(word, 0);
-      const bool is_alone = !command->shell && braces && braces->length == word.size();
+      const bool is_alone = !command.shell && braces && braces->length == word.size();
       const std::string text = filled(word, lists, false);
       for (const std::string& part : is_alone ? split(text, ' ') : std::vector{text})
         words.push_back(part);
     }
-    command->words = std::move(words);
-  }
+    command.words = std::move(words);
+  };
+  benchmark.kind->fill({fill, [](Environment&) {}, [](fs::path&) {}});
 }
 
 void fill_placeholders(Command& command, const Placeholders& values) {
@@ -166,17 +167,13 @@ void fill_placeholders(Environment& environment, const Placeholders& values) {
 
 void fill_placeholders(Benchmark& benchmark, const Placeholders& values,
                        const Placeholders& path_values, bool is_last) {
-  for (Command* const command : {&benchmark.command, &benchmark.setup, &benchmark.prepare})
-    fill_placeholders(*command, values);
-  for (auto& [name, text] : benchmark.env) text = filled(text, values, is_last);
-  for (fs::path* const path :
-       {&benchmark.cwd, &benchmark.input, &benchmark.size, &benchmark.steps.file}) {
-    if (!path->empty()) *path = filled(*path, path_values, is_last);
-  }
+  benchmark.kind->fill({[&](Command& command) { fill_placeholders(command, values); },
+                        [&](Environment& variables) {
+                          for (auto& [name, text] : variables) text = filled(text, values, is_last);
+                        },
+                        [&](fs::path& path) { path = filled(path, path_values, is_last); }});
   if (!benchmark.files) return;
   for (std::string& glob : benchmark.files->globs) glob = filled(glob, values, true);
-  fill_placeholders(benchmark.files->compiler, values);
-  fill_placeholders(benchmark.files->flags, values);
 }
 
 }  // namespace perfgate::config

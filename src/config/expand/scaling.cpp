@@ -17,12 +17,12 @@ constexpr auto spellings(RunnerKind /*tag*/) {
   return spelled("local", "slurm");
 }
 
-bool calls_a_launcher(const Command& command) {
+bool calls_a_launcher(const std::string& command) {
   // As a command, and not as another's argument.
   static const RE2 launcher(
       R"((^|[\n;&|(]|-c\s+['"])\s*((\w+=\S*|env|exec|time|nice|timeout\s+\S+|then|else|do)\s+)*)"
       R"(['"]?([^\s'"]*/)?(srun|mpirun|mpiexec)(\.\w+)?['"]?\s)");
-  return RE2::PartialMatch(command.text(), launcher);
+  return RE2::PartialMatch(command, launcher);
 }
 
 // Each doubling of the nodes doubles the next dimension.
@@ -117,12 +117,12 @@ std::vector<std::string> Scaling::names() const {
 void Scaling::apply(Benchmark& benchmark, Placeholders& values) const {
   if (!on_slurm_ && !weak_scaling_) return;
   const std::size_t nodes = count_for("nodes", values);
-  benchmark.nodes_axis = axis_for("nodes");
+  benchmark.lineage.nodes_axis = axis_for("nodes");
   values.emplace("nodes", std::to_string(nodes));
   if (on_slurm_) {
     const Allocation& allocation = benchmark.allocation.emplace(
         Allocation{nodes, count_for("ranks_per_node", values), count_for("threads", values),
-                   calls_a_launcher(benchmark.command)});
+                   calls_a_launcher(benchmark.kind->text())});
     values.emplace("ranks_per_node", std::to_string(allocation.ranks_per_node));
     values.emplace("threads", std::to_string(allocation.threads));
     values.emplace("ranks", std::to_string(allocation.ranks()));
@@ -135,7 +135,7 @@ void Scaling::apply(Benchmark& benchmark, Placeholders& values) const {
         fmt::format("use {} or {} nodes, or put the sizes in 'matrix' yourself",
                     std::bit_floor(nodes), std::bit_ceil(nodes)));
   }
-  benchmark.scales_weakly = true;
+  benchmark.lineage.scales_weakly = true;
   Placeholders sizes;
   for (const Value& size : weak_scaling_->members()) sizes[size.key()] = grown(size, nodes);
   fill_lists(benchmark, sizes);

@@ -93,7 +93,7 @@ const std::vector<Key>& policy_keys() {
       {"max_runs", max_runs},
       {"runs", [](V v) { return assign(&Rule::runs, v.count(1, most_runs)); }},
       {"time_limit", [](V v) { return assign(&Rule::time_limit, v.duration()); }},
-      {"schedule", [](V v) { return choose(&Rule::schedule, v); }},
+      {"schedule", [](V v) { return assign(&Rule::schedule, v.text()); }},
       {"better", [](V v) { return assign(&Rule::better, v.choice<Direction>()); }},
       {"exact", [](V v) { return assign(&Rule::exact, v.flag()); }},
       {"action", [](V v) { return choose(&Rule::action, v); }},

@@ -5,35 +5,35 @@
 namespace perfgate {
 namespace {
 
-Json::Value write_both(const Sides<double>& values) {
-  Json::Value json;
+JsonValue write_both(const Sides<double>& values) {
+  JsonValue json;
   for (const Side side : both_sides) json[name_of(side)] = values[side];
   return json;
 }
 
-Json::Value write_change(const Sides<double>& values) {
-  Json::Value json = write_both(values);
+JsonValue write_change(const Sides<double>& values) {
+  JsonValue json = write_both(values);
   const auto change = change_between(values);
-  json["change"] = change && std::isfinite(*change) ? Json::Value(*change) : Json::Value();
+  json["change"] = change ? JsonValue(*change) : JsonValue();
   return json;
 }
 
-Json::Value write_texts(const std::vector<std::string>& texts) {
-  Json::Value list(Json::arrayValue);
+JsonValue write_texts(const std::vector<std::string>& texts) {
+  JsonValue list = JsonValue::List();
   for (const std::string& text : texts) list.append(printable(text));
   return list;
 }
 
-Json::Value write_regions(const std::vector<RegionChange>& regions) {
-  Json::Value list(Json::arrayValue);
+JsonValue write_regions(const std::vector<RegionChange>& regions) {
+  JsonValue list = JsonValue::List();
   for (const RegionChange& region : regions) {
-    Json::Value& json = list.append(write_change(region.cost));
+    JsonValue& json = list.append(write_change(region.cost));
     json["name"] = printable(region.name);
     json["delta"] = region.delta();
     if (region.only_on) json["only_on"] = name_of(*region.only_on);
     if (region.folded_on) json["folded_on"] = name_of(*region.folded_on);
     if (region.within_noise) json["within_noise"] = true;
-    Json::Value& counters = json["counters"] = Json::objectValue;
+    JsonValue& counters = json["counters"] = JsonValue::Object();
     for (const auto& [name, unit, values] : region.counters) {
       counters[printable(name)] = write_change(values);
       counters[printable(name)]["unit"] = printable(unit);
@@ -73,8 +73,8 @@ std::vector<FlameFrame> read_flame(const JsonField& json) {
 
 }  // namespace
 
-Json::Value write_explanation(const Explanation& explanation) {
-  Json::Value json;
+JsonValue write_explanation(const Explanation& explanation) {
+  JsonValue json;
   json["source"] = printable(explanation.source);
   json["metric"] = printable(explanation.metric);
   json["unit"] = printable(explanation.unit);
@@ -88,9 +88,9 @@ Json::Value write_explanation(const Explanation& explanation) {
   json["notes"] = write_texts(explanation.notes);
   json["suggestion"] = printable(explanation.suggestion);
   for (const auto& [name, depth, cost] : explanation.flame) {
-    Json::Value& frame = json["flame"].append(write_both(cost));
+    JsonValue& frame = json["flame"].append(write_both(cost));
     frame["name"] = printable(name);
-    frame["depth"] = Json::UInt64{depth};
+    frame["depth"] = depth;
   }
   return json;
 }

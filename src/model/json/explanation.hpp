@@ -1,14 +1,13 @@
 #pragma once
 
-#include <json/value.h>
-
 #include "model/explanation.hpp"
 #include "util/json/read.hpp"
+#include "util/json/write.hpp"
 
 // Private to this folder.
 namespace perfgate {
 
-Json::Value write_explanation(const Explanation& explanation);
+JsonValue write_explanation(const Explanation& explanation);
 Explanation read_explanation(const JsonField& json);
 
 }  // namespace perfgate

@@ -7,44 +7,44 @@
 namespace perfgate {
 namespace {
 
-Json::Value labels_json(const Labels& labels) {
-  Json::Value json(Json::objectValue);
+JsonValue labels_json(const Labels& labels) {
+  JsonValue json = JsonValue::Object();
   for (const auto& [key, value] : labels) json[printable(key)] = printable(value);
   return json;
 }
 
-void add_commit(const CommitFacts& commit, Json::Value& json) {
+void add_commit(const CommitFacts& commit, JsonValue& json) {
   json["commit"] = commit.id;
   json["subject"] = printable(commit.subject);
   json["date"] = utc_time(commit.date);
 }
 
-Json::Value run_json(const StoredRun& run) {
-  Json::Value json;
+JsonValue run_json(const StoredRun& run) {
+  JsonValue json;
   add_commit(run.facts.commits.head, json);
   const std::string& base = run.facts.commits.base.id;
-  json["base"] = base.empty() ? Json::Value() : base;
+  json["base"] = base.empty() ? JsonValue() : base;
   json["type"] = name_of(run.facts.type);
   json["branch"] = printable(run.facts.branch);
   json["started"] = run.started;
   json["machine"] = machine_json(run.machine);
-  json["machine"].removeMember("hostname");
+
   json["pool"] = printable(run.facts.pool);
   json["labels"] = labels_json(run.facts.labels);
   json["repositories"] = labels_json(run.facts.repositories);
   return json;
 }
 
-Json::Value heading_of(const Trend& trend) {
-  Json::Value json;
+JsonValue heading_of(const Trend& trend) {
+  JsonValue json;
   json["benchmark"] = printable(trend.benchmark);
   json["metric"] = printable(trend.metric);
   json["unit"] = printable(trend.unit);
-  json["better"] = trend.better ? name_of(*trend.better) : Json::Value();
+  json["better"] = trend.better ? name_of(*trend.better) : JsonValue();
   json["variant"] = printable(trend.variant);
   json["kind"] = trend.machine ? "machine" : "chained";
-  json["machine"] = trend.machine ? machine_json(*trend.machine) : Json::Value();
-  json["machine"].removeMember("hostname");
+  json["machine"] = trend.machine ? machine_json(*trend.machine) : JsonValue();
+
   json["pool"] = printable(trend.pool);
   return json;
 }
@@ -52,29 +52,29 @@ Json::Value heading_of(const Trend& trend) {
 }  // namespace
 
 std::string to_json(const History& history) {
-  Json::Value json;
+  JsonValue json;
   json["schema"] = schema_version;
-  json["runs"] = json["trends"] = json["change_points"] = Json::arrayValue;
+  json["runs"] = json["trends"] = json["change_points"] = JsonValue::List();
   for (const StoredRun& run : history.runs) json["runs"].append(run_json(run));
   for (const Trend& trend : history.trends) {
-    Json::Value& item = json["trends"].append(heading_of(trend));
-    item["gaps"] = Json::UInt64{trend.gaps};
+    JsonValue& item = json["trends"].append(heading_of(trend));
+    item["gaps"] = trend.gaps;
     for (const TrendPoint& point : trend.points) {
-      Json::Value& added = item["points"].append({});
+      JsonValue& added = item["points"].append({});
       added["commit"] = point.commit.id;
       added["value"] = point.value;
     }
     for (const ChangePoint& step : trend.change_points) {
-      Json::Value& added = json["change_points"].append(heading_of(trend));
+      JsonValue& added = json["change_points"].append(heading_of(trend));
       add_commit(trend.points[step.index].commit, added);
       added["previous"] = trend.points[step.index - 1].commit.id;
       added["before"] = step.before;
       added["after"] = step.after;
       const auto size = step.size();
-      added["size"] = size ? *size : Json::Value();
+      added["size"] = size ? *size : JsonValue();
     }
   }
-  return json_text(json);
+  return json.for_people();
 }
 
 }  // namespace perfgate

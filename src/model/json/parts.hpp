@@ -1,16 +1,14 @@
 #pragma once
 
-#include <json/json.h>
-
 #include <string>
 
 #include "model/report.hpp"
+#include "util/json/write.hpp"
 
 // What every JSON output shares.
 namespace perfgate {
 
-Json::Value machine_json(const Machine& machine);
-
-std::string json_text(const Json::Value& json);
+// Without its name.
+JsonValue machine_json(const Machine& machine);
 
 }  // namespace perfgate

@@ -18,7 +18,8 @@ std::optional<Interval> read_interval(const Field& json) {
   return Interval{ends[0], ends[1]};
 }
 
-Summary read_summary(const Field& json) {
+// Pairs from a sharper schedule stand under its name.
+Summary read_summary(const Field& json, const std::string& schedule) {
   return {.median = json["median"].optional_number().value_or(0),
           .mean = json["mean"].optional_number().value_or(0),
           .min = json["min"].optional_number().value_or(0),
@@ -28,7 +29,7 @@ Summary read_summary(const Field& json) {
           .interval = read_interval(json["interval"]),
           .samples = json["samples"].numbers(),
           .dropped = json["dropped"].numbers(),
-          .sharp = json["lockstep"].numbers()};
+          .sharp = json[schedule].numbers()};
 }
 
 Outcome usual_outcome(Verdict verdict) {
@@ -39,6 +40,10 @@ Outcome usual_outcome(Verdict verdict) {
 Machine read_machine(const Field& json) {
   return {json["hostname"].text(),     json["cpu"].text(),    json["os"].text(),
           json["architecture"].text(), json["cores"].count(), json["memory"].count()};
+}
+
+Problem read_problem(const Field& json) {
+  return Problem::of(json["message"].text(), json["fix"].text());
 }
 
 Result read_result(const Field& json) {
@@ -57,7 +62,8 @@ Result read_result(const Field& json) {
                 .seconds = json["seconds"].optional_number().value_or(0),
                 .iterations = json["iterations"].optional_number(),
                 .notes = json["notes"].texts(),
-                .sides = {read_summary(json["base"]), read_summary(json["head"])}};
+                .sides = {read_summary(json["base"], json["schedule"].text()),
+                          read_summary(json["head"], json["schedule"].text())}};
   result.against_anchor = json["anchor"].flag();
   if (const Field better = json["better"]) result.better = better.choice<Direction>();
   if (const Field action = json["action"]) result.action = action.choice<Action>();
@@ -76,8 +82,8 @@ Result read_result(const Field& json) {
   const Field outcome = json["outcome"];
   result.outcome = outcome ? outcome.choice<Outcome>() : usual_outcome(result.verdict);
   if (const Field error = json["error"]) {
-    result.fault = Fault{error["kind"].choice<FaultKind>(), error["side"].choice<Side>(),
-                         error["message"].text()};
+    result.fault =
+        Fault{error["kind"].choice<FaultKind>(), error["side"].choice<Side>(), read_problem(error)};
   }
   return result;
 }
@@ -144,7 +150,7 @@ Report from_json(std::string_view text, const std::string& file) {
                         bisect["steps"].each(read_step)};
   }
   if (const Field error = json["error"]) {
-    report.problem = Problem{error["message"].text(), error["fix"].text()};
+    report.problem = read_problem(error);
   }
   return report;
 }

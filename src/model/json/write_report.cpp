@@ -1,58 +1,64 @@
-#include <json/json.h>
 
 #include <cmath>
 
 #include "model/json/explanation.hpp"
 #include "model/json/parts.hpp"
 #include "model/json/report.hpp"
+#include "util/json/write.hpp"
 #include "util/text.hpp"
 
 namespace perfgate {
 namespace {
 
-Json::Value encode(const Interval& interval);
-Json::Value encode(const Result& result);
-Json::Value encode(const ScalingCurve& curve);
+JsonValue encode(const Interval& interval);
+JsonValue encode(const Result& result);
+JsonValue encode(const ScalingCurve& curve);
 
-Json::Value encode(double number) {
-  return std::isfinite(number) ? Json::Value(number) : Json::Value();
+JsonValue encode(double number) {
+  return number;
 }
 
-Json::Value encode(const std::string& text) {
+JsonValue encode(const std::string& text) {
   return printable(text);
 }
 
-Json::Value encode(Direction direction) {
+JsonValue encode(Direction direction) {
   return name_of(direction);
 }
 
 template <class T>
-Json::Value encode(const std::optional<T>& value) {
-  return value ? encode(*value) : Json::Value();
+JsonValue encode(const std::optional<T>& value) {
+  return value ? encode(*value) : JsonValue();
 }
 
 template <class T>
-Json::Value encode(const std::vector<T>& values) {
-  Json::Value array(Json::arrayValue);
+JsonValue encode(const std::vector<T>& values) {
+  JsonValue array = JsonValue::List();
   for (const auto& value : values) array.append(encode(value));
   return array;
 }
 
-Json::Value text_or_null(const std::string& text) {
-  return text.empty() ? Json::Value() : encode(text);
+JsonValue text_or_null(const std::string& text) {
+  return text.empty() ? JsonValue() : encode(text);
 }
 
-Json::Value encode(const Interval& interval) {
+JsonValue encode(const Interval& interval) {
   if (!std::isfinite(interval.low) || !std::isfinite(interval.high)) return {};
   return encode(std::vector{interval.low, interval.high});
 }
 
-Json::Value encode(const Summary& summary) {
+JsonValue encode(const Machine& machine) {
+  JsonValue json = machine_json(machine);
+  json["hostname"] = encode(machine.hostname);
+  return json;
+}
+
+JsonValue encode(const Summary& summary, const std::string& schedule) {
   const auto figure = [&](double value) {
-    return summary.samples.empty() ? Json::Value() : encode(value);
+    return summary.samples.empty() ? JsonValue() : encode(value);
   };
-  Json::Value json;
-  json["n"] = Json::UInt64{summary.samples.size()};
+  JsonValue json;
+  json["n"] = summary.samples.size();
   json["median"] = figure(summary.median);
   json["mean"] = figure(summary.mean);
   json["min"] = figure(summary.min);
@@ -62,12 +68,12 @@ Json::Value encode(const Summary& summary) {
   if (summary.interval) json["interval"] = encode(summary.interval);
   json["samples"] = encode(summary.samples);
   json["dropped"] = encode(summary.dropped);
-  if (!summary.sharp.empty()) json["lockstep"] = encode(summary.sharp);
+  if (!summary.sharp.empty()) json[schedule] = encode(summary.sharp);
   return json;
 }
 
-Json::Value encode(const Result& result) {
-  Json::Value json;
+JsonValue encode(const Result& result) {
+  JsonValue json;
   json["benchmark"] = encode(result.benchmark);
   if (!result.context.empty()) json["context"] = encode(result.context);
   if (result.against_anchor) json["anchor"] = true;
@@ -94,32 +100,33 @@ Json::Value encode(const Result& result) {
   }
   if (result.explanation) json["explanation"] = write_explanation(*result.explanation);
   json["seconds"] = encode(result.seconds);
-  if (result.iterations) json["iterations"] = static_cast<Json::UInt64>(*result.iterations);
+  if (result.iterations) json["iterations"] = static_cast<std::uint64_t>(*result.iterations);
   json["notes"] = encode(result.notes);
   for (const auto& [axis, value] : result.parameters) json["parameters"][axis] = encode(value);
   if (result.job) {
     json["job"]["id"] = encode(result.job->id);
     json["job"]["nodes"] = encode(result.job->nodes);
-    json["job"]["machine"] = machine_json(result.job->machine);
+    json["job"]["machine"] = encode(result.job->machine);
   }
-  for (const Side side : both_sides) json[name_of(side)] = encode(result.sides[side]);
+  for (const Side side : both_sides)
+    json[name_of(side)] = encode(result.sides[side], result.schedule);
   if (result.fault) {
     json["error"]["kind"] = name_of(result.fault->kind);
     json["error"]["side"] = name_of(result.fault->side);
-    json["error"]["message"] = encode(result.fault->message);
+    json["error"]["message"] = encode(result.fault->problem.text());
   }
   return json;
 }
 
-Json::Value encode(const ScalingCurve& curve) {
-  Json::Value json;
+JsonValue encode(const ScalingCurve& curve) {
+  JsonValue json;
   json["benchmark"] = encode(curve.benchmark);
   json["metric"] = encode(curve.metric);
   json["unit"] = encode(curve.unit);
   json["kind"] = curve.weak ? "weak" : "strong";
   for (const ScalingPoint& point : curve.points) {
-    Json::Value& item = json["points"].append({});
-    item["nodes"] = Json::UInt64{point.nodes};
+    JsonValue& item = json["points"].append({});
+    item["nodes"] = point.nodes;
     for (const Side side : both_sides) {
       item[name_of(side)]["value"] = encode(point.value[side]);
       item[name_of(side)]["efficiency"] = encode(point.efficiency[side]);
@@ -128,8 +135,8 @@ Json::Value encode(const ScalingCurve& curve) {
   return json;
 }
 
-Json::Value encode(const Source& source) {
-  Json::Value json;
+JsonValue encode(const Source& source) {
+  JsonValue json;
   json["name"] = text_or_null(source.name);
   json["commit"] = text_or_null(source.commit);
   json["subject"] = text_or_null(source.subject);
@@ -137,13 +144,13 @@ Json::Value encode(const Source& source) {
   return json;
 }
 
-Json::Value encode(const Bisection& bisection) {
-  Json::Value json;
+JsonValue encode(const Bisection& bisection) {
+  JsonValue json;
   json["found"] = name_of(bisection.culprit);
   json["suspects"] = encode(bisection.suspects);
-  json["steps"] = Json::arrayValue;
+  json["steps"] = JsonValue::List();
   for (const BisectStep& step : bisection.steps) {
-    Json::Value& item = json["steps"].append({});
+    JsonValue& item = json["steps"].append({});
     for (const Side side : both_sides) item[name_of(side)] = step.commits[side];
     item["change"] = encode(step.change);
     item["interval"] = encode(step.interval);
@@ -152,8 +159,8 @@ Json::Value encode(const Bisection& bisection) {
   return json;
 }
 
-Json::Value encode(const Report& report) {
-  Json::Value json;
+JsonValue encode(const Report& report) {
+  JsonValue json;
   if (report.anchor) json["anchor"] = encode(*report.anchor);
   if (!report.summary.empty()) json["summary"] = encode(report.summary);
   if (const auto& bisection = report.bisection) {
@@ -162,11 +169,11 @@ Json::Value encode(const Report& report) {
         text_or_null(bisection->culprit == Culprit::commit ? report.sources.head.commit : "");
   }
   json["verdict"] = name_of(report.verdict);
-  json["seed"] = Json::UInt64{report.seed};
+  json["seed"] = report.seed;
   json["started"] = text_or_null(report.started);
   json["seconds"] = encode(report.seconds);
   json["policy"] = text_or_null(report.policy);
-  json["machine"] = machine_json(report.machine);
+  json["machine"] = encode(report.machine);
   json["choice"] = text_or_null(report.choice);
   json["identical"] = report.identical;
   json["results"] = encode(report.results);
@@ -174,7 +181,7 @@ Json::Value encode(const Report& report) {
   json["notices"] = encode(report.remarks.notices);
   json["warnings"] = encode(report.remarks.warnings);
   if (report.problem) {
-    json["error"]["message"] = encode(report.problem->cause);
+    json["error"]["message"] = encode(report.problem->cause + report.problem->detail);
     json["error"]["fix"] = encode(report.problem->fix);
   }
   return json;
@@ -182,33 +189,23 @@ Json::Value encode(const Report& report) {
 
 }  // namespace
 
-Json::Value machine_json(const Machine& machine) {
-  Json::Value json;
-  json["hostname"] = encode(machine.hostname);
+JsonValue machine_json(const Machine& machine) {
+  JsonValue json;
+
   json["cpu"] = encode(machine.cpu);
   json["os"] = encode(machine.os);
   json["architecture"] = encode(machine.architecture);
-  json["cores"] = Json::UInt64{machine.cores};
-  json["memory"] = Json::UInt64{machine.memory};
+  json["cores"] = machine.cores;
+  json["memory"] = machine.memory;
   return json;
 }
 
-std::string json_text(const Json::Value& json) {
-  Json::StreamWriterBuilder style;
-  style["indentation"] = "  ";
-  style["commentStyle"] = "None";
-  style["enableYAMLCompatibility"] = true;  // No space before a colon.
-  style["emitUTF8"] = true;
-  style["precision"] = 15;  // The most digits that survive a round trip through a double.
-  return Json::writeString(style, json) + "\n";
-}
-
 std::string to_json(const Report& report) {
-  Json::Value json = report.explanation ? write_explanation(*report.explanation) : encode(report);
+  JsonValue json = report.explanation ? write_explanation(*report.explanation) : encode(report);
   json["schema"] = schema_version;
   for (const Side side : both_sides) json[name_of(side)] = encode(report.sources[side]);
 
-  return json_text(json);
+  return json.for_people();
 }
 
 }  // namespace perfgate

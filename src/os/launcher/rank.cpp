@@ -60,13 +60,16 @@ int run_as_rank(char** argv) {
   rusage usage{};
   while (wait4(pid, &status, 0, &usage) < 0 && errno == EINTR) {
   }
+  const int code = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+  // Slurm may kill a cancelled step's command before this. A report would blame the command.
+  if (code == 128 + SIGKILL && timed_out == 0) sleep(1);
   dprintf(STDERR_FILENO, "\n%s %.9f %.6f %ld %d %d\n", protocol::rank_marker,
           static_cast<double>(nanoseconds_now() - start) / 1e9,
           seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime), usage.ru_maxrss, timed_out,
           has_pmi() ? 1 : 0);
   std::signal(SIGALRM, SIG_IGN);
   kill_what_is_left(pid);
-  return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+  return code;
 }
 
 }  // namespace perfgate::os

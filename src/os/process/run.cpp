@@ -83,10 +83,10 @@ std::string Finished::last_lines(std::size_t count) const {
 }
 
 Finished run(const Launch& launch) {
-  return run_together({launch}).front();
+  return run_together({&launch, 1}).front();
 }
 
-std::vector<Finished> run_together(const std::vector<Launch>& launches) {
+std::vector<Finished> run_together(std::span<const Launch> launches) {
   const bool interruptible = !launches.front().despite_interrupts;
   if (interruptible) throw_if_interrupted();
   std::vector<Finished> all(launches.size());

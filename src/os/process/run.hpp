@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -65,7 +66,7 @@ std::optional<fs::path> find_program(const Launch& launch);
 Finished run(const Launch& launch);
 
 // The same for programs that run at once. They start in this order.
-std::vector<Finished> run_together(const std::vector<Launch>& launches);
+std::vector<Finished> run_together(std::span<const Launch> launches);
 
 Environment inherited_environment();
 

@@ -7,8 +7,8 @@
 
 namespace perfgate::policy {
 
-Evidence::Evidence(const Series& series, const Rule& rule, std::size_t family)
-    : series_(series), rule_(rule), family_(family) {
+Evidence::Evidence(const Series& series, const Rule& rule, double share)
+    : series_(series), rule_(rule), share_(share) {
   if (!rule.finds_warm_up) return;
   // Both sides drop as many, which keeps the pairs together.
   for (const Side side : both_sides) {
@@ -34,10 +34,9 @@ Sides<stats::Values> Evidence::compared() const {
   return {series_.sharp.base, series_.sharp.head};
 }
 
-// Looks are planned in launches, dropped ones included.
 std::size_t Evidence::launches() const {
-  const std::size_t lockstep = series_.sharp.head.size();
-  return lockstep == 0 ? series_.values.head.size() : rule_.drop_first + lockstep;
+  const std::size_t sharp = series_.sharp.head.size();
+  return sharp == 0 ? series_.values.head.size() : rule_.drop_first + sharp;
 }
 
 bool Evidence::is_exact() const {
@@ -47,16 +46,15 @@ bool Evidence::is_exact() const {
   return rule_.exact && constant(solo(Side::base)) && constant(solo(Side::head));
 }
 
-std::optional<Finding> Evidence::settled_early() const {
-  if (series_.subject.origin != Origin::launches || !is_early_look(rule_, launches())) {
-    return std::nullopt;
-  }
-  return settle_early(compared(), rule_, early_look_alpha(rule_, family_));
+bool Evidence::is_settled_early() const {
+  const auto values = compared();
+  return series_.subject.origin == Origin::launches && is_early_look(rule_, launches()) &&
+         !values.head.empty() && values.base.size() == values.head.size() &&
+         is_clear(values, rule_, alpha(early_look_share(rule_)));
 }
 
 double Evidence::last_alpha() const {
-  return series_.subject.origin == Origin::launches ? last_look_alpha(rule_, family_)
-                                                    : single_look_alpha(rule_, family_);
+  return alpha(series_.subject.origin == Origin::launches ? last_look_share(rule_) : 1);
 }
 
 bool Evidence::straddles_a_limit() const {
@@ -77,7 +75,7 @@ bool Evidence::is_undecided() const {
       series_.values.base.size() != series_.values.head.size()) {
     return false;
   }
-  const bool settled = !rule_.better || is_exact() || settled_early();
+  const bool settled = !rule_.better || is_exact() || is_settled_early();
   return !settled || straddles_a_limit() || warm_up_.unfinished;
 }
 

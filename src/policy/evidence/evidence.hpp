@@ -9,11 +9,11 @@
 
 namespace perfgate::policy {
 
-// A series as one rule sees it: which values count, and whether they are enough yet. `family` is
-// the number of metrics in the suite. The series must outlive this.
+// A series as one rule sees it: which values count, and whether they are enough yet. `share` is its
+// part of the run's error allowance. The series must outlive this.
 class Evidence {
  public:
-  Evidence(const Series& series, const Rule& rule, std::size_t family);
+  Evidence(const Series& series, const Rule& rule, double share);
 
   // With drop_first settled, where the warm-up had to be found.
   [[nodiscard]] const Rule& rule() const { return rule_; }
@@ -21,13 +21,22 @@ class Evidence {
 
   // The counted values of a side that ran alone.
   [[nodiscard]] stats::Values solo(Side side) const;
-  // What the change comes from: the lockstep pairs if there are any, else the solo values.
+  // What the change comes from: the pairs of a sharper schedule if there are any, else the solo
+  // values.
   [[nodiscard]] Sides<stats::Values> compared() const;
 
   // A metric that is said to be exact, yet varies, is judged like any other.
   [[nodiscard]] bool is_exact() const;
-  // The verdict, if this is a planned look and it is clear.
-  [[nodiscard]] std::optional<Finding> settled_early() const;
+  // Of each side. Looks are planned in these, dropped ones included.
+  [[nodiscard]] std::size_t launches() const;
+
+  // Whether this is a planned look, and the verdict is clear.
+  [[nodiscard]] bool is_settled_early() const;
+
+  // The chance that the interval of a look may miss.
+  [[nodiscard]] double alpha(double look_share) const {
+    return (1 - rule_.confidence) * share_ * look_share;
+  }
   [[nodiscard]] double last_alpha() const;
 
   // While measuring: it is short of the solo runs that the rule demands; more runs could help.
@@ -38,12 +47,11 @@ class Evidence {
   [[nodiscard]] double runs_to_settle(bool at_last_look) const;
 
  private:
-  [[nodiscard]] std::size_t launches() const;
   [[nodiscard]] bool straddles_a_limit() const;
 
   const Series& series_;
   Rule rule_;
-  std::size_t family_;
+  double share_;
   stats::WarmUp warm_up_;
 };
 

@@ -36,16 +36,12 @@ bool is_early_look(const Rule& rule, std::size_t launches) {
          next_look(rule, launches - 1) == launches;
 }
 
-double single_look_alpha(const Rule& rule, std::size_t family) {
-  return (1 - rule.confidence) / static_cast<double>(std::max<std::size_t>(family, 1));
+double early_look_share(const Rule& rule) {
+  return 0.5 / static_cast<double>(early_look_count(rule));
 }
 
-double early_look_alpha(const Rule& rule, std::size_t family) {
-  return single_look_alpha(rule, family) / 2 / static_cast<double>(early_look_count(rule));
-}
-
-double last_look_alpha(const Rule& rule, std::size_t family) {
-  return single_look_alpha(rule, family) / (early_look_count(rule) == 0 ? 1 : 2);
+double last_look_share(const Rule& rule) {
+  return early_look_count(rule) == 0 ? 1 : 0.5;
 }
 
 }  // namespace perfgate::policy

@@ -43,15 +43,11 @@ Finding too_few_values(const Change& change, Sides<stats::Values> values) {
 
 }  // namespace
 
-std::optional<Finding> settle_early(Sides<stats::Values> values, const Rule& rule, double alpha) {
+bool is_clear(Sides<stats::Values> values, const Rule& rule, double alpha) {
   const Change change = typical_change(values, rule.method == Method::paired, alpha);
-  if (!change.interval) return std::nullopt;
-  const Verdict verdict = clear_verdict({change, rule});
-  if (verdict == Verdict::inconclusive) return std::nullopt;
-  if (verdict == Verdict::regressed && !signs_confirm_a_loss(values, rule, alpha)) {
-    return std::nullopt;
-  }
-  return Finding{verdict, change};
+  const Verdict verdict = change.interval ? clear_verdict({change, rule}) : Verdict::inconclusive;
+  return verdict == Verdict::regressed ? signs_confirm_a_loss(values, rule, alpha)
+                                       : verdict != Verdict::inconclusive;
 }
 
 Finding judge_by_interval(Sides<stats::Values> values, const Rule& rule, double alpha) {

@@ -19,10 +19,10 @@ struct Finding {
   std::vector<std::string> notes;
 };
 
-// paired and unpaired, at a planned look. Empty while measuring should go on.
-std::optional<Finding> settle_early(Sides<stats::Values> values, const Rule& rule, double alpha);
+// paired and unpaired, at a planned look: whether measuring may stop.
+bool is_clear(Sides<stats::Values> values, const Rule& rule, double alpha);
 
-// paired and unpaired, when no more values will come.
+// paired and unpaired, at the look where measuring stopped.
 Finding judge_by_interval(Sides<stats::Values> values, const Rule& rule, double alpha);
 
 Finding judge_by_overlap(Sides<stats::Values> values, const Rule& rule);

@@ -24,18 +24,18 @@ double affordable_runs(const Series& series, const Evidence& evidence) {
   const Rule& rule = evidence.rule();
   const auto had = static_cast<double>(evidence.compared().head.size());
   if (series.subject.origin != Origin::launches) return had;
-  const bool lockstep = !series.sharp.head.empty();
-  const double taken = lockstep ? had : static_cast<double>(series.values.head.size());
+  const double taken =
+      !series.sharp.head.empty() ? had : static_cast<double>(series.values.head.size());
   return std::clamp(std::floor(taken * rule.time_limit / series.seconds),
                     static_cast<double>(rule.min_runs), static_cast<double>(rule.max_runs));
 }
 
 }  // namespace
 
-std::optional<Sensitivity> sensitivity(const Series& series, const Rule& rule, std::size_t family) {
+std::optional<Sensitivity> sensitivity(const Series& series, const Rule& rule) {
   Rule uncapped = rule;
   uncapped.max_runs = series.values.head.size();
-  const Evidence all(series, uncapped, family);
+  const Evidence all(series, uncapped, series.stop.share);
   const auto values = all.compared();
   if (series.fault || values.base.empty() || values.base.size() != values.head.size())
     return std::nullopt;
@@ -51,7 +51,7 @@ std::optional<Sensitivity> sensitivity(const Series& series, const Rule& rule, s
     runs.insert(runs.end(), all.solo(side).begin(), all.solo(side).end());
   const Summary solo = stats::summarise(runs, {});
 
-  const Evidence ruled(series, rule, family);
+  const Evidence ruled(series, rule, series.stop.share);
   const double per_pair =
       stats::trimmed_mean(changes).standard_error * std::sqrt(static_cast<double>(changes.size()));
   const double count = std::max(affordable_runs(series, ruled), 3.0);

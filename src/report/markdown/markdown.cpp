@@ -100,14 +100,14 @@ void add_remarks(const Report& report, LimitedText& page) {
   for (const auto& warning : report.remarks.warnings) {
     page.add("\n**Warning:** " + markdown_text(warning) + "\n");
   }
-  std::set<std::string_view> seen;
+  std::set<std::string> seen;
   for (const Result& result : report.results) {
-    if (result.fault && seen.insert(result.fault->message).second) {
-      page.add("\n" + markdown_block(result.fault->message));
+    if (result.fault && seen.insert(result.fault->problem.text()).second) {
+      page.add("\n" + markdown_block(result.fault->problem.text()));
     }
   }
   if (const auto& problem = report.problem) {
-    page.add("\n" + markdown_block(problem->cause + "\nfix: " + problem->fix));
+    page.add("\n" + markdown_block(problem->text()));
   }
   for (const auto& notice : report.remarks.notices)
     page.add("\nNote: " + markdown_text(notice) + "\n");

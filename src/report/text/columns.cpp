@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "util/text.hpp"
+
 namespace perfgate::report {
 namespace {
 
@@ -12,9 +14,7 @@ constexpr std::size_t widest_column = 60;
 
 // In terminal cells, up to the widest column: found from how much fmt pads it.
 std::size_t width_of(const std::string& text) {
-  if (std::all_of(text.begin(), text.end(),
-                  [](char letter) { return letter >= ' ' && letter <= '~'; }))
-    return std::min(text.size(), widest_column);
+  if (is_plain_ascii(text)) return std::min(text.size(), widest_column);
   return widest_column - (fmt::format("{:<{}}", text, widest_column).size() - text.size());
 }
 

@@ -24,7 +24,7 @@ std::string literal_glob(const std::string& name) {
 const Result* noisiest(const Report& report) {
   const Result* worst = nullptr;
   const auto rank = [](const Result& result) {
-    return std::pair(result.unit != "B", result.noise->detectable);
+    return std::pair(dimension_of(result.unit) != Dimension::size, result.noise->detectable);
   };
   for (const Result& result : report.results) {
     if (result.noise && (worst == nullptr || rank(result) > rank(*worst))) worst = &result;

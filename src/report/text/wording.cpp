@@ -110,7 +110,7 @@ std::string why_it_passes(const Report& report) {
 std::string reason_for(const Report& report) {
   if (report.verdict == Outcome::pass) return why_it_passes(report);
   if (report.problem && report.verdict == Outcome::error) {
-    return printable_line(first_line(report.problem->cause));
+    return printable_line(report.problem->cause);
   }
   if (report.results.empty()) return "there are no results";
   const Result& worst = *worst_first(report).front();
@@ -158,15 +158,16 @@ std::string change_text(const Result& result) {
 
 std::string interval_text(const Result& result) {
   if (!result.interval) return result.method == "exact" ? "exact" : "-";
-  return fmt::format("[{}, {}]", format_change(result.interval->low),
-                     format_change(result.interval->high));
+  return format_interval(result.interval->low, result.interval->high);
 }
 
 std::string runs_text(const Result& result) {
   const std::size_t base = result.sides.base.samples.size();
   const std::size_t head = result.sides.head.samples.size();
-  const std::size_t lockstep = result.sides.head.sharp.size();
-  if (lockstep > 0) return fmt::format("{}+{}", lockstep, head);
+  const std::size_t sharp = result.sides.head.sharp.size();
+  if (sharp > 0) return fmt::format("{}+{}", sharp, head);
+  // Only where head was measured alone is a result without base ok.
+  if (base == 0 && result.verdict == Verdict::ok) return std::to_string(head);
   if (base != head) return fmt::format("{}/{}", base, head);
   return base == 0 ? "-" : std::to_string(base);
 }
@@ -188,7 +189,7 @@ std::string verdict_text(const Result& result) {
 }
 
 std::string finding(const Result& result) {
-  if (result.fault) return printable_line(first_line(result.fault->message));
+  if (result.fault) return printable_line(result.fault->problem.cause);
   const std::string metric = printable_line(result.metric);
   if (!has_both_sides(result)) {
     return fmt::format("{} base {}, head {}", metric, side_value(result, Side::base),

@@ -5,6 +5,8 @@
 #include <rapidjson/error/en.h>
 
 #include <algorithm>
+#include <charconv>
+#include <cstdlib>
 
 #include "util/error.hpp"
 
@@ -32,8 +34,12 @@ class DepthLimit {
   bool String(const char* text, rapidjson::SizeType size, bool copy) {
     return document_.String(text, size, copy);
   }
-  bool RawNumber(const char* text, rapidjson::SizeType size, bool copy) {
-    return String(text, size, copy);
+  // RapidJSON's own conversion can be off in the last digits.
+  bool RawNumber(const char* text, rapidjson::SizeType size, bool /*copy*/) {
+    std::uint64_t count = 0;
+    const auto [end, error] = std::from_chars(text, text + size, count);
+    return error == std::errc{} && end == text + size ? Uint64(count)
+                                                      : Double(std::strtod(text, nullptr));
   }
   bool Key(const char* text, rapidjson::SizeType size, bool copy) {
     return String(text, size, copy);
@@ -62,7 +68,8 @@ JsonField JsonDocument::value_at(std::size_t& offset) {
   const std::size_t start = offset;
   const auto parse = [&](rapidjson::Document& document) {
     constexpr unsigned flags = rapidjson::kParseInsituFlag | rapidjson::kParseNanAndInfFlag |
-                               rapidjson::kParseStopWhenDoneFlag | rapidjson::kParseCommentsFlag;
+                               rapidjson::kParseStopWhenDoneFlag | rapidjson::kParseCommentsFlag |
+                               rapidjson::kParseNumbersAsStringsFlag;
     rapidjson::InsituStringStream stream(buffer_.data() + start);
     DepthLimit handler(document);
     const rapidjson::ParseResult result = rapidjson::Reader().Parse<flags>(stream, handler);

@@ -12,8 +12,7 @@
 #include "util/names.hpp"
 #include "util/text.hpp"
 
-// Reads JSON, with errors that give the file and line. NaN and Infinity are numbers. This is
-// RapidJSON and not jsoncpp, which writes the report: it parses in place, and keeps keys in order.
+// Reads JSON, with errors that give the file and line. NaN and Infinity are numbers.
 namespace perfgate {
 
 inline constexpr int deepest_json_nesting = 64;

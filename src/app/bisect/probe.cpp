@@ -1,0 +1,99 @@
+#include "app/bisect/probe.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "app/setup/policy_edits.hpp"
+#include "app/setup/revisions.hpp"
+#include "config/policy/load_policy.hpp"
+#include "util/error.hpp"
+#include "util/text.hpp"
+#include "util/units.hpp"
+
+namespace perfgate::app {
+
+double loss_in(double change, const Result& result) {
+  const double ratio = std::log(std::max(1 + change, 1e-9));
+  return result.better == Direction::higher ? -ratio : ratio;
+}
+
+double worst_loss_in(const Result& result) {
+  const double change = result.change.value_or(0);
+  const Interval interval = result.interval.value_or(Interval{change, change});
+  return std::max(loss_in(interval.low, result), loss_in(interval.high, result));
+}
+
+Prober::Prober(const git::Repository& repository, MeasuringRequest request, Setup setup,
+               const git::Snapshot& overlay, Subject target, Direction better, Session& session,
+               std::vector<BisectStep>& steps)
+    : repository_(repository),
+      request_(std::move(request)),
+      setup_(std::move(setup)),
+      overlay_(overlay),
+      target_(std::move(target)),
+      better_(better),
+      session_(session),
+      steps_(steps) {
+  setup_.selection.globs = {target_.benchmark};
+  for (policy::Layer& layer : setup_.policy.layers)
+    std::erase_if(layer.settings,
+                  [](const policy::Setting& each) { return each.key == "min_change"; });
+  setup_.policy.layers.push_back({.settings = {config::make_setting("action", "ignore")}});
+}
+
+Probe Prober::measure(const git::Commit& base, const git::Commit& head, double limit,
+                      std::optional<double> seconds) {
+  Probe probe;
+  Report& report = probe.report;
+  report.sources = {{base.id, base.id, base.subject}, {head.id, head.id, head.subject}};
+  session_.progress.step(
+      fmt::format("step {}: {:.10} against {:.10}", steps_.size() + 1, head.id, base.id));
+  ++request_.seed;
+
+  Pair pair{
+      {contents_of(repository_, base), contents_of(repository_, head)}, setup_, {}, &overlay_};
+  const double exactly = better_ == Direction::higher ? -std::expm1(-limit) : std::expm1(limit);
+  const double threshold = parse_number(fmt::format("{:.2g}", exactly)).value_or(exactly);
+  policy::Layer& aim = pair.setup.policy.layers.emplace_back(
+      policy::Layer{.match = target_.benchmark,
+                    .metric = target_.metric.name,
+                    .settings = {config::make_setting("action", "fail"),
+                                 percentage_setting("threshold", threshold)},
+                    .is_flag = true});
+  if (seconds)
+    aim.settings.push_back(config::make_setting("time_limit", fmt::format("{}s", *seconds)));
+
+  std::string obstacle = "it has no such result";
+  std::vector<Series> suite;
+  try {
+    Judged judged = compare_pair(repository_, request_, std::move(pair), session_);
+    judged.add_to(report);
+    suite = std::move(judged.series);
+  } catch (const Error& error) {
+    obstacle = error.what();  // As when a glob matches nothing in this commit.
+  }
+  for (std::size_t i = 0; i < suite.size() && !probe.has_figure; ++i) {
+    const Result result = report.results[i];
+    if (result.fault) obstacle = result.fault->problem.cause;
+    probe.has_figure = suite[i].subject.identity() == target_.identity() &&
+                       result.metric == target_.metric.name && result.change && !result.fault;
+    if (probe.has_figure) report.results = {result};
+  }
+
+  BisectStep& step =
+      steps_.emplace_back(BisectStep{{base.id, head.id}, {}, {}, "skipped: " + obstacle});
+  if (probe.has_figure) {
+    const Result& result = probe.result();
+    step.change = result.change;
+    step.interval = result.interval;
+    step.remark =
+        fmt::format("{} {} {}", result.verdict == Verdict::inconclusive ? "perhaps" : "clearly",
+                    probe.loss() > limit ? "over" : "under", format_percentage(threshold));
+  }
+  session_.progress.step(fmt::format(
+      "{:.10}: {}{}", head.id, step.change ? format_change(*step.change) + ", " : "", step.remark));
+  return probe;
+}
+
+}  // namespace perfgate::app

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <optional>
+
+#include "app/ci/event.hpp"
+#include "git/repository.hpp"
+
+namespace perfgate::app {
+
+bool on_github();
+bool in_ci();
+
+// What GitHub, GitLab or Jenkins says that it is building. Empty anywhere else.
+std::optional<CiEvent> read_ci_event();
+
+// The folder that the CI system checked out to. Empty outside CI.
+fs::path ci_workspace();
+
+git::Access git_access();
+
+}  // namespace perfgate::app

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "app/request.hpp"
+#include "app/session.hpp"
+
+namespace perfgate::app {
+
+struct CompareRequest {
+  Sides<std::string> revisions;
+  MeasuringRequest measuring;
+  StoringRequest storing;
+  std::vector<std::string> accept;
+  Side policy_from = Side::head;
+  std::string anchor;
+  std::optional<double> anchor_threshold;
+  bool explain = false;
+  bool dry_run = false;
+};
+
+// Builds, measures and judges, or in a dry run says what it would do.
+Answer run(const CompareRequest& request, Session& session);
+
+}  // namespace perfgate::app

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "app/session.hpp"
+
+namespace perfgate::app {
+
+struct InitRequest {
+  bool dry_run = false;
+};
+
+// Writes a perfgate.toml for the project in the present folder, after trying its commands on a copy
+// of the working tree. Returns what to tell the user.
+Answer run(const InitRequest& request, Session& session);
+
+}  // namespace perfgate::app

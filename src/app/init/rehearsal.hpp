@@ -1,0 +1,12 @@
+#pragma once
+
+#include "app/init/starter.hpp"
+#include "app/session.hpp"
+
+namespace perfgate::app {
+
+// Tries a starter's commands on a copy of the working tree, and fills in its benchmarks from what
+// the build made. Throws Error if the result would not run.
+void rehearse(Starter& starter, Session& session);
+
+}  // namespace perfgate::app

@@ -1,0 +1,105 @@
+#include "app/judge/judge.hpp"
+
+#include <fmt/format.h>
+
+#include "app/judge/result_files.hpp"
+#include "app/pair/acceptances.hpp"
+#include "app/pair/causes.hpp"
+#include "app/setup/setup.hpp"
+#include "policy/evidence/allowance.hpp"
+#include "policy/verdict/judge.hpp"
+#include "util/text.hpp"
+#include "workload/readings/region_series.hpp"
+#include "workload/readings/series_table.hpp"
+
+namespace perfgate::app {
+namespace {
+
+// Rows that are each a launch of their own are samples, even if the side has a file for each name.
+bool takes_repetitions(const Sides<Runs>& runs) {
+  if (runs.base.size() == 1 && runs.head.size() == 1) return true;
+  for (const Side side : both_sides) {
+    std::set<Identity> seen;
+    for (const formats::Results& run : runs[side]) {
+      if (!run.rows_are_launches) return false;
+      for (const Reading& reading : run.readings) {
+        if (!seen.insert(reading.identity).second) return false;
+      }
+    }
+  }
+  return true;
+}
+
+Measurements read_measurements(const JudgeRequest& request, const Setup& setup) {
+  Sides<Runs> runs{read_side(request.paths.base, request.format, request.main_loop),
+                   read_side(request.paths.head, request.format, request.main_loop)};
+  Remarks remarks;
+  check_alike(runs, remarks);
+  match_names(runs, setup.plan.renames, remarks);
+  const bool single = takes_repetitions(runs);
+  workload::SeriesTable table(Origin::files);
+  workload::RegionSeries regions(setup.policy, "");
+  for (const Side side : both_sides) regions.choose_from(runs[side].front());
+  for (const Side side : both_sides) {
+    for (const formats::Results& run : runs[side]) {
+      for (const Reading& reading : run.readings) {
+        single ? table.add_repetitions(side, reading) : table.add_run(side, reading);
+      }
+      for (const formats::Absence& absence : run.absences) table.add_absence(side, absence);
+      regions.add_run(side, run, table);
+    }
+  }
+  if (const std::string notice = table.notice(); !notice.empty()) remarks.notices.push_back(notice);
+
+  std::error_code unknown;
+  if (fs::equivalent(request.paths.base, request.paths.head, unknown)) {
+    remarks.warnings.emplace_back("Both sides are the same file, so no change can show.");
+  }
+  const std::string repetitions =
+      "Each side is a single file, so its repetitions are the samples. If one process made them, "
+      "they share its luck and the interval is too narrow; a folder with a file per run is safer.";
+  Measured all{.series = table.finished(), .profiles = regions.mean_profiles()};
+  for (Series& series : all.series) {
+    series.is_picked = setup.selection.picks(series.subject);
+    if (!series.is_picked) continue;
+    if (single && !runs.head.front().rows_are_launches && series.values.base.size() > 1 &&
+        series.values.head.size() > 1) {
+      series.notes.push_back(repetitions);
+      add_once(remarks.notices, repetitions);
+    }
+    for (const Side side : both_sides) {
+      const std::size_t count = series.values[side].size();
+      if (single || count == 0 || count >= runs[side].size()) continue;
+      series.notes.push_back(fmt::format("Only {} of {}'s {} files have this metric.", count,
+                                         name_of(side), runs[side].size()));
+    }
+  }
+  Measurements measurements{.remarks = std::move(remarks)};
+  measurements.benchmarks.push_back(std::move(all));
+  policy::record_stops(measurements, setup.policy);
+  return measurements;
+}
+
+}  // namespace
+
+Answer run(const JudgeRequest& request, Session& session) {
+  return attempt(session.heading, [&](Report& report) {
+    report.seed = request.seed;
+    report.sources = {{.name = request.paths.base}, {.name = request.paths.head}};
+    Setup setup = load_setup(request.rules);
+    setup.replaced.add(setup.plan.benchmarks);
+    setup.policy.accepted = accepted_by_flags(request.accept);
+    report.policy = setup.policy.name;
+
+    const Measurements measurements = read_measurements(request, setup);
+    const Measured& all = measurements.benchmarks.front();
+    report.remarks = measurements.remarks;
+    Names names;
+    for (const Series& series : all.series) names.subjects.push_back(series.subject);
+    setup.check_names(names);
+    report.add_findings(policy::judge(measurements, setup.policy));
+    if (all.profiles) add_causes(report.results, *all.profiles);
+  });
+}
+
+}  // namespace perfgate::app

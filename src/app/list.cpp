@@ -1,0 +1,53 @@
+#include "app/list.hpp"
+
+#include <map>
+
+namespace perfgate::app {
+namespace {
+
+// The names are not known yet, so each rule that may pick some of them stands for those.
+void add_open_subjects(const config::Benchmark& benchmark, const policy::Policy& policy,
+                       std::vector<Subject>& subjects) {
+  const std::string all = benchmark.name + "/*";
+  subjects.push_back({all, benchmark.name, {.name = "*"}});
+  for (const policy::Layer& layer : policy.layers) {
+    const bool whole = layer.match == "*" || layer.match == benchmark.name || layer.match == all;
+    if (layer.own && !(whole && layer.metric == "*") &&
+        may_name_a_member(layer.match, benchmark.name))
+      subjects.push_back({whole ? all : layer.match, benchmark.name, {.name = layer.metric}});
+  }
+}
+
+}  // namespace
+
+report::Listing listing_of(const Setup& setup) {
+  report::Listing listing{.remarks = setup.notices(), .policy = setup.policy.name};
+  std::vector<std::string> builds;
+  for (const config::Build& build : setup.plan.variants)
+    builds.push_back(build.variant + ": " + build.command.text());
+  listing.build = builds.empty() ? setup.plan.build.command.text() : join(builds, "; ");
+
+  std::map<std::string, std::vector<std::string>> corpora;
+  for (const config::Benchmark& benchmark : setup.expanded.benchmarks) {
+    if (benchmark.lineage.is_in_corpus) corpora[benchmark.lineage.entry].push_back(benchmark.name);
+  }
+  for (const config::Benchmark* const benchmark : setup.picked()) {
+    auto subjects = benchmark->subjects();
+    if (benchmark->is_open()) add_open_subjects(*benchmark, setup.policy, subjects);
+    const auto corpus = corpora.find(benchmark->lineage.entry);
+    const bool ends_a_corpus = corpus != corpora.end() && corpus->second.back() == benchmark->name;
+    for (std::size_t i = 0, own = subjects.size(); ends_a_corpus && i < own; ++i)
+      subjects.emplace_back(benchmark->lineage.mean_of(subjects[i])).mean_of = corpus->second;
+    for (const Subject& subject : subjects)
+      listing.items.push_back({subject, setup.policy.rule_for(subject), benchmark->kind->text()});
+  }
+  return listing;
+}
+
+Answer run(const ListRequest& request, Session& /*session*/) {
+  Setup setup = load_setup_to_run({request.rules});
+  setup.expand();
+  return report::to_terminal(listing_of(setup));
+}
+
+}  // namespace perfgate::app

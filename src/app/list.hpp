@@ -1,0 +1,19 @@
+#pragma once
+
+#include "app/session.hpp"
+#include "app/setup/setup.hpp"
+#include "report/listing.hpp"
+
+namespace perfgate::app {
+
+struct ListRequest {
+  RulesRequest rules;
+};
+
+// The benchmarks, and the rule that each gets. It needs no repository.
+Answer run(const ListRequest& request, Session& session);
+
+// `setup` is expanded.
+report::Listing listing_of(const Setup& setup);
+
+}  // namespace perfgate::app

@@ -1,0 +1,69 @@
+#include "app/pair/acceptances.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "git/trailers.hpp"
+#include "util/error.hpp"
+#include "util/text.hpp"
+
+namespace perfgate::app {
+namespace {
+
+constexpr std::string_view trailer = "Perfgate-Accept";
+
+// Where history is missing, only commits that base surely lacks: an old trailer must not count.
+std::vector<std::string> commits_of_the_change(const git::Repository& repository,
+                                               const Sides<std::string>& ends,
+                                               std::vector<std::string>& notices) {
+  const git::Commit base{ends.base};
+  const git::Commit head{ends.head};
+  try {
+    return repository.commits_between(base, head);
+  } catch (const Error& error) {
+    notices.push_back(fmt::format("Not every commit could be searched for {} trailers: {}.",
+                                  trailer, error.problem().cause));
+  }
+  auto commits = repository.parent_ids(head);
+  if (std::erase(commits, base.id) == 0) commits.clear();
+  commits.push_back(head.id);
+  return commits;
+}
+
+}  // namespace
+
+std::vector<policy::Acceptance> accepted_by_flags(const std::vector<std::string>& globs) {
+  std::vector<policy::Acceptance> accepted;
+  accepted.reserve(globs.size());
+  for (const std::string& glob : globs) accepted.push_back({glob, "--accept " + quote(glob)});
+  return accepted;
+}
+
+Trailers read_trailers(const git::Repository& repository, const Sides<std::string>& commits,
+                       const std::vector<Series>& suite) {
+  std::vector<policy::Acceptance> accepted;
+  std::vector<std::string> notices;
+  for (const std::string& id : commits_of_the_change(repository, commits, notices)) {
+    const std::string message = repository.message(id);
+    const auto globs = git::trailer_values(message, trailer);
+    if (globs.empty() && message.find(fmt::format("\n{}:", trailer)) != std::string::npos) {
+      notices.push_back(fmt::format(
+          "Commit {:.10} has a {} line that is no trailer, and does not count. Put it in the "
+          "message's last paragraph, with nothing but other trailers.",
+          id, trailer));
+    }
+    for (const std::string& glob : globs) {
+      const std::string source =
+          fmt::format("{} in commit {:.10}", quote(fmt::format("{}: {}", trailer, glob)), id);
+      accepted.push_back({glob, source});
+      if (std::none_of(suite.begin(), suite.end(),
+                       [&](const Series& series) { return series.subject.is_named_by(glob); })) {
+        notices.push_back(source + " matches no benchmark.");
+      }
+    }
+  }
+  return {accepted, notices};
+}
+
+}  // namespace perfgate::app

@@ -1,0 +1,124 @@
+#include "app/pair/pair.hpp"
+
+#include "app/pair/acceptances.hpp"
+#include "app/pair/causes.hpp"
+#include "app/pair/pipeline.hpp"
+#include "policy/verdict/judge.hpp"
+#include "workspace/overlay.hpp"
+
+namespace perfgate::app {
+namespace {
+
+// Those that the plan has, and those that turned up in measuring.
+Names names_in(const Measurements& measurements, const Setup& setup) {
+  Names names;
+  names.add(setup.expanded.benchmarks);
+  names.subjects.insert(names.subjects.end(), setup.expanded.removed.begin(),
+                        setup.expanded.removed.end());
+  std::set<std::string> closed;
+  for (const Measured& measured : measurements.benchmarks) {
+    if (!measured.fault) closed.insert(measured.name);
+    if (measured.is_listed && (measured.fault || !setup.selection.globs.empty()))
+      add_once(names.partial_groups, measured.name);
+    if (measured.is_listed && measured.fault) names.subjects.push_back(measured.main);
+    for (const Series& series : measured.series) names.subjects.push_back(series.subject);
+  }
+  std::erase_if(names.open_groups, [&](const std::string& name) { return closed.contains(name); });
+  return names;
+}
+
+// Marks what is new in head, and adds what only base has.
+Measurements beside_base(Measurements measurements, const BaseConfig& base_config,
+                         const Setup& setup) {
+  for (Measured& measured : measurements.benchmarks) {
+    if (base_config.lacks_benchmark(measured.entry_name())) measured.lineage.is_new = true;
+    for (Series& series : measured.series)
+      series.is_new = series.fault &&
+                      base_config.lacks_pattern(measured.entry_name(), series.subject.metric.name);
+  }
+  const auto add_removed = [&](const std::vector<Subject>& subjects, const std::string& note) {
+    for (const Subject& subject : subjects) {
+      const config::Benchmark* const kept = setup.plan.find(subject.benchmark);
+      measurements.benchmarks.push_back({.name = subject.benchmark,
+                                         .lineage = kept != nullptr ? kept->lineage : Lineage(),
+                                         .main = subject,
+                                         .series = {{.subject = subject,
+                                                     .is_picked = setup.selection.picks(subject),
+                                                     .notes = {note}}}});
+    }
+  };
+  add_removed(setup.expanded.removed, "Base has it, and head does not.");
+  add_removed(base_config.removed_from(setup.plan), "Base's config has it, and yours does not.");
+  return measurements;
+}
+
+// Trailers are read only if they could matter, as a shallow clone has to fetch their commits.
+Report judge_change(const Measurements& measurements, const std::vector<Series>& suite,
+                    const git::Repository& repository, const Pair& pair) {
+  policy::Policy policy = pair.setup.policy;
+  if (pair.accept) policy.accepted = accepted_by_flags(*pair.accept);
+  Report report = policy::judge(measurements, policy);
+  if (!pair.accept || report.verdict == Outcome::pass || measurements.interruption) return report;
+
+  const Trailers trailers = read_trailers(repository, pair.commits, suite);
+  policy.accepted.insert(policy.accepted.end(), trailers.accepted.begin(), trailers.accepted.end());
+  if (!trailers.accepted.empty()) report = policy::judge(measurements, policy);
+  report.remarks.add({.notices = trailers.notices});
+  return report;
+}
+
+}  // namespace
+
+Pair pair_of(const git::Repository& repository, const MeasuringRequest& request, Setup setup,
+             Sides<workspace::Contents> contents) {
+  BaseConfig base_config(committed_configs(contents, repository.root(), request.rules, setup.plan),
+                         setup.plan, request);
+  return {std::move(contents), std::move(setup), std::move(base_config)};
+}
+
+void Judged::add_to(Report& whole) const {
+  whole.add_findings(report);
+  if (failure) std::rethrow_exception(failure);
+}
+
+Judged compare_pair(const git::Repository& repository, const MeasuringRequest& request, Pair pair,
+                    Session& session) {
+  Setup& setup = pair.setup;
+  const workspace::Project project =
+      project_of(setup.plan, repository.root(), request.pass_env, session.progress);
+  git::Snapshot& base = pair.contents.base.files;
+  git::Snapshot& head = pair.contents.head.files;
+  if (pair.overlay != nullptr)
+    head = workspace::apply_overlay(std::move(head), *pair.overlay, project.build, project.folder);
+  base = workspace::apply_overlay(std::move(base), head, project.build, project.folder);
+  setup.expand(&project, &pair.contents);
+
+  Pipeline pipeline(request, setup, project, pair.contents, session);
+  Measurements measurements = pipeline.measure();
+  if (base == head && !project.build.overlay.empty()) {
+    measurements.remarks.warnings.emplace_back(
+        "The overlay covers every file that differs, so both sides are head's code.");
+  }
+  const Names names = names_in(measurements, setup);
+  measurements = beside_base(std::move(measurements), pair.base_config, setup);
+
+  Judged judged;
+  std::vector<const Measured*> sources;
+  for (auto& [series, measured] : policy::series_to_judge(measurements, setup.policy)) {
+    judged.series.push_back(std::move(series));
+    sources.push_back(measured);
+  }
+  judged.report = judge_change(measurements, judged.series, repository, pair);
+  try {
+    if (!measurements.interruption) setup.check_names(names);
+    const bool may_profile = pair.explains && !measurements.interruption;
+    add_causes(judged.report.results, sources, measurements, may_profile ? &pipeline : nullptr,
+               session.progress);
+    throw_if_cut_short(measurements);
+  } catch (const std::exception&) {
+    judged.failure = std::current_exception();
+  }
+  return judged;
+}
+
+}  // namespace perfgate::app

@@ -1,0 +1,84 @@
+#include "app/pair/pipeline.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "app/setup/secrets.hpp"
+#include "os/signals.hpp"
+#include "workspace/inputs.hpp"
+
+namespace perfgate::app {
+
+workspace::Project project_of(const config::Plan& plan, const fs::path& root,
+                              const std::vector<std::string>& pass_env, Progress& progress) {
+  const fs::path folder = plan.file.empty() ? fs::current_path() : plan.file.parent_path();
+  const fs::path inside = path_within(folder, root).value_or(".");
+  return {root, inside == "." ? fs::path() : inside, plan.build,
+          environment_for_commands(pass_env, progress)};
+}
+
+Pipeline::Pipeline(const MeasuringRequest& request, const Setup& setup,
+                   const workspace::Project& project, const Sides<workspace::Contents>& contents,
+                   Session& session, bool samples_noise)
+    : cache_(request.cache_folder.empty() ? workspace::Cache::usual_folder() : request.cache_folder,
+             request.cache_bytes, project.checkout) {
+  const std::vector<const config::Benchmark*> picked = setup.picked();
+  const schedule::Options options{.selection = setup.selection,
+                                  .seed = request.seed,
+                                  .budget = request.budget,
+                                  .sample_noise = samples_noise};
+  executor_ =
+      execute::executor_for({setup.plan, picked, setup.policy, options, request.overrides,
+                             project.has_base, session.host, session.progress},
+                            {project.environment, cache_.builds().parent_path(), request.resume});
+
+  const bool uses_slurm =
+      std::any_of(picked.begin(), picked.end(), [](const auto* each) { return each->allocation; });
+  // In order of name, so that two gates cannot deadlock.
+  std::set<std::string> variants;
+  for (const config::Benchmark* const benchmark : picked)
+    variants.insert(benchmark->lineage.variant);
+  for (const std::string& variant : variants) {
+    workspace::Project& own = projects_.emplace_back(project);
+    own.resumes = request.resume && uses_slurm;
+    for (const config::Build& build : setup.plan.variants) {
+      if (build.variant == variant) own.build = build;
+    }
+    const workspace::Lease& lease =
+        leases_.emplace_back(cache_, own, contents, session.host, session.progress);
+    remarks_.add({.notices = lease.notes()});
+    const workspace::Workspace& built = workspaces_[variant] = lease.workspace();
+    for (const Side side : built.sides()) {
+      for (const Side from : both_sides)
+        workspace::place_inputs(setup.expanded.inputs[from], setup.expanded.stale_inputs[from],
+                                name_of(from), built.tree(side).site, session.progress);
+    }
+  }
+  remarks_.add({.notices = setup.notices()});
+  if (request.resume && !uses_slurm)
+    remarks_.notices.emplace_back("--resume is for jobs on Slurm, so all was measured afresh.");
+}
+
+Pipeline::~Pipeline() {
+  try {
+    for (const workspace::Lease& lease : leases_) {
+      if (!os::interrupted()) lease.finish();
+    }
+  } catch (const std::exception&) {
+    // An untidy cache must not cost the verdict, and the next run tidies it.
+  }
+}
+
+Measurements Pipeline::measure() {
+  executor_->start(workspaces_);
+  Measurements measurements = executor_->run();
+  remarks_.add(measurements.remarks);
+  measurements.remarks = remarks_;
+  return measurements;
+}
+
+void throw_if_cut_short(const Measurements& measurements) {
+  if (measurements.interruption) throw Interrupted(measurements.interruption->cause);
+}
+
+}  // namespace perfgate::app

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <deque>
+
+#include "app/session.hpp"
+#include "app/setup/setup.hpp"
+#include "execute/executor.hpp"
+
+namespace perfgate::app {
+
+// Commands run in the config's folder, or with no config in the user's. A config from outside the
+// repository runs at the top.
+workspace::Project project_of(const config::Plan& plan, const fs::path& root,
+                              const std::vector<std::string>& pass_env, Progress& progress);
+
+// The built trees of a run, which no other gate can touch for as long as this lives.
+class Pipeline {
+ public:
+  // Builds. `setup` is expanded, and must outlive this.
+  Pipeline(const MeasuringRequest& request, const Setup& setup, const workspace::Project& project,
+           const Sides<workspace::Contents>& contents, Session& session,
+           bool samples_noise = false);
+  Pipeline(const Pipeline&) = delete;
+  Pipeline& operator=(const Pipeline&) = delete;
+  // Clears away temporary files and trims the cache, unless an interrupt asks for haste.
+  ~Pipeline();
+
+  // Once. After an interrupt it returns what was finished.
+  Measurements measure();
+
+  workload::Recording profile(const Measured& measured) { return executor_->profile(measured); }
+
+ private:
+  workspace::Cache cache_;
+  std::deque<workspace::Project> projects_;
+  std::deque<workspace::Lease> leases_;
+  workspace::Workspaces workspaces_;
+  std::unique_ptr<execute::Executor> executor_;
+  Remarks remarks_;
+};
+
+// Throws Interrupted if they were.
+void throw_if_cut_short(const Measurements& measurements);
+
+}  // namespace perfgate::app

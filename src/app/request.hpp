@@ -1,0 +1,40 @@
+#pragma once
+
+#include <random>
+
+#include "config/policy/load_policy.hpp"
+#include "model/history.hpp"
+
+// The parts that several commands' requests have. Empty means not given.
+namespace perfgate::app {
+
+// Which rules, for which benchmarks.
+struct RulesRequest {
+  fs::path config;
+  config::PolicyFlags policy;
+  policy::Selection selection;
+};
+
+struct MeasuringRequest {
+  RulesRequest rules;
+  std::string build;
+  std::vector<std::string> run;
+  std::string format;  // For `run`.
+  config::Overrides overrides;
+  std::uint64_t seed = std::random_device()();
+  std::optional<double> budget;
+  bool resume = false;
+  fs::path cache_folder;
+  std::uint64_t cache_bytes = std::uint64_t{10} << 30;
+  std::vector<std::string> pass_env;
+};
+
+struct StoringRequest {
+  fs::path history;
+  std::optional<RunType> run_type;
+  std::string branch;
+  std::string pool;
+  Labels labels;
+};
+
+}  // namespace perfgate::app

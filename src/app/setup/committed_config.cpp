@@ -1,0 +1,53 @@
+#include "app/setup/committed_config.hpp"
+
+#include "config/load_plan.hpp"
+#include "workload/kind.hpp"
+
+namespace perfgate::app {
+
+CommittedConfig::CommittedConfig(const git::Snapshot& files, fs::path root,
+                                 const RulesRequest& request, const fs::path& own_file)
+    : files_(files), root_(std::move(root)) {
+  if (!request.config.empty()) {
+    path_ = path_within(own_file, root_);
+    return;
+  }
+  // The search is made again, since a change can add a nearer config or remove the only one.
+  fs::path folder = path_within(fs::current_path(), root_).value_or(".");
+  for (bool at_top = false; !at_top && !path_; folder = folder.parent_path()) {
+    const fs::path candidate = (folder / config::config_name).lexically_normal();
+    if (files.contains(candidate)) path_ = candidate;
+    at_top = folder.empty();
+  }
+}
+
+const std::optional<config::Plan>& CommittedConfig::plan() const {
+  if (is_parsed_) return plan_;
+  if (const auto text = path_ ? git::read(files_, *path_) : std::nullopt) {
+    plan_ = config::parse_plan(*text, *path_, workload::kinds());
+    plan_->file = root_ / *path_;
+    plan_->policy.extends.folder = plan_->file.parent_path();
+  }
+  is_parsed_ = true;
+  return plan_;
+}
+
+policy::Policy CommittedConfig::policy(const config::PolicyFlags& flags) const {
+  const auto read = [&](const fs::path& file) {
+    const auto inside = path_within(fs::absolute(file).lexically_normal(), root_);
+    const auto committed = inside ? git::read(files_, *inside) : std::nullopt;
+    // One that this side lacks is generated, or was named by --policy.
+    return committed ? committed : config::read_policy_file(file);
+  };
+  const auto& own = plan();
+  return config::load_policy(own ? own->policy : config::ProjectPolicy(), flags, read);
+}
+
+Sides<CommittedConfig> committed_configs(const Sides<workspace::Contents>& contents,
+                                         const fs::path& root, const RulesRequest& request,
+                                         const config::Plan& plan) {
+  return {{contents.base.files, root, request, plan.file},
+          {contents.head.files, root, request, plan.file}};
+}
+
+}  // namespace perfgate::app

@@ -1,0 +1,144 @@
+#include "app/setup/gate_changes.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "policy/difference.hpp"
+#include "util/error.hpp"
+#include "util/text.hpp"
+
+namespace perfgate::app {
+namespace {
+
+std::string list_of(std::vector<std::string> items, std::string_view separator) {
+  constexpr std::size_t most_listed = 12;
+  if (const std::size_t count = items.size(); count > most_listed) {
+    items.resize(most_listed);
+    items.push_back(fmt::format("and {} more", count - most_listed));
+  }
+  return join(items, separator);
+}
+
+void note_redefinitions(const config::Plan& base, const config::Plan& own, Remarks& remarks) {
+  for (const std::string& glob : own.build.overlay) {
+    if (std::count(base.build.overlay.begin(), base.build.overlay.end(), glob) > 0) continue;
+    remarks.warnings.push_back(
+        fmt::format("The overlay {} is new. Base got head's copy of those files, so no change in "
+                    "them can show.",
+                    quote(glob)));
+  }
+  std::vector<std::string> changed;
+  if (base.build.definition != own.build.definition) changed.emplace_back("[build]");
+  for (const config::Benchmark& benchmark : own.benchmarks) {
+    const config::Benchmark* const old = base.find(benchmark.name);
+    if (old != nullptr && old->definition != benchmark.definition) {
+      add_once(changed, quote(benchmark.table_name()));
+    }
+  }
+  if (changed.empty()) return;
+  remarks.notices.push_back(
+      fmt::format("Base's config defines {} differently. Both sides ran by the new definition.",
+                  list_of(changed, ", ")));
+}
+
+// A pattern's direction is policy too, though it is written beside the pattern.
+policy::Policy with_directions(policy::Policy policy, const config::Plan& plan) {
+  std::vector<policy::Layer> layers;
+  std::set<std::pair<std::string, std::string>> seen;
+  for (const config::Benchmark& benchmark : plan.benchmarks) {
+    const std::string& table = benchmark.table_name();
+    for (const Metric& metric : benchmark.kind->printed_metrics()) {
+      const auto better = metric.better;
+      if (!better || !seen.insert({table, metric.name}).second) continue;
+      layers.push_back(
+          {.match = table,
+           .metric = metric.name,
+           .settings = {{.key = "better",
+                         .value = name_of(*better),
+                         .apply = [better](policy::Rule& rule) { rule.better = better; }}}});
+    }
+  }
+  policy.layers.insert(policy.layers.begin(), layers.begin(), layers.end());
+  return policy;
+}
+
+std::vector<std::string> turned_directions(const config::Plan& base, const config::Plan& own) {
+  std::vector<std::string> turned;
+  for (const config::Benchmark& benchmark : own.benchmarks) {
+    const config::Benchmark* const old = base.find(benchmark.name);
+    for (const Metric& metric : benchmark.kind->printed_metrics()) {
+      const auto was = old != nullptr ? old->printed_metric(metric.name) : std::nullopt;
+      if (!was || !was->better || was->better == metric.better) continue;
+      turned.push_back(fmt::format("better for {} of {} is no longer {}", quote(metric.name),
+                                   quote(benchmark.name), name_of(*was->better)));
+    }
+  }
+  return turned;
+}
+
+// Head may be a commit that is not checked out, and so not the source of the config in use.
+void note_what_head_would_change(const CommittedConfig& head, const policy::Policy& base_policy,
+                                 const RulesRequest& request, Remarks& remarks) {
+  try {
+    const auto changes = policy::differences(base_policy, head.policy(request.policy));
+    if (changes.empty()) return;
+    remarks.notices.push_back(fmt::format(
+        "Head's policy differs from base's, which was enforced: {}.", list_of(changes, "; ")));
+  } catch (const Error& error) {
+    remarks.notices.push_back(fmt::format("Head's own config cannot be read: {}.", error.what()));
+  }
+}
+
+}  // namespace
+
+Review review_gate_changes(const Sides<CommittedConfig>& configs, const MeasuringRequest& request,
+                           Side policy_from, const Setup& setup) {
+  Review review{setup.policy};
+  Remarks& remarks = review.remarks;
+  const bool enforce_base = policy_from == Side::base;
+  const config::Plan* base = nullptr;
+  policy::Policy base_policy;
+  try {
+    if (const auto& plan = configs.base.plan()) base = &*plan;
+    base_policy = configs.base.policy(request.rules.policy);
+  } catch (const Error& error) {
+    if (enforce_base) {
+      throw Error(fmt::format("base's policy cannot be read: {}", error.what()),
+                  "leave out --policy-from base for the change that repairs it");
+    }
+    remarks.notices.push_back(fmt::format(
+        "Base's config cannot be read, so changes to the policy are not shown: {}.", error.what()));
+    return review;
+  }
+
+  auto changes = policy::differences(base_policy, setup.policy);
+  if (base != nullptr) {
+    for (auto& change : turned_directions(*base, setup.plan)) changes.push_back(std::move(change));
+    if (request.run.empty()) note_redefinitions(*base, setup.plan, remarks);
+  }
+  if (changes.empty()) {
+    if (base != nullptr)
+      note_what_head_would_change(configs.head, base_policy, request.rules, remarks);
+  } else if (enforce_base) {
+    remarks.notices.push_back(fmt::format(
+        "The policy differs from base's, which was enforced{}: {}.",
+        base != nullptr ? "" : " (base has no config, so the default)", list_of(changes, "; ")));
+    review.policy = with_directions(base_policy, base != nullptr ? *base : config::Plan());
+    // Its rules may name benchmarks that the change removes.
+    for (policy::Layer& layer : review.policy.layers) layer.own = false;
+  } else if (base != nullptr) {
+    remarks.warnings.push_back(fmt::format(
+        "The policy differs from base's: {}. The new one was enforced; --policy-from base "
+        "enforces base's.",
+        list_of(changes, "; ")));
+  } else if (configs.head.exists()) {
+    remarks.notices.push_back(
+        fmt::format("Base has no such config, and this one's policy differs from the default: {}.",
+                    list_of(changes, "; ")));
+  }
+  return review;
+}
+
+}  // namespace perfgate::app

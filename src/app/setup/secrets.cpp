@@ -1,0 +1,63 @@
+#include "app/setup/secrets.hpp"
+
+#include <re2/re2.h>
+
+#include <algorithm>
+
+#include "app/ci/environment.hpp"
+#include "os/process/run.hpp"
+#include "util/glob.hpp"
+#include "util/text.hpp"
+
+namespace perfgate::app {
+namespace {
+
+// Shorter values, such as "1", turn up in other variables by chance.
+constexpr std::size_t shortest_traceable = 12;
+
+bool is_secret(const std::string& name) {
+  static const RE2 of_a_forge(
+      "(GITHUB|GH|GITLAB|ACTIONS|INPUT|CI)_(.*[_-])?TOKEN|ACTIONS_ID_TOKEN_.*|CI_JOB_JWT.*|"
+      "CI_.*_PASSWORD|CI_REPOSITORY_URL|GIT_PASSWORD|JENKINS_SECRET");
+  static const RE2 of_a_job("(?i)(.*[_-])?TOKEN");
+  return RE2::FullMatch(name, of_a_forge) || (in_ci() && RE2::FullMatch(name, of_a_job));
+}
+
+bool steers_the_job(const std::string& name) {
+  static const RE2 files("GITHUB_(ENV|OUTPUT|PATH|STATE|STEP_SUMMARY)");
+  return RE2::FullMatch(name, files);
+}
+
+}  // namespace
+
+Environment environment_for_commands(const std::vector<std::string>& pass_env, Progress& progress) {
+  const auto is_passed = [&](const std::string& name) {
+    return std::any_of(pass_env.begin(), pass_env.end(),
+                       [&](const std::string& glob) { return name_matches(glob, name); });
+  };
+  Environment environment = os::inherited_environment();
+  std::vector<std::string> secrets;
+  for (const auto& [name, value] : environment) {
+    if (is_secret(name) && !is_passed(name) && value.size() >= shortest_traceable) {
+      secrets.push_back(value);
+    }
+  }
+
+  std::vector<std::string> withheld;
+  std::erase_if(environment, [&](const auto& variable) {
+    const auto is_in_it = [&](const std::string& secret) {
+      return variable.second.find(secret) != std::string::npos;
+    };
+    if (is_passed(variable.first)) return false;
+    const bool secret =
+        is_secret(variable.first) || std::any_of(secrets.begin(), secrets.end(), is_in_it);
+    if (secret) withheld.push_back(variable.first);
+    return secret || steers_the_job(variable.first);
+  });
+  if (!withheld.empty()) {
+    progress.step("not passed to builds and benchmarks (see --pass-env): " + join(withheld, ", "));
+  }
+  return environment;
+}
+
+}  // namespace perfgate::app

@@ -1,0 +1,140 @@
+#include "app/setup/setup.hpp"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "config/load_plan.hpp"
+#include "schedule/pairs/schedule.hpp"
+#include "util/error.hpp"
+#include "util/text.hpp"
+#include "workload/command.hpp"
+#include "workload/kind.hpp"
+#include "workspace/inputs.hpp"
+
+namespace perfgate::app {
+
+void Names::add(const std::vector<config::Benchmark>& benchmarks) {
+  std::set<std::pair<std::string, std::string>> corpora;
+  for (const config::Benchmark& benchmark : benchmarks) {
+    for (const Subject& subject : benchmark.subjects()) {
+      subjects.push_back(subject);
+      if (benchmark.lineage.is_in_corpus &&
+          corpora.insert({benchmark.lineage.entry, subject.metric.name}).second)
+        subjects.push_back(benchmark.lineage.mean_of(subject));
+    }
+    if (benchmark.lineage.is_in_corpus && benchmark.is_open() &&
+        corpora.insert({benchmark.lineage.entry, ""}).second)
+      open_groups.push_back(benchmark.lineage.mean_of({}).benchmark);
+    if (benchmark.is_open()) open_groups.push_back(benchmark.name);
+  }
+}
+
+void Setup::check_names(const Names& names) const {
+  schedule::check_schedule_names(policy);
+  selection.check_every_glob_picks(names.subjects, names.open_groups);
+  // A rule for one of the project's benchmarks is no mistake, whatever runs today.
+  Names all = replaced;
+  all.subjects.insert(all.subjects.end(), names.subjects.begin(), names.subjects.end());
+  all.open_groups.insert(all.open_groups.end(), names.open_groups.begin(), names.open_groups.end());
+  all.open_groups.insert(all.open_groups.end(), names.partial_groups.begin(),
+                         names.partial_groups.end());
+  policy.check_every_rule_applies(all.subjects, all.open_groups);
+}
+
+void Setup::expand(const workspace::Project* project, const Sides<workspace::Contents>* contents) {
+  config::FileSources sources{.folder = plan.file.parent_path(),
+                              .inputs_folder = workspace::inputs_folder};
+  if (project != nullptr && contents != nullptr) {
+    sources.folder = project->checkout / project->folder;
+    sources.folder_in_tree = project->folder;
+    sources.files = {&contents->base.files, &contents->head.files};
+  }
+  expanded = config::expand_files(plan.benchmarks, sources);
+  Names names;
+  names.add(expanded.benchmarks);
+  names.subjects.insert(names.subjects.end(), expanded.removed.begin(), expanded.removed.end());
+  check_names(names);
+}
+
+std::vector<const config::Benchmark*> Setup::picked() const {
+  std::vector<const config::Benchmark*> all;
+  for (const config::Benchmark& benchmark : expanded.benchmarks) {
+    if (benchmark.may_be_picked_by(selection)) all.push_back(&benchmark);
+  }
+  return all;
+}
+
+std::vector<std::string> Setup::notices() const {
+  std::set<std::string> names;
+  for (const config::Benchmark& benchmark : plan.for_other_platforms)
+    names.insert(quote(benchmark.table_name()));
+  std::vector<std::string> all = expanded.notices;
+  if (!names.empty())
+    all.push_back(
+        fmt::format("Left out here by 'only_on': {}.", join({names.begin(), names.end()}, ", ")));
+  return all;
+}
+
+Setup load_setup(const RulesRequest& request) {
+  Setup setup{.selection = request.selection};
+  const auto file =
+      request.config.empty() ? config::find_config(fs::current_path()) : request.config;
+  if (file) setup.plan = config::load_plan(*file, workload::kinds());
+  setup.replaced.add(setup.plan.for_other_platforms);
+  setup.policy = config::load_policy(setup.plan.policy, request.policy);
+  return setup;
+}
+
+Setup load_setup_to_run(const MeasuringRequest& request) {
+  Setup setup = load_setup(request.rules);
+  auto& benchmarks = setup.plan.benchmarks;
+  if (!request.build.empty()) setup.plan.build.command = shell_command(request.build);
+  std::vector<std::string> variants;
+  for (config::Build& build : setup.plan.variants) {
+    variants.push_back(build.variant);
+    if (!request.build.empty()) build.command = setup.plan.build.command;
+  }
+  if (variants.empty()) variants.emplace_back();
+  if (!request.run.empty()) {
+    setup.replaced.add(benchmarks);
+    benchmarks.clear();
+    setup.plan.positions.clear();
+    std::vector<std::string> commands;
+    for (const std::string& command : request.run) add_once(commands, command);
+    for (const std::string& command : commands) {
+      for (const std::string& variant : variants) {
+        benchmarks.push_back(
+            {.name = printable_line(command) + (variant.empty() ? "" : "/variant=" + variant),
+             .kind = workload::plain_command(shell_command(command), request.format),
+             .lineage = {.variant = variant}});
+        if (!variant.empty()) benchmarks.back().lineage.parameters = {{"variant", variant}};
+      }
+    }
+  } else if (!request.format.empty()) {
+    throw Error("--format applies only to --run", "in perfgate.toml, give a benchmark 'format'");
+  }
+  if (benchmarks.empty() && !setup.plan.for_other_platforms.empty()) {
+    throw Error("'only_on' leaves no benchmark for this machine",
+                "run the gate on a platform that they name, or add one for this");
+  }
+  if (benchmarks.empty()) {
+    throw Error(setup.plan.file.empty() ? "there is no perfgate.toml here or in a folder above"
+                                        : quote(setup.plan.file.string()) + " has no [[benchmark]]",
+                "run 'perfgate init', write a [[benchmark]] with a name and a command in "
+                "perfgate.toml, or give "
+                "--build 'make' --run './app'");
+  }
+  for (auto& benchmark : benchmarks) {
+    // Instructions cannot be counted on other machines.
+    benchmark.kind->take(
+        {request.overrides.timeout, request.overrides.count_instructions && !benchmark.allocation});
+  }
+
+  Names names;
+  names.add(benchmarks);
+  setup.check_names(names);
+  return setup;
+}
+
+}  // namespace perfgate::app

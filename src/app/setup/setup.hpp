@@ -1,0 +1,51 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "app/request.hpp"
+#include "config/expand/expand_files.hpp"
+#include "config/plan.hpp"
+#include "policy/policy.hpp"
+#include "workspace/lease.hpp"
+
+namespace perfgate::app {
+
+// The names that rules and filters may refer to.
+struct Names {
+  std::vector<Subject> subjects;
+  std::vector<std::string> open_groups;     // Benchmarks whose own names are not known yet.
+  std::vector<std::string> partial_groups;  // Harnesses that may have more names than were run.
+
+  void add(const std::vector<config::Benchmark>& benchmarks);
+};
+
+// The project's config with the command line laid over it.
+struct Setup {
+  config::Plan plan;
+  policy::Policy policy;
+  policy::Selection selection;
+  Names replaced;  // The config's benchmarks that do not run: for --run, or on this platform.
+  config::Expansion expanded;  // After `expand`.
+
+  // Finds the files of each `for_each` and `functions`: in `contents`, or with none on disk.
+  // Throws Error unless every rule and filter can then match.
+  void expand(const workspace::Project* project = nullptr,
+              const Sides<workspace::Contents>* contents = nullptr);
+  // The expanded benchmarks that the selection may pick.
+  [[nodiscard]] std::vector<const config::Benchmark*> picked() const;
+
+  // What a report should say of shared inputs, and of benchmarks for other platforms.
+  [[nodiscard]] std::vector<std::string> notices() const;
+
+  // Throws Error if a filter or one of the project's rules matches nothing.
+  void check_names(const Names& names) const;
+};
+
+// Needs no config, and no benchmarks.
+Setup load_setup(const RulesRequest& request);
+
+// Throws Error unless there is a benchmark to run, and every rule and filter can match.
+Setup load_setup_to_run(const MeasuringRequest& request);
+
+}  // namespace perfgate::app

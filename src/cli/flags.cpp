@@ -1,0 +1,98 @@
+#include "cli/flags.hpp"
+
+#include "cli/values.hpp"
+#include "formats/formats.hpp"
+#include "util/units.hpp"
+
+namespace perfgate::cli {
+
+void add_rules_flags(CLI::App& verb, app::RulesRequest& request) {
+  add(verb, "--config", request.config, "FILE", "Use this in place of the nearest perfgate.toml");
+  add(verb, "--policy", request.policy.policy, "NAME|FILE",
+      "default, strict, noisy-runner, ci-overlap, threshold-only, memory, or a file");
+  add_parsed(verb, "--threshold", request.policy.threshold, parse_percentage, "5%",
+             "How much worse is a regression; overrides every rule");
+  add(verb, "--filter", request.selection.globs, "GLOB",
+      "Only benchmarks with such a name; may be repeated");
+}
+
+void add_accept_flag(CLI::App& verb, std::vector<std::string>& globs) {
+  add(verb, "--accept", globs, "GLOB",
+      "Let these benchmarks regress, or fail on base; may be repeated");
+}
+
+void add_format_and_seed_flags(CLI::App& verb, std::string& format, std::uint64_t& seed) {
+  add(verb, "--format", format, "NAME",
+      "The format of the results (default for judge: by content): " +
+          join(formats::format_names(), ", "))
+      ->each(formats::check_format_name);
+  add_parsed(verb, "--seed", seed, parse_count, "7",
+             "Fixes the order of the runs (default: random)");
+}
+
+void add_measuring_flags(CLI::App& verb, app::MeasuringRequest& request) {
+  add(verb, "--build", request.build, "COMMAND", "Build with this, in place of the config's");
+  add(verb, "--run", request.run, "COMMAND",
+      "Time this, in place of the config's benchmarks; may be repeated");
+  add_rules_flags(verb, request.rules);
+  add_format_and_seed_flags(verb, request.format, request.seed);
+  add_parsed(verb, "--budget", request.budget, parse_duration, "5m",
+             "Time for measuring the whole suite");
+  add_parsed(verb, "--timeout", request.overrides.timeout, parse_duration, "10m",
+             "Time for any one launch of a benchmark");
+  add(verb, "--cache-dir", request.cache_folder, "DIR",
+      "Keep builds here (default: ~/.cache/perfgate)")
+      ->envname("PERFGATE_CACHE_DIR");
+  add_parsed(verb, "--cache-size", request.cache_bytes, parse_bytes, "10GiB",
+             "Remove the oldest builds beyond this")
+      ->envname("PERFGATE_CACHE_SIZE");
+  add(verb, "--pass-env", request.pass_env, "NAME",
+      "Let builds and benchmarks see this token; may be repeated");
+  verb.add_flag("--resume", request.resume,
+                "Take over the Slurm jobs and results of a gate that was killed");
+  verb.add_flag("--instructions", request.overrides.count_instructions,
+                "Also count instructions, by hardware counters or Valgrind");
+}
+
+CLI::Option* add_storing_flags(CLI::App& verb, app::StoringRequest& request) {
+  CLI::Option* const file =
+      add(verb, "--history", request.history, "FILE", "Store the run in this SQLite file");
+  add_parsed(verb, "--type", request.run_type, named<RunType>, "rolling",
+             "rolling for the main line, which makes the trends; private for a change under review")
+      ->needs(file);
+  add(verb, "--pool", request.pool, "NAME", "A name for this kind of machine")->needs(file);
+  add(verb, "--branch", request.branch, "NAME", "The branch, where git or CI does not tell it")
+      ->needs(file);
+  const auto add_labels = [&request](const std::vector<std::string>& labels) {
+    for (const std::string& label : labels) {
+      const std::size_t sign = label.find('=');
+      if (sign == 0 || sign == std::string::npos)
+        throw Error("--label cannot be " + quote(label), "write it as in '--label compiler=gcc'");
+      request.labels[label.substr(0, sign)] = label.substr(sign + 1);
+    }
+  };
+  verb.add_option_function<std::vector<std::string>>("--label", add_labels,
+                                                     "Keep this with the run; may be repeated")
+      ->type_name("KEY=VALUE")
+      ->allow_extra_args(false)
+      ->needs(file);
+  return file;
+}
+
+void add_report_flags(CLI::App& verb, Options& options, Shown shown) {
+  for (const report::Format& format : report::formats()) {
+    if (shown == Shown::history ? format.render_history == nullptr
+                                : shown == Shown::explanation && format.needs_verdicts)
+      continue;
+    // Read from the parser afterwards, as they count even if it fails.
+    verb.add_option(fmt::format("--{}", format.name))
+        ->description(fmt::format("Write {}; - is stdout", format.help))
+        ->type_name("FILE")
+        ->check(not_empty);
+  }
+  if (shown == Shown::history) return;
+  add_parsed(verb, "--markdown-limit", options.limits.markdown_bytes, parse_markdown_limit, "64KiB",
+             "Cut the Markdown to this size, failures first; at least 4KiB");
+}
+
+}  // namespace perfgate::cli

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <fmt/format.h>
+#include <CLI/CLI.hpp>
+
+#include "app/request.hpp"
+#include "cli/options.hpp"
+
+// The flags that several commands have.
+namespace perfgate::cli {
+
+// An empty value is usually an unset shell variable, and must not pass for "not given".
+inline const CLI::Validator not_empty(
+    [](const std::string& value) { return trim(value).empty() ? "the value is empty" : ""; }, "");
+
+template <class T>
+CLI::Option* add(CLI::App& verb, const std::string& name, T& target, const std::string& type,
+                 const std::string& help) {
+  return verb.add_option(name, target, help)
+      ->type_name(type)
+      ->check(not_empty)
+      ->allow_extra_args(false);
+}
+
+// An option whose text `parse` turns into an optional value.
+template <class T, class Parse>
+CLI::Option* add_parsed(CLI::App& verb, const std::string& name, T& target, Parse parse,
+                        const std::string& example, const std::string& help) {
+  const auto store = [&target, parse, name, example](const std::string& text) {
+    const auto value = parse(text);
+    if (!value) {
+      throw Error(fmt::format("{} cannot be {}", name, quote(text)),
+                  fmt::format("write it as in '{} {}'", name, example));
+    }
+    target = *value;
+  };
+  return verb.add_option_function<std::string>(name, store, help)->type_name(example);
+}
+
+void add_rules_flags(CLI::App& verb, app::RulesRequest& request);
+void add_accept_flag(CLI::App& verb, std::vector<std::string>& globs);
+void add_format_and_seed_flags(CLI::App& verb, std::string& format, std::uint64_t& seed);
+void add_measuring_flags(CLI::App& verb, app::MeasuringRequest& request);
+
+// Returns --history.
+CLI::Option* add_storing_flags(CLI::App& verb, app::StoringRequest& request);
+
+enum class Shown { verdicts, explanation, history };
+
+// One for each format that can show that.
+void add_report_flags(CLI::App& verb, Options& options, Shown shown = Shown::verdicts);
+
+}  // namespace perfgate::cli

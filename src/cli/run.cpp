@@ -1,0 +1,73 @@
+#include "cli/run.hpp"
+
+#include <ctime>
+
+#include "app/ci/environment.hpp"
+#include "cli/github_job.hpp"
+#include "cli/outputs.hpp"
+#include "execute/slurm/script.hpp"
+#include "execute/slurm/worker.hpp"
+#include "os/machine.hpp"
+
+namespace perfgate::cli {
+namespace {
+
+int exit_code(Outcome outcome) {
+  switch (outcome) {
+    case Outcome::pass: return 0;
+    case Outcome::fail: return 1;
+    case Outcome::inconclusive: return 3;
+    default: return 2;
+  }
+}
+
+app::Answer answer_to(const std::vector<std::string>& arguments, Options& options,
+                      const Report& heading, Console& console, os::Host& host) {
+  if (arguments.size() == 2 && arguments.front() == execute::worker_command) {
+    ConsoleProgress progress(console.err, false, false);
+    execute::work(arguments.back(), host, progress);
+    return "";
+  }
+  if (auto text = parse_options(arguments, options)) return *text;
+
+  ConsoleProgress progress(console.err, options.quiet, options.verbose);
+  app::Session session{host, progress, heading, options.destinations,
+                       report_files(options.destinations)};
+  if (!options.dry_run) {
+    if (const auto problem = drop_harmful_destinations(options)) throw Error(*problem);
+    for (const fs::path& file : session.own_files) check_publishable(file);
+  }
+  if (!options.history.empty()) session.own_files.push_back(options.history);
+  return options.run(session);
+}
+
+}  // namespace
+
+int run(const std::vector<std::string>& arguments, std::ostream& out, std::ostream& err,
+        os::Host& host) {
+  const os::Timer timer(host);
+  Console console{Screen(out), Screen(err)};
+  Options options;
+  std::optional<std::string> text;
+  Report report =
+      app::attempt({.started = utc_time(std::time(nullptr)), .machine = os::this_machine()},
+                   [&](Report& outcome) {
+                     app::Answer answer = answer_to(arguments, options, outcome, console, host);
+                     if (auto* const own = std::get_if<Report>(&answer)) {
+                       outcome = std::move(*own);
+                     } else {
+                       text = std::get<std::string>(answer);
+                     }
+                   });
+  if (text) return console.out.print(*text) ? 0 : exit_code(Outcome::error);
+
+  if (options.purpose != Purpose::replay) report.seconds = timer.seconds();
+  if (options.dry_run) options.destinations = {};
+  drop_harmful_destinations(options);
+  publish(report, options, console);
+  if (options.purpose == Purpose::gate && !options.dry_run && app::on_github())
+    tell_github_job(report, options.destinations, console.err);
+  return exit_code(report.verdict);
+}
+
+}  // namespace perfgate::cli

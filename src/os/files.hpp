@@ -1,0 +1,14 @@
+#pragma once
+
+#include "util/files.hpp"
+
+namespace perfgate::os {
+
+// Replaces a file of the user's own by a copy with the same mode and date, and pages of its own in
+// memory. False if it could not.
+bool copy_in_place(const fs::path& path);
+
+// The file of this very program.
+fs::path this_program_path();
+
+}  // namespace perfgate::os

@@ -1,0 +1,215 @@
+#include "policy/verdict/result.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "policy/evidence/evidence.hpp"
+#include "policy/evidence/methods.hpp"
+#include "stats/tails.hpp"
+#include "util/text.hpp"
+#include "util/units.hpp"
+
+namespace perfgate::policy {
+namespace {
+
+Summary summarise(const Evidence& evidence, const Series& series, Side side) {
+  const stats::Values all = series.values[side];
+  const stats::Values samples = evidence.solo(side);
+  Summary summary =
+      stats::summarise({samples.begin(), samples.end()}, {all.data(), samples.data()});
+  summary.sharp = series.sharp[side];
+  return summary;
+}
+
+Finding find(const Evidence& evidence, const Stop& stop, const Sides<Summary>& sides) {
+  const Rule& rule = evidence.rule();
+  if (evidence.is_exact() || rule.method == Method::threshold)
+    return judge_by_threshold(sides, rule);
+  if (rule.method == Method::ci_overlap) return judge_by_overlap(evidence.compared(), rule);
+
+  return judge_by_interval(evidence.compared(), rule, evidence.alpha(stop.look_share));
+}
+
+// What it would take to settle a result that has an interval, if its estimate stays put.
+std::string what_would_settle(const Evidence& evidence, const Series& series) {
+  const Rule& rule = evidence.rule();
+  const auto had = static_cast<double>(evidence.compared().head.size());
+  const double runs = std::max(evidence.runs_to_settle(true), 1.25 * had);
+  if (runs > 1000 * had) return "The change is too near the threshold for more runs to settle it.";
+  if (series.subject.origin != Origin::launches) {
+    return fmt::format("About {:.0f} runs a side would settle it.", std::ceil(runs));
+  }
+  const auto pairs = static_cast<double>(series.values.head.size() + series.sharp.head.size());
+  const double seconds = (runs - had) * series.seconds / pairs;
+  const char* bound =
+      runs > static_cast<double>(rule.max_runs) ? "time_limit and max_runs" : "time_limit";
+  if (rule.runs) bound = "runs";
+  return fmt::format("About {} more would settle it ({:.0f} runs a side in all); see {}.",
+                     format_duration(seconds), std::ceil(runs), bound);
+}
+
+void note_heavy_tail(Result& result, const Rule& rule) {
+  const auto tail = stats::heavier_tail({result.sides.base.samples, result.sides.head.samples},
+                                        rule.better.value_or(Direction::lower), rule.threshold);
+  if (!tail) return;
+  result.notes.push_back(fmt::format(
+      "The tail is heavier on {}: {} far worse than its typical run, against {} on {}. The "
+      "verdict covers the typical run only.",
+      name_of(tail->side), count_of(tail->outliers[tail->side], "run"),
+      tail->outliers[other(tail->side)], name_of(other(tail->side))));
+}
+
+void compare_sides(Result& result, const Series& series, const Evidence& evidence) {
+  const Rule& rule = evidence.rule();
+  const Finding finding = find(evidence, series.stop, result.sides);
+  if (evidence.is_exact()) result.method = "exact";
+  result.verdict = finding.verdict;
+  result.change = finding.change.fraction();
+  result.interval = finding.change.fraction_interval();
+  result.statistic = finding.statistic;
+  for (const Side side : both_sides) result.sides[side].interval = finding.side_intervals[side];
+  if (!rule.better ||
+      (!series.subject.metric.usual.reason.empty() && rule.action == Action::ignore))
+    return;
+
+  result.notes.insert(result.notes.end(), finding.notes.begin(), finding.notes.end());
+  if (finding.verdict == Verdict::inconclusive && !finding.too_few) {
+    result.notes.push_back(fmt::format("The interval spans the {} threshold. {}",
+                                       format_percentage(rule.threshold),
+                                       what_would_settle(evidence, series)));
+  }
+  if (evidence.warm_up().never_settles) {
+    result.notes.emplace_back(
+        "The series never settles: it is still warming up or drifting at its end, so the change "
+        "may not hold in a steady state.");
+  }
+  // Under such a rule no change could ever fail, whatever else the suite can judge.
+  if (finding.too_few && series.subject.origin == Origin::launches &&
+      result.sides.head.samples.size() == rule.max_runs) {
+    result.outcome = Outcome::inconclusive;
+  }
+  const Yardstick loss(finding.change, rule);
+  if (finding.verdict == Verdict::inconclusive && loss.is_gross(loss.estimate())) {
+    result.outcome = Outcome::inconclusive;
+    result.notes.push_back(fmt::format("It looks over {} worse, too much to pass unproven.",
+                                       format_percentage(rule.gross)));
+  }
+  if (finding.verdict == Verdict::ok && !loss.matters(loss.estimate()) &&
+      loss.estimate() > rule.threshold * finding.change.reference * 1.001) {
+    result.notes.push_back(fmt::format("The change is under min_change ({}).",
+                                       format_value(rule.min_change.value_or(0), result.unit)));
+  }
+  if (dimension_of(result.unit) == Dimension::time && result.sides.base.max == 0 &&
+      result.sides.head.max == 0) {
+    result.notes.emplace_back("Every time is 0: the clock may be too coarse to show a change.");
+  }
+  note_heavy_tail(result, rule);
+}
+
+void check_limits(Result& result, const Rule& rule) {
+  if (result.sides.head.samples.empty()) return;
+  const double head = result.sides.head.get(rule.statistic);
+  const double slack = std::abs(head) * 1e-12;  // From converting units.
+  if (rule.max && head - slack > *rule.max) {
+    result.broken_limit = "max " + format_value(*rule.max, result.unit);
+  } else if (rule.min && head + slack < *rule.min) {
+    result.broken_limit = "min " + format_value(*rule.min, result.unit);
+  } else {
+    return;
+  }
+  result.verdict = Verdict::regressed;
+  result.notes.push_back(fmt::format("Head's {} of {} breaks the limit: {}.",
+                                     name_of(rule.statistic), format_value(head, result.unit),
+                                     *result.broken_limit));
+}
+
+void decide_outcome(Result& result, const Rule& rule) {
+  const auto if_it_fails = [](Severity severity, Outcome outcome) {
+    return severity == Severity::fail ? outcome : Outcome::pass;
+  };
+  switch (result.verdict) {
+    case Verdict::regressed: result.outcome = Outcome::fail; break;
+    case Verdict::removed: result.outcome = if_it_fails(rule.on_removed, Outcome::fail); break;
+    case Verdict::inconclusive:
+      result.outcome =
+          std::max(result.outcome, if_it_fails(rule.on_inconclusive, Outcome::inconclusive));
+      break;
+    default: result.outcome = Outcome::pass;
+  }
+  if (result.action != Action::fail) result.outcome = Outcome::pass;
+}
+
+Result faulty(Result result, const Fault& fault, const Rule& rule) {
+  result.verdict = Verdict::error;
+  result.fault = fault;
+  const bool tolerated = fault.side == Side::base && rule.on_base_error == Severity::warn;
+  result.outcome = tolerated ? Outcome::pass : Outcome::error;
+  return result;
+}
+
+}  // namespace
+
+Result judge_series(const Series& series, const Rule& given) {
+  const Evidence evidence(series, given, series.stop.share);
+  const Rule& rule = evidence.rule();
+  const Subject& subject = series.subject;
+  Result result{
+      .benchmark = subject.benchmark,
+      .context = subject.context,
+      .metric = subject.metric.name,
+      .unit = subject.metric.unit,
+      .better = rule.better,
+      .skipped = series.skipped,
+      .action = rule.action,
+      .threshold = rule.threshold,
+      .method = name_of(rule.method),
+      .schedule = series.schedule,
+      .schedule_reason = series.schedule_reason,
+      .seconds = series.seconds,
+      .iterations = series.iterations,
+      .notes = series.notes,
+      .sides = {summarise(evidence, series, Side::base), summarise(evidence, series, Side::head)}};
+  const Sides<std::size_t> counts{result.sides.base.samples.size(),
+                                  result.sides.head.samples.size()};
+
+  if (series.fault) {
+    // A broken base does not excuse head from its limits.
+    if (series.fault->side == Side::base && rule.action == Action::fail) check_limits(result, rule);
+    if (!result.broken_limit) return faulty(std::move(result), *series.fault, rule);
+  } else if (series.skipped && series.values.base.empty() && series.values.head.empty()) {
+    result.action = Action::ignore;
+  } else if (series.values.base.empty() || series.values.head.empty()) {
+    result.verdict = series.values.head.empty() ? Verdict::removed : Verdict::added;
+  } else if (counts.base == 0 || counts.head == 0) {
+    result.notes.push_back(
+        fmt::format("No value is left to judge after drop_first = {}.", rule.drop_first));
+  } else if (rule.method == Method::paired && counts.base != counts.head) {
+    return faulty(std::move(result),
+                  {FaultKind::unmeasurable,
+                   Side::head,
+                   {fmt::format("base has {} and head {}, so they cannot be paired",
+                                count_of(counts.base, "value"), counts.head),
+                    "use method = \"unpaired\""}},
+                  rule);
+  } else {
+    compare_sides(result, series, evidence);
+    if (!rule.better) {
+      const bool limited = rule.max || rule.min;
+      result.verdict = limited ? Verdict::ok : Verdict::inconclusive;
+      if (!limited) result.action = Action::ignore;
+      if (subject.metric.usual.reason.empty())
+        result.notes.emplace_back(
+            "The change is not gated, as its direction is unknown: set better = \"lower\" or "
+            "\"higher\" in a [[policy.rule]], or in a csv column.");
+    }
+  }
+  if (rule.action == Action::ignore && !subject.metric.usual.reason.empty())
+    result.notes.push_back(subject.metric.usual.reason);
+  if (!result.broken_limit) check_limits(result, rule);
+  decide_outcome(result, rule);
+  return result;
+}
+
+}  // namespace perfgate::policy

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <limits>
+#include <map>
+#include <span>
+
+#include "model/history.hpp"
+#include "model/report.hpp"
+#include "report/workflow_commands.hpp"
+
+namespace perfgate::report {
+
+struct Limits {
+  std::size_t markdown_bytes = std::numeric_limits<std::size_t>::max();
+};
+
+// A kind of report file.
+struct Format {
+  std::string_view name;  // Of its flag, and of its output in a GitHub job.
+  std::string_view help;  // Completes "Write".
+  Syntax syntax;
+  std::string (*render)(const Report& report, const Limits& limits);
+  std::string (*render_history)(const History& history) = nullptr;
+  bool needs_verdicts = false;  // An explanation has none.
+};
+
+// The table of formats.
+std::span<const Format> formats();
+
+// Where each report that was asked for goes: a file, or standard_output.
+using Destinations = std::map<const Format*, std::string>;
+inline constexpr std::string_view standard_output = "-";
+
+}  // namespace perfgate::report

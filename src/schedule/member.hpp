@@ -1,0 +1,52 @@
+#pragma once
+
+#include <deque>
+
+#include "schedule/options.hpp"
+#include "schedule/trial.hpp"
+#include "workload/kind.hpp"
+
+namespace perfgate::schedule {
+
+// A benchmark in a suite, with its rules.
+class Member {
+ public:
+  // All but `item` must outlive this, and so must the item's workload.
+  Member(const workload::Item& item, const policy::Policy& policy, const Options& options,
+         os::Host& host, const os::Timer& clock);
+
+  std::size_t least_pairs = 0;  // For the sake of its corpus.
+  bool finished = false;
+
+  [[nodiscard]] const Measured& heading() const { return heading_; }
+  // Null for a benchmark that runs nothing.
+  [[nodiscard]] const Trial* trial() const { return trial_.get(); }
+  // Whether it has a trial in which no side has failed.
+  [[nodiscard]] bool is_sound() const { return trial_ && !trial_->workload().fault(); }
+
+  // How many tests it adds to the suite; a guess until it has run.
+  [[nodiscard]] std::size_t tests() const { return tests_; }
+
+  // `share` is that of each test in the suite.
+  [[nodiscard]] Wants wants(double share) const;
+  [[nodiscard]] double seconds_to_go(double share) const;
+
+  void run_pair(bool evidence_wanted);
+
+  // As it stands, finished or not.
+  [[nodiscard]] Measured measured() const;
+
+ private:
+  // A benchmark with a format finds new series as it runs.
+  void update_rules();
+
+  const Measured& heading_;
+  const policy::Policy& policy_;
+  const Options& options_;
+  std::unique_ptr<Trial> trial_;
+  std::deque<policy::Rule> rules_;  // One for each of the trial's series.
+  std::vector<RuledSeries> picked_;
+  std::size_t tests_ = 0;
+};
+
+}  // namespace perfgate::schedule

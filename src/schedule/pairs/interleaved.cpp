@@ -1,0 +1,48 @@
+#include "schedule/pairs/core_choice.hpp"
+#include "schedule/pairs/schedule.hpp"
+
+namespace perfgate::schedule {
+namespace {
+
+// One side and then the other, each alone.
+class Interleaved final : public Schedule {
+ public:
+  explicit Interleaved(Bench& bench) : bench_(bench) {}
+
+  [[nodiscard]] bool takes_next_pair(bool /*evidence_wanted*/) const override { return true; }
+
+  Pair next(const Terms& terms) override {
+    workload::Workload& workload = bench_.workload;
+    const workload::Order order = bench_.solo_order.next(terms.warm_up);
+    bench_.vary(order, terms);
+    if (std::exchange(is_first_, false)) return {order, workload.run_first_pair(order), true};
+
+    Pair pair{order,
+              workload.run_each(order, core_choice_.holds_to_one() ? bench_.host.quiet_core() : -1),
+              true};
+    if (workload.outline().is_brief)
+      core_choice_.learn_from({pair.runs.base.usage, pair.runs.head.usage});
+    return pair;
+  }
+
+  [[nodiscard]] Trust trust() const override { return Trust::full; }
+  [[nodiscard]] Standing standing() const override {
+    return {core_choice_.holds_to_one() ? "each pair ran on one core, as it has one thread" : ""};
+  }
+  [[nodiscard]] std::string announce(const std::string& reason) const override {
+    return "Interleaved, as " + reason + ".";
+  }
+
+ private:
+  Bench& bench_;
+  CoreChoice core_choice_;
+  bool is_first_ = true;
+};
+
+}  // namespace
+
+extern const ScheduleKind interleaved_schedule{
+    "interleaved",
+    [](Bench& bench) -> std::unique_ptr<Schedule> { return std::make_unique<Interleaved>(bench); }};
+
+}  // namespace perfgate::schedule

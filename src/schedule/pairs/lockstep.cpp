@@ -1,0 +1,164 @@
+#include <algorithm>
+
+#include "schedule/pairs/lockstep_audit.hpp"
+#include "schedule/pairs/schedule.hpp"
+
+namespace perfgate::schedule {
+namespace {
+
+constexpr std::string_view lockstep_name = "lockstep";
+
+// With fewer, the solo pairs that lockstep needs would be most of the runs anyway.
+constexpr std::size_t fewest_runs_for_lockstep = 50;
+
+// Lockstep needs about this many pairs of both kinds to reach its first verdict.
+constexpr double pairs_for_lockstep = 15;
+
+template <class Test>
+bool any_rule(const Terms& terms, Test test) {
+  return std::any_of(terms.all.begin(), terms.all.end(),
+                     [&](const RuledSeries& each) { return test(*each.rule); });
+}
+
+// What the config and the rules have against it, before anything is measured.
+std::optional<std::string> obstacle_in(const workload::Outline& outline, const Terms& terms,
+                                       bool insisted) {
+  using policy::Rule;
+  if (any_rule(terms, [](const Rule& r) {
+        return r.schedule != policy::any_schedule && r.schedule != lockstep_name;
+      }))
+    return "the policy says so";
+  if (outline.needs_whole_allocation) return "each side needs the whole allocation";
+  if (outline.reports_figures)
+    return "it reports its own figures, which sharing a core would distort";
+  if (outline.heading.lineage.is_in_corpus) return "its pairs also go into a geometric mean";
+  if (!outline.is_on.base) return "there is one side";
+  if (any_rule(terms, [](const Rule& r) { return r.method != policy::Method::paired; }))
+    return "lockstep needs the paired method";
+  if (insisted) return std::nullopt;
+  if (any_rule(terms,
+               [](const Rule& r) { return r.max_runs < fewest_runs_for_lockstep || r.runs; }))
+    return "the number of runs is fixed or small";
+  if (any_rule(terms, [](const Rule& r) { return r.finds_warm_up; }))
+    return "the end of its warm-up has to be found";
+  if (outline.prepares_each_launch)
+    return "its 'prepare' may set up something that both sides share";
+  return std::nullopt;
+}
+
+// Both sides at once on one core, for as long as the audit allows.
+class Lockstep final : public Schedule {
+ public:
+  explicit Lockstep(Bench& bench) : bench_(bench) {}
+
+  [[nodiscard]] bool takes_next_pair(bool evidence_wanted) const override {
+    return evidence_wanted && audit_ && !audit_->solo_is_due();
+  }
+
+  // A failure that is seen only here is no failure: two copies may clash over a port or a lock.
+  Pair next(const Terms& terms) override {
+    const workload::Order order = bench_.accidents.next(0);
+    bench_.vary(order, terms);
+    if (const auto usage = run_together(order)) {
+      audit_->add_lockstep(*usage);
+    } else {
+      audit_->rule_out("it fails when two copies run at once");
+    }
+    return {order};
+  }
+
+  void observe(const Pair& solo, const Terms& terms) override {
+    longest_solo_pair_ = std::max(longest_solo_pair_, solo.seconds);
+    // Being watched, the first pair blocks too often to be audited.
+    if (++solo_pairs_ == 1) {
+      begin_audit(solo, terms);
+    } else if (solo_pairs_ > terms.warm_up && bench_.workload.can_run(Side::base)) {
+      audit_->add_solo({solo.runs.base.usage, solo.runs.head.usage});
+    }
+    if (bench_.workload.fault()) audit_->rule_out("a side failed");
+  }
+
+  [[nodiscard]] Trust trust() const override {
+    if (!audit_ || audit_->doubt()) return Trust::none;
+    if (audit_->is_confirmed()) return Trust::full;
+    return audit_->awaits_solo_pairs() ? Trust::awaits_solo_pairs : Trust::untested;
+  }
+
+  [[nodiscard]] Standing standing() const override {
+    return {audit_->is_confirmed()
+                ? "solo runs agree with it, and show no waiting or parallelism"
+                : audit_->doubt().value_or("too few solo runs fitted in to confirm lockstep"),
+            is_expected_, !audit_->doubt() || !audit_->lockstep_pairs().empty()};
+  }
+
+  [[nodiscard]] std::string announce(const std::string& reason) const override {
+    return "In lockstep, as " + reason + ". The times shown are solo times.";
+  }
+
+  // Solo runs have shown that CPU time stands for wall time.
+  [[nodiscard]] Sides<std::vector<double>> values_of(const Metric& metric) const override {
+    Sides<std::vector<double>> values;
+    for (const Usages& pair : audit_->lockstep_pairs()) {
+      for (const Side side : both_sides) {
+        values[side].push_back(metric.gauge == Gauge::peak_memory
+                                   ? pair[side].peak_bytes
+                                   : pair[side].cpu_seconds / iterations_);
+      }
+    }
+    return values;
+  }
+
+ private:
+  void begin_audit(const Pair& first, const Terms& terms) {
+    const bool insisted =
+        any_rule(terms, [](const policy::Rule& r) { return r.schedule == lockstep_name; });
+    const auto obstacle = obstacle_in(bench_.workload.outline(), terms, insisted);
+    is_expected_ = !obstacle || insisted;
+    LockstepAudit& audit = audit_.emplace(terms.threshold, insisted, bench_.host.free_memory());
+    if (obstacle) return audit.rule_out(*obstacle);
+
+    const double seconds = first.runs.base.usage.wall_seconds + first.runs.head.usage.wall_seconds;
+    if (!insisted && seconds * pairs_for_lockstep > terms.time_limit)
+      audit.rule_out("the time limit has no room for both kinds of run");
+    const workload::Findings findings = bench_.workload.findings();
+    iterations_ = findings.iterations.value_or(1);
+    if (findings.writes_a_shared_file)
+      audit.rule_out("it writes to a file outside its tree, which two copies would share");
+  }
+
+  // Empty if either fails.
+  std::optional<Usages> run_together(workload::Order order) {
+    workload::Workload& workload = bench_.workload;
+    const std::vector<int> cores = bench_.host.cores();
+    std::vector<os::Launch> launches;
+    for (const Side side : order) {
+      if (cores.empty() || workload.prepare(side)) return std::nullopt;
+      launches.push_back(workload.launch(side));
+    }
+    const os::Turns turns{cores[bench_.accidents.draw(cores.size())], audit_->turn_seconds()};
+    for (os::Launch& launch : launches) {
+      launch.turns = turns;
+      launch.timeout = 10 * longest_solo_pair_ + 1;
+    }
+    const std::vector<os::Finished> finished = bench_.host.run_together(launches);
+    if (finished[0].failure || finished[1].failure) return std::nullopt;
+    Usages usage;
+    for (std::size_t i = 0; i < order.size(); ++i) usage[order.at(i)] = finished[i].usage;
+    return usage;
+  }
+
+  Bench& bench_;
+  std::optional<LockstepAudit> audit_;  // From the first pair on.
+  bool is_expected_ = false;
+  std::size_t solo_pairs_ = 0;
+  double longest_solo_pair_ = 0;
+  double iterations_ = 1;
+};
+
+}  // namespace
+
+extern const ScheduleKind lockstep_schedule{
+    lockstep_name,
+    [](Bench& bench) -> std::unique_ptr<Schedule> { return std::make_unique<Lockstep>(bench); }};
+
+}  // namespace perfgate::schedule

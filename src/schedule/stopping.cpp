@@ -1,0 +1,79 @@
+#include "schedule/stopping.hpp"
+
+#include <algorithm>
+
+#include "policy/evidence/evidence.hpp"
+#include "policy/evidence/looks.hpp"
+
+namespace perfgate::schedule {
+namespace {
+
+bool is_alive(const Series& series) {
+  return !series.values.head.empty() && !(series.fault && series.fault->side == Side::head);
+}
+
+Action strictest_action(const std::vector<RuledSeries>& all) {
+  Action strictest = Action::ignore;
+  for (const auto& [series, rule] : all) {
+    if (is_alive(*series) && rule->better) strictest = std::min(strictest, rule->action);
+  }
+  return strictest;
+}
+
+}  // namespace
+
+Wants wants_of(const std::vector<RuledSeries>& all, Spent spent, double share) {
+  const Action strictest = strictest_action(all);
+  Wants wants;
+  for (const auto& [series, rule] : all) {
+    if (!is_alive(*series)) continue;
+    const policy::Evidence evidence(*series, *rule, share);
+    wants.solo_runs = wants.solo_runs || evidence.lacks_runs();
+    const bool has_time = spent.seconds < rule->time_limit || rule->runs;
+    wants.evidence =
+        wants.evidence || (rule->action <= strictest && has_time && evidence.is_undecided());
+  }
+  return wants;
+}
+
+std::size_t launches_for_means(const std::vector<RuledSeries>& means, double seconds,
+                               double share) {
+  const Action strictest = strictest_action(means);
+  std::size_t launches = 0;
+  for (const RuledSeries& mean : means) {
+    if (mean.rule->action > strictest || !wants_of({mean}, {.seconds = seconds}, share).anything())
+      continue;
+    launches = std::max(launches, policy::next_look(*mean.rule, mean.series->values.head.size()));
+  }
+  return launches;
+}
+
+bool wants_a_larger_sample(const std::vector<RuledSeries>& all, Spent spent) {
+  constexpr double sampling_seconds = 10;
+  constexpr std::size_t fewest_pairs = 20;
+  return std::any_of(all.begin(), all.end(), [&](const RuledSeries& each) {
+    const policy::Rule& rule = *each.rule;
+    if (!is_alive(*each.series) || spent.seconds >= rule.time_limit) return false;
+    return spent.pairs <= fewest_pairs ||
+           (spent.seconds < sampling_seconds && spent.pairs < rule.drop_first + rule.max_runs);
+  });
+}
+
+double seconds_to_go(const std::vector<RuledSeries>& all, Spent spent, double share) {
+  const Action strictest = strictest_action(all);
+  const double pair_seconds = spent.seconds / static_cast<double>(spent.pairs);
+  double longest = 0;
+  for (const auto& [series, rule] : all) {
+    if (!is_alive(*series) || rule->action > strictest) continue;
+    const policy::Evidence evidence(*series, *rule, share);
+    const auto had = static_cast<double>(evidence.compared().head.size());
+    const auto until = [&](double runs) { return (runs - had) * pair_seconds; };
+    const double to_settle =
+        std::min({until(evidence.runs_to_settle(false)), until(static_cast<double>(rule->max_runs)),
+                  rule->time_limit - spent.seconds});
+    longest = std::max({longest, to_settle, until(static_cast<double>(rule->min_runs))});
+  }
+  return longest;
+}
+
+}  // namespace perfgate::schedule

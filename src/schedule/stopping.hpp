@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "policy/evidence/allowance.hpp"
+
+namespace perfgate::schedule {
+
+using policy::RuledSeries;
+
+// How far a benchmark has got.
+struct Spent {
+  std::size_t pairs = 0;
+  double seconds = 0;
+};
+
+struct Wants {
+  bool solo_runs = false;  // Some rule demands more than there are.
+  // A series with the strictest action is undecided and has time left. The others cannot keep a
+  // benchmark going.
+  bool evidence = false;
+
+  [[nodiscard]] bool anything() const { return solo_runs || evidence; }
+};
+
+// What a benchmark with these series still needs. `share` is each one's of the error allowance.
+Wants wants_of(const std::vector<RuledSeries>& all, Spent spent, double share);
+
+// Whether there are still too few pairs to say how noisy the benchmark is.
+bool wants_a_larger_sample(const std::vector<RuledSeries>& all, Spent spent);
+
+// About how long it will go on. It must have run a pair.
+double seconds_to_go(const std::vector<RuledSeries>& all, Spent spent, double share);
+
+// How many launches a side the series of a corpus should have next, for the sake of these means of
+// theirs. 0 if they need no more, or `seconds` spent on them alone is past their time limit.
+std::size_t launches_for_means(const std::vector<RuledSeries>& means, double seconds, double share);
+
+}  // namespace perfgate::schedule

@@ -1,0 +1,149 @@
+#include "schedule/trial.hpp"
+
+#include <algorithm>
+
+#include "workload/readings/renames.hpp"
+
+namespace perfgate::schedule {
+
+Trial::Trial(workload::Workload& workload, os::Host& host, const os::Timer& clock,
+             const policy::Policy& policy, std::uint64_t seed)
+    : bench_{workload,
+             host,
+             {seed, workload.outline().heading.main.benchmark},
+             {~seed, workload.outline().heading.main.benchmark}},
+      clock_(clock),
+      table_(Origin::launches, workload.outline().heading.name,
+             workload.outline().heading.lineage.table),
+      regions_(policy, workload.outline().heading.name, workload.outline().heading.lineage.table) {
+  for (const ScheduleKind& kind : schedules()) schedules_.push_back(kind.make(bench_));
+  for (const Subject& subject : workload.outline().subjects) {
+    if (subject.origin == Origin::launches)
+      table_.at(subject.identity(), subject.metric).subject = subject;
+  }
+}
+
+void Trial::run_pair(const Terms& terms, bool evidence_wanted) {
+  const bool is_first = samples_.empty();
+  if (is_first) {
+    const Side leader = both_sides.at(bench_.accidents.draw(2));
+    seconds_ += bench_.workload.get_ready({leader, other(leader)});
+  }
+  std::size_t chosen = 0;
+  while (!schedules_[chosen]->takes_next_pair(evidence_wanted)) ++chosen;
+
+  const double start = clock_.seconds();
+  Pair pair = schedules_[chosen]->next(terms);
+  pair.seconds = clock_.seconds() - start;
+  seconds_ += pair.seconds;
+  samples_.push_back(
+      {std::string(schedules()[chosen].name), pair.order.front(), start, pair.seconds});
+  if (pair.is_solo) take_solo_pair(pair, terms);
+  show_sharp_pairs();
+
+  if (!is_first || bench_.workload.fault()) return;
+  const os::Timer counting(bench_.host);
+  counted_ = bench_.workload.count_once();
+  counting_seconds_ = counting.seconds();
+}
+
+void Trial::take_solo_pair(Pair& pair, const Terms& terms) {
+  workload::Workload& workload = bench_.workload;
+  ++solo_pairs_;
+  conduct_.pair_seconds = std::max(conduct_.pair_seconds, pair.seconds);
+  for (const Side side : both_sides) {
+    const workload::Run& run = pair.runs[side];
+    if (run.fault) workload.fail(side, *run.fault);
+    conduct_.is_parallel = conduct_.is_parallel || run.usage.was_parallel();
+    if (solo_pairs_ == 1) regions_.choose_from(run.figures.results);
+  }
+  // Before the series grow, as `terms` refers to them.
+  for (const auto& schedule : schedules_) schedule->observe(pair, terms);
+  workload::rename(workload.outline().renames, pair.runs.base.figures.results,
+                   pair.runs.head.figures.results);
+  for (const Side side : both_sides) {
+    if (workload.can_run(side)) record(side, pair.runs[side].figures);
+  }
+}
+
+void Trial::record(Side side, workload::Figures& figures) {
+  const std::string& name = bench_.workload.outline().heading.name;
+  for (const Reading& reading : figures.readings) table_.add_run(side, reading);
+  for (Reading& reading : figures.results.readings) {
+    reading.identity.name.insert(0, name + "/");
+    table_.add_run(side, reading);
+  }
+  regions_.add_run(side, figures.results, table_);
+  for (formats::Absence& absence : figures.results.absences) {
+    absence.identity.name.insert(0, name + "/");
+    table_.add_absence(side, absence);
+  }
+  for (const workload::MissingFigure& missing : figures.missing)
+    workload::SeriesTable::blame(table_.at({name}, missing.metric), missing.fault);
+  table_.check_for_gaps(side, solo_pairs_);
+}
+
+void Trial::show_sharp_pairs() {
+  const Schedule& hopeful =
+      **std::find_if(schedules_.begin(), schedules_.end(),
+                     [](const auto& each) { return each->trust() != Trust::none; });
+  for (Series& series : table_.series()) series.sharp = hopeful.values_of(series.subject.metric);
+}
+
+bool Trial::awaits_confirmation() const {
+  return std::any_of(schedules_.begin(), schedules_.end(),
+                     [](const auto& each) { return each->trust() == Trust::awaits_solo_pairs; });
+}
+
+std::optional<std::string> Trial::settle_schedule(Measured& measured) const {
+  std::vector<std::string> reasons;
+  bool is_worth_saying = false;
+  std::size_t chosen = 0;
+  for (;; ++chosen) {
+    const Standing standing = schedules_[chosen]->standing();
+    if (!standing.reason.empty()) reasons.push_back(standing.reason);
+    is_worth_saying = is_worth_saying || standing.is_worth_saying;
+    if (standing.can_share_a_core) measured.conduct.can_share_a_core = true;
+    if (schedules_[chosen]->trust() == Trust::full) break;
+  }
+  const std::string reason = join(reasons, "; ");
+  for (Series& series : measured.series) {
+    series.sharp = schedules_[chosen]->values_of(series.subject.metric);
+    series.schedule = schedules()[chosen].name;
+    series.schedule_reason = reason;
+  }
+  if (!is_worth_saying || measured.fault) return std::nullopt;
+  return schedules_[chosen]->announce(reason);
+}
+
+Measured Trial::measured() const {
+  const workload::Findings findings = bench_.workload.findings();
+  Measured measured = bench_.workload.outline().heading;
+  measured.series = table_.finished();
+  measured.samples = samples_;
+  measured.fault = bench_.workload.fault();
+  measured.remarks = findings.remarks;
+  if (const std::string notice = table_.notice(); !notice.empty())
+    measured.remarks.notices.push_back(measured.name + ": " + notice);
+  measured.conduct = conduct_;
+  measured.profiles = regions_.mean_profiles();
+  if (samples_.empty()) return measured;
+
+  std::vector<std::string> notes = findings.remarks.warnings;
+  for (const std::string& note : findings.notes) add_once(notes, note);
+  const auto announcement = settle_schedule(measured);
+  for (Series& series : measured.series) {
+    series.seconds = seconds_;
+    series.iterations = findings.iterations;
+    series.notes.insert(series.notes.end(), notes.begin(), notes.end());
+    if (announcement) series.notes.push_back(*announcement);
+  }
+  for (Series series : counted_) {
+    series.seconds = counting_seconds_;
+    series.notes.insert(series.notes.end(), notes.begin(), notes.end());
+    measured.series.push_back(std::move(series));
+  }
+  return measured;
+}
+
+}  // namespace perfgate::schedule

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "schedule/pairs/schedule.hpp"
+#include "schedule/stopping.hpp"
+#include "workload/readings/region_series.hpp"
+#include "workload/readings/series_table.hpp"
+
+namespace perfgate::schedule {
+
+// One benchmark's pairs of launches, and the series that they yield.
+class Trial {
+ public:
+  // `clock` gives the times of its samples.
+  Trial(workload::Workload& workload, os::Host& host, const os::Timer& clock,
+        const policy::Policy& policy, std::uint64_t seed);
+  Trial(const Trial&) = delete;
+  Trial& operator=(const Trial&) = delete;
+
+  // Launches each side once, by the first schedule that wants to.
+  void run_pair(const Terms& terms, bool evidence_wanted);
+
+  // Whether a schedule has pairs that solo pairs have not yet confirmed.
+  [[nodiscard]] bool awaits_confirmation() const;
+
+  [[nodiscard]] const workload::Workload& workload() const { return bench_.workload; }
+  [[nodiscard]] std::size_t solo_pairs() const { return solo_pairs_; }
+  [[nodiscard]] Spent spent() const {
+    return {samples_.size(), seconds_};
+  }  // Without `setup` or counting.
+  [[nodiscard]] double counting_seconds() const { return counting_seconds_; }
+
+  // So far, with pairs that may yet be thrown out.
+  [[nodiscard]] const std::vector<Series>& series() const { return table_.series(); }
+
+  // For judging: with the schedule and the notes, and only the pairs that are trusted.
+  [[nodiscard]] Measured measured() const;
+
+ private:
+  void take_solo_pair(Pair& pair, const Terms& terms);
+  void record(Side side, workload::Figures& figures);
+  void show_sharp_pairs();
+  // Fills in the series' schedule, and returns any note on it.
+  std::optional<std::string> settle_schedule(Measured& measured) const;
+
+  Bench bench_;
+  const os::Timer& clock_;
+  std::vector<std::unique_ptr<Schedule>> schedules_;  // As in their table.
+  workload::SeriesTable table_;
+  workload::RegionSeries regions_;
+  std::vector<Series> counted_;
+  std::vector<Sample> samples_;
+  Conduct conduct_;
+  std::size_t solo_pairs_ = 0;
+  double seconds_ = 0;
+  double counting_seconds_ = 0;
+};
+
+}  // namespace perfgate::schedule

@@ -1,0 +1,56 @@
+#include <fmt/format.h>
+
+#include <set>
+
+#include "util/text.hpp"
+#include "workload/harness/harness.hpp"
+
+namespace perfgate::workload {
+namespace {
+
+bool is_google_help(const std::string& help) {
+  return help.find("--benchmark_list_tests") != std::string::npos;
+}
+
+Listing list_google(const Ask& ask, const Command& /*command*/) {
+  const std::string list = "--benchmark_list_tests=true";
+  const std::string names = output_of(ask({list}));
+  // What it prints when nothing matches is its own talk, and no name.
+  const auto talk = split(ask({list, "--benchmark_filter=^$"}).output, '\n');
+  std::set<std::string> seen(talk.begin(), talk.end());
+
+  Listing listing;
+  for (const std::string& line : split(names, '\n')) {
+    if (!line.empty() && seen.insert(line).second) listing.cases.push_back({line, {line}});
+  }
+  // Before 1.8 this flag takes a plain number, and a program may go on after the complaint.
+  const Answer fixed = ask({list, "--benchmark_min_time=1x"});
+  listing.can_fix_iterations =
+      fixed.succeeded && (fixed.output + fixed.errors).find("expected to be") == std::string::npos;
+  return listing;
+}
+
+Arguments google_arguments(const std::string& name, Length length, const Listing& listing,
+                           const Command& /*command*/) {
+  const std::string time =
+      length.iterations > 0
+          ? fmt::format("{}x", length.iterations)
+          : fmt::format("{:f}{}", length.seconds, listing.can_fix_iterations ? "s" : "");
+  return {"--benchmark_filter=" + exactly(name), "--benchmark_min_time=" + time,
+          "--benchmark_repetitions=1", "--benchmark_out_format=json",
+          fmt::format("--benchmark_out={}", output_placeholder)};
+}
+
+bool claim_google(Identity& result, const std::string& name, const std::string& head_name) {
+  if (result.name != name) return false;
+  result.name = head_name;
+  return true;
+}
+
+}  // namespace
+
+extern const Harness google_benchmark_harness{"google-benchmark", "real_time", 0.01,
+                                              is_google_help,     list_google, google_arguments,
+                                              claim_google};
+
+}  // namespace perfgate::workload

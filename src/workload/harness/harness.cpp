@@ -1,0 +1,67 @@
+#include "workload/harness/harness.hpp"
+
+#include <array>
+
+#include "util/error.hpp"
+
+namespace perfgate::workload {
+
+extern const Harness google_benchmark_harness, catch2_harness, go_harness;
+
+namespace {
+
+constexpr std::array harnesses{
+    &google_benchmark_harness,
+    &catch2_harness,
+    &go_harness,
+};
+
+}  // namespace
+
+std::vector<std::string> harness_names() {
+  std::vector<std::string> names;
+  names.reserve(harnesses.size());
+  for (const Harness* const harness : harnesses) names.emplace_back(harness->name);
+  return names;
+}
+
+const Harness* harness_named(const std::string& name) {
+  for (const Harness* const harness : harnesses) {
+    if (harness->name == name) return harness;
+  }
+  return nullptr;
+}
+
+const Harness* harness_that_wrote(const std::string& help) {
+  for (const Harness* const harness : harnesses) {
+    if (harness->wrote_help(help)) return harness;
+  }
+  return nullptr;
+}
+
+const Harness& recognise_harness(const Ask& ask) {
+  const Answer help = ask({"--help"});
+  if (const Harness* const found = harness_that_wrote(help.output + help.errors)) return *found;
+  const std::string names = join(harness_names(), ", ");
+  throw Error(help.succeeded ? "its --help is not that of a known harness (" + names + ")"
+                             : "with --help it " + help.failure,
+              "give its path as 'command', and as 'harness' one of: " + names);
+}
+
+std::string output_of(const Answer& answer) {
+  if (answer.succeeded) return answer.output;
+  throw Error("it " + answer.failure,
+              "check that the build makes this program, and that it is of that harness");
+}
+
+std::string exactly(std::string_view text) {
+  std::string expression = "^";
+  for (const char letter : text) {
+    if (std::string_view(R"(\^$.|?*+()[{)").find(letter) != std::string_view::npos)
+      expression += '\\';
+    expression += letter;
+  }
+  return expression + "$";
+}
+
+}  // namespace perfgate::workload

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "workload/program/runner.hpp"
+
+namespace perfgate::workload {
+
+using Arguments = std::vector<std::string>;
+
+// Runs one side's program with more arguments.
+using Ask = std::function<Answer(const Arguments&)>;
+
+// The least that a harness can run alone.
+struct Case {
+  std::string name;
+  std::vector<std::string> benchmarks;  // What it reports: for most harnesses, just its name.
+};
+
+struct Listing {
+  std::vector<Case> cases;
+  // Cases, or their parents, that failed while being listed, and so may have more than was seen.
+  std::vector<std::string> broken;
+  Arguments always;  // What this version needs in every launch.
+  bool can_fix_iterations = false;
+  std::vector<std::string> notes;
+};
+
+// How long a launch measures: a number of iterations, or if that is 0, about `seconds`.
+struct Length {
+  double seconds = 0;
+  std::uint64_t iterations = 0;
+};
+
+// How to drive one kind of benchmark program.
+struct Harness {
+  const char* name;  // In the config; also that of its format.
+  const char* main_metric;
+  // Short, so that the two sides of a pair meet the same machine. Empty if it cannot be told.
+  std::optional<double> sample_seconds;
+  // Whether --help is this harness's.
+  bool (*wrote_help)(const std::string& help);
+  // Throws Error if the program cannot list them.
+  Listing (*list)(const Ask& ask, const Command& command);
+  // An argument may name {output}.
+  Arguments (*arguments)(const std::string& name, Length length, const Listing& listing,
+                         const Command& command);
+  // False if a result is not the case's. Otherwise it is given the identity that it has on
+  // every machine, and under the case's name on head.
+  bool (*claim)(Identity& result, const std::string& name, const std::string& head_name);
+};
+
+// From the table of harnesses.
+std::vector<std::string> harness_names();
+// Each is null if there is none.
+const Harness* harness_named(const std::string& name);
+const Harness* harness_that_wrote(const std::string& help);
+
+// Asks the program. Throws Error if it is of no known harness.
+const Harness& recognise_harness(const Ask& ask);
+
+// The answer's standard output. Throws Error if the program failed.
+std::string output_of(const Answer& answer);
+
+// A regular expression, in any dialect, for exactly this text.
+std::string exactly(std::string_view text);
+
+}  // namespace perfgate::workload

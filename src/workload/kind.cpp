@@ -1,0 +1,41 @@
+#include "workload/kind.hpp"
+
+namespace perfgate::workload {
+
+config::KindReader size_reader(), functions_reader(), harness_reader(), command_reader();
+
+const config::KindReaders& kinds() {
+  static const config::KindReaders all{
+      size_reader(),
+      functions_reader(),
+      harness_reader(),
+      command_reader(),
+  };
+  return all;
+}
+
+Measured heading_of(const config::Benchmark& benchmark) {
+  return {.name = benchmark.name, .lineage = benchmark.lineage, .main = benchmark.main_subject()};
+}
+
+std::vector<Item> items_of(const std::vector<const config::Benchmark*>& benchmarks,
+                           Context& context) {
+  const auto kind_of = [](const config::Benchmark& benchmark) -> const Kind& {
+    return dynamic_cast<const Kind&>(*benchmark.kind);
+  };
+  std::vector<Item> items;
+  for (const config::Benchmark* const benchmark : benchmarks) {
+    Item& item = items.emplace_back(Item{heading_of(*benchmark)});
+    item.measured.fault = context.workspace_of(*benchmark).tree(Side::head).fault;
+    if (!item.measured.fault)
+      item.workload = kind_of(*benchmark).start(*benchmark, context, item.measured);
+  }
+  for (std::size_t i = 0; i < benchmarks.size(); ++i) {
+    if (items[i].measured.fault) continue;
+    for (auto& workload : kind_of(*benchmarks[i]).list(*benchmarks[i], context, items[i].measured))
+      items.push_back({workload->outline().heading, std::move(workload)});
+  }
+  return items;
+}
+
+}  // namespace perfgate::workload

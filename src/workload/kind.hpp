@@ -1,0 +1,65 @@
+#pragma once
+
+#include <map>
+#include <memory>
+
+#include "policy/selection.hpp"
+#include "util/progress.hpp"
+#include "workload/workload.hpp"
+
+namespace perfgate::workload {
+
+// What came before the first launch of a benchmark, and need not be done for another again.
+struct Done {
+  Faults faults;
+  workspace::Period period;
+};
+
+// What the workloads of a run share. It must outlive them.
+struct Context {
+  os::Host& host;
+  Progress& progress;
+  const workspace::Workspaces& workspaces;
+  policy::Selection selection;
+  std::vector<std::string>
+      rank_launcher;  // In a Slurm job: the words that start a command's ranks.
+  std::map<std::string, Done> done;
+
+  [[nodiscard]] const workspace::Workspace& workspace_of(const config::Benchmark& benchmark) const {
+    return workspaces.at(benchmark.lineage.variant);
+  }
+};
+
+// A benchmark, ready to be measured. With no workload, `measured` is complete.
+struct Item {
+  Measured measured;
+  std::unique_ptr<Workload> workload;
+};
+
+// A kind of benchmark that can be measured. In both calls, `benchmark` is the one that has this
+// kind, and outlives what is returned; and head has been built.
+class Kind : public config::Kind {
+ public:
+  // Must run nothing, as a run may write into the trees. It gives a workload, or fills `measured`.
+  virtual std::unique_ptr<Workload> start(const config::Benchmark& benchmark, Context& context,
+                                          Measured& measured) const = 0;
+
+  // After every benchmark has started: further workloads that only its program can tell of.
+  virtual std::vector<std::unique_ptr<Workload>> list(const config::Benchmark& /*benchmark*/,
+                                                      Context& /*context*/,
+                                                      Measured& /*measured*/) const {
+    return {};
+  }
+};
+
+// The table of kinds.
+const config::KindReaders& kinds();
+
+// With nothing measured.
+Measured heading_of(const config::Benchmark& benchmark);
+
+// Each benchmark in order, and then what their programs list. They must be of `kinds()`.
+std::vector<Item> items_of(const std::vector<const config::Benchmark*>& benchmarks,
+                           Context& context);
+
+}  // namespace perfgate::workload

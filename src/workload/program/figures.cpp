@@ -1,0 +1,131 @@
+#include "workload/program/figures.hpp"
+
+#include <fmt/format.h>
+
+#include <sstream>
+
+#include "formats/formats.hpp"
+#include "formats/profiles/profile_results.hpp"
+#include "formats/profiles/profiles.hpp"
+#include "util/text.hpp"
+
+namespace perfgate::workload {
+
+FigureReader::FigureReader(const std::string& name, const Output& output, Side side,
+                           FigureSource source)
+    : name_(name), output_(output), side_(side), source_(std::move(source)) {
+  for (const auto& metric : output.patterns) {
+    const formats::PatternScanner scanner(metric.pattern);
+    scanners_.push_back({scanner, scanner});
+  }
+}
+
+void FigureReader::feed(os::Stream stream, std::string_view chunk) {
+  // With a format, the file is the format's; patterns then read the streams.
+  if (source_.output_file.empty() || !source_.format.empty()) {
+    for (auto& scanners : scanners_) scanners.at(static_cast<std::size_t>(stream)).feed(chunk);
+  }
+  if (!source_.format.empty() && !source_.names_the_file && stream == os::Stream::output) {
+    printed_.add(chunk);
+  }
+}
+
+Figures FigureReader::finish(const os::Finished& finished) {
+  std::string text = printed_.take();
+  const bool is_profile =
+      formats::is_profile_format(source_.format) ||
+      (source_.format == formats::any_format && formats::holds_profiles(source_.output_file));
+  if (!source_.output_file.empty()) {
+    if (!(is_profile ? fs::exists(source_.output_file)
+                     : fs::is_regular_file(source_.output_file))) {
+      throw Error("it did not write the file {output}",
+                  "check the option that names the file, or drop {output} to have standard "
+                  "output read");
+    }
+    if (!is_profile) text = read_file(source_.output_file);
+    if (source_.format.empty()) {
+      for (auto& scanners : scanners_) scanners.front().feed(text);
+    }
+  }
+
+  Figures figures;
+  if (output_.timed) {
+    const std::array values{finished.usage.wall_seconds / source_.iterations,
+                            finished.usage.cpu_seconds / source_.iterations,
+                            finished.usage.peak_bytes};
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      figures.readings.push_back({{name_}, timed_metrics()[i], {values.at(i)}});
+    }
+  }
+  for (std::size_t i = 0; i < scanners_.size(); ++i) read_pattern(i, finished, figures);
+  if (output_.idle) {
+    std::vector<double> nanoseconds{0};
+    output_.idle->find(text, nanoseconds);
+    figures.idle_seconds = nanoseconds.back() * 1e-9;
+  }
+  if (is_profile) {
+    figures.results = read_profile(text);
+  } else if (!source_.format.empty()) {
+    figures.results = formats::read(
+        source_.format, {text, source_.output_file.empty() ? "standard output" : "{output}"});
+  }
+  return figures;
+}
+
+double FigureReader::steps() const {
+  const auto& [count, file, pattern] = output_.steps;
+  if (!pattern) return count;
+  std::string settings;
+  for (const std::string& line :
+       split(without_byte_order_mark(read_file(source_.steps_file)), '\n')) {
+    const std::string_view setting = trim(std::string_view(line).substr(0, line.find('#')));
+    settings.append(setting) += '\n';
+  }
+  std::vector<double> found;
+  pattern->find(settings, found);
+  if (found.empty() || found.back() < 1) {
+    throw Error(fmt::format("{} finds no number of steps in {}", quote(pattern->text()),
+                            quote(file.string())),
+                "check the pattern against the file; what follows a # is not read");
+  }
+  return found.back();
+}
+
+formats::Results FigureReader::read_profile(const std::string& printed) const {
+  const std::string format = source_.format == formats::any_format ? "" : source_.format;
+  std::istringstream stream(printed);
+  // TAU's folder is made for it, so an empty one may mean that the profile was printed.
+  const bool is_printed = source_.output_file.empty() || (fs::is_empty(source_.output_file) &&
+                                                          formats::starts_like_a_profile(printed));
+  Profile profile =
+      is_printed ? formats::read_profile(format, stream, "standard output")
+                 : formats::combine(formats::read_profile_runs(format, source_.output_file), false);
+  std::optional<formats::MainLoop> loop;
+  if (!output_.main_loop.empty()) loop = {output_.main_loop, steps()};
+  return formats::results_of(std::move(profile), loop);
+}
+
+void FigureReader::read_pattern(std::size_t index, const os::Finished& finished, Figures& figures) {
+  const PatternMetric& wanted = output_.patterns[index];
+  try {
+    // Standard error counts only where standard output has no match.
+    std::vector<double> values = scanners_[index].front().finish();
+    if (values.empty()) values = scanners_[index].back().finish();
+    if (values.empty()) {
+      throw Error(fmt::format("nothing that it printed matches {}{}", quote(wanted.pattern.text()),
+                              finished.last_lines(10)),
+                  "check the pattern against the program's output");
+    }
+    for (double& value : values)
+      value *= wanted.scale / (wanted.covers_all_iterations ? source_.iterations : 1);
+    figures.readings.push_back({{name_}, wanted.metric, std::move(values)});
+  } catch (const Error& error) {
+    figures.missing.push_back(
+        {wanted.metric,
+         {FaultKind::unreadable, side_,
+          error.problem().after(fmt::format("{} gave no figure for {} on {}: ", quote(name_),
+                                            quote(wanted.metric.name), name_of(side_)))}});
+  }
+}
+
+}  // namespace perfgate::workload

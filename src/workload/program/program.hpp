@@ -1,0 +1,67 @@
+#pragma once
+
+#include "config/kind.hpp"
+#include "formats/pattern.hpp"
+
+namespace perfgate::workload {
+
+// In a command: a private file that the program writes its results to.
+inline constexpr std::string_view output_placeholder = "{output}";
+
+// In a command: how often to repeat the work.
+inline constexpr std::string_view iterations_placeholder = "{iterations}";
+
+// How a benchmark's program is started. Paths are relative to the config's folder.
+struct Program {
+  Command command;
+  Command setup;
+  Command prepare;
+  Environment env;
+  fs::path cwd;
+  fs::path input;
+  double timeout = 10 * 60;
+  std::optional<double> min_sample_time;
+
+  // The keys of all but the command, and then `more`.
+  static std::vector<std::string> keys_and(std::vector<std::string> more);
+  static Program read(const config::Table& table);
+
+  void fill(const config::Filling& filling);
+  void take(const config::Overrides& overrides) { timeout = overrides.timeout.value_or(timeout); }
+  [[nodiscard]] bool has_iterations() const { return command.mentions(iterations_placeholder); }
+};
+
+struct PatternMetric {
+  Metric metric;
+  formats::Pattern pattern;
+  double scale = 1;  // From the printed unit to the base unit.
+  bool covers_all_iterations = false;
+};
+
+// How many steps a simulation takes: `count`, or what the pattern last finds in the file.
+struct Steps {
+  double count = 0;
+  fs::path file;
+  std::optional<formats::Pattern> pattern;
+};
+
+// Which figures a launch gives.
+struct Output {
+  bool timed = false;  // Gives wall_time, cpu_time and peak_rss.
+  std::vector<PatternMetric> patterns;
+  std::string format;     // If set, more metrics become known when it runs.
+  std::string main_loop;  // A TinyProfiler region. If set, so is `steps`.
+  Steps steps;
+  // If set, the patterns time the iterations, and this finds the nanoseconds of as many idle ones.
+  std::optional<formats::Pattern> idle;
+
+  [[nodiscard]] bool reports_figures() const { return !patterns.empty() || !format.empty(); }
+  [[nodiscard]] std::vector<Metric> printed_metrics() const;
+  // As Kind::subjects.
+  [[nodiscard]] std::vector<Subject> subjects() const;
+};
+
+// What the launcher measures from outside.
+const std::vector<Metric>& timed_metrics();
+
+}  // namespace perfgate::workload

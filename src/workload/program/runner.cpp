@@ -1,0 +1,211 @@
+#include "workload/program/runner.hpp"
+
+#include <fmt/format.h>
+
+#include "formats/formats.hpp"
+#include "git/export/metadata.hpp"
+
+namespace perfgate::workload {
+namespace {
+
+constexpr std::size_t lines_shown = 10;
+
+}  // namespace
+
+Runner::Runner(const Task& task, Side side, std::string title)
+    : task_(task),
+      side_(side),
+      title_(std::move(title)),
+      site_(task.context.workspace_of(task.benchmark).tree(side).site),
+      isolation_(task.context.workspace_of(task.benchmark).isolation(side, task.program.env)),
+      narrowing_{.format = task.output.format} {}
+
+os::Launch Runner::launch_of(const Command& command) {
+  os::Launch launch{.arguments = isolation_.redirect(command).arguments(),
+                    .directory = isolation_.redirect(task_.program.cwd),
+                    .environment = isolation_.environment(),
+                    .timeout = task_.program.timeout,
+                    .on_tick = [&progress = task_.context.progress] { progress.tick(); }};
+  launch.environment["PWD"] = launch.directory;
+  return launch;
+}
+
+os::Launch Runner::launch_with_input(const Command& command) {
+  os::Launch launch = launch_of(command);
+  if (!task_.program.input.empty()) launch.input = isolation_.redirect(task_.program.input);
+  return launch;
+}
+
+Fault Runner::fault_of(const std::string& subject, const os::Finished& finished) const {
+  const std::string fix =
+      finished.timed_out
+          ? "raise the benchmark's 'timeout', or find why it hangs"
+          : fmt::format(
+                "make the command succeed in {}; it has no ignored files, and finds your "
+                "checkout at $PERFGATE_SOURCE",
+                shell_quote(site_.folder.string()));
+  return {finished.timed_out ? FaultKind::timeout : FaultKind::run_failed,
+          side_,
+          {fmt::format("on {}, {} {}", name_of(side_), subject, finished.failure.value_or("")), fix,
+           finished.last_lines(lines_shown)}};
+}
+
+std::optional<Fault> Runner::run_helper(const Command& command, const std::string& key) {
+  if (command.empty()) return std::nullopt;
+  const std::string subject = fmt::format("the '{}' of {}", key, quote(task_.benchmark.name));
+  const os::Finished finished = host().run(launch_of(command));
+  if (finished.failure) return fault_of(subject, finished);
+  if (finished.left_processes) {
+    add_once(warnings_, fmt::format("Processes that {} left running were stopped, as both sides "
+                                    "could end up using one server. Start a server in 'command'.",
+                                    subject));
+  }
+  return std::nullopt;
+}
+
+Command Runner::main_command() const {
+  return task_.program.command.followed_by(narrowing_.arguments);
+}
+
+fs::path Runner::output_file() const {
+  const bool has_one = main_command().mentions(output_placeholder) ||
+                       formats::habits_of(task_.output.format).folder_variable != nullptr;
+  return has_one ? site_.tmp / "perfgate-output" : "";
+}
+
+os::Launch Runner::main_launch() {
+  Command command = main_command();
+  command.fill(iterations_placeholder, fmt::format("{:.0f}", iterations_));
+  if (const fs::path file = output_file(); !file.empty()) {
+    remove_tree(file);  // An earlier run's results must never stand in for this one's.
+    command.fill(output_placeholder, file.string());
+  }
+  os::Launch launch = launch_with_input(command);
+  if (const char* const variable = formats::habits_of(task_.output.format).folder_variable) {
+    fs::create_directories(output_file());
+    launch.environment[variable] = output_file();
+  }
+  launch.environment["PERFGATE_PADDING"] = std::string(padding_, 'x');
+  return launch;
+}
+
+os::Launch Runner::launch_for_a_tool() {
+  pad_environment(0);
+  if (prepare()) throw Error("its 'prepare' failed", "make 'prepare' succeed every time");
+  return main_launch();
+}
+
+os::Launch Runner::launch() {
+  reader_ = std::make_unique<FigureReader>(
+      task_.benchmark.name, task_.output, side_,
+      FigureSource{narrowing_.format, output_file(), main_command().mentions(output_placeholder),
+                   isolation_.redirect(task_.output.steps.file), iterations_});
+  os::Launch next = main_launch();
+  if (task_.benchmark.allocation)
+    ranks_ = std::make_unique<Ranks>(task_.benchmark, task_.context.rank_launcher, next);
+  next.on_output = [this](os::Stream stream, std::string_view chunk) {
+    if (stream == os::Stream::output || !ranks_) return reader_->feed(stream, chunk);
+    reader_->feed(stream, ranks_->filter(chunk));
+  };
+  return next;
+}
+
+Run Runner::read(os::Finished finished) {
+  const auto clusters_fault = ranks_ ? ranks_->settle(finished) : std::nullopt;
+  Run run{clusters_fault, {}, finished.usage, ranks_ ? ranks_->named_files() : finished.file_use};
+  if (run.file_use) {
+    std::erase_if(run.file_use->files, [&](const auto& file) {
+      return git::is_metadata(path_within(file.first, site_.tree).value_or(""));
+    });
+    if (const fs::path input = isolation_.redirect(task_.program.input); fs::is_regular_file(input))
+      run.file_use->files.emplace(fs::canonical(input), os::Use::read);
+  }
+  if (!run.fault && finished.failure) run.fault = fault_of(quote(title_), finished);
+  if (!run.fault) read_figures(finished, run);
+  reader_.reset();
+  return run;
+}
+
+void Runner::read_figures(const os::Finished& finished, Run& run) {
+  if (finished.left_processes && task_.output.timed) {
+    add_once(warnings_, fmt::format("{} left processes running. They were stopped, and their work "
+                                    "is not in its time: have the command wait for them.",
+                                    quote(task_.benchmark.name)));
+  }
+  try {
+    run.figures = reader_->finish(finished);
+    if (auto warning = ranks_ ? ranks_->warn_of_figures(run.figures.readings) : std::nullopt)
+      add_once(warnings_, *warning);
+    if (narrowing_.claim) keep_own_case(run.figures.results);
+  } catch (const Error& error) {
+    Problem problem = error.problem().after(
+        fmt::format("{} gave no results on {}: ", quote(title_), name_of(side_)));
+    problem.detail += finished.last_lines(lines_shown);
+    run.fault = {FaultKind::unreadable, side_, std::move(problem)};
+  }
+}
+
+void Runner::keep_own_case(formats::Results& results) const {
+  const auto keep = [&](auto& all) {
+    std::remove_reference_t<decltype(all)> own;
+    for (auto& each : all) {
+      if (narrowing_.claim(each.identity)) own.push_back(std::move(each));
+    }
+    all = std::move(own);
+  };
+  keep(results.readings);
+  keep(results.absences);
+  if (results.readings.empty() && results.absences.empty()) {
+    throw Error("the harness ran something else",
+                "give it a plainer name, or use 'format' in place of 'harness'");
+  }
+}
+
+Answer Runner::ask(const std::vector<std::string>& arguments) {
+  if (const auto fault = prepare()) return {.failure = "was not run: " + fault->problem.cause};
+  Spool output;
+  Spool errors;
+  os::Launch question = launch_with_input(task_.program.command.followed_by(arguments));
+  question.on_output = [&](os::Stream stream, std::string_view chunk) {
+    (stream == os::Stream::output ? output : errors).add(chunk);
+  };
+  const os::Finished finished = host().run(question);
+  return {!finished.failure, output.take(), errors.take(),
+          finished.failure.value_or("") + finished.last_lines(lines_shown),
+          finished.usage.wall_seconds};
+}
+
+void Runner::import_first_from(const fs::path& folder) {
+  isolation_.search_first("PYTHONPATH", (site_.tree / folder).lexically_normal());
+}
+
+void add_faults(const Faults& more, Faults& faults) {
+  for (const Side side : both_sides) {
+    if (!faults[side]) faults[side] = more[side];
+  }
+}
+
+workspace::Period set_up(const Task& task, Sides<Runner>& runners, Order order, Faults& faults) {
+  const auto& [benchmark, program, output, context] = task;
+  if (program.setup.empty()) return {};
+  // A `setup` that names {file} differs for each, and so runs for each.
+  std::vector<std::string> key{heading_of(benchmark).entry_name(), program.setup.text(),
+                               program.cwd};
+  for (const auto& [name, value] : program.env) key.insert(key.end(), {name, value});
+  const auto [place, is_first] = context.done.try_emplace(Command{key}.text(), Done{faults});
+  Done& done = place->second;
+  if (is_first) {
+    const workspace::Workspace& workspace = context.workspace_of(benchmark);
+    const fs::path& clock_folder = workspace.tree(Side::head).site.entry;
+    done.period.start = workspace::file_system_time(clock_folder);
+    for (const Side side : order) {
+      if ((side == Side::head || workspace.has_base) && !done.faults[side] && !done.faults.head)
+        done.faults[side] = runners[side].set_up();
+    }
+    done.period.end = workspace::file_system_time(clock_folder);
+  }
+  add_faults(done.faults, faults);
+  return done.period;
+}
+
+}  // namespace perfgate::workload

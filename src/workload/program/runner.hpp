@@ -1,0 +1,104 @@
+#pragma once
+
+#include <functional>
+
+#include "workload/kind.hpp"
+#include "workload/program/figures.hpp"
+#include "workload/program/ranks.hpp"
+
+namespace perfgate::workload {
+
+struct Answer {
+  bool succeeded = false;
+  std::string output;
+  std::string errors;
+  std::string failure;  // How it failed, with its last lines.
+  double seconds = 0;
+};
+
+// Makes a harness run one of its cases.
+struct Narrowing {
+  std::vector<std::string> arguments;
+  std::string format;
+  std::function<bool(Identity&)> claim;  // As Harness::claim.
+};
+
+// One program of one benchmark. All four must outlive whatever is given this.
+struct Task {
+  const config::Benchmark& benchmark;
+  const Program& program;
+  const Output& output;
+  Context& context;
+};
+
+// Launches a task on one side. `title` is its name in messages.
+class Runner {
+ public:
+  Runner(const Task& task, Side side, std::string title);
+
+  std::optional<Fault> set_up() { return run_helper(task_.program.setup, "setup"); }
+
+  // As in Workload. The launch refers to this runner until it is read.
+  std::optional<Fault> prepare() { return run_helper(task_.program.prepare, "prepare"); }
+  os::Launch launch();
+  Run read(os::Finished finished);
+
+  // Runs `prepare`, and gives a launch for a counter or a profiler to wrap. Its figures are not
+  // read. Throws Error if `prepare` failed.
+  os::Launch launch_for_a_tool();
+
+  // Any command, in the benchmark's folder and environment.
+  os::Launch launch_of(const Command& command);
+
+  // Runs `prepare`, then the command with more arguments, for what it prints.
+  Answer ask(const std::vector<std::string>& arguments);
+
+  // Holds for every later run.
+  void narrow(Narrowing narrowing) { narrowing_ = std::move(narrowing); }
+
+  // What {iterations} stands for in later runs. Their times are then for one iteration.
+  void set_iterations(double count) { iterations_ = count; }
+  [[nodiscard]] double iterations() const { return iterations_; }
+
+  // Lengthens the environment, which moves the program's stack.
+  void pad_environment(std::size_t bytes) { padding_ = bytes; }
+
+  // Has Python look in this folder of the side's tree before any installed package.
+  void import_first_from(const fs::path& folder);
+
+  [[nodiscard]] os::Host& host() const { return task_.context.host; }
+  [[nodiscard]] const fs::path& temporary_folder() const { return site_.tmp; }
+  [[nodiscard]] const std::vector<std::string>& notes() const { return isolation_.notes(); }
+  [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
+
+ private:
+  os::Launch launch_with_input(const Command& command);
+  os::Launch main_launch();
+  [[nodiscard]] Command main_command() const;
+  [[nodiscard]] fs::path output_file() const;
+  void read_figures(const os::Finished& finished, Run& run);
+  void keep_own_case(formats::Results& results) const;
+  std::optional<Fault> run_helper(const Command& command, const std::string& key);
+  [[nodiscard]] Fault fault_of(const std::string& subject, const os::Finished& finished) const;
+
+  Task task_;
+  Side side_;
+  std::string title_;
+  workspace::Site site_;
+  workspace::Isolation isolation_;
+  Narrowing narrowing_;
+  double iterations_ = 1;
+  std::size_t padding_ = 0;
+  std::unique_ptr<FigureReader> reader_;  // Of the launch that is under way, as is the next.
+  std::unique_ptr<Ranks> ranks_;          // Null outside a Slurm job.
+  std::vector<std::string> warnings_;
+};
+
+// Runs `setup` on each side that is there and has no fault, once for all that share it, and adds to
+// `faults`. Returns when that was.
+workspace::Period set_up(const Task& task, Sides<Runner>& runners, Order order, Faults& faults);
+
+// Keeps those that are there.
+void add_faults(const Faults& more, Faults& faults);
+
+}  // namespace perfgate::workload

@@ -1,0 +1,170 @@
+#include "workload/readings/series_table.hpp"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "stats/descriptive.hpp"
+#include "util/text.hpp"
+
+namespace perfgate::workload {
+
+using Lack = formats::Absence::Kind;
+
+Series& SeriesTable::at(const Identity& identity, const Metric& metric) {
+  const auto [place, is_new] = index_.try_emplace({identity, metric.name}, series_.size());
+  if (is_new)
+    series_.push_back(
+        {.subject = {identity.name, group_, metric, origin_, identity.context, table_}});
+  return series_[place->second];
+}
+
+Series* SeriesTable::agreeing_series(Side side, const Reading& reading) {
+  Series& series = at(reading.identity, reading.metric);
+  Metric& known = series.subject.metric;
+  const Metric& given = reading.metric;
+  const auto describe = [](const Metric& metric) {
+    return quote(metric.unit) +
+           (metric.better ? " (" + name_of(*metric.better) + " is better)" : "");
+  };
+  if (known.unit == given.unit &&
+      (!known.better || !given.better || known.better == given.better)) {
+    if (given.better) known.better = given.better;
+    if (!reading.note.empty()) add_once(series.notes, reading.note);
+    return &series;
+  }
+  // Always head's fault: excusing a broken base must not excuse a change of meaning.
+  series.fault = {FaultKind::unmeasurable,
+                  Side::head,
+                  {fmt::format("{} reports {} of {} in {}, and an earlier result is in {}",
+                               name_of(side), quote(given.name), quote(reading.identity.name),
+                               describe(given), describe(known)),
+                   "report it in one kind of unit, or give the new quantity a new name"}};
+  return nullptr;
+}
+
+void SeriesTable::add_run(Side side, const Reading& reading) {
+  Series* const series = agreeing_series(side, reading);
+  if (series == nullptr) return;
+  // The warm-up is inside each run, so no whole run is one.
+  series->subject.metric.usual.drop_first = 0;
+  const std::size_t warm_up = std::min(reading.metric.usual.drop_first, reading.values.size() - 1);
+  series->values[side].push_back(stats::median(stats::Values(reading.values).subspan(warm_up)));
+}
+
+void SeriesTable::add_repetitions(Side side, const Reading& reading) {
+  if (Series* const series = agreeing_series(side, reading)) {
+    auto& values = series->values[side];
+    values.insert(values.end(), reading.values.begin(), reading.values.end());
+  }
+}
+
+void SeriesTable::blame(Series& series, const Fault& fault) {
+  if (!series.fault || (series.fault->side == Side::base && fault.side == Side::head))
+    series.fault = fault;
+}
+
+void SeriesTable::add_absence(Side side, const formats::Absence& absence) {
+  const auto& [kind, identity, metric, message] = absence;
+  if (kind == Lack::ignored || kind == Lack::skipped) skipped_[side].emplace(identity, message);
+  if (kind == Lack::ignored) return;
+  Series& series = at(identity, metric);
+  if (kind == Lack::not_finite) not_finite_[side].emplace(Key{identity, metric.name}, message);
+  if (kind != Lack::failed) return;
+  failed_[side].emplace(identity, metric.name);
+  blame(series,
+        {FaultKind::run_failed, side,
+         Problem::of(fmt::format("on {}, the harness says that {} failed{}", name_of(side),
+                                 quote(identity.name), message.empty() ? "" : ": " + message),
+                     "run it there, and repair it")});
+}
+
+void SeriesTable::check_for_gaps(Side side, std::size_t runs) {
+  for (Series& series : series_) {
+    const std::size_t count = series.values[side].size();
+    if (count == 0 || count == runs) continue;
+    const Subject& subject = series.subject;
+    const Key key{subject.identity(), subject.metric.name};
+    if (subject.metric.usual.action != Action::fail ||
+        (!subject.metric.better && not_finite_[side].contains(key))) {
+      broken_off_.emplace(key, fmt::format("Only some of {}'s runs give it, so it is not compared.",
+                                           name_of(side)));
+      series.values = {};
+      continue;
+    }
+    blame(series,
+          {FaultKind::unreadable,
+           side,
+           {fmt::format("on {}, {} of {} is in some runs' results and not in others", name_of(side),
+                        quote(subject.metric.name), quote(subject.benchmark)),
+            "have every run report the same names"}});
+  }
+}
+
+void SeriesTable::explain_absences(Series& series) const {
+  const Metric& metric = series.subject.metric;
+  const Key key{series.subject.identity(), metric.name};
+  if (const auto broken = broken_off_.find(key); broken != broken_off_.end()) {
+    series.values = {};
+    series.skipped = true;
+    return series.notes.push_back(broken->second);
+  }
+  for (const Side side : both_sides) {
+    const bool lacks_values = series.values[side].empty();
+    if (const auto skip = skipped_[side].find(key.first);
+        skip != skipped_[side].end() && lacks_values) {
+      series.skipped = true;
+      series.notes.push_back(fmt::format("It was skipped on {}{}.", name_of(side),
+                                         skip->second.empty() ? "" : ": " + skip->second));
+    }
+    const auto not_finite = not_finite_[side].find(key);
+    if (not_finite == not_finite_[side].end()) continue;
+    const std::string& value = not_finite->second;
+    series.notes.push_back(lacks_values ? fmt::format("On {} it is {}.", name_of(side), value)
+                                        : fmt::format("Values that are {} on {} were left out.",
+                                                      value, name_of(side)));
+    series.skipped = series.skipped || lacks_values;
+    if (lacks_values && side == Side::head && !series.values.base.empty() && metric.better &&
+        metric.usual.action == Action::fail) {
+      blame(series, {FaultKind::unmeasurable,
+                     side,
+                     {fmt::format("on head, {} of {} is {}", quote(metric.name),
+                                  quote(key.first.name), value),
+                      "have the benchmark report a number"}});
+    }
+  }
+}
+
+std::vector<Series> SeriesTable::finished() const {
+  std::vector<Series> all;
+  all.reserve(series_.size());
+  for (const Series& series : series_) {
+    const auto failed_elsewhere = [&](Side side) {
+      const auto failure = failed_[side].find(series.subject.identity());
+      return failure != failed_[side].end() && failure->second != series.subject.metric.name;
+    };
+    if (!failed_elsewhere(Side::base) && !failed_elsewhere(Side::head))
+      explain_absences(all.emplace_back(series));
+  }
+  return all;
+}
+
+std::string SeriesTable::notice() const {
+  constexpr std::size_t most_named = 5;
+  std::set<std::string> names;
+  for (const Side side : both_sides) {
+    for (const auto& [identity, message] : skipped_[side]) {
+      const auto series = index_.lower_bound({identity, ""});
+      if (series == index_.end() || series->first.first != identity) names.insert(identity.name);
+    }
+  }
+  if (names.empty()) return "";
+  std::vector<std::string> named;
+  for (auto name = names.begin(); name != names.end() && named.size() < most_named; ++name)
+    named.push_back(quote(*name));
+  return fmt::format("The harness skipped {} or benchmark{}: {}{}.", count_of(names.size(), "test"),
+                     names.size() == 1 ? "" : "s", join(named, ", "),
+                     names.size() > most_named ? ", ..." : "");
+}
+
+}  // namespace perfgate::workload

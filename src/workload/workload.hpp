@@ -1,0 +1,124 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "config/plan.hpp"
+#include "formats/results.hpp"
+#include "os/host.hpp"
+#include "workspace/workspace.hpp"
+
+namespace perfgate::workload {
+
+// Which side goes first, and which second.
+using Order = std::array<Side, 2>;
+
+using Faults = Sides<std::optional<Fault>>;
+
+// A metric that the program should have printed, and did not.
+struct MissingFigure {
+  Metric metric;
+  Fault fault;
+};
+
+struct Figures {
+  std::vector<Reading> readings;  // Of the benchmark as a whole.
+  formats::Results results;       // In its format, under their own names.
+  std::vector<MissingFigure> missing;
+  double idle_seconds = 0;  // What its own harness took for as many calls of an empty function.
+};
+
+// What one launch gave.
+struct Run {
+  std::optional<Fault> fault;
+  Figures figures;
+  os::Usage usage;
+  std::optional<os::FileUse> file_use;
+};
+
+// What is known of a workload before it runs.
+struct Outline {
+  Measured heading;  // With nothing measured.
+  std::vector<Subject> subjects;
+  Sides<bool> is_on{true, true};
+  Faults faults;
+  config::Renames renames;
+  bool is_one_case = false;  // Of a harness; how many metrics it has is not known yet.
+  bool is_brief = false;     // One of many short launches, worth holding to one core.
+  bool reports_figures = false;
+  bool needs_whole_allocation = false;
+  bool prepares_each_launch = false;
+};
+
+// What its launches have shown so far.
+struct Findings {
+  Remarks remarks;
+  std::vector<std::string> notes;  // For each of its series.
+  std::optional<double> iterations;
+  bool writes_a_shared_file = false;
+};
+
+// Profiles of both sides, as means over pairs of runs.
+struct Recording {
+  std::optional<Profiles> profiles;
+  std::vector<std::string> notes;  // With no profiles: why not.
+  bool fixes_its_work = false;     // Both sides were given the same number of iterations.
+  bool covers_several = false;     // The program runs other benchmarks too.
+};
+
+// What one launch of a benchmark is, and how it is read. When launches happen is for `schedule`.
+class Workload {
+ public:
+  Workload(Outline outline, os::Host& host) : outline_(std::move(outline)), host_(host) {}
+  Workload(const Workload&) = delete;
+  Workload& operator=(const Workload&) = delete;
+  virtual ~Workload() = default;
+
+  [[nodiscard]] const Outline& outline() const { return outline_; }
+
+  // If base has failed, head goes on alone. If head has, nothing more is run.
+  [[nodiscard]] bool can_run(Side side) const {
+    return outline_.is_on[side] && !outline_.faults[side] && !outline_.faults.head;
+  }
+  void fail(Side side, Fault fault) { outline_.faults[side] = std::move(fault); }
+  // Head's, if both have one.
+  [[nodiscard]] const std::optional<Fault>& fault() const {
+    return outline_.faults.head ? outline_.faults.head : outline_.faults.base;
+  }
+
+  // Once, before any pair. Returns how many of its seconds count as measuring.
+  virtual double get_ready(Order /*order*/) { return 0; }
+
+  // Before each pair, changes what should not matter: the environment grows by `padding` bytes, and
+  // files move in memory if that is cheap or `at_any_cost`.
+  virtual void vary(Order /*order*/, std::size_t /*padding*/, bool /*at_any_cost*/) {}
+
+  // One launch in three steps, so that a schedule can run the two sides' as it likes.
+  virtual std::optional<Fault> prepare(Side /*side*/) { return std::nullopt; }
+  virtual os::Launch launch(Side side) = 0;
+  virtual Run read(Side side, os::Finished finished) = 0;
+
+  // All three, alone. `core` is -1 for any.
+  Run run(Side side, int core = -1, bool watch_files = false);
+  // That for each side that can run.
+  Sides<Run> run_each(Order order, int core = -1, bool watch_files = false);
+
+  // The first pair, which may also check what each side really runs.
+  virtual Sides<Run> run_first_pair(Order order) { return run_each(order); }
+
+  // Series that take launches of their own, after the first pair.
+  virtual std::vector<Series> count_once() { return {}; }
+
+  [[nodiscard]] virtual Findings findings() const { return {}; }
+
+  // Runs it under a profiler. No pair may follow.
+  virtual Recording profile(const Conduct& /*conduct*/) { return {}; }
+
+ protected:
+  Outline outline_;
+  os::Host& host_;
+};
+
+}  // namespace perfgate::workload
