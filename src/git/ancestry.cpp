@@ -86,7 +86,7 @@ Divergence diverge_in_shallow_clone(git_repository* repository, const Remote& re
       return {{of_head.held.begin(), of_head.held.end()},
               newest_of(repository, of_head.stopped_at)};
     }
-    if (!remote.may_fetch()) {
+    if (!remote.fetching().commits) {
       throw Error("this shallow clone ends before the place where the two commits part",
                   "run: git fetch --unshallow");
     }
@@ -122,7 +122,7 @@ Divergence diverge(git_repository* repository, const Remote& remote, const std::
   const git_oid head_id = *git_commit_id(find_commit(repository, head).get());
   const std::string doing = "walk the history";
   Owned<git_revwalk, git_revwalk_free> walk;
-  check(git_revwalk_new(out(walk), repository), doing);
+  check(git_revwalk_new(Out(walk), repository), doing);
   check(git_revwalk_push(walk.get(), &head_id), doing);
   check(git_revwalk_hide(walk.get(), &base_id), doing);
 

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <array>
+#include <bit>
 
 #include "util/error.hpp"
 #include "util/text.hpp"
@@ -36,7 +36,7 @@ void check(int status, const std::string& doing) {
 RepositoryHandle open_exactly(const fs::path& folder) {
   start_library();
   RepositoryHandle repository;
-  git_repository_open_ext(out(repository), folder.c_str(), GIT_REPOSITORY_OPEN_NO_SEARCH, nullptr);
+  git_repository_open_ext(Out(repository), folder.c_str(), GIT_REPOSITORY_OPEN_NO_SEARCH, nullptr);
   return repository;
 }
 
@@ -46,10 +46,15 @@ RepositoryHandle open_store(const Store& store) {
   return repository;
 }
 
+fs::path folder_of(git_repository* repository) {
+  const char* const workdir = git_repository_workdir(repository);
+  return fs::path(workdir != nullptr ? workdir : git_repository_path(repository)).parent_path();
+}
+
 BlobHandle read_blob(git_repository* repository, const File& file, const std::string& path) {
   const git_oid oid = to_oid(file.id);
   BlobHandle blob;
-  if (git_blob_lookup(out(blob), repository, &oid) < 0) {
+  if (git_blob_lookup(Out(blob), repository, &oid) < 0) {
     throw Error(fmt::format("cannot read {} from git: {}", quote(path), last_error()),
                 "check the repository with 'git fsck'");
   }
@@ -62,15 +67,11 @@ std::string_view content_of(const git_blob* blob) {
 }
 
 ObjectId to_id(const git_oid& oid) {
-  ObjectId id{};
-  std::copy_n(oid.id, id.size(), id.begin());
-  return id;
+  return std::bit_cast<ObjectId>(oid);
 }
 
 git_oid to_oid(const ObjectId& id) {
-  git_oid oid{};
-  std::copy(id.begin(), id.end(), oid.id);
-  return oid;
+  return std::bit_cast<git_oid>(id);
 }
 
 bool is_full_id(std::string_view text) {
@@ -82,14 +83,14 @@ CommitHandle find_commit(git_repository* repository, const std::string& id) {
   git_oid oid{};
   CommitHandle commit;
   if (is_full_id(id) && git_oid_fromstr(&oid, id.c_str()) == 0) {
-    git_commit_lookup(out(commit), repository, &oid);
+    git_commit_lookup(Out(commit), repository, &oid);
   }
   return commit;
 }
 
 std::string config_value(git_repository* repository, const std::string& key) {
   Owned<git_config, git_config_free> config;
-  check(git_repository_config_snapshot(out(config), repository), "read git's configuration");
+  check(git_repository_config_snapshot(Out(config), repository), "read git's configuration");
   const char* value = nullptr;
   return git_config_get_string(&value, config.get(), key.c_str()) == 0 ? value : "";
 }

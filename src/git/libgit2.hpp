@@ -4,23 +4,17 @@
 
 #include <memory>
 #include <string>
+#include <type_traits>
 
 #include "git/snapshot.hpp"
 #include "util/files.hpp"
 
-// Ownership and errors for libgit2. Private to this folder.
+// Ownership, errors and the common calls of libgit2. Private to this folder.
 namespace perfgate::git {
 
-template <auto Free>
-struct Freeing {
-  template <class T>
-  void operator()(T* pointer) const {
-    Free(pointer);
-  }
-};
-
+// The deleter converts to the function `Free`, and so can be called like it.
 template <class T, auto Free>
-using Owned = std::unique_ptr<T, Freeing<Free>>;
+using Owned = std::unique_ptr<T, std::integral_constant<decltype(Free), Free>>;
 
 using RepositoryHandle = Owned<git_repository, git_repository_free>;
 using ObjectHandle = Owned<git_object, git_object_free>;
@@ -29,7 +23,7 @@ using BlobHandle = Owned<git_blob, git_blob_free>;
 using CommitHandle = Owned<git_commit, git_commit_free>;
 using IndexHandle = Owned<git_index, git_index_free>;
 
-// Passes an owner where libgit2 wants a T** to fill: `git_blob_lookup(out(blob), ...)`.
+// Passes an owner where libgit2 wants a T** to fill: `git_blob_lookup(Out(blob), ...)`.
 template <class Owner>
 class Out {
  public:
@@ -44,11 +38,6 @@ class Out {
   typename Owner::pointer pointer_ = nullptr;
 };
 
-template <class Owner>
-Out<Owner> out(Owner& owner) {
-  return Out<Owner>(owner);
-}
-
 void start_library();
 
 // libgit2's own words for the call that just failed.
@@ -57,9 +46,14 @@ std::string last_error();
 // Throws Error if `status` is a failure. `doing` completes "cannot ...".
 void check(int status, const std::string& doing);
 
+// The repository that holds `folder`. Another user's opens only if git itself would open it, or
+// `folder` lies in `trusted_folder`. Throws Error with the cause.
+RepositoryHandle open_repository(const fs::path& folder, const fs::path& trusted_folder);
 // Opens the repository at `folder` itself, not one above it. Null if there is none.
 RepositoryHandle open_exactly(const fs::path& folder);
 RepositoryHandle open_store(const Store& store);
+// The top of the working tree; for a bare repository, its own folder.
+fs::path folder_of(git_repository* repository);
 
 BlobHandle read_blob(git_repository* repository, const File& file, const std::string& path);
 std::string_view content_of(const git_blob* blob);

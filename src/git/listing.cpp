@@ -1,10 +1,10 @@
 #include "git/listing.hpp"
 
 #include <fmt/format.h>
+#include <git2/sys/repository.h>
 
 #include <vector>
 
-#include "git/export/index.hpp"
 #include "git/export/lfs.hpp"
 #include "git/submodule.hpp"
 #include "os/signals.hpp"
@@ -45,12 +45,61 @@ void refuse_unsafe_name(const std::string& name, const std::string& path) {
 bool is_lfs_content_of(git_repository* repository, const File& committed, const File& on_disk) {
   const git_oid id = to_oid(committed.id);
   BlobHandle blob;
-  if (committed.kind != on_disk.kind || git_blob_lookup(out(blob), repository, &id) < 0)
+  if (committed.kind != on_disk.kind || git_blob_lookup(Out(blob), repository, &id) < 0)
     return false;
   const auto object = lfs_object(content_of(blob.get()));
   if (!object) return false;
   const fs::path content = on_disk.store->lfs_folder / *object;
   return fs::exists(content) && hash_file(content, on_disk.kind) == on_disk.id;
+}
+
+// libgit2 cannot read a split or sparse index, or one without a checksum. git rewrites a copy.
+IndexHandle read_plain_copy(git_repository* repository, const Remote& remote) {
+  const TemporaryFolder folder;
+  const fs::path copy = folder.path() / "index";
+  const fs::path original = fs::path(git_repository_path(repository)) / "index";
+  fs::copy_file(original, copy);
+  // Its date tells git which files may have changed in the instant that it was written.
+  fs::last_write_time(copy, fs::last_write_time(original));
+  const Reply reply = remote.git({"-c", "index.sparse=false", "-c", "core.sparseCheckoutCone=false",
+                                  "-c", "index.skipHash=false", "-c", "core.splitIndex=false",
+                                  "update-index", "--no-split-index", "--force-write-index"},
+                                 {{"GIT_INDEX_FILE", copy}});
+  IndexHandle index;
+  if (reply.failure || git_index_open(Out(index), copy.c_str()) < 0) {
+    throw Error(
+        "cannot read git's index, to find your edits: " + reply.failure.value_or(last_error()),
+        "commit them, and name both commits");
+  }
+  check(git_repository_set_index(repository, index.get()), "look for edits");
+  return index;
+}
+
+// Flags such as assume-unchanged hide edits from a diff. This clears them in our own copy of the
+// index, which is never written.
+void reveal_hidden_edits(git_index* index, const fs::path& workdir) {
+  std::vector<git_index_entry> hidden;
+  for (std::size_t i = 0; i < git_index_entrycount(index); ++i) {
+    const git_index_entry& entry = *git_index_get_byindex(index, i);
+    if (((entry.flags & GIT_INDEX_ENTRY_VALID) != 0 ||
+         (entry.flags_extended & GIT_INDEX_ENTRY_SKIP_WORKTREE) != 0)) {
+      hidden.push_back(entry);
+    }
+  }
+  for (git_index_entry& entry : hidden) {
+    const bool sparse = (entry.flags_extended & GIT_INDEX_ENTRY_SKIP_WORKTREE) != 0 &&
+                        !fs::exists(fs::symlink_status(workdir / entry.path));
+    if (sparse) continue;
+    entry.flags &= ~GIT_INDEX_ENTRY_VALID;
+    entry.flags_extended = 0;
+    entry.mtime = {};
+    check(git_index_add(index, &entry), "look for edits");
+  }
+}
+
+bool left_out_by_sparse_checkout(git_index* index, const char* path) {
+  const git_index_entry* const entry = git_index_get_bypath(index, path, 0);
+  return entry != nullptr && (entry->flags_extended & GIT_INDEX_ENTRY_SKIP_WORKTREE) != 0;
 }
 
 void apply_edits(git_repository* repository, git_index* index,
@@ -62,7 +111,7 @@ void apply_edits(git_repository* repository, git_index* index,
     options.flags |= GIT_DIFF_INCLUDE_UNTRACKED | GIT_DIFF_RECURSE_UNTRACKED_DIRS;
   }
   Owned<git_diff, git_diff_free> diff;
-  check(git_diff_index_to_workdir(out(diff), repository, index, &options), "look for edits");
+  check(git_diff_index_to_workdir(Out(diff), repository, index, &options), "look for edits");
 
   const fs::path workdir = git_repository_workdir(repository);
   const std::string& prefix = store->prefix;
@@ -98,7 +147,7 @@ void list_commit(git_repository* repository, const std::string& commit, const st
     const auto [folder, id] = folders.back();
     folders.pop_back();
     TreeHandle tree;
-    check(git_tree_lookup(out(tree), repository, &id), "read the folders of a commit");
+    check(git_tree_lookup(Out(tree), repository, &id), "read the folders of a commit");
     for (std::size_t i = 0; i < git_tree_entrycount(tree.get()); ++i) {
       const git_tree_entry* const entry = git_tree_entry_byindex(tree.get(), i);
       const std::string path = folder + git_tree_entry_name(entry);
@@ -124,7 +173,10 @@ void list_working_tree(git_repository* repository, const std::string& prefix, Un
   if (has_commit)
     remote.complete(store->commit);  // For the files that a sparse checkout leaves out.
 
-  const IndexHandle index = read_index(repository, remote);
+  // The user's index, in memory. It must never be written.
+  IndexHandle index;
+  if (git_repository_index(Out(index), repository) < 0) index = read_plain_copy(repository, remote);
+  reveal_hidden_edits(index.get(), git_repository_workdir(repository));
   for (std::size_t i = 0; i < git_index_entrycount(index.get()); ++i) {
     const git_index_entry& entry = *git_index_get_byindex(index.get(), i);
     if (entry.mode != GIT_FILEMODE_COMMIT) {

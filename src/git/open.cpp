@@ -1,7 +1,6 @@
-#include "git/open.hpp"
-
 #include <fmt/format.h>
 
+#include "git/libgit2.hpp"
 #include "git/remote/client.hpp"
 #include "util/error.hpp"
 #include "util/text.hpp"
@@ -42,7 +41,7 @@ RepositoryHandle open_repository(const fs::path& folder, const fs::path& trusted
   start_library();
   RepositoryHandle repository;
   const auto open = [&] {
-    return git_repository_open_ext(out(repository), folder.c_str(), 0, nullptr);
+    return git_repository_open_ext(Out(repository), folder.c_str(), 0, nullptr);
   };
   if (open() == 0) return repository;
   const std::string reason = last_error();

@@ -1,12 +1,13 @@
 #include "git/repository.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <re2/re2.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "git/ancestry.hpp"
-#include "git/export/owner_keeper.hpp"
 #include "git/listing.hpp"
-#include "git/open.hpp"
 #include "util/error.hpp"
 #include "util/text.hpp"
 
@@ -26,26 +27,41 @@ std::vector<std::size_t> steps_of(const std::string& suffix) {
   return steps;
 }
 
+// What root fetches into another user's git folder, that user could not remove.
+void hand_over_new_files(const fs::path& git_folder, std::time_t since) {
+  struct stat top {};
+  if (geteuid() != 0 || stat(git_folder.c_str(), &top) != 0 || top.st_uid == 0) return;
+  std::error_code error;
+  for (fs::recursive_directory_iterator item(git_folder, error), end; !error && item != end;
+       item.increment(error)) {
+    const Descriptor file(open(item->path().c_str(), O_PATH | O_NOFOLLOW | O_CLOEXEC));
+    struct stat status {};
+    // A file with a second name may be one of root's own, from elsewhere.
+    const bool ours = file && fstat(file.get(), &status) == 0 && status.st_uid == 0 &&
+                      status.st_ctime >= since && (S_ISDIR(status.st_mode) || status.st_nlink == 1);
+    if (ours && fchownat(file.get(), "", top.st_uid, top.st_gid, AT_EMPTY_PATH) != 0) return;
+  }
+}
+
 }  // namespace
 
 Repository::Repository(const fs::path& folder, const Access& access, Progress& progress)
     : handle_(open_repository(folder, access.trusted_folder)),
-      fetching_{access.fetch_commits, &progress},
-      owner_keeper_(std::make_unique<OwnerKeeper>(git_repository_commondir(handle_.get()))) {
-  const char* const workdir = git_repository_workdir(handle_.get());
-  root_ = fs::canonical(workdir != nullptr ? workdir : git_repository_path(handle_.get()));
-}
+      root_(fs::canonical(folder_of(handle_.get()))),
+      remote_(std::make_unique<Remote>(handle_.get(), Fetching{access.fetch_commits, &progress})) {}
 
-Repository::~Repository() = default;
+Repository::~Repository() {
+  hand_over_new_files(git_repository_commondir(handle_.get()), opened_at_);
+}
 
 std::optional<Commit> Repository::find(const std::string& revision) const {
   // libgit2 knows "@" alone, but not "@~1".
   const bool at_sign = revision.starts_with("@~") || revision.starts_with("@^");
   const std::string spelling = at_sign ? "HEAD" + revision.substr(1) : revision;
   ObjectHandle object;
-  if (git_revparse_single(out(object), handle_.get(), spelling.c_str()) < 0) return std::nullopt;
+  if (git_revparse_single(Out(object), handle_.get(), spelling.c_str()) < 0) return std::nullopt;
   ObjectHandle commit;
-  if (git_object_peel(out(commit), object.get(), GIT_OBJECT_COMMIT) < 0) {
+  if (git_object_peel(Out(commit), object.get(), GIT_OBJECT_COMMIT) < 0) {
     throw Error(fmt::format("revision {} is not a commit", quote(revision)),
                 "name a commit, a branch or a tag");
   }
@@ -56,15 +72,16 @@ std::optional<Commit> Repository::find(const std::string& revision) const {
 
 // A full id, or the name that the remote has for a branch or a tag.
 std::optional<Commit> Repository::fetch_named(const std::string& name) const {
-  const Remote remote(handle_.get(), fetching_);
-  const std::string prefix = remote.name() + "/";
+  const std::string prefix = remote_->name() + "/";
   std::optional<std::string> id = name;
   if (!is_full_id(name)) {
-    id = remote.look_up("refs/heads/" + name.substr(name.starts_with(prefix) ? prefix.size() : 0));
+    id =
+        remote_->look_up("refs/heads/" + name.substr(name.starts_with(prefix) ? prefix.size() : 0));
   }
-  if (!id) id = remote.look_up("refs/tags/" + name);
+  if (!id) id = remote_->look_up("refs/tags/" + name);
   if (!id) return std::nullopt;
-  remote.require_commits({*id}, 1, is_full_id(name) ? "commit " + name.substr(0, 10) : quote(name));
+  remote_->require_commits({*id}, 1,
+                           is_full_id(name) ? "commit " + name.substr(0, 10) : quote(name));
   return find(*id);
 }
 
@@ -76,12 +93,11 @@ std::optional<Commit> Repository::fetch_revision(const std::string& revision) co
   auto commit = find(name);
   if (!commit) commit = fetch_named(name);
 
-  const Remote remote(handle_.get(), fetching_);
   const auto steps = steps_of(suffix);
   for (std::size_t i = 0; commit && i < steps.size(); ++i) {
     const auto parents = parent_ids(*commit);
     if (steps[i] >= parents.size()) return std::nullopt;
-    remote.require_commits({parents[steps[i]]}, steps.size() - i, quote(revision));
+    remote_->require_commits({parents[steps[i]]}, steps.size() - i, quote(revision));
     commit = find(parents[steps[i]]);
   }
   return commit;
@@ -100,26 +116,23 @@ Commit Repository::resolve(const std::string& revision) const {
 }
 
 std::optional<Commit> Repository::remote_tip(const std::string& branch) const {
-  const Remote remote(handle_.get(), fetching_);
-  const auto id = remote.look_up("refs/heads/" + branch);
+  const auto id = remote_->look_up("refs/heads/" + branch);
   if (!id) return std::nullopt;
-  remote.require_commits({*id}, 1, "branch " + quote(branch));
+  remote_->require_commits({*id}, 1, "branch " + quote(branch));
   return find(*id);
 }
 
 std::optional<Commit> Repository::last_seen_tip(const std::string& branch) const {
-  auto tip =
-      find(fmt::format("refs/remotes/{}/{}", Remote(handle_.get(), fetching_).name(), branch));
+  auto tip = find(fmt::format("refs/remotes/{}/{}", remote_->name(), branch));
   return tip ? tip : find("refs/heads/" + branch);
 }
 
 bool Repository::has_remote() const {
-  return !Remote(handle_.get(), fetching_).name().empty();
+  return !remote_->name().empty();
 }
 
 bool Repository::history_is_out_of_reach() const {
-  return git_repository_is_shallow(handle_.get()) == 1 &&
-         !Remote(handle_.get(), fetching_).answers();
+  return git_repository_is_shallow(handle_.get()) == 1 && !remote_->answers();
 }
 
 std::vector<std::string> Repository::parent_ids(const Commit& commit) const {
@@ -134,11 +147,9 @@ CommitFacts Repository::facts_of(const std::string& id) const {
 }
 
 std::string Repository::branch() const {
-  git_reference* head = nullptr;
-  if (git_repository_head(&head, handle_.get()) < 0) return "";
-  std::string name = git_reference_is_branch(head) == 1 ? git_reference_shorthand(head) : "";
-  git_reference_free(head);
-  return name;
+  Owned<git_reference, git_reference_free> head;
+  if (git_repository_head(Out(head), handle_.get()) < 0) return "";
+  return git_reference_is_branch(head.get()) == 1 ? git_reference_shorthand(head.get()) : "";
 }
 
 std::string Repository::message(const std::string& id) const {
@@ -147,19 +158,17 @@ std::string Repository::message(const std::string& id) const {
 }
 
 std::optional<Commit> Repository::merge_base(const Commit& one, const Commit& two) const {
-  const Remote remote(handle_.get(), fetching_);
-  const auto id = diverge(handle_.get(), remote, one.id, two.id).merge_base;
+  const auto id = diverge(handle_.get(), *remote_, one.id, two.id).merge_base;
   return id ? std::optional(resolve(*id)) : std::nullopt;
 }
 
 std::vector<std::string> Repository::commits_between(const Commit& base, const Commit& head) const {
-  const Remote remote(handle_.get(), fetching_);
-  return diverge(handle_.get(), remote, base.id, head.id).commits;
+  return diverge(handle_.get(), *remote_, base.id, head.id).commits;
 }
 
 Snapshot Repository::files_of(const Commit& commit) const {
   Snapshot snapshot;
-  list_commit(handle_.get(), commit.id, "", fetching_, snapshot);
+  list_commit(handle_.get(), commit.id, "", remote_->fetching(), snapshot);
   return snapshot;
 }
 
@@ -168,7 +177,7 @@ Snapshot Repository::working_files(Untracked untracked) const {
     throw Error("a bare repository has no working tree", "name both commits: 'compare BASE HEAD'");
   }
   Snapshot snapshot;
-  list_working_tree(handle_.get(), "", untracked, fetching_, snapshot);
+  list_working_tree(handle_.get(), "", untracked, remote_->fetching(), snapshot);
   return snapshot;
 }
 

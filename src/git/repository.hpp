@@ -1,20 +1,21 @@
 #pragma once
 
+#include <ctime>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "git/remote/fetching.hpp"
 #include "git/snapshot.hpp"
 #include "model/history.hpp"
 #include "util/files.hpp"
+#include "util/progress.hpp"
 
 struct git_repository;
 
 namespace perfgate::git {
 
-class OwnerKeeper;
+class Remote;
 
 struct Commit {
   std::string id;
@@ -71,8 +72,8 @@ class Repository {
 
   std::shared_ptr<git_repository> handle_;
   fs::path root_;
-  Fetching fetching_;
-  std::unique_ptr<OwnerKeeper> owner_keeper_;
+  std::unique_ptr<const Remote> remote_;
+  std::time_t opened_at_ = std::time(nullptr) - 1;  // A file system's clock can lag the system's.
 };
 
 }  // namespace perfgate::git

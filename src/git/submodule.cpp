@@ -56,9 +56,9 @@ std::string absolute_url(std::string url, const Submodule& submodule, Fetching f
 RepositoryHandle stand_in(const fs::path& folder, const std::string& url) {
   const std::string activity = "make a repository in " + quote(folder.string());
   RepositoryHandle repository;
-  check(git_repository_init(out(repository), folder.c_str(), 1), activity);
+  check(git_repository_init(Out(repository), folder.c_str(), 1), activity);
   Owned<git_config, git_config_free> config;
-  check(git_repository_config(out(config), repository.get()), activity);
+  check(git_repository_config(Out(config), repository.get()), activity);
   check(git_config_set_string(config.get(), "remote.origin.url", url.c_str()), activity);
   check(git_config_set_bool(config.get(), "perfgate.submodule", 1), activity);
   return repository;

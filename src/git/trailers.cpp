@@ -1,7 +1,5 @@
 #include "git/trailers.hpp"
 
-#include <algorithm>
-
 #include "git/libgit2.hpp"
 #include "util/text.hpp"
 

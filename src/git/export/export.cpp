@@ -71,8 +71,8 @@ class Writer {
     repository = open_store(store);
     Owned<git_config, git_config_free> config;
     IndexHandle index;
-    check(git_config_new(out(config)), doing);
-    check(git_index_new(out(index)), doing);
+    check(git_config_new(Out(config)), doing);
+    check(git_index_new(Out(index)), doing);
     check(git_repository_set_workdir(repository.get(), (folder_ / store.prefix).c_str(), 0), doing);
     check(git_repository_set_config(repository.get(), config.get()), doing);
     check(git_repository_set_index(repository.get(), index.get()), doing);
@@ -208,10 +208,6 @@ bool may_be_a_stale_product(const Entry& entry, bool fresh_folder) {
          (fresh_folder || file.kind == FileKind::executable || path.ends_with(".o"));
 }
 
-fs::file_time_type long_ago() {
-  return fs::file_time_type::clock::now() - std::chrono::hours(24 * 365);
-}
-
 void fetch_from_lfs(const Entries& missing, const fs::path& folder, Progress& progress) {
   std::map<const Store*, std::optional<std::string>> failures;
   for (const Entry* entry : missing) {
@@ -255,9 +251,9 @@ void export_files(const Snapshot& snapshot, const fs::path& folder, Progress& pr
     }
   }
   fetch_from_lfs(write_in_parallel(files, folder, convert), folder, progress);
+  const auto long_ago = fs::file_time_type::clock::now() - std::chrono::days(365);
   for (const Entry* entry : files) {
-    if (may_be_a_stale_product(*entry, fresh))
-      fs::last_write_time(folder / entry->first, long_ago());
+    if (may_be_a_stale_product(*entry, fresh)) fs::last_write_time(folder / entry->first, long_ago);
   }
   for (const Entry* entry : links) writer.write(*entry);
 }

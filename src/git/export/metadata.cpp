@@ -15,7 +15,7 @@ constexpr const char* doing = "write the export's git folder";
 // As the lines of a packed-refs file.
 std::string tags_of(git_repository* repository) {
   Owned<git_reference_iterator, git_reference_iterator_free> all;
-  check(git_reference_iterator_glob_new(out(all), repository, "refs/tags/*"), "list the tags");
+  check(git_reference_iterator_glob_new(Out(all), repository, "refs/tags/*"), "list the tags");
   std::map<std::string, std::string> tags;
   for (const char* name = nullptr; git_reference_next_name(&name, all.get()) == 0;) {
     git_oid id{};
@@ -57,7 +57,7 @@ void write_index(const Store& store, const std::vector<Store>& stores, const Sna
                  const fs::path& tree) {
   const fs::path folder = tree / store.prefix / ".git";
   IndexHandle index;
-  check(git_index_open(out(index), (folder / "index").c_str()), doing);
+  check(git_index_open(Out(index), (folder / "index").c_str()), doing);
   RepositoryHandle own;
   for (const auto& [path, file] : files) {
     if (file.store->prefix != store.prefix || file.untracked) continue;

@@ -8,19 +8,6 @@
 #include "util/text.hpp"
 
 namespace perfgate::git {
-namespace {
-
-constexpr std::size_t ids_per_command = 2000;
-
-fs::path folder_of(git_repository* repository) {
-  const char* const workdir = git_repository_workdir(repository);
-  return fs::path(workdir != nullptr ? workdir : git_repository_path(repository)).parent_path();
-}
-
-}  // namespace
-
-Remote::Remote(git_repository* repository, Fetching fetching)
-    : repository_(repository), fetching_(fetching) {}
 
 std::vector<std::string> Remote::names() const {
   git_strarray list{};
@@ -36,9 +23,8 @@ std::string Remote::name() const {
 }
 
 // Naming the git folder also spares git a second check of its owner.
-Reply Remote::git(std::vector<std::string> arguments, const Environment& more) const {
+Reply Remote::git(std::vector<std::string> arguments, Environment environment) const {
   arguments.insert(arguments.begin(), std::string("--git-dir=") + git_repository_path(repository_));
-  Environment environment = more;
   // A submodule's address comes from a commit, and gets no more trust than git would give it.
   if (!config_value(repository_, "perfgate.submodule").empty()) {
     environment["GIT_PROTOCOL_FROM_USER"] = "0";
@@ -122,6 +108,7 @@ std::string Remote::promisor() const {
 }
 
 void Remote::complete(const std::string& commit) const {
+  constexpr std::size_t ids_per_command = 2000;
   const std::string remote = promisor();
   if (remote.empty()) return;
   const auto fail = [&](const std::string& reason) {

@@ -6,16 +6,24 @@
 
 #include "git/libgit2.hpp"
 #include "git/remote/client.hpp"
-#include "git/remote/fetching.hpp"
+#include "util/progress.hpp"
 
 namespace perfgate::git {
+
+// Whether commits may be fetched, and where to say so. A commit's own files, in a partial clone
+// or in LFS, are always fetched, as git would for a checkout.
+struct Fetching {
+  bool commits = false;
+  Progress* progress = nullptr;
+};
 
 // Brings what a repository lacks from its remote. It adds objects, and changes no ref.
 class Remote {
  public:
-  Remote(git_repository* repository, Fetching fetching);
+  Remote(git_repository* repository, Fetching fetching)
+      : repository_(repository), fetching_(fetching) {}
 
-  [[nodiscard]] bool may_fetch() const { return fetching_.commits; }
+  [[nodiscard]] Fetching fetching() const { return fetching_; }
   // "origin", else the first. Empty if there is none.
   [[nodiscard]] std::string name() const;
 
@@ -35,7 +43,7 @@ class Remote {
   [[nodiscard]] std::optional<std::string> fetch_large_files(const std::string& commit) const;
 
   // Runs git on this repository.
-  [[nodiscard]] Reply git(std::vector<std::string> arguments, const Environment& more = {}) const;
+  [[nodiscard]] Reply git(std::vector<std::string> arguments, Environment environment = {}) const;
 
  private:
   [[nodiscard]] std::vector<std::string> names() const;
