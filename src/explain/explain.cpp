@@ -6,10 +6,9 @@
 #include <cmath>
 #include <span>
 
-#include "explain/flame.hpp"
-#include "explain/matching.hpp"
-#include "explain/noise.hpp"
-#include "explain/suggestion.hpp"
+#include "explain/steps.hpp"
+#include "stats/distributions.hpp"
+#include "stats/intervals.hpp"
 #include "util/error.hpp"
 #include "util/text.hpp"
 
@@ -53,11 +52,40 @@ class Comparer {
     return head.format != "tau" || (base.ranks == head.ranks && base.threads == head.threads);
   }
 
-  // Runs are kept only of a profile's first counter.
+  // The largest difference between the sides' means that chance would explain, judging by the
+  // spread of the runs and the number of samples. 0 where neither says anything.
   [[nodiscard]] double margin_of(const Sides<double>& means,
                                  Sides<std::vector<double>> by_run) const {
+    // Runs are kept only of a profile's first counter.
     if (counters_.front().base != 0 || counters_.front().head != 0) return 0;
-    return noise_margin(profiles_, means, std::move(by_run), terms_.paired);
+
+    // For each region. Few are large enough to be shown at all.
+    constexpr double alpha = 0.005;
+    constexpr std::size_t fewest_runs = 4;
+
+    // A count of samples is at best Poisson.
+    double variance = 0;
+    for (const Side side : both_sides) {
+      const std::size_t runs = std::max<std::size_t>(profiles_[side].totals_by_run.size(), 1);
+      by_run[side].resize(runs);
+      variance += means[side] * profiles_[side].sample_cost / static_cast<double>(runs);
+    }
+    const double from_sampling = stats::normal_critical(alpha) * std::sqrt(variance);
+    if (std::min(by_run.base.size(), by_run.head.size()) < fewest_runs) return from_sampling;
+
+    stats::Estimate estimate;
+    if (terms_.paired && by_run.base.size() == by_run.head.size()) {
+      std::vector<double> differences = by_run.head;
+      for (std::size_t i = 0; i < differences.size(); ++i) differences[i] -= by_run.base[i];
+      estimate = stats::trimmed_mean(differences);
+    } else {
+      estimate = stats::trimmed_difference(by_run.base, by_run.head);
+    }
+    // What a few odd runs add to the means is noise too.
+    const double from_odd_runs =
+        std::max(std::abs(means.head - means.base) - std::abs(estimate.centre), 0.0);
+    const Interval interval = estimate.interval(alpha);
+    return std::max(from_sampling, (interval.high - interval.low) / 2 + from_odd_runs);
   }
 
   [[nodiscard]] RegionChange change_of(const RegionPair& pair) const {

@@ -1,6 +1,6 @@
-#include "explain/flame.hpp"
-
 #include <algorithm>
+
+#include "explain/steps.hpp"
 
 namespace perfgate::explain {
 namespace {

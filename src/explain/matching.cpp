@@ -1,11 +1,10 @@
-#include "explain/matching.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cstring>
 #include <span>
 
+#include "explain/steps.hpp"
 #include "util/error.hpp"
 #include "util/text.hpp"
 
@@ -13,13 +12,6 @@ namespace perfgate::explain {
 namespace {
 
 using Namesakes = std::vector<const Region*>;
-
-std::optional<std::size_t> find_counter(const Profile& profile, const std::string& name) {
-  for (std::size_t i = 0; i < profile.counters.size(); ++i) {
-    if (profile.counters[i].name == name) return i;
-  }
-  return std::nullopt;
-}
 
 std::optional<Region> as_one(const Namesakes& regions) {
   if (regions.empty()) return std::nullopt;
@@ -40,8 +32,9 @@ std::optional<Region> as_one(const Namesakes& regions) {
 std::vector<CounterPair> match_counters(const Profiles& profiles, std::vector<std::string>& notes) {
   std::vector<CounterPair> pairs;
   for (std::size_t i = 0; i < profiles.base.counters.size(); ++i) {
-    if (const auto same = find_counter(profiles.head, profiles.base.counters[i].name))
-      pairs.push_back({i, *same});
+    for (std::size_t j = 0; j < profiles.head.counters.size(); ++j) {
+      if (profiles.base.counters[i].name == profiles.head.counters[j].name) pairs.push_back({i, j});
+    }
   }
   const Counter& base = profiles.base.counters.front();
   const Counter& head = profiles.head.counters.front();

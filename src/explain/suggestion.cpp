@@ -1,9 +1,8 @@
-#include "explain/suggestion.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 
+#include "explain/steps.hpp"
 #include "formats/expression.hpp"
 #include "util/text.hpp"
 #include "util/units.hpp"
@@ -11,7 +10,8 @@
 namespace perfgate::explain {
 namespace {
 
-const CounterChange* counter_like(const RegionChange& region, const formats::Expression& name) {
+const CounterChange* counter_like(const RegionChange& region, const std::string& pattern) {
+  const formats::Expression name(pattern);
   const CounterChange* most_grown = nullptr;
   for (const CounterChange& counter : region.counters) {
     if (name.matches(counter.name) &&
@@ -32,26 +32,22 @@ std::string cause_in(const RegionChange& region, bool is_time) {
   const auto growth = change_between(region.cost);
   if (!growth || region.folded_on) return "";
   const auto keeps_up = [&](const CounterChange* counter) {
-    return growth_of(counter) >= 0.7 * *growth;
+    return counter != nullptr && growth_of(counter) >= 0.7 * *growth;
   };
   const auto moved = [](const CounterChange* counter) {
     return fmt::format("{} {}", counter->name, format_change(growth_of(counter)));
   };
-  static const formats::Expression calls_name("calls");
-  static const formats::Expression imbalance_name("imbalance");
-  static const formats::Expression work_name("PAPI_(?:[FSD]P_OPS|FP_INS|TOT_INS)");
-  static const formats::Expression misses_name("PAPI_(?:L[123]_[DTI]CM|L[123]_LDM|TLB_[DIT][ML])");
-  const CounterChange* const calls = counter_like(region, calls_name);
-  const CounterChange* const imbalance = counter_like(region, imbalance_name);
-  const CounterChange* const work = counter_like(region, work_name);
-  const CounterChange* const misses = counter_like(region, misses_name);
+  const CounterChange* const calls = counter_like(region, "calls");
+  const CounterChange* const imbalance = counter_like(region, "imbalance");
+  const CounterChange* const work = counter_like(region, "PAPI_(?:[FSD]P_OPS|FP_INS|TOT_INS)");
+  const CounterChange* const misses =
+      counter_like(region, "PAPI_(?:L[123]_[DTI]CM|L[123]_LDM|TLB_[DIT][ML])");
 
-  if (calls != nullptr && keeps_up(calls))
+  if (keeps_up(calls))
     return fmt::format("; it is called more often ({}), so look at its callers", moved(calls));
-  if (work != nullptr && keeps_up(work))
-    return fmt::format("; {} suggests that it does more work", moved(work));
+  if (keeps_up(work)) return fmt::format("; {} suggests that it does more work", moved(work));
   constexpr double seconds_for_a_miss = 200e-9;  // At the most.
-  if (is_time && misses != nullptr && keeps_up(misses) &&
+  if (is_time && keeps_up(misses) &&
       (misses->values.head - misses->values.base) * seconds_for_a_miss >= region.delta() / 2) {
     return fmt::format("; {} suggests that it waits more for memory", moved(misses));
   }

@@ -6,7 +6,7 @@
 
 #include "explain/explain.hpp"
 
-// What in one profile is what in the other. Private to this folder.
+// The steps of comparing two profiles. Private to this folder.
 namespace perfgate::explain {
 
 // A counter's number in each profile.
@@ -23,5 +23,13 @@ struct RegionPair {
 // By name. Namesakes are paired in the order of their places if both sides have as many, and are
 // otherwise taken as one.
 std::vector<RegionPair> match_regions(const Profiles& profiles);
+
+// Both sides' stacks as one tree, without boxes too narrow to see. A profile with no stacks gives
+// one level, of exclusive costs.
+std::vector<FlameFrame> merge_stacks(const Profiles& profiles, const Sides<double>& totals);
+
+// One sentence on what the figures suggest. `total_moved` is false if the total's change is within
+// noise, or below the least share that is shown.
+std::string suggest_a_cause(const Explanation& explanation, bool total_moved, const Terms& terms);
 
 }  // namespace perfgate::explain
