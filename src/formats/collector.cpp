@@ -9,18 +9,15 @@
 
 namespace perfgate::formats {
 
-Collector::Collector(const Document& document, std::string format)
-    : results{.format = std::move(format)}, document_(document) {}
-
 void Collector::fail(const std::string& cause, const std::string& fix) const {
-  throw Error(fmt::format("{}:{}: {}", document_.name, line_number(document_.text, offset_), cause),
+  throw Error(fmt::format("{}:{}: {}", name_, line_number(text_, offset_), cause),
               fix.empty()
                   ? fmt::format("give the whole {} output, as it was written", results.format)
                   : fix);
 }
 
 bool Collector::is_unterminated() const {
-  return document_.text.find('\n', offset_) == std::string_view::npos;
+  return text_.find('\n', offset_) == std::string_view::npos;
 }
 
 double Collector::number(std::string_view text) const {
@@ -95,6 +92,11 @@ Metric ungated(Metric metric, const std::string& reason) {
 Metric warning_only(Metric metric) {
   metric.usual.action = Action::warn;
   return metric;
+}
+
+bool first_item_has(const JsonField& list, std::string_view key) {
+  const auto items = list.is_list() ? list.items() : std::vector<JsonField>();
+  return !items.empty() && items.front().has(key);
 }
 
 std::vector<std::string> parameters_of(const JsonField& object) {

@@ -15,20 +15,20 @@ namespace perfgate::formats {
 // Gathers a reader's findings, and knows its place in the document for any error.
 class Collector {
  public:
-  Collector(const Document& document, std::string format);
+  Collector(const Document& document, std::string format)
+      : results{.format = std::move(format)}, text_(document.text), name_(document.name) {}
 
   Results results;
 
-  [[nodiscard]] const Document& document() const { return document_; }
+  [[nodiscard]] std::string_view text() const { return text_; }
   void move_to(std::size_t offset) { offset_ = offset; }
   [[noreturn]] void fail(const std::string& cause, const std::string& fix = "") const;
 
   // Calls `read` with each line, without its newline.
   template <class Read>
   void each_line(Read read) {
-    const std::string_view text = document_.text;
-    for (std::size_t start = 0; start < text.size();) {
-      const std::string_view line = first_line(text.substr(start));
+    for (std::size_t start = 0; start < text_.size();) {
+      const std::string_view line = first_line(text_.substr(start));
       move_to(start);
       start += line.size() + 1;
       read(line);
@@ -53,7 +53,8 @@ class Collector {
   void describe_machine(const std::string& key, std::string_view value);
 
  private:
-  const Document& document_;
+  std::string_view text_;
+  std::string name_;
   std::size_t offset_ = 0;
   std::size_t entries_ = 0;
   std::map<Identity, std::map<std::string, std::size_t>> sources_;
@@ -66,6 +67,9 @@ const Metric& time_metric();
 // Shown, and by default not gated. `reason` completes "It".
 Metric ungated(Metric metric, const std::string& reason);
 Metric warning_only(Metric metric);
+
+// Whether `list` is a list, and its first item has `key`.
+bool first_item_has(const JsonField& list, std::string_view key);
 
 // "key=value" for each member, in order of key.
 std::vector<std::string> parameters_of(const JsonField& object);

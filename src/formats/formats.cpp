@@ -16,91 +16,76 @@
 namespace perfgate::formats {
 namespace {
 
-// One way in which a format is written: as JSON, or as text.
-struct Form {
+struct JsonForm {
   std::string_view format;
-  bool (*is_json)(const JsonField&) = nullptr;
-  void (*read_json)(const JsonField&, Collector&) = nullptr;
-  bool (*is_text)(std::string_view) = nullptr;
-  void (*read_text)(Collector&) = nullptr;
+  bool (*is)(const JsonField&);
+  void (*read)(const JsonField&, Collector&);
 };
 
-// The most distinctive come first.
-constexpr std::array forms{
-    Form{"pytest-benchmark", is_pytest_benchmark, read_pytest_benchmark},
-    Form{"google-benchmark", is_google_benchmark, read_google_benchmark},
-    Form{"benchmarkdotnet", is_benchmarkdotnet, read_benchmarkdotnet},
-    Form{"hyperfine", is_hyperfine, read_hyperfine},
-    Form{"jmh", is_jmh, read_jmh},
-    Form{"gha-custom", is_gha_custom, read_gha_custom},
-    Form{"bencher", is_bencher, read_bencher},
-    Form{.format = "csv", .is_text = is_csv, .read_text = read_csv},
-    Form{.format = "catch2", .is_text = is_catch2_xml, .read_text = read_catch2_xml},
-    Form{.format = "catch2", .is_text = is_catch2_console, .read_text = read_catch2_console},
-    Form{.format = "criterion", .is_text = is_criterion, .read_text = read_criterion},
-    Form{.format = "criterion", .is_text = is_libtest, .read_text = read_libtest},
-    Form{.format = "go", .is_text = is_go, .read_text = read_go},
-    Form{.format = "graalwasm-memory",
-         .is_text = is_graalwasm_memory,
-         .read_text = read_graalwasm_memory},
-    Form{.format = "benchview", .is_text = is_benchview, .read_text = read_benchview},
-    Form{"swift", is_swift_json, read_swift_json, is_swift, read_swift}};
+struct TextForm {
+  std::string_view format;
+  bool (*is)(std::string_view);
+  void (*read)(Collector&);
+};
 
-// One document being read as one format, or as any.
-class Attempt {
- public:
-  Attempt(std::string_view wanted, const Document& document)
-      : wanted_(wanted), document_(document) {}
+// In both, the most distinctive come first.
+constexpr std::array json_forms{
+    JsonForm{"pytest-benchmark", is_pytest_benchmark, read_pytest_benchmark},
+    JsonForm{"google-benchmark", is_google_benchmark, read_google_benchmark},
+    JsonForm{"benchmarkdotnet", is_benchmarkdotnet, read_benchmarkdotnet},
+    JsonForm{"hyperfine", is_hyperfine, read_hyperfine},
+    JsonForm{"jmh", is_jmh, read_jmh},
+    JsonForm{"gha-custom", is_gha_custom, read_gha_custom},
+    JsonForm{"bencher", is_bencher, read_bencher},
+    JsonForm{"swift", is_swift_json, read_swift_json}};
+constexpr std::array text_forms{
+    TextForm{"csv", is_csv, read_csv},
+    TextForm{"catch2", is_catch2_xml, read_catch2_xml},
+    TextForm{"catch2", is_catch2_console, read_catch2_console},
+    TextForm{"criterion", is_criterion, read_criterion},
+    TextForm{"criterion", is_libtest, read_libtest},
+    TextForm{"go", is_go, read_go},
+    TextForm{"graalwasm-memory", is_graalwasm_memory, read_graalwasm_memory},
+    TextForm{"benchview", is_benchview, read_benchview},
+    TextForm{"swift", is_swift, read_swift}};
 
-  // Empty if the document is not of that format.
-  std::optional<Results> read() {
-    std::optional<Error> broken_json;
-    try {
-      read_json();
-    } catch (const Error& error) {
-      if (out_) throw;
-      broken_json = error;  // It may be a mere log line, in a text format.
-    }
-    // cargo bench can run both of Rust's harnesses, so every form of the format gets its turn.
-    for (const Form& form : forms) {
-      if (form.is_text != nullptr && allows(form) && form.is_text(document_.text))
-        form.read_text(collector_for(form));
-    }
-    if (!out_ && broken_json) throw Error(*broken_json);
-    return out_ ? std::optional(std::move(out_->results)) : std::nullopt;
-  }
+// Empty if the document is not of the wanted format.
+std::optional<Results> read_as(std::string_view wanted, const Document& document) {
+  static const Expression opening(R"(^[ \t]*(\{\s*("|\z)|\[\s*(\{|\]|\z)))");
+  const std::string_view text = document.text;
+  std::optional<Collector> out;
+  const auto allows = [&](std::string_view format) {
+    return wanted == any_format || wanted == format;
+  };
+  // The first form that fits settles the format.
+  const auto collector_for = [&](std::string_view format) -> Collector& {
+    wanted = format;
+    return out ? *out : out.emplace(document, std::string(format));
+  };
 
- private:
-  [[nodiscard]] bool allows(const Form& form) const {
-    return wanted_ == any_format || wanted_ == form.format;
-  }
-
-  Collector& collector_for(const Form& form) {
-    wanted_ = form.format;
-    return out_ ? *out_ : out_.emplace(document_, std::string(form.format));
-  }
-
-  // Log lines may stand around the JSON, and the output of several programs may follow on.
-  void read_json() {
-    static const Expression opening(R"(^[ \t]*(\{\s*("|\z)|\[\s*(\{|\]|\z)))");
-    const std::string_view text = document_.text;
+  std::optional<Error> broken_json;
+  try {
+    // Log lines may stand around the JSON, and the output of several programs may follow on.
     std::optional<JsonDocument> json;
-    for (std::size_t at = opening.find(text); at != std::string_view::npos;
-         at = opening.find(text, at)) {
+    for (auto at = opening.find(text); at != std::string_view::npos; at = opening.find(text, at)) {
       if (!json)
-        json.emplace(text, document_.name, "give the harness's whole output, as it was written");
+        json.emplace(text, document.name, "give the harness's whole output, as it was written");
       const JsonField root = json->value_at(at);
-      const auto* const form = std::find_if(forms.begin(), forms.end(), [&](const Form& each) {
-        return each.is_json != nullptr && allows(each) && each.is_json(root);
-      });
-      if (form != forms.end()) form->read_json(root, collector_for(*form));
+      for (const auto& [format, is, read] : json_forms) {
+        if (allows(format) && is(root)) read(root, collector_for(format));
+      }
     }
+  } catch (const Error& error) {
+    if (out) throw;
+    broken_json = error;  // It may be a mere log line, in a text format.
   }
-
-  std::string_view wanted_;
-  const Document& document_;
-  std::optional<Collector> out_;
-};
+  // cargo bench can run both of Rust's harnesses, so every form of the format gets its turn.
+  for (const auto& [format, is, read] : text_forms) {
+    if (allows(format) && is(text)) read(collector_for(format));
+  }
+  if (!out && broken_json) throw Error(*broken_json);
+  return out ? std::optional(std::move(out->results)) : std::nullopt;
+}
 
 // Without colour codes or a byte-order mark, and with every line ending in LF.
 std::string plain_text(std::string_view text) {
@@ -113,7 +98,7 @@ std::string plain_text(std::string_view text) {
 
 std::optional<std::string> other_format(const Document& document) {
   try {
-    if (const auto other = Attempt(any_format, document).read()) return other->format;
+    if (const auto other = read_as(any_format, document)) return other->format;
   } catch (const Error&) {
     // It is no whole file of another format either.
   }
@@ -140,8 +125,9 @@ Error not_that_format(const std::string& format, const Document& document) {
 }  // namespace
 
 std::vector<std::string> format_names() {
-  std::vector<std::string> names = gated_profile_formats();
-  for (const Form& form : forms) add_once(names, std::string(form.format));
+  std::vector<std::string> names{gated_profile_formats.begin(), gated_profile_formats.end()};
+  for (const JsonForm& form : json_forms) add_once(names, std::string(form.format));
+  for (const TextForm& form : text_forms) add_once(names, std::string(form.format));
   std::sort(names.begin(), names.end());
   return names;
 }
@@ -186,7 +172,7 @@ Results read(const std::string& format, const Document& document) {
     return read_as_profile(wanted);
   }
   if (wanted == any_format && starts_like_a_profile(text)) return read_as_profile("");
-  auto results = Attempt(wanted, plain).read();
+  auto results = read_as(wanted, plain);
   if (!results && wanted == any_format && opens_tinyprofiler(text))
     return read_as_profile("tinyprofiler");
   if (!results) throw not_that_format(wanted, plain);

@@ -7,10 +7,15 @@
 #include <utility>
 
 #include "model/series.hpp"
-#include "util/files.hpp"
 #include "util/text.hpp"
 
 namespace perfgate::formats {
+
+Lines::Lines(const fs::path& file) : file_(file, std::ios::binary), source_(file_), name_(file) {
+  if (file_) return;
+  throw Error(fmt::format("cannot read {}: {}", quote(name_), system_error_text()),
+              "check the path, and its permissions");
+}
 
 bool Lines::read_more() {
   constexpr std::size_t chunk = mebibyte / 16;

@@ -1,10 +1,11 @@
 #pragma once
 
-#include <istream>
+#include <fstream>
 #include <string>
 #include <string_view>
 
 #include "util/error.hpp"
+#include "util/files.hpp"
 
 namespace perfgate::formats {
 
@@ -12,6 +13,8 @@ namespace perfgate::formats {
 class Lines {
  public:
   Lines(std::istream& source, std::string name) : source_(source), name_(std::move(name)) {}
+  // Throws Error if it cannot be opened.
+  explicit Lines(const fs::path& file);
 
   // False at the end. Throws Error for what is not text, or a line past the limit.
   bool next();
@@ -31,6 +34,7 @@ class Lines {
  private:
   bool read_more();
 
+  std::ifstream file_;
   std::istream& source_;
   std::string name_;
   std::string buffer_;

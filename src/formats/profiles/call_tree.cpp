@@ -15,7 +15,10 @@ std::uint64_t link_key(std::size_t from, std::size_t to) {
   return (std::uint64_t{from} << half_key_bits) | to;
 }
 
-double middle_of(std::vector<double> costs) {
+template <class Links, class CostOf>
+double middle_cost(const Links& links, CostOf cost_of) {
+  std::vector<double> costs(links.size());
+  std::transform(links.begin(), links.end(), costs.begin(), cost_of);
   const auto middle = costs.begin() + std::ssize(costs) / 2;
   std::nth_element(costs.begin(), middle, costs.end());
   return *middle;
@@ -40,10 +43,7 @@ std::size_t CallTree::child(std::size_t parent, std::size_t region) {
 
 void CallTree::make_room() {
   if (frames_.size() < most_links) return;
-  std::vector<double> costs;
-  costs.reserve(frames_.size());
-  for (const StackFrame& frame : frames_) costs.push_back(frame.inclusive);
-  forgotten_up_to_ = middle_of(std::move(costs));
+  forgotten_up_to_ = middle_cost(frames_, [](const StackFrame& frame) { return frame.inclusive; });
 
   const std::vector<StackFrame> old = std::exchange(frames_, {frames_.front()});
   children_.clear();
@@ -86,11 +86,8 @@ void CallGraph::add(std::size_t caller, std::size_t callee, double inclusive) {
   if (caller == callee || inclusive <= 0) return;
   calls_[link_key(caller, callee)] += inclusive;
   if (calls_.size() < most_links) return;
-  std::vector<double> costs;
-  costs.reserve(calls_.size());
-  for (const auto& [key, cost] : calls_) costs.push_back(cost);
-  std::erase_if(calls_,
-                [middle = middle_of(costs)](const auto& call) { return call.second <= middle; });
+  const double middle = middle_cost(calls_, [](const auto& call) { return call.second; });
+  std::erase_if(calls_, [&](const auto& call) { return call.second <= middle; });
 }
 
 std::vector<StackFrame> CallGraph::unfold(const Profile& profile) const {

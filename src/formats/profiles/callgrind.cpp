@@ -120,18 +120,18 @@ class CallgrindReader {
 
   Function find_function(const std::string& symbol, const std::string& object) {
     const auto [known, is_new] = known_.try_emplace(symbol + "\n" + object);
-    if (!is_new) return known->second;
+    Function& function = known->second;
+    if (!is_new) return function;
     static const Expression recursion(R"((.*)'\d+)");
     std::string name = symbol;
-    known->second.is_reentered = recursion.matches(symbol, &name);
+    function.is_reentered = recursion.matches(symbol, &name);
     const std::string library = unnamed_code_in(object);
-    known->second.has_name = !is_address(name) && !name.starts_with("??");
-    known->second.region =
-        !known->second.has_name
-            ? out_.region(library)
-            : out_.region(function_name(name), library.substr(1, library.size() - 2));
+    function.has_name = !is_address(name) && !name.starts_with("??");
+    function.region = function.has_name
+                          ? out_.region(function_name(name), library.substr(1, library.size() - 2))
+                          : out_.region(library);
     out_.check_limits(lines_);
-    return known->second;
+    return function;
   }
 
   void read_costs(std::string_view line) {

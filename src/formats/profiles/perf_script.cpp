@@ -12,7 +12,7 @@ namespace {
 // A sample is a line for each frame, innermost first, and then an empty line.
 class SampleReader {
  public:
-  explicit SampleReader(double seconds) : seconds_(seconds) {}
+  explicit SampleReader(double seconds) : seconds_(seconds) { out_.counter("cpu_time", "s"); }
 
   // "  4005d0 work (/path/app)".
   void read_frame(std::string_view line) {
@@ -34,19 +34,19 @@ class SampleReader {
     std::reverse(stack_.begin(), stack_.end());
     // The user can do nothing about the kernel's own functions, only about what asks for them.
     if (std::exchange(in_kernel_, false)) {
-      const auto& regions = counter_.out.profile.regions;
-      stack_.push_back(counter_.out.region(
-          stack_.empty() ? "[kernel]" : "[kernel] for " + regions[stack_.back()].name));
+      const auto& regions = out_.profile.regions;
+      stack_.push_back(
+          out_.region(stack_.empty() ? "[kernel]" : "[kernel] for " + regions[stack_.back()].name));
     }
-    if (!stack_.empty()) counter_.add(stack_, seconds_);
+    if (!stack_.empty()) out_.add_stack(stack_, seconds_);
     stack_.clear();
   }
 
   std::optional<Profile> finish() {
     end_sample();
-    counter_.out.profile.sample_cost = seconds_;
-    if (counter_.out.profile.regions.empty()) return std::nullopt;
-    return counter_.out.finish();
+    out_.profile.sample_cost = seconds_;
+    if (out_.profile.regions.empty()) return std::nullopt;
+    return out_.finish();
   }
 
  private:
@@ -55,13 +55,12 @@ class SampleReader {
     if (object == std::string_view::npos) object = frame.rfind(" (");
     const std::string_view symbol = frame.substr(0, object);
     if (symbol != "[unknown]" || object == std::string_view::npos)
-      return counter_.out.region(function_name(symbol));
-    return counter_.out.region(
-        unnamed_code_in(frame.substr(object + 2, frame.size() - object - 3)));
+      return out_.region(function_name(symbol));
+    return out_.region(unnamed_code_in(frame.substr(object + 2, frame.size() - object - 3)));
   }
 
   double seconds_;
-  StackCounter counter_{"perf", "cpu_time", "s"};
+  ProfileBuilder out_{"perf"};
   TextMap<std::size_t> frames_;
   std::vector<std::size_t> stack_;
   bool in_kernel_ = false;
@@ -71,12 +70,10 @@ class SampleReader {
 
 std::optional<Profile> read_perf_script(const fs::path& file, double seconds) {
   SampleReader reader(seconds);
-  with_lines_of(file, [&](Lines& lines) {
-    while (lines.next()) {
-      const std::string_view line = trim(lines.text());
-      line.empty() ? reader.end_sample() : reader.read_frame(line);
-    }
-  });
+  for (Lines lines(file); lines.next();) {
+    const std::string_view line = trim(lines.text());
+    line.empty() ? reader.end_sample() : reader.read_frame(line);
+  }
   return reader.finish();
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "util/text.hpp"
 
@@ -31,6 +32,19 @@ Cost& ProfileBuilder::cost(std::size_t region, std::size_t counter) {
   auto& costs = profile.regions[region].costs;
   if (costs.size() <= counter) costs.resize(profile.counters.size());
   return costs[counter];
+}
+
+void ProfileBuilder::add_stack(const std::vector<std::size_t>& regions, double amount) {
+  ++stacks_added_;
+  last_stack_of_.resize(profile.regions.size());
+  for (const std::size_t region : regions) {
+    // Once for each stack, even under recursion.
+    if (std::exchange(last_stack_of_[region], stacks_added_) != stacks_added_)
+      cost(region, 0).inclusive += amount;
+  }
+  cost(regions.back(), 0).exclusive += amount;
+  profile.counters.front().total += amount;
+  stacks_.add(regions, amount);
 }
 
 void ProfileBuilder::check_limits(const Lines& lines) const {
@@ -76,7 +90,7 @@ void ProfileBuilder::add(const Profile& other, bool as_run) {
     sum.by_run.resize(profile.totals_by_run.size());
     sum.by_run.back() = each.costs.front().exclusive;
   }
-  stacks.add(other.stacks, renumbered);
+  stacks_.add(other.stacks, renumbered);
 }
 
 Profile ProfileBuilder::finish() {
@@ -85,7 +99,7 @@ Profile ProfileBuilder::finish() {
     each.costs.resize(profile.counters.size());
     each.by_run.resize(runs);
   }
-  profile.stacks = stacks.take();
+  profile.stacks = stacks_.take();
   if (runs > 1) profile.scale(1 / static_cast<double>(runs));
   return std::move(profile);
 }

@@ -23,11 +23,13 @@ class ProfileBuilder {
   explicit ProfileBuilder(std::string format = "") : profile{.format = std::move(format)} {}
 
   Profile profile;
-  CallTree stacks;
 
   std::size_t counter(std::string_view name, std::string_view unit);
   std::size_t region(std::string_view name, std::string_view place = "");
   Cost& cost(std::size_t region, std::size_t counter);
+
+  // In the first counter. `regions` begins with the outermost, and is not empty.
+  void add_stack(const std::vector<std::size_t>& regions, double amount);
 
   // Fails at the present line if there are more regions or counters than the limits allow.
   void check_limits(const Lines& lines) const;
@@ -40,6 +42,9 @@ class ProfileBuilder {
 
  private:
   TextMap<std::size_t> regions_;
+  CallTree stacks_;
+  std::size_t stacks_added_ = 0;
+  std::vector<std::size_t> last_stack_of_;  // By region.
 };
 
 }  // namespace perfgate::formats

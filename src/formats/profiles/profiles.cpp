@@ -4,7 +4,6 @@
 
 #include <fstream>
 #include <numeric>
-#include <sstream>
 
 #include "formats/profiles/profile_readers.hpp"
 #include "util/text.hpp"
@@ -13,10 +12,6 @@ namespace perfgate::formats {
 namespace {
 
 constexpr std::size_t telling_bytes = 16'384;
-
-bool is_blank_or_comment(std::string_view line) {
-  return trim(line).empty() || (line.starts_with('#') && !opens_callgrind(line));
-}
 
 Error no_profile(const std::string& format, const Lines& lines) {
   if (format == "tinyprofiler") {
@@ -32,26 +27,6 @@ Error no_profile(const std::string& format, const Lines& lines) {
       "give a TAU or callgrind profile, folded stacks, or a whole log with a TinyProfiler report"};
 }
 
-// A log can begin with anything, so a line that is no folded stack is an error only at the end.
-Profile read_log_or_stacks(const std::string& format, Lines& lines) {
-  FoldedReader folded;
-  std::optional<Error> damage;
-  if (format == "tinyprofiler") damage = no_profile(format, lines);
-  bool has_stacks = false;
-  while (lines.next()) {
-    if (format != "folded" && opens_tinyprofiler(lines.text())) {
-      lines.put_back();
-      return read_tinyprofiler(lines);
-    }
-    if (damage || is_blank_or_comment(lines.text()) || folded.read(lines)) continue;
-    has_stacks = folded.has_seen_a_stack() || format == "folded";
-    damage = lines.error(quote(lines.text()) + " should be a stack and a count, as 'main;work 12'");
-  }
-  if (damage) throw has_stacks ? Error(*damage) : no_profile(format, lines);
-  if (format.empty() && !folded.has_seen_a_stack()) throw no_profile(format, lines);
-  return folded.finish(lines);
-}
-
 Profile read_any_profile(const std::string& format, Lines& lines) {
   do {
     if (!lines.next()) lines.fail("it is empty", "check that the profiler ran, and wrote here");
@@ -60,7 +35,9 @@ Profile read_any_profile(const std::string& format, Lines& lines) {
   const auto may_be = [&](std::string_view name) { return format.empty() || format == name; };
   if (may_be("tau") && opens_tau(lines.text())) return read_tau(lines);
   if (may_be("callgrind") && opens_callgrind(lines.text())) return read_callgrind(lines);
-  if (may_be("folded") || may_be("tinyprofiler")) return read_log_or_stacks(format, lines);
+  if (may_be("folded") || may_be("tinyprofiler")) {
+    if (auto profile = read_log_or_stacks(format, lines)) return std::move(*profile);
+  }
   throw no_profile(format, lines);
 }
 
@@ -68,9 +45,8 @@ std::optional<Profile> read_one_run(const std::string& format, const fs::path& p
   std::error_code unknown;
   if (fs::is_directory(path, unknown))
     return format.empty() || format == "tau" ? read_tau_trial(path) : std::nullopt;
-  Profile profile;
-  with_lines_of(path, [&](Lines& lines) { profile = read_any_profile(format, lines); });
-  return profile;
+  Lines lines(path);
+  return read_any_profile(format, lines);
 }
 
 // There are as many runs as can each have the same number of every part's files.
@@ -114,23 +90,8 @@ std::optional<Profile> read_item(const std::string& format, const fs::path& item
 
 }  // namespace
 
-void with_lines_of(const fs::path& file, const std::function<void(Lines&)>& read) {
-  std::ifstream source(file, std::ios::binary);
-  if (!source) {
-    throw Error(fmt::format("cannot read {}: {}", quote(file.string()), system_error_text()),
-                "check the path, and its permissions");
-  }
-  Lines lines(source, file.string());
-  read(lines);
-}
-
-std::vector<std::string> gated_profile_formats() {
-  return {"callgrind", "tau", "tinyprofiler"};
-}
-
 bool is_profile_format(const std::string& format) {
-  const auto names = gated_profile_formats();
-  return std::find(names.begin(), names.end(), format) != names.end();
+  return std::count(gated_profile_formats.begin(), gated_profile_formats.end(), format) > 0;
 }
 
 bool holds_profiles(const fs::path& path) {

@@ -8,13 +8,14 @@
 
 #include "model/profile.hpp"
 #include "util/files.hpp"
+#include "util/names.hpp"
 
 // Reads profiles as a stream. An empty `format` is whichever the content shows. All throw Error,
 // with the file and line.
 namespace perfgate::formats {
 
 // Those that can be gated: folded stacks have no unit, so their totals cannot be compared.
-std::vector<std::string> gated_profile_formats();
+inline constexpr auto gated_profile_formats = spelled("callgrind", "tau", "tinyprofiler");
 bool is_profile_format(const std::string& format);
 
 // Whether this is TAU's or callgrind's, by its start. The second looks into a folder's first item.

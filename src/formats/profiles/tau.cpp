@@ -219,8 +219,10 @@ std::optional<Profile> read_tau_trial(const fs::path& folder) {
                   "give the whole trial");
     }
     for (const auto& [rank, files] : ranks) {
-      for (const fs::path& file : files)
-        with_lines_of(file, [&](Lines& lines) { reader.read_file(lines); });
+      for (const fs::path& file : files) {
+        Lines lines(file);
+        reader.read_file(lines);
+      }
       reader.end_rank();
       ranks_named = rank + 1;
     }

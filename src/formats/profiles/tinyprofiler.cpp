@@ -1,4 +1,3 @@
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <memory>
@@ -159,7 +158,6 @@ bool opens_tinyprofiler(std::string_view line) {
 }
 
 Profile read_tinyprofiler(Lines& lines) {
-  lines.next();
   auto report = std::make_unique<TinyReport>(lines);
   std::size_t reports = 1;
   while (lines.next()) {

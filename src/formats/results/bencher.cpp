@@ -44,9 +44,9 @@ bool is_bencher(const JsonField& root) {
   if (!root.is_object()) return false;
   const auto benchmarks = root.members();
   return std::any_of(benchmarks.begin(), benchmarks.end(), [](const JsonField& benchmark) {
-    if (!benchmark.is_list() && !benchmark.is_object()) return false;
-    const auto parts = benchmark.is_list() ? benchmark.items() : benchmark.members();
-    return !parts.empty() && parts.front().has(benchmark.is_list() ? "measures" : "value");
+    if (!benchmark.is_object()) return first_item_has(benchmark, "measures");
+    const auto measures = benchmark.members();
+    return !measures.empty() && measures.front().has("value");
   });
 }
 

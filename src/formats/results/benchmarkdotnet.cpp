@@ -48,8 +48,8 @@ void add_diagnosers(const JsonField& entry, const Identity& identity, Collector&
   if (has_memory) {
     Metric allocated = make_metric("allocated", "B");
     allocated.exact = true;
-    allocated.usual.min_change =
-        8;  // Less than any object: the harness's own, spread over the calls.
+    // Less than any object: the harness's own, spread over the calls.
+    allocated.usual.min_change = 8;
     out.add(identity, allocated, memory["BytesAllocatedPerOperation"].number());
   }
   for (const JsonField& each : entry["Metrics"].items()) {

@@ -148,7 +148,7 @@ void read_catch2_console(Collector& out) {
   // An excerpt has neither the opening nor the summary.
   static const Expression opening(R"( host application\.|^Randomness seeded to)");
   static const Expression summary(R"(^(test cases: |All tests passed|No tests ran))");
-  const std::string_view text = out.document().text;
+  const std::string_view text = out.text();
   if (opening.is_in(text) && !summary.is_in(text))
     out.fail("the output ends before Catch2's summary");
   // A test case that is tagged as allowed to fail prints the same as any other.

@@ -79,7 +79,7 @@ bool is_catch2_xml(std::string_view text) {
 
 void read_catch2_xml(Collector& out) {
   static const Expression closing("</(Catch2TestRun|Catch)>");
-  const std::string_view text = out.document().text;
+  const std::string_view text = out.text();
   // Log lines may stand around it, and the output of several programs may follow on.
   for (std::size_t start = catch2_root().find(text); start != std::string_view::npos;) {
     const std::size_t last_tag = closing.find(text, start);

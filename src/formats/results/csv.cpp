@@ -4,10 +4,10 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <memory>
 
 #include "formats/expression.hpp"
 #include "formats/results/readers.hpp"
-#include "util/error.hpp"
 #include "util/text.hpp"
 
 namespace perfgate::formats {
@@ -52,13 +52,6 @@ class RowParser {
   std::vector<Row> rows_;
 };
 
-// Takes the first line off `text`, with its newline.
-std::string_view take_line(std::string_view& text) {
-  const std::string_view line = text.substr(0, first_line(text).size() + 1);
-  text.remove_prefix(line.size());
-  return line;
-}
-
 struct Header {
   char separator = ',';
   Row names;  // In lower case.
@@ -83,49 +76,40 @@ std::optional<Header> as_header(std::string_view line) {
 
 class CsvReader {
  public:
-  explicit CsvReader(const Document& document)
-      : name_(document.name),
-        rest_(document.text),
-        ends_in_newline_(document.text.ends_with('\n')) {}
+  explicit CsvReader(Collector& out) : out_(out) {}
 
-  std::vector<Reading> read() {
-    find_header();
-    RowParser parser(header_.separator);
-    while (!rest_.empty()) {
-      ++line_;
-      if (!parser.feed(take_line(rest_)) || (rest_.empty() && !parser.finish())) {
-        fail("a quote is misplaced or never closed",
-             "put the whole field in double quotes, and double any quote inside it");
-      }
-      for (const Row& row : parser.take_rows()) add(row);
-    }
-    if (readings_.empty()) fail("there are no rows after the header", expected_shape);
-    return std::move(readings_);
+  void read(std::string_view line) {
+    if (!parser_) return find_header(line);
+    add_rows(parser_->feed(line) && (out_.is_unterminated() || parser_->feed("\n")));
+  }
+
+  void finish() {
+    add_rows(parser_ && parser_->finish());
+    if (out_.results.readings.empty())
+      out_.fail("there are no rows after the header", expected_shape);
   }
 
  private:
-  [[noreturn]] void fail(const std::string& cause, const std::string& fix) const {
-    throw Error(fmt::format("{}:{}: {}", name_, line_, cause), fix);
+  // Titles and log lines may come before it.
+  void find_header(std::string_view line) {
+    const auto header = as_header(line);
+    if (!header) return;
+    header_ = *header;
+    parser_ = std::make_unique<RowParser>(header_.separator);
+    for (const char* const name : {"benchmark", "metric", "value", "unit"}) {
+      const auto count = std::count(header_.names.begin(), header_.names.end(), name);
+      if (count == 1) continue;
+      const char* const how_many = count == 0 ? "no" : "more than one";
+      out_.fail(fmt::format("the header has {} '{}' column", how_many, name), expected_shape);
+    }
   }
 
-  [[nodiscard]] bool is_unterminated() const { return rest_.empty() && !ends_in_newline_; }
-
-  // Titles and log lines may come before it.
-  void find_header() {
-    while (!rest_.empty()) {
-      ++line_;
-      const auto header = as_header(take_line(rest_));
-      if (!header) continue;
-      header_ = *header;
-      for (const char* const name : {"benchmark", "metric", "value", "unit"}) {
-        const auto count = std::count(header_.names.begin(), header_.names.end(), name);
-        if (count == 1) continue;
-        fail(
-            fmt::format("the header has {} '{}' column", count == 0 ? "no" : "more than one", name),
-            expected_shape);
-      }
-      return;
+  void add_rows(bool parsed) {
+    if (!parsed) {
+      out_.fail("a quote is misplaced or never closed",
+                "put the whole field in double quotes, and double any quote inside it");
     }
+    for (const Row& row : parser_->take_rows()) add(row);
   }
 
   [[nodiscard]] const std::string& cell(const Row& row, std::string_view column) const {
@@ -141,31 +125,31 @@ class CsvReader {
         row.size() > columns && std::any_of(row.begin() + static_cast<std::ptrdiff_t>(columns),
                                             row.end(), [](const auto& x) { return !x.empty(); });
     if (row.size() >= needed && !spills) return;
-    fail(fmt::format("the row has {}, and the header {}", count_of(row.size(), "field"), columns),
-         spills ? "quote a name that holds the separator, and write numbers as 1234.5"
-                : "check that the file is not cut off, and that nothing else prints into it");
+    out_.fail(
+        fmt::format("the row has {}, and the header {}", count_of(row.size(), "field"), columns),
+        spills ? "quote a name that holds the separator, and write numbers as 1234.5"
+               : "check that the file is not cut off, and that nothing else prints into it");
   }
 
   double number(std::string text) {
     const std::string written = text;
     // Spreadsheets that separate with semicolons write decimal commas, and group with points.
     if (header_.separator == ';') {
-      const bool comma = text.find(',') != std::string::npos;
-      if (comma || text.find('.') != std::string::npos) {
-        char& mark = decimal_mark_;
-        if (mark == (comma ? '.' : ',')) {
-          fail(fmt::format("{} is ambiguous, as other values use '{}' for decimals", quote(written),
-                           mark),
-               "write every number as 1234.5, with no thousands separator");
+      const char mark = text.find(',') != std::string::npos ? ',' : '.';
+      if (text.find(mark) != std::string::npos) {
+        if (decimal_mark_ != 0 && decimal_mark_ != mark) {
+          out_.fail(fmt::format("{} is ambiguous, as other values use '{}' for decimals",
+                                quote(written), decimal_mark_),
+                    "write every number as 1234.5, with no thousands separator");
         }
-        mark = comma ? ',' : '.';
+        decimal_mark_ = mark;
       }
       std::replace(text.begin(), text.end(), ',', '.');
     }
     const auto value = parse_number(text);
     if (!value) {
-      fail(fmt::format("the value {} is not a finite number", quote(written)),
-           "write it as 1234.5, with no thousands separator and no unit");
+      out_.fail(fmt::format("the value {} is not a finite number", quote(written)),
+                "write it as 1234.5, with no thousands separator and no unit");
     }
     return *value;
   }
@@ -173,42 +157,44 @@ class CsvReader {
   [[nodiscard]] std::optional<Direction> direction(const std::string& text) const {
     if (text.empty()) return std::nullopt;
     const auto better = named<Direction>(lower_case(text));
-    if (!better) fail(fmt::format("'better' is {}", quote(text)), "write 'lower' or 'higher'");
+    if (!better) out_.fail(fmt::format("'better' is {}", quote(text)), "write 'lower' or 'higher'");
     return better;
   }
 
   void add(const Row& row) {
     if (std::all_of(row.begin(), row.end(), [](const auto& x) { return x.empty(); })) return;
-    if (lower_case(cell(row, "value")) == "value") return;  // Files joined with cat.
-    if (row.size() == 1 && !is_unterminated()) return;      // A log line.
+    if (lower_case(cell(row, "value")) == "value") return;   // Files joined with cat.
+    if (row.size() == 1 && !out_.is_unterminated()) return;  // A log line.
     check_width(row);
     for (const char* const column : {"benchmark", "metric"}) {
-      const std::string& name = cell(row, column);
-      if (name.empty()) fail(fmt::format("the {} has no name", column), expected_shape);
+      if (cell(row, column).empty())
+        out_.fail(fmt::format("the {} has no name", column), expected_shape);
     }
     const Quantity unit = parse_unit(cell(row, "unit"));
     const double value = number(cell(row, "value")) * unit.value;
     if (std::abs(value) > largest_value) {
-      fail(fmt::format("the value is beyond the limit of {}", largest_value), "check the value");
+      out_.fail(fmt::format("the value is beyond the limit of {}", largest_value),
+                "check the value");
     }
     const auto better = direction(cell(row, "better"));
 
+    auto& readings = out_.results.readings;
     const auto [place, is_new] =
-        known_.try_emplace({cell(row, "benchmark"), cell(row, "metric")}, Known{readings_.size()});
-    if (is_new) readings_.push_back(new_reading(row, unit.unit));
+        known_.try_emplace({cell(row, "benchmark"), cell(row, "metric")}, Known{readings.size()});
+    if (is_new) readings.push_back(new_reading(row, unit.unit));
     Known& known = place->second;
-    Reading& reading = readings_[known.index];
+    Reading& reading = readings[known.index];
     if (reading.metric.unit != unit.unit || (better && known.stated && better != known.stated)) {
-      fail(fmt::format("{} of {} has another unit or direction than in earlier rows",
-                       quote(reading.metric.name), quote(reading.identity.name)),
-           "give different quantities different metric names");
+      out_.fail(fmt::format("{} of {} has another unit or direction than in earlier rows",
+                            quote(reading.metric.name), quote(reading.identity.name)),
+                "give different quantities different metric names");
     }
     // "m" is a unit too, and is what a cut leaves of "ms".
     const std::string& written = cell(row, "unit");
-    if (is_unterminated() && header_.names.back() == "unit" && known.unit != written &&
+    if (out_.is_unterminated() && header_.names.back() == "unit" && known.unit != written &&
         known.unit.starts_with(written)) {
-      fail(fmt::format("the file ends in the unit {}, and seems cut off", quote(written)),
-           "if it is whole, end it with a newline");
+      out_.fail(fmt::format("the file ends in the unit {}, and seems cut off", quote(written)),
+                "if it is whole, end it with a newline");
     }
     known.unit = written;
     if (better) reading.metric.better = known.stated = better;
@@ -220,8 +206,9 @@ class CsvReader {
     for (const char* const column : {"benchmark", "metric"}) {
       const std::string& name = cell(row, column);
       if (printable(name) == name) continue;
-      fail(fmt::format("the {} {} holds control characters or is not UTF-8", column, quote(name)),
-           "save the file as UTF-8");
+      out_.fail(
+          fmt::format("the {} {} holds control characters or is not UTF-8", column, quote(name)),
+          "save the file as UTF-8");
     }
     return {{cell(row, "benchmark")}, make_metric(cell(row, "metric"), unit)};
   }
@@ -232,13 +219,10 @@ class CsvReader {
     std::string unit;  // As last written.
   };
 
-  std::string name_;
-  std::string_view rest_;
-  bool ends_in_newline_;
-  std::size_t line_ = 0;
+  Collector& out_;
+  std::unique_ptr<RowParser> parser_;  // Null before the header.
   Header header_;
   char decimal_mark_ = 0;
-  std::vector<Reading> readings_;
   std::map<std::pair<std::string, std::string>, Known> known_;
 };
 
@@ -257,7 +241,9 @@ bool is_csv(std::string_view text) {
 
 // A header `benchmark,metric,value,unit`, optionally `better`, then a row per sample.
 void read_csv(Collector& out) {
-  out.results.readings = CsvReader(out.document()).read();
+  CsvReader reader(out);
+  out.each_line([&](std::string_view line) { reader.read(line); });
+  reader.finish();
 }
 
 }  // namespace perfgate::formats

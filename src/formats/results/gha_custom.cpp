@@ -22,8 +22,7 @@ Quantity spelled_out_unit(const std::string& text) {
 }  // namespace
 
 bool is_gha_custom(const JsonField& root) {
-  const auto entries = root.is_list() ? root.items() : std::vector<JsonField>();
-  return !entries.empty() && entries.front().has("name") && entries.front().has("value");
+  return first_item_has(root, "name") && first_item_has(root, "value");
 }
 
 void read_gha_custom(const JsonField& root, Collector& out) {

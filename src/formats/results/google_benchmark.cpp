@@ -77,26 +77,20 @@ void add_row(const GoogleRow& row, const Identity& identity, Collector& out) {
   }
 }
 
-void describe_context(const JsonField& context, Collector& out) {
-  out.describe_machine("host", context["host_name"].spelling());
-  out.describe_machine("cores", context["num_cpus"].spelling());
-  out.describe_machine(
-      "cache sizes",
-      join(context["caches"].each([](const JsonField& cache) { return cache["size"].spelling(); }),
-           " "));
-}
-
 }  // namespace
 
 bool is_google_benchmark(const JsonField& root) {
   if (!root.has("benchmarks") || !root["benchmarks"].is_list()) return false;
-  if (root.has("context")) return true;
-  const auto rows = root["benchmarks"].items();
-  return !rows.empty() && rows.front().has("real_time");
+  return root.has("context") || first_item_has(root["benchmarks"], "real_time");
 }
 
 void read_google_benchmark(const JsonField& root, Collector& out) {
-  describe_context(root["context"], out);
+  const JsonField context = root["context"];
+  out.describe_machine("host", context["host_name"].spelling());
+  out.describe_machine("cores", context["num_cpus"].spelling());
+  const auto size_of = [](const JsonField& cache) { return cache["size"].spelling(); };
+  out.describe_machine("cache sizes", join(context["caches"].each(size_of), " "));
+
   const std::vector<GoogleRow> rows = root["benchmarks"].each(classify_row);
   // A benchmark's repetitions if it has any, else its median, else its mean.
   const auto rank = [](const GoogleRow& row) {
@@ -107,7 +101,7 @@ void read_google_benchmark(const JsonField& root, Collector& out) {
   std::map<std::string_view, int> best;
   for (const GoogleRow& row : rows) best[row.name] = std::max(best[row.name], rank(row));
 
-  const std::string program = root["context"]["executable"].spelling();
+  const std::string program = context["executable"].spelling();
   out.results.program = program.substr(program.find_last_of("/\\") + 1);
   for (const GoogleRow& row : rows) {
     if (rank(row) == 0 || rank(row) < best[row.name]) continue;

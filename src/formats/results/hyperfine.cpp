@@ -66,9 +66,7 @@ void read_second_schema(const JsonField& result, const Identity& identity, Colle
 }  // namespace
 
 bool is_hyperfine(const JsonField& root) {
-  if (!root.has("results") || !root["results"].is_list()) return false;
-  const auto results = root["results"].items();
-  return !results.empty() && results.front().has("command");
+  return root.has("results") && first_item_has(root["results"], "command");
 }
 
 void read_hyperfine(const JsonField& root, Collector& out) {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "formats/expression.hpp"
 #include "formats/results/readers.hpp"
@@ -13,9 +12,7 @@ namespace {
 // JMH writes "NaN" and "+INF" as text.
 double jmh_number(const JsonField& json) {
   static const Expression not_finite("NaN|[-+]?(INF|Infinity)");
-  return json.is_text() && not_finite.matches(json.text())
-             ? std::numeric_limits<double>::quiet_NaN()
-             : json.number();
+  return json.is_text() && not_finite.matches(json.text()) ? std::nan("") : json.number();
 }
 
 // Of a list of [value, count]. Empty if nothing was counted.
@@ -77,8 +74,7 @@ Metric secondary_metric(const std::string& name, const std::string& unit) {
 }  // namespace
 
 bool is_jmh(const JsonField& root) {
-  const auto entries = root.is_list() ? root.items() : std::vector<JsonField>();
-  return !entries.empty() && entries.front().has("primaryMetric");
+  return first_item_has(root, "primaryMetric");
 }
 
 void read_jmh(const JsonField& root, Collector& out) {

@@ -20,9 +20,7 @@ std::vector<double> pytest_seconds(const JsonField& stats) {
 
 bool is_pytest_benchmark(const JsonField& root) {
   if (!root.has("benchmarks") || !root["benchmarks"].is_list()) return false;
-  if (root.has("machine_info")) return true;
-  const auto entries = root["benchmarks"].items();
-  return !entries.empty() && entries.front().has("stats");
+  return root.has("machine_info") || first_item_has(root["benchmarks"], "stats");
 }
 
 void read_pytest_benchmark(const JsonField& root, Collector& out) {

@@ -2,7 +2,7 @@
 
 #include "formats/collector.hpp"
 
-// One file each. `is_` says whether a document looks like that format, and `read_` reads it.
+// `is_` says whether a document looks like that format, and `read_` reads it.
 namespace perfgate::formats {
 
 bool is_bencher(const JsonField& root);
