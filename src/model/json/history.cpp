@@ -1,21 +1,27 @@
 #include "model/json/history.hpp"
 
-#include "model/json/parts.hpp"
+#include "model/json/fields.hpp"
 #include "model/json/report.hpp"
 #include "util/text.hpp"
 
 namespace perfgate {
 namespace {
 
+JsonValue machine_json(Machine machine) {
+  JsonValue json;
+  name_hardware({.out = &json}, machine);
+  return json;
+}
+
 JsonValue labels_json(const Labels& labels) {
   JsonValue json = JsonValue::Object();
-  for (const auto& [key, value] : labels) json[printable(key)] = printable(value);
+  for (const auto& [key, value] : labels) json[printable(key)] = value;
   return json;
 }
 
 void add_commit(const CommitFacts& commit, JsonValue& json) {
   json["commit"] = commit.id;
-  json["subject"] = printable(commit.subject);
+  json["subject"] = commit.subject;
   json["date"] = utc_time(commit.date);
 }
 
@@ -25,11 +31,10 @@ JsonValue run_json(const StoredRun& run) {
   const std::string& base = run.facts.commits.base.id;
   json["base"] = base.empty() ? JsonValue() : base;
   json["type"] = name_of(run.facts.type);
-  json["branch"] = printable(run.facts.branch);
+  json["branch"] = run.facts.branch;
   json["started"] = run.started;
   json["machine"] = machine_json(run.machine);
-
-  json["pool"] = printable(run.facts.pool);
+  json["pool"] = run.facts.pool;
   json["labels"] = labels_json(run.facts.labels);
   json["repositories"] = labels_json(run.facts.repositories);
   return json;
@@ -37,15 +42,14 @@ JsonValue run_json(const StoredRun& run) {
 
 JsonValue heading_of(const Trend& trend) {
   JsonValue json;
-  json["benchmark"] = printable(trend.benchmark);
-  json["metric"] = printable(trend.metric);
-  json["unit"] = printable(trend.unit);
-  json["better"] = trend.better ? name_of(*trend.better) : JsonValue();
-  json["variant"] = printable(trend.variant);
+  json["benchmark"] = trend.benchmark;
+  json["metric"] = trend.metric;
+  json["unit"] = trend.unit;
+  json["better"] = save_json(trend.better);
+  json["variant"] = trend.variant;
   json["kind"] = trend.machine ? "machine" : "chained";
   json["machine"] = trend.machine ? machine_json(*trend.machine) : JsonValue();
-
-  json["pool"] = printable(trend.pool);
+  json["pool"] = trend.pool;
   return json;
 }
 
@@ -70,8 +74,7 @@ std::string to_json(const History& history) {
       added["previous"] = trend.points[step.index - 1].commit.id;
       added["before"] = step.before;
       added["after"] = step.after;
-      const auto size = step.size();
-      added["size"] = size ? *size : JsonValue();
+      added["size"] = save_json(step.size());
     }
   }
   return json.for_people();

@@ -11,29 +11,16 @@
 #include "util/error.hpp"
 
 namespace perfgate {
-namespace {
 
-// Builds the document, and stops the parser at the limit of nesting.
-class DepthLimit {
+// The parser's handler: a document that stops it at the limit of nesting.
+class JsonDocument::Parsed : public rapidjson::Document {
  public:
-  explicit DepthLimit(rapidjson::Document& document) : document_(document) {}
+  [[nodiscard]] bool is_too_deep() const { return depth_ > deepest_json_nesting; }
 
-  [[nodiscard]] bool is_exceeded() const { return depth_ > deepest_json_nesting; }
-
-  bool StartObject() { return enter() && document_.StartObject(); }
-  bool StartArray() { return enter() && document_.StartArray(); }
-  bool EndObject(rapidjson::SizeType count) { return leave() && document_.EndObject(count); }
-  bool EndArray(rapidjson::SizeType count) { return leave() && document_.EndArray(count); }
-  bool Null() { return document_.Null(); }
-  bool Bool(bool value) { return document_.Bool(value); }
-  bool Int(int value) { return document_.Int(value); }
-  bool Uint(unsigned value) { return document_.Uint(value); }
-  bool Int64(std::int64_t value) { return document_.Int64(value); }
-  bool Uint64(std::uint64_t value) { return document_.Uint64(value); }
-  bool Double(double value) { return document_.Double(value); }
-  bool String(const char* text, rapidjson::SizeType size, bool copy) {
-    return document_.String(text, size, copy);
-  }
+  bool StartObject() { return enter() && GenericDocument::StartObject(); }
+  bool StartArray() { return enter() && GenericDocument::StartArray(); }
+  bool EndObject(rapidjson::SizeType count) { return leave() && GenericDocument::EndObject(count); }
+  bool EndArray(rapidjson::SizeType count) { return leave() && GenericDocument::EndArray(count); }
   // RapidJSON's own conversion can be off in the last digits.
   bool RawNumber(const char* text, rapidjson::SizeType size, bool /*copy*/) {
     std::uint64_t count = 0;
@@ -41,17 +28,15 @@ class DepthLimit {
     return error == std::errc{} && end == text + size ? Uint64(count)
                                                       : Double(std::strtod(text, nullptr));
   }
-  bool Key(const char* text, rapidjson::SizeType size, bool copy) {
-    return String(text, size, copy);
-  }
 
  private:
   bool enter() { return ++depth_ <= deepest_json_nesting; }
   bool leave() { return depth_-- > 0; }
 
-  rapidjson::Document& document_;
   int depth_ = 0;
 };
+
+namespace {
 
 std::string_view view_of(const rapidjson::Value& text) {
   return {text.GetString(), text.GetStringLength()};
@@ -66,16 +51,15 @@ JsonDocument::~JsonDocument() = default;
 
 JsonField JsonDocument::value_at(std::size_t& offset) {
   const std::size_t start = offset;
-  const auto parse = [&](rapidjson::Document& document) {
+  const auto parse = [&](rapidjson::Document& /*parsed*/) {
     constexpr unsigned flags = rapidjson::kParseInsituFlag | rapidjson::kParseNanAndInfFlag |
                                rapidjson::kParseStopWhenDoneFlag | rapidjson::kParseCommentsFlag |
                                rapidjson::kParseNumbersAsStringsFlag;
     rapidjson::InsituStringStream stream(buffer_.data() + start);
-    DepthLimit handler(document);
-    const rapidjson::ParseResult result = rapidjson::Reader().Parse<flags>(stream, handler);
+    const rapidjson::ParseResult result = rapidjson::Reader().Parse<flags>(stream, *parsed_);
     offset = start + (result.IsError() ? result.Offset() : stream.Tell());
     if (!result.IsError()) return true;
-    if (handler.is_exceeded()) {
+    if (parsed_->is_too_deep()) {
       fail_at(offset, fmt::format("the JSON is nested more than {} deep", deepest_json_nesting));
     }
     const bool at_end =
@@ -83,7 +67,7 @@ JsonField JsonDocument::value_at(std::size_t& offset) {
     fail_at(offset, fmt::format("this is not valid JSON{}: {}", at_end ? ", or is cut off" : "",
                                 rapidjson::GetParseError_En(result.Code())));
   };
-  parsed_ = std::make_unique<rapidjson::Document>();
+  parsed_ = std::make_unique<Parsed>();
   parsed_->Populate(parse);
   return {*this, parsed_.get(), "", start};
 }

@@ -35,12 +35,13 @@ class JsonDocument {
 
  private:
   friend class JsonField;
+  class Parsed;
 
   std::string_view text_;
   std::string buffer_;  // A copy, parsed in place, so a key's address gives its line.
   std::string file_;
   std::string fix_;
-  std::unique_ptr<rapidjson::Document> parsed_;
+  std::unique_ptr<Parsed> parsed_;
 };
 
 // A value in a document. One that is missing or null reads as empty.

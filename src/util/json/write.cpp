@@ -6,6 +6,8 @@
 
 #include <cmath>
 
+#include "util/text.hpp"
+
 namespace perfgate {
 
 JsonValue& JsonValue::operator[](const std::string& key) {
@@ -19,7 +21,7 @@ JsonValue& JsonValue::append(JsonValue item) {
 }
 
 template <class Writer>
-void JsonValue::write(Writer& writer, bool rounds) const {
+void JsonValue::write(Writer& writer, bool is_for_people) const {
   const auto size_of = [](const std::string& text) {
     return static_cast<rapidjson::SizeType>(text.size());
   };
@@ -31,20 +33,22 @@ void JsonValue::write(Writer& writer, bool rounds) const {
     writer.Int64(*integer);
   } else if (const auto* const number = std::get_if<double>(&value_);
              number != nullptr && std::isfinite(*number)) {
-    std::string digits = rounds ? fmt::format("{:.15g}", *number) : fmt::format("{}", *number);
+    std::string digits =
+        is_for_people ? fmt::format("{:.15g}", *number) : fmt::format("{}", *number);
     if (digits.find_first_of(".e") == std::string::npos) digits += ".0";
     writer.RawValue(digits.data(), digits.size(), rapidjson::kNumberType);
   } else if (const auto* const text = std::get_if<std::string>(&value_)) {
-    writer.String(text->data(), size_of(*text));
+    const std::string shown = is_for_people ? printable(*text) : *text;
+    writer.String(shown.data(), size_of(shown));
   } else if (const auto* const items = std::get_if<List>(&value_)) {
     writer.StartArray();
-    for (const JsonValue& item : *items) item.write(writer, rounds);
+    for (const JsonValue& item : *items) item.write(writer, is_for_people);
     writer.EndArray();
   } else if (const auto* const members = std::get_if<Object>(&value_)) {
     writer.StartObject();
     for (const auto& [key, member] : *members) {
       writer.Key(key.data(), size_of(key));
-      member.write(writer, rounds);
+      member.write(writer, is_for_people);
     }
     writer.EndObject();
   } else {

@@ -31,14 +31,14 @@ class JsonValue {
   JsonValue& operator[](const std::string& key);
   JsonValue& append(JsonValue item);
 
-  // Indented, with the 15 digits that hide rounding errors.
+  // Indented, with printable text and the 15 digits that hide rounding errors.
   [[nodiscard]] std::string for_people() const;
   // On one line, with every number exactly as it is.
   [[nodiscard]] std::string exactly() const;
 
  private:
   template <class Writer>
-  void write(Writer& writer, bool rounds) const;
+  void write(Writer& writer, bool is_for_people) const;
 
   std::variant<std::monostate, bool, double, std::uint64_t, std::int64_t, std::string, List, Object>
       value_;
