@@ -84,4 +84,11 @@ class Transaction {
   SQLite::Transaction handle_;
 };
 
+// Throws Error, and changes nothing, unless the file is a sound history of a known version.
+// Returns false if it is still empty.
+bool check_format(const Database& database);
+
+// Makes the tables, unless they are there.
+void create_tables(const Database& database);
+
 }  // namespace perfgate::history

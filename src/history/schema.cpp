@@ -1,13 +1,15 @@
-#include "history/schema.hpp"
-
 #include <fmt/format.h>
 
+#include "history/database.hpp"
 #include "util/text.hpp"
 
 namespace perfgate::history {
 namespace {
 
 constexpr std::int64_t application_id = 0x50474154;  // "PGAT".
+
+// Any change to the tables needs the next number, and a migration from each earlier one.
+constexpr int format_version = 1;
 
 // `reports` has all that was measured. `series` and `results` repeat what trends need of it.
 constexpr const char* tables = R"(

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "git/snapshot.hpp"
-#include "history/schema.hpp"
 #include "model/json/report.hpp"
 #include "util/text.hpp"
 

@@ -4,8 +4,6 @@
 
 #include "model/json/history.hpp"
 #include "model/json/report.hpp"
-#include "report/html/html.hpp"
-#include "report/junit.hpp"
 #include "report/markdown/markdown.hpp"
 #include "report/trends.hpp"
 

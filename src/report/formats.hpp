@@ -24,6 +24,14 @@ struct Format {
   bool needs_verdicts = false;  // An explanation has none.
 };
 
+// One suite, with a test case for each benchmark and metric. Valid against both Ant's schema and
+// the Jenkins xUnit plugin's.
+std::string to_junit(const Report& report);
+
+// One page that loads nothing. Jenkins blocks both its script and its style sheet, so all the
+// content is in the markup, and the drawings carry their own colours.
+std::string to_html(const Report& report);
+
 // The table of formats.
 std::span<const Format> formats();
 

@@ -1,5 +1,3 @@
-#include "report/junit.hpp"
-
 #include <fmt/format.h>
 #include <re2/re2.h>
 
@@ -8,6 +6,7 @@
 #include <pugixml.hpp>
 #include <sstream>
 
+#include "report/formats.hpp"
 #include "report/terminal.hpp"
 #include "report/text/causes.hpp"
 #include "report/text/wording.hpp"

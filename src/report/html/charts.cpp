@@ -17,12 +17,23 @@ std::string_view colour_of(Side side) {
 
 constexpr std::size_t most_marks = 80;
 
-std::string mark_of(Side side) {
-  return side == Side::base ? "m-3 0a3 3 0 1 0 0-.1" : "m-2-2h4v4h-4z";
-}
+using Points = std::vector<std::pair<double, double>>;  // Of x and y.
 
-std::string drawn_as(Side side, std::string_view line, std::string_view marks,
-                     std::string_view crosses) {
+// Base has rings on a dashed line, and head squares on a whole one. The first `crossed` points are
+// crosses, whether or not the line `has_marks`.
+std::string side_line(Side side, const Points& points, bool has_marks, std::size_t crossed = 0) {
+  std::string line;
+  std::string marks;
+  std::string crosses;
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    const std::string point = fmt::format("{:.0f} {:.0f}", points[i].first, points[i].second);
+    line += (line.empty() ? "M" : "L") + point;
+    if (i < crossed) {
+      crosses += "M" + point + "m-4-4l8 8m0-8l-8 8";
+    } else if (has_marks) {
+      marks += "M" + point + (side == Side::base ? "m-3 0a3 3 0 1 0 0-.1" : "m-2-2h4v4h-4z");
+    }
+  }
   return fmt::format(
       R"(<g stroke="{}" fill="none"><path d="{}"{}/><path d="{}" fill="{}"/><path d="{}"/></g>)",
       colour_of(side), line, side == Side::base ? R"( stroke-dasharray="3 3")" : "", marks,
@@ -73,21 +84,13 @@ class RunsChart {
     constexpr std::size_t most_points = 300;
     const std::vector<double>& values = values_[side];
     const std::size_t stride = (runs_ + most_points - 1) / most_points;
-    std::string line;
-    std::string marks;
-    std::string crosses;
+    Points points;
     for (std::size_t run = 0; run < values.size(); run += stride) {
       const double x = left + (right - left) * static_cast<double>(run) /
                                   static_cast<double>(std::max<std::size_t>(runs_ - 1, 1));
-      const std::string point = fmt::format("{:.0f} {:.0f}", x, y_of(values[run]));
-      line += (line.empty() ? "M" : "L") + point;
-      if (run < dropped_[side]) {
-        crosses += "M" + point + "m-4-4l8 8m0-8l-8 8";
-      } else if (runs_ <= most_marks) {
-        marks += "M" + point + mark_of(side);
-      }
+      points.emplace_back(x, y_of(values[run]));
     }
-    return drawn_as(side, line, marks, crosses);
+    return side_line(side, points, runs_ <= most_marks, (dropped_[side] + stride - 1) / stride);
   }
 
   [[nodiscard]] std::string histogram_of(Side side) const {
@@ -120,17 +123,6 @@ class RunsChart {
   double high_ = -largest_value;
 };
 
-// Base has rings on a dashed line, and head squares on a whole one. Points are x and y.
-std::string side_line(Side side, const std::vector<std::pair<double, double>>& points) {
-  std::string line;
-  std::string marks;
-  for (const auto& [x, y] : points) {
-    line += fmt::format("{}{:.0f} {:.0f}", line.empty() ? 'M' : 'L', x, y);
-    if (points.size() <= most_marks) marks += fmt::format("M{:.0f} {:.0f}{}", x, y, mark_of(side));
-  }
-  return drawn_as(side, line, marks, "");
-}
-
 // Nodes are on a logarithmic scale, and figures start at 0.
 std::string scaling_plot(const ScalingCurve& curve, Sides<double> ScalingPoint::*figure, int left) {
   const bool is_value = figure == &ScalingPoint::value;
@@ -152,14 +144,16 @@ std::string scaling_plot(const ScalingCurve& curve, Sides<double> ScalingPoint::
   svg += grid_lines(left, left + 320, {0, highest}, y_of, [&](double level) {
     return is_value ? format_value(level, curve.unit, highest) : efficiency_text(level);
   });
-  Sides<std::vector<std::pair<double, double>>> lines;
+  Sides<Points> lines;
   for (const ScalingPoint& point : curve.points) {
     svg += fmt::format(R"(<text x="{:.0f}" y="198" text-anchor="middle">{}</text>)", x_of(point),
                        point.nodes);
     for (const Side side : both_sides)
       lines[side].emplace_back(x_of(point), y_of((point.*figure)[side]));
   }
-  return svg + side_line(Side::base, lines.base) + side_line(Side::head, lines.head);
+  for (const Side side : both_sides)
+    svg += side_line(side, lines[side], curve.points.size() <= most_marks);
+  return svg;
 }
 
 }  // namespace

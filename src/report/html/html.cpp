@@ -1,9 +1,8 @@
-#include "report/html/html.hpp"
-
 #include <fmt/format.h>
 
 #include <set>
 
+#include "report/formats.hpp"
 #include "report/html/parts.hpp"
 #include "report/terminal.hpp"
 #include "report/text/causes.hpp"
