@@ -10,6 +10,8 @@
 #include <limits>
 #include <set>
 
+#include "os/host.hpp"
+#include "util/stopwatch.hpp"
 #include "util/text.hpp"
 
 namespace perfgate::os {
@@ -29,8 +31,7 @@ std::string cpu_fields(const std::set<std::string_view>& keys) {
   return join(values, " ");
 }
 
-}  // namespace
-
+// The cores that this process may run on.
 std::vector<int> allowed_cores() {
   cpu_set_t allowed;
   CPU_ZERO(&allowed);
@@ -42,6 +43,7 @@ std::vector<int> allowed_cores() {
   return cores;
 }
 
+// Bytes that could be used without swapping, within the limit of a container.
 double available_memory() {
   double bytes = std::numeric_limits<double>::infinity();
   std::ifstream info("/proc/meminfo");
@@ -62,6 +64,28 @@ double available_memory() {
     if (std::ifstream(limit) >> amount) bytes = std::min(bytes, amount);
   }
   return bytes;
+}
+
+class RealHost final : public Host {
+ public:
+  std::vector<Finished> run_together(std::span<const Launch> launches) override {
+    return os::run_together(launches);
+  }
+  [[nodiscard]] double now() const override { return watch_.seconds(); }
+  [[nodiscard]] std::vector<int> cores() const override { return allowed_cores(); }
+  // The kernel has put perfgate itself where there is room.
+  [[nodiscard]] int quiet_core() const override { return sched_getcpu(); }
+  [[nodiscard]] double free_memory() const override { return available_memory(); }
+
+ private:
+  Stopwatch watch_;
+};
+
+}  // namespace
+
+Host& real_host() {
+  static RealHost host;
+  return host;
 }
 
 Machine this_machine() {

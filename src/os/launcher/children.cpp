@@ -1,5 +1,3 @@
-#include "os/launcher/children.hpp"
-
 #include <fcntl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -8,7 +6,7 @@
 #include <csignal>
 #include <cstdlib>
 
-#include "os/launcher/clock.hpp"
+#include "os/launcher/parts.hpp"
 
 namespace perfgate::os {
 namespace {

@@ -11,7 +11,6 @@
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
-#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -20,14 +19,10 @@
 #include <csignal>
 #include <cstdlib>
 #include <cstring>
-#include <ctime>
 #include <initializer_list>
 
-#include "os/launcher/children.hpp"
-#include "os/launcher/clock.hpp"
+#include "os/launcher/parts.hpp"
 #include "os/launcher/protocol.hpp"
-#include "os/launcher/rank.hpp"
-#include "os/launcher/watch.hpp"
 
 namespace {
 
@@ -46,10 +41,6 @@ void stop_program(int signal) {
   stop_signal = signal;
   kill(-program_pid, SIGKILL);
   kill(program_pid, SIGKILL);
-}
-
-std::int64_t microseconds(timeval time) {
-  return time.tv_sec * 1'000'000LL + time.tv_usec;
 }
 
 void keep_only_the_socket(int socket) {
@@ -104,15 +95,6 @@ void block_stop_signals(int how) {
   _exit(127);
 }
 
-void stop_program_after(std::int64_t timeout_microseconds) {
-  for (const int signal : stop_signals) std::signal(signal, stop_program);
-  const itimerval timer{.it_interval = {},
-                        .it_value = {.tv_sec = timeout_microseconds / 1'000'000,
-                                     .tv_usec = timeout_microseconds % 1'000'000}};
-  setitimer(ITIMER_REAL, &timer, nullptr);
-  block_stop_signals(SIG_UNBLOCK);
-}
-
 protocol::Report launch(char** argv) {
   if (chdir(argv[protocol::directory]) != 0) return {Ending::no_directory, errno};
 
@@ -122,7 +104,9 @@ protocol::Report launch(char** argv) {
   if (pid == 0) become_program(argv);  // NOLINT(clang-analyzer-unix.Vfork)
   if (pid < 0) return {Ending::cannot_execute, errno};
   program_pid = pid;
-  stop_program_after(std::strtoll(argv[protocol::timeout_microseconds], nullptr, 10));
+  for (const int signal : stop_signals) std::signal(signal, stop_program);
+  perfgate::os::set_alarm(argv[protocol::timeout_microseconds]);
+  block_stop_signals(SIG_UNBLOCK);
 
   int status = 0;
   rusage usage{};
@@ -137,7 +121,7 @@ protocol::Report launch(char** argv) {
   return {.ending = ending,
           .status = status,
           .wall_nanoseconds = end - start,
-          .cpu_microseconds = microseconds(usage.ru_utime) + microseconds(usage.ru_stime),
+          .cpu_microseconds = perfgate::os::cpu_microseconds(usage),
           .peak_kibibytes = usage.ru_maxrss,
           .blocks = usage.ru_nvcsw,
           .left_running = perfgate::os::kill_what_is_left(program_pid)};

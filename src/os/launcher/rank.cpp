@@ -1,19 +1,14 @@
-#include "os/launcher/rank.hpp"
-
 #include <sys/prctl.h>
 #include <sys/resource.h>
-#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
-#include <cstdlib>
 #include <cstring>
 
-#include "os/launcher/children.hpp"
-#include "os/launcher/clock.hpp"
+#include "os/launcher/parts.hpp"
 #include "os/launcher/protocol.hpp"
 
 namespace perfgate::os {
@@ -25,10 +20,6 @@ volatile std::sig_atomic_t timed_out = 0;
 void end_rank(int /*signal*/) {
   timed_out = 1;
   kill(rank_pid, SIGKILL);
-}
-
-double seconds_of(timeval time) {
-  return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_usec) / 1e6;
 }
 
 // PMI_RANK, PMIX_RANK and the like are how an MPI library finds the other ranks.
@@ -52,9 +43,7 @@ int run_as_rank(char** argv) {
   }
   rank_pid = pid;
   std::signal(SIGALRM, end_rank);
-  const long long timeout = std::strtoll(argv[0], nullptr, 10);
-  const itimerval timer{.it_value = {timeout / 1'000'000, timeout % 1'000'000}};
-  setitimer(ITIMER_REAL, &timer, nullptr);
+  set_alarm(argv[0]);
 
   int status = 0;
   rusage usage{};
@@ -65,7 +54,7 @@ int run_as_rank(char** argv) {
   if (code == 128 + SIGKILL && timed_out == 0) sleep(1);
   dprintf(STDERR_FILENO, "\n%s %.9f %.6f %ld %d %d\n", protocol::rank_marker,
           static_cast<double>(nanoseconds_now() - start) / 1e9,
-          seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime), usage.ru_maxrss, timed_out,
+          static_cast<double>(cpu_microseconds(usage)) / 1e6, usage.ru_maxrss, timed_out,
           has_pmi() ? 1 : 0);
   std::signal(SIGALRM, SIG_IGN);
   kill_what_is_left(pid);

@@ -1,5 +1,3 @@
-#include "os/launcher/watch.hpp"
-
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <sys/prctl.h>
@@ -11,6 +9,8 @@
 #include <array>
 #include <cstddef>
 #include <cstring>
+
+#include "os/launcher/parts.hpp"
 
 namespace perfgate::os {
 namespace {
@@ -55,11 +55,10 @@ void offer_file_watch(int socket) {
   char byte = 0;
   iovec payload{.iov_base = &byte, .iov_len = 1};
   alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof listener)> control{};
-  msghdr message{};
-  message.msg_iov = &payload;
-  message.msg_iovlen = 1;
-  message.msg_control = control.data();
-  message.msg_controllen = control.size();
+  msghdr message{.msg_iov = &payload,
+                 .msg_iovlen = 1,
+                 .msg_control = control.data(),
+                 .msg_controllen = control.size()};
   cmsghdr* const rights = CMSG_FIRSTHDR(&message);
   rights->cmsg_level = SOL_SOCKET;
   rights->cmsg_type = SCM_RIGHTS;

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <sys/resource.h>
+#include <sys/time.h>
+#include <sys/types.h>
+
+#include <cstdint>
+#include <cstdlib>
+#include <ctime>
+
+// The pieces of the launcher. Private to this folder.
+namespace perfgate::os {
+
+inline std::int64_t nanoseconds_now() {
+  timespec now{};
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return now.tv_sec * 1'000'000'000LL + now.tv_nsec;
+}
+
+inline std::int64_t cpu_microseconds(const rusage& usage) {
+  timeval total{};
+  timeradd(&usage.ru_utime, &usage.ru_stime, &total);
+  return total.tv_sec * 1'000'000LL + total.tv_usec;
+}
+
+// Raises SIGALRM after the microseconds that a command-line argument gives.
+inline void set_alarm(const char* argument) {
+  const long long timeout = std::strtoll(argument, nullptr, 10);
+  const itimerval timer{.it_value = {timeout / 1'000'000, timeout % 1'000'000}};
+  setitimer(ITIMER_REAL, &timer, nullptr);
+}
+
+// Kills the process group, and every child that this subreaper has. Returns how many there were.
+std::int64_t kill_what_is_left(pid_t group);
+
+// Makes this process and its descendants report each file that they open or execute, and sends
+// the descriptor for those reports over `socket`. Does nothing where the kernel refuses. Makes
+// only system calls, so it is safe after vfork.
+void offer_file_watch(int socket);
+
+// The launcher as one rank of a parallel job. `argv` has the timeout in microseconds, then the
+// program and its arguments. Returns the status to exit with.
+//
+// The program keeps every descriptor, since one of them may be MPI's line to srun.
+int run_as_rank(char** argv);
+
+}  // namespace perfgate::os
