@@ -21,7 +21,7 @@ std::string show_trends(const HistoryRequest& request, const report::Destination
   const auto& globs = request.globs;
   History found{.trends = history::read_trends(store, globs, request.last)};
   for (const std::string& glob : globs) {
-    if (std::none_of(found.trends.begin(), found.trends.end(), [&](const Trend& trend) {
+    if (std::ranges::none_of(found.trends, [&](const Trend& trend) {
           return history::is_named(trend.benchmark, {glob});
         }))
       throw Error("--filter " + quote(glob) + " matches no benchmark of a rolling run",
@@ -52,9 +52,8 @@ std::vector<StoredRun> runs_to_export(const Store& store, const std::string& com
   std::map<std::string, std::size_t> places;
   for (const CommitFacts& each : history::in_commit_order(history::read_commits(store.database())))
     places.emplace(each.id, places.size());
-  std::stable_sort(runs.begin(), runs.end(), [&](const StoredRun& a, const StoredRun& b) {
-    return places[a.facts.commits.head.id] < places[b.facts.commits.head.id];
-  });
+  std::ranges::stable_sort(runs, {},
+                           [&](const StoredRun& run) { return places[run.facts.commits.head.id]; });
   if (!wants_all)
     std::erase_if(runs, [last = runs.back().facts.commits.head.id](const StoredRun& run) {
       return run.facts.commits.head.id != last;

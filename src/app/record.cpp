@@ -7,8 +7,8 @@
 
 #include "app/pair/pipeline.hpp"
 #include "app/pair/run_facts.hpp"
-#include "app/setup/line_of_commits.hpp"
 #include "app/setup/policy_edits.hpp"
+#include "app/setup/revisions.hpp"
 #include "history/store.hpp"
 #include "os/signals.hpp"
 #include "policy/verdict/judge.hpp"
@@ -77,8 +77,7 @@ class Recorder {
       throw Error("nothing was measured", "check --filter against 'perfgate list'");
     run.seconds = timer.seconds();
     if (run.verdict == Outcome::pass) facts.recipe = recipe_;
-    if (std::any_of(run.results.begin(), run.results.end(),
-                    [](const Result& result) { return !result.fault; }))
+    if (std::ranges::any_of(run.results, [](const Result& result) { return !result.fault; }))
       store_.add(facts, run);
   }
 
@@ -113,8 +112,8 @@ void record_range(const git::Repository& repository, Recorder& recorder,
       continue;
     }
     recorder.record(source, overlay, run);
-    const auto failed = std::find_if(run.results.begin(), run.results.end(),
-                                     [](const Result& result) { return result.fault; });
+    const auto failed = std::ranges::find_if(
+        run.results, [](const Result& result) { return result.fault.has_value(); });
     if (failed != run.results.end())
       failures.push_back(
           fmt::format("At {:.10}: {}", line[i].id, failed->fault.value_or(Fault()).problem.cause));

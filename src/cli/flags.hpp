@@ -32,10 +32,13 @@ CLI::Option* add_parsed(CLI::App& verb, const std::string& name, T& target, Pars
       throw Error(fmt::format("{} cannot be {}", name, quote(text)),
                   fmt::format("write it as in '{} {}'", name, example));
     }
-    target = *value;
+    target = static_cast<T>(*value);
   };
   return verb.add_option_function<std::string>(name, store, help)->type_name(example);
 }
+
+// A whole number above 0.
+std::optional<std::uint64_t> parse_positive(const std::string& text);
 
 void add_rules_flags(CLI::App& verb, app::RulesRequest& request);
 void add_accept_flag(CLI::App& verb, std::vector<std::string>& globs);

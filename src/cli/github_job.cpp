@@ -34,10 +34,9 @@ void add_summary(const Report& report, Screen& log) {
 }
 
 std::string outputs_of(const Report& report, const report::Destinations& destinations) {
-  const auto regressions =
-      std::count_if(report.results.begin(), report.results.end(), [](const Result& result) {
-        return result.verdict == Verdict::regressed && result.outcome == Outcome::fail;
-      });
+  const auto regressions = std::ranges::count_if(report.results, [](const Result& result) {
+    return result.verdict == Verdict::regressed && result.outcome == Outcome::fail;
+  });
   std::string text =
       fmt::format("verdict={}\nregressions={}\n", name_of(report.verdict), regressions);
   for (const auto& [format, path] : destinations) {

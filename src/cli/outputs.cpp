@@ -44,8 +44,8 @@ std::optional<Problem> drop_harmful_destinations(Options& options) {
   std::optional<Problem> problem;
   std::erase_if(options.destinations, [&](const auto& destination) {
     const std::string& path = destination.second;
-    const bool harmful = std::any_of(inputs.begin(), inputs.end(),
-                                     [&](const fs::path& input) { return same_file(input, path); });
+    const bool harmful =
+        std::ranges::any_of(inputs, [&](const fs::path& input) { return same_file(input, path); });
     if (harmful) {
       problem = {quote(path) + " is also an input or another report, and would be overwritten",
                  "give each report a file of its own"};
@@ -61,9 +61,9 @@ void publish(Report& report, const Options& options, Console& console) {
 
   const std::string errors = report::error_details(report);
   console.err.print(errors);
-  const auto printed =
-      std::find_if(options.destinations.begin(), options.destinations.end(),
-                   [](const auto& each) { return each.second == report::standard_output; });
+  const auto printed = std::ranges::find_if(options.destinations, [](const auto& each) {
+    return each.second == report::standard_output;
+  });
   const bool prints_report = printed != options.destinations.end();
   // A run that failed before it had results has said all there is to say.
   if (!report.problem || !report.results.empty()) {

@@ -48,18 +48,16 @@ int run(const std::vector<std::string>& arguments, std::ostream& out, std::ostre
   const os::Timer timer(host);
   Console console{Screen(out), Screen(err)};
   Options options;
-  std::optional<std::string> text;
-  Report report =
-      app::attempt({.started = utc_time(std::time(nullptr)), .machine = os::this_machine()},
-                   [&](Report& outcome) {
-                     app::Answer answer = answer_to(arguments, options, outcome, console, host);
-                     if (auto* const own = std::get_if<Report>(&answer)) {
-                       outcome = std::move(*own);
-                     } else {
-                       text = std::get<std::string>(answer);
-                     }
-                   });
-  if (text) return console.out.print(*text) ? 0 : exit_code(Outcome::error);
+  const Report heading{.started = utc_time(std::time(nullptr)), .machine = os::this_machine()};
+  std::optional<app::Answer> answer;
+  Report report = app::attempt(heading, [&](const Report& /*failure*/) {
+    answer = answer_to(arguments, options, heading, console, host);
+  });
+  if (answer) {
+    if (const auto* const text = std::get_if<std::string>(&*answer))
+      return console.out.print(*text) ? 0 : exit_code(Outcome::error);
+    report = std::get<Report>(std::move(*answer));
+  }
 
   if (options.purpose != Purpose::replay) report.seconds = timer.seconds();
   if (options.dry_run) options.destinations = {};

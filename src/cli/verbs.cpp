@@ -1,7 +1,7 @@
 #include "cli/verbs.hpp"
 
 #include "app/bisect/bisect.hpp"
-#include "app/compare/compare.hpp"
+#include "app/compare.hpp"
 #include "app/explain.hpp"
 #include "app/history.hpp"
 #include "app/init/init.hpp"
@@ -11,18 +11,19 @@
 #include "app/record.hpp"
 #include "app/saved_report.hpp"
 #include "cli/flags.hpp"
-#include "cli/values.hpp"
 #include "util/units.hpp"
 
 namespace perfgate::cli {
 namespace {
 
-// Gives a command its own request, for `Declare` to bind the arguments to.
-template <class Request, void (*Declare)(CLI::App&, Request&, Options&)>
-Runner with_request(CLI::App& parser, Options& options) {
-  const auto request = std::make_shared<Request>();
-  Declare(parser, *request, options);
-  return [request](app::Session& session) { return app::run(*request, session); };
+// Gives a command its own request, for `declare` to bind the arguments to.
+template <class Request>
+auto with_request(void (*declare)(CLI::App&, Request&, Options&)) {
+  return [declare](CLI::App& parser, Options& options) -> Runner {
+    const auto request = std::make_shared<Request>();
+    declare(parser, *request, options);
+    return [request](app::Session& session) { return app::run(*request, session); };
+  };
 }
 
 void add_compare(CLI::App& verb, app::CompareRequest& request, Options& options) {
@@ -56,9 +57,9 @@ void add_judge(CLI::App& verb, app::JudgeRequest& request, Options& options) {
   add_report_flags(verb, options);
   CLI::Option* const loop = add(verb, "--main-loop", request.main_loop.region, "REGION",
                                 "In TinyProfiler logs, the region that takes the steps");
-  loop->needs(
-      add_parsed(verb, "--steps", request.main_loop.steps, parse_steps, "100", "How many it takes")
-          ->needs(loop));
+  loop->needs(add_parsed(verb, "--steps", request.main_loop.steps, parse_positive, "100",
+                         "How many it takes")
+                  ->needs(loop));
 }
 
 void add_explain(CLI::App& verb, app::ExplainRequest& request, Options& options) {
@@ -138,39 +139,35 @@ void add_init(CLI::App& verb, app::InitRequest& request, Options& /*options*/) {
 
 const std::vector<Verb>& verbs() {
   static const std::vector<Verb> all{
-      {"compare",
-       "Build two commits, measure both, and judge",
-       with_request<app::CompareRequest, add_compare>,
-       {},
+      {"compare", "Build two commits, measure both, and judge", with_request(add_compare),
        Purpose::gate},
       {"judge",
        "Judge results that exist already",
-       with_request<app::JudgeRequest, add_judge>,
-       {"BASE", "HEAD"},
-       Purpose::gate},
+       with_request(add_judge),
+       Purpose::gate,
+       {"BASE", "HEAD"}},
       {"explain",
        "Say what moved between two profiles",
-       with_request<app::ExplainRequest, add_explain>,
+       with_request(add_explain),
+       Purpose::other,
        {"BASE", "HEAD"}},
-      {"list", "List the benchmarks, and the rule that each gets",
-       with_request<app::ListRequest, add_list>},
+      {"list", "List the benchmarks, and the rule that each gets", with_request(add_list)},
       {"noise", "Compare a commit with itself, to see what this machine can detect",
-       with_request<app::NoiseRequest, add_noise>},
-      {"bisect", "Find the commit that brought a regression",
-       with_request<app::BisectRequest, add_bisect>},
-      {"record", "Measure commits, and store the results",
-       with_request<app::RecordRequest, add_record>},
+       with_request(add_noise)},
+      {"bisect", "Find the commit that brought a regression", with_request(add_bisect)},
+      {"record", "Measure commits, and store the results", with_request(add_record)},
       {"history",
        "Show, export or merge stored results",
-       with_request<app::HistoryRequest, add_history>,
+       with_request(add_history),
+       Purpose::other,
        {"OTHERS"}},
       {"report",
        "Write any output from a saved JSON report",
-       with_request<app::SavedReportRequest, add_report>,
-       {"FILE"},
-       Purpose::replay},
+       with_request(add_report),
+       Purpose::replay,
+       {"FILE"}},
       {"init", "Write a first perfgate.toml, after trying its commands on a copy",
-       with_request<app::InitRequest, add_init>}};
+       with_request(add_init)}};
   return all;
 }
 

@@ -10,9 +10,9 @@ struct Verb {
   const char* name;
   const char* help;
   // Adds its arguments to the parser.
-  Runner (*declare)(CLI::App& parser, Options& options);
-  std::vector<std::string> inputs;  // Its positional arguments that name files.
+  std::function<Runner(CLI::App& parser, Options& options)> declare;
   Purpose purpose = Purpose::other;
+  std::vector<std::string> inputs;  // Its positional arguments that name files.
 };
 
 // The table of commands.

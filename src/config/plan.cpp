@@ -39,7 +39,7 @@ bool Benchmark::may_be_picked_by(const policy::Selection& selection) const {
   const Subject main = main_subject();
   return selection.picks(main) ||
          (lineage.is_in_corpus && selection.picks(lineage.mean_of(main))) ||
-         (is_open() && std::any_of(globs.begin(), globs.end(), [&](const std::string& glob) {
+         (is_open() && std::ranges::any_of(globs, [&](const std::string& glob) {
             return may_name_a_member(glob, name);
           }));
 }

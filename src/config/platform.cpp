@@ -23,8 +23,8 @@ const std::map<std::string, std::string>& platform_names() {
 bool is_any_this_platform(const Value& value) {
   const auto names = value.texts();
   value.expect(!names.empty(), "one platform or more", R"(["linux-x86_64"])");
-  return std::count_if(names.begin(), names.end(),
-                       [&](const std::string& name) { return is_this_platform(name, value); }) > 0;
+  return std::ranges::count_if(
+             names, [&](const std::string& name) { return is_this_platform(name, value); }) > 0;
 }
 
 }  // namespace
@@ -32,7 +32,7 @@ bool is_any_this_platform(const Value& value) {
 bool is_this_platform(const std::string& name, const Value& place) {
   static const std::string architecture = os::this_machine().architecture;
   std::string parts = lower_case(name);
-  std::replace(parts.begin(), parts.end(), '/', '-');
+  std::ranges::replace(parts, '/', '-');
   bool holds = true;
   for (const std::string& part : split(parts, '-')) {
     const auto known = platform_names().find(part);

@@ -33,7 +33,7 @@ void refuse_keys_of_other_kinds(const Table& table, const KindReader& own,
   for (const Value& value : table.members()) {
     const std::string& key = value.key();
     const auto takes_it = [&](const KindReader& kind) {
-      return kind.key == key || std::count(kind.keys.begin(), kind.keys.end(), key) > 0;
+      return kind.key == key || std::ranges::count(kind.keys, key) > 0;
     };
     const auto other = std::find_if(kinds.rbegin(), kinds.rend(), takes_it);
     if (takes_it(own) || other == kinds.rend()) continue;

@@ -126,9 +126,7 @@ std::vector<Value> Value::items() const {
 std::vector<Value> Value::members() const {
   std::vector<Value> all;
   for (const auto& [key, node] : *node_->as_table()) all.emplace_back(node, std::string(key.str()));
-  std::sort(all.begin(), all.end(), [](const Value& a, const Value& b) {
-    return a.node().source().begin < b.node().source().begin;
-  });
+  std::ranges::sort(all, std::less(), [](const Value& each) { return each.node().source().begin; });
   return all;
 }
 
@@ -171,7 +169,7 @@ Table Value::table(const std::vector<std::string>& keys) const {
     fail(fmt::format("'{}' must be a table", key_), fmt::format("put its keys under [{}]", key_));
   }
   for (const auto& [key, node] : *node_->as_table()) {
-    if (std::find(keys.begin(), keys.end(), key.str()) != keys.end()) continue;
+    if (std::ranges::find(keys, key.str()) != keys.end()) continue;
     throw Error(fmt::format("{}: unknown key {}{}", place(key.source()), quote(key.str()),
                             key_.empty() ? "" : " in '" + key_ + "'"),
                 suggest(key.str(), keys));

@@ -12,10 +12,8 @@ namespace perfgate::workload {
 namespace {
 
 // Any program: timed from outside, or read by patterns or a format.
-class CommandKind final : public Kind {
+class CommandKind final : public ProgramKind {
  public:
-  Program program;
-  Output output;
   bool counts_instructions = false;
 
   [[nodiscard]] std::vector<Subject> subjects() const override {
@@ -24,17 +22,7 @@ class CommandKind final : public Kind {
       all.push_back({.metric = make_metric("instructions", "count"), .origin = Origin::once});
     return all;
   }
-  [[nodiscard]] std::vector<Metric> printed_metrics() const override {
-    return output.printed_metrics();
-  }
-  [[nodiscard]] bool is_open() const override { return !output.format.empty(); }
-  [[nodiscard]] std::string text() const override { return program.command.text(); }
-  [[nodiscard]] fs::path working_folder() const override { return program.cwd; }
 
-  void fill(const config::Filling& filling) override {
-    program.fill(filling);
-    filling.path(output.steps.file);
-  }
   void take(const config::Overrides& overrides) override {
     program.take(overrides);
     counts_instructions = counts_instructions || overrides.count_instructions;

@@ -21,8 +21,7 @@ struct Context {
   Progress& progress;
   const workspace::Workspaces& workspaces;
   policy::Selection selection;
-  std::vector<std::string>
-      rank_launcher;  // In a Slurm job: the words that start a command's ranks.
+  std::vector<std::string> rank_launcher;  // In a Slurm job: the words that start the ranks.
   std::map<std::string, Done> done;
 
   [[nodiscard]] const workspace::Workspace& workspace_of(const config::Benchmark& benchmark) const {

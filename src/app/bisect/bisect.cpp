@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "app/bisect/search.hpp"
-#include "app/setup/line_of_commits.hpp"
 #include "app/setup/policy_edits.hpp"
 #include "app/setup/revisions.hpp"
 #include "util/error.hpp"
@@ -45,9 +44,7 @@ std::size_t worst_regression(const std::vector<Result>& results) {
     return std::tuple(result.outcome, result.change.has_value(),
                       loss_in(result.change.value_or(0), result));
   };
-  const auto worst =
-      std::max_element(results.begin(), results.end(),
-                       [&](const Result& a, const Result& b) { return rank(a) < rank(b); });
+  const auto worst = std::ranges::max_element(results, {}, rank);
   return static_cast<std::size_t>(worst - results.begin());
 }
 
@@ -127,16 +124,16 @@ void bisect(const BisectRequest& request, Session& session, Report& report) {
     throw Error(fmt::format("{} of {} is 0 on GOOD, so its loss has no size to halve", whole.metric,
                             quote(whole.benchmark)),
                 "use 'git bisect run perfgate compare GOOD HEAD'");
-  const auto others =
-      std::count_if(report.results.begin(), report.results.end(), [&](const Result& result) {
+  if (std::ranges::any_of(report.results, [&](const Result& result) {
         return result.outcome == Outcome::fail && result.benchmark != whole.benchmark;
-      });
-  if (others > 0)
+      }))
     report.remarks.notices.emplace_back(
         "Other benchmarks regressed too, by less. Bisect one of them with --filter.");
 
-  Prober prober(repository, request.measuring, setup, overlay, suite[place].subject,
-                whole.better.value_or(Direction::lower), session, bisection.steps);
+  const Direction better = whole.better.value_or(Direction::lower);
+  const Subject& target = suite[place].subject;
+  Prober prober{repository, request.measuring, setup,          overlay, target,
+                better,     session,           bisection.steps};
   report_location(locate_loss(repository, prober, good, line, loss_in(*whole.change, whole)), whole,
                   bisection, report);
 }

@@ -24,40 +24,26 @@ double worst_loss_in(const Result& result) {
   return std::max(loss_in(interval.low, result), loss_in(interval.high, result));
 }
 
-Prober::Prober(const git::Repository& repository, MeasuringRequest request, Setup setup,
-               const git::Snapshot& overlay, Subject target, Direction better, Session& session,
-               std::vector<BisectStep>& steps)
-    : repository_(repository),
-      request_(std::move(request)),
-      setup_(std::move(setup)),
-      overlay_(overlay),
-      target_(std::move(target)),
-      better_(better),
-      session_(session),
-      steps_(steps) {
-  setup_.selection.globs = {target_.benchmark};
-  for (policy::Layer& layer : setup_.policy.layers)
-    std::erase_if(layer.settings,
-                  [](const policy::Setting& each) { return each.key == "min_change"; });
-  setup_.policy.layers.push_back({.settings = {config::make_setting("action", "ignore")}});
-}
-
 Probe Prober::measure(const git::Commit& base, const git::Commit& head, double limit,
                       std::optional<double> seconds) {
   Probe probe;
   Report& report = probe.report;
   report.sources = {{base.id, base.id, base.subject}, {head.id, head.id, head.subject}};
-  session_.progress.step(
-      fmt::format("step {}: {:.10} against {:.10}", steps_.size() + 1, head.id, base.id));
-  ++request_.seed;
+  session.progress.step(
+      fmt::format("step {}: {:.10} against {:.10}", steps.size() + 1, head.id, base.id));
+  ++request.seed;
 
-  Pair pair{
-      {contents_of(repository_, base), contents_of(repository_, head)}, setup_, {}, &overlay_};
-  const double exactly = better_ == Direction::higher ? -std::expm1(-limit) : std::expm1(limit);
+  Pair pair{{contents_of(repository, base), contents_of(repository, head)}, setup, {}, &overlay};
+  pair.setup.selection.globs = {target.benchmark};
+  for (policy::Layer& layer : pair.setup.policy.layers)
+    std::erase_if(layer.settings,
+                  [](const policy::Setting& each) { return each.key == "min_change"; });
+  pair.setup.policy.layers.push_back({.settings = {config::make_setting("action", "ignore")}});
+  const double exactly = better == Direction::higher ? -std::expm1(-limit) : std::expm1(limit);
   const double threshold = parse_number(fmt::format("{:.2g}", exactly)).value_or(exactly);
   policy::Layer& aim = pair.setup.policy.layers.emplace_back(
-      policy::Layer{.match = target_.benchmark,
-                    .metric = target_.metric.name,
+      policy::Layer{.match = target.benchmark,
+                    .metric = target.metric.name,
                     .settings = {config::make_setting("action", "fail"),
                                  percentage_setting("threshold", threshold)},
                     .is_flag = true});
@@ -67,7 +53,7 @@ Probe Prober::measure(const git::Commit& base, const git::Commit& head, double l
   std::string obstacle = "it has no such result";
   std::vector<Series> suite;
   try {
-    Judged judged = compare_pair(repository_, request_, std::move(pair), session_);
+    Judged judged = compare_pair(repository, request, std::move(pair), session);
     judged.add_to(report);
     suite = std::move(judged.series);
   } catch (const Error& error) {
@@ -76,13 +62,13 @@ Probe Prober::measure(const git::Commit& base, const git::Commit& head, double l
   for (std::size_t i = 0; i < suite.size() && !probe.has_figure; ++i) {
     const Result result = report.results[i];
     if (result.fault) obstacle = result.fault->problem.cause;
-    probe.has_figure = suite[i].subject.identity() == target_.identity() &&
-                       result.metric == target_.metric.name && result.change && !result.fault;
+    probe.has_figure = suite[i].subject.identity() == target.identity() &&
+                       result.metric == target.metric.name && result.change && !result.fault;
     if (probe.has_figure) report.results = {result};
   }
 
   BisectStep& step =
-      steps_.emplace_back(BisectStep{{base.id, head.id}, {}, {}, "skipped: " + obstacle});
+      steps.emplace_back(BisectStep{{base.id, head.id}, {}, {}, "skipped: " + obstacle});
   if (probe.has_figure) {
     const Result& result = probe.result();
     step.change = result.change;
@@ -91,7 +77,7 @@ Probe Prober::measure(const git::Commit& base, const git::Commit& head, double l
         fmt::format("{} {} {}", result.verdict == Verdict::inconclusive ? "perhaps" : "clearly",
                     probe.loss() > limit ? "over" : "under", format_percentage(threshold));
   }
-  session_.progress.step(fmt::format(
+  session.progress.step(fmt::format(
       "{:.10}: {}{}", head.id, step.change ? format_change(*step.change) + ", " : "", step.remark));
   return probe;
 }

@@ -21,26 +21,19 @@ struct Probe {
 };
 
 // Measures the one metric that a bisection follows, between any two commits.
-class Prober {
- public:
-  // `overlay` is the bad commit's files. `steps` gets a line for each measurement.
-  Prober(const git::Repository& repository, MeasuringRequest request, Setup setup,
-         const git::Snapshot& overlay, Subject target, Direction better, Session& session,
-         std::vector<BisectStep>& steps);
+struct Prober {
+  const git::Repository& repository;
+  MeasuringRequest request;
+  Setup setup;
+  const git::Snapshot& overlay;  // The bad commit's files.
+  Subject target;
+  Direction better;
+  Session& session;
+  std::vector<BisectStep>& steps;  // Gets a line for each measurement.
 
   // Runs until the loss is clearly above or below `limit`, or the time is up.
   Probe measure(const git::Commit& base, const git::Commit& head, double limit,
                 std::optional<double> seconds = {});
-
- private:
-  const git::Repository& repository_;
-  MeasuringRequest request_;
-  Setup setup_;
-  const git::Snapshot& overlay_;
-  Subject target_;
-  Direction better_;
-  Session& session_;
-  std::vector<BisectStep>& steps_;
 };
 
 }  // namespace perfgate::app

@@ -6,7 +6,7 @@
 #include <map>
 #include <utility>
 
-#include "app/setup/line_of_commits.hpp"
+#include "app/setup/revisions.hpp"
 #include "util/text.hpp"
 
 namespace perfgate::app {
@@ -106,17 +106,13 @@ class Search {
       return worst_loss_in(probe.result()) <= share_outside_a_range * loss_;
     };
     const std::size_t last = line_.size() - 1;
-    const std::size_t first_inside = Narrowing(0, high,
-                                               [&](std::size_t place) {
-                                                 const auto flat = is_flat(reference_, place);
-                                                 return flat ? std::optional(!*flat) : flat;
-                                               })
-                                         .run()
-                                         .first;
-    const std::size_t last_inside =
-        Narrowing(low, last, [&](std::size_t place) { return is_flat(line_[place], last); })
-            .run()
-            .second;
+    Narrowing from_the_start(0, high, [&](std::size_t place) {
+      const auto flat = is_flat(reference_, place);
+      return flat ? std::optional(!*flat) : flat;
+    });
+    Narrowing to_the_end(low, last, [&](std::size_t place) { return is_flat(line_[place], last); });
+    const std::size_t first_inside = from_the_start.run().first;
+    const std::size_t last_inside = to_the_end.run().second;
     Location found = examine(first_inside, last_inside);
     if (last_inside > first_inside + 1) found.culprit = Culprit::spread;
     if (last_inside == first_inside + 1 && found.culprit == Culprit::spread)

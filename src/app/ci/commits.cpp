@@ -1,9 +1,8 @@
-#include "app/ci/commits.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 
+#include "app/ci/event.hpp"
 #include "util/error.hpp"
 #include "util/text.hpp"
 
@@ -79,7 +78,7 @@ CiCommits choose(const ChangeEvent& event, const Repository& repository) {
     if (event.tip.empty() || head.id == event.tip || head.id == id_of(repository, event.test_merge))
       return true;
     const auto own = repository.commits_between(*base, head);
-    return std::find(own.begin(), own.end(), event.tip) != own.end();
+    return std::ranges::find(own, event.tip) != own.end();
   };
   if (base->id == head.id || (event.checkout_may_differ && !holds_the_change())) {
     throw Error(

@@ -15,8 +15,7 @@ bool on_gitlab() {
 // JENKINS_URL alone is also set on laptops, for Jenkins's command line.
 bool on_jenkins() {
   const auto any_of = [](std::initializer_list<const char*> names) {
-    return std::any_of(names.begin(), names.end(),
-                       [](const char* name) { return !variable(name).empty(); });
+    return std::ranges::any_of(names, [](const char* name) { return !variable(name).empty(); });
   };
   return (any_of({"JENKINS_URL", "JENKINS_HOME"}) &&
           any_of({"BUILD_NUMBER", "BRANCH_NAME", "WORKSPACE", "CHANGE_TARGET"})) ||

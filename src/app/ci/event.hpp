@@ -3,6 +3,9 @@
 #include <string>
 #include <variant>
 
+#include "git/repository.hpp"
+#include "model/side.hpp"
+
 // What a CI system says that it is building. Empty text means that it did not say.
 namespace perfgate::app {
 
@@ -35,5 +38,16 @@ struct BranchEvent {
 };
 
 using CiEvent = std::variant<ChangeEvent, QueueEvent, BranchEvent>;
+
+struct CiCommits {
+  Sides<git::Commit> commits;
+  std::string base_name;
+  std::string reason;
+  std::string doubt;  // Set if a part of the change may be in base.
+};
+
+// The two commits that differ by the event's change and by nothing else. Throws Error rather than
+// guess a pair that would leave the change out.
+CiCommits commits_for(const CiEvent& event, const git::Repository& repository);
 
 }  // namespace perfgate::app

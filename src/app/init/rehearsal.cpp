@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "app/pair/pipeline.hpp"
+#include "app/setup/setup.hpp"
 #include "git/export/export.hpp"
 #include "os/process/run.hpp"
 #include "util/error.hpp"
@@ -41,7 +41,7 @@ Products find_products(const Starter& starter, const workspace::Site& site,
     if (!stable_name || !item.is_regular_file() || RE2::PartialMatch(path.string(), scaffolding) ||
         (source != sources.end() &&
          !(source->second.untracked && item.last_write_time() >= built)) ||
-        std::none_of(starter.products.begin(), starter.products.end(), is_in)) {
+        std::ranges::none_of(starter.products, is_in)) {
       continue;
     }
     if (library != Library::none) {
@@ -50,8 +50,8 @@ Products find_products(const Starter& starter, const workspace::Site& site,
       products.programs.push_back(path);
     }
   }
-  std::sort(products.programs.begin(), products.programs.end());
-  std::sort(products.libraries.begin(), products.libraries.end());
+  std::ranges::sort(products.programs);
+  std::ranges::sort(products.libraries);
   return products;
 }
 
@@ -61,8 +61,8 @@ std::vector<fs::path> worth_running(std::vector<fs::path> programs) {
     return RE2::PartialMatch(lower_case(path.string()), pattern);
   };
   std::vector<fs::path> benchmarks;
-  std::copy_if(programs.begin(), programs.end(), std::back_inserter(benchmarks),
-               [&](const fs::path& path) { return named(path, "bench|perf"); });
+  std::ranges::copy_if(programs, std::back_inserter(benchmarks),
+                       [&](const fs::path& path) { return named(path, "bench|perf"); });
   if (!benchmarks.empty()) return benchmarks;
   if (programs.size() > 1)
     std::erase_if(programs, [&](const fs::path& path) { return named(path, "test"); });
@@ -111,38 +111,36 @@ class Rehearsal {
 
  private:
   static void add(Starter& starter, Starter::Benchmark benchmark, const fs::path& file) {
-    const bool taken = std::any_of(starter.benchmarks.begin(), starter.benchmarks.end(),
-                                   [&](const auto& each) { return each.name == file.filename(); });
+    const bool taken = std::ranges::any_of(
+        starter.benchmarks, [&](const auto& each) { return each.name == file.filename(); });
     benchmark.name = taken ? file : file.filename();
     starter.benchmarks.push_back(std::move(benchmark));
   }
 
   void build(const std::string& command) {
-    workspace::Isolation isolation(site_, {site_.tree}, project_.environment, {});
     progress_.step("trying the build on a copy: " + command);
-    const auto finished = launch(shell_command(command), {}, config::Build().timeout, isolation);
+    const auto finished = launch(shell_command(command), config::Build().timeout);
     if (finished.failure)
       throw Error("the build " + *finished.failure + finished.last_lines(20), "");
   }
 
   std::string harness_of(const Command& command) {
-    workspace::Isolation isolation(site_, {site_.tree}, project_.environment, {});
-    const workload::Harness* const harness = workload::harness_that_wrote(
-        launch(command.followed_by({"--help"}), {}, seconds_to_try, isolation).tail);
+    const workload::Harness* const harness =
+        workload::harness_that_wrote(launch(command.followed_by({"--help"}), seconds_to_try).tail);
     return harness != nullptr ? harness->name : "";
   }
 
   std::optional<Problem> failure_of(const Starter::Benchmark& benchmark) {
-    workspace::Isolation isolation(site_, {site_.tree}, project_.environment, benchmark.env);
     progress_.step("trying " + benchmark.command.text());
-    const auto finished = launch(benchmark.command, benchmark.cwd, seconds_to_try, isolation);
+    const auto finished = launch(benchmark.command, seconds_to_try, benchmark.cwd, benchmark.env);
     if (!finished.failure) return std::nullopt;
     return Problem{quote(benchmark.command.text()) + " " + *finished.failure, "",
                    finished.last_lines(10)};
   }
 
-  os::Finished launch(const Command& command, const fs::path& cwd, double timeout,
-                      workspace::Isolation& isolation) {
+  os::Finished launch(const Command& command, double timeout, const fs::path& cwd = {},
+                      const Environment& env = {}) {
+    workspace::Isolation isolation(site_, {site_.tree}, project_.environment, env);
     return os::run({.arguments = command.arguments(),
                     .directory = isolation.redirect(cwd),
                     .environment = isolation.environment(),

@@ -59,8 +59,8 @@ void join_across_missing_contexts(const Sides<std::set<Identity>>& names,
 
 // A folder may hold a file for each of several programs, which can use the same name.
 void keep_programs_apart(Runs& runs) {
-  if (std::all_of(runs.begin(), runs.end(),
-                  [&](const auto& run) { return run.program == runs.front().program; }))
+  if (std::ranges::all_of(runs,
+                          [&](const auto& run) { return run.program == runs.front().program; }))
     return;
   std::map<Identity, std::set<std::string>> programs;
   for (const formats::Results& run : runs) {
@@ -123,8 +123,7 @@ void check_alike(const Sides<Runs>& runs, Remarks& remarks) {
         join(differences, "; ")));
   }
   const auto has_ending = [](const formats::Results& run) { return run.has_ending.value_or(true); };
-  if (std::all_of(runs.base.begin(), runs.base.end(), has_ending) &&
-      !std::all_of(runs.head.begin(), runs.head.end(), has_ending)) {
+  if (std::ranges::all_of(runs.base, has_ending) && !std::ranges::all_of(runs.head, has_ending)) {
     remarks.warnings.emplace_back(
         "Head's output lacks the harness's last line, which base's has: it may have died, or be "
         "cut off.");
@@ -145,8 +144,7 @@ void match_names(Sides<Runs>& runs, const config::Renames& renames, Remarks& rem
     };
     remarks.warnings.push_back(
         fmt::format("Base's names end in {} and head's in {}. They were joined, taking that for "
-                    "GOMAXPROCS: the "
-                    "results may come from different machines.",
+                    "GOMAXPROCS: the results may come from different machines.",
                     shown(runs.base), shown(runs.head)));
   }
   renamed.merge(workload::renames_between(names, renames));

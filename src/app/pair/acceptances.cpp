@@ -57,8 +57,8 @@ Trailers read_trailers(const git::Repository& repository, const Sides<std::strin
       const std::string source =
           fmt::format("{} in commit {:.10}", quote(fmt::format("{}: {}", trailer, glob)), id);
       accepted.push_back({glob, source});
-      if (std::none_of(suite.begin(), suite.end(),
-                       [&](const Series& series) { return series.subject.is_named_by(glob); })) {
+      if (std::ranges::none_of(
+              suite, [&](const Series& series) { return series.subject.is_named_by(glob); })) {
         notices.push_back(source + " matches no benchmark.");
       }
     }

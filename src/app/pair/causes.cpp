@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
 
 #include "explain/explain.hpp"
 #include "util/error.hpp"
@@ -39,9 +38,9 @@ void add_notes(const std::vector<std::string>& notes, const Regressions& results
 // A run of a set length gives up in one function what it spends more in another.
 bool ran_for_a_set_time(const Explanation& explanation) {
   const auto sum = [](const std::vector<RegionChange>& regions) {
-    return std::accumulate(
-        regions.begin(), regions.end(), 0.0,
-        [](double so_far, const auto& each) { return so_far + std::abs(each.delta()); });
+    double total = 0;
+    for (const RegionChange& region : regions) total += std::abs(region.delta());
+    return total;
   };
   return sum(explanation.faster) >= sum(explanation.slower) / 2;
 }
@@ -71,10 +70,11 @@ Explanation explain_by_shares(Profiles profiles) {
 
 // Whether it measured its CPU time, and that did not regress.
 bool kept_its_cpu_time(const Measured& measured, const Regressions& results) {
-  return std::any_of(measured.series.begin(), measured.series.end(),
-                     [](const Series& each) { return each.subject.metric.name == "cpu_time"; }) &&
-         std::none_of(results.begin(), results.end(),
-                      [](const Result* each) { return each->metric == "cpu_time"; });
+  return std::ranges::any_of(
+             measured.series,
+             [](const Series& each) { return each.subject.metric.name == "cpu_time"; }) &&
+         std::ranges::none_of(results,
+                              [](const Result* each) { return each->metric == "cpu_time"; });
 }
 
 Explanation explain_recording(const Profiles& profiles, const workload::Recording& recording,
@@ -84,12 +84,11 @@ Explanation explain_recording(const Profiles& profiles, const workload::Recordin
   const double ratio = 1 + result.change.value_or(0);
   const double loss = (result.better == Direction::higher ? 1 / ratio : ratio) - 1;
   const bool unseen = change_between(explanation.total).value_or(0) < loss / 4;
-  const bool own_figure =
-      std::any_of(measured.series.begin(), measured.series.end(), [&](const Series& series) {
-        const Subject& subject = series.subject;
-        return subject.benchmark == measured.name && subject.metric.name == result.metric &&
-               subject.metric.gauge == Gauge::reported && subject.origin == Origin::launches;
-      });
+  const bool own_figure = std::ranges::any_of(measured.series, [&](const Series& series) {
+    const Subject& subject = series.subject;
+    return subject.benchmark == measured.name && subject.metric.name == result.metric &&
+           subject.metric.gauge == Gauge::reported && subject.origin == Origin::launches;
+  });
   if (!recording.fixes_its_work &&
       (measured.is_listed || (own_figure && unseen && ran_for_a_set_time(explanation)))) {
     explanation = explain_by_shares(profiles);

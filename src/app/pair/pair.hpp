@@ -3,7 +3,7 @@
 #include <exception>
 
 #include "app/session.hpp"
-#include "app/setup/base_config.hpp"
+#include "app/setup/committed_config.hpp"
 #include "app/setup/setup.hpp"
 
 namespace perfgate::app {

@@ -3,19 +3,10 @@
 #include <algorithm>
 #include <set>
 
-#include "app/setup/secrets.hpp"
 #include "os/signals.hpp"
 #include "workspace/inputs.hpp"
 
 namespace perfgate::app {
-
-workspace::Project project_of(const config::Plan& plan, const fs::path& root,
-                              const std::vector<std::string>& pass_env, Progress& progress) {
-  const fs::path folder = plan.file.empty() ? fs::current_path() : plan.file.parent_path();
-  const fs::path inside = path_within(folder, root).value_or(".");
-  return {root, inside == "." ? fs::path() : inside, plan.build,
-          environment_for_commands(pass_env, progress)};
-}
 
 Pipeline::Pipeline(const MeasuringRequest& request, const Setup& setup,
                    const workspace::Project& project, const Sides<workspace::Contents>& contents,
@@ -33,7 +24,7 @@ Pipeline::Pipeline(const MeasuringRequest& request, const Setup& setup,
                             {project.environment, cache_.builds().parent_path(), request.resume});
 
   const bool uses_slurm =
-      std::any_of(picked.begin(), picked.end(), [](const auto* each) { return each->allocation; });
+      std::ranges::any_of(picked, [](const auto* each) { return each->allocation.has_value(); });
   // In order of name, so that two gates cannot deadlock.
   std::set<std::string> variants;
   for (const config::Benchmark* const benchmark : picked)

@@ -8,11 +8,6 @@
 
 namespace perfgate::app {
 
-// Commands run in the config's folder, or with no config in the user's. A config from outside the
-// repository runs at the top.
-workspace::Project project_of(const config::Plan& plan, const fs::path& root,
-                              const std::vector<std::string>& pass_env, Progress& progress);
-
 // The built trees of a run, which no other gate can touch for as long as this lives.
 class Pipeline {
  public:

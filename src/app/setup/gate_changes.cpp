@@ -23,7 +23,7 @@ std::string list_of(std::vector<std::string> items, std::string_view separator) 
 
 void note_redefinitions(const config::Plan& base, const config::Plan& own, Remarks& remarks) {
   for (const std::string& glob : own.build.overlay) {
-    if (std::count(base.build.overlay.begin(), base.build.overlay.end(), glob) > 0) continue;
+    if (std::ranges::count(base.build.overlay, glob) > 0) continue;
     remarks.warnings.push_back(
         fmt::format("The overlay {} is new. Base got head's copy of those files, so no change in "
                     "them can show.",

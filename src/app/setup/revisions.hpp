@@ -37,4 +37,9 @@ struct Range {
 // Empty for a single revision.
 std::optional<Range> range_in(const std::string& name);
 
+// From `oldest` to `newest`, both included, by the first parent that leads there. Throws Error
+// unless `oldest` is an ancestor of `newest`.
+std::vector<git::Commit> line_of_commits(const git::Repository& repository,
+                                         const git::Commit& oldest, const git::Commit& newest);
+
 }  // namespace perfgate::app

@@ -122,8 +122,7 @@ Setup load_setup_to_run(const MeasuringRequest& request) {
     throw Error(setup.plan.file.empty() ? "there is no perfgate.toml here or in a folder above"
                                         : quote(setup.plan.file.string()) + " has no [[benchmark]]",
                 "run 'perfgate init', write a [[benchmark]] with a name and a command in "
-                "perfgate.toml, or give "
-                "--build 'make' --run './app'");
+                "perfgate.toml, or give --build 'make' --run './app'");
   }
   for (auto& benchmark : benchmarks) {
     // Instructions cannot be counted on other machines.

@@ -48,4 +48,9 @@ Setup load_setup(const RulesRequest& request);
 // Throws Error unless there is a benchmark to run, and every rule and filter can match.
 Setup load_setup_to_run(const MeasuringRequest& request);
 
+// Commands run in the config's folder, or with no config in the user's. A config from outside the
+// repository runs at the top.
+workspace::Project project_of(const config::Plan& plan, const fs::path& root,
+                              const std::vector<std::string>& pass_env, Progress& progress);
+
 }  // namespace perfgate::app

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
 
 #include "config/expand/file_glob.hpp"
 #include "config/expand/placeholders.hpp"
@@ -95,12 +94,11 @@ class Expander {
     auto found = side ? glob.matches_in(*sources_.files[*side], root.value_or(""))
                       : glob.matches_on_disk(sources_.folder / glob.root(), 10 * most_benchmarks);
     std::erase_if(found, [&](const std::string& path) {
-      return std::any_of(
-          files.excludes.begin(), files.excludes.end(), [&](const std::string& exclude) {
-            return path_matches(exclude, path) ||
-                   path_matches(fs::path(exclude).lexically_normal(), glob.root() / path) ||
-                   name_matches(exclude, fs::path(path).filename());
-          });
+      return std::ranges::any_of(files.excludes, [&](const std::string& exclude) {
+        return path_matches(exclude, path) ||
+               path_matches(fs::path(exclude).lexically_normal(), glob.root() / path) ||
+               name_matches(exclude, fs::path(path).filename());
+      });
     });
     if (found.size() > most_benchmarks) throw too_many();
     return found;
@@ -119,7 +117,7 @@ class Expander {
     const git::Snapshot& others = *sources_.files[other(from)];
     git::Snapshot unwanted = is_own_folder ? files_under(others, root) : git::Snapshot();
     std::erase_if(unwanted, [&](const auto& file) { return source.contains(file.first); });
-    if (unwanted.empty() && std::all_of(wanted.begin(), wanted.end(), [&](const auto& file) {
+    if (unwanted.empty() && std::ranges::all_of(wanted, [&](const auto& file) {
           const auto same = others.find(file.first);
           return same != others.end() && same->second == file.second;
         })) {
@@ -139,9 +137,8 @@ class Expander {
   void note_files_left_out(const FileSet& files, const FileGlob& glob, Side from,
                            const std::vector<std::string>& tracked) {
     auto others = matches(files, glob, std::nullopt);
-    std::erase_if(others, [&](const std::string& path) {
-      return std::binary_search(tracked.begin(), tracked.end(), path);
-    });
+    std::erase_if(
+        others, [&](const std::string& path) { return std::ranges::binary_search(tracked, path); });
     if (others.empty()) return;
     add_once(out_.notices,
              fmt::format("The corpus leaves out {} on your disk that {} does not have, such as {}. "
@@ -170,7 +167,7 @@ class Expander {
     };
     for (const std::string& path : paths) {
       Benchmark one = named(path);
-      one.lineage.is_new = !std::binary_search(on_base.begin(), on_base.end(), path);
+      one.lineage.is_new = !std::ranges::binary_search(on_base, path);
       const fs::path file = (root / path).lexically_normal();
       const std::string stem = file.stem();
       fill_placeholders(
@@ -179,7 +176,7 @@ class Expander {
       keep(std::move(one), glob.root() / path);
     }
     for (const std::string& path : on_base) {
-      if (!std::binary_search(paths.begin(), paths.end(), path))
+      if (!std::ranges::binary_search(paths, path))
         out_.removed.push_back(named(path).main_subject());
     }
     return !paths.empty();

@@ -47,7 +47,7 @@ std::vector<std::string> FileGlob::matches_in(const git::Snapshot& files,
 std::vector<std::string> FileGlob::matches_on_disk(const fs::path& folder, std::size_t most) const {
   const std::string prefix = prefix_of(folder);
   const bool has_depth = rest_.find("**") != std::string::npos;
-  const auto levels = std::count(rest_.begin(), rest_.end(), '/');
+  const auto levels = std::ranges::count(rest_, '/');
   std::vector<std::string> found;
   if (!fs::is_directory(prefix)) return found;
   for (fs::recursive_directory_iterator item(prefix), end; item != end && found.size() < most;
@@ -60,7 +60,7 @@ std::vector<std::string> FileGlob::matches_on_disk(const fs::path& folder, std::
       item.disable_recursion_pending();
     }
   }
-  std::sort(found.begin(), found.end());
+  std::ranges::sort(found);
   return found;
 }
 

@@ -31,7 +31,7 @@ std::vector<std::string> axis_values(const Value& axis) {
 
 std::size_t place_among(const std::vector<std::string>& known, const std::string& text,
                         const Value& value) {
-  const auto found = std::find(known.begin(), known.end(), text);
+  const auto found = std::ranges::find(known, text);
   if (found == known.end())
     value.fail(fmt::format("'{}' names {}, which there is not", value.key(), quote(text)),
                known.empty() ? "define it under [[build.variant]]" : suggest(text, known));
@@ -117,14 +117,14 @@ std::vector<Parameters> Matrix::combinations(std::size_t most) const {
   std::vector<Parameters> all;
   std::vector<std::size_t> chosen(axes_.size());
   const auto applies = [&](const Exclusion& exclusion) {
-    return std::all_of(exclusion.begin(), exclusion.end(),
-                       [&](const auto& part) { return part.second[chosen[part.first]]; });
+    return std::ranges::all_of(exclusion,
+                               [&](const auto& part) { return part.second[chosen[part.first]]; });
   };
   for (std::size_t number = 0; number < count; ++number) {
     for (std::size_t axis = axes_.size(), rest = number; axis-- > 0;
          rest /= axes_[axis].values.size())
       chosen[axis] = rest % axes_[axis].values.size();
-    if (std::any_of(exclusions_.begin(), exclusions_.end(), applies)) continue;
+    if (std::ranges::any_of(exclusions_, applies)) continue;
     if (all.size() == most) refuse();
     Parameters& parameters = all.emplace_back();
     for (std::size_t axis = 0; axis < axes_.size(); ++axis)

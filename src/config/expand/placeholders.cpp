@@ -59,8 +59,8 @@ void check_text(const Value& key, const std::string& text, const std::vector<std
                 const std::function<bool(const Braces&)>& counts) {
   for (auto braces = next_braces(text, 0); braces;
        braces = next_braces(text, braces->start + braces->length)) {
-    if (std::find(known.begin(), known.end(), braces->name) != known.end() ||
-        belongs_to_a_tool(text, *braces) || !counts(*braces))
+    if (std::ranges::find(known, braces->name) != known.end() || belongs_to_a_tool(text, *braces) ||
+        !counts(*braces))
       continue;
     key.fail(
         fmt::format("'{}' has the unknown placeholder {{{}}}", key.key(), braces->name),
@@ -122,7 +122,7 @@ void check_placeholder_name(const Value& value) {
 
 bool uses_placeholder(const Table& table, const std::string& name) {
   const std::vector<Value> keys = table.members();
-  return std::any_of(keys.begin(), keys.end(), [&](const Value& key) {
+  return std::ranges::any_of(keys, [&](const Value& key) {
     const std::string text = key.spelling();
     return key.key() != "name" && filled(text, {{name, ""}}, false) != text;
   });
@@ -154,7 +154,7 @@ void fill_placeholders(Command& command, const Placeholders& values) {
         from -= 2;
       } else if (const auto value = values.find(braces->name); value != values.end()) {
         std::string text = value->second;
-        std::replace(text.begin(), text.end(), '{', Command::plain_brace);
+        std::ranges::replace(text, '{', Command::plain_brace);
         from = command.splice(word, braces->start, braces->length, text);
       }
     }

@@ -48,9 +48,8 @@ Scaling::Scaling(const Table& benchmark, const std::vector<std::string>& axes)
     weak_scaling_->fail("'weak_scaling' needs 'nodes'", "add nodes = [1, 2, 4]");
   for (const Value& size : weak_scaling_->members()) {
     check_placeholder_name(size);
-    if (const auto all = names(); std::count(all.begin(), all.end(), size.key()) +
-                                      std::count(axes.begin(), axes.end(), size.key()) >
-                                  1)
+    if (const auto all = names();
+        std::ranges::count(all, size.key()) + std::ranges::count(axes, size.key()) > 1)
       size.fail(fmt::format("{{{}}} has a meaning already", size.key()), "rename it");
     if (!uses_placeholder(benchmark, size.key())) {
       size.fail(fmt::format("nothing uses {{{}}}, so the problem would not grow", size.key()),
@@ -77,7 +76,7 @@ void Scaling::check_keys() const {
 
 std::string Scaling::axis_for(const std::string& name) const {
   const auto is_axis = [&](const std::string& text) {
-    return std::find(axes_.begin(), axes_.end(), text) != axes_.end();
+    return std::ranges::find(axes_, text) != axes_.end();
   };
   const auto key = table_.find(name);
   if (!key || key->node().is_array()) return is_axis(name) ? name : "";

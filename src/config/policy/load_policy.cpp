@@ -10,12 +10,6 @@ namespace {
 
 constexpr int deepest_extends = 16;
 
-Error unknown_policy(const Extends& extends) {
-  return {fmt::format("{}: {} is neither a built-in policy nor a file", extends.where,
-                      quote(extends.name)),
-          suggest(extends.name, built_in_policies())};
-}
-
 // The layers of a policy and of all that it extends, down to the default.
 std::vector<policy::Layer> layers_of(const Extends& extends, const PolicyReader& read, int depth) {
   if (depth > deepest_extends) {
@@ -27,7 +21,11 @@ std::vector<policy::Layer> layers_of(const Extends& extends, const PolicyReader&
   const bool is_file = built_in == embedded_files().end();
   const fs::path file = extends.folder / extends.name;
   const auto text = is_file ? read(file) : std::string(built_in->second);
-  if (!text) throw unknown_policy(extends);
+  if (!text) {
+    throw Error(fmt::format("{}: {} is neither a built-in policy nor a file", extends.where,
+                            quote(extends.name)),
+                suggest(extends.name, built_in_policies()));
+  }
   const toml::table document =
       parse_toml(*text, is_file ? file.string() : "built-in policy " + extends.name);
 

@@ -88,8 +88,7 @@ std::string Client::submit(const fs::path& folder, const std::string& name) cons
 std::vector<Status> Client::statuses() const {
   static const RE2 row(R"((?m)^(\d+)\|(\w+)\|([^|\n]*)\|(.*)$)");
   const std::string output = call({"squeue", "--noheader", "--all", "--states=all",
-                                   fmt::format("--user={}", getuid()), "--format=%i|%T|%r|%j"},
-                                  false);
+                                   fmt::format("--user={}", getuid()), "--format=%i|%T|%r|%j"});
   std::vector<Status> all;
   re2::StringPiece rest(output);
   for (Status job; RE2::FindAndConsume(&rest, row, &job.id, &job.state, &job.reason, &job.name);) {
@@ -102,8 +101,7 @@ std::vector<Status> Client::statuses() const {
 std::optional<Status> Client::past_status(const std::string& id) const {
   try {
     const std::string output = call(
-        {"sacct", "--noheader", "--parsable2", "--allocations", "--format=State", "--jobs=" + id},
-        false);
+        {"sacct", "--noheader", "--parsable2", "--allocations", "--format=State", "--jobs=" + id});
     const auto words = words_of(first_line(output));
     if (!words.empty()) return Status{.id = id, .state = std::string(words.front())};
   } catch (const Error&) {

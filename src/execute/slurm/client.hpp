@@ -40,7 +40,7 @@ class Client {
   void cancel(std::vector<std::string> ids) const;
 
  private:
-  std::string call(std::vector<std::string> arguments, bool despite_interrupts) const;
+  std::string call(std::vector<std::string> arguments, bool despite_interrupts = false) const;
 
   Environment environment_;
 };

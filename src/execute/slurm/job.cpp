@@ -40,7 +40,6 @@ bool stands_by_itself(const std::optional<Measurements>& result) {
 // What does not change what is measured.
 Order without_accidents(Order order) {
   order.options.seed = 0;
-
   order.workspace.builds.clear();
   for (policy::Layer& layer : order.layers) layer.where.clear();
   return order;
@@ -56,7 +55,6 @@ Job::Job(const config::Benchmark& benchmark, Order order, const Cluster& cluster
     : benchmark_(benchmark),
       order_(std::move(order)),
       cluster_(cluster),
-      script_(batch_script(benchmark, cluster.settings)),
       name_(fmt::format("perfgate-{:.16}",
                         git::hash_text(cluster.program_hash + to_json(without_accidents(order_))))),
       folder_(cluster.jobs_folder / name_) {}
@@ -78,9 +76,8 @@ bool Job::pick_up(const std::vector<Status>& statuses, bool resume) {
     finish(std::move(*earlier));
     return true;
   }
-  const auto live = std::find_if(statuses.begin(), statuses.end(), [&](const Status& status) {
-    return status.name == name_ && !status.has_ended();
-  });
+  const auto live = std::ranges::find_if(
+      statuses, [&](const Status& status) { return status.name == name_ && !status.has_ended(); });
   if (live == statuses.end()) return false;
   id_ = live->id;
   is_superseded_ = !resume || live->state == "COMPLETING";
@@ -93,7 +90,7 @@ bool Job::pick_up(const std::vector<Status>& statuses, bool resume) {
 void Job::submit() {
   remove_tree(folder_);
   publish_file(folder_ / file::order, to_json(order_));
-  publish_file(folder_ / file::script, script_);
+  publish_file(folder_ / file::script, batch_script(benchmark_, cluster_.settings));
   os::save_this_program(folder_ / file::program);
   os::save_launcher(folder_ / file::launcher);
   try {
@@ -115,8 +112,8 @@ void Job::look_in_folder() {
 }
 
 void Job::update(const std::vector<Status>& statuses) {
-  const auto listed = std::find_if(statuses.begin(), statuses.end(),
-                                   [&](const Status& status) { return status.id == id_; });
+  const auto listed =
+      std::ranges::find_if(statuses, [&](const Status& status) { return status.id == id_; });
   const bool is_gone = listed == statuses.end();
   const Status status =
       is_gone ? cluster_.client.past_status(id_).value_or(Status{.state = "forgotten"}) : *listed;

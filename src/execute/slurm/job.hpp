@@ -59,7 +59,6 @@ class Job {
   const config::Benchmark& benchmark_;
   Order order_;
   const Cluster& cluster_;
-  std::string script_;
   std::string name_;
   fs::path folder_;
   std::string id_;

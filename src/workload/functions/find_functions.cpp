@@ -98,7 +98,7 @@ std::string without_directives(const std::string& code) {
     } else if (name == "endif" && !open.empty()) {
       open.pop_back();
       kept += end_of_branches;
-    } else if (!is_directive && std::none_of(open.begin(), open.end(), [](Branch each) {
+    } else if (!is_directive && std::ranges::none_of(open, [](Branch each) {
                  return each == Branch::never || each == Branch::after_always;
                })) {
       kept += line + '\n';

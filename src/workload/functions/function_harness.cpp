@@ -82,10 +82,9 @@ std::vector<std::string> HarnessMaker::functions_in(const fs::path& file,
       own_template_.empty() ? !template_for(file).empty() : is_c(file) || is_cpp(file);
   auto functions = find_functions(without_byte_order_mark(source), !is_of_c_family);
   std::erase_if(functions, [&](const std::string& function) {
-    return std::any_of(
-        recipe_.excludes.begin(), recipe_.excludes.end(), [&](const std::string& glob) {
-          return glob.find("bench_") != std::string::npos && name_matches(glob, function);
-        });
+    return std::ranges::any_of(recipe_.excludes, [&](const std::string& glob) {
+      return glob.find("bench_") != std::string::npos && name_matches(glob, function);
+    });
   });
   return functions;
 }

@@ -3,8 +3,8 @@
 #include "config/expand/expand_files.hpp"
 #include "config/read_benchmark.hpp"
 #include "workload/functions/function_harness.hpp"
-#include "workload/inspect/provenance.hpp"
 #include "workload/program/program_workload.hpp"
+#include "workload/program/provenance.hpp"
 
 namespace perfgate::workload {
 namespace {
@@ -75,29 +75,19 @@ class FunctionWorkload final : public ProgramWorkload {
 };
 
 // The bench_* functions in some files, and after `parts_of`, one of them.
-class FunctionKind final : public Kind {
+class FunctionKind final : public ProgramKind {
  public:
-  FunctionKind(Program program, HarnessRecipe recipe)
-      : program_(std::move(program)),
-        recipe_(std::move(recipe)),
-        output_(harness_output(recipe_.measure)) {}
-
-  [[nodiscard]] std::vector<Subject> subjects() const override { return output_.subjects(); }
-  [[nodiscard]] std::vector<Metric> printed_metrics() const override {
-    return output_.printed_metrics();
-  }
-  [[nodiscard]] std::string text() const override { return program_.command.text(); }
+  HarnessRecipe recipe;
 
   void fill(const config::Filling& filling) override {
-    program_.fill(filling);
-    filling.command(recipe_.compiler);
-    filling.command(recipe_.flags);
+    program.fill(filling);
+    filling.command(recipe.compiler);
+    filling.command(recipe.flags);
   }
-  void take(const config::Overrides& overrides) override { program_.take(overrides); }
 
   [[nodiscard]] std::vector<config::Part> parts_of(const std::vector<config::SourceFile>& files,
                                                    const fs::path& folder) const override {
-    const HarnessMaker maker(recipe_, folder);
+    const HarnessMaker maker(recipe, folder);
     std::vector<config::Part> parts;
     for (std::size_t i = 0; i < files.size(); ++i) {
       const auto& [path, text, number] = files[i];
@@ -118,8 +108,7 @@ class FunctionKind final : public Kind {
 
   std::unique_ptr<Workload> start(const config::Benchmark& benchmark, Context& context,
                                   Measured& /*measured*/) const override {
-    return std::make_unique<FunctionWorkload>(Task{benchmark, program_, output_, context},
-                                              *harness_);
+    return std::make_unique<FunctionWorkload>(Task{benchmark, program, output, context}, *harness_);
   }
 
  private:
@@ -127,23 +116,21 @@ class FunctionKind final : public Kind {
                                  const std::shared_ptr<const FunctionHarness>& harness) const {
     FunctionKind kind = *this;
     kind.harness_ = harness;
-    kind.program_.command = {
-        {config::path_for_command(harness->program, program_.cwd), function,
-         recipe_.measure == Measure::heap ? "heap" : std::string(iterations_placeholder),
+    kind.program.command = {
+        {config::path_for_command(harness->program, program.cwd), function,
+         recipe.measure == Measure::heap ? "heap" : std::string(iterations_placeholder),
          std::string(output_placeholder)}};
     return kind;
   }
 
-  Program program_;
-  HarnessRecipe recipe_;
-  Output output_;
   std::shared_ptr<const FunctionHarness> harness_;
 };
 
 config::AnyKind read_functions(const config::Table& table, config::Benchmark& benchmark) {
   config::FileSet files = config::read_file_set(table, table.require("functions", ""));
   files.wanted = "file that defines a bench_* function without arguments";
-  HarnessRecipe recipe{.excludes = files.excludes};
+  FunctionKind kind;
+  HarnessRecipe& recipe = kind.recipe = {.excludes = files.excludes};
   benchmark.files = std::move(files);
   if (const auto key = table.find("compiler")) recipe.compiler = key->command();
   if (const auto key = table.find("flags"); key && !key->items().empty())
@@ -154,7 +141,9 @@ config::AnyKind read_functions(const config::Table& table, config::Benchmark& be
     if (recipe.compiler.empty())
       key->fail("a 'template' needs a 'compiler'", R"(add one, as compiler = "rustc")");
   }
-  return FunctionKind(Program::read(table), std::move(recipe));
+  kind.program = Program::read(table);
+  kind.output = harness_output(recipe.measure);
+  return kind;
 }
 
 }  // namespace

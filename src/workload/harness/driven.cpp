@@ -1,12 +1,124 @@
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <set>
 
 #include "config/table.hpp"
 #include "formats/formats.hpp"
-#include "workload/harness/cases.hpp"
+#include "workload/harness/harness.hpp"
 #include "workload/program/program_workload.hpp"
+#include "workload/readings/renames.hpp"
 
 namespace perfgate::workload {
 namespace {
+
+// What the cases of one `harness` benchmark share.
+struct HarnessProgram {
+  const Harness* harness = nullptr;
+  Sides<Listing> listings;
+  Faults faults;               // A side could not be built, set up or listed.
+  double startup_seconds = 0;  // Of its quickest launch.
+  std::vector<std::string> warnings;
+};
+
+struct PairedCase {
+  Sides<std::string> names;       // Empty for a side that lacks the case.
+  std::vector<Subject> subjects;  // The main metric of each benchmark that it reports.
+};
+
+std::optional<Fault> list_side(const Task& task, Side side, Runner& runner,
+                               HarnessProgram& program) {
+  const Ask ask = [&](const Arguments& arguments) {
+    Answer answer = runner.ask(arguments);
+    if (program.startup_seconds == 0 || answer.seconds < program.startup_seconds)
+      program.startup_seconds = answer.seconds;
+    return answer;
+  };
+  try {
+    if (program.harness == nullptr) program.harness = &recognise_harness(ask);
+    program.listings[side] = program.harness->list(ask, task.program.command);
+    if (side == Side::head && program.listings.head.cases.empty())
+      throw Error("it has none", "check that it is the right program, and any filter in 'command'");
+    return std::nullopt;
+  } catch (const Error& error) {
+    return Fault{FaultKind::run_failed, side,
+                 error.problem().after(
+                     fmt::format("on {}, the benchmarks of {} could not be listed: ", name_of(side),
+                                 quote(task.benchmark.name)))};
+  }
+}
+
+// What a failure hid on one side must run there and fail, and not pass as added or removed.
+void add_hidden_cases(Listing& listing, const Listing& other) {
+  if (listing.broken.empty()) return;
+  std::set<std::string> known;
+  for (const Case& each : listing.cases) known.insert(each.name);
+  for (const Case& each : other.cases) {
+    const auto hides_it = [&](const std::string& name) {
+      return each.name == name || each.name.starts_with(name + "/");
+    };
+    if (!known.contains(each.name) && std::ranges::any_of(listing.broken, hides_it)) {
+      listing.cases.push_back(each);
+    }
+  }
+}
+
+std::vector<Subject> subjects_of(const Case& listed, const config::Benchmark& benchmark,
+                                 const Harness& harness) {
+  std::vector<Subject> subjects;
+  subjects.reserve(listed.benchmarks.size());
+  for (const std::string& name : listed.benchmarks) {
+    subjects.push_back({benchmark.name + "/" + name, benchmark.name,
+                        make_metric(harness.main_metric, "s"), Origin::launches, "",
+                        benchmark.lineage.table});
+  }
+  return subjects;
+}
+
+// Runs the benchmark's `setup`, and has each side's program list what it can run. With no
+// `harness`, the program is asked.
+HarnessProgram list_cases(const Task& task, const Harness* harness) {
+  const workspace::Workspace& workspace = task.context.workspace_of(task.benchmark);
+  Sides<Runner> runners{{task, Side::base, task.benchmark.name},
+                        {task, Side::head, task.benchmark.name}};
+  HarnessProgram program{.harness = harness, .faults = {workspace.tree(Side::base).fault}};
+  Faults& faults = program.faults;
+  set_up(task, runners, {Side::head, Side::base}, faults);
+  for (const Side side : {Side::head, Side::base}) {
+    if ((side == Side::head || workspace.has_base) && !faults[side] && !faults.head)
+      faults[side] = list_side(task, side, runners[side], program);
+    for (const auto& warning : runners[side].warnings()) add_once(program.warnings, warning);
+  }
+  for (const Side side : both_sides)
+    add_hidden_cases(program.listings[side], program.listings[other(side)]);
+  return program;
+}
+
+// Head's in their order, then those that only base has.
+std::vector<PairedCase> pair_cases(const HarnessProgram& program,
+                                   const config::Benchmark& benchmark) {
+  Sides<std::set<Identity>> names;
+  for (const Side side : both_sides) {
+    for (const Case& each : program.listings[side].cases) names[side].insert({each.name});
+  }
+  const auto renamed = renames_between(names, benchmark.renames);
+  std::map<std::string, const Case*> unpaired;  // Base's, by the name that head would have.
+  for (const Case& each : program.listings.base.cases) {
+    const auto found = renamed.find({each.name});
+    unpaired[found == renamed.end() ? each.name : found->second.name] = &each;
+  }
+
+  std::vector<PairedCase> cases;
+  for (const Case& each : program.listings.head.cases) {
+    const auto partner = unpaired.extract(each.name);
+    cases.push_back({{partner ? partner.mapped()->name : "", each.name},
+                     subjects_of(each, benchmark, *program.harness)});
+  }
+  for (const auto& [name, each] : unpaired) {
+    cases.push_back({{name, ""}, subjects_of(*each, benchmark, *program.harness)});
+  }
+  return cases;
+}
 
 // Has both sides run one case of a harness, at one length.
 class CaseWorkload final : public ProgramWorkload {
@@ -78,7 +190,7 @@ class CaseWorkload final : public ProgramWorkload {
   }
 
   [[nodiscard]] bool can_fix_iterations() const {
-    return std::all_of(both_sides.begin(), both_sides.end(), [&](Side side) {
+    return std::ranges::all_of(both_sides, [&](Side side) {
       return !outline_.is_on[side] || program_->listings[side].can_fix_iterations;
     });
   }
@@ -88,16 +200,9 @@ class CaseWorkload final : public ProgramWorkload {
 };
 
 // A benchmark program whose cases perfgate runs one at a time.
-class DrivenKind final : public Kind {
+class DrivenKind final : public ProgramKind {
  public:
-  DrivenKind(Program program, const Harness* harness)
-      : program_(std::move(program)), harness_(harness) {}
-
-  [[nodiscard]] std::vector<Subject> subjects() const override { return {}; }
-  [[nodiscard]] bool is_open() const override { return true; }
-  [[nodiscard]] std::string text() const override { return program_.command.text(); }
-  void fill(const config::Filling& filling) override { program_.fill(filling); }
-  void take(const config::Overrides& overrides) override { program_.take(overrides); }
+  const Harness* harness = nullptr;  // Null to ask the program.
 
   std::unique_ptr<Workload> start(const config::Benchmark& /*benchmark*/, Context& /*context*/,
                                   Measured& /*measured*/) const override {
@@ -107,23 +212,22 @@ class DrivenKind final : public Kind {
   // `whole` keeps what concerns no one case, and the benchmarks that only base has.
   std::vector<std::unique_ptr<Workload>> list(const config::Benchmark& benchmark, Context& context,
                                               Measured& whole) const override {
-    static const Output output{.format = std::string(formats::any_format)};
-    const Task task{benchmark, program_, output, context};
+    const Task task{benchmark, program, output, context};
     context.progress.status(printable_line(benchmark.name) + ": listing its benchmarks",
                             std::nullopt);
-    const auto program = std::make_shared<const HarnessProgram>(list_cases(task, harness_));
+    const auto listed = std::make_shared<const HarnessProgram>(list_cases(task, harness));
     whole.is_listed = true;
     Measured heading = whole;
-    whole.fault = program->faults.head;
-    whole.remarks.warnings = program->warnings;
-    for (const auto& note : program->listings.head.notes)
+    whole.fault = listed->faults.head;
+    whole.remarks.warnings = listed->warnings;
+    for (const auto& note : listed->listings.head.notes)
       whole.remarks.notices.push_back(benchmark.name + ": " + note);
 
     std::vector<std::unique_ptr<Workload>> workloads;
     if (whole.fault) return workloads;
     const auto is_picked = [&](const Subject& subject) { return context.selection.picks(subject); };
-    for (const auto& [names, cases] : pair_cases(*program, benchmark)) {
-      if (std::none_of(cases.begin(), cases.end(), is_picked)) continue;
+    for (const auto& [names, cases] : pair_cases(*listed, benchmark)) {
+      if (std::ranges::none_of(cases, is_picked)) continue;
       if (names.head.empty()) {
         for (const Subject& subject : cases)
           whole.series.push_back(
@@ -131,14 +235,10 @@ class DrivenKind final : public Kind {
         continue;
       }
       heading.main = cases.front();
-      workloads.push_back(std::make_unique<CaseWorkload>(task, heading, program, names));
+      workloads.push_back(std::make_unique<CaseWorkload>(task, heading, listed, names));
     }
     return workloads;
   }
-
- private:
-  Program program_;
-  const Harness* harness_;  // Null to ask the program.
 };
 
 // `harness` is the kind of program that `command` names, or with no command, the program itself.
@@ -146,8 +246,11 @@ config::AnyKind read_harness(const config::Table& table, config::Benchmark& /*be
   const config::Value harness = table.require("harness", "");
   std::vector<std::string> names = harness_names();
   names.emplace_back("auto");
-  Program program = Program::read(table);
-  if (std::count(names.begin(), names.end(), harness.text()) > 0) {
+  DrivenKind kind;
+  kind.harness = harness_named(harness.text());
+  kind.output.format = formats::any_format;
+  Program& program = kind.program = Program::read(table);
+  if (std::ranges::count(names, harness.text()) > 0) {
     program.command =
         table.require("command", R"(add the program's path, as command = "build/bench")").command();
   } else if (table.find("command")) {
@@ -163,7 +266,7 @@ config::AnyKind read_harness(const config::Table& table, config::Benchmark& /*be
     harness.fail("with 'harness', perfgate chooses where the results go, and the iterations",
                  "leave {output} and {iterations} out of the command");
   }
-  return DrivenKind(std::move(program), harness_named(harness.text()));
+  return kind;
 }
 
 }  // namespace

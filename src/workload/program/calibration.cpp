@@ -1,5 +1,3 @@
-#include "workload/program/calibration.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -8,6 +6,7 @@
 #include "formats/formats.hpp"
 #include "util/text.hpp"
 #include "util/units.hpp"
+#include "workload/program/program_workload.hpp"
 
 namespace perfgate::workload {
 namespace {
@@ -121,32 +120,34 @@ class Calibrator {
 
 }  // namespace
 
-std::string calibrate_iterations(const Task& task, Workload& workload, Sides<Runner>& runners) {
+void ProgramWorkload::calibrate() {
+  if (!task_.program.has_iterations()) return;
   std::vector<double> counts;
   double startup_seconds = 0;
   for (const Side side : {Side::head, Side::base}) {
-    if (!workload.can_run(side)) continue;
-    Calibrator calibrator(task, workload, side, runners[side]);
+    if (!can_run(side)) continue;
+    Calibrator calibrator(task_, *this, side, runners_[side]);
     const double count = calibrator.find_count();
     if (calibrator.fault) {
-      workload.fail(side, *calibrator.fault);
+      fail(side, *calibrator.fault);
     } else {
       counts.push_back(count);
     }
     startup_seconds = std::max(startup_seconds, calibrator.startup_seconds);
   }
-  if (counts.empty()) return "";
+  findings_.iterations = runners_.head.iterations();
+  if (counts.empty()) return;
   // Enough for the faster side, unless that would make the slower one endless.
-  const auto [fewest, most] = std::minmax_element(counts.begin(), counts.end());
-  const double count = std::min(*most, 10 * *fewest);
-  for (const Side side : both_sides) runners[side].set_iterations(count);
+  const auto [fewest, most] = std::ranges::minmax(counts);
+  findings_.iterations = std::min(most, 10 * fewest);
+  for (const Side side : both_sides) runners_[side].set_iterations(*findings_.iterations);
 
   constexpr double notable_startup = 0.01;
-  if (startup_seconds < notable_startup || !task.output.timed) return "";
-  return fmt::format(
-      "The {} that it takes to start is shared among the iterations; a longer "
-      "min_sample_time makes that count for less.",
-      format_duration(startup_seconds));
+  if (startup_seconds < notable_startup || !task_.output.timed) return;
+  findings_.notes.push_back(
+      fmt::format("The {} that it takes to start is shared among the iterations; a longer "
+                  "min_sample_time makes that count for less.",
+                  format_duration(startup_seconds)));
 }
 
 }  // namespace perfgate::workload

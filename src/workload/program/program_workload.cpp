@@ -1,12 +1,10 @@
 #include "workload/program/program_workload.hpp"
 
-#include <algorithm>
+#include <fmt/format.h>
 
 #include "formats/formats.hpp"
-#include "workload/inspect/inspection.hpp"
-#include "workload/program/calibration.hpp"
-#include "workload/tools/instructions.hpp"
-#include "workload/tools/profiler.hpp"
+#include "workload/program/provenance.hpp"
+#include "workload/tools/tools.hpp"
 
 namespace perfgate::workload {
 
@@ -35,13 +33,6 @@ double ProgramWorkload::get_ready(Order order) {
   return timer.seconds();
 }
 
-void ProgramWorkload::calibrate() {
-  if (!task_.program.has_iterations()) return;
-  if (auto note = calibrate_iterations(task_, *this, runners_); !note.empty())
-    findings_.notes.push_back(note);
-  findings_.iterations = runners_.head.iterations();
-}
-
 // Copying in the pair's order also passes freed pages from one side to the other.
 void ProgramWorkload::vary(Order order, std::size_t padding, bool at_any_cost) {
   // Instructions do not depend on where the stack is, but do on the length of the environment.
@@ -60,20 +51,45 @@ Sides<Run> ProgramWorkload::run_first_pair(Order order) {
   // Ranks run on other machines, out of sight.
   const bool watches = !outline_.needs_whole_allocation;
   Sides<Run> runs = run_each(order, -1, watches);
-  if (const auto notes = steer_imports(runs, runners_, workspace_); !notes.empty()) {
-    findings_.notes.insert(findings_.notes.end(), notes.begin(), notes.end());
-    runs = run_each(order, -1, watches);
-  }
+  if (steer_imports(runs)) runs = run_each(order, -1, watches);
   for (const Side side : both_sides) {
-    if (!can_run(side)) continue;
-    const Provenance found = inspect(task_.benchmark.name, side, runs[side], workspace_, setups_);
-    if (found.fault) fail(Side::head, *found.fault);
-    findings_.remarks.add({found.warnings});
+    if (can_run(side)) inspect(side, runs[side]);
   }
   if (outline_.faults.head) return {};
   if (!runs.base.fault && !runs.head.fault && runs.base.file_use && runs.head.file_use)
     compare_sides({*runs.base.file_use, *runs.head.file_use});
   return runs;
+}
+
+bool ProgramWorkload::steer_imports(const Sides<Run>& runs) {
+  std::set<fs::path> roots;
+  for (const Side side : both_sides) {
+    const auto& use = runs[side].file_use;
+    if (use) roots.merge(foreign_import_roots(side, *use, workspace_));
+  }
+  for (const fs::path& root : roots) {
+    for (const Side side : both_sides) runners_[side].import_first_from(root);
+    findings_.notes.push_back(
+        fmt::format("Python found the project's code outside the side's own tree, as "
+                    "after 'pip install -e', so each side's own {} was put on PYTHONPATH.",
+                    root.empty() ? "top folder" : quote(root.string())));
+  }
+  return !roots.empty();
+}
+
+void ProgramWorkload::inspect(Side side, const Run& run) {
+  const std::string& name = task_.benchmark.name;
+  Provenance found;
+  if (run.file_use) {
+    found = check_provenance(name, side, *run.file_use, workspace_, setups_);
+  } else {
+    found.warnings.push_back(fmt::format(
+        "perfgate could not watch which files {} uses, so it cannot tell whether both "
+        "sides run the same program. That needs Linux 5.5, seccomp, and no setuid program.",
+        quote(name)));
+  }
+  if (found.fault) fail(Side::head, *found.fault);
+  if (!run.fault) findings_.remarks.add({found.warnings});
 }
 
 void ProgramWorkload::compare_sides(const Sides<os::FileUse>& use) {

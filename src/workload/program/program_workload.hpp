@@ -5,6 +5,27 @@
 
 namespace perfgate::workload {
 
+// A kind of benchmark that runs a Program.
+class ProgramKind : public Kind {
+ public:
+  Program program;
+  Output output;
+
+  [[nodiscard]] std::vector<Subject> subjects() const override { return output.subjects(); }
+  [[nodiscard]] std::vector<Metric> printed_metrics() const override {
+    return output.printed_metrics();
+  }
+  [[nodiscard]] bool is_open() const override { return !output.format.empty(); }
+  [[nodiscard]] std::string text() const override { return program.command.text(); }
+  [[nodiscard]] fs::path working_folder() const override { return program.cwd; }
+
+  void fill(const config::Filling& filling) override {
+    program.fill(filling);
+    filling.path(output.steps.file);
+  }
+  void take(const config::Overrides& overrides) override { program.take(overrides); }
+};
+
 // A workload that launches a Program in each side's tree.
 class ProgramWorkload : public Workload {
  public:
@@ -26,7 +47,8 @@ class ProgramWorkload : public Workload {
  protected:
   // After `setup`, and not counted as measuring.
   virtual void compile() {}
-  // Settles how long a launch is.
+  // Settles how long a launch is: by default, the one count of {iterations} that makes both sides'
+  // last `min_sample_time`. A side that fails gets its fault.
   virtual void calibrate();
   // Both sides have run, and were watched.
   virtual void compare_sides(const Sides<os::FileUse>& use);
@@ -37,6 +59,12 @@ class ProgramWorkload : public Workload {
   Findings findings_;
 
  private:
+  // Where Python took the project's code from outside a side's tree, has both sides look in their
+  // own first. If so, the pair must be run again.
+  bool steer_imports(const Sides<Run>& runs);
+  // Notes whose files one side's watched launch really used.
+  void inspect(Side side, const Run& run);
+
   workspace::Period setups_;
   Sides<FreshCopies> copies_;
 };

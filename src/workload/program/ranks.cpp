@@ -7,7 +7,6 @@
 #include <algorithm>
 #include <fstream>
 #include <sstream>
-#include <utility>
 
 #include "os/launcher/protocol.hpp"
 #include "util/text.hpp"
@@ -49,7 +48,7 @@ os::FileUse files_named_by(const os::Launch& launch) {
 }
 
 bool uses_mpi(const os::FileUse& use) {
-  return std::any_of(use.files.begin(), use.files.end(), [](const auto& file) {
+  return std::ranges::any_of(use.files, [](const auto& file) {
     if (file.second != os::Use::executed) return false;
     // A program's libraries are named near its start.
     std::string start(4 * mebibyte, '\0');

@@ -13,10 +13,7 @@ void Spool::add(std::string_view chunk) {
   size_ += chunk.size();
   if (size_ > max_input_bytes) return;
   pending_ += chunk;
-  if (pending_.size() > most_in_memory) spill();
-}
-
-void Spool::spill() {
+  if (pending_.size() <= most_in_memory) return;
   const TemporaryFolder& folder = folder_ ? *folder_ : folder_.emplace();
   std::ofstream(folder.path() / "output", std::ios::app) << pending_;
   pending_.clear();

@@ -16,8 +16,6 @@ class Spool {
   std::string take();
 
  private:
-  void spill();
-
   std::string pending_;
   std::size_t size_ = 0;
   std::optional<TemporaryFolder> folder_;

@@ -101,7 +101,7 @@ void RegionSeries::add_run(Side side, const formats::Results& run, SeriesTable& 
     for (const auto& [key, metric] : followed_) {
       const auto& bounds = bounds_[each][key.first];
       if (!table.at(identity_of(key.second), metric).values[each].empty() ||
-          std::any_of(bounds.begin(), bounds.end(), [](auto bound) { return bound.has_value(); }))
+          std::ranges::any_of(bounds, [](auto bound) { return bound.has_value(); }))
         fill_gaps(each, key, sums_[each].profile.totals_by_run.size(), table);
     }
   }

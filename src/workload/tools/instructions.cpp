@@ -1,11 +1,9 @@
-#include "workload/tools/instructions.hpp"
-
 #include <fmt/format.h>
 #include <re2/re2.h>
 
 #include "os/event_counter.hpp"
 #include "util/text.hpp"
-#include "workload/tools/valgrind.hpp"
+#include "workload/tools/tools.hpp"
 
 namespace perfgate::workload {
 namespace {
@@ -16,8 +14,8 @@ constexpr std::size_t launches_if_unequal = 5;
 // Empty if the counters are missing, or were not ours for the whole launch.
 std::optional<double> count_in_hardware(Runner& runner) {
   if (!os::EventCounter::of_instructions()) return std::nullopt;
-  const os::Launch launch =
-      runner.launch_for_a_tool();  // Before the counter, which would count `prepare`.
+  // Before the counter, which would count `prepare`.
+  const os::Launch launch = runner.launch_for_a_tool();
   const auto counter = os::EventCounter::of_instructions();
   const os::Finished finished = runner.host().run(launch);
   if (finished.failure) {

@@ -1,5 +1,3 @@
-#include "workload/tools/profiler.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -7,7 +5,7 @@
 
 #include "formats/profiles/profiles.hpp"
 #include "util/text.hpp"
-#include "workload/tools/valgrind.hpp"
+#include "workload/tools/tools.hpp"
 
 namespace perfgate::workload {
 namespace {

@@ -5,7 +5,6 @@
 #include <string>
 #include <vector>
 
-#include "config/plan.hpp"
 #include "os/process/file_watch.hpp"
 #include "workspace/workspace.hpp"
 

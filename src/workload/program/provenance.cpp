@@ -1,4 +1,4 @@
-#include "workload/inspect/provenance.hpp"
+#include "workload/program/provenance.hpp"
 
 #include <fmt/format.h>
 
@@ -48,8 +48,7 @@ std::optional<std::string> doubt_about(const fs::path& file, Use use, const os::
   const workspace::BuiltTree& tree = workspace.tree(side);
   if (is_code(source_of(file), use) && shadowed_by_checkout(source_of(file), tree.site)) {
     return fmt::format(
-        "runs {} from your checkout, not each side's own copy. Name it by a "
-        "relative path.",
+        "runs {} from your checkout, not each side's own copy. Name it by a relative path.",
         quote(source_of(file).string()));
   }
   // An editable install only points at a tree, and the imports that follow show which.
@@ -96,8 +95,8 @@ std::optional<std::string> note_if_identical(const Sides<os::FileUse>& use,
   const auto ran = what_ran(use.head, head);
   const auto& [files, are_programs] = ran;
   if (files.empty() || ran != what_ran(use.base, base) ||
-      !std::all_of(files.begin(), files.end(),
-                   [&](const fs::path& file) { return same_bytes(base / file, head / file); })) {
+      !std::ranges::all_of(
+          files, [&](const fs::path& file) { return same_bytes(base / file, head / file); })) {
     return std::nullopt;
   }
   return are_programs
@@ -113,7 +112,7 @@ bool same_bytes(const fs::path& one, const fs::path& two) {
 }
 
 bool overwrites_a_shared_file(const os::FileUse& use, const workspace::Site& site) {
-  return std::any_of(use.overwritten.begin(), use.overwritten.end(), [&](const fs::path& file) {
+  return std::ranges::any_of(use.overwritten, [&](const fs::path& file) {
     const bool harmless = file.parent_path().filename() == "__pycache__";
     return !harmless && !path_within(file, site.entry);
   });

@@ -1,10 +1,9 @@
-#include "app/setup/secrets.hpp"
-
 #include <re2/re2.h>
 
 #include <algorithm>
 
 #include "app/ci/environment.hpp"
+#include "app/setup/setup.hpp"
 #include "os/process/run.hpp"
 #include "util/glob.hpp"
 #include "util/text.hpp"
@@ -28,12 +27,11 @@ bool steers_the_job(const std::string& name) {
   return RE2::FullMatch(name, files);
 }
 
-}  // namespace
-
+// perfgate's own environment, without tokens and without the files that steer a GitHub job.
 Environment environment_for_commands(const std::vector<std::string>& pass_env, Progress& progress) {
   const auto is_passed = [&](const std::string& name) {
-    return std::any_of(pass_env.begin(), pass_env.end(),
-                       [&](const std::string& glob) { return name_matches(glob, name); });
+    return std::ranges::any_of(pass_env,
+                               [&](const std::string& glob) { return name_matches(glob, name); });
   };
   Environment environment = os::inherited_environment();
   std::vector<std::string> secrets;
@@ -49,8 +47,7 @@ Environment environment_for_commands(const std::vector<std::string>& pass_env, P
       return variable.second.find(secret) != std::string::npos;
     };
     if (is_passed(variable.first)) return false;
-    const bool secret =
-        is_secret(variable.first) || std::any_of(secrets.begin(), secrets.end(), is_in_it);
+    const bool secret = is_secret(variable.first) || std::ranges::any_of(secrets, is_in_it);
     if (secret) withheld.push_back(variable.first);
     return secret || steers_the_job(variable.first);
   });
@@ -58,6 +55,16 @@ Environment environment_for_commands(const std::vector<std::string>& pass_env, P
     progress.step("not passed to builds and benchmarks (see --pass-env): " + join(withheld, ", "));
   }
   return environment;
+}
+
+}  // namespace
+
+workspace::Project project_of(const config::Plan& plan, const fs::path& root,
+                              const std::vector<std::string>& pass_env, Progress& progress) {
+  const fs::path folder = plan.file.empty() ? fs::current_path() : plan.file.parent_path();
+  const fs::path inside = path_within(folder, root).value_or(".");
+  return {root, inside == "." ? fs::path() : inside, plan.build,
+          environment_for_commands(pass_env, progress)};
 }
 
 }  // namespace perfgate::app

@@ -1,18 +1,89 @@
-#include "app/compare/compare.hpp"
+#include "app/compare.hpp"
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "app/ci/environment.hpp"
-#include "app/compare/anchor.hpp"
 #include "app/list.hpp"
-#include "app/pair/pipeline.hpp"
+#include "app/pair/pair.hpp"
 #include "app/pair/run_facts.hpp"
 #include "app/setup/gate_changes.hpp"
+#include "app/setup/policy_edits.hpp"
 #include "execute/slurm/script.hpp"
 #include "history/store.hpp"
+#include "util/text.hpp"
 
 namespace perfgate::app {
 namespace {
+
+policy::Policy with_anchor_thresholds(const policy::Policy& usual, std::optional<double> flag) {
+  policy::Policy policy = for_changes_alone(usual);
+  for (policy::Layer layer : usual.layers) {
+    policy::Rule rule;
+    for (const policy::Setting& setting : layer.settings) setting.apply(rule);
+    if (!rule.anchor_threshold) continue;
+    layer.settings = {percentage_setting("threshold", *rule.anchor_threshold)};
+    layer.own = false;
+    policy.layers.push_back(layer);
+  }
+  if (flag)
+    policy.layers.push_back(
+        {.settings = {percentage_setting("threshold", *flag)}, .is_flag = true});
+  return policy;
+}
+
+// The second comparison of a run with --anchor: a pinned commit against head.
+struct Anchor {
+  git::Commit commit;
+  Pair pair;
+};
+
+// Leaves `setup` half of the run's chance of a false alarm, and takes the other.
+Anchor anchor_of(const git::Repository& repository, const CompareRequest& request, Setup& setup,
+                 const workspace::Contents& head) {
+  const git::Commit commit = repository.resolve(request.anchor);
+  edit_percentages(setup.policy, "confidence", &policy::Rule::confidence,
+                   [](double level) { return std::min((1 + level) / 2, 0.9999989); });
+  Pair pair =
+      pair_of(repository, request.measuring, setup, {contents_of(repository, commit), head});
+  pair.explains = request.explain;
+  pair.setup.policy = with_anchor_thresholds(setup.policy, request.anchor_threshold);
+  return {commit, std::move(pair)};
+}
+
+void add_anchor_results(const git::Repository& repository, const CompareRequest& request,
+                        Anchor&& pinned, Session& session, Report& report) {
+  auto& [commit, pair] = pinned;
+  report.anchor = {request.anchor, commit.id, commit.subject};
+  const std::string anchor = fmt::format("{} ({:.10})", quote(request.anchor), commit.id);
+  if (pair.contents.base.files == pair.contents.head.files) {
+    report.remarks.notices.push_back(
+        fmt::format("The anchor {} has the same files as head.", anchor));
+    return;
+  }
+  session.progress.step(fmt::format("now the anchor {} is base", anchor));
+  Report drift;
+  compare_pair(repository, request.measuring, std::move(pair), session).add_to(drift);
+  const std::string fix = "choose a later anchor, or list the benchmark's files in [build] overlay";
+
+  report.identical = false;
+  report.verdict = std::max(report.verdict, drift.verdict);
+  report.remarks.notices.push_back(fmt::format("In results marked [anchor], base is {}.", anchor));
+  report.remarks.add(drift.remarks);
+  if (drift.problem && !report.problem)
+    report.problem = {"against the anchor, " + drift.problem->cause, fix};
+  for (Result& result : drift.results) {
+    if (result.verdict == Verdict::removed) continue;
+    result.benchmark += " [anchor]";
+    result.against_anchor = true;
+    if (result.fault && result.fault->side == Side::base) {
+      result.fault->problem = result.fault->problem.after("with the anchor as base: ");
+      result.fault->problem.fix = fix;
+    }
+    report.results.push_back(std::move(result));
+  }
+}
 
 // Only a bare `compare` follows the CI system's event.
 std::optional<CiEvent> event_for(const CompareRequest& request) {
@@ -78,7 +149,8 @@ RunFacts compare(const CompareRequest& request, Session& session, Report& report
     base_config = {configs, setup.plan, measuring};
   }
   std::optional<Anchor> anchor;
-  if (!request.anchor.empty()) anchor.emplace(repository, request, setup, revisions.contents.head);
+  if (!request.anchor.empty())
+    anchor = anchor_of(repository, request, setup, revisions.contents.head);
 
   if (report.identical) {
     report.verdict = Outcome::pass;
@@ -96,7 +168,7 @@ RunFacts compare(const CompareRequest& request, Session& session, Report& report
                  session)
         .add_to(report);
   }
-  if (anchor) anchor->add_results(session, report);
+  if (anchor) add_anchor_results(repository, request, std::move(*anchor), session, report);
   return facts;
 }
 
