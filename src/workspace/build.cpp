@@ -2,10 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <fstream>
 
-#include "util/text.hpp"
 #include "util/units.hpp"
 
 namespace perfgate::workspace {

@@ -9,7 +9,6 @@
 #include "os/open_watch.hpp"
 #include "util/stopwatch.hpp"
 #include "util/text.hpp"
-#include "util/units.hpp"
 #include "workspace/build.hpp"
 #include "workspace/recipe.hpp"
 

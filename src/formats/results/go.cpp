@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cctype>
-#include <cmath>
 
 #include "formats/expression.hpp"
 #include "formats/results/readers.hpp"

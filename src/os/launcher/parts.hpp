@@ -6,7 +6,6 @@
 
 #include <cstdint>
 #include <cstdlib>
-#include <ctime>
 
 // The pieces of the launcher. Private to this folder.
 namespace perfgate::os {

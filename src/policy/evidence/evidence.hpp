@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <optional>
 
 #include "model/series.hpp"
 #include "policy/evidence/methods.hpp"

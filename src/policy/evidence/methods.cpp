@@ -6,7 +6,6 @@
 
 #include "stats/distributions.hpp"
 #include "stats/intervals.hpp"
-#include "util/text.hpp"
 #include "util/units.hpp"
 
 namespace perfgate::policy {

@@ -4,7 +4,6 @@
 #include <rapidjson/document.h>
 #include <rapidjson/error/en.h>
 
-#include <algorithm>
 #include <charconv>
 #include <cstdlib>
 

@@ -3,8 +3,8 @@
 #include "config/expand/expand_files.hpp"
 #include "config/read_benchmark.hpp"
 #include "workload/functions/function_harness.hpp"
+#include "workload/inspect/provenance.hpp"
 #include "workload/program/program_workload.hpp"
-#include "workload/program/provenance.hpp"
 
 namespace perfgate::workload {
 namespace {

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "formats/formats.hpp"
-#include "workload/program/provenance.hpp"
+#include "workload/inspect/provenance.hpp"
 #include "workload/tools/tools.hpp"
 
 namespace perfgate::workload {

@@ -1,4 +1,4 @@
-#include "workload/program/provenance.hpp"
+#include "workload/inspect/provenance.hpp"
 
 #include <fmt/format.h>
 
