@@ -6,6 +6,7 @@
 
 #include <cstdint>
 #include <cstdlib>
+#include <ctime>
 
 // The pieces of the launcher. Private to this folder.
 namespace perfgate::os {

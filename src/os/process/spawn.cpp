@@ -6,6 +6,8 @@
 #include <sys/mman.h>
 
 // Boost.Process 1.74 uses these two without including them.
+#include <algorithm>
+#include <utility>
 
 #include <boost/version.hpp>
 #if BOOST_VERSION >= 108600
@@ -25,6 +27,7 @@ namespace bp = boost::process;
 #endif
 
 #include "util/error.hpp"
+#include "util/files.hpp"
 
 // The launcher's executable, so that perfgate is one file to install.
 asm(".pushsection .rodata\n"
