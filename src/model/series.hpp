@@ -95,6 +95,10 @@ struct Series {
   Sides<std::vector<double>> values;  // From each side running alone.
   // Pairs from a sharper schedule. If there are any, the change comes from them.
   Sides<std::vector<double>> sharp;
+  Sides<std::vector<double>>
+      unconfirmed;                  // Such pairs that solo runs neither confirmed nor refuted.
+  std::size_t schedules_tried = 1;  // Each made pairs, and the data chose among them.
+  bool is_overtime = false;         // It went on after the look at its time limit.
   std::optional<Fault> fault;
   bool skipped = false;   // A side has no values by the harness's own choice.
   bool is_picked = true;  // By --filter. The others are kept for their names.

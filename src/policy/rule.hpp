@@ -44,11 +44,12 @@ struct Rule {
   std::size_t max_runs = 0;
   std::optional<std::size_t> runs;
   double time_limit = 0;
+  double overtime = 1;  // A suspect may take this many times the time limit.
   std::string schedule;
   std::optional<Direction> better;
   bool exact = false;
   Action action{};
-  double gross = 0;
+  std::optional<double> gross;
   Severity on_inconclusive{};
   Severity on_removed{};
   Severity on_base_error{};

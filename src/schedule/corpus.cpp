@@ -16,10 +16,11 @@ bool Corpus::extend(double share) {
   }
   seconds_for_files_ = seconds_for_files_.value_or(seconds);
 
-  const std::vector<Series> means = geometric_means(lineage(), parts, has_base_);
+  std::vector<Series> means = geometric_means(lineage(), parts, has_base_);
   std::deque<policy::Rule> rules;
   std::vector<RuledSeries> picked;
-  for (const Series& mean : means) {
+  for (Series& mean : means) {
+    mean.is_overtime = is_overtime_;
     if (options_.selection.picks(mean.subject))
       picked.push_back({&mean, &rules.emplace_back(policy_.rule_for(mean.subject))});
   }
@@ -34,6 +35,8 @@ bool Corpus::extend(double share) {
     member->least_pairs = launches;
     extended = true;
   }
+  is_overtime_ =
+      is_overtime_ || (extended && seconds - *seconds_for_files_ >= Terms(picked).time_limit);
   return extended;
 }
 
@@ -57,6 +60,7 @@ Measured Corpus::measured(const std::vector<Measured>& all) const {
 
   result.series = geometric_means(lineage(), parts, has_base_);
   for (Series& mean : result.series) {
+    mean.is_overtime = is_overtime_;
     mean.is_picked = options_.selection.picks(mean.subject);
     if (failed > 0)
       mean.notes.push_back("The mean leaves out " + count_of(failed, "file") +

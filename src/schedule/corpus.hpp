@@ -31,6 +31,7 @@ class Corpus {
   bool has_base_;
   std::vector<Member*> members_;
   std::size_t means_ = 0;
+  bool is_overtime_ = false;
   std::optional<double> seconds_for_files_;  // What the members took for their own verdicts.
 };
 

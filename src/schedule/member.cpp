@@ -1,7 +1,5 @@
 #include "schedule/member.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 namespace perfgate::schedule {
@@ -33,7 +31,7 @@ void Member::update_rules() {
 }
 
 void Member::run_pair(bool evidence_wanted) {
-  trial_->run_pair(Terms(picked_), evidence_wanted);
+  trial_->run_pair(terms(), evidence_wanted);
   update_rules();
 }
 
@@ -43,8 +41,18 @@ Wants Member::wants(double share) const {
   Wants wanted = wants_of(picked_, spent, share);
   if (options_.sample_noise) wanted.evidence = is_sound() && wants_a_larger_sample(picked_, spent);
   wanted.solo_runs = wanted.solo_runs || spent.pairs == 0 || spent.pairs < least_pairs ||
-                     (trial_->awaits_confirmation() && spent.seconds < Terms(picked_).time_limit);
+                     (trial_->awaits_confirmation() && wanted.confirmation);
   return wanted;
+}
+
+std::size_t Member::pairs_short_of(std::size_t counted) const {
+  const std::size_t wanted = terms().warm_up + counted;
+  return wanted - std::min(wanted, trial_->solo_pairs());
+}
+
+bool Member::is_starved() const {
+  return trial_ && !finished && trial_->workload().can_run(Side::head) &&
+         pairs_short_of(fewest_to_judge) > 0;
 }
 
 double Member::seconds_to_go(double share) const {
@@ -59,14 +67,7 @@ Measured Member::measured() const {
     if (result.is_out_of_budget)
       series.notes.emplace_back("The budget ran out before this was finished.");
   }
-  const bool starved = result.is_out_of_budget && trial_->solo_pairs() <= Terms(picked_).warm_up;
-  if (starved && (!result.fault || result.fault->side == Side::base)) {
-    result.fault = {FaultKind::unmeasurable,
-                    Side::head,
-                    {fmt::format("the budget ran out before {} had a counted run",
-                                 quote(result.main.benchmark)),
-                     options_.budget_fix}};
-  }
+
   return result;
 }
 

@@ -8,6 +8,9 @@
 
 namespace perfgate::schedule {
 
+// An interval needs this many counted pairs.
+inline constexpr std::size_t fewest_to_judge = 3;
+
 // A benchmark in a suite, with its rules.
 class Member {
  public:
@@ -26,6 +29,13 @@ class Member {
 
   // How many tests it adds to the suite; a guess until it has run.
   [[nodiscard]] std::size_t tests() const { return tests_; }
+
+  [[nodiscard]] Terms terms() const { return Terms(picked_); }
+
+  // How many more solo pairs it takes to have `counted` past its warm-up.
+  [[nodiscard]] std::size_t pairs_short_of(std::size_t counted) const;
+  // Whether it has ended with too few to be judged, and by no fault of head's.
+  [[nodiscard]] bool is_starved() const;
 
   // `share` is that of each test in the suite.
   [[nodiscard]] Wants wants(double share) const;

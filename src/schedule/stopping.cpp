@@ -29,9 +29,16 @@ Wants wants_of(const std::vector<RuledSeries>& all, Spent spent, double share) {
     if (!is_alive(*series)) continue;
     const policy::Evidence evidence(*series, *rule, share);
     wants.solo_runs = wants.solo_runs || evidence.lacks_runs();
-    const bool has_time = spent.seconds < rule->time_limit || rule->runs;
+    if (rule->action > strictest) continue;
+    const bool is_in_time = spent.seconds < rule->time_limit;
+    const bool may_go_over = rule->action == Action::fail && !rule->runs &&
+                             spent.seconds < rule->overtime * rule->time_limit;
     wants.evidence =
-        wants.evidence || (rule->action <= strictest && has_time && evidence.is_undecided());
+        wants.evidence ||
+        (is_in_time || rule->runs ? evidence.is_undecided() : may_go_over && evidence.is_suspect());
+    wants.confirmation =
+        wants.confirmation || (!series->sharp.head.empty() && !evidence.are_solo_runs_enough() &&
+                               (is_in_time || (may_go_over && evidence.looks_worse())));
   }
   return wants;
 }

@@ -17,9 +17,13 @@ struct Spent {
 
 struct Wants {
   bool solo_runs = false;  // Some rule demands more than there are.
-  // A series with the strictest action is undecided and has time left. The others cannot keep a
+  // A series with the strictest action is undecided and has time left, or is a suspect in
+  // overtime. The others cannot keep a
   // benchmark going.
   bool evidence = false;
+  // Such a series has pairs from a sharper schedule, and solo runs to confirm them are worth
+  // taking.
+  bool confirmation = false;
 
   [[nodiscard]] bool anything() const { return solo_runs || evidence; }
 };

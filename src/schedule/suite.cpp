@@ -2,9 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <functional>
 #include <limits>
 #include <map>
 
+#include "schedule/budget.hpp"
 #include "schedule/corpus.hpp"
 #include "util/units.hpp"
 
@@ -23,12 +26,14 @@ class Suite {
       if (const Lineage& lineage = item.measured.lineage; lineage.is_in_corpus)
         corpora_.try_emplace(lineage.entry, policy, options, has_base).first->second.add(member);
     }
+    forecast_ = Forecast(trials_.size());
   }
 
   // Each round shares what is left of the budget equally, so time that settled benchmarks did not
   // use goes to the undecided. A benchmark is also taken up again if it stopped while the suite was
   // thought to be smaller, and its verdict does not hold at the wider interval.
   void run() {
+    if (options_.budget) give_each_its_first_runs();
     for (bool ran = true; ran || extend_corpora();) {
       std::vector<std::size_t> open;
       for (std::size_t place = 0; place < trials_.size(); ++place) {
@@ -44,10 +49,14 @@ class Suite {
   }
 
   [[nodiscard]] std::vector<Measured> measured(bool is_complete) const {
+    const auto starved =
+        std::count_if(members_.begin(), members_.end(), std::mem_fn(&Member::is_starved));
     std::vector<Measured> all;
     for (const Member& member : members_) {
-      if (member.trial() == nullptr || member.finished || is_complete)
-        all.push_back(member.measured());
+      if (member.trial() != nullptr && !member.finished && !is_complete) continue;
+      Measured& measured = all.emplace_back(member.measured());
+      if (member.is_starved())
+        measured.fault = forecast_.shortage(options_, static_cast<std::size_t>(starved));
     }
     for (const auto& [entry, corpus] : corpora_) {
       if (is_complete) all.push_back(corpus.measured(all));
@@ -68,6 +77,43 @@ class Suite {
            counting_seconds_;
   }
 
+  // One at a time, so that a budget which is too small goes on verdicts and not on warm-ups.
+  void give_each_its_first_runs() {
+    constexpr std::size_t first_runs = 5;
+    constexpr double effort_when_short = 4;  // Times what those took.
+    bool has_said_so = false;
+    for (std::size_t place = 0; place < trials_.size() && budget_left() > 0; ++place) {
+      Member& member = *trials_[place];
+      const std::size_t waiting = trials_.size() - place - 1;
+      const os::Timer turn(host_);
+      // One that cannot get far enough leaves the time to those that may.
+      do {
+        if (progress_.shows_status()) show_status(place, waiting);
+        run_pair(member, false);
+      } while (
+          !member.finished && member.pairs_short_of(first_runs) > 0 &&
+          can_afford(member, std::max<std::size_t>(member.pairs_short_of(fewest_to_judge), 1)));
+      forecast_.add(member, turn.seconds());
+
+      const bool is_short = forecast_.is_short_with(budget_left());
+      if (is_short && !std::exchange(has_said_so, true))
+        progress_.step(
+            "the budget is too small for every benchmark, and goes on verdicts for the first ones");
+      if (member.finished) {
+        say_how_it_went(place);
+      } else if (is_short) {
+        advance(place, effort_when_short * turn.seconds(), waiting);
+      }
+    }
+  }
+
+  [[nodiscard]] bool can_afford(const Member& member, std::size_t more_pairs) const {
+    const auto [pairs, seconds] = member.trial()->spent();
+    return seconds / static_cast<double>(std::max<std::size_t>(pairs, 1)) *
+               static_cast<double>(more_pairs) <
+           budget_left();
+  }
+
   // False if no corpus wants more pairs for its geometric means.
   bool extend_corpora() {
     bool extended = false;
@@ -82,43 +128,45 @@ class Suite {
   // Runs pairs until the benchmark is done or has had `slice` seconds. False if it ran none.
   bool advance(std::size_t place, double slice, std::size_t waiting) {
     Member& member = *trials_[place];
-    const Trial& trial = *member.trial();
-    const auto can_afford_a_pair = [&] {
-      const auto [pairs, seconds] = trial.spent();
-      return seconds / static_cast<double>(std::max<std::size_t>(pairs, 1)) < budget_left();
-    };
-    if (!can_afford_a_pair()) return false;
-
-    const std::string label = fmt::format("[{}/{}] {}", place + 1, trials_.size(),
-                                          printable_line(member.heading().main.benchmark));
-    Wants wants = member.wants(share());
+    if (!can_afford(member, 1)) return false;
+    bool evidence_wanted = member.wants(share()).evidence;
     const os::Timer turn(host_);
     estimate_ = {};
     do {
-      if (progress_.shows_status()) show_status(label, place, waiting);
-      run_pair(member, wants.evidence);
-      wants = member.wants(share());
-      member.finished = !wants.anything();
-    } while (!member.finished && turn.seconds() < slice && can_afford_a_pair());
-
-    if (member.least_pairs > 0 && member.is_sound()) return true;
-    const std::string runs = count_of(trial.spent().pairs, "run") + (has_base_ ? " a side" : "");
-    progress_.step(fmt::format("{}: {} in {}", label, member.is_sound() ? runs : "failed",
-                               format_duration(trial.spent().seconds)));
+      if (progress_.shows_status()) show_status(place, waiting);
+      evidence_wanted = run_pair(member, evidence_wanted).evidence;
+    } while (!member.finished && turn.seconds() < slice && can_afford(member, 1));
+    if (member.least_pairs == 0 || !member.is_sound()) say_how_it_went(place);
     return true;
   }
 
-  // Keeps the suite's totals in step with the member's.
-  void run_pair(Member& member, bool evidence_wanted) {
+  // Keeps the suite's totals in step with the member's. Returns what it wants next.
+  Wants run_pair(Member& member, bool evidence_wanted) {
     tests_ -= member.tests();
     counting_seconds_ -= member.trial()->counting_seconds();
     member.run_pair(evidence_wanted);
     tests_ += member.tests();
     counting_seconds_ += member.trial()->counting_seconds();
+    const Wants wants = member.wants(share());
+    member.finished = !wants.anything();
+    return wants;
+  }
+
+  [[nodiscard]] std::string label_of(std::size_t place) const {
+    return fmt::format("[{}/{}] {}", place + 1, trials_.size(),
+                       printable_line(trials_[place]->heading().main.benchmark));
+  }
+
+  void say_how_it_went(std::size_t place) {
+    const auto [pairs, seconds] = trials_[place]->trial()->spent();
+    const std::string runs = count_of(pairs, "run") + (has_base_ ? " a side" : "");
+    progress_.step(fmt::format("{}: {} in {}", label_of(place),
+                               trials_[place]->is_sound() ? runs : "failed",
+                               format_duration(seconds)));
   }
 
   // Benchmarks that are still to come are taken to be as long as the average so far.
-  void show_status(const std::string& label, std::size_t place, std::size_t waiting) {
+  void show_status(std::size_t place, std::size_t waiting) {
     constexpr double seconds_between_estimates = 0.5;
     const std::size_t pairs = trials_[place]->trial()->spent().pairs;
     const double now = clock_.seconds();
@@ -128,7 +176,7 @@ class Suite {
       estimate_ = {
           now, now + std::min(this_one + average * static_cast<double>(waiting), budget_left())};
     }
-    progress_.status(fmt::format("{}: run {}", label, pairs + 1),
+    progress_.status(fmt::format("{}: run {}", label_of(place), pairs + 1),
                      estimate_ ? std::optional(estimate_->end - now) : std::nullopt);
   }
 
@@ -148,6 +196,7 @@ class Suite {
   std::size_t tests_ = 0;  // The members'.
   double counting_seconds_ = 0;
   std::optional<Estimate> estimate_;
+  Forecast forecast_{0};
 };
 
 }  // namespace

@@ -13,7 +13,7 @@ Trial::Trial(workload::Workload& workload, os::Host& host, const os::Timer& cloc
              {seed, workload.outline().heading.main.benchmark},
              {~seed, workload.outline().heading.main.benchmark}},
       clock_(clock),
-      table_(Origin::launches, workload.outline().heading.name,
+      table_(Origin::launches, policy, workload.outline().heading.name,
              workload.outline().heading.lineage.table),
       regions_(policy, workload.outline().heading.name, workload.outline().heading.lineage.table) {
   for (const ScheduleKind& kind : schedules()) schedules_.push_back(kind.make(bench_));
@@ -32,6 +32,9 @@ void Trial::run_pair(const Terms& terms, bool evidence_wanted) {
   std::size_t chosen = 0;
   while (!schedules_[chosen]->takes_next_pair(evidence_wanted)) ++chosen;
 
+  tried_.insert(chosen);
+  mark_overtime(terms);
+
   const double start = clock_.seconds();
   Pair pair = schedules_[chosen]->next(terms);
   pair.seconds = clock_.seconds() - start;
@@ -39,7 +42,7 @@ void Trial::run_pair(const Terms& terms, bool evidence_wanted) {
   samples_.push_back(
       {std::string(schedules()[chosen].name), pair.order.front(), start, pair.seconds});
   if (pair.is_solo) take_solo_pair(pair, terms);
-  show_sharp_pairs();
+  show_pairs(table_.series(), Trust::untested);
 
   if (!is_first || bench_.workload.fault()) return;
   const os::Timer counting(bench_.host);
@@ -83,11 +86,29 @@ void Trial::record(Side side, workload::Figures& figures) {
   table_.check_for_gaps(side, solo_pairs_);
 }
 
-void Trial::show_sharp_pairs() {
-  const Schedule& hopeful =
-      **std::find_if(schedules_.begin(), schedules_.end(),
-                     [](const auto& each) { return each->trust() != Trust::none; });
-  for (Series& series : table_.series()) series.sharp = hopeful.values_of(series.subject.metric);
+void Trial::mark_overtime(const Terms& terms) {
+  for (const auto& [series, rule] : terms.all) {
+    if (seconds_ >= rule->time_limit && !rule->runs &&
+        solo_pairs_ >= rule->drop_first + rule->min_runs)
+      table_.at(series->subject.identity(), series->subject.metric).is_overtime = true;
+  }
+}
+
+std::size_t Trial::show_pairs(std::vector<Series>& all, Trust least) const {
+  std::size_t chosen = 0;
+  const Schedule* passed_over = nullptr;
+  for (; schedules_[chosen]->trust() < least; ++chosen) {
+    if (passed_over == nullptr && schedules_[chosen]->trust() != Trust::refuted)
+      passed_over = schedules_[chosen].get();
+  }
+  for (Series& series : all) {
+    const Metric& metric = series.subject.metric;
+    series.sharp = schedules_[chosen]->values_of(metric);
+    series.unconfirmed =
+        passed_over != nullptr ? passed_over->values_of(metric) : Sides<std::vector<double>>();
+    series.schedules_tried = tried_.size();
+  }
+  return chosen;
 }
 
 bool Trial::awaits_confirmation() const {
@@ -95,25 +116,25 @@ bool Trial::awaits_confirmation() const {
                      [](const auto& each) { return each->trust() == Trust::awaits_solo_pairs; });
 }
 
-std::optional<std::string> Trial::settle_schedule(Measured& measured) const {
+std::vector<std::string> Trial::settle_schedule(Measured& measured) const {
+  const std::size_t chosen = show_pairs(measured.series, Trust::full);
   std::vector<std::string> reasons;
+  std::vector<std::string> notes;
   bool is_worth_saying = false;
-  std::size_t chosen = 0;
-  for (;; ++chosen) {
-    const Standing standing = schedules_[chosen]->standing();
+  for (std::size_t place = 0; place <= chosen; ++place) {
+    const Standing standing = schedules_[place]->standing();
     if (!standing.reason.empty()) reasons.push_back(standing.reason);
+    if (standing.note) notes.push_back(*standing.note);
     is_worth_saying = is_worth_saying || standing.is_worth_saying;
     if (standing.can_share_a_core) measured.conduct.can_share_a_core = true;
-    if (schedules_[chosen]->trust() == Trust::full) break;
   }
   const std::string reason = join(reasons, "; ");
   for (Series& series : measured.series) {
-    series.sharp = schedules_[chosen]->values_of(series.subject.metric);
     series.schedule = schedules()[chosen].name;
     series.schedule_reason = reason;
   }
-  if (!is_worth_saying || measured.fault) return std::nullopt;
-  return schedules_[chosen]->announce(reason);
+  if (is_worth_saying && !measured.fault) notes.push_back(schedules_[chosen]->announce(reason));
+  return notes;
 }
 
 Measured Trial::measured() const {
@@ -131,12 +152,12 @@ Measured Trial::measured() const {
 
   std::vector<std::string> notes = findings.remarks.warnings;
   for (const std::string& note : findings.notes) add_once(notes, note);
-  const auto announcement = settle_schedule(measured);
+  const std::vector<std::string> on_the_schedule = settle_schedule(measured);
   for (Series& series : measured.series) {
     series.seconds = seconds_;
     series.iterations = findings.iterations;
     series.notes.insert(series.notes.end(), notes.begin(), notes.end());
-    if (announcement) series.notes.push_back(*announcement);
+    series.notes.insert(series.notes.end(), on_the_schedule.begin(), on_the_schedule.end());
   }
   for (Series series : counted_) {
     series.seconds = counting_seconds_;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "schedule/pairs/schedule.hpp"
 #include "schedule/stopping.hpp"
 #include "workload/readings/region_series.hpp"
@@ -38,13 +40,17 @@ class Trial {
  private:
   void take_solo_pair(Pair& pair, const Terms& terms);
   void record(Side side, workload::Figures& figures);
-  void show_sharp_pairs();
-  // Fills in the series' schedule, and returns any note on it.
-  std::optional<std::string> settle_schedule(Measured& measured) const;
+  void mark_overtime(const Terms& terms);
+  // Gives each series the pairs of the first schedule with at least this trust, and returns its
+  // place.
+  std::size_t show_pairs(std::vector<Series>& all, Trust least) const;
+  // Fills in the series' schedule, and returns the notes on it.
+  std::vector<std::string> settle_schedule(Measured& measured) const;
 
   Bench bench_;
   const os::Timer& clock_;
   std::vector<std::unique_ptr<Schedule>> schedules_;  // As in their table.
+  std::set<std::size_t> tried_;                       // Places in it.
   workload::SeriesTable table_;
   workload::RegionSeries regions_;
   std::vector<Series> counted_;

@@ -21,10 +21,14 @@ double normal_critical(double alpha) {
   return quantile(complement(boost::math::normal_distribution<double, Precision>(), alpha / 2));
 }
 
-double sign_test(std::size_t heads, std::size_t tosses) {
-  if (heads == 0) return 1;
-  return boost::math::ibeta(static_cast<double>(heads), static_cast<double>(tosses - heads + 1),
-                            0.5, Precision());
+double normal_tail(double z) {
+  return std::erfc(z / std::sqrt(2.0)) / 2;
+}
+
+double chance_of_at_least(std::size_t hits, std::size_t tries, double each) {
+  if (hits == 0) return 1;
+  return boost::math::ibeta(static_cast<double>(hits), static_cast<double>(tries - hits + 1), each,
+                            Precision());
 }
 
 }  // namespace perfgate::stats

@@ -8,7 +8,10 @@ namespace perfgate::stats {
 double t_critical(double alpha, double degrees_of_freedom);
 double normal_critical(double alpha);
 
-// The chance of at least `heads` heads in `tosses` tosses of a fair coin.
-double sign_test(std::size_t heads, std::size_t tosses);
+// The chance that a standard normal value is above `z`.
+double normal_tail(double z);
+
+// The binomial tail, where `each` is the chance of one hit.
+double chance_of_at_least(std::size_t hits, std::size_t tries, double each);
 
 }  // namespace perfgate::stats

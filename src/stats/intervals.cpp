@@ -39,9 +39,11 @@ Estimate trimmed_mean(Values values) {
   return mean_without_ends(values, trimmed_count(values.size()));
 }
 
-Estimate trimmed_difference(Values base, Values head) {
-  const Estimate from = trimmed_mean(base);
-  const Estimate to = trimmed_mean(head);
+Estimate plain_mean(Values values) {
+  return mean_without_ends(values, 0);
+}
+
+Estimate difference(const Estimate& from, const Estimate& to) {
   const double error = std::hypot(from.standard_error, to.standard_error);
   // Welch and Satterthwaite, from base's share of the variance.
   const double share = error == 0 ? 0.5 : std::pow(from.standard_error / error, 2);

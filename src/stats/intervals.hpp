@@ -23,8 +23,14 @@ std::size_t trimmed_count(std::size_t count);
 // The trimmed mean, with Tukey and McLaughlin's standard error from the winsorized variance.
 Estimate trimmed_mean(Values values);
 
-// Head's trimmed mean less base's, for independent samples: Yuen's form of Welch's test.
-Estimate trimmed_difference(Values base, Values head);
+Estimate plain_mean(Values values);
+
+// Head less base, for independent samples: Welch's test, or for trimmed means Yuen's form of it.
+Estimate difference(const Estimate& from, const Estimate& to);
+
+inline Estimate trimmed_difference(Values base, Values head) {
+  return difference(trimmed_mean(base), trimmed_mean(head));
+}
 
 // mean ± t·s/√n.
 Interval mean_interval_t(Values values, double alpha);

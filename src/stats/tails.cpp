@@ -32,7 +32,7 @@ std::optional<HeavyTail> heavier_tail(Sides<Values> values, Direction better, do
     }
   }
   for (const Side side : both_sides) {
-    if (sign_test(outliers[side], outliers.base + outliers.head) < significance) {
+    if (chance_of_at_least(outliers[side], outliers.base + outliers.head, 0.5) < significance) {
       return HeavyTail{side, outliers};
     }
   }

@@ -1,102 +1,142 @@
-// Each test prints its rates. docs/statistics.md has the command that shows them.
-
 #include <fmt/format.h>
+
+#include <cmath>
+#include <cstdlib>
 
 #include "calibration/simulation.hpp"
 #include "support/catch.hpp"
 #include "support/helpers.hpp"
+#include "util/text.hpp"
 
+// Each test prints its rates. docs/statistics.md has the command that shows them.
 namespace perfgate::testing {
 namespace {
 
-double shown(double rate, const std::string& noise, const Experiment& experiment) {
-  fmt::print("{:<26} {:<18} {:>3} metrics {:>5} runs  {:.2f}%\n", noise,
-             experiment.policy.substr(0, experiment.policy.find('\n')), experiment.metrics,
-             experiment.runs, 100 * rate);
-  return rate;
+using Noises = std::vector<Noise>;
+
+// Of the time that a pair's two launches differ by 5%.
+const double run_noise_for_5_percent = 0.05 / std::sqrt(2.0);
+
+// $PERFGATE_EFFORT multiplies the runs, for the published figures.
+std::size_t runs_for(std::size_t usual) {
+  const char* const effort = std::getenv("PERFGATE_EFFORT");
+  return usual * (effort != nullptr ? std::stoul(effort) : 1);
+}
+
+// Each made-up kind, a flickering count, and if they are there, the recordings in turn.
+std::vector<Noises> every_noise(double deviation) {
+  std::vector<Noises> all;
+  for (const Noise& noise : made_up_noise(deviation)) all.push_back({noise});
+  all.push_back({flickering_count()});
+  if (const auto folder = reference_folder("noise")) all.push_back(recorded_noise(*folder));
+  return all;
+}
+
+Rates shown(const Noises& noises, const Experiment& experiment) {
+  const Rates rates = simulate(noises, experiment);
+  fmt::print(
+      "{:<22} {:<44} {:>3} metrics {:>+4.0f}% {:>5} runs: exit 0 {:6.2f}%, 1 {:6.2f}%, 3 {:6.2f}%; "
+      "ok {:6.2f}%, in lockstep {:3.0f}%, {:.0f} s\n",
+      noises.size() > 1 ? "recorded" : noises.front().name,
+      replace_all(experiment.policy, "\n", ", "), experiment.metrics, 100 * experiment.change,
+      experiment.runs, 100 * rates.passed, 100 * rates.failed,
+      100 * std::abs(1 - rates.passed - rates.failed), 100 * rates.ok, 100 * rates.in_lockstep,
+      rates.seconds);
+  return rates;
 }
 
 // With a threshold of 0% the interval alone stands between noise and a false alarm.
-void check_false_alarms(const std::string& name, const std::vector<Noise>& noises,
-                        std::size_t metrics, std::size_t runs) {
-  for (const char* const keys : {"threshold = '5%'", "threshold = '0%'"}) {
-    const Experiment experiment{.policy = keys, .metrics = metrics, .runs = runs};
-    CHECK(shown(simulate(noises, experiment).failed, name, experiment) <= 0.01);
-  }
-}
-
-void check_misses(const Noise& noise) {
-  for (const double threshold : {0.05, 0.01}) {
-    const Experiment experiment{.policy = fmt::format("threshold = '{}%'", 100 * threshold),
-                                .change = 2 * threshold,
-                                .runs = 2000};
-    CHECK(shown(simulate({noise}, experiment).ok, noise.name, experiment) <= 0.01);
-  }
-}
-
-void check_five_runs(const Noise& noise) {
-  for (const std::size_t metrics : {1U, 20U}) {
-    const Experiment experiment{.policy = "runs = 5", .metrics = metrics, .change = 0.3};
-    CHECK(shown(simulate({noise}, experiment).regressed, noise.name, experiment) >= 0.95);
+void check_false_alarms(std::size_t metrics, std::size_t usual_runs, bool in_lockstep) {
+  const std::size_t runs = runs_for(usual_runs);
+  // In fewer than 100 runs, one is no sign of more than 1%.
+  const double limit = std::max(0.01, 1 / static_cast<double>(runs)) + 1e-9;
+  const std::vector<std::string> policies =
+      in_lockstep
+          ? std::vector<std::string>{"", "runs = 5\nschedule = 'lockstep'",
+                                     "runs = 10\nschedule = 'lockstep'"}
+          : std::vector<std::string>{"", "runs = 5", "runs = 10", "threshold = '0%'\novertime = 2"};
+  for (const Noises& noises : every_noise(0.05)) {
+    for (const std::string& keys : policies) {
+      const Rates rates =
+          shown(noises, {keys, metrics, 0, runs, in_lockstep ? std::optional(0.1) : std::nullopt});
+      CHECK((keys.empty() ? 1 - rates.passed : rates.failed) <= limit);
+      if (in_lockstep && keys.empty()) CHECK(rates.in_lockstep >= 0.8);
+    }
   }
 }
 
 }  // namespace
 
 TEST_CASE("unchanged code fails at most 1% of runs with 1 metric", "[calibration]") {
-  for (const Noise& noise : made_up_noise(0.05)) check_false_alarms(noise.name, {noise}, 1, 5000);
+  check_false_alarms(1, 2000, GENERATE(false, true));
 }
 
 TEST_CASE("unchanged code fails at most 1% of runs with 20 metrics", "[calibration]") {
-  for (const Noise& noise : made_up_noise(0.05)) check_false_alarms(noise.name, {noise}, 20, 1000);
+  check_false_alarms(20, 300, GENERATE(false, true));
 }
 
 TEST_CASE("unchanged code fails at most 1% of runs with 500 metrics", "[calibration]") {
-  for (const Noise& noise : made_up_noise(0.05)) check_false_alarms(noise.name, {noise}, 500, 200);
+  check_false_alarms(500, 40, false);
+}
+
+TEST_CASE("unchanged code fails at most 1% of runs with 500 metrics in lockstep", "[calibration]") {
+  check_false_alarms(500, 20, true);
 }
 
 TEST_CASE("unchanged code fails at most 1% of runs over every early look", "[calibration]") {
-  const Experiment experiment{.policy = "threshold = '0%'\ntime_limit = '1h'", .runs = 1000};
-  for (const Noise& noise : made_up_noise(0.05)) {
-    CHECK(shown(simulate({noise}, experiment).failed, noise.name, experiment) <= 0.01);
-  }
-}
-
-TEST_CASE("unchanged code fails at most 1% of runs on recorded noise", "[calibration]") {
-  const auto folder = reference_folder("noise");
-  if (!folder) return;
-  const auto noises = recorded_noise(*folder);
-  REQUIRE_FALSE(noises.empty());
-  for (const Noise& noise : noises) check_false_alarms(noise.name, {noise}, 1, 2000);
-  check_false_alarms("all", noises, 20, 1000);
-  check_false_alarms("all", noises, 500, 200);
-}
-
-TEST_CASE("the default schedule keeps both promises where lockstep engages", "[calibration]") {
-  for (const Noise& noise : made_up_noise(0.05)) {
-    Experiment experiment{.policy = "threshold = '1%'", .launch_seconds = 0.1};
-    const Rates unchanged = simulate({noise}, experiment);
-    CHECK(shown(unchanged.in_lockstep, noise.name, experiment) >= 0.9);
-    CHECK(shown(unchanged.failed, noise.name, experiment) <= 0.01);
-    experiment.change = 0.02;
-    CHECK(shown(simulate({noise}, experiment).ok, noise.name, experiment) <= 0.01);
-  }
+  const Experiment experiment{.policy = "threshold = '0%'\ntime_limit = '1h'",
+                              .runs = runs_for(400)};
+  for (const Noise& noise : made_up_noise(0.05)) CHECK(shown({noise}, experiment).failed <= 0.01);
 }
 
 TEST_CASE("twice the threshold is ok in at most 1% of runs", "[calibration]") {
-  for (const Noise& noise : made_up_noise(0.1)) check_misses(noise);
-}
-
-TEST_CASE("twice the threshold is ok in at most 1% of runs on recorded noise", "[calibration]") {
-  const auto folder = reference_folder("noise");
-  if (!folder) return;
-  const auto noises = recorded_noise(*folder);
-  REQUIRE_FALSE(noises.empty());
-  for (const Noise& noise : noises) check_misses(noise);
+  for (const Noises& noises : every_noise(0.1)) {
+    // A count that cannot show less than 11% is rightly ok at 2%.
+    if (noises.front().name == flickering_count().name) continue;
+    for (const double threshold : {0.05, 0.01}) {
+      const Experiment experiment{fmt::format("threshold = '{}%'", 100 * threshold), 1,
+                                  2 * threshold, runs_for(1000)};
+      CHECK(shown(noises, experiment).ok <= 0.01);
+    }
+  }
+  for (const Noise& noise : made_up_noise(0.05))
+    CHECK(shown({noise}, {"threshold = '1%'", 1, 0.02, runs_for(300), 0.1}).ok <= 0.01);
 }
 
 TEST_CASE("five runs with 2% noise catch 30%", "[calibration]") {
-  for (const Noise& noise : made_up_noise(0.02)) check_five_runs(noise);
+  for (const Noise& noise : made_up_noise(0.02)) {
+    for (const std::size_t metrics : {1U, 20U})
+      CHECK(shown({noise}, {"runs = 5", metrics, 0.3, runs_for(500)}).regressed >= 0.95);
+  }
+}
+
+TEST_CASE("20% in one of ten slow benchmarks fails in at most twice the time", "[calibration]") {
+  const std::string keys = GENERATE("", "schedule = 'lockstep'");
+  for (const Noises& noises : every_noise(run_noise_for_5_percent)) {
+    const Rates unchanged = shown(noises, {keys, 10, 0, runs_for(300), 5});
+    const Rates slower = shown(noises, {keys, 10, 0.2, runs_for(300), 5});
+    CHECK(slower.failed >= 0.95);
+    CHECK(slower.seconds <= 2 * unchanged.seconds);
+  }
+}
+
+TEST_CASE("20% in five fixed runs passes in at most 5% of runs", "[calibration]") {
+  const std::string keys = GENERATE("runs = 5", "runs = 5\nschedule = 'lockstep'");
+  for (const Noises& noises : every_noise(run_noise_for_5_percent))
+    CHECK(shown(noises, {keys, 30, 0.2, runs_for(200), 5}).passed <= 0.05);
+}
+
+TEST_CASE("one run in five that is three times slower passes in at most 10% of runs",
+          "[calibration]") {
+  const std::string keys = GENERATE("", "schedule = 'interleaved'");
+  for (const Noises& noises : every_noise(0.05))
+    CHECK(shown(noises, {keys, 1, 0, runs_for(200), 0.1, Experiment::Spikes::on_head}).passed <=
+          0.1);
+}
+
+TEST_CASE("spikes that both sides have are noise", "[calibration]") {
+  for (const Noises& noises : every_noise(0.05))
+    CHECK(shown(noises, {"", 1, 0, runs_for(500), {}, Experiment::Spikes::on_both}).passed >= 0.99);
 }
 
 TEST_CASE("the gate does reach verdicts in the simulation", "[calibration]") {

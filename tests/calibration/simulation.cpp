@@ -68,6 +68,7 @@ class MadeUpWorkload final : public workload::Workload {
                  Random& random, os::Host& host)
       : Workload({.reports_figures = !experiment.launch_seconds}, host),
         experiment_(experiment),
+        random_(random),
         change_(number == 0 ? experiment.change : 0),
         alone_(noise.start(random)),
         together_(noise.start_in_lockstep(random)),
@@ -94,12 +95,17 @@ class MadeUpWorkload final : public workload::Workload {
       partner_ = time * together_() / own;
     }
     if (side == Side::head) time *= 1 + change_;
+    const bool may_spike =
+        experiment_.spikes == Experiment::Spikes::on_both ||
+        (experiment_.spikes == Experiment::Spikes::on_head && side == Side::head && number_ == "0");
+    if (may_spike && random_.uniform() < 0.2) time *= 3;
     if (const auto seconds = experiment_.launch_seconds) return {*seconds * time};
     return {.cpu_seconds = 1, .prints = fmt::format("{}", time)};
   }
 
  private:
   const Experiment& experiment_;
+  Random& random_;
   double change_;
   Clock alone_;
   Clock together_;
@@ -124,6 +130,13 @@ std::vector<Noise> made_up_noise(double deviation) {
   const std::vector<Noise> sharper = solo_noise(left_in_lockstep * deviation);
   for (std::size_t i = 0; i < all.size(); ++i) all[i].start_in_lockstep = sharper[i].start;
   return all;
+}
+
+Noise flickering_count() {
+  const auto start = [](Random& random) -> Clock {
+    return [&random] { return random.uniform() < 0.5 ? 0.9 : 1.0; };
+  };
+  return {"flickering", start, start};
 }
 
 std::vector<Noise> recorded_noise(const fs::path& folder) {
@@ -168,12 +181,15 @@ Rates simulate(const std::vector<Noise>& noises, const Experiment& experiment) {
     const Report report = policy::judge(
         schedule::measure(items, true, policy, {.seed = random.bits()}, host, silent), policy);
     const Result& first = report.results.front();
-    rates.failed += report.verdict != Outcome::pass ? 1 : 0;
+    rates.failed += report.verdict == Outcome::fail ? 1 : 0;
+    rates.passed += report.verdict == Outcome::pass ? 1 : 0;
+    rates.seconds += host.now();
     rates.regressed += first.verdict == Verdict::regressed ? 1 : 0;
     rates.ok += first.verdict == Verdict::ok || first.verdict == Verdict::improved ? 1 : 0;
     rates.in_lockstep += first.sides.head.sharp.empty() ? 0 : 1;
   }
-  for (double* const rate : {&rates.failed, &rates.regressed, &rates.ok, &rates.in_lockstep})
+  for (double* const rate : {&rates.failed, &rates.passed, &rates.seconds, &rates.regressed,
+                             &rates.ok, &rates.in_lockstep})
     *rate /= static_cast<double>(experiment.runs);
   return rates;
 }

@@ -36,6 +36,9 @@ struct Noise {
 // Normal, skewed, heavy-tailed, drifting and two-speed noise of this standard deviation.
 std::vector<Noise> made_up_noise(double deviation);
 
+// A count that is 9 or 10, at random.
+Noise flickering_count();
+
 // The pairs in each csv file of `folder`, one Noise for each schedule, replayed in order from a
 // random start.
 std::vector<Noise> recorded_noise(const fs::path& folder);
@@ -48,14 +51,18 @@ struct Experiment {
   // If set, launches take about this long and are timed from outside, so lockstep may engage.
   // Otherwise each takes a second and reports a figure, and the default time limit is 30 pairs.
   std::optional<double> launch_seconds;
+  // In one run of five, head takes three times as long in the first metric, or both sides in all.
+  enum class Spikes { none, on_head, on_both } spikes = Spikes::none;
 };
 
 // Fractions of the runs.
 struct Rates {
-  double failed = 0;     // The exit status would not be 0.
+  double failed = 0;     // Exit 1.
+  double passed = 0;     // Exit 0.
   double regressed = 0;  // The first metric's verdict.
   double ok = 0;
   double in_lockstep = 0;
+  double seconds = 0;  // Of a mean run, by the host's clock.
 };
 
 // The metrics take their noise from `noises` in turn.

@@ -51,7 +51,7 @@ TEST_CASE("each built-in policy gives its own verdict") {
   box.write("a.csv", csv({100, 100, 100.1, 99.9, 100, 100.1, 99.9, 100}));
   box.write("b.csv", csv({400, 108, 108.1, 107.9, 108, 108.1, 107.9, 108}));
   const auto [policy, verdict, status] = GENERATE(table<std::string, std::string, int>({
-      {"default", "inconclusive", 0},
+      {"default", "inconclusive", 3},
       {"strict", "regressed", 1},
       {"noisy-runner", "ok", 0},
       {"ci-overlap", "regressed", 1},

@@ -75,7 +75,7 @@ TEST_CASE("measuring stops when the verdict is known and otherwise at its limits
   box.commit_change("values", "100\n60\n140\n", "140\n60\n");
   const Ran ran = box.gate();
   CHECK(ran.status == 0);
-  CHECK(ran.result("steady", "score")["head"]["n"] == 8);
+  CHECK(ran.result("steady", "score")["head"]["n"] == 16);
   CHECK(ran.result("noisy", "score")["head"]["n"] == 30);
   CHECK(ran.result("hurried", "score")["head"]["n"] == 5);
   CHECK(ran.verdict("noisy", "score") == "inconclusive");

@@ -23,15 +23,15 @@ TEST_CASE("each series records why it stopped and at which look") {
       scoring_program("steady") + scoring_program("noisy") + scoring_program("hurried") +
           scoring_program("late") +
           "[policy]\nmax_runs = 30\n[[policy.rule]]\nmatch = 'hurried'\ntime_limit = '1us'\n"
-          "[[policy.rule]]\nmatch = 'late'\ntime_limit = '2.9s'",
+          "[[policy.rule]]\nmatch = 'late'\ntime_limit = '2.9s'\novertime = 1",
       scores);
   const auto stop_of = [&](const char* name) {
     const Stop stop = run.series(name, "score").stop;
     return fmt::format("{} at {}: {} of {}", name_of(stop.reason), stop.look, stop.look_share,
                        stop.share);
   };
-  // Looks are planned after 9, 13, 17 and 23 launches.
-  CHECK(stop_of("steady") == "settled at 9: 0.125 of 0.25");
+  // Looks are planned after 9, 13, 17 and 23 launches, and at the end of any overtime.
+  CHECK(stop_of("steady") == "settled at 17: 0.1 of 0.25");
   CHECK(stop_of("noisy") == "runs at 31: 0.5 of 0.25");
   CHECK(stop_of("hurried") == "time at 6: 0.5 of 0.25");
   CHECK(stop_of("late") == "time at 15: 0.5 of 0.25");
@@ -76,8 +76,8 @@ TEST_CASE("the budget that a settled benchmark leaves goes to an undecided one")
   for (const Call& call : run.calls) {
     if (!turns.ends_with(call.program[0])) turns += call.program[0];
   }
-  CHECK(turns == "nsn");
-  CHECK(run.result("steady", "score").sides.head.samples.size() == 8);
+  CHECK(turns == "nsnsn");
+  CHECK(run.result("steady", "score").sides.head.samples.size() == 16);
   CHECK(run.series("noisy", "score").stop.reason == StopReason::budget);
   CHECK_THAT(run.result("noisy", "score").notes.at(0), has("The budget ran out"));
   CHECK((run.seconds > 59.5 && run.seconds < 60.01));

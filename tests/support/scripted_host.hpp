@@ -13,8 +13,9 @@ struct Behaviour {
   double threads = 1;  // That share its work, if it has the cores.
   double peak_bytes = 4e6;
   std::string prints;
-  std::optional<std::string> failure;  // As in os::Finished.
-  std::optional<os::FileUse> uses;     // Seen if the launch is watched.
+  std::optional<std::string> failure;  // As in os::Finished, like the next.
+  bool crashed = false;
+  std::optional<os::FileUse> uses;  // Seen if the launch is watched.
 };
 
 // A machine of two cores whose clock moves only by what its programs take. Nothing really runs.

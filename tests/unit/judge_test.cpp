@@ -48,7 +48,8 @@ TEST_CASE("an interval decides against the threshold") {
   CHECK(verdicts("", series_of(around(100), around(103))) == "ok/pass");
   CHECK(verdicts("", series_of(around(100), around(97))) == "ok/pass");
   CHECK(verdicts("", series_of(around(100), around(90))) == "improved/pass");
-  CHECK(verdicts("", series_of(around(100, 5), around(106, 5))) == "inconclusive/pass");
+  CHECK(verdicts("", series_of(around(100, 5), around(104, 5))) == "inconclusive/pass");
+  CHECK(verdicts("", series_of(around(100, 5), around(106, 5))) == "inconclusive/inconclusive");
   CHECK(verdicts("threshold = '2%'", series_of(around(100), around(103))) == "regressed/fail");
 }
 
@@ -85,8 +86,27 @@ TEST_CASE("an inconclusive result fails the run if it is gross or the policy say
   const Series gross = series_of(around(100, 40), around(170, 70));
   CHECK(verdicts("", gross) == "inconclusive/inconclusive");
   CHECK(verdicts("gross = '100%'", gross) == "inconclusive/pass");
-  CHECK(verdicts("on_inconclusive = 'fail'", series_of(around(100, 5), around(106, 5))) ==
+  CHECK(verdicts("on_inconclusive = 'fail'", series_of(around(100, 5), around(104, 5))) ==
         "inconclusive/inconclusive");
+}
+
+TEST_CASE("in files a count that flickers is noise where others flicker too") {
+  const Series stepped = series_of(Values(5, 9), Values(5, 10), "allocs");
+  std::vector<Series> suite(100, series_of({9, 10, 10, 9, 9}, {10, 9, 10, 9, 10}, "allocs"));
+  suite.front() = stepped;
+  CHECK(judged("", suite).results.at(0).verdict == Verdict::inconclusive);
+  CHECK(judged("", suite).verdict == Outcome::pass);
+
+  std::fill(suite.begin() + 1, suite.end(), series_of(Values(5, 9), Values(5, 9), "allocs"));
+  CHECK(judged("", suite).verdict == Outcome::fail);
+}
+
+TEST_CASE("in files a loss that stands out of the suite's noise is no pass") {
+  std::vector<Series> suite(30, series_of(around(100, 2), {104, 96, 102, 98, 100}));
+  suite.front().values.head = {110, 100, 110, 104, 106};
+  CHECK(judged("", suite).verdict == Outcome::pass);
+  suite.front().values.head = {130, 110, 124, 116, 120};
+  CHECK(judged("", suite).verdict == Outcome::inconclusive);
 }
 
 TEST_CASE("drop_first discards leading values and keeps them in the result") {
@@ -121,7 +141,7 @@ TEST_CASE("the threshold method compares the chosen statistic and nothing more")
 TEST_CASE("pairing removes what the sides share") {
   const Series drifting = series_of({10, 20, 40, 80, 160}, {11, 22.1, 43.9, 88, 176});
   CHECK(verdicts("method = 'paired'", drifting) == "regressed/fail");
-  CHECK(verdicts("method = 'unpaired'", drifting) == "inconclusive/pass");
+  CHECK(verdicts("method = 'unpaired'", drifting) == "inconclusive/inconclusive");
   CHECK(verdicts("method = 'paired'", series_of(around(9), {9, 9, 9})) == "error/error");
 }
 
@@ -222,6 +242,7 @@ TEST_CASE("all the looks together spend exactly a series' share") {
       GENERATE("", "runs = 7", "min_runs = 30\ndrop_first = 4", "max_runs = 9");
   const policy::Rule rule = policy_with(keys).rule_for({"b", "", make_metric("m", "s")});
   double spent = policy::last_look_share(rule);
+  if (!rule.runs) spent += policy::early_look_share(rule);  // The end of overtime.
   for (std::size_t launches = 1; launches < 2000; ++launches) {
     if (policy::is_early_look(rule, launches)) spent += policy::early_look_share(rule);
   }

@@ -35,10 +35,10 @@ TEST_CASE("critical values match t.isf and norm.isf") {
 }
 
 TEST_CASE("the sign test matches binomtest") {
-  CHECK_THAT(stats::sign_test(8, 8), near(0.00390625));
-  CHECK_THAT(stats::sign_test(15, 20), near(0.020694732666015625));
-  CHECK_THAT(stats::sign_test(60, 100), near(0.02844396682049044));
-  CHECK(stats::sign_test(0, 0) == 1);
+  CHECK_THAT(stats::chance_of_at_least(8, 8, 0.5), near(0.00390625));
+  CHECK_THAT(stats::chance_of_at_least(15, 20, 0.5), near(0.020694732666015625));
+  CHECK_THAT(stats::chance_of_at_least(60, 100, 0.5), near(0.02844396682049044));
+  CHECK(stats::chance_of_at_least(0, 0, 0.5) == 1);
 }
 
 TEST_CASE("a summary matches mean and median and std and sem") {

@@ -41,12 +41,12 @@ Probe Prober::measure(const git::Commit& base, const git::Commit& head, double l
   pair.setup.policy.layers.push_back({.settings = {config::make_setting("action", "ignore")}});
   const double exactly = better == Direction::higher ? -std::expm1(-limit) : std::expm1(limit);
   const double threshold = parse_number(fmt::format("{:.2g}", exactly)).value_or(exactly);
-  policy::Layer& aim = pair.setup.policy.layers.emplace_back(
-      policy::Layer{.match = target.benchmark,
-                    .metric = target.metric.name,
-                    .settings = {config::make_setting("action", "fail"),
-                                 percentage_setting("threshold", threshold)},
-                    .is_flag = true});
+  policy::Layer& aim = pair.setup.policy.layers.emplace_back(policy::Layer{
+      .match = target.benchmark,
+      .metric = target.metric.name,
+      .settings = {config::make_setting("action", "fail"), config::make_setting("overtime", "1"),
+                   percentage_setting("threshold", threshold)},
+      .is_flag = true});
   if (seconds)
     aim.settings.push_back(config::make_setting("time_limit", fmt::format("{}s", *seconds)));
 

@@ -37,7 +37,7 @@ Measurements read_measurements(const JudgeRequest& request, const Setup& setup) 
   check_alike(runs, remarks);
   match_names(runs, setup.plan.renames, remarks);
   const bool single = takes_repetitions(runs);
-  workload::SeriesTable table(Origin::files);
+  workload::SeriesTable table(Origin::files, setup.policy);
   workload::RegionSeries regions(setup.policy, "");
   for (const Side side : both_sides) regions.choose_from(runs[side].front());
   for (const Side side : both_sides) {

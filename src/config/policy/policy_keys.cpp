@@ -53,6 +53,12 @@ Setting confidence(const Value& value) {
   return assign(&Rule::confidence, level);
 }
 
+Setting overtime(const Value& value) {
+  const double factor = value.node().is_number() ? value.node().value_or(0.0) : 0;
+  value.expect(factor >= 1 && factor <= 1000, "a number from 1 to 1000", "10");
+  return assign(&Rule::overtime, factor);
+}
+
 // A stronger layer's bound moves a weaker one's out of its way, and lifts a fixed count.
 Setting min_runs(const Value& value) {
   return {.apply = [count = value.count(1, most_runs)](Rule& rule) {
@@ -93,6 +99,7 @@ const std::vector<Key>& policy_keys() {
       {"max_runs", max_runs},
       {"runs", [](V v) { return assign(&Rule::runs, v.count(1, most_runs)); }},
       {"time_limit", [](V v) { return assign(&Rule::time_limit, v.duration()); }},
+      {"overtime", overtime},
       {"schedule", [](V v) { return assign(&Rule::schedule, v.text()); }},
       {"better", [](V v) { return assign(&Rule::better, v.choice<Direction>()); }},
       {"exact", [](V v) { return assign(&Rule::exact, v.flag()); }},

@@ -6,8 +6,9 @@ PERFGATE_JSON_KEYS(UsualRule, action, reason, drop_first, min_change, is_detail)
 PERFGATE_JSON_KEYS(Metric, name, unit, better, exact, usual, gauge)
 PERFGATE_JSON_KEYS(Subject, benchmark, group, metric, origin, context, table, mean_of)
 PERFGATE_JSON_KEYS(Stop, reason, look, share, look_share)
-PERFGATE_JSON_KEYS(Series, subject, values, sharp, fault, skipped, is_picked, is_new, stop,
-                   schedule, schedule_reason, seconds, iterations, notes)
+PERFGATE_JSON_KEYS(Series, subject, values, sharp, unconfirmed, schedules_tried, is_overtime, fault,
+                   skipped, is_picked, is_new, stop, schedule, schedule_reason, seconds, iterations,
+                   notes)
 PERFGATE_JSON_KEYS(Lineage, table, entry, variant, parameters, nodes_axis, scales_weakly,
                    is_in_corpus, is_new)
 PERFGATE_JSON_KEYS(Sample, schedule, first, start, seconds)

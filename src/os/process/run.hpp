@@ -49,6 +49,7 @@ struct Finished {
   std::optional<std::string> failure;
   bool exited = false;  // By its own choice, with any status.
   bool timed_out = false;
+  bool crashed = false;  // By a signal that a program brings on itself, such as SIGSEGV.
   Usage usage;
   bool left_processes = false;
   std::string tail;                 // The last few KiB of both streams.

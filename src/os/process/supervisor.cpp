@@ -21,6 +21,7 @@ namespace {
 
 constexpr std::size_t tail_bytes = 8192;
 constexpr int pipe_bytes = 1 << 20;
+constexpr int shell_signal_offset = 128;
 
 struct Ends {
   Descriptor ours;
@@ -65,12 +66,19 @@ std::optional<std::string> describe_failure(const protocol::Report& report, cons
   if (WIFSIGNALED(report.status)) return "was killed by " + signal_name(WTERMSIG(report.status));
   const int code = WEXITSTATUS(report.status);
   if (code == 0) return std::nullopt;
-  constexpr int shell_signal_offset = 128;
+
   if (code > shell_signal_offset && code < shell_signal_offset + SIGRTMIN) {
     return fmt::format("exited with status {}, a shell's way to say that {} killed a command", code,
                        signal_name(code - shell_signal_offset));
   }
   return fmt::format("exited with status {}", code);
+}
+
+bool is_a_crash(int status) {
+  constexpr std::array own{SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP, SIGSYS};
+  const int signal =
+      WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status) - shell_signal_offset;
+  return std::find(own.begin(), own.end(), signal) != own.end();
 }
 
 std::string microseconds(double seconds) {
@@ -140,6 +148,7 @@ Finished Supervisor::finish() {
   finished.failure = describe_failure(*report_, launch_);
   finished.exited = report_->ending == protocol::Ending::by_itself && WIFEXITED(report_->status);
   finished.timed_out = report_->ending == protocol::Ending::timed_out;
+  finished.crashed = report_->ending == protocol::Ending::by_itself && is_a_crash(report_->status);
   finished.usage = {.wall_seconds = static_cast<double>(report_->wall_nanoseconds) / 1e9,
                     .cpu_seconds = static_cast<double>(report_->cpu_microseconds) / 1e6,
                     .peak_bytes = static_cast<double>(report_->peak_kibibytes) * 1024,

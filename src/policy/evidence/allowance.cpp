@@ -4,7 +4,6 @@
 #include <deque>
 
 #include "policy/evidence/evidence.hpp"
-#include "policy/evidence/looks.hpp"
 
 namespace perfgate::policy {
 namespace {
@@ -23,12 +22,12 @@ Stop stop_of(const Series& series, const Measured& measured, const Rule& given, 
   if (series.subject.origin != Origin::launches) return {.share = share};
   const Evidence evidence(series, given, share);
   const Rule& rule = evidence.rule();
-  Stop stop{StopReason::unneeded, evidence.launches(), share, last_look_share(rule)};
+  Stop stop{StopReason::unneeded, evidence.launches(), share, evidence.look_share()};
   if (series.fault || measured.fault) {
     stop.reason = StopReason::failed;
   } else if (evidence.is_settled_early()) {
     stop.reason = StopReason::settled;
-    stop.look_share = early_look_share(rule);
+
   } else if (stop.look >= rule.drop_first + rule.max_runs) {
     stop.reason = StopReason::runs;
   } else if (measured.is_out_of_budget) {

@@ -59,10 +59,34 @@ Change typical_change(Sides<stats::Values> values, bool paired, double alpha) {
           .interval = Interval{amount(interval.low), amount(interval.high)}};
 }
 
+std::optional<Change> hidden_average_loss(Sides<stats::Values> values, const Change& typical,
+                                          const Rule& rule, double alpha) {
+  Change average = plain_change(stats::mean(values.base), stats::mean(values.head));
+  const Yardstick loss(average, rule);
+  const double scale = typical.reference > 0 ? average.reference / typical.reference : 1;
+  const double hidden = loss.estimate() - scale * Yardstick(typical, rule).estimate();
+  if (!loss.looks_worse() || !loss.exceeds(hidden, std::max(rule.threshold / 2, 0.01)))
+    return std::nullopt;
+
+  std::vector<double> differences;
+  for (std::size_t i = 0; rule.method == Method::paired && i < values.head.size(); ++i)
+    differences.push_back(values.head[i] - values.base[i]);
+  const stats::Estimate estimate =
+      differences.empty()
+          ? stats::difference(stats::plain_mean(values.base), stats::plain_mean(values.head))
+          : stats::plain_mean(differences);
+  // Spikes in k of n runs, of any height, put the mean about sqrt(k) errors from 0. Base's cancel.
+  constexpr double runs_per_spike = 25;
+  const double spikes = std::pow(loss.estimate() / estimate.standard_error, 2);
+  if (spikes * runs_per_spike < static_cast<double>(values.head.size())) return std::nullopt;
+  average.interval = estimate.interval(alpha);
+  return average;
+}
+
 Yardstick::Yardstick(const Change& change, const Rule& rule)
     : reference_(change.reference),
       threshold_(rule.threshold),
-      gross_(std::max(rule.gross, rule.threshold)),
+
       min_change_(rule.min_change.value_or(0)) {
   const Interval ends = change.interval.value_or(Interval{change.amount, change.amount});
   const bool lower = rule.better != Direction::higher;

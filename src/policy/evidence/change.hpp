@@ -22,6 +22,11 @@ struct Change {
 // not positive. It has no interval with fewer than three values a side.
 Change typical_change(Sides<stats::Values> values, bool paired, double alpha);
 
+// The change in the mean, which rare slow runs count for in full. Empty unless it shows a loss that
+// `typical` hides, from runs that are too many to be a stray one and that base does not match.
+std::optional<Change> hidden_average_loss(Sides<stats::Values> values, const Change& typical,
+                                          const Rule& rule, double alpha);
+
 // The change between two figures.
 Change plain_change(double base, double head);
 
@@ -37,16 +42,16 @@ class Yardstick {
 
   // Whether a loss is past the threshold, and not under min_change.
   [[nodiscard]] bool matters(double loss) const { return exceeds(loss, threshold_); }
-  [[nodiscard]] bool is_gross(double loss) const { return exceeds(loss, gross_); }
+  [[nodiscard]] bool looks_worse() const { return matters(estimate_); }
+  // The same for any other fraction of base.
+  [[nodiscard]] bool exceeds(double loss, double fraction) const;
   // The loss at which `matters` turns true.
   [[nodiscard]] double limit() const;
 
  private:
-  [[nodiscard]] bool exceeds(double loss, double fraction) const;
-
   double reference_;
   double threshold_;
-  double gross_;
+
   double min_change_;
   double estimate_;
   double at_best_;

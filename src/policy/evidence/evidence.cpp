@@ -30,7 +30,7 @@ stats::Values Evidence::solo(Side side) const {
 }
 
 Sides<stats::Values> Evidence::compared() const {
-  if (series_.sharp.head.empty()) return {solo(Side::base), solo(Side::head)};
+  if (series_.sharp.head.empty()) return solo();
   return {series_.sharp.base, series_.sharp.head};
 }
 
@@ -46,15 +46,67 @@ bool Evidence::is_exact() const {
   return rule_.exact && constant(solo(Side::base)) && constant(solo(Side::head));
 }
 
-bool Evidence::is_settled_early() const {
+double Evidence::early_share() const {
+  return early_look_share(rule_) / static_cast<double>(series_.schedules_tried);
+}
+
+double Evidence::last_share() const {
+  if (series_.subject.origin != Origin::launches) return 1;
+  return last_look_share(rule_) / static_cast<double>(series_.schedules_tried);
+}
+
+bool Evidence::has_an_interval() const {
   const auto values = compared();
-  return series_.subject.origin == Origin::launches && is_early_look(rule_, launches()) &&
-         !values.head.empty() && values.base.size() == values.head.size() &&
-         is_clear(values, rule_, alpha(early_look_share(rule_)));
+  return series_.subject.origin == Origin::launches && rule_.is_sequential() &&
+         !values.head.empty() && values.base.size() == values.head.size();
+}
+
+bool Evidence::is_settled_early() const {
+  return is_early_look(rule_, launches()) && has_an_interval() &&
+         is_clear(compared(), rule_, alpha(early_share()));
+}
+
+double Evidence::look_share() const {
+  return series_.is_overtime || is_settled_early() ? early_share() : last_share();
 }
 
 double Evidence::last_alpha() const {
-  return alpha(series_.subject.origin == Origin::launches ? last_look_share(rule_) : 1);
+  return alpha(last_share());
+}
+
+std::optional<Change> Evidence::unconfirmed_loss() const {
+  constexpr double fairly_sure = 0.05;
+  const auto& [base, head] = series_.unconfirmed;
+  if (head.empty()) return std::nullopt;
+  const Finding finding = judge_by_interval({base, head}, rule_, fairly_sure);
+  return finding.verdict == Verdict::regressed ? std::optional(finding.change) : std::nullopt;
+}
+
+bool Evidence::looks_worse() const {
+  const auto shows_a_loss = [&](Sides<stats::Values> values) {
+    return !values.head.empty() &&
+           Yardstick(judge_by_interval(values, rule_, last_alpha()).change, rule_).looks_worse();
+  };
+  return has_an_interval() && rule_.better && (shows_a_loss(compared()) || shows_a_loss(solo()));
+}
+
+bool Evidence::are_solo_runs_enough() const {
+  const std::size_t runs = series_.values.head.size();
+  return runs >= rule_.drop_first + rule_.max_runs ||
+         (is_early_look(rule_, runs) && is_clear(solo(), rule_, alpha(early_share())));
+}
+
+bool Evidence::is_suspect() const {
+  if (!has_an_interval() || !rule_.better || is_exact() ||
+      launches() >= rule_.drop_first + rule_.max_runs)
+    return false;
+  const Finding finding = judge_by_interval(compared(), rule_, alpha(look_share()));
+  const Yardstick loss(finding.change, rule_);
+  // Between looks nothing is proven, and a dip just under the threshold lets nothing go.
+  if (series_.is_overtime && !is_early_look(rule_, launches()))
+    return loss.matters(2 * loss.estimate()) || unconfirmed_loss();
+  if (finding.verdict == Verdict::regressed) return finding.may_be_luck;
+  return finding.verdict == Verdict::inconclusive && (loss.looks_worse() || unconfirmed_loss());
 }
 
 bool Evidence::straddles_a_limit() const {
@@ -89,7 +141,7 @@ double Evidence::runs_to_settle(bool at_last_look) const {
       (paired && values.base.size() != values.head.size())) {
     return next_look_runs;
   }
-  const Change change = typical_change(values, paired, last_alpha());
+  const Change change = judge_by_interval(values, rule_, last_alpha()).change;
   if (!change.interval) return next_look_runs;
   // An interval narrows with the square root of the runs.
   const Yardstick loss(change, rule_);

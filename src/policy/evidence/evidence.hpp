@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 
 #include "model/series.hpp"
 #include "policy/evidence/methods.hpp"
@@ -20,6 +21,7 @@ class Evidence {
 
   // The counted values of a side that ran alone.
   [[nodiscard]] stats::Values solo(Side side) const;
+  [[nodiscard]] Sides<stats::Values> solo() const { return {solo(Side::base), solo(Side::head)}; }
   // What the change comes from: the pairs of a sharper schedule if there are any, else the solo
   // values.
   [[nodiscard]] Sides<stats::Values> compared() const;
@@ -32,6 +34,9 @@ class Evidence {
   // Whether this is a planned look, and the verdict is clear.
   [[nodiscard]] bool is_settled_early() const;
 
+  // The part of its share that the present look has, if measuring ends here.
+  [[nodiscard]] double look_share() const;
+
   // The chance that the interval of a look may miss.
   [[nodiscard]] double alpha(double look_share) const {
     return (1 - rule_.confidence) * share_ * look_share;
@@ -41,12 +46,24 @@ class Evidence {
   // While measuring: it is short of the solo runs that the rule demands; more runs could help.
   [[nodiscard]] bool lacks_runs() const;
   [[nodiscard]] bool is_undecided() const;
+
+  // Past its time limit: whether it looks worse than the threshold, and that is not proven.
+  [[nodiscard]] bool is_suspect() const;
+  // Whether its solo runs or its sharper pairs look worse than the threshold, proven or not.
+  [[nodiscard]] bool looks_worse() const;
+  // Whether more solo runs could not change what they say by themselves.
+  [[nodiscard]] bool are_solo_runs_enough() const;
+  // The loss that its unconfirmed pairs show, if they clearly show one that matters.
+  [[nodiscard]] std::optional<Change> unconfirmed_loss() const;
   // About how many counted runs a side, in all, would settle it. Not capped by the rule. At the
   // last look it is enough for a loss past the threshold to be told from no change.
   [[nodiscard]] double runs_to_settle(bool at_last_look) const;
 
  private:
   [[nodiscard]] bool straddles_a_limit() const;
+  [[nodiscard]] double early_share() const;
+  [[nodiscard]] double last_share() const;
+  [[nodiscard]] bool has_an_interval() const;
 
   const Series& series_;
   Rule rule_;

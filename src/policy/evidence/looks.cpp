@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "stats/intervals.hpp"
+
 namespace perfgate::policy {
 namespace {
 
@@ -37,11 +39,13 @@ bool is_early_look(const Rule& rule, std::size_t launches) {
 }
 
 double early_look_share(const Rule& rule) {
-  return 0.5 / static_cast<double>(early_look_count(rule));
+  return 0.5 / static_cast<double>(early_look_count(rule) + 1);
 }
 
 double last_look_share(const Rule& rule) {
-  return early_look_count(rule) == 0 ? 1 : 0.5;
+  // An interval on a few trimmed values misses more often than it should, so even an only look
+  // leaves half unspent there.
+  return rule.min_runs == rule.max_runs && stats::trimmed_count(rule.max_runs) == 0 ? 1 : 0.5;
 }
 
 }  // namespace perfgate::policy

@@ -6,9 +6,12 @@
 //
 // Testing again and again at one level would raise the chance of a false alarm with every test. So
 // a series keeps half of its share for its last look, wherever the time or the runs end, and splits
-// the other half equally among the planned looks before that. Counts here include dropped runs, so
-// that all the metrics of a benchmark are looked at together.
+// the other half equally among the planned looks, and one more for the end of any overtime. Counts
+// here include dropped runs, so that all the metrics of a benchmark are looked at together.
 namespace perfgate::policy {
+
+// Fewer would too often miss a slowdown that strikes one run in five.
+inline constexpr std::size_t fewest_pairs_for_a_pass = 16;
 
 // Whether a metric under `rule` may stop after this many launches a side.
 bool is_early_look(const Rule& rule, std::size_t launches);

@@ -4,7 +4,8 @@
 
 #include <algorithm>
 
-#include "stats/distributions.hpp"
+#include "policy/evidence/looks.hpp"
+#include "policy/evidence/luck.hpp"
 #include "stats/intervals.hpp"
 #include "util/units.hpp"
 
@@ -18,17 +19,15 @@ Verdict clear_verdict(const Yardstick& loss) {
   return loss.at_worst() < 0 && loss.matters(-loss.estimate()) ? Verdict::improved : Verdict::ok;
 }
 
-// A machine that flips between two speeds can give a few pairs that agree closely by luck, and
-// Student's t trusts them. The sign test assumes nothing about the noise.
-bool signs_confirm_a_loss(Sides<stats::Values> values, const Rule& rule, double alpha) {
-  std::size_t worse = 0;
-  std::size_t unequal = 0;
-  for (std::size_t i = 0; i < values.base.size(); ++i) {
-    if (values.head[i] == values.base[i]) continue;
-    ++unequal;
-    if ((values.head[i] < values.base[i]) == (rule.better == Direction::higher)) ++worse;
+Finding by_its_interval(const Change& change, const Rule& rule) {
+  const Yardstick loss(change, rule);
+  Finding finding{clear_verdict(loss), change};
+  if (finding.verdict == Verdict::inconclusive && loss.at_best() > 0 && loss.looks_worse()) {
+    finding.verdict = Verdict::regressed;
+    finding.notes = {fmt::format("Surely worse, and probably past the {} threshold.",
+                                 format_percentage(rule.threshold))};
   }
-  return stats::sign_test(worse, unequal) <= alpha;
+  return finding;
 }
 
 Finding too_few_values(const Change& change, Sides<stats::Values> values) {
@@ -43,25 +42,33 @@ Finding too_few_values(const Change& change, Sides<stats::Values> values) {
 }  // namespace
 
 bool is_clear(Sides<stats::Values> values, const Rule& rule, double alpha) {
-  const Change change = typical_change(values, rule.method == Method::paired, alpha);
-  const Verdict verdict = change.interval ? clear_verdict({change, rule}) : Verdict::inconclusive;
-  return verdict == Verdict::regressed ? signs_confirm_a_loss(values, rule, alpha)
-                                       : verdict != Verdict::inconclusive;
+  const Finding finding = judge_by_interval(values, rule, alpha);
+  const Verdict verdict =
+      finding.too_few ? Verdict::inconclusive : clear_verdict({finding.change, rule});
+  if (verdict != Verdict::regressed)
+    return verdict != Verdict::inconclusive && values.head.size() >= fewest_pairs_for_a_pass;
+  return finding.statistic == Statistic::mean || chance_by_luck(pair_losses(values, rule)) <= alpha;
 }
 
 Finding judge_by_interval(Sides<stats::Values> values, const Rule& rule, double alpha) {
   const Change change = typical_change(values, rule.method == Method::paired, alpha);
   if (!change.interval) return too_few_values(change, values);
 
-  const Yardstick loss(change, rule);
-  Finding finding{clear_verdict(loss), change};
-  if (finding.verdict != Verdict::inconclusive) return finding;
-  if (loss.at_best() > 0 && loss.matters(loss.estimate())) {
-    finding.verdict = Verdict::regressed;
-    finding.notes = {fmt::format("Surely worse, and probably past the {} threshold.",
-                                 format_percentage(rule.threshold))};
-  }
-  return finding;
+  Finding typical = by_its_interval(change, rule);
+  const bool is_regressed = typical.verdict == Verdict::regressed;
+  typical.may_be_luck = is_regressed &&
+                        std::min(values.base.size(), values.head.size()) < pairs_beyond_luck &&
+                        chance_by_luck(pair_losses(values, rule)) > alpha;
+  const auto mean = is_regressed ? std::nullopt : hidden_average_loss(values, change, rule, alpha);
+  if (!mean) return typical;
+
+  Finding average = by_its_interval(*mean, rule);
+  average.statistic = Statistic::mean;
+  average.notes.push_back(
+      fmt::format("Some of head's runs are far worse than the rest, so the means are compared. The "
+                  "typical run changed by {}.",
+                  format_change(change.fraction().value_or(0))));
+  return average;
 }
 
 Finding judge_by_overlap(Sides<stats::Values> values, const Rule& rule) {

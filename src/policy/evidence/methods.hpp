@@ -15,6 +15,8 @@ struct Finding {
   Statistic statistic = Statistic::median;
   Sides<std::optional<Interval>> side_intervals;
   bool too_few = false;
+  bool may_be_luck =
+      false;  // It is `regressed` on so few pairs that their agreeing proves too little.
   std::vector<std::string> notes;
 };
 

@@ -1,6 +1,7 @@
 #include "policy/verdict/judge.hpp"
 
 #include <algorithm>
+#include <deque>
 #include <map>
 #include <set>
 
@@ -95,9 +96,15 @@ Report judge(const Measurements& measurements, const Policy& policy) {
   Report report{.verdict = Outcome::pass, .remarks = measurements.remarks};
   for (const Measured& measured : measurements.benchmarks) report.remarks.add(measured.remarks);
   const std::vector<SeriesToJudge> suite = series_to_judge(measurements, policy);
+  std::deque<Rule> rules;
+  std::vector<RuledSeries> ruled;
+  ruled.reserve(suite.size());
+  for (const auto& [series, measured] : suite)
+    ruled.push_back({&series, &rules.emplace_back(policy.rule_for(series.subject))});
+  const Peers peers(ruled);
   for (const auto& [series, measured] : suite) {
     Result& result =
-        report.results.emplace_back(judge_series(series, policy.rule_for(series.subject)));
+        report.results.emplace_back(judge_series(series, rules[report.results.size()], peers));
     result.parameters = measured->lineage.parameters;
     result.job = measured->job;
     if (!measurements.has_base && result.verdict == Verdict::added) result.verdict = Verdict::ok;

@@ -54,16 +54,65 @@ void note_heavy_tail(Result& result, const Rule& rule) {
   const auto tail = stats::heavier_tail({result.sides.base.samples, result.sides.head.samples},
                                         rule.better.value_or(Direction::lower), rule.threshold);
   if (!tail) return;
-  result.notes.push_back(fmt::format(
-      "The tail is heavier on {}: {} far worse than its typical run, against {} on {}. The "
-      "verdict covers the typical run only.",
-      name_of(tail->side), count_of(tail->outliers[tail->side], "run"),
-      tail->outliers[other(tail->side)], name_of(other(tail->side))));
+  result.notes.push_back(
+      fmt::format("The tail is heavier on {}: {} far worse than its typical run, against {} on {}.",
+                  name_of(tail->side), count_of(tail->outliers[tail->side], "run"),
+                  tail->outliers[other(tail->side)], name_of(other(tail->side))));
 }
 
-void compare_sides(Result& result, const Series& series, const Evidence& evidence) {
+// Whether it looks too bad to pass unproven, which is exit 3. Result files cannot be given more
+// runs, so there what is commonplace in the suite passes, unless it is huge.
+bool is_too_bad_to_pass(const Finding& finding, const Series& series, const Evidence& evidence,
+                        const Peers& peers) {
+  constexpr double huge = 0.5;
   const Rule& rule = evidence.rule();
-  const Finding finding = find(evidence, series.stop, result.sides);
+  const Yardstick loss(finding.change, rule);
+  if (!loss.looks_worse()) return false;
+  if (rule.gross) return loss.exceeds(loss.estimate(), *rule.gross);
+  if (series.subject.origin != Origin::files || finding.too_few ||
+      loss.exceeds(loss.estimate(), huge))
+    return true;
+  return !finding.may_be_luck && !peers.could_look_like(pair_losses(evidence.compared(), rule),
+                                                        series, (1 - rule.confidence) / 2);
+}
+
+void weigh_doubt(Result& result, const Finding& finding, const Series& series,
+                 const Evidence& evidence, const Peers& peers) {
+  const Rule& rule = evidence.rule();
+
+  const auto unconfirmed = evidence.unconfirmed_loss();
+  if (unconfirmed && finding.verdict != Verdict::regressed) {
+    result.notes.push_back(
+        fmt::format("{} that shared a core showed {}, which solo runs did not confirm.",
+                    count_of(series.unconfirmed.head.size(), "pair"),
+                    format_change(unconfirmed->fraction().value_or(0))));
+  }
+  if (finding.verdict != Verdict::inconclusive) return;
+  if (is_too_bad_to_pass(finding, series, evidence, peers) ||
+      (unconfirmed && is_too_bad_to_pass({.change = *unconfirmed}, series, evidence, peers))) {
+    result.outcome = Outcome::inconclusive;
+    result.notes.push_back(
+        fmt::format("It looks over {} worse, too much to pass unproven.",
+                    format_percentage(std::max(rule.gross.value_or(0), rule.threshold))));
+  } else if (!rule.gross && Yardstick(finding.change, rule).looks_worse()) {
+    result.notes.emplace_back(
+        "With so few runs, the noise of the suite's other metrics could make one look this bad.");
+  }
+}
+
+void compare_sides(Result& result, const Series& series, const Evidence& evidence,
+                   const Peers& peers) {
+  const Rule& rule = evidence.rule();
+  Finding finding = find(evidence, series.stop, result.sides);
+  finding.may_be_luck =
+      finding.may_be_luck && peers.could_agree_on(pair_losses(evidence.compared(), rule), series,
+                                                  (1 - rule.confidence) / 4);
+  if (finding.may_be_luck) {
+    finding.verdict = Verdict::inconclusive;
+    finding.notes = {
+        "Its runs agree, but other metrics of the suite step by as much from run to run, so a few "
+        "could agree by luck. Ten runs a side or more would settle it."};
+  }
   if (evidence.is_exact()) result.method = "exact";
   result.verdict = finding.verdict;
   result.change = finding.change.fraction();
@@ -75,7 +124,7 @@ void compare_sides(Result& result, const Series& series, const Evidence& evidenc
     return;
 
   result.notes.insert(result.notes.end(), finding.notes.begin(), finding.notes.end());
-  if (finding.verdict == Verdict::inconclusive && !finding.too_few) {
+  if (finding.verdict == Verdict::inconclusive && !finding.too_few && !finding.may_be_luck) {
     result.notes.push_back(fmt::format("The interval spans the {} threshold. {}",
                                        format_percentage(rule.threshold),
                                        what_would_settle(evidence, series)));
@@ -90,12 +139,8 @@ void compare_sides(Result& result, const Series& series, const Evidence& evidenc
       result.sides.head.samples.size() == rule.max_runs) {
     result.outcome = Outcome::inconclusive;
   }
+  weigh_doubt(result, finding, series, evidence, peers);
   const Yardstick loss(finding.change, rule);
-  if (finding.verdict == Verdict::inconclusive && loss.is_gross(loss.estimate())) {
-    result.outcome = Outcome::inconclusive;
-    result.notes.push_back(fmt::format("It looks over {} worse, too much to pass unproven.",
-                                       format_percentage(rule.gross)));
-  }
   if (finding.verdict == Verdict::ok && !loss.matters(loss.estimate()) &&
       loss.estimate() > rule.threshold * finding.change.reference * 1.001) {
     result.notes.push_back(fmt::format("The change is under min_change ({}).",
@@ -151,7 +196,7 @@ Result faulty(Result result, const Fault& fault, const Rule& rule) {
 
 }  // namespace
 
-Result judge_series(const Series& series, const Rule& given) {
+Result judge_series(const Series& series, const Rule& given, const Peers& peers) {
   const Evidence evidence(series, given, series.stop.share);
   const Rule& rule = evidence.rule();
   const Subject& subject = series.subject;
@@ -194,7 +239,7 @@ Result judge_series(const Series& series, const Rule& given) {
                     "use method = \"unpaired\""}},
                   rule);
   } else {
-    compare_sides(result, series, evidence);
+    compare_sides(result, series, evidence, peers);
     if (!rule.better) {
       const bool limited = rule.max || rule.min;
       result.verdict = limited ? Verdict::ok : Verdict::inconclusive;

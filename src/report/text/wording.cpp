@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <set>
 #include <tuple>
@@ -68,6 +69,30 @@ std::string why_it_fails(const Report& report, const Result& worst) {
       fmt::format("{}: {} {}", who(report, worst, "regressed"), worst.metric, how));
 }
 
+// At the worse end of its interval.
+double greatest_loss(const Result& result) {
+  if (!result.interval) return std::numeric_limits<double>::infinity();
+  return result.better == Direction::higher ? -result.interval->low : result.interval->high;
+}
+
+// Of the gated results that were not decided. Null if there is none.
+const Result* most_uncertain(const Report& report) {
+  const Result* worst = nullptr;
+  for (const Result& result : report.results) {
+    if (result.action == Action::fail && result.verdict == Verdict::inconclusive &&
+        (worst == nullptr || greatest_loss(result) > greatest_loss(*worst)))
+      worst = &result;
+  }
+  return worst;
+}
+
+std::string what_could_hide_in(const Result& result) {
+  const double loss = greatest_loss(result);
+  return fmt::format("A loss of {} could be hiding in {} of {}",
+                     std::isfinite(loss) ? fmt::format("up to {:.1f}%", 100 * loss) : "any size",
+                     printable_line(result.metric), quote(result.benchmark));
+}
+
 std::string why_it_passes(const Report& report) {
   if (report.identical) return "the two trees are identical";
   const auto gated = [](const Result& r) { return r.action == Action::fail; };
@@ -104,6 +129,7 @@ std::string why_it_passes(const Report& report) {
                     : fmt::format("no regression {} in {}", found, count_of(compared, "benchmark"));
   if (!remarks.empty()) text += " (" + join(remarks, ", ") + ")";
   if (!report.remarks.warnings.empty()) text += ", but read the warning before you trust that";
+  if (const Result* const worst = most_uncertain(report)) text += ". " + what_could_hide_in(*worst);
   return text;
 }
 

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "schedule/pairs/clash.hpp"
 #include "schedule/pairs/lockstep_audit.hpp"
 #include "schedule/pairs/schedule.hpp"
 
@@ -55,15 +56,18 @@ class Lockstep final : public Schedule {
     return evidence_wanted && audit_ && !audit_->solo_is_due();
   }
 
-  // A failure that is seen only here is no failure: two copies may clash over a port or a lock.
   Pair next(const Terms& terms) override {
     const workload::Order order = bench_.accidents.next(0);
     bench_.vary(order, terms);
-    if (const auto usage = run_together(order)) {
-      audit_->add_lockstep(*usage);
-    } else {
-      audit_->rule_out("it fails when two copies run at once");
+    Usages usage;
+    const auto mishaps = run_together(order, usage);
+    if (!mishaps.base && !mishaps.head) {
+      audit_->add_lockstep(usage);
+      return {order};
     }
+    audit_->rule_out("it fails when two copies run at once");
+    note_ = look_into(mishaps, order, bench_.workload,
+                      [&](workload::Order next) { return run_together(next, usage); });
     return {order};
   }
 
@@ -79,7 +83,8 @@ class Lockstep final : public Schedule {
   }
 
   [[nodiscard]] Trust trust() const override {
-    if (!audit_ || audit_->doubt()) return Trust::none;
+    if (!audit_ || audit_->doubt())
+      return audit_ && audit_->is_refuted() ? Trust::refuted : Trust::none;
     if (audit_->is_confirmed()) return Trust::full;
     return audit_->awaits_solo_pairs() ? Trust::awaits_solo_pairs : Trust::untested;
   }
@@ -88,7 +93,7 @@ class Lockstep final : public Schedule {
     return {audit_->is_confirmed()
                 ? "solo runs agree with it, and show no waiting or parallelism"
                 : audit_->doubt().value_or("too few solo runs fitted in to confirm lockstep"),
-            is_expected_, !audit_->doubt() || !audit_->lockstep_pairs().empty()};
+            is_expected_, !note_ && (!audit_->doubt() || !audit_->lockstep_pairs().empty()), note_};
   }
 
   [[nodiscard]] std::string announce(const std::string& reason) const override {
@@ -98,6 +103,7 @@ class Lockstep final : public Schedule {
   // Solo runs have shown that CPU time stands for wall time.
   [[nodiscard]] Sides<std::vector<double>> values_of(const Metric& metric) const override {
     Sides<std::vector<double>> values;
+    if (!audit_) return values;
     for (const Usages& pair : audit_->lockstep_pairs()) {
       for (const Side side : both_sides) {
         values[side].push_back(metric.gauge == Gauge::peak_memory
@@ -116,6 +122,7 @@ class Lockstep final : public Schedule {
     is_expected_ = !obstacle || insisted;
     LockstepAudit& audit = audit_.emplace(terms.threshold, insisted, bench_.host.free_memory());
     if (obstacle) return audit.rule_out(*obstacle);
+    if (bench_.host.cores().empty()) audit.rule_out("no core can be chosen");
 
     const double seconds = first.runs.base.usage.wall_seconds + first.runs.head.usage.wall_seconds;
     if (!insisted && seconds * pairs_for_lockstep > terms.time_limit)
@@ -126,30 +133,34 @@ class Lockstep final : public Schedule {
       audit.rule_out("it writes to a file outside its tree, which two copies would share");
   }
 
-  // Empty if either fails.
-  std::optional<Usages> run_together(workload::Order order) {
+  Sides<std::optional<Mishap>> run_together(workload::Order order, Usages& usage) {
     workload::Workload& workload = bench_.workload;
     const std::vector<int> cores = bench_.host.cores();
+    const os::Turns turns{cores.at(bench_.accidents.draw(cores.size())), audit_->turn_seconds()};
+    Sides<std::optional<Mishap>> mishaps;
     std::vector<os::Launch> launches;
     for (const Side side : order) {
-      if (cores.empty() || workload.prepare(side)) return std::nullopt;
-      launches.push_back(workload.launch(side));
-    }
-    const os::Turns turns{cores[bench_.accidents.draw(cores.size())], audit_->turn_seconds()};
-    for (os::Launch& launch : launches) {
+      if (const auto fault = workload.prepare(side)) mishaps[side] = {*fault};
+      if (mishaps[side]) return mishaps;
+      os::Launch& launch = launches.emplace_back(workload.launch(side));
       launch.turns = turns;
       launch.timeout = 10 * longest_solo_pair_ + 1;
     }
     const std::vector<os::Finished> finished = bench_.host.run_together(launches);
-    if (finished[0].failure || finished[1].failure) return std::nullopt;
-    Usages usage;
-    for (std::size_t i = 0; i < order.size(); ++i) usage[order.at(i)] = finished[i].usage;
-    return usage;
+    for (std::size_t i = 0; i < order.size(); ++i) {
+      const Side side = order.at(i);
+      usage[side] = finished[i].usage;
+      if (finished[i].failure)
+        mishaps[side] = {workload.read(side, finished[i]).fault.value_or(Fault()),
+                         finished[i].crashed};
+    }
+    return mishaps;
   }
 
   Bench& bench_;
   std::optional<LockstepAudit> audit_;  // From the first pair on.
   bool is_expected_ = false;
+  std::optional<std::string> note_;  // On a failure that was excused.
   std::size_t solo_pairs_ = 0;
   double longest_solo_pair_ = 0;
   double iterations_ = 1;

@@ -92,9 +92,14 @@ void LockstepAudit::add_lockstep(const Usages& pair) {
   for (const Side side : both_sides) {
     const auto solo = each(solo_, side, &Usage::cpu_seconds);
     if (pair[side].cpu_seconds < *std::min_element(solo.begin(), solo.end()) / 3) {
-      return rule_out("it skips its work when a second copy is running");
+      return refute("it skips its work when a second copy is running");
     }
   }
+  // A wait that strikes only some runs may have missed every solo pair.
+  const double lag = pair.head.wall_seconds - pair.base.wall_seconds -
+                     std::max(pair.head.cpu_seconds - pair.base.cpu_seconds, 0.0);
+  if (pair.head.blocks > pair.base.blocks && lag > pair.base.cpu_seconds / 2 + 2 * turn_seconds_)
+    return rule_out("head sometimes waits");
   lockstep_.push_back(pair);
   ++since_solo_;
   review();
@@ -103,6 +108,11 @@ void LockstepAudit::add_lockstep(const Usages& pair) {
 void LockstepAudit::rule_out(std::string reason) {
   if (!ruled_out_) doubt_ = std::move(reason);
   ruled_out_ = true;
+}
+
+void LockstepAudit::refute(std::string reason) {
+  rule_out(std::move(reason));
+  refuted_ = true;
 }
 
 bool LockstepAudit::awaits_solo_pairs() const {
@@ -168,10 +178,9 @@ bool LockstepAudit::check_costs() {
     if (std::abs(inflation.centre) <= std::log(most_inflation)) continue;
     satisfied = false;
     const Interval interval = inflation.interval(fairly_sure);
-    if (interval.high < -std::log(sure_inflation)) rule_out("it does less work on one core");
+    if (interval.high < -std::log(sure_inflation)) refute("it does less work on one core");
     if (interval.low <= std::log(sure_inflation)) continue;
-    if (turn_seconds_ == long_turn)
-      rule_out("the two copies slow each other, as by sharing a cache");
+    if (turn_seconds_ == long_turn) refute("the two copies slow each other, as by sharing a cache");
     turn_seconds_ = long_turn;
     lockstep_.clear();
     inflation_ = {};
@@ -199,7 +208,7 @@ bool LockstepAudit::check_agreement() {
     const Interval interval = difference.interval(very_sure);
     if (interval.low * interval.high > 0 &&
         std::abs(difference.centre) > std::max(2 * tolerance_, std::abs(lockstep.centre) / 4)) {
-      rule_out("solo runs and lockstep disagree");
+      refute("solo runs and lockstep disagree");
     }
   }
   // By CPU time, which a busy neighbour disturbs least; waiting has been looked at already.

@@ -27,6 +27,9 @@ class LockstepAudit {
   // For good. `reason` completes "Interleaved, as ...".
   void rule_out(std::string reason);
 
+  // Whether it is ruled out because its pairs are known to mislead.
+  [[nodiscard]] bool is_refuted() const { return refuted_; }
+
   // Why lockstep must not be used just now. More solo pairs may clear a doubt.
   [[nodiscard]] const std::optional<std::string>& doubt() const { return doubt_; }
   // Whether solo pairs are enough to exclude a gross disagreement.
@@ -41,6 +44,7 @@ class LockstepAudit {
 
  private:
   void review();
+  void refute(std::string reason);
   [[nodiscard]] std::optional<std::string> doubt_from_solo_runs() const;
   // Each returns whether it is satisfied, and rules lockstep out if it is sure of the opposite.
   bool check_costs();
@@ -57,6 +61,7 @@ class LockstepAudit {
   std::size_t since_solo_ = 0;
   double turn_seconds_ = 0;
   bool ruled_out_ = false;
+  bool refuted_ = false;
   bool confirmed_ = false;
   std::optional<std::string> doubt_;
 };

@@ -40,7 +40,8 @@ struct Pair {
 
 // How far a schedule's pairs can be believed.
 enum class Trust {
-  none,
+  refuted,            // Solo pairs showed that it misleads.
+  none,               // It is not to be used, but what it showed may be true.
   untested,           // More of its own pairs are needed.
   awaits_solo_pairs,  // They are all that it would take to confirm or refute it.
   full,
@@ -50,6 +51,7 @@ struct Standing {
   std::string reason;             // Completes ", as ...".
   bool is_worth_saying = false;   // The reader may have expected this schedule.
   bool can_share_a_core = false;  // Nothing spoke against it.
+  std::optional<std::string> note;
 };
 
 // One way to launch the two sides of one benchmark.

@@ -85,8 +85,8 @@ void SeriesTable::check_for_gaps(Side side, std::size_t runs) {
     if (count == 0 || count == runs) continue;
     const Subject& subject = series.subject;
     const Key key{subject.identity(), subject.metric.name};
-    if (subject.metric.usual.action != Action::fail ||
-        (!subject.metric.better && not_finite_[side].contains(key))) {
+    const policy::Rule rule = policy_.rule_for(subject);
+    if (rule.action != Action::fail || (!rule.better && not_finite_[side].contains(key))) {
       broken_off_.emplace(key, fmt::format("Only some of {}'s runs give it, so it is not compared.",
                                            name_of(side)));
       series.values = {};
@@ -124,8 +124,9 @@ void SeriesTable::explain_absences(Series& series) const {
                                         : fmt::format("Values that are {} on {} were left out.",
                                                       value, name_of(side)));
     series.skipped = series.skipped || lacks_values;
-    if (lacks_values && side == Side::head && !series.values.base.empty() && metric.better &&
-        metric.usual.action == Action::fail) {
+    const policy::Rule rule = policy_.rule_for(series.subject);
+    if (lacks_values && side == Side::head && !series.values.base.empty() && rule.better &&
+        rule.action == Action::fail) {
       blame(series, {FaultKind::unmeasurable,
                      side,
                      {fmt::format("on head, {} of {} is {}", quote(metric.name),

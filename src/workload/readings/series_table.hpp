@@ -7,14 +7,17 @@
 
 #include "formats/results.hpp"
 #include "model/series.hpp"
+#include "policy/policy.hpp"
 
 namespace perfgate::workload {
 
 // Gathers readings into a series for each benchmark and metric, in order of first appearance.
 class SeriesTable {
  public:
-  explicit SeriesTable(Origin origin, std::string group = "", std::string table = "")
-      : origin_(origin), group_(std::move(group)), table_(std::move(table)) {}
+  // `policy` must outlive this.
+  SeriesTable(Origin origin, const policy::Policy& policy, std::string group = "",
+              std::string table = "")
+      : origin_(origin), policy_(policy), group_(std::move(group)), table_(std::move(table)) {}
 
   // The series for this benchmark and metric, made empty if it is new.
   Series& at(const Identity& identity, const Metric& metric);
@@ -45,6 +48,7 @@ class SeriesTable {
   using Key = std::pair<Identity, std::string>;
 
   Origin origin_;
+  const policy::Policy& policy_;
   std::string group_;
   std::string table_;
   std::vector<Series> series_;

@@ -1,0 +1,58 @@
+#include "schedule/pairs/clash.hpp"
+
+#include <fmt/format.h>
+
+namespace perfgate::schedule {
+namespace {
+
+constexpr std::size_t tries_alone = 8;
+constexpr std::size_t tries_together = 6;
+
+}  // namespace
+
+std::optional<std::string> look_into(const Sides<std::optional<Mishap>>& first,
+                                     workload::Order order, workload::Workload& workload,
+                                     const RunTogether& run_together) {
+  for (const Side side : {Side::head, Side::base}) {
+    for (std::size_t i = 0; first[side] && i < tries_alone; ++i) {
+      if (const auto fault = workload.run(side).fault) {
+        workload.fail(side, *fault);
+        return std::nullopt;
+      }
+    }
+  }
+
+  // A clash over a port or a lock hits whichever copy comes second, so it hits base too.
+  Sides<std::optional<Mishap>> seen = first;
+  std::size_t again = 0;
+  for (std::size_t i = 0; i < tries_together && !seen.base; ++i) {
+    std::swap(order[0], order[1]);
+    const auto next = run_together(order);
+    seen.base = next.base;
+    again += next.head ? 1U : 0U;
+  }
+  const Mishap mishap = first.head.value_or(seen.base.value_or(Mishap()));
+  const Problem& problem = mishap.fault.problem;
+  const bool is_heads_own =
+      mishap.crashed ? !seen.base || !seen.base->crashed : !seen.base && 2 * again < tries_together;
+  // The time allowed for two at once is perfgate's own guess, which one slow run can pass.
+  if (first.head && is_heads_own && mishap.fault.kind != FaultKind::timeout) {
+    workload.fail(
+        Side::head,
+        {mishap.fault.kind,
+         Side::head,
+         {fmt::format("{} in lockstep, and in none of {} more runs alone", problem.cause,
+                      tries_alone),
+          "base did not fail like that, so look for a failure that strikes only some runs, such as "
+          "a race; "
+          "if head must never share a core or run beside base, set schedule = \"interleaved\"",
+          problem.detail}});
+    return std::nullopt;
+  }
+  return fmt::format(
+      "In lockstep, {}. It did not in {} more runs alone, so that is put down to running two "
+      "copies at once.{}",
+      problem.cause, tries_alone, problem.detail.empty() ? "" : " It printed:" + problem.detail);
+}
+
+}  // namespace perfgate::schedule

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <functional>
+
+#include "workload/workload.hpp"
+
+namespace perfgate::schedule {
+
+// How one launch of two that ran at once failed.
+struct Mishap {
+  Fault fault;
+  bool crashed = false;
+};
+
+// Runs both sides at once, in this order.
+using RunTogether = std::function<Sides<std::optional<Mishap>>(workload::Order)>;
+
+// Finds out why a side failed beside the other: it runs that side alone, and then both together
+// again. Only a clash between two copies is excused, and the workload gets any other fault of
+// head's. Returns a note on a failure that is no fault.
+std::optional<std::string> look_into(const Sides<std::optional<Mishap>>& first,
+                                     workload::Order order, workload::Workload& workload,
+                                     const RunTogether& run_together);
+
+}  // namespace perfgate::schedule
