@@ -27,17 +27,16 @@ report::Listing listing_of(const Setup& setup) {
     builds.push_back(build.variant + ": " + build.command.text());
   listing.build = builds.empty() ? setup.plan.build.command.text() : join(builds, "; ");
 
-  std::map<std::string, std::vector<std::string>> corpora;
-  for (const config::Benchmark& benchmark : setup.expanded.benchmarks) {
-    if (benchmark.lineage.is_in_corpus) corpora[benchmark.lineage.entry].push_back(benchmark.name);
-  }
+  std::map<std::string, const config::Benchmark*> last_of_entry;
+  for (const config::Benchmark& benchmark : setup.expanded.benchmarks)
+    last_of_entry[benchmark.lineage.entry] = &benchmark;
   for (const config::Benchmark* const benchmark : setup.picked()) {
     auto subjects = benchmark->subjects();
     if (benchmark->is_open()) add_open_subjects(*benchmark, setup.policy, subjects);
-    const auto corpus = corpora.find(benchmark->lineage.entry);
-    const bool ends_a_corpus = corpus != corpora.end() && corpus->second.back() == benchmark->name;
+    const bool ends_a_corpus =
+        benchmark->lineage.is_in_corpus && last_of_entry[benchmark->lineage.entry] == benchmark;
     for (std::size_t i = 0, own = subjects.size(); ends_a_corpus && i < own; ++i)
-      subjects.emplace_back(benchmark->lineage.mean_of(subjects[i])).mean_of = corpus->second;
+      subjects.push_back(benchmark->lineage.mean_of(subjects[i]));
     for (const Subject& subject : subjects)
       listing.items.push_back({subject, setup.policy.rule_for(subject), benchmark->kind->text()});
   }

@@ -44,7 +44,7 @@ Answer run(const NoiseRequest& request, Session& session) {
         project_of(setup.plan, repository.root(), measuring.pass_env, session.progress);
     setup.expand(&project, &revisions.contents);
     Pipeline pipeline(measuring, setup, project, revisions.contents, session, true);
-    report.add_findings(judge_noise(pipeline.measure(), setup.policy));
+    report.add_findings(judge_noise(with_every_fault_picked(pipeline.measure()), setup.policy));
   });
 }
 

@@ -69,8 +69,8 @@ class Recorder {
     session_.progress.step(fmt::format("recording {:.10} {}", source.commit, source.subject));
     run.sources.head = source;
     run.policy = setup.policy.name;
-    const Measurements measurements =
-        Pipeline(request_.measuring, setup, project_, contents, session_).measure();
+    const Measurements measurements = with_every_fault_picked(
+        Pipeline(request_.measuring, setup, project_, contents, session_).measure());
     run.add_findings(policy::judge(measurements, setup.policy));
     throw_if_cut_short(measurements);
     if (run.results.empty())

@@ -30,15 +30,28 @@ class HereAndOnSlurm final : public Executor {
 
 }  // namespace
 
+Assignment Assignment::part(std::vector<const config::Benchmark*> some) const {
+  const auto expected_in = [](const std::vector<const config::Benchmark*>& all) {
+    constexpr double usual_in_a_format = 3;
+    double metrics = 0;
+    for (const config::Benchmark* const benchmark : all) {
+      metrics += benchmark->is_open() ? usual_in_a_format : 0;
+      for (const Subject& subject : benchmark->subjects())
+        metrics += subject.origin == Origin::launches ? 1 : 0;
+    }
+    return metrics;
+  };
+  Assignment own = *this;
+  own.options.allowance *= expected_in(some) / std::max(expected_in(benchmarks), 1.0);
+  own.benchmarks = std::move(some);
+  return own;
+}
+
 std::unique_ptr<Executor> executor_for(const Assignment& assignment, const SlurmAccess& access) {
   const auto part = [&](bool on_slurm) {
-    Assignment own = assignment;
-    std::erase_if(own.benchmarks, [&](const config::Benchmark* benchmark) {
-      return benchmark->allocation.has_value() != on_slurm;
-    });
-    own.options.allowance *= static_cast<double>(own.benchmarks.size()) /
-                             static_cast<double>(assignment.benchmarks.size());
-    return own;
+    std::vector<const config::Benchmark*> some = assignment.benchmarks;
+    std::erase_if(some, [&](const auto* each) { return each->allocation.has_value() != on_slurm; });
+    return assignment.part(std::move(some));
   };
   Assignment jobs = part(true);
   if (jobs.benchmarks.empty()) return local_executor(assignment);

@@ -16,6 +16,10 @@ struct Assignment {
   bool has_base = true;
   os::Host& host;
   Progress& progress;
+
+  // Places cannot ask each other how many metrics they have, so a part of the benchmarks gets a
+  // part of the error allowance by those that the plan expects.
+  [[nodiscard]] Assignment part(std::vector<const config::Benchmark*> some) const;
 };
 
 // A place where benchmarks are measured.
@@ -46,8 +50,7 @@ struct SlurmAccess {
 // A job for each benchmark. Throws Error if Slurm's commands are not installed.
 std::unique_ptr<Executor> slurm_executor(Assignment assignment, const SlurmAccess& access);
 
-// Each benchmark where its `runner` says. The places share the error allowance by their numbers of
-// benchmarks.
+// Each benchmark where its `runner` says.
 std::unique_ptr<Executor> executor_for(const Assignment& assignment, const SlurmAccess& access);
 
 }  // namespace perfgate::execute

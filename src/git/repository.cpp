@@ -1,13 +1,11 @@
 #include "git/repository.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <re2/re2.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "git/ancestry.hpp"
 #include "git/listing.hpp"
+#include "os/files.hpp"
 #include "util/error.hpp"
 #include "util/text.hpp"
 
@@ -27,22 +25,6 @@ std::vector<std::size_t> steps_of(const std::string& suffix) {
   return steps;
 }
 
-// What root fetches into another user's git folder, that user could not remove.
-void hand_over_new_files(const fs::path& git_folder, std::time_t since) {
-  struct stat top {};
-  if (geteuid() != 0 || stat(git_folder.c_str(), &top) != 0 || top.st_uid == 0) return;
-  std::error_code error;
-  for (fs::recursive_directory_iterator item(git_folder, error), end; !error && item != end;
-       item.increment(error)) {
-    const Descriptor file(open(item->path().c_str(), O_PATH | O_NOFOLLOW | O_CLOEXEC));
-    struct stat status {};
-    // A file with a second name may be one of root's own, from elsewhere.
-    const bool ours = file && fstat(file.get(), &status) == 0 && status.st_uid == 0 &&
-                      status.st_ctime >= since && (S_ISDIR(status.st_mode) || status.st_nlink == 1);
-    if (ours && fchownat(file.get(), "", top.st_uid, top.st_gid, AT_EMPTY_PATH) != 0) return;
-  }
-}
-
 }  // namespace
 
 Repository::Repository(const fs::path& folder, const Access& access, Progress& progress)
@@ -51,7 +33,7 @@ Repository::Repository(const fs::path& folder, const Access& access, Progress& p
       remote_(std::make_unique<Remote>(handle_.get(), Fetching{access.fetch_commits, &progress})) {}
 
 Repository::~Repository() {
-  hand_over_new_files(git_repository_commondir(handle_.get()), opened_at_);
+  os::hand_over_new_files(git_repository_commondir(handle_.get()), opened_at_);
 }
 
 std::optional<Commit> Repository::find(const std::string& revision) const {

@@ -29,7 +29,7 @@ struct Lineage {
 
   // The mean of `part` over its corpus.
   [[nodiscard]] Subject mean_of(const Subject& part) const {
-    return {entry + "/geomean", entry, part.metric, part.origin, "", table};
+    return {entry + "/geomean", entry, part.metric, part.origin, "", table, true};
   }
 };
 

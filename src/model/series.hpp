@@ -56,7 +56,7 @@ struct Subject {
   Origin origin = Origin::launches;
   std::string context;
   std::string table;  // The name in the config, where that was expanded to several benchmarks.
-  std::vector<std::string> mean_of;  // For a geometric mean, the benchmarks that go into it.
+  bool is_geomean = false;
 
   [[nodiscard]] Identity identity() const { return {benchmark, context}; }
 

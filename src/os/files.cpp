@@ -30,6 +30,21 @@ bool copy_in_place(const fs::path& path) {
   return replaced;
 }
 
+void hand_over_new_files(const fs::path& folder, std::time_t since) {
+  struct stat top {};
+  if (geteuid() != 0 || stat(folder.c_str(), &top) != 0 || top.st_uid == 0) return;
+  std::error_code error;
+  for (fs::recursive_directory_iterator item(folder, error), end; !error && item != end;
+       item.increment(error)) {
+    const Descriptor file(open(item->path().c_str(), O_PATH | O_NOFOLLOW | O_CLOEXEC));
+    struct stat status {};
+    // A file with a second name may be one of root's own, from elsewhere.
+    const bool ours = file && fstat(file.get(), &status) == 0 && status.st_uid == 0 &&
+                      status.st_ctime >= since && (S_ISDIR(status.st_mode) || status.st_nlink == 1);
+    if (ours && fchownat(file.get(), "", top.st_uid, top.st_gid, AT_EMPTY_PATH) != 0) return;
+  }
+}
+
 fs::path this_program_path() {
   return fs::read_symlink("/proc/self/exe");
 }

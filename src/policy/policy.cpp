@@ -25,11 +25,12 @@ double threshold_for_a_geomean(double for_a_file) {
   return std::max(std::min(for_a_file, 0.01), for_a_file / 5);
 }
 
-// Whether the glob names a geometric mean, and none of what goes into it.
-bool singles_out(const std::string& glob, const Subject& mean) {
-  return glob != mean.group && glob != mean.table &&
-         std::none_of(mean.mean_of.begin(), mean.mean_of.end(),
-                      [&](const std::string& part) { return name_matches(glob, part); });
+// Whether a layer that names a corpus's mean spells its name out, or would take a file as well.
+bool singles_out(const Layer& layer, const Subject& mean) {
+  Subject other_start = mean;
+  Subject other_end = mean;
+  other_start.benchmark.at(mean.group.size() + 1) = other_end.benchmark.back() = '_';
+  return !layer.matches(other_start) && !layer.matches(other_end);
 }
 
 Error matches_nothing(const Layer& layer, const std::vector<Subject>& subjects) {
@@ -76,15 +77,14 @@ Rule Policy::rule_for(const Subject& subject) const {
             .better = metric.better,
             .exact = metric.exact,
             .action = metric.usual.action};
-  const bool is_mean = !subject.mean_of.empty();
-  bool threshold_is_for_files = is_mean;
+  bool threshold_is_for_files = subject.is_geomean;
   for (const Layer& layer : layers) {
     if (!layer.matches(subject)) continue;
     const Action action = rule.action;
     for (const Setting& setting : layer.settings) {
       if (setting.suits(metric)) setting.apply(rule);
-      if (is_mean && setting.key == "threshold")
-        threshold_is_for_files = !layer.is_flag && !singles_out(layer.match, subject);
+      if (subject.is_geomean && setting.key == "threshold")
+        threshold_is_for_files = !layer.is_flag && !singles_out(layer, subject);
     }
     // An action for all metrics is not meant for one that only restates another.
     if (metric.usual.action == Action::ignore && layer.metric == "*") rule.action = action;

@@ -25,7 +25,7 @@ Series mean_of(const std::vector<const Series*>& parts, const Lineage& lineage, 
   std::size_t count = first.values.head.size();
   for (const Series* const part : parts) {
     for (const Side side : sides_of(has_base)) count = std::min(count, part->values[side].size());
-    mean.subject.mean_of.push_back(part->subject.benchmark);
+
     mean.seconds += part->seconds;
   }
   for (const Side side : sides_of(has_base)) {

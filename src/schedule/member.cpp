@@ -25,9 +25,9 @@ void Member::update_rules() {
   const auto to_count =
       std::count_if(outline.subjects.begin(), outline.subjects.end(),
                     [](const Subject& each) { return each.origin == Origin::once; });
-  tests_ = outline.is_one_case && trial_->solo_pairs() == 0
-               ? usual_in_a_case
-               : policy::count_tests(picked_) + static_cast<std::size_t>(to_count);
+  const std::size_t guess = outline.is_one_case ? usual_in_a_case : picked_.size();
+  tests_ = (trial_->solo_pairs() == 0 ? guess : policy::count_tests(picked_)) +
+           static_cast<std::size_t>(to_count);
 }
 
 void Member::run_pair(bool evidence_wanted) {

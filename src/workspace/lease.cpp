@@ -66,8 +66,9 @@ Lease::Lease(const Cache& cache, const Project& project, const Sides<Contents>& 
 // A clean build's folder is named for all that goes into it. Incremental builds share two folders,
 // and a side takes the one that holds its build already, if either does.
 void Lease::acquire_entries(const Sides<std::string>& keys, const std::string& recipe) {
-  Sides<std::string> names{Cache::entry_name(keys.base, 0),
-                           Cache::entry_name(keys.head, keys.base == keys.head ? 1 : 0)};
+  Sides<std::string> names{
+      Cache::entry_name(keys.base, 0),
+      Cache::entry_name(keys.head, project_.has_base && keys.base == keys.head ? 1 : 0)};
   if (project_.build.incremental) {
     const std::string hash = git::hash_text("incremental" + recipe + project_.checkout.string());
     names = {Cache::entry_name(hash, 0), Cache::entry_name(hash, 1)};

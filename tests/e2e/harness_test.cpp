@@ -48,7 +48,7 @@ TEST_CASE("each Google benchmark runs alone and gets its own verdict") {
   CHECK(verdict("crashes") == "error");
   CHECK(verdict("fails") == "error");
   CHECK(ran.result("m/new/manual_time", "bytes_per_second")["outcome"] == "pass");
-  CHECK(ran.result("m/same/manual_time", "real_time")["head"]["n"] == 8);
+  CHECK(ran.result("m/same/manual_time", "real_time")["head"]["n"] == 16);
   CHECK_THAT(ran.text(), has("no such device") && !has("m/A banner") && !has("m/old"));
   CHECK(box.lines_in(box.outside() / "setups") == 2);
 }

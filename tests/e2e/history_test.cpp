@@ -85,6 +85,15 @@ TEST_CASE("a run keeps what it is of and record takes every kind of benchmark") 
   CHECK(history["trends"][0]["variant"] == "v");
 }
 
+TEST_CASE("record and compare use each other's builds") {
+  Sandbox box;
+  commit_a_step(box);
+  box.sh(
+      "for run in 'record c1' 'compare c1 c2' 'record c2'; do $PERFGATE $run --history $OUT/h.db "
+      "--build 'echo >>$OUT/builds'; done");
+  CHECK(box.lines_in(box.outside() / "builds") == 2);
+}
+
 TEST_CASE("record goes on past a commit that it cannot measure") {
   Sandbox box;
   commit_a_step(box);

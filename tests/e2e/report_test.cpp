@@ -84,7 +84,7 @@ TEST_CASE("the JSON report has the documented fields") {
 TEST_CASE("JUnit has a case for each result and an element for each verdict") {
   const Sandbox box;
   const bool doubt_fails = GENERATE(false, true);
-  run_mixed_suite(box, doubt_fails ? "on_inconclusive = 'fail'" : "");
+  run_mixed_suite(box, doubt_fails ? "on_inconclusive = 'fail'" : "gross = '50%'");
   CHECK(element_in(box, "slow") == "failure");
   CHECK(element_in(box, "crash") == "error");
   CHECK(element_in(box, "noisy") == (doubt_fails ? "failure" : "skipped"));

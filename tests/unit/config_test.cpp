@@ -62,7 +62,8 @@ TEST_CASE("the default policy has the documented values") {
   CHECK(wall.threshold == 0.05);
   CHECK(wall.confidence == 0.99);
   CHECK(wall.drop_first == 1);
-  CHECK(wall.gross == 0.5);
+  CHECK_FALSE(wall.gross);
+  CHECK(wall.overtime == 10);
   CHECK(wall.action == Action::fail);
   CHECK(policy.rule_for(timed("a", "cpu_time")).action == Action::warn);
   CHECK(policy.rule_for(timed("a", "peak_rss")).min_change == 1048576);
@@ -112,6 +113,19 @@ TEST_CASE("stronger layers win key by key") {
   CHECK(rule({.threshold = 0.5}, "micro/sort").threshold == 0.5);
   CHECK(rule({"noisy-runner"}, "other").min_runs == 10);
   CHECK(rule({"noisy-runner"}, "other").threshold == 0.07);
+}
+
+TEST_CASE("only a rule that spells out the name of a mean gives it the whole threshold") {
+  const auto threshold = [](const std::string& entry, const std::string& match) {
+    return policy_with("[[policy.rule]]\nthreshold = '10%'\nmatch = '" + match + "'")
+        .rule_for(Lineage{.entry = entry}.mean_of(timed("a", "wall_time")))
+        .threshold;
+  };
+  for (const char* const match : {"c/geomean", "*/geomean", "*geomean*"})
+    CHECK(threshold("c", match) == 0.1);
+  for (const char* const match : {"c", "c/*", "c/geo*", "*mean"})
+    CHECK(threshold("c", match) == 0.02);
+  CHECK(threshold("geomeans", "geomeans/*") == 0.02);
 }
 
 TEST_CASE("a policy file may extend another but not itself") {

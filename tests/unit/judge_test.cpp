@@ -187,6 +187,13 @@ TEST_CASE("added and removed results pass only beside a real comparison") {
   CHECK(judged("on_removed = 'fail'", {same, removed}).verdict == Outcome::fail);
 }
 
+TEST_CASE("a series with nothing to compare takes no share of the allowance") {
+  const Series slower = series_of(around(100, 1), around(106, 1));
+  std::vector<Series> suite{slower, series_of({}, {}), series_of({}, around(1))};
+  CHECK(judged("", suite).results.at(0).interval.value_or(Interval()).low ==
+        judged("", {slower}).results.at(0).interval.value_or(Interval{1, 1}).low);
+}
+
 TEST_CASE("a regression wins over an error and an error over a doubt") {
   Series broken = series_of({}, {});
   broken.fault = Fault{FaultKind::run_failed, Side::head, {"crashed"}};

@@ -40,7 +40,7 @@ TEST_CASE("a folder includes only folders in layers above its own") {
 
 TEST_CASE("only os makes calls that Linux alone has") {
   const RE2 linux_only(
-      R"(<(linux/.*|sched|sys/(epoll|inotify|ioctl|mman|prctl|sendfile|syscall|xattr))\.h>|"/(proc|sys)/)");
+      R"(<(linux/.*|sched|sys/(epoll|inotify|ioctl|mman|prctl|sendfile|syscall|xattr))\.h>|"/(proc|sys)/|\bO_PATH\b)");
   for_each_source([&](const std::string& own, const std::string& text) {
     CHECK((own == "os" || !RE2::PartialMatch(text, linux_only)));
   });

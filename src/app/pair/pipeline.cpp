@@ -68,6 +68,13 @@ Measurements Pipeline::measure() {
   return measurements;
 }
 
+Measurements with_every_fault_picked(Measurements measurements) {
+  for (Measured& measured : measurements.benchmarks) {
+    for (Series& series : measured.series) series.is_picked = series.is_picked || series.fault;
+  }
+  return measurements;
+}
+
 void throw_if_cut_short(const Measurements& measurements) {
   if (measurements.interruption) throw Interrupted(measurements.interruption->cause);
 }

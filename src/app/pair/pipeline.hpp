@@ -34,7 +34,10 @@ class Pipeline {
   Remarks remarks_;
 };
 
-// Throws Interrupted if they were.
+// For a command that gates no change: --filter hides no fault of what did run.
+Measurements with_every_fault_picked(Measurements measurements);
+
+// Throws Interrupted if they were cut short.
 void throw_if_cut_short(const Measurements& measurements);
 
 }  // namespace perfgate::app

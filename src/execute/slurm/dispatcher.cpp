@@ -42,11 +42,7 @@ class Dispatcher final : public Executor {
     remove_old_jobs(cluster_.jobs_folder);
   }
 
-  // Jobs cannot ask each other how many metrics they have, so each gets an equal part of the
-  // allowance.
   void start(const workspace::Workspaces& workspaces) override {
-    schedule::Options options = assignment_.options;
-    options.allowance /= static_cast<double>(assignment_.benchmarks.size());
     own_.has_base = assignment_.has_base;
     for (const config::Benchmark* const benchmark : assignment_.benchmarks) {
       const workspace::Workspace& workspace = workspaces.at(benchmark->lineage.variant);
@@ -57,11 +53,11 @@ class Dispatcher final : public Executor {
       for (const Side side : workspace.sides()) {
         if (!workspace.tree(side).fault) add_once(trees_, workspace.tree(side).site.tree);
       }
-      jobs_.emplace_back(
-          *benchmark,
-          Order{assignment_.plan.text, assignment_.plan.file, benchmark->name,
-                assignment_.overrides, assignment_.policy.layers, options, workspace},
-          cluster_);
+      jobs_.emplace_back(*benchmark,
+                         Order{assignment_.plan.text, assignment_.plan.file, benchmark->name,
+                               assignment_.overrides, assignment_.policy.layers,
+                               assignment_.part({benchmark}).options, workspace},
+                         cluster_);
     }
   }
 

@@ -4,7 +4,7 @@ namespace perfgate {
 
 PERFGATE_JSON_KEYS(UsualRule, action, reason, drop_first, min_change, is_detail)
 PERFGATE_JSON_KEYS(Metric, name, unit, better, exact, usual, gauge)
-PERFGATE_JSON_KEYS(Subject, benchmark, group, metric, origin, context, table, mean_of)
+PERFGATE_JSON_KEYS(Subject, benchmark, group, metric, origin, context, table, is_geomean)
 PERFGATE_JSON_KEYS(Stop, reason, look, share, look_share)
 PERFGATE_JSON_KEYS(Series, subject, values, sharp, unconfirmed, schedules_tried, is_overtime, fault,
                    skipped, is_picked, is_new, stop, schedule, schedule_reason, seconds, iterations,

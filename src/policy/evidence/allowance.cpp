@@ -14,8 +14,8 @@ bool is_a_test(const RuledSeries& each) {
   const bool is_certain = series.subject.origin == Origin::once && head.size() == 1;
   const bool is_a_mere_detail =
       series.subject.metric.usual.is_detail && each.rule->action == Action::ignore;
-  return series.is_picked && !series.fault && base.empty() == head.empty() &&
-         !(series.skipped && head.empty()) && !is_certain && !is_a_mere_detail;
+  return series.is_picked && !series.fault && !base.empty() && !head.empty() && !is_certain &&
+         !is_a_mere_detail;
 }
 
 Stop stop_of(const Series& series, const Measured& measured, const Rule& given, double share) {

@@ -12,7 +12,7 @@ struct RuledSeries {
   const Rule* rule;
 };
 
-// The suite's size: how many of these could raise a false alarm. One that has no values yet may.
+// The suite's size: how many of these could raise a false alarm.
 std::size_t count_tests(const std::vector<RuledSeries>& all);
 
 // The share of each of `tests`, where together they have `allowance`.

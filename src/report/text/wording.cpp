@@ -192,8 +192,10 @@ std::string runs_text(const Result& result) {
   const std::size_t head = result.sides.head.samples.size();
   const std::size_t sharp = result.sides.head.sharp.size();
   if (sharp > 0) return fmt::format("{}+{}", sharp, head);
-  // Only where head was measured alone is a result without base ok.
-  if (base == 0 && result.verdict == Verdict::ok) return std::to_string(head);
+  // Unless base lacks it or failed, head was measured alone.
+  const bool head_failed = result.fault && result.fault->side == Side::head;
+  if (base == 0 && head > 0 && (result.verdict == Verdict::ok || head_failed))
+    return std::to_string(head);
   if (base != head) return fmt::format("{}/{}", base, head);
   return base == 0 ? "-" : std::to_string(base);
 }
