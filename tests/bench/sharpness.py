@@ -82,7 +82,7 @@ def prepare(name: str, scratch: Path) -> Workload:
 
 def run_gate(workload: Workload, kind: str) -> Record:
     with tempfile.TemporaryDirectory() as folder:
-        policy = policy_file(Path(folder), threshold="1%", time_limit=TIME_LIMITS[kind],
+        policy = policy_file(Path(folder), threshold="1%", time_limit=TIME_LIMITS[kind], overtime=1,
                              schedule="interleaved" if kind == "interleaved" else "auto")
         head = workload.commits["unchanged" if kind == "unchanged" else "planted"]
         done = gate(workload.repository, Path(folder), workload.commits["base"], head, *policy)
@@ -92,7 +92,7 @@ def run_gate(workload: Workload, kind: str) -> Record:
         pairs = zip(result["base"].get(field, []), result["head"].get(field, []))
         return [math.log(head / base) for base, head in pairs]
 
-    return {"kind": kind, "failed": done.status != 0, "seconds": done.seconds,
+    return {"kind": kind, "failed": done.status == 1, "seconds": done.seconds,
             "solo": log_ratios("samples"), "lockstep": log_ratios("lockstep"),
             "median": result["base"]["median"],
             **{key: result[key] for key in ("verdict", "change", "interval", "schedule_reason")}}

@@ -90,12 +90,12 @@ TEST_CASE("an inconclusive result fails the run if it is gross or the policy say
         "inconclusive/inconclusive");
 }
 
-TEST_CASE("in files a count that flickers is noise where others flicker too") {
+TEST_CASE("in files a step in a count neither fails nor passes where others flicker") {
   const Series stepped = series_of(Values(5, 9), Values(5, 10), "allocs");
   std::vector<Series> suite(100, series_of({9, 10, 10, 9, 9}, {10, 9, 10, 9, 10}, "allocs"));
   suite.front() = stepped;
   CHECK(judged("", suite).results.at(0).verdict == Verdict::inconclusive);
-  CHECK(judged("", suite).verdict == Outcome::pass);
+  CHECK(judged("", suite).verdict == Outcome::inconclusive);
 
   std::fill(suite.begin() + 1, suite.end(), series_of(Values(5, 9), Values(5, 9), "allocs"));
   CHECK(judged("", suite).verdict == Outcome::fail);

@@ -64,10 +64,10 @@ Finding judge_by_interval(Sides<stats::Values> values, const Rule& rule, double 
 
   Finding average = by_its_interval(*mean, rule);
   average.statistic = Statistic::mean;
-  average.notes.push_back(
-      fmt::format("Some of head's runs are far worse than the rest, so the means are compared. The "
-                  "typical run changed by {}.",
-                  format_change(change.fraction().value_or(0))));
+  average.notes.push_back(fmt::format(
+      "A few runs far from the rest leave head worse on average, so the means are compared. The "
+      "typical run changed by {}.",
+      format_change(change.fraction().value_or(0))));
   return average;
 }
 

@@ -61,7 +61,7 @@ void note_heavy_tail(Result& result, const Rule& rule) {
 }
 
 // Whether it looks too bad to pass unproven, which is exit 3. Result files cannot be given more
-// runs, so there what is commonplace in the suite passes, unless it is huge.
+// runs, so there what is commonplace in the suite passes, unless it is huge or its runs agree.
 bool is_too_bad_to_pass(const Finding& finding, const Series& series, const Evidence& evidence,
                         const Peers& peers) {
   constexpr double huge = 0.5;
@@ -69,11 +69,11 @@ bool is_too_bad_to_pass(const Finding& finding, const Series& series, const Evid
   const Yardstick loss(finding.change, rule);
   if (!loss.looks_worse()) return false;
   if (rule.gross) return loss.exceeds(loss.estimate(), *rule.gross);
-  if (series.subject.origin != Origin::files || finding.too_few ||
+  if (series.subject.origin != Origin::files || finding.too_few || finding.may_be_luck ||
       loss.exceeds(loss.estimate(), huge))
     return true;
-  return !finding.may_be_luck && !peers.could_look_like(pair_losses(evidence.compared(), rule),
-                                                        series, (1 - rule.confidence) / 2);
+  return !peers.could_look_like(pair_losses(evidence.compared(), rule), series,
+                                (1 - rule.confidence) / 2);
 }
 
 void weigh_doubt(Result& result, const Finding& finding, const Series& series,
@@ -87,7 +87,7 @@ void weigh_doubt(Result& result, const Finding& finding, const Series& series,
                     count_of(series.unconfirmed.head.size(), "pair"),
                     format_change(unconfirmed->fraction().value_or(0))));
   }
-  if (finding.verdict != Verdict::inconclusive) return;
+  if (finding.verdict != Verdict::inconclusive || rule.action != Action::fail) return;
   if (is_too_bad_to_pass(finding, series, evidence, peers) ||
       (unconfirmed && is_too_bad_to_pass({.change = *unconfirmed}, series, evidence, peers))) {
     result.outcome = Outcome::inconclusive;
