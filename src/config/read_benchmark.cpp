@@ -61,10 +61,10 @@ std::string read_name(const Table& table) {
 
 std::vector<std::string> benchmark_keys(const KindReaders& kinds) {
   std::vector<std::string> keys{"name"};
-  for (auto kind = kinds.rbegin(); kind != kinds.rend(); ++kind) {
-    add_once(keys, kind->key);
-    for (const std::string& key : kind->keys) add_once(keys, key);
-  }
+  std::for_each(kinds.rbegin(), kinds.rend(), [&](const KindReader& kind) {
+    add_once(keys, kind.key);
+    for (const std::string& key : kind.keys) add_once(keys, key);
+  });
   keys.insert(keys.end(), {"matrix", "exclude", "variants", "only_on", "inputs_from", "runner",
                            "nodes", "ranks_per_node", "threads", "weak_scaling"});
   return keys;

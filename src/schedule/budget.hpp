@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "schedule/member.hpp"
 
 namespace perfgate::schedule {
@@ -11,6 +13,9 @@ class Forecast {
 
   // Those runs took `seconds`, with its `setup`.
   void add(const Member& member, double seconds);
+
+  // A benchmark that is still to come could have its first runs in `seconds`.
+  void foresee(double seconds) { quickest_ = std::min(quickest_, seconds); }
 
   // Whether the rest would not get their first runs, even if each were as quick as the quickest.
   [[nodiscard]] bool is_short_with(double seconds_left) const;

@@ -14,6 +14,8 @@
 namespace perfgate::schedule {
 namespace {
 
+constexpr std::size_t first_runs = 5;
+
 class Suite {
  public:
   Suite(const std::vector<workload::Item>& items, bool has_base, const policy::Policy& policy,
@@ -79,7 +81,6 @@ class Suite {
 
   // One at a time, so that a budget which is too small goes on verdicts and not on warm-ups.
   void give_each_its_first_runs() {
-    constexpr std::size_t first_runs = 5;
     constexpr double effort_when_short = 4;  // Times what those took.
     bool has_said_so = false;
     for (std::size_t place = 0; place < trials_.size() && budget_left() > 0; ++place) {
@@ -95,6 +96,7 @@ class Suite {
           can_afford(member, std::max<std::size_t>(member.pairs_short_of(fewest_to_judge), 1)));
       forecast_.add(member, turn.seconds());
 
+      if (forecast_.is_short_with(budget_left())) try_the_last();
       const bool is_short = forecast_.is_short_with(budget_left());
       if (is_short && !std::exchange(has_said_so, true))
         progress_.step(
@@ -105,6 +107,15 @@ class Suite {
         advance(place, effort_when_short * turn.seconds(), waiting);
       }
     }
+  }
+
+  // Neighbours tend to be alike, so the first few alone do not show that all are slow.
+  void try_the_last() {
+    Member& last = *trials_.back();
+    if (last.finished || last.trial()->spent().pairs > 0 || budget_left() <= 0) return;
+    const os::Timer turn(host_);
+    run_pair(last, false);
+    if (last.is_sound()) forecast_.foresee(turn.seconds() * (first_runs + 1));
   }
 
   [[nodiscard]] bool can_afford(const Member& member, std::size_t more_pairs) const {

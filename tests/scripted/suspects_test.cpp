@@ -95,6 +95,15 @@ TEST_CASE("a crash of head in lockstep is an error with its signal and output") 
              has("on head, 'a' was killed by SIGSEGV in lockstep") && has("last words"));
 }
 
+TEST_CASE("a hang that only head has in lockstep is an error") {
+  const ScriptedRun run = run_scripted(timed_program("a"), [](const Call& call) {
+    const bool hangs = call.side == Side::head && call.is_beside_another && call.number == 3;
+    return Behaviour{.waiting_seconds = hangs ? 1000.0 : 0.0};
+  });
+  CHECK(run.report.verdict == Outcome::error);
+  CHECK_THAT(printed(run), has("on head") && has("in lockstep"));
+}
+
 TEST_CASE("a failure in lockstep is looked for alone even if both sides have it") {
   const ScriptedRun run = run_scripted(timed_program("a"), [](const Call& call) {
     return call.number >= 3 && call.number % 3 == 0 ? segfault : Behaviour();
@@ -141,6 +150,20 @@ TEST_CASE("a metric that a rule gates must not be missing from a launch") {
   CHECK(verdict_with("") == Outcome::pass);
   CHECK(verdict_with("[[policy.rule]]\nunit = 'B/s'\nmetric = '?*'\naction = 'fail'") ==
         Outcome::error);
+}
+
+TEST_CASE("a budget that is enough is not called too small because the slow come first") {
+  std::string config;
+  for (int i = 0; i < 10; ++i) config += scoring_program(fmt::format("b{}", i));
+  std::size_t launches = 0;
+  const ScriptedRun run =
+      run_scripted(config,
+                   [&](const Call&) {
+                     return Behaviour{.cpu_seconds = ++launches <= 36 ? 0.2 : 0.002, .prints = "1"};
+                   },
+                   {.budget = 11});
+  CHECK(run.report.verdict == Outcome::pass);
+  CHECK_THAT(run.log, !has("too small"));
 }
 
 TEST_CASE("a budget that is too small goes on verdicts and is reported once") {

@@ -35,8 +35,7 @@ std::optional<std::string> look_into(const Sides<std::optional<Mishap>>& first,
   const Problem& problem = mishap.fault.problem;
   const bool is_heads_own =
       mishap.crashed ? !seen.base || !seen.base->crashed : !seen.base && 2 * again < tries_together;
-  // The time allowed for two at once is perfgate's own guess, which one slow run can pass.
-  if (first.head && is_heads_own && mishap.fault.kind != FaultKind::timeout) {
+  if (first.head && is_heads_own) {
     workload.fail(
         Side::head,
         {mishap.fault.kind,
