@@ -12,6 +12,9 @@
 // The finished comparison. Every output is a rendering of it.
 namespace perfgate {
 
+// Values a side. Two that happen to agree would give an interval of no width.
+inline constexpr std::size_t fewest_for_an_interval = 3;
+
 enum class Verdict { ok, improved, regressed, inconclusive, added, removed, accepted, error };
 constexpr auto spellings(Verdict /*tag*/) {
   return spelled("ok", "improved", "regressed", "inconclusive", "added", "removed", "accepted",

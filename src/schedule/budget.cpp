@@ -12,7 +12,7 @@ namespace perfgate::schedule {
 void Forecast::add(const Member& member, double seconds) {
   const auto [pairs, measuring] = member.trial()->spent();
   const Terms terms = member.terms();
-  const double for_a_pass = measuring / static_cast<double>(pairs) *
+  const double for_a_pass = measuring / static_cast<double>(std::max<std::size_t>(pairs, 1)) *
                             static_cast<double>(terms.warm_up + policy::fewest_pairs_for_a_pass);
   for_verdicts_ += seconds + std::max(std::min(for_a_pass, terms.time_limit) - measuring, 0.0);
   if (member.is_sound()) quickest_ = quickest_ > 0 ? std::min(quickest_, seconds) : seconds;

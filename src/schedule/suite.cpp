@@ -88,12 +88,11 @@ class Suite {
       const std::size_t waiting = trials_.size() - place - 1;
       const os::Timer turn(host_);
       // One that cannot get far enough leaves the time to those that may.
-      do {
+      while (!member.finished && member.pairs_short_of(first_runs) > 0 &&
+             can_afford(member, std::max<std::size_t>(member.pairs_short_of(fewest_to_judge), 1))) {
         if (progress_.shows_status()) show_status(place, waiting);
         run_pair(member, false);
-      } while (
-          !member.finished && member.pairs_short_of(first_runs) > 0 &&
-          can_afford(member, std::max<std::size_t>(member.pairs_short_of(fewest_to_judge), 1)));
+      }
       forecast_.add(member, turn.seconds());
 
       if (forecast_.is_short_with(budget_left())) try_the_last();

@@ -125,6 +125,18 @@ TEST_CASE("a clash that hits whichever copy comes second is excused and shown") 
   CHECK_THAT(printed(run), has("SIGSEGV") && has("last words") && has("two copies"));
 }
 
+TEST_CASE("a clash that seldom happens is not blamed on head") {
+  std::size_t pairs = 0;
+  const ScriptedRun run = run_scripted(timed_program("a"), [&](const Call& call) {
+    if (!call.is_beside_another) return Behaviour();
+    const std::size_t pair = pairs++ / 2;
+    if (pair != (call.side == Side::head ? 0 : 20)) return Behaviour();
+    return Behaviour{.failure = "exited with status 1"};
+  });
+  CHECK(run.report.verdict == Outcome::pass);
+  CHECK_THAT(printed(run), has("two copies"));
+}
+
 TEST_CASE("a loss in lockstep that solo pairs cannot confirm is no pass") {
   const ScriptedRun run = run_scripted(
       timed_program("a") + "[policy]\ntime_limit = '5s'\novertime = 2", [](const Call& call) {
@@ -177,8 +189,9 @@ TEST_CASE("a budget that is too small goes on verdicts and is reported once") {
       std::count_if(run.report.results.begin(), run.report.results.end(),
                     [](const Result& result) { return result.verdict == Verdict::ok; });
   CHECK(decided >= 8);
+  // Only the last, for the forecast, and the one that the budget cut short get runs and no verdict.
   CHECK(std::count_if(all.begin(), all.end(),
-                      [](const Measured& each) { return !each.samples.empty(); }) <= decided + 1);
+                      [](const Measured& each) { return !each.samples.empty(); }) <= decided + 2);
   CHECK(run.report.verdict == Outcome::error);
   CHECK(run.log.find("too small") < run.log.find("[4/131]"));
   CHECK(report::error_details(run.report) ==

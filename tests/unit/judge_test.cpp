@@ -105,8 +105,27 @@ TEST_CASE("in files a loss that stands out of the suite's noise is no pass") {
   std::vector<Series> suite(30, series_of(around(100, 2), {104, 96, 102, 98, 100}));
   suite.front().values.head = {110, 100, 110, 104, 106};
   CHECK(judged("", suite).verdict == Outcome::pass);
+  // Metrics that never vary say nothing of how noisy the others are.
+  suite.insert(suite.end(), 100, series_of(Values(5, 1), Values(5, 1)));
+  CHECK(judged("", suite).verdict == Outcome::pass);
   suite.front().values.head = {130, 110, 124, 116, 120};
   CHECK(judged("", suite).verdict == Outcome::inconclusive);
+}
+
+TEST_CASE("launched pairs that agree count in twos against the suite's noise") {
+  std::vector<Series> suite(30, series_of(Values(5, 100), {100, 126, 100, 101, 99}));
+  suite.front().values.head = around(126);
+  CHECK(judged("", suite).verdict == Outcome::fail);
+  for (Series& series : suite) series.subject.origin = Origin::launches;
+  CHECK(judged("runs = 5\ndrop_first = 0", suite).verdict == Outcome::inconclusive);
+}
+
+TEST_CASE("slow runs count however rare they are, once they are sure") {
+  Series series = series_of(Values(1000, 1), Values(1000, 1));
+  series.values.head[0] = 100;
+  CHECK(verdicts("", series) == "ok/pass");
+  for (std::size_t i = 0; i < 1000; i += 50) series.values.head[i] = 11;
+  CHECK(verdicts("", series) == "regressed/fail");
 }
 
 TEST_CASE("drop_first discards leading values and keeps them in the result") {

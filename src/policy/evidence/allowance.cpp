@@ -27,7 +27,6 @@ Stop stop_of(const Series& series, const Measured& measured, const Rule& given, 
     stop.reason = StopReason::failed;
   } else if (evidence.is_settled_early()) {
     stop.reason = StopReason::settled;
-
   } else if (stop.look >= rule.drop_first + rule.max_runs) {
     stop.reason = StopReason::runs;
   } else if (measured.is_out_of_budget) {

@@ -9,9 +9,6 @@
 namespace perfgate::policy {
 namespace {
 
-// Two values that happen to agree would give an interval of no width.
-constexpr std::size_t fewest_for_an_interval = 3;
-
 // So that 100 to 105 is not "more than 5%" by a rounding error.
 constexpr double rounding = 1e-9;
 
@@ -75,18 +72,18 @@ std::optional<Change> hidden_average_loss(Sides<stats::Values> values, const Cha
       differences.empty()
           ? stats::difference(stats::plain_mean(values.base), stats::plain_mean(values.head))
           : stats::plain_mean(differences);
+  average.interval = estimate.interval(alpha);
   // Spikes in k of n runs, of any height, put the mean about sqrt(k) errors from 0. Base's cancel.
   constexpr double runs_per_spike = 25;
   const double spikes = std::pow(loss.estimate() / estimate.standard_error, 2);
-  if (spikes * runs_per_spike < static_cast<double>(values.head.size())) return std::nullopt;
-  average.interval = estimate.interval(alpha);
+  const bool are_common = spikes * runs_per_spike >= static_cast<double>(values.head.size());
+  if (!are_common && Yardstick(average, rule).at_best() <= 0) return std::nullopt;
   return average;
 }
 
 Yardstick::Yardstick(const Change& change, const Rule& rule)
     : reference_(change.reference),
       threshold_(rule.threshold),
-
       min_change_(rule.min_change.value_or(0)) {
   const Interval ends = change.interval.value_or(Interval{change.amount, change.amount});
   const bool lower = rule.better != Direction::higher;

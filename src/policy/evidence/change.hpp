@@ -51,7 +51,6 @@ class Yardstick {
  private:
   double reference_;
   double threshold_;
-
   double min_change_;
   double estimate_;
   double at_best_;

@@ -66,7 +66,8 @@ Peers::Terms Peers::over_peers(const Series& own, Term term) const {
       const double centre = noise.empty() ? 0 : stats::median(noise);
       for (double& loss : noise) loss -= centre;
     }
-    if (noise.size() > 2) terms.values.push_back(term(noise));
+    const bool varies = std::any_of(noise.begin(), noise.end(), [](double by) { return by != 0; });
+    if (varies && noise.size() > 2) terms.values.push_back(term(noise));
   }
   return terms;
 }
@@ -79,13 +80,16 @@ bool Peers::could_agree_on(const std::vector<double>& losses, const Series& own,
   const double middle = stats::median(sorted);
   const double low = std::max(middle / 2, std::min(sorted[cut], 0.85 * middle));
   const double high = std::max(sorted[sorted.size() - 1 - cut], 1.15 * middle);
+  // The order is drawn for two pairs at a time, so noise with a rhythm can make both of them agree.
+  const std::size_t pairs_a_draw = own.subject.origin == Origin::launches ? 2 : 1;
+  const std::size_t draws = (sorted.size() + pairs_a_draw - 1) / pairs_a_draw;
   const auto [chances, weight] = over_peers(own, [&](const std::vector<double>& noise) {
     const auto steps = std::count_if(noise.begin(), noise.end(), [&](double loss) {
       return std::abs(loss) >= low && std::abs(loss) <= high;
     });
     // Half of them go the other way.
     const double each = static_cast<double>(steps) / static_cast<double>(2 * noise.size());
-    return stats::chance_of_at_least(sorted.size() - cut, sorted.size(), each);
+    return stats::chance_of_at_least(draws - cut, draws, each);
   });
   return weight * std::accumulate(chances.begin(), chances.end(), 0.0) > chance;
 }

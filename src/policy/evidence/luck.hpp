@@ -40,8 +40,8 @@ class Peers {
     double weight = 1;  // How many peers each stands for.
   };
 
-  // `term` of each peer of `own`, or of a sample of them. It gets a peer's losses, less their
-  // median.
+  // `term` of each peer of `own` that varies, or of a sample of them. It gets a peer's losses,
+  // less their median.
   template <class Term>
   Terms over_peers(const Series& own, Term term) const;
 

@@ -15,8 +15,8 @@ struct Finding {
   Statistic statistic = Statistic::median;
   Sides<std::optional<Interval>> side_intervals;
   bool too_few = false;
-  bool may_be_luck =
-      false;  // It is `regressed` on so few pairs that their agreeing proves too little.
+  // It is `regressed` on so few pairs that their agreeing proves too little.
+  bool may_be_luck = false;
   std::vector<std::string> notes;
 };
 

@@ -79,7 +79,6 @@ bool is_too_bad_to_pass(const Finding& finding, const Series& series, const Evid
 void weigh_doubt(Result& result, const Finding& finding, const Series& series,
                  const Evidence& evidence, const Peers& peers) {
   const Rule& rule = evidence.rule();
-
   const auto unconfirmed = evidence.unconfirmed_loss();
   if (unconfirmed && finding.verdict != Verdict::regressed) {
     result.notes.push_back(

@@ -142,9 +142,13 @@ std::string reason_for(const Report& report) {
   const Result& worst = *worst_first(report).front();
   if (report.verdict == Outcome::fail) return why_it_fails(report, worst);
   if (report.verdict == Outcome::inconclusive) {
+    // A change from a base of 0 has no interval, however many values there are.
+    const bool has_enough =
+        worst.interval || std::min(worst.sides.base.samples.size(),
+                                   worst.sides.head.samples.size()) >= fewest_for_an_interval;
     return who(report, worst,
-               worst.interval ? "may have regressed, but the noise is too great to tell"
-                              : "had too few values to judge");
+               has_enough ? "may have regressed, but the noise is too great to tell"
+                          : "had too few values to judge");
   }
   const bool any_compared =
       std::any_of(report.results.begin(), report.results.end(), has_both_sides);

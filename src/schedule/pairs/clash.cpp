@@ -2,17 +2,20 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 namespace perfgate::schedule {
 namespace {
 
 constexpr std::size_t tries_alone = 8;
-constexpr std::size_t tries_together = 6;
+constexpr std::size_t fewest_tries_together = 6;
+constexpr double most_tries_together = 60;
 
 }  // namespace
 
 std::optional<std::string> look_into(const Sides<std::optional<Mishap>>& first,
                                      workload::Order order, workload::Workload& workload,
-                                     const RunTogether& run_together) {
+                                     const RunTogether& run_together, double pairs_in_time) {
   for (const Side side : {Side::head, Side::base}) {
     for (std::size_t i = 0; first[side] && i < tries_alone; ++i) {
       if (const auto fault = workload.run(side).fault) {
@@ -24,8 +27,15 @@ std::optional<std::string> look_into(const Sides<std::optional<Mishap>>& first,
 
   // A clash over a port or a lock hits whichever copy comes second, so it hits base too.
   Sides<std::optional<Mishap>> seen = first;
+  std::size_t tries = 0;
   std::size_t again = 0;
-  for (std::size_t i = 0; i < tries_together && !seen.base; ++i) {
+  // A clash that seldom happens needs many tries to show on base.
+  const auto is_open = [&] {
+    return tries < fewest_tries_together ||
+           (2 * again < tries &&
+            static_cast<double>(tries) < std::min(pairs_in_time, most_tries_together));
+  };
+  for (; !seen.base && is_open(); ++tries) {
     std::swap(order[0], order[1]);
     const auto next = run_together(order);
     seen.base = next.base;
@@ -34,7 +44,7 @@ std::optional<std::string> look_into(const Sides<std::optional<Mishap>>& first,
   const Mishap mishap = first.head.value_or(seen.base.value_or(Mishap()));
   const Problem& problem = mishap.fault.problem;
   const bool is_heads_own =
-      mishap.crashed ? !seen.base || !seen.base->crashed : !seen.base && 2 * again < tries_together;
+      mishap.crashed ? !seen.base || !seen.base->crashed : !seen.base && 2 * again < tries;
   if (first.head && is_heads_own) {
     workload.fail(
         Side::head,
@@ -43,15 +53,16 @@ std::optional<std::string> look_into(const Sides<std::optional<Mishap>>& first,
          {fmt::format("{} in lockstep, and in none of {} more runs alone", problem.cause,
                       tries_alone),
           "base did not fail like that, so look for a failure that strikes only some runs, such as "
-          "a race; "
-          "if head must never share a core or run beside base, set schedule = \"interleaved\"",
+          "a race; if head must never share a core or run beside base, set schedule = "
+          "\"interleaved\"",
           problem.detail}});
     return std::nullopt;
   }
   return fmt::format(
-      "In lockstep, {}. It did not in {} more runs alone, so that is put down to running two "
+      "In lockstep, {}. It did not in {} more runs alone, so that is put down to {}running two "
       "copies at once.{}",
-      problem.cause, tries_alone, problem.detail.empty() ? "" : " It printed:" + problem.detail);
+      problem.cause, tries_alone, first.head ? "" : "a rare failure of base, or to ",
+      problem.detail.empty() ? "" : " It printed:" + problem.detail);
 }
 
 }  // namespace perfgate::schedule

@@ -16,10 +16,10 @@ struct Mishap {
 using RunTogether = std::function<Sides<std::optional<Mishap>>(workload::Order)>;
 
 // Finds out why a side failed beside the other: it runs that side alone, and then both together
-// again. Only a clash between two copies is excused, and the workload gets any other fault of
-// head's. Returns a note on a failure that is no fault.
+// again, for as many pairs as there is time for. Only a clash between two copies is excused, and
+// the workload gets any other fault of head's. Returns a note on a failure that is no fault.
 std::optional<std::string> look_into(const Sides<std::optional<Mishap>>& first,
                                      workload::Order order, workload::Workload& workload,
-                                     const RunTogether& run_together);
+                                     const RunTogether& run_together, double pairs_in_time);
 
 }  // namespace perfgate::schedule

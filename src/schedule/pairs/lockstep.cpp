@@ -66,8 +66,10 @@ class Lockstep final : public Schedule {
       return {order};
     }
     audit_->rule_out("it fails when two copies run at once");
-    note_ = look_into(mishaps, order, bench_.workload,
-                      [&](workload::Order next) { return run_together(next, usage); });
+    note_ = look_into(
+        mishaps, order, bench_.workload,
+        [&](workload::Order next) { return run_together(next, usage); },
+        terms.time_limit / longest_solo_pair_);
     return {order};
   }
 

@@ -126,7 +126,6 @@ bool LockstepAudit::solo_is_due() const {
 
 void LockstepAudit::review() {
   confirmed_ = false;
-
   if (doubt_ || lockstep_.size() < fewest_to_compare || solo_.size() < fewest_to_compare) return;
   const bool costs_agree = check_costs();
   if (ruled_out_ || lockstep_.empty()) return;
