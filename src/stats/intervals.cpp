@@ -18,9 +18,11 @@ Estimate mean_without_ends(Values values, std::size_t cut) {
   const double highest = kept.back();
   for (double& value : sorted) value = std::clamp(value, lowest, highest);
   const auto n = static_cast<double>(kept.size());
+  // With Tukey and McLaughlin's n - 1, the wide intervals of a large suite miss twice as often as
+  // they should.
   return {.centre = centre,
           .standard_error = std::sqrt(sum_of_squared_deviations(sorted) / (n * (n - 1))),
-          .degrees_of_freedom = n - 1};
+          .degrees_of_freedom = n - 1 - static_cast<double>(cut) / 2};
 }
 
 }  // namespace

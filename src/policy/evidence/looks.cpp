@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "stats/intervals.hpp"
-
 namespace perfgate::policy {
 namespace {
 
@@ -43,9 +41,7 @@ double early_look_share(const Rule& rule) {
 }
 
 double last_look_share(const Rule& rule) {
-  // An interval on a few trimmed values misses more often than it should, so even an only look
-  // leaves half unspent there.
-  return rule.min_runs == rule.max_runs && stats::trimmed_count(rule.max_runs) == 0 ? 1 : 0.5;
+  return rule.min_runs == rule.max_runs ? 1 : 0.5;
 }
 
 }  // namespace perfgate::policy
