@@ -26,7 +26,8 @@ CLI::Option* add(CLI::App& verb, const std::string& name, T& target, const std::
 template <class T, class Parse>
 CLI::Option* add_parsed(CLI::App& verb, const std::string& name, T& target, Parse parse,
                         const std::string& example, const std::string& help) {
-  const auto store = [&target, parse, name, example](const std::string& text) {
+  const auto store = [&verb, &target, parse, name, example](const std::string& text) {
+    if (!verb.parsed()) return;  // CLI11 gives environment variables to every command.
     const auto value = parse(text);
     if (!value) {
       throw Error(fmt::format("{} cannot be {}", name, quote(text)),

@@ -35,7 +35,8 @@ app::Answer answer_to(const std::vector<std::string>& arguments, Options& option
                        report_files(options.destinations)};
   if (!options.dry_run) {
     if (const auto problem = drop_harmful_destinations(options)) throw Error(*problem);
-    for (const fs::path& file : session.own_files) check_publishable(file);
+    // If this run is killed or cannot write, an earlier run's verdict must not stand for it.
+    for (const fs::path& file : session.own_files) withdraw_file(file);
   }
   if (!options.history.empty()) session.own_files.push_back(options.history);
   return options.run(session);

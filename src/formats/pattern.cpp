@@ -27,19 +27,45 @@ bool cuts_a_number(std::string_view before, std::string_view after) {
          RE2::PartialMatch(std::string(after.substr(0, reach)), runs_on);
 }
 
+// How many `expected` units there are in the time or size unit that `after` starts with; else 1.
+double printed_multiple(std::string_view after, const Quantity& expected) {
+  static const RE2 word(R"(^([ \t]*)(\pL+(?:/\pL+)?)(?:[^\pL\pN_/=]|$))");
+  constexpr std::size_t reach = 32;
+  std::string gap;
+  std::string name;
+  if (!RE2::PartialMatch(std::string(after.substr(0, reach)), word, &gap, &name)) return 1;
+  const Quantity printed = parse_unit(name);
+  const Dimension dimension = dimension_of(printed.unit);
+  // In "mean 12 min 10 max 14", the word is the next figure's label.
+  const bool is_a_time = dimension == Dimension::time && (gap.empty() || printed.value <= 1);
+  const bool is_known = is_a_time || dimension == Dimension::size || printed.unit == "B/s";
+  return is_known && printed.unit == expected.unit ? printed.value / expected.value : 1;
+}
+
 std::string_view line_around(std::string_view text, std::size_t at) {
   const auto newline = text.rfind('\n', at);
   return first_line(text.substr(newline == std::string_view::npos ? 0 : newline + 1));
 }
 
-}  // namespace
-
-Pattern::Pattern(const std::string& expression) : text_(expression) {
+std::shared_ptr<const RE2> compile(const std::string& expression) {
   if (const RE2 alone(expression, RE2::Quiet); !alone.ok()) {
     throw Error("the pattern is not a valid regular expression: " + printable_line(alone.error()),
                 "use RE2 syntax, in single quotes so that TOML keeps the backslashes");
   }
-  compiled_ = std::make_shared<const RE2>("(?m)" + expression, RE2::Quiet);
+  return std::make_shared<const RE2>("(?m)" + expression, RE2::Quiet);
+}
+
+}  // namespace
+
+Pattern Pattern::sign(const std::string& expression) {
+  Pattern pattern;
+  pattern.text_ = expression;
+  pattern.compiled_ = compile(expression);
+  return pattern;
+}
+
+Pattern::Pattern(const std::string& expression, Quantity unit)
+    : text_(expression), unit_(std::move(unit)), compiled_(compile(expression)) {
   if (compiled_->NumberOfCapturingGroups() != 1) {
     throw Error(fmt::format("the pattern has {} capturing groups, and needs exactly one",
                             compiled_->NumberOfCapturingGroups()),
@@ -49,6 +75,10 @@ Pattern::Pattern(const std::string& expression) : text_(expression) {
 }
 
 void Pattern::find(const std::string& output, std::vector<double>& figures) const {
+  if (!unit_) {
+    if (figures.empty() && RE2::PartialMatch(output, *compiled_)) figures.push_back(1);
+    return;
+  }
   const std::string_view text = output;
   std::array<re2::StringPiece, 2> groups;
   for (std::size_t from = 0;
@@ -78,7 +108,8 @@ void Pattern::find(const std::string& output, std::vector<double>& figures) cons
       throw Error(fmt::format("the pattern matched over {} times in one run", most_figures),
                   "make it match only the lines that hold the result");
     }
-    figures.push_back(*figure);
+    const auto after = static_cast<std::size_t>(digits.data() - text.data()) + digits.size();
+    figures.push_back(*figure * printed_multiple(text.substr(after), *unit_));
   }
 }
 

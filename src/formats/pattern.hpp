@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "util/error.hpp"
+#include "util/units.hpp"
 
 namespace re2 {
 class RE2;
@@ -17,8 +18,12 @@ namespace perfgate::formats {
 // A user's regular expression, whose one group captures a number. ^ and $ match at each line.
 class Pattern {
  public:
-  // Throws Error if it does not compile, or has not exactly one group.
-  explicit Pattern(const std::string& expression);
+  // Throws Error if it does not compile, or has not exactly one group. Figures are given in `unit`,
+  // even those that are printed with another multiple of it.
+  explicit Pattern(const std::string& expression, Quantity unit = {});
+
+  // One that needs no group, and gives the single figure 1 if it matches at all.
+  static Pattern sign(const std::string& expression);
 
   [[nodiscard]] const std::string& text() const { return text_; }
 
@@ -26,7 +31,10 @@ class Pattern {
   void find(const std::string& output, std::vector<double>& figures) const;
 
  private:
+  Pattern() = default;
+
   std::string text_;
+  std::optional<Quantity> unit_;  // Empty for a sign.
   std::shared_ptr<const re2::RE2> compiled_;
 };
 

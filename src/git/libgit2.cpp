@@ -27,10 +27,20 @@ std::string last_error() {
   return error == nullptr ? "unknown error" : printable_line(error->message);
 }
 
+std::string fix_for_last_error() {
+  const git_error* const error = git_error_last();
+  switch (error == nullptr ? GIT_ERROR_NONE : error->klass) {
+    case GIT_ERROR_NOMEMORY: return "free some memory, or raise the limit on it (ulimit -v)";
+    case GIT_ERROR_OS:
+    case GIT_ERROR_FILESYSTEM:
+      return "check that there is free disk space and memory, and that the files can be used";
+    default: return "check the repository with 'git status' and 'git fsck'";
+  }
+}
+
 void check(int status, const std::string& doing) {
   if (status >= 0) return;
-  throw Error(fmt::format("cannot {}: {}", doing, last_error()),
-              "check the repository with 'git status' and 'git fsck'");
+  throw Error(fmt::format("cannot {}: {}", doing, last_error()), fix_for_last_error());
 }
 
 RepositoryHandle open_exactly(const fs::path& folder) {
@@ -56,7 +66,7 @@ BlobHandle read_blob(git_repository* repository, const File& file, const std::st
   BlobHandle blob;
   if (git_blob_lookup(Out(blob), repository, &oid) < 0) {
     throw Error(fmt::format("cannot read {} from git: {}", quote(path), last_error()),
-                "check the repository with 'git fsck'");
+                fix_for_last_error());
   }
   return blob;
 }

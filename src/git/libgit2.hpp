@@ -42,6 +42,7 @@ void start_library();
 
 // libgit2's own words for the call that just failed.
 std::string last_error();
+std::string fix_for_last_error();
 
 // Throws Error if `status` is a failure. `doing` completes "cannot ...".
 void check(int status, const std::string& doing);

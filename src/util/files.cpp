@@ -35,6 +35,17 @@ void make_writable(const fs::path& folder) {
   for (const auto& entry : fs::directory_iterator(folder, ignored)) make_writable(entry.path());
 }
 
+void check_publishable(const fs::path& path) {
+  std::error_code error;
+  if (fs::is_directory(path, error) || !path.has_filename()) {
+    throw cannot_write(path, "it is a folder");
+  }
+  const fs::path folder = fs::weakly_canonical(fs::absolute(path), error).parent_path();
+  if (!error) fs::create_directories(folder, error);
+  if (error) throw cannot_write(path, error.message());
+  if (access(folder.c_str(), W_OK) != 0) throw cannot_write(path, system_error_text());
+}
+
 }  // namespace
 
 Descriptor::Descriptor(Descriptor&& from) noexcept : number_(std::exchange(from.number_, -1)) {}
@@ -103,16 +114,12 @@ std::string read_file(const fs::path& path, std::size_t max_bytes) {
   return content;
 }
 
-void check_publishable(const fs::path& path) {
+void withdraw_file(const fs::path& path) {
   if (is_stream(path)) return;
+  check_publishable(path);
   std::error_code error;
-  if (fs::is_directory(path, error) || !path.has_filename()) {
-    throw cannot_write(path, "it is a folder");
-  }
-  const fs::path folder = fs::weakly_canonical(fs::absolute(path), error).parent_path();
-  if (!error) fs::create_directories(folder, error);
+  fs::remove(fs::weakly_canonical(fs::absolute(path)), error);
   if (error) throw cannot_write(path, error.message());
-  if (access(folder.c_str(), W_OK) != 0) throw cannot_write(path, system_error_text());
 }
 
 void publish_file(const fs::path& path, std::string_view content) {

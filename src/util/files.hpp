@@ -54,8 +54,9 @@ bool write_all(int descriptor, std::string_view bytes);
 // Throws Error if the file cannot be read or is larger than `max_bytes`.
 std::string read_file(const fs::path& path, std::size_t max_bytes = max_input_bytes);
 
-// Creates the file's folder, and throws the Error that publish_file would meet.
-void check_publishable(const fs::path& path);
+// Removes what an earlier run published there. It also creates the file's folder, and throws the
+// Error that publish_file would meet.
+void withdraw_file(const fs::path& path);
 
 // Readers see the old file or the whole new one. Devices and pipes are written to directly.
 void publish_file(const fs::path& path, std::string_view content);

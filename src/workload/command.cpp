@@ -42,7 +42,7 @@ PatternMetric read_metric(const config::Table& table) {
   std::optional<Direction> better;
   if (const auto key = table.find("better")) better = key->choice<Direction>();
   return {.metric = make_metric(config::read_name(table), unit.unit, better),
-          .pattern = pattern.placing_errors([&] { return formats::Pattern(expression); }),
+          .pattern = pattern.placing_errors([&] { return formats::Pattern(expression, unit); }),
           .scale = unit.value};
 }
 
@@ -70,6 +70,14 @@ void read_main_loop(const config::Table& table, Output& output) {
   output.steps.pattern = pattern.placing_errors([&] { return formats::Pattern(expression); });
 }
 
+std::vector<int> read_statuses(const config::Value& key) {
+  std::vector<int> statuses;
+  for (const config::Value& item : key.items())
+    statuses.push_back(static_cast<int>(item.count(0, 255)));
+  key.expect(!statuses.empty(), "one or more exit statuses", "[0, 1]");
+  return statuses;
+}
+
 Output read_output(const config::Table& table, const Command& command) {
   Output output;
   if (const auto key = table.find("format")) {
@@ -92,6 +100,10 @@ Output read_output(const config::Table& table, const Command& command) {
                 "give it a 'format' or a [[benchmark.metric]]");
     }
   }
+  if (const auto key = table.find("expect")) {
+    const std::string expression = key->text();
+    output.expected = key->placing_errors([&] { return formats::Pattern::sign(expression); });
+  }
   read_main_loop(table, output);
   return output;
 }
@@ -102,6 +114,7 @@ config::AnyKind read_command(const config::Table& table, config::Benchmark& /*be
   kind.program.command =
       table.require("command", R"(add command = "./app", or size = "app" for a file's size)")
           .command();
+  if (const auto key = table.find("exit_status")) kind.program.good_statuses = read_statuses(*key);
   if (const auto key = table.find("min_sample_time"); key && !kind.program.has_iterations()) {
     key->fail("'min_sample_time' needs 'harness', 'functions', or {iterations} in the command",
               "remove it");
@@ -122,8 +135,8 @@ config::AnyKind read_command(const config::Table& table, config::Benchmark& /*be
 
 config::KindReader command_reader() {
   return {"command",
-          Program::keys_and(
-              {"metric", "format", "timed", "instructions", "main_loop", "steps", "for_each"}),
+          Program::keys_and({"metric", "format", "timed", "instructions", "main_loop", "steps",
+                             "for_each", "exit_status", "expect"}),
           read_command};
 }
 

@@ -104,6 +104,15 @@ TEST_CASE("a hang that only head has in lockstep is an error") {
   CHECK_THAT(printed(run), has("on head") && has("in lockstep"));
 }
 
+TEST_CASE("what is expected is looked for in lockstep too") {
+  const ScriptedRun run = run_scripted(timed_program("a", "expect = 'done'"), [](const Call& call) {
+    const bool skips = call.side == Side::head && call.is_beside_another && call.number == 3;
+    return Behaviour{.prints = skips ? "" : "done"};
+  });
+  CHECK(run.report.verdict == Outcome::error);
+  CHECK_THAT(printed(run), has("'expect'") && has("in lockstep"));
+}
+
 TEST_CASE("a failure in lockstep is looked for alone even if both sides have it") {
   const ScriptedRun run = run_scripted(timed_program("a"), [](const Call& call) {
     return call.number >= 3 && call.number % 3 == 0 ? segfault : Behaviour();

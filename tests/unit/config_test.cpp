@@ -26,6 +26,7 @@ TEST_CASE("a mistake in a config is given its line and a fix") {
       {"[policy]\nthreshold = 5%", ":2:", "quotes"},
       {"[policy]\nmethod = 'pared'", ":2:", "did you mean 'paired'?"},
       {"[policy]\nconfidence = 99", ":2:", "0.99"},
+      {"[policy]\nconfidence = '0.95'", ":2:", "0.99"},
       {"[policy]\nruns = 0", ":2:", "whole number from 1"},
       {"[policy]\ndrop_first = -1", ":2:", "whole number from 0"},
       {"[policy]\nmin_runs = 9\nmax_runs = 3", ":2:", "more than 'max_runs'"},

@@ -28,6 +28,26 @@ std::vector<double> scan(const std::string& pattern, const std::string& output) 
 
 }  // namespace
 
+TEST_CASE("a pattern reads the unit that is printed") {
+  const auto [unit, output, figure] = GENERATE(table<std::string, std::string, double>({
+      {"us", "took 900.00us", 900},
+      {"us", "took 2.70ms.", 2700},
+      {"us", "took 2 s\n", 2e6},
+      {"ms", "took 5\u00b5s", 0.005},
+      {"s", "took 1.5m", 90},
+      {"KiB", "took 2 MiB", 2048},
+      {"kB/s", "took 2MB/s", 2000},
+      {"ms", "took 12 min 10 max 14", 12},
+      {"ms", "took 12 s=3", 12},
+      {"ms", "took 12 MiB", 12},
+      {"", "took 12 ms", 12},
+  }));
+  CAPTURE(unit, output);
+  std::vector<double> figures;
+  formats::Pattern("took ([0-9.]+)", parse_unit(unit)).find(output, figures);
+  CHECK(figures.at(0) == Approx(figure));
+}
+
 TEST_CASE("csv as people save it reads like a clean file") {
   const std::string csv = GENERATE(
       "benchmark,metric,value,unit\na,t,1.5,ms\nb,t,2,B\na,t,0.002,s\n",

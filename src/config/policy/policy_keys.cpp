@@ -48,8 +48,9 @@ Setting drop_first(const Value& value) {
 }
 
 Setting confidence(const Value& value) {
-  const double level = value.node().is_string() ? value.percentage() : value.node().value_or(0.0);
-  value.expect(level >= 0.5 && level <= 0.999999, "from 0.5 to 0.999999", "0.99");
+  const double level = parse_percentage(value.node().value_exact<std::string>().value_or(""))
+                           .value_or(value.node().value_or(0.0));
+  value.expect(level >= 0.5 && level <= 0.999999, "from 0.5 to 0.999999, without quotes", "0.99");
   return assign(&Rule::confidence, level);
 }
 

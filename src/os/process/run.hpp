@@ -37,6 +37,8 @@ struct Launch {
   Environment environment;
   fs::path input = "/dev/null";
   double timeout = 60;
+  std::vector<int> good_statuses{0};
+  std::optional<std::size_t> most_output;  // Bytes of standard output, past which it is stopped.
   bool watch_files = false;
   bool despite_interrupts = false;  // For what must not be left half done, and for cleaning up.
   Turns turns;
@@ -49,6 +51,7 @@ struct Finished {
   std::optional<std::string> failure;
   bool exited = false;  // By its own choice, with any status.
   bool timed_out = false;
+  bool printed_too_much = false;
   bool crashed = false;  // By a signal that a program brings on itself, such as SIGSEGV.
   Usage usage;
   bool left_processes = false;

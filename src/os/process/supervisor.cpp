@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cmath>
 #include <csignal>
 #include <cstring>
@@ -65,8 +66,7 @@ std::optional<std::string> describe_failure(const protocol::Report& report, cons
   }
   if (WIFSIGNALED(report.status)) return "was killed by " + signal_name(WTERMSIG(report.status));
   const int code = WEXITSTATUS(report.status);
-  if (code == 0) return std::nullopt;
-
+  if (std::ranges::count(launch.good_statuses, code) > 0) return std::nullopt;
   if (code > shell_signal_offset && code < shell_signal_offset + SIGRTMIN) {
     return fmt::format("exited with status {}, a shell's way to say that {} killed a command", code,
                        signal_name(code - shell_signal_offset));
@@ -139,7 +139,7 @@ void Supervisor::serve(std::span<const pollfd> events) {
 Finished Supervisor::finish() {
   drain(Stream::output);
   drain(Stream::errors);
-  Finished finished{.tail = std::move(tail_)};
+  Finished finished{.printed_too_much = has_printed_too_much(), .tail = std::move(tail_)};
   if (watch_) finished.file_use = watch_->result();
   if (!report_) {
     finished.failure = "lost its launcher, which was killed";
@@ -155,6 +155,10 @@ Finished Supervisor::finish() {
                     .blocks = static_cast<double>(report_->blocks)};
   finished.left_processes = report_->left_running > 0;
   return finished;
+}
+
+bool Supervisor::has_printed_too_much() const {
+  return launch_.most_output && output_bytes_ > *launch_.most_output;
 }
 
 void Supervisor::receive() {
@@ -190,6 +194,8 @@ std::size_t Supervisor::drain(Stream stream) {
     tail_.erase(0, tail_.size() - std::min(tail_.size(), tail_bytes));
     if (launch_.on_output) launch_.on_output(stream, chunk);
   }
+  if (stream == Stream::output) output_bytes_ += total;
+  if (has_printed_too_much()) kill(pid_, SIGTERM);
   return total;
 }
 

@@ -33,6 +33,7 @@ class Supervisor {
   Finished finish();
 
  private:
+  [[nodiscard]] bool has_printed_too_much() const;
   void receive();
   // Reads what the pipe holds now, and no more than it can hold.
   std::size_t drain(Stream stream);
@@ -46,6 +47,7 @@ class Supervisor {
   bool watch_ended_ = false;
   bool trickling_ = false;
   std::optional<protocol::Report> report_;
+  std::size_t output_bytes_ = 0;
   std::string tail_;
 };
 

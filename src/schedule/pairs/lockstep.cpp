@@ -152,9 +152,8 @@ class Lockstep final : public Schedule {
     for (std::size_t i = 0; i < order.size(); ++i) {
       const Side side = order.at(i);
       usage[side] = finished[i].usage;
-      if (finished[i].failure)
-        mishaps[side] = {workload.read(side, finished[i]).fault.value_or(Fault()),
-                         finished[i].crashed};
+      if (const auto fault = workload.read(side, finished[i]).fault)
+        mishaps[side] = {*fault, finished[i].crashed};
     }
     return mishaps;
   }

@@ -18,20 +18,24 @@ FigureReader::FigureReader(const std::string& name, const Output& output, Side s
     const formats::PatternScanner scanner(metric.pattern);
     scanners_.push_back({scanner, scanner});
   }
+  if (output.expected) signs_.assign(2, formats::PatternScanner(*output.expected));
 }
 
 void FigureReader::feed(os::Stream stream, std::string_view chunk) {
+  if (!signs_.empty()) signs_.at(static_cast<std::size_t>(stream)).feed(chunk);
   // With a format, the file is the format's; patterns then read the streams.
   if (source_.output_file.empty() || !source_.format.empty()) {
     for (auto& scanners : scanners_) scanners.at(static_cast<std::size_t>(stream)).feed(chunk);
   }
-  if (!source_.format.empty() && !source_.names_the_file && stream == os::Stream::output) {
-    printed_.add(chunk);
-  }
+  if (keeps_what_is_printed() && stream == os::Stream::output) printed_.add(chunk);
 }
 
 Figures FigureReader::finish(const os::Finished& finished) {
   std::string text = printed_.take();
+  if (output_.expected && signs_.front().finish().empty() && signs_.back().finish().empty()) {
+    throw Error("nothing that it printed matches its 'expect', " + quote(output_.expected->text()),
+                "find why it did not do its work, or correct 'expect'");
+  }
   const bool is_profile =
       formats::is_profile_format(source_.format) ||
       (source_.format == formats::any_format && formats::holds_profiles(source_.output_file));

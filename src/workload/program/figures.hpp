@@ -26,9 +26,15 @@ class FigureReader {
  public:
   FigureReader(const std::string& name, const Output& output, Side side, FigureSource source);
 
+  // Whether it needs all of standard output, of which it takes at most max_input_bytes.
+  [[nodiscard]] bool keeps_what_is_printed() const {
+    return !source_.format.empty() && !source_.names_the_file;
+  }
+
   void feed(os::Stream stream, std::string_view chunk);
 
-  // Throws Error if the output file is missing, or the output is not in the benchmark's format.
+  // Throws Error if the output file is missing, or the output is not in the benchmark's format or
+  // lacks what is expected.
   Figures finish(const os::Finished& finished);
 
  private:
@@ -41,6 +47,7 @@ class FigureReader {
   Side side_;
   FigureSource source_;
   std::vector<std::array<formats::PatternScanner, 2>> scanners_;  // By pattern, then stream.
+  std::vector<formats::PatternScanner> signs_;                    // For `expect`, by stream.
   Spool printed_;
 };
 

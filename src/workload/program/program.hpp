@@ -21,6 +21,7 @@ struct Program {
   fs::path input;
   double timeout = 10 * 60;
   std::optional<double> min_sample_time;
+  std::vector<int> good_statuses{0};
 
   // The keys of all but the command, and then `more`.
   static std::vector<std::string> keys_and(std::vector<std::string> more);
@@ -54,6 +55,7 @@ struct Output {
   Steps steps;
   // If set, the patterns time the iterations, and this finds the nanoseconds of as many idle ones.
   std::optional<formats::Pattern> idle;
+  std::optional<formats::Pattern> expected;  // In what it prints, as a sign that it did its work.
 
   [[nodiscard]] bool reports_figures() const { return !patterns.empty() || !format.empty(); }
   [[nodiscard]] std::vector<Metric> printed_metrics() const;

@@ -32,6 +32,7 @@ os::Launch Runner::launch_of(const Command& command) {
 
 os::Launch Runner::launch_with_input(const Command& command) {
   os::Launch launch = launch_of(command);
+  launch.good_statuses = task_.program.good_statuses;
   if (!task_.program.input.empty()) launch.input = isolation_.redirect(task_.program.input);
   return launch;
 }
@@ -101,6 +102,7 @@ os::Launch Runner::launch() {
       FigureSource{narrowing_.format, output_file(), main_command().mentions(output_placeholder),
                    isolation_.redirect(task_.output.steps.file), iterations_});
   os::Launch next = main_launch();
+  if (reader_->keeps_what_is_printed()) next.most_output = max_input_bytes;
   if (task_.benchmark.allocation)
     ranks_ = std::make_unique<Ranks>(task_.benchmark, task_.context.rank_launcher, next);
   next.on_output = [this](os::Stream stream, std::string_view chunk) {
@@ -120,7 +122,9 @@ Run Runner::read(os::Finished finished) {
     if (const fs::path input = isolation_.redirect(task_.program.input); fs::is_regular_file(input))
       run.file_use->files.emplace(fs::canonical(input), os::Use::read);
   }
-  if (!run.fault && finished.failure) run.fault = fault_of(quote(title_), finished);
+  // The reader says which limit it has met.
+  if (!run.fault && finished.failure && !finished.printed_too_much)
+    run.fault = fault_of(quote(title_), finished);
   if (!run.fault) read_figures(finished, run);
   reader_.reset();
   return run;
@@ -166,6 +170,7 @@ Answer Runner::ask(const std::vector<std::string>& arguments) {
   Spool output;
   Spool errors;
   os::Launch question = launch_with_input(task_.program.command.followed_by(arguments));
+  question.most_output = max_input_bytes;
   question.on_output = [&](os::Stream stream, std::string_view chunk) {
     (stream == os::Stream::output ? output : errors).add(chunk);
   };
