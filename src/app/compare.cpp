@@ -12,6 +12,7 @@
 #include "app/setup/policy_edits.hpp"
 #include "execute/slurm/script.hpp"
 #include "history/store.hpp"
+#include "policy/verdict/judge.hpp"
 #include "util/text.hpp"
 
 namespace perfgate::app {
@@ -113,8 +114,9 @@ std::string dry_run(const CompareRequest& request, Session& session) {
   }
   listing.sources = revisions.sources;
   listing.choice = revisions.reason;
-  for (const auto* const said : {&review.remarks.warnings, &review.remarks.notices})
-    listing.remarks.insert(listing.remarks.end(), said->begin(), said->end());
+  for (const Warning& warning : review.remarks.warnings)
+    listing.remarks.push_back(warning.with_kind());
+  for (const std::string& notice : review.remarks.notices) listing.remarks.push_back(notice);
   return report::to_terminal(listing);
 }
 
@@ -129,7 +131,8 @@ RunFacts compare(const CompareRequest& request, Session& session, Report& report
   Revisions revisions = choose_revisions(repository, request.revisions, event, session.own_files);
   report.sources = revisions.sources;
   report.choice = revisions.reason;
-  report.remarks.warnings = revisions.warnings;
+  for (const std::string& doubt : revisions.warnings)
+    report.remarks.warn({WarningKind::commit_choice, doubt});
   session.progress.step(fmt::format(
       "base is {}, head is {}{}: {}", report.sources.base.commit, report.sources.head.commit,
       report.sources.head.edited ? " with edits" : "", report.choice));
@@ -152,6 +155,13 @@ RunFacts compare(const CompareRequest& request, Session& session, Report& report
   if (!request.anchor.empty())
     anchor = anchor_of(repository, request, setup, revisions.contents.head);
 
+  std::erase_if(report.remarks.warnings, [&](const Warning& warning) {
+    return std::ranges::all_of(setup.plan.benchmarks, [&](const config::Benchmark& benchmark) {
+      return std::ranges::count(benchmark.allowed, warning.kind) > 0;
+    });
+  });
+  const auto refusal = policy::refusal_of(report.remarks.warnings, setup.policy.rule_for({}));
+
   if (report.identical) {
     report.verdict = Outcome::pass;
     report.remarks.notices.emplace_back(
@@ -169,6 +179,7 @@ RunFacts compare(const CompareRequest& request, Session& session, Report& report
         .add_to(report);
   }
   if (anchor) add_anchor_results(repository, request, std::move(*anchor), session, report);
+  if (refusal && !report.problem) report.fail_with(*refusal);
   return facts;
 }
 

@@ -120,7 +120,7 @@ void record_range(const git::Repository& repository, Recorder& recorder,
     report = std::move(run);
   }
   report.verdict = failures.empty() ? Outcome::pass : Outcome::error;
-  report.remarks.warnings.insert(report.remarks.warnings.end(), failures.begin(), failures.end());
+  for (const std::string& failure : failures) report.remarks.warn({WarningKind::other, failure});
   report.summary = fmt::format("Recorded {}; {} stored already, and {} not measured in full.",
                                count_of(line.size() - 1 - skipped - failures.size(), "commit"),
                                skipped, failures.size());

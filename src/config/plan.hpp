@@ -76,6 +76,7 @@ struct Benchmark {
   std::optional<FileSet> files;
   std::optional<Allocation> allocation;  // If set, it runs on Slurm.
   Renames renames;                       // For the names that it reports, without its own in front.
+  std::vector<WarningKind> allowed;
 
   [[nodiscard]] const std::string& table_name() const {
     return lineage.table.empty() ? name : lineage.table;

@@ -66,7 +66,7 @@ std::vector<std::string> benchmark_keys(const KindReaders& kinds) {
     for (const std::string& key : kind.keys) add_once(keys, key);
   });
   keys.insert(keys.end(), {"matrix", "exclude", "variants", "only_on", "inputs_from", "runner",
-                           "nodes", "ranks_per_node", "threads", "weak_scaling"});
+                           "nodes", "ranks_per_node", "threads", "weak_scaling", "allow"});
   return keys;
 }
 
@@ -81,6 +81,9 @@ Benchmark read_benchmark(const Table& table, const KindReaders& kinds) {
     benchmark.files->inputs_from = inputs_from ? inputs_from->choice<Side>() : Side::head;
   } else if (inputs_from) {
     inputs_from->fail("'inputs_from' needs 'for_each'", "remove it");
+  }
+  if (const auto key = table.find("allow")) {
+    for (const Value& item : key->items()) benchmark.allowed.push_back(item.choice<WarningKind>());
   }
   benchmark.kind = kind.read(table, benchmark);
   refuse_keys_of_other_kinds(table, kind, kinds);

@@ -62,7 +62,11 @@ struct Measured {
   Conduct conduct;
   std::optional<Profiles> profiles;  // If its format is a profile.
   std::optional<BatchJob> job;
+  std::vector<WarningKind> allowed;  // Intended here, and so not reported.
 
+  [[nodiscard]] bool allows(WarningKind kind) const {
+    return std::ranges::find(allowed, kind) != allowed.end();
+  }
   [[nodiscard]] const std::string& entry_name() const {
     return lineage.entry.empty() ? name : lineage.entry;
   }

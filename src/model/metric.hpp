@@ -27,9 +27,9 @@ struct UsualRule {
 };
 
 // Who takes a metric's figures: the program, or the launcher from outside.
-enum class Gauge { reported, wall_time, cpu_time, peak_memory };
+enum class Gauge { reported, wall_time, cpu_time, peak_memory, tree_memory };
 constexpr auto spellings(Gauge /*tag*/) {
-  return spelled("reported", "wall_time", "cpu_time", "peak_memory");
+  return spelled("reported", "wall_time", "cpu_time", "peak_memory", "tree_memory");
 }
 
 struct Metric {
@@ -39,7 +39,15 @@ struct Metric {
   bool exact = false;               // Free of noise: one value a side is enough.
   UsualRule usual;
   Gauge gauge = Gauge::reported;
+  std::string widens;  // Another metric, whose rules hold for this one too, but for its limits.
 };
+
+// The memory of all of a launch's processes together. Only a launch that has several gives it.
+inline const Metric tree_memory{.name = "peak_tree_rss",
+                                .unit = "B",
+                                .better = Direction::lower,
+                                .gauge = Gauge::tree_memory,
+                                .widens = "peak_rss"};
 
 // Fills in the direction and exactness that a name and a base unit imply.
 Metric make_metric(std::string name, std::string unit,

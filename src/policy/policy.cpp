@@ -33,6 +33,11 @@ bool singles_out(const Layer& layer, const Subject& mean) {
   return !layer.matches(other_start) && !layer.matches(other_end);
 }
 
+Subject renamed(Subject subject, const std::string& metric) {
+  subject.metric.name = metric;
+  return subject;
+}
+
 Error matches_nothing(const Layer& layer, const std::vector<Subject>& subjects) {
   std::set<std::string> benchmarks;
   std::set<std::string> metrics;
@@ -79,10 +84,12 @@ Rule Policy::rule_for(const Subject& subject) const {
             .action = metric.usual.action};
   bool threshold_is_for_files = subject.is_geomean;
   for (const Layer& layer : layers) {
-    if (!layer.matches(subject)) continue;
+    const bool is_named = layer.matches(subject);
+    if (!is_named && (metric.widens.empty() || !layer.matches(renamed(subject, metric.widens))))
+      continue;
     const Action action = rule.action;
     for (const Setting& setting : layer.settings) {
-      if (setting.suits(metric)) setting.apply(rule);
+      if (setting.suits(metric) && (is_named || !setting.is_limit)) setting.apply(rule);
       if (subject.is_geomean && setting.key == "threshold")
         threshold_is_for_files = !layer.is_flag && !singles_out(layer, subject);
     }
@@ -113,7 +120,10 @@ void Policy::check_every_rule_applies(const std::vector<Subject>& subjects,
     };
     if (std::any_of(open_groups.begin(), open_groups.end(), may_match)) continue;
 
-    const auto matched = [&](const Subject& subject) { return layer.matches(subject); };
+    const auto matched = [&](const Subject& subject) {
+      return layer.matches(subject) || (subject.metric.gauge == Gauge::peak_memory &&
+                                        layer.matches(renamed(subject, tree_memory.name)));
+    };
     if (std::none_of(subjects.begin(), subjects.end(), matched)) {
       if (layer.own) throw matches_nothing(layer, subjects);
       continue;

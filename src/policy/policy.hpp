@@ -17,6 +17,7 @@ struct Setting {
   std::string where;                // "perfgate.toml:12".
   std::optional<std::string> unit;  // An amount applies only to metrics of its own base unit.
   std::function<void(Rule&)> apply;
+  bool is_limit = false;  // `max` or `min`.
 
   [[nodiscard]] bool suits(const Metric& metric) const;
 };

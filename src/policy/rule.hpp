@@ -53,6 +53,7 @@ struct Rule {
   Severity on_inconclusive{};
   Severity on_removed{};
   Severity on_base_error{};
+  Severity on_warning{};
 
   // Whether the method puts an interval on the change itself, and so can stop early.
   [[nodiscard]] bool is_sequential() const {

@@ -97,7 +97,7 @@ void add_properties(pugi::xml_node suite, const Report& report) {
   }
   add("policy", report.policy);
   add("seed", std::to_string(report.seed));
-  for (const auto& warning : report.remarks.warnings) add("warning", warning);
+  for (const auto& warning : report.remarks.warnings) add("warning", warning.with_kind());
 }
 
 }  // namespace

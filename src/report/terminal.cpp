@@ -158,7 +158,7 @@ std::string to_terminal(const Report& report, bool colour, bool verbose) {
   }
   for (const auto& notice : report.remarks.notices) page.line("Note: " + printable_line(notice));
   for (const auto& warning : report.remarks.warnings) {
-    page.line("WARNING: " + printable_line(warning), yellow);
+    page.line("WARNING: " + printable_line(warning.with_kind()), yellow);
   }
   for (const ScalingCurve& curve : report.scaling) {
     page.gap();

@@ -50,7 +50,8 @@ std::string to_annotations(const Report& report) {
   if (const auto& problem = report.problem) {
     errors.push_back({"perfgate could not do its job", problem->text()});
   }
-  for (const auto& warning : report.remarks.warnings) warnings.push_back({"perfgate", warning});
+  for (const auto& warning : report.remarks.warnings)
+    warnings.push_back({"perfgate", warning.with_kind()});
   std::set<std::string> faults;
   for (const Result* result : worst_first(report)) {
     if (result->fault && !faults.insert(result->fault->problem.text()).second) continue;

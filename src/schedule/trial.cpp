@@ -150,7 +150,10 @@ Measured Trial::measured() const {
   measured.profiles = regions_.mean_profiles();
   if (samples_.empty()) return measured;
 
-  std::vector<std::string> notes = findings.remarks.warnings;
+  std::vector<std::string> notes;
+  for (const Warning& warning : findings.remarks.warnings) {
+    if (!measured.allows(warning.kind)) notes.push_back(warning.text);
+  }
   for (const std::string& note : findings.notes) add_once(notes, note);
   const std::vector<std::string> on_the_schedule = settle_schedule(measured);
   for (Series& series : measured.series) {

@@ -15,7 +15,17 @@ const config::KindReaders& kinds() {
 }
 
 Measured heading_of(const config::Benchmark& benchmark) {
-  return {.name = benchmark.name, .lineage = benchmark.lineage, .main = benchmark.main_subject()};
+  return {.name = benchmark.name,
+          .lineage = benchmark.lineage,
+          .main = benchmark.main_subject(),
+          .allowed = benchmark.allowed};
+}
+
+std::optional<Fault> raise(const Doubt& doubt, const Measured& heading, Remarks& remarks) {
+  if (heading.allows(doubt.kind)) return std::nullopt;
+  if (doubt.is_firm) return Fault{FaultKind::unmeasurable, Side::head, doubt.as_error()};
+  remarks.warn(doubt.as_warning());
+  return std::nullopt;
 }
 
 std::vector<Item> items_of(const std::vector<const config::Benchmark*>& benchmarks,
@@ -26,7 +36,12 @@ std::vector<Item> items_of(const std::vector<const config::Benchmark*>& benchmar
   std::vector<Item> items;
   for (const config::Benchmark* const benchmark : benchmarks) {
     Item& item = items.emplace_back(Item{heading_of(*benchmark)});
-    item.measured.fault = context.workspace_of(*benchmark).tree(Side::head).fault;
+    const workspace::Workspace& workspace = context.workspace_of(*benchmark);
+    item.measured.fault = workspace.tree(Side::head).fault;
+    for (const Doubt& doubt : workspace.doubts) {
+      if (!item.measured.fault)
+        item.measured.fault = raise(doubt, item.measured, item.measured.remarks);
+    }
     if (!item.measured.fault)
       item.workload = kind_of(*benchmark).start(*benchmark, context, item.measured);
   }

@@ -57,6 +57,10 @@ const config::KindReaders& kinds();
 // With nothing measured.
 Measured heading_of(const config::Benchmark& benchmark);
 
+// Unless the benchmark allows its kind, gives a firm doubt as a fault, or adds a weak one to
+// `remarks`. The fault is head's, so that neither --accept nor on_base_error can pass it.
+std::optional<Fault> raise(const Doubt& doubt, const Measured& heading, Remarks& remarks);
+
 // Each benchmark in order, and then what their programs list. They must be of `kinds()`.
 std::vector<Item> items_of(const std::vector<const config::Benchmark*>& benchmarks,
                            Context& context);

@@ -36,16 +36,16 @@ class SizeKind final : public Kind {
     const workspace::Workspace& workspace = context.workspace_of(benchmark);
     Series series{.subject = measured.main, .fault = workspace.tree(Side::base).fault};
     for (const Side side : workspace.sides()) {
-      if (!workspace.tree(side).fault) add_size(workspace, side, series);
+      if (!workspace.tree(side).fault) add_size(workspace, side, series, measured);
     }
     measured.fault = series.fault;
-    measured.remarks.warnings = series.notes;
     measured.series = {std::move(series)};
     return nullptr;
   }
 
  private:
-  void add_size(const workspace::Workspace& workspace, Side side, Series& series) const {
+  void add_size(const workspace::Workspace& workspace, Side side, Series& series,
+                Measured& measured) const {
     const std::string name = quote(series.subject.benchmark);
     const fs::path path = workspace.isolation(side, {}).redirect(path_);
     const auto bytes = bytes_in(path);
@@ -59,18 +59,21 @@ class SizeKind final : public Kind {
     }
     series.values[side].push_back(static_cast<double>(*bytes));
     if (path_within(fs::canonical(path), workspace.tree(side).site.entry)) return;
-    add_once(series.notes,
-             fmt::format("{} uses nothing from its own tree: {} is the same file for both "
-                         "sides. Give 'size' a relative path.",
-                         name, quote(fs::canonical(path).string())));
+    const Warning warning{
+        WarningKind::installed_program,
+        fmt::format("{} uses nothing from its own tree: {} is the same file for both "
+                    "sides. Give 'size' a relative path.",
+                    name, quote(fs::canonical(path).string()))};
+    measured.remarks.warn(warning);
+    if (!measured.allows(warning.kind)) add_once(series.notes, warning.text);
   }
 
   fs::path path_;
 };
 
 config::AnyKind read_size(const config::Table& table, config::Benchmark& /*benchmark*/) {
-  static const std::set<std::string> allowed{"name",     "size",    "matrix",  "exclude",
-                                             "variants", "only_on", "for_each"};
+  static const std::set<std::string> allowed{"name",     "size",    "matrix",   "exclude",
+                                             "variants", "only_on", "for_each", "allow"};
   for (const config::Value& key : table.members()) {
     if (allowed.contains(key.key())) continue;
     key.fail(

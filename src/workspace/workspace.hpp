@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "config/plan.hpp"
+#include "model/remarks.hpp"
 #include "workspace/isolation.hpp"
 #include "workspace/stamp.hpp"
 
@@ -26,6 +27,7 @@ struct Workspace {
   Environment environment;  // What commands inherit.
   fs::path cache_folder;
   std::vector<Period> builds;  // Of all that the cache holds.
+  std::vector<Doubt> doubts;   // Of the two builds. Each benchmark raises them.
 
   [[nodiscard]] std::span<const Side> sides() const { return sides_of(has_base); }
   [[nodiscard]] const BuiltTree& tree(Side side) const { return trees[side]; }

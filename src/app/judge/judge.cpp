@@ -53,7 +53,7 @@ Measurements read_measurements(const JudgeRequest& request, const Setup& setup) 
 
   std::error_code unknown;
   if (fs::equivalent(request.paths.base, request.paths.head, unknown)) {
-    remarks.warnings.emplace_back("Both sides are the same file, so no change can show.");
+    remarks.warn({WarningKind::same_file, "Both sides are the same file, so no change can show."});
   }
   const std::string repetitions =
       "Each side is a single file, so its repetitions are the samples. If one process made them, "

@@ -118,18 +118,21 @@ void check_alike(const Sides<Runs>& runs, Remarks& remarks) {
         fmt::format("{} {} on base and {} on head", key, list(values.base), list(values.head)));
   }
   if (!differences.empty()) {
-    remarks.warnings.push_back(fmt::format(
-        "The results come from different machines, which may be all that the change shows: {}.",
-        join(differences, "; ")));
+    remarks.warn(
+        {WarningKind::different_machines, fmt::format("The results come from different machines, "
+                                                      "which may be all that the change shows: {}.",
+                                                      join(differences, "; "))});
   }
   const auto has_ending = [](const formats::Results& run) { return run.has_ending.value_or(true); };
   if (std::ranges::all_of(runs.base, has_ending) && !std::ranges::all_of(runs.head, has_ending)) {
-    remarks.warnings.emplace_back(
-        "Head's output lacks the harness's last line, which base's has: it may have died, or be "
-        "cut off.");
+    remarks.warn(
+        {WarningKind::cut_off,
+         "Head's output lacks the harness's last line, which base's has: it may have died, or be "
+         "cut off."});
   }
   if (formats.size() > 1)
-    remarks.warnings.push_back("The files are in different formats: " + list(formats) + ".");
+    remarks.warn({WarningKind::different_formats,
+                  "The files are in different formats: " + list(formats) + "."});
 }
 
 void match_names(Sides<Runs>& runs, const config::Renames& renames, Remarks& remarks) {
@@ -142,10 +145,11 @@ void match_names(Sides<Runs>& runs, const config::Renames& renames, Remarks& rem
     const auto shown = [](const Runs& side) {
       return side.front().name_suffix.empty() ? "no number" : quote(side.front().name_suffix);
     };
-    remarks.warnings.push_back(
-        fmt::format("Base's names end in {} and head's in {}. They were joined, taking that for "
-                    "GOMAXPROCS: the results may come from different machines.",
-                    shown(runs.base), shown(runs.head)));
+    remarks.warn(
+        {WarningKind::different_machines,
+         fmt::format("Base's names end in {} and head's in {}. They were joined, taking that for "
+                     "GOMAXPROCS: the results may come from different machines.",
+                     shown(runs.base), shown(runs.head))});
   }
   renamed.merge(workload::renames_between(names, renames));
   join_across_missing_contexts(names, renamed);

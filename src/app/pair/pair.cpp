@@ -96,8 +96,9 @@ Judged compare_pair(const git::Repository& repository, const MeasuringRequest& r
   Pipeline pipeline(request, setup, project, pair.contents, session);
   Measurements measurements = pipeline.measure();
   if (base == head && !project.build.overlay.empty()) {
-    measurements.remarks.warnings.emplace_back(
-        "The overlay covers every file that differs, so both sides are head's code.");
+    measurements.remarks.warn(
+        {WarningKind::overlay,
+         "The overlay covers every file that differs, so both sides are head's code."});
   }
   const Names names = names_in(measurements, setup);
   measurements = beside_base(std::move(measurements), pair.base_config, setup);

@@ -24,10 +24,11 @@ std::string list_of(std::vector<std::string> items, std::string_view separator) 
 void note_redefinitions(const config::Plan& base, const config::Plan& own, Remarks& remarks) {
   for (const std::string& glob : own.build.overlay) {
     if (std::ranges::count(base.build.overlay, glob) > 0) continue;
-    remarks.warnings.push_back(
-        fmt::format("The overlay {} is new. Base got head's copy of those files, so no change in "
-                    "them can show.",
-                    quote(glob)));
+    remarks.warn(
+        {WarningKind::overlay,
+         fmt::format("The overlay {} is new. Base got head's copy of those files, so no change in "
+                     "them can show.",
+                     quote(glob))});
   }
   std::vector<std::string> changed;
   if (base.build.definition != own.build.definition) changed.emplace_back("[build]");
@@ -129,10 +130,12 @@ Review review_gate_changes(const Sides<CommittedConfig>& configs, const Measurin
     // Its rules may name benchmarks that the change removes.
     for (policy::Layer& layer : review.policy.layers) layer.own = false;
   } else if (base != nullptr) {
-    remarks.warnings.push_back(fmt::format(
-        "The policy differs from base's: {}. The new one was enforced; --policy-from base "
-        "enforces base's.",
-        list_of(changes, "; ")));
+    remarks.warn(
+        {WarningKind::policy_changed,
+         fmt::format(
+             "The policy differs from base's: {}. The new one was enforced; --policy-from base "
+             "enforces base's.",
+             list_of(changes, "; "))});
   } else if (configs.head.exists()) {
     remarks.notices.push_back(
         fmt::format("Base has no such config, and this one's policy differs from the default: {}.",

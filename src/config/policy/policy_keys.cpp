@@ -108,6 +108,7 @@ const std::vector<Key>& policy_keys() {
       {"gross", [](V v) { return assign(&Rule::gross, v.percentage()); }},
       {"on_inconclusive", [](V v) { return choose(&Rule::on_inconclusive, v); }},
       {"on_removed", [](V v) { return choose(&Rule::on_removed, v); }},
+      {"on_warning", [](V v) { return choose(&Rule::on_warning, v); }},
       {"on_base_error", [](V v) { return choose(&Rule::on_base_error, v); }}};
   return keys;
 }
@@ -142,6 +143,7 @@ policy::Layer read_layer(const Table& table, bool own) {
     if (!value) continue;
     Setting setting = key.read(*value);
     setting.key = key.name;
+    setting.is_limit = setting.key == "max" || setting.key == "min";
     setting.value = value->spelling();
     setting.where = value->where();
     layer.settings.push_back(std::move(setting));

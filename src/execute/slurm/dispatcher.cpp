@@ -173,10 +173,11 @@ class Dispatcher final : public Executor {
         if (item.is_symlink() || !item.is_regular_file() || git::is_metadata(path) ||
             path.extension() == ".pyc" || !period.saw_change_to(item.path()))
           continue;
-        own_.remarks.warnings.push_back(fmt::format(
-            "A job wrote {} in a tree that other jobs were using. Write to $TMPDIR, which is the "
-            "job's own, or set max_jobs = 1 under [slurm].",
-            quote(path.string())));
+        own_.remarks.warn(
+            {WarningKind::shared_tree, fmt::format("A job wrote {} in a tree that other jobs were "
+                                                   "using. Write to $TMPDIR, which is the "
+                                                   "job's own, or set max_jobs = 1 under [slurm].",
+                                                   quote(path.string()))});
         return;
       }
     }

@@ -69,10 +69,13 @@ void work(const fs::path& folder, os::Host& host, Progress& progress) {
   measured.job = {workspace.environment["SLURM_JOB_ID"],
                   workspace.environment["SLURM_JOB_NODELIST"], os::this_machine()};
   if (allocation.starts_its_own_ranks && measured.main.metric.gauge != Gauge::reported) {
-    measured.remarks.warnings.push_back(fmt::format(
-        "{} starts its own ranks, so its wall_time includes their launch, and its cpu_time and "
-        "peak_rss may be the launcher's alone. Leave srun or mpirun out of the command.",
-        quote(benchmark.table_name())));
+    measured.remarks.warn(
+        {WarningKind::own_ranks,
+         fmt::format(
+             "{} starts its own ranks, so its wall_time includes their launch, and its cpu_time "
+             "and "
+             "peak_rss may be the launcher's alone. Leave srun or mpirun out of the command.",
+             quote(benchmark.table_name()))});
   }
   publish_file(folder / file::result, to_json(result));
 }

@@ -3,7 +3,7 @@
 namespace perfgate {
 
 PERFGATE_JSON_KEYS(UsualRule, action, reason, drop_first, min_change, is_detail)
-PERFGATE_JSON_KEYS(Metric, name, unit, better, exact, usual, gauge)
+PERFGATE_JSON_KEYS(Metric, name, unit, better, exact, usual, gauge, widens)
 PERFGATE_JSON_KEYS(Subject, benchmark, group, metric, origin, context, table, is_geomean)
 PERFGATE_JSON_KEYS(Stop, reason, look, share, look_share)
 PERFGATE_JSON_KEYS(Series, subject, values, sharp, unconfirmed, schedules_tried, is_overtime, fault,
@@ -12,6 +12,7 @@ PERFGATE_JSON_KEYS(Series, subject, values, sharp, unconfirmed, schedules_tried,
 PERFGATE_JSON_KEYS(Lineage, table, entry, variant, parameters, nodes_axis, scales_weakly,
                    is_in_corpus, is_new)
 PERFGATE_JSON_KEYS(Sample, schedule, first, start, seconds)
+PERFGATE_JSON_KEYS(Warning, kind, text)
 PERFGATE_JSON_KEYS(Remarks, warnings, notices)
 PERFGATE_JSON_KEYS(Conduct, pair_seconds, is_parallel, can_share_a_core)
 PERFGATE_JSON_KEYS(Machine, hostname, cpu, os, architecture, cores, memory)
@@ -25,7 +26,7 @@ PERFGATE_JSON_KEYS(Section, exclusive, other)
 PERFGATE_JSON_KEYS(Profile, format, part, counters, regions, stacks, sections, other, counts_calls,
                    ranks, threads, first_threads_total, sample_cost, totals_by_run, notes)
 PERFGATE_JSON_KEYS(Measured, name, lineage, main, is_listed, series, samples, fault,
-                   is_out_of_budget, remarks, conduct, profiles, job)
+                   is_out_of_budget, remarks, conduct, profiles, job, allowed)
 PERFGATE_JSON_KEYS(Measurements, has_base, benchmarks, remarks, interruption)
 
 // Only the program that wrote them reads them, so there is no older version to keep.

@@ -169,6 +169,21 @@ void name_fields(const Fields& json, Bisection& bisection) {
   json.field("steps", bisection.steps);
 }
 
+// Two lists in step, as scripts read `warnings` as text. An older report has no kinds.
+void name_warnings(const Fields& json, std::vector<Warning>& warnings) {
+  std::vector<std::string> texts;
+  std::vector<std::string> kinds;
+  for (const Warning& warning : warnings) {
+    texts.push_back(warning.text);
+    kinds.push_back(name_of(warning.kind));
+  }
+  json.field("warnings", texts);
+  json.field("warning_kinds", kinds);
+  kinds.resize(texts.size());
+  for (std::size_t i = warnings.size(); i < texts.size(); ++i)
+    warnings.push_back({named<WarningKind>(kinds[i]).value_or(WarningKind::other), texts[i]});
+}
+
 void name_fields(const Fields& json, Report& report) {
   json.derived("schema", schema_version);
   json.holds(report.sources);
@@ -182,7 +197,7 @@ void name_fields(const Fields& json, Report& report) {
   json.or_null("choice", report.choice);
   json.field("identical", report.identical);
   json.field("results", report.results);
-  json.field("warnings", report.remarks.warnings);
+  name_warnings(json, report.remarks.warnings);
   json.field("notices", report.remarks.notices);
   json.if_set("scaling", report.scaling);
   json.if_set("summary", report.summary);

@@ -8,6 +8,7 @@
 #include <poll.h>
 #include <sched.h>
 #include <sys/prctl.h>
+#include <sys/ptrace.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
@@ -89,6 +90,7 @@ void block_stop_signals(int how) {
   setpgid(0, 0);
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   block_stop_signals(SIG_UNBLOCK);
+  if (argv[protocol::follow][0] == '1') ptrace(PTRACE_TRACEME, 0, nullptr, nullptr);
   if (argv[protocol::watch][0] == '1') perfgate::os::offer_file_watch(gate_socket);
   execv(argv[protocol::program], argv + protocol::first_of_program);
   start_error = errno;
@@ -110,7 +112,10 @@ protocol::Report launch(char** argv) {
 
   int status = 0;
   rusage usage{};
-  while (wait4(-1, &status, 0, &usage) != pid) {
+  const bool follows = argv[protocol::follow][0] == '1';
+  for (pid_t changed = 0; changed != pid || WIFSTOPPED(status);
+       changed = wait4(-1, &status, __WALL, &usage)) {
+    if (changed > 0 && follows) perfgate::os::follow(changed, status, pid, gate_socket);
   }
   const std::int64_t end = nanoseconds_now();
   block_stop_signals(SIG_BLOCK);

@@ -38,6 +38,11 @@ std::int64_t kill_what_is_left(pid_t group);
 // only system calls, so it is safe after vfork.
 void offer_file_watch(int socket);
 
+// Follows shells with ptrace, and sends an Event over `socket` for what they and their own children
+// do. Call it with what wait4 says of any process but the program's end; it lets that process go
+// on.
+void follow(pid_t pid, int status, pid_t program, int socket);
+
 // The launcher as one rank of a parallel job. `argv` has the timeout in microseconds, then the
 // program and its arguments. Returns the status to exit with.
 //

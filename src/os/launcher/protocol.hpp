@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 // What passes between the gate and its launcher, over a sequenced-packet socket.
@@ -10,6 +11,7 @@ enum Argument {
   socket = 1,
   timeout_microseconds,
   watch,
+  follow,             // Whether to report on the commands that shells start.
   core,               // To stay on; -1 for any.
   turn_microseconds,  // The time slice to ask for; 0 for the kernel's own.
   directory,
@@ -24,7 +26,18 @@ inline constexpr const char* rank_marker = "--perfgate-rank";
 
 enum class Ending : std::int32_t { by_itself, timed_out, stopped, no_directory, cannot_execute };
 
-// The launcher's last message. Any shorter one carries the descriptor of a file watch.
+// What a followed process did.
+struct Event {
+  enum class Kind : std::int32_t { forked, executed, met_a_closed_pipe, ended };
+
+  Kind kind;
+  std::int32_t pid;
+  std::int32_t number;            // Its parent if it was forked, or its status if it ended.
+  std::array<char, 20> name;      // After it executed a program, as is the next.
+  std::array<char, 224> command;  // The start of its words, each ended by a zero.
+};
+
+// The launcher's last message. One of a single byte carries the descriptor of a file watch.
 struct Report {
   Ending ending;
   std::int32_t status;  // From wait4, or errno where the program did not start.

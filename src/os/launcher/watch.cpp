@@ -17,9 +17,12 @@ namespace {
 
 constexpr std::array watched_calls{
 #ifdef SYS_open
-    SYS_open,
+    SYS_open,     SYS_creat,   SYS_rename, SYS_link,
 #endif
-    SYS_openat, SYS_openat2, SYS_execve, SYS_execveat};
+#ifdef SYS_renameat
+    SYS_renameat,
+#endif
+    SYS_openat,   SYS_openat2, SYS_execve, SYS_execveat, SYS_renameat2, SYS_linkat, SYS_ptrace};
 
 // Before Linux 5.5 a listener can be installed but cannot let a call continue.
 bool kernel_can_continue_calls() {

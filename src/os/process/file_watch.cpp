@@ -19,6 +19,9 @@ namespace {
 // Bounds the gate's memory under a program that opens files without end.
 constexpr std::size_t most_files = 100'000;
 
+// Like an append, a rename or a link spoils no file that another process has open.
+constexpr int put_in_place = O_WRONLY | O_APPEND;
+
 struct Call {
   int folder = AT_FDCWD;
   std::uint64_t path_address = 0;
@@ -33,6 +36,16 @@ Call decode(const seccomp_data& call) {
     case SYS_execveat: return {number(0), call.args[1], O_RDONLY, true};
     case SYS_openat: return {number(0), call.args[1], number(2)};
     case SYS_openat2: return {number(0), call.args[1]};
+#ifdef SYS_open
+    case SYS_creat: return {.path_address = call.args[0], .open_flags = O_WRONLY};
+    case SYS_rename:
+    case SYS_link: return {.path_address = call.args[1], .open_flags = put_in_place};
+#endif
+#ifdef SYS_renameat
+    case SYS_renameat:
+#endif
+    case SYS_renameat2:
+    case SYS_linkat: return {number(2), call.args[3], put_in_place};
     default: return {.path_address = call.args[0], .open_flags = number(1)};
   }
 }
@@ -67,8 +80,12 @@ void FileWatch::serve() {
     if (errno == ENOENT) disturbed_ = true;
     return;
   }
-  const Call call = decode(request.data);
-  record(path_of(call, request.pid), call.executes, call.open_flags);
+  if (request.data.nr == SYS_ptrace) {
+    disturbed_ = true;
+  } else {
+    const Call call = decode(request.data);
+    record(path_of(call, request.pid), call.executes, call.open_flags);
+  }
 
   seccomp_notif_resp response{.id = request.id, .flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE};
   if (ioctl(listener_.get(), SECCOMP_IOCTL_NOTIF_SEND, &response) != 0) disturbed_ = true;
@@ -85,8 +102,12 @@ void FileWatch::record(const std::string& path, bool executes, int open_flags) {
   const bool overwrites = (open_flags & O_ACCMODE) != O_RDONLY && (open_flags & O_APPEND) == 0;
   if (overwrites && (!exists || S_ISREG(status.st_mode)) && overwritten_.size() < most_files)
     overwritten_.insert(path);
-  if (writes) {
-    if (written_.size() < most_files) written_.insert(path);
+  if (executes && written_.contains(path)) ran_what_it_wrote_ = true;
+  if (executes && access(path.c_str(), X_OK) != 0) {
+    if (absent_programs_.size() < most_files)
+      absent_programs_.insert(fs::path(path).lexically_normal());
+  } else if (writes) {
+    if (written_.size() < most_files && (!exists || S_ISREG(status.st_mode))) written_.insert(path);
   } else if (exists && S_ISREG(status.st_mode) && !written_.contains(path)) {
     if (executes) {
       used_[path] = Use::executed;
@@ -98,7 +119,9 @@ void FileWatch::record(const std::string& path, bool executes, int open_flags) {
 }
 
 FileUse FileWatch::result() const {
-  FileUse result{.disturbed = disturbed_};
+  FileUse result{.absent_programs = absent_programs_,
+                 .ran_what_it_wrote = ran_what_it_wrote_,
+                 .disturbed = disturbed_};
   for (const auto& [path, use] : used_) {
     std::error_code error;
     const fs::path real = fs::weakly_canonical(path, error);
@@ -106,10 +129,10 @@ FileUse FileWatch::result() const {
     Use& known = result.files[real];
     if (use == Use::executed) known = use;
   }
-  for (const std::string& path : overwritten_) {
-    std::error_code error;
+  std::error_code error;
+  for (const std::string& path : overwritten_)
     result.overwritten.insert(fs::weakly_canonical(path, error));
-  }
+  for (const std::string& path : written_) result.written.insert(fs::weakly_canonical(path, error));
   return result;
 }
 

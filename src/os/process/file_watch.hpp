@@ -13,9 +13,12 @@ enum class Use { read, executed };
 // The regular files that a launch used, by canonical path. Those that it wrote first are left out.
 struct FileUse {
   std::map<fs::path, Use> files;
-  std::set<fs::path> overwritten;  // Opened to be changed, other than by appending.
+  std::set<fs::path> overwritten;      // Opened to be changed, other than by appending.
+  std::set<fs::path> written;          // Created, written, or renamed or linked into place.
+  std::set<fs::path> absent_programs;  // What it tried to execute, and could not.
+  bool ran_what_it_wrote = false;
   // Watching may have changed what the program did: a signal cut a watched call short, or the
-  // program needed privileges that a watched one cannot gain.
+  // program needed privileges that a watched one cannot gain, or ptrace.
   bool disturbed = false;
 };
 
@@ -36,6 +39,8 @@ class FileWatch {
   std::map<std::string, Use> used_;
   std::set<std::string> written_;
   std::set<std::string> overwritten_;
+  std::set<fs::path> absent_programs_;
+  bool ran_what_it_wrote_ = false;
   bool disturbed_ = false;
 };
 

@@ -4,14 +4,14 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <limits>
+
 #include "os/process/supervisor.hpp"
 #include "os/signals.hpp"
 #include "util/text.hpp"
 
 namespace perfgate::os {
 namespace {
-
-constexpr int tick_milliseconds = 200;
 
 // Why the program cannot be started, if it cannot.
 std::optional<std::string> start(const Launch& launch, std::optional<Supervisor>& supervisor) {
@@ -33,12 +33,12 @@ std::optional<std::string> start(const Launch& launch, std::optional<Supervisor>
 bool serve(std::vector<std::optional<Supervisor>>& supervisors, bool interruptible) {
   std::vector<Supervisor*> running;
   std::vector<pollfd> waits;
-  int patience = tick_milliseconds;
+  int patience = std::numeric_limits<int>::max();
   for (auto& supervisor : supervisors) {
     if (!supervisor || supervisor->has_ended()) continue;
     running.push_back(&*supervisor);
     for (const int descriptor : supervisor->descriptors()) waits.push_back({descriptor, POLLIN, 0});
-    if (supervisor->is_trickling()) patience = 1;
+    patience = std::min(patience, supervisor->milliseconds_of_patience());
   }
   if (running.empty()) return false;
   poll(waits.data(), waits.size(), patience);

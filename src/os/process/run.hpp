@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "os/process/file_watch.hpp"
+#include "os/process/inner_commands.hpp"
 #include "util/command.hpp"
 #include "util/files.hpp"
 
@@ -27,6 +28,7 @@ struct Usage {
   double cpu_seconds = 0;  // With the descendants that it waited for.
   double peak_bytes = 0;   // Of its largest single process.
   double blocks = 0;       // How often it gave up the CPU by itself; exiting counts once.
+  double tree_bytes = 0;  // Of all its processes at once, if that was sampled; at least peak_bytes.
 
   [[nodiscard]] bool was_parallel() const { return cpu_seconds > 1.03 * wall_seconds + 0.0005; }
 };
@@ -40,6 +42,8 @@ struct Launch {
   std::vector<int> good_statuses{0};
   std::optional<std::size_t> most_output;  // Bytes of standard output, past which it is stopped.
   bool watch_files = false;
+  bool follow_shells = false;  // With ptrace, where the system allows it.
+  bool sample_memory = false;
   bool despite_interrupts = false;  // For what must not be left half done, and for cleaning up.
   Turns turns;
   std::function<void(Stream, std::string_view)> on_output;
@@ -57,6 +61,11 @@ struct Finished {
   bool left_processes = false;
   std::string tail;                 // The last few KiB of both streams.
   std::optional<FileUse> file_use;  // Empty unless asked for and allowed by the kernel.
+  std::string first_errors;         // The first 64 KiB of standard error.
+  std::size_t output_bytes = 0;
+  std::size_t error_bytes = 0;
+  std::size_t inner_commands = 0;  // How many its shells started, if they were followed.
+  std::vector<InnerFailure> inner_failures;
 
   // The last lines of output, printable and indented, each after a newline.
   [[nodiscard]] std::string last_lines(std::size_t count) const;

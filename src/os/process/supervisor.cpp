@@ -21,6 +21,7 @@ namespace perfgate::os {
 namespace {
 
 constexpr std::size_t tail_bytes = 8192;
+constexpr std::size_t first_error_bytes = 1 << 16;
 constexpr int pipe_bytes = 1 << 20;
 constexpr int shell_signal_offset = 128;
 
@@ -74,13 +75,6 @@ std::optional<std::string> describe_failure(const protocol::Report& report, cons
   return fmt::format("exited with status {}", code);
 }
 
-bool is_a_crash(int status) {
-  constexpr std::array own{SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP, SIGSYS};
-  const int signal =
-      WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status) - shell_signal_offset;
-  return std::find(own.begin(), own.end(), signal) != own.end();
-}
-
 std::string microseconds(double seconds) {
   return fmt::format("{:.0f}", std::ceil(seconds * 1e6));
 }
@@ -92,13 +86,11 @@ Supervisor::Supervisor(const Launch& launch, const fs::path& program, const Desc
   Ends output = make_pipe();
   Ends errors = make_pipe();
   Ends socket = make_socket();
-  std::vector<std::string> arguments{std::to_string(socket.theirs.get()),
-                                     microseconds(launch.timeout),
-                                     launch.watch_files ? "1" : "0",
-                                     std::to_string(launch.turns.core),
-                                     microseconds(launch.turns.seconds),
-                                     launch.directory.string(),
-                                     program.string()};
+  std::vector<std::string> arguments{
+      std::to_string(socket.theirs.get()), microseconds(launch.timeout),
+      launch.watch_files ? "1" : "0",      launch.follow_shells ? "1" : "0",
+      std::to_string(launch.turns.core),   microseconds(launch.turns.seconds),
+      launch.directory.string(),           program.string()};
   arguments.insert(arguments.end(), launch.arguments.begin(), launch.arguments.end());
   pid_ =
       spawn_launcher(arguments, launch.environment,
@@ -106,6 +98,7 @@ Supervisor::Supervisor(const Launch& launch, const fs::path& program, const Desc
   output_ = std::move(output.ours);
   errors_ = std::move(errors.ours);
   socket_ = std::move(socket.ours);
+  if (launch.sample_memory) memory_.emplace(pid_);
 }
 
 Supervisor::~Supervisor() {
@@ -122,6 +115,12 @@ std::array<int, Supervisor::channel_count> Supervisor::descriptors() const {
           trickling_ ? -1 : output_.get(), trickling_ ? -1 : errors_.get()};
 }
 
+int Supervisor::milliseconds_of_patience() const {
+  constexpr int between_ticks = 200;
+  if (trickling_) return 1;
+  return memory_ ? TreeMemory::milliseconds_between_looks : between_ticks;
+}
+
 void Supervisor::serve(std::span<const pollfd> events) {
   if (events[0].revents != 0) receive();
   if (watch_ && (events[1].revents & POLLIN) != 0) {
@@ -133,13 +132,17 @@ void Supervisor::serve(std::span<const pollfd> events) {
   if (events[2].revents != 0) bytes += drain(Stream::output);
   if (events[3].revents != 0) bytes += drain(Stream::errors);
   trickling_ = bytes > 0 && bytes < 4096;
+  if (memory_) memory_->sample();
   if (launch_.on_tick) launch_.on_tick();
 }
 
 Finished Supervisor::finish() {
   drain(Stream::output);
   drain(Stream::errors);
-  Finished finished{.printed_too_much = has_printed_too_much(), .tail = std::move(tail_)};
+  finished_.printed_too_much = has_printed_too_much();
+  Finished finished = std::move(finished_);
+  finished.inner_commands = inner_.started();
+  finished.inner_failures = inner_.failures();
   if (watch_) finished.file_use = watch_->result();
   if (!report_) {
     finished.failure = "lost its launcher, which was killed";
@@ -153,17 +156,20 @@ Finished Supervisor::finish() {
                     .cpu_seconds = static_cast<double>(report_->cpu_microseconds) / 1e6,
                     .peak_bytes = static_cast<double>(report_->peak_kibibytes) * 1024,
                     .blocks = static_cast<double>(report_->blocks)};
+  if (memory_)
+    finished.usage.tree_bytes = std::max(memory_->peak_bytes(), finished.usage.peak_bytes);
   finished.left_processes = report_->left_running > 0;
   return finished;
 }
 
 bool Supervisor::has_printed_too_much() const {
-  return launch_.most_output && output_bytes_ > *launch_.most_output;
+  return launch_.most_output && finished_.output_bytes > *launch_.most_output;
 }
 
 void Supervisor::receive() {
-  protocol::Report report{};
-  iovec payload{.iov_base = &report, .iov_len = sizeof report};
+  static_assert(sizeof(protocol::Report) < sizeof(protocol::Event));
+  protocol::Event event{};
+  iovec payload{.iov_base = &event, .iov_len = sizeof event};
   alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> control{};
   msghdr message{.msg_iov = &payload,
                  .msg_iovlen = 1,
@@ -176,7 +182,9 @@ void Supervisor::receive() {
     watch_.emplace(Descriptor(listener));
     return;
   }
-  if (size == sizeof report) report_ = report;
+  if (size == sizeof event) return inner_.take(event);
+  if (size == sizeof(protocol::Report))
+    std::memcpy(&report_.emplace(), &event, sizeof(protocol::Report));
   socket_ = Descriptor();
 }
 
@@ -190,11 +198,14 @@ std::size_t Supervisor::drain(Stream stream) {
     if (size <= 0) break;
     const std::string_view chunk(buffer.data(), static_cast<std::size_t>(size));
     total += chunk.size();
-    tail_ += chunk.substr(chunk.size() - std::min(chunk.size(), tail_bytes));
-    tail_.erase(0, tail_.size() - std::min(tail_.size(), tail_bytes));
+    std::string& tail = finished_.tail;
+    tail += chunk.substr(chunk.size() - std::min(chunk.size(), tail_bytes));
+    tail.erase(0, tail.size() - std::min(tail.size(), tail_bytes));
+    if (stream == Stream::errors)
+      finished_.first_errors += chunk.substr(0, first_error_bytes - finished_.first_errors.size());
     if (launch_.on_output) launch_.on_output(stream, chunk);
   }
-  if (stream == Stream::output) output_bytes_ += total;
+  (stream == Stream::output ? finished_.output_bytes : finished_.error_bytes) += total;
   if (has_printed_too_much()) kill(pid_, SIGTERM);
   return total;
 }

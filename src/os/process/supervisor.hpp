@@ -9,6 +9,7 @@
 
 #include "os/launcher/protocol.hpp"
 #include "os/process/run.hpp"
+#include "os/process/tree_memory.hpp"
 
 namespace perfgate::os {
 
@@ -26,9 +27,8 @@ class Supervisor {
   [[nodiscard]] std::array<int, channel_count> descriptors() const;
   void serve(std::span<const pollfd> events);
 
-  // Waking the gate for every small write would slow the writer. So while output trickles, its
-  // pipes are left out of one short poll, to let it gather.
-  [[nodiscard]] bool is_trickling() const { return trickling_; }
+  // How long the next poll may last.
+  [[nodiscard]] int milliseconds_of_patience() const;
   [[nodiscard]] bool has_ended() const { return !socket_; }
   Finished finish();
 
@@ -45,10 +45,13 @@ class Supervisor {
   Descriptor socket_;
   std::optional<FileWatch> watch_;
   bool watch_ended_ = false;
+  // Waking the gate for every small write would slow the writer. So while output trickles, its
+  // pipes are left out of one short poll, to let it gather.
   bool trickling_ = false;
   std::optional<protocol::Report> report_;
-  std::size_t output_bytes_ = 0;
-  std::string tail_;
+  InnerCommands inner_;
+  std::optional<TreeMemory> memory_;
+  Finished finished_;  // What it has printed so far.
 };
 
 }  // namespace perfgate::os

@@ -1,5 +1,7 @@
 #include "policy/verdict/judge.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <deque>
 #include <map>
@@ -9,6 +11,7 @@
 #include "policy/verdict/result.hpp"
 #include "policy/verdict/scaling.hpp"
 #include "util/text.hpp"
+#include "util/units.hpp"
 
 namespace perfgate::policy {
 namespace {
@@ -90,11 +93,64 @@ void refuse_an_empty_pass(Report& report) {
   }
 }
 
+// Adds the remarks that are not allowed. Returns the first that is fatal.
+std::optional<Problem> add_remarks(const Measurements& measurements, const Policy& policy,
+                                   Report& report) {
+  const auto& all = measurements.benchmarks;
+  std::optional<Problem> refusal;
+  const auto add = [&](Remarks remarks, const Subject& subject, auto is_allowed) {
+    std::erase_if(remarks.warnings, [&](const Warning& each) { return is_allowed(each.kind); });
+    report.remarks.add(remarks);
+    if (!refusal && !remarks.warnings.empty())
+      refusal = refusal_of(remarks.warnings, policy.rule_for(subject));
+  };
+  add(measurements.remarks, {}, [&](WarningKind kind) {
+    return !all.empty() &&
+           std::ranges::all_of(all, [&](const Measured& each) { return each.allows(kind); });
+  });
+  for (const Measured& measured : all)
+    add(measured.remarks, measured.main, [&](WarningKind kind) { return measured.allows(kind); });
+  return refusal;
+}
+
+// A time that no work can have taken. Of a short one, a coarse clock may read 0 now and then.
+std::optional<Fault> impossible_time_in(const Result& result, const Metric& metric) {
+  if (dimension_of(metric.unit) != Dimension::time || metric.usual.is_detail ||
+      result.action != Action::fail || result.fault)
+    return std::nullopt;
+  const auto fault = [&](Side side, std::string_view what) {
+    const Doubt doubt{WarningKind::impossible_time,
+                      true,
+                      {fmt::format("on {}, {} of {} is {}", name_of(side), quote(result.metric),
+                                   quote(result.benchmark), what),
+                       "check that the program did its work, and that its clock is fine enough"}};
+    return Fault{FaultKind::unmeasurable, side, doubt.as_error()};
+  };
+  const auto& [base, head] = result.sides;
+  for (const Side side : {Side::head, Side::base}) {
+    if (!result.sides[side].samples.empty() && result.sides[side].min < 0)
+      return fault(side, "a negative time");
+  }
+  if (base.samples.empty() || head.samples.empty() || base.min == 0 || head.median > 0)
+    return std::nullopt;
+  return fault(Side::head, "0, and it never is on base");
+}
+
 }  // namespace
 
+std::optional<Problem> refusal_of(const std::vector<Warning>& warnings, const Rule& rule) {
+  if (warnings.empty() || rule.on_warning == Severity::warn) return std::nullopt;
+  const std::string kind = name_of(warnings.front().kind);
+  return Problem{
+      fmt::format(R"(there is a warning of the kind '{}', and on_warning is "fail")", kind),
+      fmt::format(
+          R"(do what it says; or, if this is intended, give each benchmark that it concerns allow = ["{}"])",
+          kind)};
+}
+
 Report judge(const Measurements& measurements, const Policy& policy) {
-  Report report{.verdict = Outcome::pass, .remarks = measurements.remarks};
-  for (const Measured& measured : measurements.benchmarks) report.remarks.add(measured.remarks);
+  Report report{.verdict = Outcome::pass};
+  const auto refusal = add_remarks(measurements, policy, report);
   const std::vector<SeriesToJudge> suite = series_to_judge(measurements, policy);
   std::deque<Rule> rules;
   std::vector<RuledSeries> ruled;
@@ -103,8 +159,14 @@ Report judge(const Measurements& measurements, const Policy& policy) {
     ruled.push_back({&series, &rules.emplace_back(policy.rule_for(series.subject))});
   const Peers peers(ruled);
   for (const auto& [series, measured] : suite) {
-    Result& result =
-        report.results.emplace_back(judge_series(series, rules[report.results.size()], peers));
+    const Rule& rule = rules[report.results.size()];
+    Result& result = report.results.emplace_back(judge_series(series, rule, peers));
+    if (auto fault = impossible_time_in(result, series.subject.metric);
+        fault && !measured->allows(WarningKind::impossible_time)) {
+      Series faulty = series;
+      faulty.fault = std::move(fault);
+      result = judge_series(faulty, rule, peers);
+    }
     result.parameters = measured->lineage.parameters;
     result.job = measured->job;
     if (!measurements.has_base && result.verdict == Verdict::added) result.verdict = Verdict::ok;
@@ -114,6 +176,7 @@ Report judge(const Measurements& measurements, const Policy& policy) {
   tell_namesakes_apart(report.results);
   report.scaling = scaling_curves(suite, report.results);
   if (report.verdict == Outcome::pass) refuse_an_empty_pass(report);
+  if (refusal && !report.problem) report.fail_with(*refusal);
   if (measurements.interruption) report.fail_with(*measurements.interruption);
   return report;
 }

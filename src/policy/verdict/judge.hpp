@@ -9,4 +9,7 @@ namespace perfgate::policy {
 // nothing but its arguments. The results are those of series_to_judge, in the same order.
 Report judge(const Measurements& measurements, const Policy& policy);
 
+// Why a run with these warnings cannot pass, if the rule makes them fatal.
+std::optional<Problem> refusal_of(const std::vector<Warning>& warnings, const Rule& rule);
+
 }  // namespace perfgate::policy

@@ -173,8 +173,8 @@ std::string to_html(const Report& report) {
   std::string body = fmt::format("<h1 class=\"{}\">{}</h1>\n{}",
                                  report.verdict == Outcome::pass ? if_it_passes : "bad",
                                  html_text(verdict), sources_of(report));
-  for (const std::string& warning : report.remarks.warnings)
-    body += paragraph("Warning: " + warning, "unsure");
+  for (const Warning& warning : report.remarks.warnings)
+    body += paragraph("Warning: " + warning.with_kind(), "unsure");
   for (const std::string& notice : report.remarks.notices) body += paragraph("Note: " + notice);
   if (const std::string errors = error_details(report); !errors.empty())
     body += "<pre>" + html_text(errors) + "</pre>\n";

@@ -133,7 +133,7 @@ void add_scaling(const ScalingCurve& curve, LimitedText& page) {
 
 void add_remarks(const Report& report, LimitedText& page) {
   for (const auto& warning : report.remarks.warnings) {
-    page.add("\n**Warning:** " + markdown_text(warning) + "\n");
+    page.add("\n**Warning:** " + markdown_text(warning.with_kind()) + "\n");
   }
   std::set<std::string> seen;
   for (const Result& result : report.results) {

@@ -8,8 +8,8 @@
 namespace perfgate::report {
 
 Footnotes::Footnotes(const Report& report)
-    : printed_elsewhere_(report.remarks.warnings.begin(), report.remarks.warnings.end()) {
-  printed_elsewhere_.insert(report.remarks.notices.begin(), report.remarks.notices.end());
+    : printed_elsewhere_(report.remarks.notices.begin(), report.remarks.notices.end()) {
+  for (const Warning& warning : report.remarks.warnings) printed_elsewhere_.insert(warning.text);
 }
 
 std::string Footnotes::marks_for(const Result& result) {

@@ -108,9 +108,10 @@ class Lockstep final : public Schedule {
     if (!audit_) return values;
     for (const Usages& pair : audit_->lockstep_pairs()) {
       for (const Side side : both_sides) {
-        values[side].push_back(metric.gauge == Gauge::peak_memory
-                                   ? pair[side].peak_bytes
-                                   : pair[side].cpu_seconds / iterations_);
+        double value = pair[side].cpu_seconds / iterations_;
+        if (metric.gauge == Gauge::peak_memory) value = pair[side].peak_bytes;
+        if (metric.gauge == Gauge::tree_memory) value = pair[side].tree_bytes;
+        values[side].push_back(value);
       }
     }
     return values;

@@ -65,10 +65,12 @@ class FunctionWorkload final : public ProgramWorkload {
     if (same_bytes(base / harness_.file, head / harness_.file) ||
         !same_bytes(base / harness_.program, head / harness_.program))
       return;
-    findings_.remarks.warnings.push_back(fmt::format(
-        "{} changed, and its compiled code did not. If the change should show, the optimiser "
-        "has dropped that work: have the function return its result.",
-        quote(harness_.file.string())));
+    findings_.remarks.warn(
+        {WarningKind::optimised_away,
+         fmt::format(
+             "{} changed, and its compiled code did not. If the change should show, the optimiser "
+             "has dropped that work: have the function return its result.",
+             quote(harness_.file.string()))});
   }
 
   const FunctionHarness& harness_;

@@ -18,7 +18,7 @@ struct HarnessProgram {
   Sides<Listing> listings;
   Faults faults;               // A side could not be built, set up or listed.
   double startup_seconds = 0;  // Of its quickest launch.
-  std::vector<std::string> warnings;
+  Remarks remarks;
 };
 
 struct PairedCase {
@@ -87,7 +87,7 @@ HarnessProgram list_cases(const Task& task, const Harness* harness) {
   for (const Side side : {Side::head, Side::base}) {
     if ((side == Side::head || workspace.has_base) && !faults[side] && !faults.head)
       faults[side] = list_side(task, side, runners[side], program);
-    for (const auto& warning : runners[side].warnings()) add_once(program.warnings, warning);
+    program.remarks.add(runners[side].remarks());
   }
   for (const Side side : both_sides)
     add_hidden_cases(program.listings[side], program.listings[other(side)]);
@@ -219,7 +219,7 @@ class DrivenKind final : public ProgramKind {
     whole.is_listed = true;
     Measured heading = whole;
     whole.fault = listed->faults.head;
-    whole.remarks.warnings = listed->warnings;
+    whole.remarks.add(listed->remarks);
     for (const auto& note : listed->listings.head.notes)
       whole.remarks.notices.push_back(benchmark.name + ": " + note);
 

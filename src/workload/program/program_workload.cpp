@@ -89,7 +89,9 @@ void ProgramWorkload::inspect(Side side, const Run& run) {
         quote(name)));
   }
   if (found.fault) fail(Side::head, *found.fault);
-  if (!run.fault) findings_.remarks.add({found.warnings});
+  for (const auto& text : found.warnings) {
+    if (!run.fault) findings_.remarks.warn({WarningKind::installed_program, text});
+  }
 }
 
 void ProgramWorkload::compare_sides(const Sides<os::FileUse>& use) {
@@ -98,7 +100,7 @@ void ProgramWorkload::compare_sides(const Sides<os::FileUse>& use) {
     const workspace::Site& site = workspace_.tree(side).site;
     const bool shares_inputs = task_.benchmark.lineage.is_in_corpus;
     if (auto warning = shares_inputs ? warn_of_own_input(use[side], site) : std::nullopt)
-      add_once(findings_.remarks.warnings, *warning);
+      findings_.remarks.warn({WarningKind::own_input, *warning});
     // On Slurm, other jobs may be running the same files.
     if (!outline_.needs_whole_allocation) copies_[side] = {use[side], site.tree};
     if (overwrites_a_shared_file(use[side], site)) findings_.writes_a_shared_file = true;
@@ -117,7 +119,7 @@ std::vector<Series> ProgramWorkload::count_once() {
 Findings ProgramWorkload::findings() const {
   Findings all = findings_;
   for (const Side side : both_sides) {
-    all.remarks.add({runners_[side].warnings()});
+    all.remarks.add(runners_[side].remarks());
     for (const std::string& note : runners_[side].notes()) add_once(all.notes, note);
   }
   return all;

@@ -57,9 +57,10 @@ std::optional<Fault> Runner::run_helper(const Command& command, const std::strin
   const os::Finished finished = host().run(launch_of(command));
   if (finished.failure) return fault_of(subject, finished);
   if (finished.left_processes) {
-    add_once(warnings_, fmt::format("Processes that {} left running were stopped, as both sides "
-                                    "could end up using one server. Start a server in 'command'.",
-                                    subject));
+    remarks_.warn({WarningKind::left_processes,
+                   fmt::format("Processes that {} left running were stopped, as both sides "
+                               "could end up using one server. Start a server in 'command'.",
+                               subject)});
   }
   return std::nullopt;
 }
@@ -132,14 +133,15 @@ Run Runner::read(os::Finished finished) {
 
 void Runner::read_figures(const os::Finished& finished, Run& run) {
   if (finished.left_processes && task_.output.timed) {
-    add_once(warnings_, fmt::format("{} left processes running. They were stopped, and their work "
-                                    "is not in its time: have the command wait for them.",
-                                    quote(task_.benchmark.name)));
+    remarks_.warn({WarningKind::left_processes,
+                   fmt::format("{} left processes running. They were stopped, and their work "
+                               "is not in its time: have the command wait for them.",
+                               quote(task_.benchmark.name))});
   }
   try {
     run.figures = reader_->finish(finished);
     if (auto warning = ranks_ ? ranks_->warn_of_figures(run.figures.readings) : std::nullopt)
-      add_once(warnings_, *warning);
+      remarks_.warn({WarningKind::rank_figures, *warning});
     if (narrowing_.claim) keep_own_case(run.figures.results);
   } catch (const Error& error) {
     Problem problem = error.problem().after(

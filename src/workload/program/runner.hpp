@@ -69,7 +69,7 @@ class Runner {
   [[nodiscard]] os::Host& host() const { return task_.context.host; }
   [[nodiscard]] const fs::path& temporary_folder() const { return site_.tmp; }
   [[nodiscard]] const std::vector<std::string>& notes() const { return isolation_.notes(); }
-  [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
+  [[nodiscard]] const Remarks& remarks() const { return remarks_; }
 
  private:
   os::Launch launch_with_input(const Command& command);
@@ -91,7 +91,7 @@ class Runner {
   std::size_t padding_ = 0;
   std::unique_ptr<FigureReader> reader_;  // Of the launch that is under way, as is the next.
   std::unique_ptr<Ranks> ranks_;          // Null outside a Slurm job.
-  std::vector<std::string> warnings_;
+  Remarks remarks_;
 };
 
 // Runs `setup` on each side that is there and has no fault, once for all that share it, and adds to

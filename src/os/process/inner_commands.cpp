@@ -1,0 +1,142 @@
+#include "os/process/inner_commands.hpp"
+
+#include <fmt/format.h>
+#include <re2/re2.h>
+#include <sys/wait.h>
+
+#include <algorithm>
+#include <csignal>
+#include <set>
+
+#include "os/process/run.hpp"
+#include "os/signals.hpp"
+#include "util/text.hpp"
+
+namespace perfgate::os {
+namespace {
+
+constexpr std::size_t most_failures = 1000;
+
+// How a shell's status tells of a signal, and of a program that it could not start or find.
+constexpr int first_signal_status = 128;
+constexpr int cannot_start_status = 126;
+constexpr int not_found_status = 127;
+
+int signal_in(int status) {
+  return WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status) - first_signal_status;
+}
+
+bool is_provided_for(const std::string& program, const std::string& script) {
+  const std::string name = RE2::QuoteMeta(fs::path(program).filename().string());
+  const RE2 guarded(
+      fmt::format(R"({0}(?:[^\w;\n|][^;\n|]*)?\|\||\b(?:if|elif|while|until) +(?:! +)?\S*{0})",
+                  name),
+      RE2::Latin1);
+  return RE2::PartialMatch(script, guarded);
+}
+
+}  // namespace
+
+bool is_a_crash(int status) {
+  constexpr std::array own{SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP, SIGSYS};
+  return std::ranges::count(own, signal_in(status)) > 0;
+}
+
+std::optional<int> InnerFailure::exit_code() const {
+  return WIFEXITED(status) ? std::optional(WEXITSTATUS(status)) : std::nullopt;
+}
+
+bool InnerFailure::is_crash() const {
+  return is_a_crash(status);
+}
+
+bool InnerFailure::is_routine() const {
+  static const std::set<std::string> tools{"",      "[",     "test",    "false", "expr",   "grep",
+                                           "egrep", "fgrep", "zgrep",   "rg",    "cmp",    "diff",
+                                           "which", "rm",    "ln",      "mkdir", "rmdir",  "kill",
+                                           "pkill", "pgrep", "killall", "tput",  "timeout"};
+  const int signal = signal_in(status);
+  return !is_crash() && (tools.contains(program) || signal == SIGTERM || signal == SIGINT);
+}
+
+std::string InnerFailure::text() const {
+  const std::string who = program.empty() ? "a part of the script" : quote(command);
+  return WIFSIGNALED(status)
+             ? fmt::format("{} was killed by {}", who, signal_name(WTERMSIG(status)))
+             : fmt::format("{} exited with status {}", who, WEXITSTATUS(status));
+}
+
+void InnerCommands::take(const protocol::Event& event) {
+  using Kind = protocol::Event::Kind;
+  if (event.kind == Kind::forked) {
+    ++started_;
+    const auto parent = running_.find(event.number);
+    const bool is_top = parent != running_.end() && parent->second.runs_top_script;
+    running_[event.pid] = {{.is_top_level = is_top}, is_top};
+    return;
+  }
+  const auto found = running_.find(event.pid);
+  if (found == running_.end()) {
+    if (event.kind == Kind::executed) running_[event.pid].runs_top_script = true;
+    return;
+  }
+  Process& process = found->second;
+  if (event.kind == Kind::executed) {
+    // The launch's own process was never forked, and stays the top script whatever it becomes.
+    if (process.facts.is_top_level) process.runs_top_script = false;
+    process.facts.program = first_line(event.name.data());
+    std::string words(event.command.begin(), event.command.end());
+    std::ranges::replace(words, '\0', ' ');
+    process.facts.command = trim(words);
+  } else if (event.kind == Kind::met_a_closed_pipe) {
+    process.met_a_closed_pipe = true;
+  } else {
+    end(std::move(running_.extract(found).mapped()), event.number);
+  }
+}
+
+void InnerCommands::end(Process process, int status) {
+  InnerFailure& facts = process.facts;
+  facts.status = status;
+  if (status == 0 && !facts.command.empty()) {
+    std::erase_if(failures_, [&](const InnerFailure& earlier) {
+      return earlier.command == facts.command && !earlier.is_crash() && !earlier.is_routine();
+    });
+  }
+  if (status == 0 || process.met_a_closed_pipe || signal_in(status) == SIGPIPE) return;
+  if (failures_.size() < most_failures || facts.is_crash()) failures_.push_back(std::move(facts));
+}
+
+std::optional<std::string> missing_program(const Finished& finished, const std::string& script) {
+  // A shell that looks on PATH in vain starts no process, and only says so.
+  static const RE2 complaint(R"((?m)^[^:\n]+: (?:line )?\d+: ([^:\n]+): (?:command )?not found$)",
+                             RE2::Latin1);
+  const std::string errors = finished.first_errors + "\n" + finished.tail;
+  re2::StringPiece rest(errors);
+  for (std::string name; RE2::FindAndConsume(&rest, complaint, &name);) {
+    if (!is_provided_for(name, script)) return name;
+  }
+
+  const FileUse use = finished.file_use.value_or(FileUse());
+  static const RE2 may_only_ask(R"(command +-[vV]|\btype |\bhash |\|\||\bif )");
+  for (const InnerFailure& failure : finished.inner_failures) {
+    if (failure.exit_code() != not_found_status && failure.exit_code() != cannot_start_status)
+      continue;
+    if (!failure.program.empty()) {
+      if (!is_provided_for(failure.program, script)) return failure.command;
+      continue;
+    }
+    for (const fs::path& path : use.absent_programs) {
+      // Other paths are those that a search of PATH has tried.
+      const std::string end = "/" + path.filename().string();
+      if (script.find(end) != std::string::npos && !is_provided_for(path, script) &&
+          std::ranges::none_of(
+              use.files, [&](const auto& used) { return used.first.string().ends_with(end); }))
+        return path.filename().string();
+    }
+    if (failure.is_top_level && !RE2::PartialMatch(script, may_only_ask)) return "";
+  }
+  return std::nullopt;
+}
+
+}  // namespace perfgate::os
