@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
-#include <array>
 #include <cmath>
 
 #include "model/series.hpp"
@@ -66,30 +65,50 @@ Pattern Pattern::sign(const std::string& expression) {
 
 Pattern::Pattern(const std::string& expression, Quantity unit)
     : text_(expression), unit_(std::move(unit)), compiled_(compile(expression)) {
-  if (compiled_->NumberOfCapturingGroups() != 1) {
+  std::map<std::string, int> named = compiled_->NamedCapturingGroups();
+  if (named.contains("value")) {
+    value_group_ = static_cast<std::size_t>(named["value"]);
+    name_group_ = static_cast<std::size_t>(named["name"]);
+    unit_group_ = static_cast<std::size_t>(named["unit"]);
+  } else if (compiled_->NumberOfCapturingGroups() != 1) {
     throw Error(fmt::format("the pattern has {} capturing groups, and needs exactly one",
                             compiled_->NumberOfCapturingGroups()),
                 "put the number in parentheses, as in 'took ([0-9.]+)', and write other groups "
-                "as (?:...)");
+                "as (?:...); or name it, as (?P<value>...)");
   }
 }
 
-void Pattern::find(const std::string& output, std::vector<double>& figures) const {
+Figure Pattern::in_own_unit(double number, std::string_view printed, std::string_view after) const {
+  const Quantity own = unit_.value_or(Quantity());
+  if (printed.empty()) return {number * printed_multiple(after, own)};
+  const Quantity unit = parse_unit(printed);
+  if (takes_printed_unit()) return {.value = number * unit.value, .unit = unit.unit};
+  if (unit.unit == own.unit) return {number * unit.value / own.value};
+  throw Error(fmt::format("a figure is in {}, which cannot be turned into {}", quote(printed),
+                          quote(own.unit)),
+              "have the pattern match one kind of unit, or leave out the metric's 'unit'");
+}
+
+void Pattern::find(const std::string& output, std::vector<Figure>& figures) const {
   if (!unit_) {
-    if (figures.empty() && RE2::PartialMatch(output, *compiled_)) figures.push_back(1);
+    if (figures.empty() && RE2::PartialMatch(output, *compiled_)) figures.emplace_back();
     return;
   }
   const std::string_view text = output;
-  std::array<re2::StringPiece, 2> groups;
+  const int count = compiled_->NumberOfCapturingGroups() + 1;
+  std::vector<re2::StringPiece> groups(static_cast<std::size_t>(count));
+  const auto group = [&](std::size_t number) {
+    return number == 0 ? "" : std::string_view(groups[number].data(), groups[number].size());
+  };
   for (std::size_t from = 0;
        from <= text.size() &&
-       compiled_->Match(output, from, text.size(), RE2::UNANCHORED, groups.data(), 2);) {
+       compiled_->Match(output, from, text.size(), RE2::UNANCHORED, groups.data(), count);) {
     const auto start = static_cast<std::size_t>(groups[0].data() - text.data());
     const std::size_t end = start + groups[0].size();
     from = std::max(end, start + 1);
-    if (groups[1].empty()) continue;
+    const std::string_view captured = group(value_group_);
+    if (captured.empty()) continue;
 
-    const std::string_view captured(groups[1].data(), groups[1].size());
     const bool open_before = captured.data() == groups[0].data();
     const bool open_after = captured.data() + captured.size() == text.data() + end;
     std::string_view digits = trim(captured);
@@ -109,7 +128,8 @@ void Pattern::find(const std::string& output, std::vector<double>& figures) cons
                   "make it match only the lines that hold the result");
     }
     const auto after = static_cast<std::size_t>(digits.data() - text.data()) + digits.size();
-    figures.push_back(*figure * printed_multiple(text.substr(after), *unit_));
+    figures.push_back(in_own_unit(*figure, trim(group(unit_group_)), text.substr(after)));
+    figures.back().name = printable_line(trim(group(name_group_)));
   }
 }
 
@@ -123,7 +143,7 @@ void PatternScanner::feed(std::string_view chunk) {
   scan(std::max(line_start, pending_.size() - longest_kept));
 }
 
-std::vector<double> PatternScanner::finish() {
+std::vector<Figure> PatternScanner::finish() {
   if (!error_) scan(pending_.size());
   if (error_) throw Error(*error_);
   return std::move(figures_);

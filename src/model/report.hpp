@@ -71,7 +71,8 @@ struct Result {
   std::string unit;
   std::optional<Direction> better;
   Verdict verdict = Verdict::inconclusive;
-  bool skipped = false;  // The harness gave no value on a side, and did not fail.
+  bool skipped = false;          // The harness gave no value on a side, and did not fail.
+  bool lacks_direction = false;  // It would be gated if it had one.
   Action action = Action::fail;
   Outcome outcome = Outcome::pass;  // What this result makes of the run, under its rule.
   std::optional<double> change;

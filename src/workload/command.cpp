@@ -43,7 +43,8 @@ PatternMetric read_metric(const config::Table& table) {
   if (const auto key = table.find("better")) better = key->choice<Direction>();
   return {.metric = make_metric(config::read_name(table), unit.unit, better),
           .pattern = pattern.placing_errors([&] { return formats::Pattern(expression, unit); }),
-          .scale = unit.value};
+          .scale = unit.value,
+          .better = better};
 }
 
 void read_main_loop(const config::Table& table, Output& output) {
@@ -104,6 +105,7 @@ Output read_output(const config::Table& table, const Command& command) {
     const std::string expression = key->text();
     output.expected = key->placing_errors([&] { return formats::Pattern::sign(expression); });
   }
+  if (const auto key = table.find("same_output")) output.is_compared = key->flag();
   read_main_loop(table, output);
   return output;
 }
@@ -136,7 +138,7 @@ config::AnyKind read_command(const config::Table& table, config::Benchmark& /*be
 config::KindReader command_reader() {
   return {"command",
           Program::keys_and({"metric", "format", "timed", "instructions", "main_loop", "steps",
-                             "for_each", "exit_status", "expect"}),
+                             "for_each", "exit_status", "expect", "same_output"}),
           read_command};
 }
 

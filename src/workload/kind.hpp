@@ -5,6 +5,7 @@
 
 #include "policy/selection.hpp"
 #include "util/progress.hpp"
+#include "workload/inspect/provenance.hpp"
 #include "workload/workload.hpp"
 
 namespace perfgate::workload {
@@ -12,7 +13,7 @@ namespace perfgate::workload {
 // What came before the first launch of a benchmark, and need not be done for another again.
 struct Done {
   Faults faults;
-  workspace::Period period;
+  SetupTimes times;
 };
 
 // What the workloads of a run share. It must outlive them.
@@ -23,9 +24,13 @@ struct Context {
   policy::Selection selection;
   std::vector<std::string> rank_launcher;  // In a Slurm job: the words that start the ranks.
   std::map<std::string, Done> done;
+  std::map<std::string, ChangedFiles> changed;  // By variant, once it is needed.
 
   [[nodiscard]] const workspace::Workspace& workspace_of(const config::Benchmark& benchmark) const {
     return workspaces.at(benchmark.lineage.variant);
+  }
+  const ChangedFiles& changed_files_of(const config::Benchmark& benchmark) {
+    return changed.try_emplace(benchmark.lineage.variant, workspace_of(benchmark)).first->second;
   }
 };
 

@@ -28,6 +28,7 @@ struct Figures {
   formats::Results results;       // In its format, under their own names.
   std::vector<MissingFigure> missing;
   double idle_seconds = 0;  // What its own harness took for as many calls of an empty function.
+  std::string printed;      // All of standard output, if the sides' are compared.
 };
 
 // What one launch gave.
@@ -107,6 +108,8 @@ class Workload {
 
   // The first pair, which may also check what each side really runs.
   virtual Sides<Run> run_first_pair(Order order) { return run_each(order); }
+  // A second solo pair shows whether the first one's work was done again. This may fail a side.
+  virtual void review_second_pair(Order /*order*/, const Sides<Run>& /*runs*/) {}
 
   // Series that take launches of their own, after the first pair.
   virtual std::vector<Series> count_once() { return {}; }

@@ -20,6 +20,11 @@ void check_each_side_ran_its_own(const Ran& ran) {
   CHECK(ran.warnings().empty());
 }
 
+void check_is_refused(const Ran& ran, const std::string& kind, const std::string& cause) {
+  CHECK(ran.status == 2);
+  CHECK_THAT(ran.err, has(cause) && has("allow = [\"" + kind + "\"]"));
+}
+
 bool make_virtualenv(Sandbox& box) {
   if (box.try_sh("python3 -m venv --without-pip --system-site-packages $OUT/venv && "
                  "$OUT/venv/bin/python -c 'import setuptools, wheel, pip'")
@@ -55,16 +60,115 @@ TEST_CASE("a tool on PATH is warned of in every report") {
   CHECK_THAT(ran.out, has(warning) && has("read the warning"));
   CHECK_THAT(ran.warnings(), has(warning));
   CHECK_THAT(ran.result("a", "score")["notes"][0].asString(), has(warning));
-  CHECK_THAT(box.read(box.outside() / "r.xml"), has(warning));
+  CHECK_THAT(box.read(box.outside() / "r.xml"), has(warning) && has("[installed-program]"));
+  CHECK_THAT(ran.out, has("[installed-program]"));
+  CHECK(ran.report["warning_kinds"][0] == "installed-program");
 }
 
-TEST_CASE("an installed copy of the tree's tool is warned of though it reads the tree's data") {
+TEST_CASE("allow silences a warning for one benchmark and on_warning makes the rest fatal") {
+  const auto [other, status] = GENERATE(table<std::string, int>(
+      {{"allow = ['installed-program']", 0}, {"allow = ['checkout']", 2}, {"", 2}}));
   const Sandbox box;
-  box.write(box.outside() / "bin/tool", "#!/bin/sh\ncat $1\n");
+  box.write("perfgate.toml", scored_benchmark("a", "echo 1", "allow = ['installed-program']") +
+                                 scored_benchmark("b", "echo 1", other) +
+                                 "[policy]\non_warning = 'fail'");
+  box.commit_change("n", "1", "2");
+  const Ran ran = box.gate();
+  CHECK(ran.status == status);
+  CHECK_THAT(ran.text(), !has("'a' uses nothing"));
+  if (status != 0) CHECK_THAT(ran.out, has("'b' uses nothing") && has("ERROR: there is a warning"));
+}
+
+TEST_CASE("on_warning covers the warnings of a whole run") {
+  const auto [allow, status] =
+      GENERATE(table<std::string, int>({{"", 2}, {"allow = ['overlay']", 0}}));
+  const Sandbox box;
+  box.write("perfgate.toml", "[build]\noverlay = ['n']\n" + scored_benchmark("a", "cat n", allow) +
+                                 "[policy]\non_warning = 'fail'");
+  box.commit_change("n", "1", "2");
+  CHECK(box.gate().status == status);
+  box.write("a.csv", "name,value,unit\na,1,s\na,1,s\na,1,s\n");
+  CHECK(box.gate("judge a.csv a.csv").status == 2);
+}
+
+TEST_CASE("a misspelt kind is refused") {
+  const Sandbox box;
+  box.write("perfgate.toml", scored_benchmark("a", "echo 1", "allow = ['instaled-program']"));
+  CHECK_THAT(box.perfgate("list").err, has("'installed-program'"));
+}
+
+TEST_CASE("an installed copy of a changed tool is an error though it reads the tree's data") {
+  const auto [name, text] = GENERATE(table<std::string, std::string>(
+      {{"tool", "#!/bin/sh\ncat $1\n"}, {"renamed", "#!/bin/sh\necho 10\n"}}));
+  const Sandbox box;
+  box.write(box.outside() / "bin" / name, text);
   box.write("data", "10\n");
-  box.write("perfgate.toml", scored_benchmark("a", "tool data"));
+  box.write("perfgate.toml", scored_benchmark("a", name + " data"));
   commit_tool(box);
-  CHECK_THAT(box.gate().warnings(), has("not the tree's own 'bin/tool'"));
+  check_is_refused(box.gate("compare HEAD~1 HEAD --accept '*'"), "installed-program",
+                   "not the tree's own 'bin/tool'");
+
+  box.write("perfgate.toml",
+            scored_benchmark("a", name + " data", "allow = ['installed-program']"));
+  const Ran allowed = box.gate();
+  CHECK(allowed.status == 0);
+  CHECK(allowed.warnings().empty());
+}
+
+TEST_CASE("an installed tool that is compared with the tree's own is no mistake") {
+  const Sandbox box;
+  box.write(box.outside() / "bin/tool", "#!/bin/sh\n");
+  box.write("perfgate.toml", scored_benchmark("a", "tool; bin/tool"));
+  commit_tool(box);
+  check_each_side_ran_its_own(box.gate());
+}
+
+TEST_CASE("a program in the checkout is an error whether or not the trees have it") {
+  const Sandbox box;
+  box.write(".gitignore", "build\n");
+  box.write("build/app", "#!/bin/sh\ncat $1\n");
+  box.write("data", "10\n");
+  const std::string build =
+      GENERATE("", "[build]\ncommand = 'mkdir build; cp bin/tool build/app'\n");
+  box.write("perfgate.toml", build + scored_benchmark("a", "$PERFGATE_SOURCE/build/app data"));
+  commit_tool(box);
+  check_is_refused(box.gate(), "checkout", "build/app' from your checkout");
+}
+
+TEST_CASE("an old library on LD_LIBRARY_PATH gives way to each side's own") {
+  Sandbox box;
+  box.write("app.c",
+            "#include <stdio.h>\nint cost(void);\nint main(void) { printf(\"%d\\n\", cost()); }");
+  box.sh("echo 'int cost(void) { return 5; }' | cc -shared -fPIC -xc - -o $OUT/libcost.so");
+  box.environment["LD_LIBRARY_PATH"] = box.outside();
+  const bool can_steer = GENERATE(true, false);
+  box.write("perfgate.toml",
+            fmt::format("[build]\ncommand = 'mkdir lib; cc -shared -fPIC cost.c -o lib/libcost.so "
+                        "&& cc app.c -Llib -lcost -o app {}'\n{}",
+                        can_steer ? "" : "-Wl,--disable-new-dtags,-rpath,$OUT",
+                        scored_benchmark("a", "./app")));
+  box.commit_change("cost.c", "int cost(void) { return 10; }", "int cost(void) { return 20; }");
+  if (can_steer) return check_each_side_ran_its_own(box.gate());
+  check_is_refused(box.gate(), "installed-program", "not the tree's own 'lib/libcost.so'");
+}
+
+TEST_CASE("a copy of the package in a shared node_modules is an error and a stranger's is not") {
+  Sandbox box;
+  box.use_callers_tools();
+  if (box.try_sh("node --version").status != 0) return skip("it needs node");
+  const std::string installed = GENERATE("speedy", "stranger");
+  box.write(box.outside() / "modules" / installed / "package.json",
+            "{\"name\": \"" + installed + "\"}");
+  box.write(box.outside() / "modules" / installed / "index.js", "exports.cost = 5");
+  fs::create_directory_symlink(box.outside() / "modules", box.repository() / "node_modules");
+  box.write("package.json", R"({"name": "speedy"})");
+  box.write("bench.js", "console.log(require('" + installed + "').cost)");
+  box.write("perfgate.toml",
+            scored_benchmark("a", "node bench.js") + "[policy]\nmethod = 'threshold'\nruns = 1");
+  box.commit_change("index.js", "exports.cost = 10", "exports.cost = 20");
+  const Ran ran = box.gate();
+  if (installed == "speedy") return check_is_refused(ran, "installed-program", "own 'index.js'");
+  CHECK(ran.status == 0);
 }
 
 TEST_CASE("a PATH that leads into the checkout leads into each side's tree") {
@@ -117,21 +221,41 @@ TEST_CASE("what setup leaves outside the tree does not pass for the side's own c
             scored_benchmark("installed", "$OUT/tool <data", "setup = 'cp bin/tool $OUT'") +
                 scored_benchmark("generated", "cat $TMPDIR/in", "setup = 'echo 1 >$TMPDIR/in'"));
   commit_tool(box);
-  CHECK_THAT(box.gate().warnings(),
-             has("which 'setup' wrote") && has("'generated' uses nothing from its own tree"));
+  const Ran ran = box.gate();
+  CHECK(ran.verdict("installed", "score") == "error");
+  CHECK_THAT(ran.warnings(), has("'generated' uses nothing from its own tree"));
 }
 
-TEST_CASE("an absolute path that cannot be redirected is warned of") {
+TEST_CASE("a program that both sides' setups compile to one place is an error") {
   const Sandbox box;
-  box.write("wrapper", fmt::format("#!/bin/sh\n{}/bin/tool\n", box.repository().string()));
-  box.write("perfgate.toml", "[build]\ncommand = 'cp bin/tool $OUT/installed'\n" +
-                                 scored_benchmark("wrapped", "./wrapper") +
-                                 scored_benchmark("installed", "$OUT/installed <wrapper") +
+  box.write("perfgate.toml",
+            scored_benchmark("a", "$OUT/app; echo 1", "setup = 'sleep 0.1; cc app.c -o $OUT/app'"));
+  box.commit_change("app.c", "int main(void) {}", "int main(void) { return 0; }");
+  check_is_refused(box.gate(), "shared-build-output", "which 'setup' wrote");
+}
+
+TEST_CASE("an absolute path that cannot be redirected is an error or a warning") {
+  const Sandbox box;
+  box.write("wrapper", fmt::format("#!/bin/sh\n{}/bin/$1\n", box.repository().string()));
+  box.write("bin/unchanged", "#!/bin/sh\necho 1\n");
+  box.write("perfgate.toml", scored_benchmark("changed", "./wrapper tool") +
+                                 scored_benchmark("unchanged", "./wrapper unchanged") +
                                  "[[benchmark]]\nname = 'size'\nsize = '/bin/sh'\n");
   commit_tool(box);
-  CHECK_THAT(box.gate().warnings(), has("bin/tool' from your checkout") &&
-                                        has("installed', which was written during a build") &&
-                                        has("'size' uses nothing from its own tree"));
+  const Ran ran = box.gate();
+  check_is_refused(ran, "checkout", "bin/tool' from your checkout");
+  CHECK_THAT(ran.warnings(), has("bin/unchanged' from your checkout") &&
+                                 has("'size' uses nothing from its own tree"));
+}
+
+TEST_CASE("a program that both builds install in one place is an error") {
+  const Sandbox box;
+  box.write("perfgate.toml", "[build]\ncommand = 'cp bin/tool $OUT/installed'\n" +
+                                 scored_benchmark("a", "$OUT/installed"));
+  commit_tool(box);
+  const Ran ran = box.gate();
+  CHECK(ran.status == 2);
+  CHECK_THAT(ran.err, has("installed'"));
 }
 
 TEST_CASE("untracked data in the checkout is shared without a warning") {
@@ -156,12 +280,15 @@ TEST_CASE("a side that reaches the other side's tree is an error") {
   CHECK_THAT(ran.err, has("belongs to another commit"));
 }
 
-TEST_CASE("after pip install -e each side imports its own code") {
+TEST_CASE("after pip install each side imports its own code") {
   Sandbox box;
   if (!make_virtualenv(box)) return;
   std::string build;
   SECTION("of the checkout") {
     box.sh(pip_install("-e ."));
+  }
+  SECTION("of a copy of an older version") {
+    box.sh("echo COST = 5 >src/speedy/__init__.py; " + pip_install(".") + "; git checkout -q src");
   }
   SECTION("in the build") {
     build = "[build]\ncommand = '" + pip_install("-e .") + "'\n";
@@ -172,13 +299,13 @@ TEST_CASE("after pip install -e each side imports its own code") {
   check_each_side_ran_its_own(box.gate());
 }
 
-TEST_CASE("pip install into a shared environment is warned of") {
+TEST_CASE("pip install into a shared environment does not pass") {
   Sandbox box;
   if (!make_virtualenv(box)) return;
   box.write("perfgate.toml", "[build]\ncommand = '" + pip_install(".") + "'\n" +
                                  scored_benchmark("a", "python bench/run.py") +
                                  "[policy]\nruns = 3");
-  CHECK_THAT(box.gate().warnings(), has("speedy") && has("written during a build"));
+  CHECK(box.gate().status != 0);
 }
 
 TEST_CASE("a shared CARGO_TARGET_DIR becomes one for each side") {

@@ -33,6 +33,122 @@ TEST_CASE("exit_status says which statuses are success") {
   CHECK(box.gate().status == status);
 }
 
+TEST_CASE("same_output holds head to what base prints") {
+  const auto [head, message] =
+      GENERATE(table<std::string, std::string>({{"echo  result; pwd", ""},
+                                                {"echo other; pwd", "head, line 2: 'other'"},
+                                                {"", "the output has ended"}}));
+  const Sandbox box;
+  box.write("perfgate.toml", scored_benchmark("a", "echo 1; ./app", "same_output = true"));
+  box.commit_change("app", "#!/bin/sh\necho result; pwd", "#!/bin/sh\n" + head);
+  const Ran ran = box.gate();
+  CHECK(ran.status == (message.empty() ? 0 : 2));
+  CHECK_THAT(ran.err, has(message));
+}
+
+TEST_CASE("a large gain with less output or new errors is warned of") {
+  const auto [head, sign] =
+      GENERATE(table<std::string, std::string>({{"seq 100 >out", "prints much less"},
+                                                {"seq 100", "writes much less"},
+                                                {"seq 100 | tee out; echo oops >&2", "new errors"},
+                                                {"seq 100 | tee out", ""}}));
+  const Sandbox box;
+  box.write("perfgate.toml", "[[benchmark]]\nname = 'a'\ncommand = './app'\n" + one_run);
+  box.commit_change("app", "#!/bin/sh\nsleep 1; seq 100 | tee out", "#!/bin/sh\n" + head);
+  const Ran ran = box.gate();
+  CHECK_THAT(ran.warnings(), has(sign));
+  CHECK(ran.warnings().empty() == sign.empty());
+}
+
+TEST_CASE("a negative time or one that drops to zero is an error") {
+  const auto [base, head, keys, status] =
+      GENERATE(table<std::string, std::string, std::string, int>(
+          {{"1", "-1", "", 2},
+           {"1", "0", "", 2},
+           {"0", "0", "", 0},
+           {"1", "0", "allow = ['impossible-time']\n", 0}}));
+  const Sandbox box;
+  box.write("perfgate.toml",
+            "[[benchmark]]\nname = 'a'\ncommand = 'cat n'\nmetric = [{ name = 't', pattern = "
+            "'(.+)', unit = 'ms' }]\n" +
+                keys + one_run);
+  box.commit_change("n", base + "\n", head + ".0\n");
+  CHECK(box.gate().status == status);
+}
+
+TEST_CASE("work that only the first launch does is an error") {
+  const std::string command = GENERATE("make -s", "./memo");
+  const Sandbox box;
+  box.write("Makefile", "out:\n\t./app >out\n");
+  box.write("memo", "#!/bin/sh\n[ -e out ] || ./app >out\n");
+  box.write("perfgate.toml", "[[benchmark]]\nname = 'a'\ncommand = '" + command + "'\n");
+  box.commit_change("app", "#!/bin/sh\n", "#!/bin/sh\nsleep 2");
+  const Ran ran = box.gate();
+  CHECK(ran.status == 2);
+  CHECK_THAT(ran.err, has("seems to keep its result") && has("'out'") && has("cached-result"));
+}
+
+TEST_CASE("a first launch that builds the program is no cached result") {
+  const Sandbox box;
+  box.write("Makefile", "app:\n\tsleep 1; cp source app\n");
+  box.write("perfgate.toml", scored_benchmark("a", "make -s && ./app"));
+  box.commit_change("source", "#!/bin/sh\necho 1", "#!/bin/sh\necho  1");
+  const Ran ran = box.gate();
+  CHECK(ran.status == 0);
+  CHECK(ran.warnings().empty());
+}
+
+TEST_CASE("a pattern's groups give names and units") {
+  const std::string unit = GENERATE("", "unit = 'us'\n");
+  const Sandbox box;
+  box.write("perfgate.toml",
+            "[[benchmark]]\nname = 'a'\ncommand = 'cat n'\n[[benchmark.metric]]\nname = 'time'\n"
+            R"(pattern = '(?P<name>\w+): (?P<value>[0-9.]+) ?(?P<unit>\w+)')"
+            "\n" +
+                unit + one_run + "[[policy.rule]]\nmatch = 'a/read'\nthreshold = '1%'");
+  box.commit_change("n", "sort: 900.00us\nread: 2 s\n", "read: 2000ms\nsort: 2.70ms\n");
+  const Ran ran = box.gate();
+  CHECK(ran.status == 1);
+  CHECK(ran.report["results"].size() == 2);
+  CHECK(ran.result("a/sort", "time")["change"].asDouble() == Approx(2));
+  CHECK(ran.result("a/sort", "time")["head"]["median"].asDouble() == Approx(0.0027));
+  CHECK(ran.verdict("a/read", "time") == "ok");
+}
+
+TEST_CASE("memory that is spread over processes counts and what they share counts once") {
+  const auto [head, rule, verdict] = GENERATE(table<std::string, std::string, std::string>(
+      {{"for i in 1 2 3 4 5 6; do ./hold 0 & done; wait", "", "regressed"},
+       {"./hold 0 & ./hold 5; wait", "", "ok"},
+       {"for i in 1 2 3 4 5 6; do ./hold 0 & done; wait",
+        "[[policy.rule]]\nmetric = 'peak_rss'\nthreshold = '900%'", "ok"}}));
+  const Sandbox box;
+  box.write("hold.c", R"(#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+int main(int count, char** words) {
+  memset(malloc(32 << 20), 1, 32 << 20);
+  for (int i = atoi(words[1]); i > 0 && fork() > 0; --i) {}
+  sleep(1);
+  while (wait(0) > 0) {}
+})");
+  box.sh("cc hold.c -o hold");
+  box.write("perfgate.toml", "[[benchmark]]\nname = 'a'\ncommand = './app'\n" + one_run +
+                                 "[[policy.rule]]\nmetric = 'peak_tree_rss'\nthreshold = '50%'\n" +
+                                 rule);
+  box.commit_change("app", "#!/bin/sh\n./hold 0 & ./hold 0; wait", "#!/bin/sh\n" + head);
+  CHECK(box.gate().verdict("a", "peak_tree_rss") == verdict);
+}
+
+TEST_CASE("the last line says how much was not judged") {
+  const Sandbox box;
+  box.write("a.csv", "name,value,unit\nkept,1,s\nold,1,s\nodd,1,wibbles\n");
+  box.write("b.csv", "name,value,unit\nkept,1,s\nnew,100,s\nodd,100,wibbles\n");
+  box.write("perfgate.toml", "[policy]\nmethod = 'threshold'");
+  CHECK_THAT(box.gate("judge a.csv b.csv").out,
+             has("3 of 4 results were not judged: 2 only on one side, 1 with no known direction."));
+}
+
 TEST_CASE("endless results stop at the limit and not at the timeout") {
   const Sandbox box;
   box.write("perfgate.toml",

@@ -23,7 +23,9 @@ std::string read_as_text(const std::string& csv) {
 std::vector<double> scan(const std::string& pattern, const std::string& output) {
   formats::PatternScanner scanner{formats::Pattern(pattern)};
   for (std::size_t at = 0; at < output.size(); at += 4093) scanner.feed(output.substr(at, 4093));
-  return scanner.finish();
+  std::vector<double> values;
+  for (const formats::Figure& figure : scanner.finish()) values.push_back(figure.value);
+  return values;
 }
 
 }  // namespace
@@ -43,9 +45,9 @@ TEST_CASE("a pattern reads the unit that is printed") {
       {"", "took 12 ms", 12},
   }));
   CAPTURE(unit, output);
-  std::vector<double> figures;
+  std::vector<formats::Figure> figures;
   formats::Pattern("took ([0-9.]+)", parse_unit(unit)).find(output, figures);
-  CHECK(figures.at(0) == Approx(figure));
+  CHECK(figures.at(0).value == Approx(figure));
 }
 
 TEST_CASE("csv as people save it reads like a clean file") {

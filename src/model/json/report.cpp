@@ -99,6 +99,7 @@ void name_fields(const Fields& json, Result& result) {
   json.field("unit", result.unit);
   json.field("verdict", result.verdict);
   json.if_set("skipped", result.skipped);
+  json.if_set("lacks_direction", result.lacks_direction);
   json.field("change", result.change);
   json.field("interval", result.interval);
   json.defaulted("threshold", result.threshold);

@@ -90,8 +90,10 @@ void block_stop_signals(int how) {
   setpgid(0, 0);
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   block_stop_signals(SIG_UNBLOCK);
-  if (argv[protocol::follow][0] == '1') ptrace(PTRACE_TRACEME, 0, nullptr, nullptr);
-  if (argv[protocol::watch][0] == '1') perfgate::os::offer_file_watch(gate_socket);
+  // Only the watch can tell whether being followed hinders the program.
+  const bool may_follow =
+      argv[protocol::watch][0] != '1' || perfgate::os::offer_file_watch(gate_socket);
+  if (may_follow && argv[protocol::follow][0] == '1') ptrace(PTRACE_TRACEME, 0, nullptr, nullptr);
   execv(argv[protocol::program], argv + protocol::first_of_program);
   start_error = errno;
   _exit(127);

@@ -50,10 +50,10 @@ int install_listener() {
 
 }  // namespace
 
-void offer_file_watch(int socket) {
-  if (!kernel_can_continue_calls()) return;
+bool offer_file_watch(int socket) {
+  if (!kernel_can_continue_calls()) return false;
   const int listener = install_listener();
-  if (listener < 0) return;
+  if (listener < 0) return false;
 
   char byte = 0;
   iovec payload{.iov_base = &byte, .iov_len = 1};
@@ -69,6 +69,7 @@ void offer_file_watch(int socket) {
   std::memcpy(CMSG_DATA(rights), &listener, sizeof listener);
   sendmsg(socket, &message, MSG_NOSIGNAL);
   close(listener);
+  return true;
 }
 
 }  // namespace perfgate::os

@@ -81,7 +81,7 @@ void FileWatch::serve() {
     return;
   }
   if (request.data.nr == SYS_ptrace) {
-    disturbed_ = true;
+    was_hindered_ = was_hindered_ || !used_.empty();  // Before any program, it is the launcher's.
   } else {
     const Call call = decode(request.data);
     record(path_of(call, request.pid), call.executes, call.open_flags);
@@ -111,7 +111,7 @@ void FileWatch::record(const std::string& path, bool executes, int open_flags) {
   } else if (exists && S_ISREG(status.st_mode) && !written_.contains(path)) {
     if (executes) {
       used_[path] = Use::executed;
-      disturbed_ = disturbed_ || gains_privileges(path, status);
+      was_hindered_ = was_hindered_ || gains_privileges(path, status);
     } else if (used_.size() < most_files) {
       used_.emplace(path, Use::read);
     }
@@ -121,7 +121,8 @@ void FileWatch::record(const std::string& path, bool executes, int open_flags) {
 FileUse FileWatch::result() const {
   FileUse result{.absent_programs = absent_programs_,
                  .ran_what_it_wrote = ran_what_it_wrote_,
-                 .disturbed = disturbed_};
+                 .was_hindered = was_hindered_,
+                 .disturbed = disturbed_ || was_hindered_};
   for (const auto& [path, use] : used_) {
     std::error_code error;
     const fs::path real = fs::weakly_canonical(path, error);

@@ -17,8 +17,9 @@ struct FileUse {
   std::set<fs::path> written;          // Created, written, or renamed or linked into place.
   std::set<fs::path> absent_programs;  // What it tried to execute, and could not.
   bool ran_what_it_wrote = false;
-  // Watching may have changed what the program did: a signal cut a watched call short, or the
-  // program needed privileges that a watched one cannot gain, or ptrace.
+  // It needed ptrace, or privileges that a watched program cannot gain.
+  bool was_hindered = false;
+  // Watching may have changed what it did: it was hindered, or a signal cut a watched call short.
   bool disturbed = false;
 };
 
@@ -41,6 +42,7 @@ class FileWatch {
   std::set<std::string> overwritten_;
   std::set<fs::path> absent_programs_;
   bool ran_what_it_wrote_ = false;
+  bool was_hindered_ = false;
   bool disturbed_ = false;
 };
 

@@ -111,8 +111,7 @@ std::optional<std::string> missing_program(const Finished& finished, const std::
   // A shell that looks on PATH in vain starts no process, and only says so.
   static const RE2 complaint(R"((?m)^[^:\n]+: (?:line )?\d+: ([^:\n]+): (?:command )?not found$)",
                              RE2::Latin1);
-  const std::string errors = finished.first_errors + "\n" + finished.tail;
-  re2::StringPiece rest(errors);
+  re2::StringPiece rest(finished.first_errors);
   for (std::string name; RE2::FindAndConsume(&rest, complaint, &name);) {
     if (!is_provided_for(name, script)) return name;
   }

@@ -151,7 +151,9 @@ Finished Supervisor::finish() {
   finished.failure = describe_failure(*report_, launch_);
   finished.exited = report_->ending == protocol::Ending::by_itself && WIFEXITED(report_->status);
   finished.timed_out = report_->ending == protocol::Ending::timed_out;
-  finished.crashed = report_->ending == protocol::Ending::by_itself && is_a_crash(report_->status);
+  finished.crashed = report_->ending == protocol::Ending::by_itself &&
+                     (is_a_crash(report_->status) ||
+                      std::ranges::any_of(finished.inner_failures, &InnerFailure::is_crash));
   finished.usage = {.wall_seconds = static_cast<double>(report_->wall_nanoseconds) / 1e9,
                     .cpu_seconds = static_cast<double>(report_->cpu_microseconds) / 1e6,
                     .peak_bytes = static_cast<double>(report_->peak_kibibytes) * 1024,

@@ -242,6 +242,7 @@ Result judge_series(const Series& series, const Rule& given, const Peers& peers)
     if (!rule.better) {
       const bool limited = rule.max || rule.min;
       result.verdict = limited ? Verdict::ok : Verdict::inconclusive;
+      result.lacks_direction = !limited && rule.action != Action::ignore;
       if (!limited) result.action = Action::ignore;
       if (subject.metric.usual.reason.empty())
         result.notes.emplace_back(

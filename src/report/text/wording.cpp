@@ -93,6 +93,30 @@ std::string what_could_hide_in(const Result& result) {
                      printable_line(result.metric), quote(result.benchmark));
 }
 
+// Leaves out what the policy or the format chose to ignore.
+std::string how_much_was_not_judged(const Report& report) {
+  std::size_t judged = 0;
+  std::size_t one_sided = 0;
+  std::size_t aimless = 0;
+  for (const Result& result : report.results) {
+    if (result.lacks_direction) {
+      ++aimless;
+    } else if (result.action != Action::ignore && result.verdict != Verdict::accepted) {
+      const bool is_one_sided = result.verdict == Verdict::added ||
+                                result.verdict == Verdict::removed || result.skipped ||
+                                result.fault;
+      ++(is_one_sided ? one_sided : judged);
+    }
+  }
+  std::vector<std::string> reasons;
+  if (one_sided > 0) reasons.push_back(fmt::format("{} only on one side", one_sided));
+  if (aimless > 0) reasons.push_back(fmt::format("{} with no known direction", aimless));
+  if (reasons.empty()) return "";
+  const std::size_t left = one_sided + aimless;
+  return fmt::format(". {} of {} {} not judged: {}", left, count_of(left + judged, "result"),
+                     left == 1 ? "was" : "were", join(reasons, ", "));
+}
+
 std::string why_it_passes(const Report& report) {
   if (report.identical) return "the two trees are identical";
   const auto gated = [](const Result& r) { return r.action == Action::fail; };
@@ -129,6 +153,7 @@ std::string why_it_passes(const Report& report) {
                     : fmt::format("no regression {} in {}", found, count_of(compared, "benchmark"));
   if (!remarks.empty()) text += " (" + join(remarks, ", ") + ")";
   if (!report.remarks.warnings.empty()) text += ", but read the warning before you trust that";
+  text += how_much_was_not_judged(report);
   if (const Result* const worst = most_uncertain(report)) text += ". " + what_could_hide_in(*worst);
   return text;
 }

@@ -15,11 +15,12 @@ class Interleaved final : public Schedule {
     workload::Workload& workload = bench_.workload;
     const workload::Order order = bench_.solo_order.next(terms.warm_up);
     bench_.vary(order, terms);
-    if (std::exchange(is_first_, false)) return {order, workload.run_first_pair(order), true};
+    if (++pairs_ == 1) return {order, workload.run_first_pair(order), true};
 
     Pair pair{order,
               workload.run_each(order, core_choice_.holds_to_one() ? bench_.host.quiet_core() : -1),
               true};
+    if (pairs_ == 2) workload.review_second_pair(order, pair.runs);
     if (workload.outline().is_brief)
       core_choice_.learn_from({pair.runs.base.usage, pair.runs.head.usage});
     return pair;
@@ -36,7 +37,7 @@ class Interleaved final : public Schedule {
  private:
   Bench& bench_;
   CoreChoice core_choice_;
-  bool is_first_ = true;
+  std::size_t pairs_ = 0;
 };
 
 }  // namespace

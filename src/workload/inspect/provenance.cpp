@@ -1,9 +1,9 @@
 #include "workload/inspect/provenance.hpp"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <algorithm>
-#include <fstream>
 
 #include "util/text.hpp"
 #include "workspace/inputs.hpp"
@@ -13,67 +13,159 @@ namespace {
 
 using os::Use;
 
-// For a compiled Python module, its source; for any other file, itself.
-fs::path source_of(const fs::path& file) {
-  if (file.parent_path().filename() != "__pycache__") return file;
-  const std::string name = file.filename().string();
-  return file.parent_path().parent_path() / (name.substr(0, name.find('.')) + ".py");
-}
-
-bool is_code(const fs::path& file, Use use) {
-  static const std::set<fs::path> extensions{".py", ".sh",  ".js",  ".mjs",   ".cjs", ".rb",
-                                             ".pl", ".lua", ".jar", ".class", ".php", ".dll"};
-  return use == Use::executed || extensions.contains(file.extension()) ||
-         library_kind(file) == Library::shared;
-}
-
-// A file's path within another commit's tree, if that is where it lies.
-std::optional<fs::path> in_another_tree(const fs::path& file, const workspace::Site& site,
-                                        const fs::path& cache) {
-  const auto inside = path_within(file, cache);
-  if (!inside || path_within(file, site.entry)) return std::nullopt;
-  return path_within(file, cache / *inside->begin() / site.tree.filename());
-}
-
-// A file's path within the checkout, if that is where it lies and the side has its own copy.
-std::optional<fs::path> shadowed_by_checkout(const fs::path& file, const workspace::Site& site) {
-  auto inside = path_within(file, site.checkout);
-  return inside && fs::exists(site.tree / *inside) ? inside : std::nullopt;
-}
-
-// Why a file outside the cache looks like the program under test, the same for both sides.
-std::optional<std::string> doubt_about(const fs::path& file, Use use, const os::FileUse& all,
-                                       Side side, const workspace::Workspace& workspace,
-                                       workspace::Period setups) {
-  const workspace::BuiltTree& tree = workspace.tree(side);
-  if (is_code(source_of(file), use) && shadowed_by_checkout(source_of(file), tree.site)) {
-    return fmt::format(
-        "runs {} from your checkout, not each side's own copy. Name it by a relative path.",
-        quote(source_of(file).string()));
+// Looks at one side's launch, a file at a time.
+class Inspection {
+ public:
+  Inspection(const std::string& benchmark, Side side, const os::FileUse& use,
+             const workspace::Workspace& workspace, const ChangedFiles& changed)
+      : benchmark_(benchmark), side_(side), workspace_(workspace), changed_(changed) {
+    for (const auto& [file, how] : use.files) {
+      const bool is_own_code = path_within(file, site().entry) && is_code(source_of(file), how);
+      uses_own_code_ = uses_own_code_ || is_own_code;
+      if (const auto inside = path_within(source_of(file), site().tree)) own_.emplace(*inside, how);
+    }
   }
-  // An editable install only points at a tree, and the imports that follow show which.
-  const bool is_pointer =
-      file.extension() == ".pth" || file.filename().string().starts_with("__editable__");
-  if (!is_pointer && workspace.written_during_a_build(file)) {
-    return fmt::format(
-        "uses {}, which was written during a build and lies outside the trees: both "
-        "sides get the copy built last. Have the build write inside its tree.",
-        quote(file.string()));
+
+  void look_at(const fs::path& file, Use use, const SetupTimes& setups) {
+    if (path_within(file, site().entry) || is_in_another_tree(file)) return;
+    look_for_shared_output(file, use, setups);
+    if (const auto inside = path_within(file, site().checkout))
+      look_in_checkout(file, *inside, use);
+    look_for_original(file, use);
   }
-  if (!is_pointer && is_code(source_of(file), use) && setups.saw_change_to(source_of(file))) {
-    return fmt::format(
-        "runs {}, which 'setup' wrote outside the trees: both sides get the copy written last. "
-        "Have it write inside its tree, or to $TMPDIR.",
-        quote(source_of(file).string()));
+
+  Provenance finish() {
+    if (own_.empty() && !uses_own_code_) {
+      doubt(WarningKind::installed_program, false,
+            "uses nothing from its own tree, so both sides may be running the same program",
+            by_relative_path);
+    }
+    return std::move(found_);
   }
-  const auto namesake = tree.programs.find(file.filename().string());
-  if (use == Use::executed && namesake != tree.programs.end() &&
-      !all.files.contains(tree.site.tree / namesake->second)) {
-    return fmt::format("runs {} on both sides, not the tree's own {}. Name that by its path.",
-                       quote(file.string()), quote(namesake->second));
+
+ private:
+  static constexpr const char* by_relative_path =
+      "build the program under [build], and name it by a relative path, such as ./build/app";
+
+  [[nodiscard]] const workspace::Site& site() const { return workspace_.tree(side_).site; }
+
+  [[nodiscard]] bool uses_a_change(bool in_code) const {
+    return std::ranges::any_of(own_, [&](const auto& each) {
+      return (!in_code || is_code(each.first, each.second)) && changed_.contains(each.first);
+    });
   }
-  return std::nullopt;
-}
+
+  void doubt(WarningKind kind, bool is_firm, const std::string& what, std::string fix) {
+    if (std::ranges::none_of(found_.doubts, [&](const Doubt& each) {
+          return each.kind == kind && each.is_firm == is_firm;
+        }))
+      found_.doubts.push_back({kind, is_firm, {quote(benchmark_) + " " + what, std::move(fix)}});
+  }
+
+  // Has Python or the dynamic linker find `own`, a file of the tree, before any other.
+  void steer_to(const fs::path& own, WarningKind avoids) {
+    const fs::path file = site().tree / own;
+    const bool is_library = library_kind(own) == Library::shared;
+    if (is_library && own.filename().string().starts_with("lib")) {
+      found_.steering.insert({"LD_LIBRARY_PATH", own.parent_path(), avoids});
+    } else if (const auto root = path_within(import_root_of(file), site().tree);
+               root && (is_library || own.extension() == ".py")) {
+      found_.steering.insert({"PYTHONPATH", *root == "." ? "" : *root, avoids});
+    }
+  }
+
+  bool is_in_another_tree(const fs::path& file) {
+    const fs::path& cache = workspace_.cache_folder;
+    const auto in_cache = path_within(file, cache);
+    const auto inside = in_cache
+                            ? path_within(file, cache / *in_cache->begin() / site().tree.filename())
+                            : std::nullopt;
+    if (!inside) return false;
+    steer_to(*inside, WarningKind::shared_build_output);
+    doubt(WarningKind::shared_build_output, true,
+          fmt::format("uses {} on {}, which belongs to another commit", quote(file.string()),
+                      name_of(side_)),
+          "the build installs a link to its tree in a shared place; have it install inside its "
+          "tree, as with a virtualenv there");
+    return true;
+  }
+
+  void look_for_shared_output(const fs::path& file, Use use, const SetupTimes& setups) {
+    // An editable install only points at a tree, and the imports that follow show which.
+    if (file.extension() == ".pth" || file.filename().string().starts_with("__editable__")) return;
+    if (workspace_.written_during_a_build(file) && is_code(file, use)) {
+      doubt(WarningKind::shared_build_output, false,
+            fmt::format("uses {}, which was written during a build and lies outside the trees: "
+                        "both sides get the copy built last",
+                        quote(file.string())),
+            "have the build write inside its tree");
+    } else if (is_code(file, use) && setups.both.saw_change_to(file)) {
+      // What only the first `setup` installed is most likely a dependency.
+      doubt(WarningKind::shared_build_output, setups.last.saw_change_to(file),
+            fmt::format("runs {}, which 'setup' wrote outside the trees: both sides get the copy "
+                        "written last",
+                        quote(file.string())),
+            "have it write inside its tree, or to $TMPDIR");
+    }
+  }
+
+  void look_in_checkout(const fs::path& file, const fs::path& inside, Use use) {
+    if (!is_code(file, use) || own_.contains(inside)) return;
+    const std::string what = fmt::format("runs {} from your checkout", quote(file.string()));
+    if (fs::exists(site().tree / inside)) {
+      steer_to(inside, WarningKind::checkout);
+      return doubt(WarningKind::checkout, changed_.contains(inside),
+                   what + ", not each side's own copy", "name it by a relative path");
+    }
+    static const RE2 installed_tool(
+        R"((?:^|/)(?:\.[^/]+|v?env|node_modules|site-packages|vendor)/)", RE2::Latin1);
+    if (!uses_own_code_ && !RE2::PartialMatch(inside.string(), installed_tool))
+      doubt(WarningKind::checkout, workspace_.has_base && !uses_a_change(false),
+            what + ", which is the same for both sides", by_relative_path);
+  }
+
+  void look_for_original(const fs::path& file, Use use) {
+    const auto in_checkout = path_within(file, site().checkout);
+    if (in_checkout && fs::exists(site().tree / *in_checkout)) return;
+    const WarningKind kind = WarningKind::installed_program;
+    const std::vector<fs::path> originals = changed_.originals_of(file, use);
+    // A benchmark may well compare its own copy with an installed one.
+    if (std::ranges::any_of(originals, [&](const fs::path& each) { return own_.contains(each); }))
+      return;
+    const auto instead_of = [&](const fs::path& own) {
+      return fmt::format("uses {} on both sides, not the tree's own {}", quote(file.string()),
+                         quote(own.string()));
+    };
+    const char* const fix =
+        "name the tree's copy by a relative path, or have the build install it inside the tree";
+    if (!originals.empty()) {
+      steer_to(originals.front(), kind);
+      // The tools around a benchmark may need what the system has of the same project.
+      const bool may_be_a_tool = is_the_systems(file) && uses_a_change(true);
+      return doubt(kind, is_code(file, use) && !may_be_a_tool,
+                   instead_of(originals.front()) + ", which differs between them", fix);
+    }
+    if (use != Use::executed) return;
+    const auto& programs = workspace_.tree(side_).programs;
+    if (const auto namesake = programs.find(file.filename()); namesake != programs.end()) {
+      if (!own_.contains(namesake->second)) doubt(kind, false, instead_of(namesake->second), fix);
+    } else if (!own_.empty() && !uses_own_code_ && !in_checkout && !is_the_systems(file) &&
+               workspace_.has_base && !uses_a_change(false)) {
+      doubt(
+          kind, false,
+          fmt::format("runs {} on both sides, and no code from its own tree", quote(file.string())),
+          by_relative_path);
+    }
+  }
+
+  const std::string& benchmark_;
+  Side side_;
+  const workspace::Workspace& workspace_;
+  const ChangedFiles& changed_;
+  std::map<fs::path, Use> own_;  // What it used from its tree, by relative path.
+  bool uses_own_code_ = false;
+  Provenance found_;
+};
 
 // What a side used from its tree, by relative path: its programs if it ran any, else every file.
 std::pair<std::set<fs::path>, bool> what_ran(const os::FileUse& use, const fs::path& tree) {
@@ -104,13 +196,6 @@ std::optional<std::string> note_if_identical(const Sides<os::FileUse>& use,
              : "The files that it reads from its tree are byte-identical on both sides.";
 }
 
-bool same_bytes(const fs::path& one, const fs::path& two) {
-  std::ifstream first(one, std::ios::binary);
-  std::ifstream second(two, std::ios::binary);
-  using Bytes = std::istreambuf_iterator<char>;
-  return first && second && std::equal(Bytes(first), Bytes(), Bytes(second), Bytes());
-}
-
 bool overwrites_a_shared_file(const os::FileUse& use, const workspace::Site& site) {
   return std::ranges::any_of(use.overwritten, [&](const fs::path& file) {
     const bool harmless = file.parent_path().filename() == "__pycache__";
@@ -118,73 +203,30 @@ bool overwrites_a_shared_file(const os::FileUse& use, const workspace::Site& sit
   });
 }
 
-std::optional<std::string> warn_of_own_input(const os::FileUse& use, const workspace::Site& site) {
+std::optional<Warning> warn_of_own_input(const os::FileUse& use, const workspace::Site& site) {
   for (const auto& [file, how] : use.files) {
     const auto inside = path_within(file, site.tree);
     if (!inside) continue;
     for (const Side from : both_sides) {
       const fs::path shared = site.tree / workspace::inputs_folder / name_of(from) / *inside;
       if (!fs::exists(shared) || fs::equivalent(shared, file) || same_bytes(shared, file)) continue;
-      return fmt::format(
-          "Each side reads its own {}, and they differ. Only paths from {{file}} lead to the "
-          "shared inputs: use one, or put the corpus in 'overlay' under [build].",
-          quote(inside->string()));
+      return Warning{
+          WarningKind::own_input,
+          fmt::format(
+              "Each side reads its own {}, and they differ. Only paths from {{file}} lead to the "
+              "shared inputs: use one, or put the corpus in 'overlay' under [build].",
+              quote(inside->string()))};
     }
   }
   return std::nullopt;
 }
 
 Provenance check_provenance(const std::string& benchmark, Side side, const os::FileUse& use,
-                            const workspace::Workspace& workspace, workspace::Period setups) {
-  const workspace::Site& site = workspace.tree(side).site;
-  bool uses_own_tree = false;
-  std::optional<std::string> doubt;
-  for (const auto& [file, how] : use.files) {
-    if (path_within(file, site.entry)) {
-      uses_own_tree = uses_own_tree || path_within(file, site.tree) || is_code(file, how);
-    } else if (in_another_tree(file, site, workspace.cache_folder)) {
-      // Blamed on head, so that neither --accept nor on_base_error can pass it.
-      return {.fault = Fault{FaultKind::unmeasurable,
-                             Side::head,
-                             {fmt::format("on {}, {} uses {}, which belongs to another commit",
-                                          name_of(side), quote(benchmark), quote(file.string())),
-                              "the build installs a link to its tree in a shared place; have it "
-                              "install inside its tree, as with a virtualenv there"}}};
-    } else if (!doubt) {
-      doubt = doubt_about(file, how, use, side, workspace, setups);
-    }
-  }
-
-  Provenance provenance;
-  if (!uses_own_tree) {
-    provenance.warnings.push_back(fmt::format(
-        "{} uses nothing from its own tree, so both sides may be running the same program. Name "
-        "the built program by a relative path, such as ./build/app.",
-        quote(benchmark)));
-  }
-  if (doubt) provenance.warnings.push_back(quote(benchmark) + " " + *doubt);
-  return provenance;
-}
-
-std::set<fs::path> foreign_import_roots(Side side, const os::FileUse& use,
-                                        const workspace::Workspace& workspace) {
-  const workspace::Site& site = workspace.tree(side).site;
-  std::set<fs::path> roots;
-  for (const auto& [file, how] : use.files) {
-    const fs::path source = source_of(file);
-    if (source.extension() != ".py") continue;
-    auto module = in_another_tree(source, site, workspace.cache_folder);
-    if (!module) module = shadowed_by_checkout(source, site);
-    if (!module) continue;
-
-    fs::path root = module->parent_path();
-    for (fs::path package = source.parent_path();
-         !root.empty() && fs::exists(package / "__init__.py"); package = package.parent_path()) {
-      root = root.parent_path();
-    }
-    roots.insert(root);
-  }
-  return roots;
+                            const workspace::Workspace& workspace, const ChangedFiles& changed,
+                            const SetupTimes& setups) {
+  Inspection inspection(benchmark, side, use, workspace, changed);
+  for (const auto& [file, how] : use.files) inspection.look_at(source_of(file), how, setups);
+  return inspection.finish();
 }
 
 }  // namespace perfgate::workload

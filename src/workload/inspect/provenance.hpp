@@ -5,37 +5,43 @@
 #include <string>
 #include <vector>
 
-#include "os/process/file_watch.hpp"
-#include "workspace/workspace.hpp"
+#include "workload/inspect/changed_files.hpp"
 
 // Did a side measure its own code? Judged from the files that it used.
 namespace perfgate::workload {
 
-struct Provenance {
-  std::optional<Fault> fault;  // It used another commit's build.
-  std::vector<std::string> warnings;
+// When a benchmark's `setup` ran.
+struct SetupTimes {
+  workspace::Period both;
+  workspace::Period last;  // On the side that went second, if there is one.
 };
 
-// `setups` is when the benchmark's `setup` ran, on both sides.
+// A folder of each side's tree, to be put first in a variable such as PYTHONPATH.
+struct Steering {
+  std::string variable;
+  fs::path folder;
+  WarningKind avoids{};
+
+  auto operator<=>(const Steering&) const = default;
+};
+
+struct Provenance {
+  std::vector<Doubt> doubts;    // At most a firm and a weak one of each kind.
+  std::set<Steering> steering;  // What may lead the side to its own copies.
+};
+
 Provenance check_provenance(const std::string& benchmark, Side side, const os::FileUse& use,
-                            const workspace::Workspace& workspace, workspace::Period setups);
+                            const workspace::Workspace& workspace, const ChangedFiles& changed,
+                            const SetupTimes& setups);
 
 // A note if what ran from the two trees is the same, byte for byte.
 std::optional<std::string> note_if_identical(const Sides<os::FileUse>& use,
                                              const workspace::Workspace& workspace);
 
-// False if either cannot be read.
-bool same_bytes(const fs::path& one, const fs::path& two);
-
 // Whether a launch changed a file that the other side can reach too.
 bool overwrites_a_shared_file(const os::FileUse& use, const workspace::Site& site);
 
 // A warning if a side read its own version of an input that both were to share.
-std::optional<std::string> warn_of_own_input(const os::FileUse& use, const workspace::Site& site);
-
-// The folders, relative to a tree, of Python packages that were imported from the checkout or from
-// another commit's tree, as happens after `pip install -e`.
-std::set<fs::path> foreign_import_roots(Side side, const os::FileUse& use,
-                                        const workspace::Workspace& workspace);
+std::optional<Warning> warn_of_own_input(const os::FileUse& use, const workspace::Site& site);
 
 }  // namespace perfgate::workload

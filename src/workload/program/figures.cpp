@@ -10,6 +10,33 @@
 #include "util/text.hpp"
 
 namespace perfgate::workload {
+namespace {
+
+// One for each name, in order of first appearance.
+std::vector<Reading> readings_of(const std::vector<formats::Figure>& figures,
+                                 const PatternMetric& wanted, double scale) {
+  std::vector<Reading> readings;
+  std::map<std::string, std::size_t> places;
+  for (const auto& [value, name, unit] : figures) {
+    const auto [place, is_new] = places.try_emplace(name, readings.size());
+    const std::string& own_unit = unit.empty() ? wanted.metric.unit : unit;
+    if (is_new) {
+      readings.push_back(
+          {{name},
+           unit.empty() ? wanted.metric : make_metric(wanted.metric.name, unit, wanted.better)});
+    }
+    Reading& reading = readings[place->second];
+    if (reading.metric.unit != own_unit) {
+      throw Error(fmt::format("its figures are in both {} and {}", quote(reading.metric.unit),
+                              quote(own_unit)),
+                  "give each kind of unit a [[benchmark.metric]] of its own");
+    }
+    reading.values.push_back(value * scale);
+  }
+  return readings;
+}
+
+}  // namespace
 
 FigureReader::FigureReader(const std::string& name, const Output& output, Side side,
                            FigureSource source)
@@ -32,6 +59,7 @@ void FigureReader::feed(os::Stream stream, std::string_view chunk) {
 
 Figures FigureReader::finish(const os::Finished& finished) {
   std::string text = printed_.take();
+  Figures figures{.printed = output_.is_compared ? text : ""};
   if (output_.expected && signs_.front().finish().empty() && signs_.back().finish().empty()) {
     throw Error("nothing that it printed matches its 'expect', " + quote(output_.expected->text()),
                 "find why it did not do its work, or correct 'expect'");
@@ -52,7 +80,6 @@ Figures FigureReader::finish(const os::Finished& finished) {
     }
   }
 
-  Figures figures;
   if (output_.timed) {
     const std::array values{finished.usage.wall_seconds / source_.iterations,
                             finished.usage.cpu_seconds / source_.iterations,
@@ -61,11 +88,10 @@ Figures FigureReader::finish(const os::Finished& finished) {
       figures.readings.push_back({{name_}, timed_metrics()[i], {values.at(i)}});
     }
   }
-  for (std::size_t i = 0; i < scanners_.size(); ++i) read_pattern(i, finished, figures);
   if (output_.idle) {
-    std::vector<double> nanoseconds{0};
+    std::vector<formats::Figure> nanoseconds(1);
     output_.idle->find(text, nanoseconds);
-    figures.idle_seconds = nanoseconds.back() * 1e-9;
+    figures.idle_seconds = nanoseconds.back().value * 1e-9;
   }
   if (is_profile) {
     figures.results = read_profile(text);
@@ -73,6 +99,7 @@ Figures FigureReader::finish(const os::Finished& finished) {
     figures.results = formats::read(
         source_.format, {text, source_.output_file.empty() ? "standard output" : "{output}"});
   }
+  for (std::size_t i = 0; i < scanners_.size(); ++i) read_pattern(i, finished, figures);
   return figures;
 }
 
@@ -85,14 +112,14 @@ double FigureReader::steps() const {
     const std::string_view setting = trim(std::string_view(line).substr(0, line.find('#')));
     settings.append(setting) += '\n';
   }
-  std::vector<double> found;
+  std::vector<formats::Figure> found;
   pattern->find(settings, found);
-  if (found.empty() || found.back() < 1) {
+  if (found.empty() || found.back().value < 1) {
     throw Error(fmt::format("{} finds no number of steps in {}", quote(pattern->text()),
                             quote(file.string())),
                 "check the pattern against the file; what follows a # is not read");
   }
-  return found.back();
+  return found.back().value;
 }
 
 formats::Results FigureReader::read_profile(const std::string& printed) const {
@@ -113,16 +140,19 @@ void FigureReader::read_pattern(std::size_t index, const os::Finished& finished,
   const PatternMetric& wanted = output_.patterns[index];
   try {
     // Standard error counts only where standard output has no match.
-    std::vector<double> values = scanners_[index].front().finish();
+    std::vector<formats::Figure> values = scanners_[index].front().finish();
     if (values.empty()) values = scanners_[index].back().finish();
     if (values.empty()) {
       throw Error(fmt::format("nothing that it printed matches {}{}", quote(wanted.pattern.text()),
                               finished.last_lines(10)),
                   "check the pattern against the program's output");
     }
-    for (double& value : values)
-      value *= wanted.scale / (wanted.covers_all_iterations ? source_.iterations : 1);
-    figures.readings.push_back({{name_}, wanted.metric, std::move(values)});
+    const double scale = wanted.scale / (wanted.covers_all_iterations ? source_.iterations : 1);
+    for (Reading& reading : readings_of(values, wanted, scale)) {
+      const bool is_named = !reading.identity.name.empty();
+      if (!is_named) reading.identity.name = name_;
+      (is_named ? figures.results.readings : figures.readings).push_back(std::move(reading));
+    }
   } catch (const Error& error) {
     figures.missing.push_back(
         {wanted.metric,

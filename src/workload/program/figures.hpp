@@ -28,7 +28,7 @@ class FigureReader {
 
   // Whether it needs all of standard output, of which it takes at most max_input_bytes.
   [[nodiscard]] bool keeps_what_is_printed() const {
-    return !source_.format.empty() && !source_.names_the_file;
+    return output_.is_compared || (!source_.format.empty() && !source_.names_the_file);
   }
 
   void feed(os::Stream stream, std::string_view chunk);

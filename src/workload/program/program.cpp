@@ -29,6 +29,12 @@ void Program::fill(const config::Filling& filling) {
   filling.path(input);
 }
 
+bool Output::is_open() const {
+  return !format.empty() || std::ranges::any_of(patterns, [](const PatternMetric& each) {
+    return each.pattern.is_open();
+  });
+}
+
 std::vector<Metric> Output::printed_metrics() const {
   std::vector<Metric> metrics;
   metrics.reserve(patterns.size());
@@ -40,7 +46,9 @@ std::vector<Subject> Output::subjects() const {
   std::vector<Subject> all;
   for (std::size_t i = 0; timed && i < timed_metrics().size(); ++i)
     all.push_back({.metric = timed_metrics()[i]});
-  for (const PatternMetric& pattern : patterns) all.push_back({.metric = pattern.metric});
+  for (const PatternMetric& each : patterns) {
+    if (!each.pattern.is_open()) all.push_back({.metric = each.metric});
+  }
   return all;
 }
 

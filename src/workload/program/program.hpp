@@ -37,6 +37,7 @@ struct PatternMetric {
   formats::Pattern pattern;
   double scale = 1;  // From the printed unit to the base unit.
   bool covers_all_iterations = false;
+  std::optional<Direction> better;  // As the config gives it.
 };
 
 // How many steps a simulation takes: `count`, or what the pattern last finds in the file.
@@ -56,8 +57,11 @@ struct Output {
   // If set, the patterns time the iterations, and this finds the nanoseconds of as many idle ones.
   std::optional<formats::Pattern> idle;
   std::optional<formats::Pattern> expected;  // In what it prints, as a sign that it did its work.
+  bool is_compared = false;                  // Both sides must print the same.
 
   [[nodiscard]] bool reports_figures() const { return !patterns.empty() || !format.empty(); }
+  // Whether more metrics become known when it runs.
+  [[nodiscard]] bool is_open() const;
   [[nodiscard]] std::vector<Metric> printed_metrics() const;
   // As Kind::subjects.
   [[nodiscard]] std::vector<Subject> subjects() const;

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "formats/formats.hpp"
-#include "workload/inspect/provenance.hpp"
 #include "workload/tools/tools.hpp"
 
 namespace perfgate::workload {
@@ -20,9 +19,11 @@ ProgramWorkload::ProgramWorkload(const Task& task, const Measured& heading)
       task_(task),
       workspace_(task.context.workspace_of(task.benchmark)),
       runners_{{task, Side::base, heading.main.benchmark},
-               {task, Side::head, heading.main.benchmark}} {
+               {task, Side::head, heading.main.benchmark}},
+      inner_failures_(title(), task.program.command.text(), task.program.good_statuses) {
   outline_.is_on.base = workspace_.has_base;
   outline_.faults.base = workspace_.tree(Side::base).fault;
+  for (const Doubt& doubt : workspace_.doubts) raise(doubt, heading, findings_.remarks);
 }
 
 double ProgramWorkload::get_ready(Order order) {
@@ -47,51 +48,136 @@ void ProgramWorkload::vary(Order order, std::size_t padding, bool at_any_cost) {
   }
 }
 
+os::Launch ProgramWorkload::launch(Side side) {
+  os::Launch next = runners_[side].launch();
+  next.follow_shells = follows_shells_;
+  next.sample_memory = samples_memory_;
+  return next;
+}
+
+Run ProgramWorkload::read(Side side, os::Finished finished) {
+  if (finished.file_use && finished.file_use->was_hindered) follows_shells_ = false;
+  if (!follows_shells_) finished.inner_failures.clear();
+  if (stage_ != Stage::calibrating && !finished.failure) {
+    most_inner_commands_ = std::max(most_inner_commands_, finished.inner_commands);
+    inner_failures_.note(side, finished, workspace_.tree(side).site);
+    yields_[side].note(finished);
+  }
+  Run run = runners_[side].read(std::move(finished));
+  if (stage_ == Stage::measuring) {
+    check_work(side, run);
+    add_tree_memory(run);
+  }
+  return run;
+}
+
+// Ranks run on other machines, out of sight.
+Sides<Run> ProgramWorkload::run_watched(Order order) {
+  return run_each(order, -1, !outline_.needs_whole_allocation);
+}
+
 Sides<Run> ProgramWorkload::run_first_pair(Order order) {
-  // Ranks run on other machines, out of sight.
-  const bool watches = !outline_.needs_whole_allocation;
-  Sides<Run> runs = run_each(order, -1, watches);
-  if (steer_imports(runs)) runs = run_each(order, -1, watches);
+  stage_ = Stage::inspecting;
+  follows_shells_ = !outline_.needs_whole_allocation;
+  samples_memory_ = follows_shells_ && task_.output.timed;
+  Sides<Run> runs = run_watched(order);
+  for (const Side side : both_sides)
+    first_runs_[side] = {.usage = runs[side].usage, .file_use = runs[side].file_use};
+  if (steer(runs)) runs = run_watched(order);
+  for (std::size_t launches = 1;; ++launches) {
+    for (const Side side : both_sides) {
+      if (can_run(side)) check_work(side, runs[side]);
+    }
+    if (runs.base.fault || runs.head.fault || !can_run(Side::base) ||
+        !inner_failures_.suspects_head() || launches == InnerFailures::launches_to_be_sure)
+      break;
+    runs = run_watched(order);
+  }
   for (const Side side : both_sides) {
     if (can_run(side)) inspect(side, runs[side]);
   }
+  stage_ = Stage::measuring;
   if (outline_.faults.head) return {};
+  choose_what_to_watch(runs);
+  for (const Side side : both_sides) add_tree_memory(runs[side]);
   if (!runs.base.fault && !runs.head.fault && runs.base.file_use && runs.head.file_use)
     compare_sides({*runs.base.file_use, *runs.head.file_use});
   return runs;
 }
 
-bool ProgramWorkload::steer_imports(const Sides<Run>& runs) {
-  std::set<fs::path> roots;
-  for (const Side side : both_sides) {
-    const auto& use = runs[side].file_use;
-    if (use) roots.merge(foreign_import_roots(side, *use, workspace_));
+void ProgramWorkload::review_second_pair(Order order, const Sides<Run>& runs) {
+  const Sides<Run> first = std::exchange(first_runs_, {});
+  if (!may_be_cached(first.base, runs.base) && !may_be_cached(first.head, runs.head)) return;
+  const auto doubt = doubt_of_cached_result(title(), first, run_watched(order), workspace_);
+  if (auto fault = doubt ? raise(*doubt, outline_.heading, findings_.remarks) : std::nullopt)
+    fail(Side::head, std::move(*fault));
+}
+
+Provenance ProgramWorkload::provenance_of(Side side, const Run& run) const {
+  const std::string& name = task_.benchmark.name;
+  if (run.file_use) {
+    return check_provenance(name, side, *run.file_use, workspace_,
+                            task_.context.changed_files_of(task_.benchmark), setups_);
   }
-  for (const fs::path& root : roots) {
-    for (const Side side : both_sides) runners_[side].import_first_from(root);
-    findings_.notes.push_back(
-        fmt::format("Python found the project's code outside the side's own tree, as "
-                    "after 'pip install -e', so each side's own {} was put on PYTHONPATH.",
-                    root.empty() ? "top folder" : quote(root.string())));
+  return {{{WarningKind::unwatched,
+            false,
+            {fmt::format("the files that {} uses could not be watched, so both sides may be "
+                         "running the same program",
+                         quote(name)),
+             "watching needs Linux 5.5, seccomp, and no program that is setuid or uses ptrace"}}}};
+}
+
+bool ProgramWorkload::steer(const Sides<Run>& runs) {
+  std::set<Steering> all;
+  for (const Side side : both_sides) all.merge(provenance_of(side, runs[side]).steering);
+  std::erase_if(all, [&](const Steering& each) { return outline_.heading.allows(each.avoids); });
+  for (const Steering& steering : all) {
+    for (const Side side : both_sides) runners_[side].steer(steering);
+    add_once(findings_.notes,
+             fmt::format("It took the project's code from outside the side's own tree, so each "
+                         "side's own {} was put first on {}.",
+                         steering.folder.empty() ? "top folder" : quote(steering.folder.string()),
+                         steering.variable));
   }
-  return !roots.empty();
+  return !all.empty();
 }
 
 void ProgramWorkload::inspect(Side side, const Run& run) {
-  const std::string& name = task_.benchmark.name;
-  Provenance found;
-  if (run.file_use) {
-    found = check_provenance(name, side, *run.file_use, workspace_, setups_);
-  } else {
-    found.warnings.push_back(fmt::format(
-        "perfgate could not watch which files {} uses, so it cannot tell whether both "
-        "sides run the same program. That needs Linux 5.5, seccomp, and no setuid program.",
-        quote(name)));
+  for (const Doubt& doubt : provenance_of(side, run).doubts) {
+    if (run.fault && !doubt.is_firm) continue;
+    auto fault = raise(doubt, outline_.heading, findings_.remarks);
+    if (fault && !outline_.faults.head) fail(Side::head, std::move(*fault));
   }
-  if (found.fault) fail(Side::head, *found.fault);
-  for (const auto& text : found.warnings) {
-    if (!run.fault) findings_.remarks.warn({WarningKind::installed_program, text});
+}
+
+void ProgramWorkload::check_work(Side side, Run& run) {
+  for (const Doubt& doubt : inner_failures_.judge(side)) {
+    // Such a failure is the side's own, as if the shell had told of it.
+    if (!run.fault && raise(doubt, outline_.heading, findings_.remarks))
+      run.fault = {FaultKind::run_failed, side, doubt.as_error()};
   }
+  if (run.fault || !task_.output.is_compared) return;
+  run.fault = same_output_.check(title(), side, std::exchange(run.figures.printed, {}),
+                                 workspace_.tree(side).site.entry);
+}
+
+void ProgramWorkload::choose_what_to_watch(const Sides<Run>& runs) {
+  constexpr double seconds_to_follow_a_command = 0.0002;
+  constexpr double most_overhead = 0.03;
+  constexpr double least_bytes_in_other_processes = 8 * mebibyte;
+  const double cost = seconds_to_follow_a_command * static_cast<double>(most_inner_commands_);
+  follows_shells_ =
+      follows_shells_ && cost > 0 &&
+      cost < most_overhead * std::min(yields_.base.least_seconds, yields_.head.least_seconds);
+  samples_memory_ = samples_memory_ && std::ranges::any_of(both_sides, [&](Side side) {
+                      return runs[side].usage.tree_bytes >
+                             runs[side].usage.peak_bytes + least_bytes_in_other_processes;
+                    });
+}
+
+void ProgramWorkload::add_tree_memory(Run& run) const {
+  if (samples_memory_ && !run.figures.readings.empty())
+    run.figures.readings.push_back({{task_.benchmark.name}, tree_memory, {run.usage.tree_bytes}});
 }
 
 void ProgramWorkload::compare_sides(const Sides<os::FileUse>& use) {
@@ -100,7 +186,7 @@ void ProgramWorkload::compare_sides(const Sides<os::FileUse>& use) {
     const workspace::Site& site = workspace_.tree(side).site;
     const bool shares_inputs = task_.benchmark.lineage.is_in_corpus;
     if (auto warning = shares_inputs ? warn_of_own_input(use[side], site) : std::nullopt)
-      findings_.remarks.warn({WarningKind::own_input, *warning});
+      findings_.remarks.warn(*warning);
     // On Slurm, other jobs may be running the same files.
     if (!outline_.needs_whole_allocation) copies_[side] = {use[side], site.tree};
     if (overwrites_a_shared_file(use[side], site)) findings_.writes_a_shared_file = true;
@@ -118,6 +204,8 @@ std::vector<Series> ProgramWorkload::count_once() {
 
 Findings ProgramWorkload::findings() const {
   Findings all = findings_;
+  if (auto warning = fault() ? std::nullopt : warn_of_less_output(title(), yields_))
+    all.remarks.warn(std::move(*warning));
   for (const Side side : both_sides) {
     all.remarks.add(runners_[side].remarks());
     for (const std::string& note : runners_[side].notes()) add_once(all.notes, note);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "workload/inspect/inner_failures.hpp"
+#include "workload/inspect/work_done.hpp"
 #include "workload/program/fresh_copies.hpp"
 #include "workload/program/runner.hpp"
 
@@ -15,7 +17,7 @@ class ProgramKind : public Kind {
   [[nodiscard]] std::vector<Metric> printed_metrics() const override {
     return output.printed_metrics();
   }
-  [[nodiscard]] bool is_open() const override { return !output.format.empty(); }
+  [[nodiscard]] bool is_open() const override { return output.is_open(); }
   [[nodiscard]] std::string text() const override { return program.command.text(); }
   [[nodiscard]] fs::path working_folder() const override { return program.cwd; }
 
@@ -35,11 +37,10 @@ class ProgramWorkload : public Workload {
   double get_ready(Order order) override;
   void vary(Order order, std::size_t padding, bool at_any_cost) override;
   std::optional<Fault> prepare(Side side) override { return runners_[side].prepare(); }
-  os::Launch launch(Side side) override { return runners_[side].launch(); }
-  Run read(Side side, os::Finished finished) override {
-    return runners_[side].read(std::move(finished));
-  }
+  os::Launch launch(Side side) override;
+  Run read(Side side, os::Finished finished) override;
   Sides<Run> run_first_pair(Order order) override;
+  void review_second_pair(Order order, const Sides<Run>& runs) override;
   std::vector<Series> count_once() override;
   [[nodiscard]] Findings findings() const override;
   Recording profile(const Conduct& conduct) override;
@@ -59,13 +60,32 @@ class ProgramWorkload : public Workload {
   Findings findings_;
 
  private:
-  // Where Python took the project's code from outside a side's tree, has both sides look in their
-  // own first. If so, the pair must be run again.
-  bool steer_imports(const Sides<Run>& runs);
-  // Notes whose files one side's watched launch really used.
-  void inspect(Side side, const Run& run);
+  // Calibration comes before the first pair, which may take several launches of each side.
+  enum class Stage { calibrating, inspecting, measuring };
 
-  workspace::Period setups_;
+  [[nodiscard]] const std::string& title() const { return outline_.heading.main.benchmark; }
+  Sides<Run> run_watched(Order order);
+  [[nodiscard]] Provenance provenance_of(Side side, const Run& run) const;
+  // Where a side took the project's code from outside its tree, has both sides look in their own
+  // first. If so, the pair must be run again.
+  bool steer(const Sides<Run>& runs);
+  // Raises the doubts of whose files one side's watched launch really used.
+  void inspect(Side side, const Run& run);
+  // Gives the run a fault if the side's last launch did not do its work.
+  void check_work(Side side, Run& run);
+  // Keeps up only the watching that later launches need, and can bear.
+  void choose_what_to_watch(const Sides<Run>& runs);
+  void add_tree_memory(Run& run) const;
+
+  Stage stage_ = Stage::calibrating;
+  bool follows_shells_ = false;
+  bool samples_memory_ = false;
+  std::size_t most_inner_commands_ = 0;
+  InnerFailures inner_failures_;
+  SameOutput same_output_;
+  Sides<Yield> yields_;
+  Sides<Run> first_runs_;  // Until the second pair.
+  SetupTimes setups_;
   Sides<FreshCopies> copies_;
 };
 

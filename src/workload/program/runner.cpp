@@ -42,8 +42,8 @@ Fault Runner::fault_of(const std::string& subject, const os::Finished& finished)
       finished.timed_out
           ? "raise the benchmark's 'timeout', or find why it hangs"
           : fmt::format(
-                "make the command succeed in {}; it has no ignored files, and finds your "
-                "checkout at $PERFGATE_SOURCE",
+                "make the command succeed in {}; it has no ignored files, so build programs under "
+                "[build], and read untracked data from $PERFGATE_SOURCE",
                 shell_quote(site_.folder.string()));
   return {finished.timed_out ? FaultKind::timeout : FaultKind::run_failed,
           side_,
@@ -182,8 +182,8 @@ Answer Runner::ask(const std::vector<std::string>& arguments) {
           finished.usage.wall_seconds};
 }
 
-void Runner::import_first_from(const fs::path& folder) {
-  isolation_.search_first("PYTHONPATH", (site_.tree / folder).lexically_normal());
+void Runner::steer(const Steering& steering) {
+  isolation_.search_first(steering.variable, (site_.tree / steering.folder).lexically_normal());
 }
 
 void add_faults(const Faults& more, Faults& faults) {
@@ -192,7 +192,7 @@ void add_faults(const Faults& more, Faults& faults) {
   }
 }
 
-workspace::Period set_up(const Task& task, Sides<Runner>& runners, Order order, Faults& faults) {
+SetupTimes set_up(const Task& task, Sides<Runner>& runners, Order order, Faults& faults) {
   const auto& [benchmark, program, output, context] = task;
   if (program.setup.empty()) return {};
   // A `setup` that names {file} differs for each, and so runs for each.
@@ -204,15 +204,19 @@ workspace::Period set_up(const Task& task, Sides<Runner>& runners, Order order, 
   if (is_first) {
     const workspace::Workspace& workspace = context.workspace_of(benchmark);
     const fs::path& clock_folder = workspace.tree(Side::head).site.entry;
-    done.period.start = workspace::file_system_time(clock_folder);
+    auto& [both, last] = done.times;
+    both.start = workspace::file_system_time(clock_folder);
     for (const Side side : order) {
+      // What the first wrote may lie in the same tick of the clock.
+      last.start = workspace::file_system_time(clock_folder) + 1;
       if ((side == Side::head || workspace.has_base) && !done.faults[side] && !done.faults.head)
         done.faults[side] = runners[side].set_up();
     }
-    done.period.end = workspace::file_system_time(clock_folder);
+    both.end = workspace::file_system_time(clock_folder);
+    last.end = workspace.has_base ? both.end : 0;
   }
   add_faults(done.faults, faults);
-  return done.period;
+  return done.times;
 }
 
 }  // namespace perfgate::workload

@@ -63,8 +63,8 @@ class Runner {
   // Lengthens the environment, which moves the program's stack.
   void pad_environment(std::size_t bytes) { padding_ = bytes; }
 
-  // Has Python look in this folder of the side's tree before any installed package.
-  void import_first_from(const fs::path& folder);
+  // Holds for every later run.
+  void steer(const Steering& steering);
 
   [[nodiscard]] os::Host& host() const { return task_.context.host; }
   [[nodiscard]] const fs::path& temporary_folder() const { return site_.tmp; }
@@ -96,7 +96,7 @@ class Runner {
 
 // Runs `setup` on each side that is there and has no fault, once for all that share it, and adds to
 // `faults`. Returns when that was.
-workspace::Period set_up(const Task& task, Sides<Runner>& runners, Order order, Faults& faults);
+SetupTimes set_up(const Task& task, Sides<Runner>& runners, Order order, Faults& faults);
 
 // Keeps those that are there.
 void add_faults(const Faults& more, Faults& faults);

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/remarks.hpp"
+#include "model/side.hpp"
+#include "os/process/run.hpp"
+#include "workspace/isolation.hpp"
+
+namespace perfgate::workload {
+
+// Weighs what failed inside one benchmark's launches, where the shell's own status hides it.
+class InnerFailures {
+ public:
+  // A command may fail by chance, as when it races another.
+  static constexpr std::size_t launches_to_be_sure = 3;
+
+  InnerFailures(std::string title, std::string script, std::vector<int> good_statuses);
+
+  // Takes a followed launch that seemed to succeed.
+  void note(Side side, const os::Finished& finished, const workspace::Site& site);
+
+  // Whether head's last launch had a failure that base never had.
+  [[nodiscard]] bool suspects_head() const { return excess_on(Side::head) != nullptr; }
+
+  // Of the side's last launch. Call it once for each, when base has had one.
+  std::vector<Doubt> judge(Side side);
+
+ private:
+  using Counts = std::map<std::pair<std::string, int>, std::size_t>;  // By program and status.
+  struct Record {
+    std::vector<os::InnerFailure> last;
+    std::string last_lines;
+    Counts most;  // In any one launch.
+    std::optional<std::string> missing;
+  };
+
+  // A failure that the side's last launch had more often than the other side ever has. On base,
+  // only a crash counts.
+  [[nodiscard]] const os::InnerFailure* excess_on(Side side) const;
+
+  std::string title_;
+  std::string script_;
+  std::vector<int> good_statuses_;
+  bool has_base_ = false;  // It has had a launch that seemed to succeed.
+  Sides<Record> records_;
+  std::size_t suspect_launches_ = 0;  // Of head, in a row.
+};
+
+}  // namespace perfgate::workload
