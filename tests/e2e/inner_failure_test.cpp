@@ -61,11 +61,12 @@ TEST_CASE("a missing program is an error though both sides lack it") {
 }
 
 TEST_CASE("commands that expect a failure pass without a warning") {
-  const std::string command =
-      GENERATE("yes | ./app | head -1", "./app </dev/null | grep nothing | wc -l",
-               "rm absent; mkdir .; ./app <app", "no-such-program || ./app <app",
-               "if build/fast; then :; else ./app <app; fi", "x=$(command -v absent); ./app <app",
-               "sleep 600 & ./app <app; kill $!; wait", "(trap '' PIPE; yes) | ./app | head -1");
+  const std::string command = GENERATE(
+      "yes | ./app | head -1", "./app </dev/null | grep nothing | wc -l",
+      "rm absent; mkdir .; ./app </dev/null", "no-such-program || ./app </dev/null",
+      "if build/fast; then :; else ./app </dev/null; fi",
+      "x=$(command -v absent); ./app </dev/null", "sleep 600 & ./app </dev/null; kill $!; wait",
+      "(trap '' PIPE; yes) | ./app | head -1");
   CAPTURE(command);
   const Sandbox box;
   const Ran ran = gate(box, command, "cat", "cat");

@@ -87,8 +87,9 @@ TEST_CASE("on_warning covers the warnings of a whole run") {
                                  "[policy]\non_warning = 'fail'");
   box.commit_change("n", "1", "2");
   CHECK(box.gate().status == status);
-  box.write("a.csv", "name,value,unit\na,1,s\na,1,s\na,1,s\n");
-  CHECK(box.gate("judge a.csv a.csv").status == 2);
+  box.write("a.csv", "benchmark,metric,value,unit\na,t,1,s\na,t,1,s\na,t,1,s\n");
+  CHECK_THAT(box.gate("judge a.csv a.csv").out,
+             has("ERROR: there is a warning of the kind 'same-file'"));
 }
 
 TEST_CASE("a misspelt kind is refused") {

@@ -142,8 +142,9 @@ int main(int count, char** words) {
 
 TEST_CASE("the last line says how much was not judged") {
   const Sandbox box;
-  box.write("a.csv", "name,value,unit\nkept,1,s\nold,1,s\nodd,1,wibbles\n");
-  box.write("b.csv", "name,value,unit\nkept,1,s\nnew,100,s\nodd,100,wibbles\n");
+  box.write("a.csv", "benchmark,metric,value,unit\nkept,t,1,s\nold,t,1,s\nkept,odd,1,wibbles\n");
+  box.write("b.csv",
+            "benchmark,metric,value,unit\nkept,t,1,s\nnew,t,100,s\nkept,odd,100,wibbles\n");
   box.write("perfgate.toml", "[policy]\nmethod = 'threshold'");
   CHECK_THAT(box.gate("judge a.csv b.csv").out,
              has("3 of 4 results were not judged: 2 only on one side, 1 with no known direction."));
