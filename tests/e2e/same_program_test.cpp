@@ -116,6 +116,17 @@ TEST_CASE("an installed copy of a changed tool is an error though it reads the t
   CHECK(allowed.warnings().empty());
 }
 
+TEST_CASE("an installed program that nothing builds is warned of though it reads the tree's data") {
+  const auto [command, source, is_warned_of] = GENERATE(table<std::string, std::string, bool>(
+      {{"tool data", "main.c", true}, {"cat data", "cat.c", true}, {"cat data", "main.c", false}}));
+  const Sandbox box;
+  box.write(box.outside() / "bin/tool", "#!/bin/sh\ncat $1\n");
+  box.write("data", "10\n");
+  box.write("perfgate.toml", scored_benchmark("a", command));
+  box.commit_change(source, "fast", "slow");
+  CHECK(box.gate().warnings().empty() != is_warned_of);
+}
+
 TEST_CASE("an installed tool that is compared with the tree's own is no mistake") {
   const Sandbox box;
   box.write(box.outside() / "bin/tool", "#!/bin/sh\n");

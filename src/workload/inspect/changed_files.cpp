@@ -151,6 +151,15 @@ bool ChangedFiles::contains(const fs::path& path) const {
   return known->second;
 }
 
+bool ChangedFiles::has_source_of(const fs::path& program) const {
+  const std::string start = program.filename().string() + ".";
+  for (auto item = by_name_.lower_bound(start);
+       item != by_name_.end() && item->first.starts_with(start); ++item) {
+    if (contains(item->second)) return true;
+  }
+  return false;
+}
+
 std::vector<fs::path> ChangedFiles::originals_of(const fs::path& file, Use use) const {
   std::vector<fs::path> found;
   const std::uintmax_t size = size_of(file);

@@ -35,6 +35,9 @@ class ChangedFiles {
   // Those that a file outside the trees seems to be a copy or another version of, shortest first.
   [[nodiscard]] std::vector<fs::path> originals_of(const fs::path& file, os::Use use) const;
 
+  // Whether one is named like this program's source: app.c for app.
+  [[nodiscard]] bool has_source_of(const fs::path& program) const;
+
  private:
   Sides<fs::path> trees_;
   std::multimap<std::string, fs::path> by_name_;

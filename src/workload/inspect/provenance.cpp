@@ -149,8 +149,9 @@ class Inspection {
     const auto& programs = workspace_.tree(side_).programs;
     if (const auto namesake = programs.find(file.filename()); namesake != programs.end()) {
       if (!own_.contains(namesake->second)) doubt(kind, false, instead_of(namesake->second), fix);
-    } else if (!own_.empty() && !uses_own_code_ && !in_checkout && !is_the_systems(file) &&
-               workspace_.has_base && !uses_a_change(false)) {
+    } else if (!own_.empty() && !uses_own_code_ && !in_checkout &&
+               (!is_the_systems(file) || changed_.has_source_of(file)) && workspace_.has_base &&
+               !uses_a_change(false)) {
       doubt(
           kind, false,
           fmt::format("runs {} on both sides, and no code from its own tree", quote(file.string())),
