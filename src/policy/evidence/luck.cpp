@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <numeric>
 
 #include "policy/evidence/evidence.hpp"
@@ -83,13 +84,15 @@ bool Peers::could_agree_on(const std::vector<double>& losses, const Series& own,
   // The order is drawn for two pairs at a time, so noise with a rhythm can make both of them agree.
   const std::size_t pairs_a_draw = own.subject.origin == Origin::launches ? 2 : 1;
   const std::size_t draws = (sorted.size() + pairs_a_draw - 1) / pairs_a_draw;
+  // A rare rhythm may strike one of many metrics and show in no other. None doubles a figure.
+  const double least_chance_of_a_step = middle < std::numbers::ln2 ? 0.03 : 0;
   const auto [chances, weight] = over_peers(own, [&](const std::vector<double>& noise) {
     const auto steps = std::count_if(noise.begin(), noise.end(), [&](double loss) {
       return std::abs(loss) >= low && std::abs(loss) <= high;
     });
     // Half of them go the other way.
     const double each = static_cast<double>(steps) / static_cast<double>(2 * noise.size());
-    return stats::chance_of_at_least(draws - cut, draws, each);
+    return stats::chance_of_at_least(draws - cut, draws, std::max(each, least_chance_of_a_step));
   });
   return weight * std::accumulate(chances.begin(), chances.end(), 0.0) > chance;
 }
