@@ -71,8 +71,9 @@ set -e
 job=$PWD
 trap ': >"$job/{ended}"' EXIT
 {setup}export OMP_NUM_THREADS={threads} SRUN_CPUS_PER_TASK={threads} SLURM_CPU_BIND=cores
-# With no PMI, each rank of an MPI program would run alone.
-if [[ $(scontrol show config) =~ MpiDefault\ *=\ (none|.null) && $(srun --mpi=list 2>&1) == *pmi2* ]]; then
+# With no PMI, or the wrong kind, each rank of an MPI program would run alone.
+[[ -n ${{SLURM_MPI_TYPE-}} ]] || export PERFGATE_MPI_TYPES=$(srun --mpi=list 2>&1)
+if [[ $(scontrol show config) =~ MpiDefault\ *=\ (none|.null) && ${{PERFGATE_MPI_TYPES-}} == *pmi2* ]]; then
   export SLURM_MPI_TYPE=${{SLURM_MPI_TYPE:-pmi2}}
 fi
 srun --nodes={nodes} --ntasks={nodes} --ntasks-per-node=1 --cpu-bind=none /bin/sh -c \

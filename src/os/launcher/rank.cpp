@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
 #include <cstring>
 
 #include "os/launcher/parts.hpp"
@@ -52,10 +53,11 @@ int run_as_rank(char** argv) {
   const int code = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
   // Slurm may kill a cancelled step's command before this. A report would blame the command.
   if (code == 128 + SIGKILL && timed_out == 0) sleep(1);
-  dprintf(STDERR_FILENO, "\n%s %.9f %.6f %ld %d %d\n", protocol::rank_marker,
+  dprintf(STDERR_FILENO, "\n%s %.9f %.6f %ld %d %d %d %d\n", protocol::rank_marker,
           static_cast<double>(nanoseconds_now() - start) / 1e9,
           static_cast<double>(cpu_microseconds(usage)) / 1e6, usage.ru_maxrss, timed_out,
-          has_pmi() ? 1 : 0);
+          has_pmi() ? 1 : 0, std::getenv("PMI_RANK") != nullptr ? 1 : 0,
+          std::getenv("PMIX_RANK") != nullptr ? 1 : 0);
   std::signal(SIGALRM, SIG_IGN);
   kill_what_is_left(pid);
   return code;

@@ -47,14 +47,56 @@ os::FileUse files_named_by(const os::Launch& launch) {
   return use;
 }
 
-bool uses_mpi(const os::FileUse& use) {
-  return std::ranges::any_of(use.files, [](const auto& file) {
-    if (file.second != os::Use::executed) return false;
-    // A program's libraries are named near its start.
-    std::string start(4 * mebibyte, '\0');
-    std::ifstream(file.first).read(start.data(), static_cast<std::streamsize>(start.size()));
-    return start.find("libmpi") != std::string::npos;
-  });
+// From the names of the libraries that MPI loads. Open MPI 5 dropped its own run-time layer, and
+// with it all but PMIx. MPICH has PMI built in, and PMIx only as a library.
+Pmi pmi_of(const std::string& libraries) {
+  const auto loads = [&](const char* name) { return libraries.find(name) != std::string::npos; };
+  if (loads("libopen-pal") && !loads("libopen-rte")) return Pmi::pmix;
+  return loads("libmpich.so") && !loads("libpmi") ? Pmi::pmi2 : Pmi::any;
+}
+
+std::optional<Pmi> pmi_needed_by(const fs::path& file, const os::Launch& launch) {
+  const auto output_of = [&](std::vector<std::string> arguments) {
+    std::string text;
+    os::run({.arguments = std::move(arguments),
+             .directory = launch.directory,
+             .environment = launch.environment,
+             .on_output = [&](os::Stream /*stream*/, std::string_view chunk) { text += chunk; }});
+    return text;
+  };
+  std::string start(4 * mebibyte, '\0');
+  std::ifstream(file).read(start.data(), static_cast<std::streamsize>(start.size()));
+  if (start.starts_with("\177ELF")) {
+    const std::string libraries = output_of({"ldd", file});
+    const bool uses_mpi =
+        libraries.find("libmpi") != std::string::npos || start.find("libmpi") != std::string::npos;
+    return uses_mpi ? std::optional(pmi_of(libraries)) : std::nullopt;
+  }
+  // A script's library is not known before it runs, so the MPI on PATH stands in for it.
+  static const RE2 script(R"(\b(import mpi4py|from mpi4py|using MPI)\b)", RE2::Latin1);
+  if (!RE2::PartialMatch(start, script)) return std::nullopt;
+  static const RE2 open_mpi_5(R"(Open MPI:? v?([5-9]|\d\d)\.)");
+  return RE2::PartialMatch(output_of({"ompi_info", "--version"}), open_mpi_5) ? Pmi::pmix
+                                                                              : Pmi::any;
+}
+
+std::optional<Pmi> pmi_needed_by(const os::FileUse& named, const os::Launch& launch) {
+  static std::map<fs::path, std::optional<Pmi>> known;  // A job launches the same files many times.
+  std::optional<Pmi> needed;
+  for (const auto& [file, use] : named.files) {
+    if (!known.contains(file)) known[file] = pmi_needed_by(file, launch);
+    needed = std::max(needed, known[file]);
+  }
+  return needed;
+}
+
+// Asks srun for the kind that the program needs. The batch script lists those that there are,
+// unless the user has chosen one; --mpi in srun_args beats the variable.
+void ask_for(Pmi needed, Environment& environment) {
+  const auto offered = environment.find("PERFGATE_MPI_TYPES");
+  if (needed == Pmi::any || offered == environment.end()) return;
+  const std::string type = needed == Pmi::pmix ? "pmix" : "pmi2";
+  if (offered->second.find(type) != std::string::npos) environment["SLURM_MPI_TYPE"] = type;
 }
 
 }  // namespace
@@ -67,6 +109,8 @@ Ranks::Ranks(const config::Benchmark& benchmark, const std::vector<std::string>&
       timeout_(launch.timeout),
       named_(files_named_by(launch)) {
   if (!are_ours_) return;
+  if (ranks_ > 1) needs_ = pmi_needed_by(named_, launch);
+  if (needs_) ask_for(*needs_, launch.environment);
   std::vector<std::string> start = rank_launcher;
   start.insert(start.end(), {rank_marker, fmt::format("{:.0f}", launch.timeout * 1e6)});
   launch.arguments.insert(launch.arguments.begin(), start.begin(), start.end());
@@ -86,7 +130,7 @@ std::string Ranks::filter(std::string_view chunk) {
     bool timed_out = false;
     if (at == std::string::npos ||
         !(std::istringstream(line.substr(at)) >> marker >> rank.wall_seconds >> rank.cpu_seconds >>
-          rank.peak_bytes >> timed_out >> had_pmi_)) {
+          rank.peak_bytes >> timed_out >> had_pmi_ >> had_pmi2_ >> had_pmix_)) {
       rest += line + "\n";
       continue;
     }
@@ -119,11 +163,21 @@ std::optional<Fault> Ranks::settle(os::Finished& finished) const {
     finished.failure = fmt::format("ran on {}, and not on {}", count_of(count_, "rank"), ranks_);
   }
 
-  if (count_ > 1 && !had_pmi_ && uses_mpi(named_)) {
+  if (count_ > 0 && needs_ == Pmi::pmix && !had_pmix_) {
+    return Fault{FaultKind::unmeasurable,
+                 Side::head,
+                 {quote(name_) + " uses Open MPI 5 or later, which needs PMIx, but srun offered it "
+                                 "none, so each rank would run alone",
+                  "if 'srun --mpi=list' has pmix, set srun_args = [\"--mpi=pmix\"] under [slurm]; "
+                  "otherwise call mpirun in the command"}};
+  }
+  const bool has_only_pmix = had_pmix_ && !had_pmi2_;
+  if (count_ > 1 && needs_ && (!had_pmi_ || (needs_ == Pmi::pmi2 && has_only_pmix))) {
     return Fault{
         FaultKind::unmeasurable,
         Side::head,
-        {quote(name_) + " uses MPI, but srun offered it no PMI, so each rank would run alone",
+        {quote(name_) +
+             " uses MPI, but srun offered it no PMI that it speaks, so each rank would run alone",
          "under [slurm], set srun_args = [\"--mpi=pmi2\"], or another kind from "
          "'srun --mpi=list'; or call mpirun in the command"}};
   }

@@ -4,6 +4,9 @@
 
 namespace perfgate::workload {
 
+// The protocol by which an MPI library finds the other ranks. With another, each rank runs alone.
+enum class Pmi { any, pmi2, pmix };
+
 // One launch inside a Slurm job, where the program runs on other machines.
 class Ranks {
  public:
@@ -35,7 +38,10 @@ class Ranks {
   os::Usage usage_;
   std::size_t count_ = 0;
   bool timed_out_ = false;
-  bool had_pmi_ = false;
+  std::optional<Pmi> needs_;  // Empty unless the program uses MPI.
+  bool had_pmi_ = false;      // Of any kind.
+  bool had_pmi2_ = false;
+  bool had_pmix_ = false;
 };
 
 }  // namespace perfgate::workload
