@@ -5,6 +5,7 @@
 
 #include <vector>
 
+#include "git/export/filters.hpp"
 #include "git/export/lfs.hpp"
 #include "git/submodule.hpp"
 #include "os/signals.hpp"
@@ -51,6 +52,16 @@ bool is_lfs_content_of(git_repository* repository, const File& committed, const 
   if (!object) return false;
   const fs::path content = on_disk.store->lfs_folder / *object;
   return fs::exists(content) && hash_file(content, on_disk.kind) == on_disk.id;
+}
+
+// The same goes for a file with any other filter, or an encoding.
+bool is_checkout_of(git_repository* repository, const char* path, const File& committed,
+                    const File& on_disk) {
+  const git_oid id = to_oid(committed.id);
+  return is_lfs_content_of(repository, committed, on_disk) ||
+         (committed.kind == on_disk.kind && on_disk.kind != FileKind::link &&
+          needs_filtering(repository, repository, path) &&
+          filtered_id(repository, path) == git_oid_tostr_s(&id));
 }
 
 // libgit2 cannot read a split or sparse index, or one without a checksum. git rewrites a copy.
@@ -126,7 +137,8 @@ void apply_edits(git_repository* repository, git_index* index,
       const File edited{kind, hash_file(on_disk, kind), store, on_disk,
                         delta.status == GIT_DELTA_UNTRACKED};
       const auto [known, is_new] = snapshot.emplace(prefix + path, edited);
-      if (!is_new && !is_lfs_content_of(repository, known->second, edited)) known->second = edited;
+      if (!is_new && !is_checkout_of(repository, path, known->second, edited))
+        known->second = edited;
     } else if (!left_out_by_sparse_checkout(index, path)) {
       snapshot.erase(prefix + path);
     }

@@ -23,10 +23,10 @@ void link_the_rest(const fs::path& tree, const fs::path& copy, const fs::path& i
 }  // namespace
 
 void place_inputs(const git::Snapshot& inputs, const git::Snapshot& stale, const std::string& name,
-                  const Site& site, Progress& progress) {
+                  const fs::path& origin, const Site& site, Progress& progress) {
   if (inputs.empty()) return;
   const fs::path copy = (site.tree / inputs_folder / name).lexically_normal();
-  git::export_files(inputs, copy, progress);
+  git::export_files(inputs, copy, progress, origin);
   link_the_rest(site.tree, copy, {}, stale);
 }
 

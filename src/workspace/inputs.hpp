@@ -10,8 +10,9 @@ namespace perfgate::workspace {
 inline constexpr std::string_view inputs_folder = "../tmp/.inputs";
 
 // Writes `inputs` to inputs_folder/`name`. All else of the side's tree but `stale` is linked around
-// them, so that an input's relative paths lead to the side's own code.
+// them, so that an input's relative paths lead to the side's own code. `origin` is the tree of the
+// side that they are taken from.
 void place_inputs(const git::Snapshot& inputs, const git::Snapshot& stale, const std::string& name,
-                  const Site& site, Progress& progress);
+                  const fs::path& origin, const Site& site, Progress& progress);
 
 }  // namespace perfgate::workspace

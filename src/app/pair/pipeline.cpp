@@ -42,7 +42,8 @@ Pipeline::Pipeline(const MeasuringRequest& request, const Setup& setup,
     for (const Side side : built.sides()) {
       for (const Side from : both_sides)
         workspace::place_inputs(setup.expanded.inputs[from], setup.expanded.stale_inputs[from],
-                                name_of(from), built.tree(side).site, session.progress);
+                                name_of(from), built.tree(from).site.tree, built.tree(side).site,
+                                session.progress);
     }
   }
   remarks_.add({.notices = setup.notices()});

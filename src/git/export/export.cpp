@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <git2/sys/repository.h>
+#include <re2/re2.h>
 #include <sys/stat.h>
 
 #include <algorithm>
@@ -12,6 +13,7 @@
 #include <thread>
 #include <vector>
 
+#include "git/export/filters.hpp"
 #include "git/export/lfs.hpp"
 #include "git/remote/remote.hpp"
 #include "os/signals.hpp"
@@ -31,8 +33,9 @@ bool is_attributes_file(const std::string& path) {
 // Writes files of one snapshot. Each thread has its own.
 class Writer {
  public:
-  // With `convert`, content goes through the eol and ident attributes that are in `folder`.
-  Writer(fs::path folder, bool convert) : folder_(std::move(folder)), convert_(convert) {}
+  // With `convert`, content goes through the eol and ident attributes that are in `tree`.
+  Writer(fs::path folder, fs::path tree, bool convert)
+      : folder_(std::move(folder)), tree_(std::move(tree)), convert_(convert) {}
 
   Entries missing_from_lfs;  // Not written.
 
@@ -62,6 +65,30 @@ class Writer {
     store({converted.ptr, converted.size}, file.kind, target);
   }
 
+  // Takes those that only git can convert out of `entries`.
+  std::map<const Store*, Snapshot> take_filtered(Entries& entries) {
+    std::map<const Store*, Snapshot> taken;
+    std::map<const Store*, RepositoryHandle> configured;
+    std::erase_if(entries, [&](const Entry* entry) {
+      const Store* const from = entry->second.store.get();
+      if (!configured[from]) configured[from] = open_store(*from);
+      return entry->second.on_disk.empty() &&
+             needs_filtering(private_handle(*from), configured[from].get(),
+                             &entry->first[from->prefix.size()]) &&
+             taken[from].insert(*entry).second;
+    });
+    return taken;
+  }
+
+  void write_through_git(const Snapshot& files) const {
+    const TemporaryFolder converted;
+    write_filtered(files, tree_, converted.path());
+    for (const auto& [path, file] : files) {
+      const fs::path source = converted.path() / path;
+      copy(source, hash_file(source, file.kind), file.kind, folder_ / path);
+    }
+  }
+
  private:
   // A handle that takes attributes from the export alone: no index, no configuration.
   git_repository* private_handle(const Store& store) {
@@ -73,7 +100,7 @@ class Writer {
     IndexHandle index;
     check(git_config_new(Out(config)), doing);
     check(git_index_new(Out(index)), doing);
-    check(git_repository_set_workdir(repository.get(), (folder_ / store.prefix).c_str(), 0), doing);
+    check(git_repository_set_workdir(repository.get(), (tree_ / store.prefix).c_str(), 0), doing);
     check(git_repository_set_config(repository.get(), config.get()), doing);
     check(git_repository_set_index(repository.get(), index.get()), doing);
     return repository.get();
@@ -153,6 +180,7 @@ class Writer {
   }
 
   fs::path folder_;
+  fs::path tree_;
   bool convert_;
   std::map<const Store*, RepositoryHandle> handles_;
 };
@@ -175,12 +203,13 @@ void make_folders(const Snapshot& snapshot, const fs::path& root) {
 }
 
 // Returns those whose LFS content is not here.
-Entries write_in_parallel(const Entries& entries, const fs::path& folder, bool convert) {
+Entries write_in_parallel(const Entries& entries, const fs::path& folder, const fs::path& tree,
+                          bool convert) {
   constexpr std::size_t batch = 128;  // Neighbours share a folder, and delta bases in a pack.
   constexpr std::size_t most_threads = 8;
   std::atomic<std::size_t> next = 0;
   const auto work = [&] {
-    Writer writer(folder, convert);
+    Writer writer(folder, tree, convert);
     for (std::size_t first = 0; (first = next.fetch_add(batch)) < entries.size();) {
       for (std::size_t i = first; i < std::min(first + batch, entries.size()); ++i) {
         os::throw_if_interrupted();
@@ -208,7 +237,8 @@ bool may_be_a_stale_product(const Entry& entry, bool fresh_folder) {
          (fresh_folder || file.kind == FileKind::executable || path.ends_with(".o"));
 }
 
-void fetch_from_lfs(const Entries& missing, const fs::path& folder, Progress& progress) {
+void fetch_from_lfs(const Entries& missing, const fs::path& folder, const fs::path& tree,
+                    Progress& progress) {
   std::map<const Store*, std::optional<std::string>> failures;
   for (const Entry* entry : missing) {
     const Store& store = *entry->second.store;
@@ -216,7 +246,7 @@ void fetch_from_lfs(const Entries& missing, const fs::path& folder, Progress& pr
     failures[&store] =
         Remote(open_store(store).get(), {.progress = &progress}).fetch_large_files(store.commit);
   }
-  const Entries still_missing = write_in_parallel(missing, folder, false);
+  const Entries still_missing = write_in_parallel(missing, folder, tree, false);
   if (still_missing.empty()) return;
   const auto& [path, file] = *still_missing.front();
   throw Error(
@@ -228,29 +258,39 @@ void fetch_from_lfs(const Entries& missing, const fs::path& folder, Progress& pr
 
 }  // namespace
 
-void export_files(const Snapshot& snapshot, const fs::path& folder, Progress& progress) {
+void export_files(const Snapshot& snapshot, const fs::path& folder, Progress& progress,
+                  const fs::path& whole) {
+  const fs::path& tree = whole.empty() ? folder : whole;
   const bool fresh = !fs::exists(folder);
   make_folders(snapshot, folder);
 
   // Attributes go first, as they govern the rest. Links go last, so nothing is written through one.
   Entries files;
   Entries links;
-  bool convert = false;
-  Writer writer(folder, false);
+  bool convert = !whole.empty();
+  bool may_filter = !whole.empty();
+  Writer writer(folder, tree, false);
   for (const Entry& entry : snapshot) {
     if (entry.second.kind == FileKind::link) {
       links.push_back(&entry);
     } else if (is_attributes_file(entry.first)) {
       writer.write(entry);
-      // Looking attributes up is slow, and on Linux only these two change what is written.
+      // Looking attributes up is slow, and on Linux only these change what is written.
       const std::string attributes = read_file(folder / entry.first);
       convert = convert || attributes.find("crlf") != std::string::npos ||
                 attributes.find("ident") != std::string::npos;
+      static const RE2 for_git("filter=|working-tree-encoding=", RE2::Latin1);
+      may_filter =
+          may_filter || RE2::PartialMatch(replace_all(attributes, "filter=lfs", ""), for_git);
     } else {
       files.push_back(&entry);
     }
   }
-  fetch_from_lfs(write_in_parallel(files, folder, convert), folder, progress);
+  std::map<const Store*, Snapshot> filtered;
+  if (may_filter) filtered = Writer(folder, tree, false).take_filtered(files);
+  fetch_from_lfs(write_in_parallel(files, folder, tree, convert), folder, tree, progress);
+  // After the rest, as a driver may be a script among them.
+  for (const auto& [store, some] : filtered) writer.write_through_git(some);
   const auto long_ago = fs::file_time_type::clock::now() - std::chrono::days(365);
   for (const Entry* entry : files) {
     if (may_be_a_stale_product(*entry, fresh)) fs::last_write_time(folder / entry->first, long_ago);

@@ -11,6 +11,9 @@ namespace perfgate::git {
 //
 // This does not use libgit2's checkout, which rewrites or trips over the user's index, follows
 // the user's line-ending settings, and keeps a changed file of equal size in a reused folder.
-void export_files(const Snapshot& snapshot, const fs::path& folder, Progress& progress);
+//
+// If the snapshot is part of a side, `whole` is that side's export, whose attributes apply.
+void export_files(const Snapshot& snapshot, const fs::path& folder, Progress& progress,
+                  const fs::path& whole = {});
 
 }  // namespace perfgate::git

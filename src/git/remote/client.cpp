@@ -19,7 +19,8 @@ Reply run_git(const fs::path& folder, const std::vector<std::string>& arguments,
     if (stream == os::Stream::output) reply.output += chunk;
   };
   const os::Finished finished = os::run(launch);
-  if (finished.failure) reply.failure = "git " + *finished.failure + finished.last_lines(5);
+  reply.last_lines = finished.last_lines(5);
+  if (finished.failure) reply.failure = "git " + *finished.failure + reply.last_lines;
   return reply;
 }
 

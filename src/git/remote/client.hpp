@@ -13,6 +13,7 @@ namespace perfgate::git {
 struct Reply {
   std::optional<std::string> failure;  // With the end of git's own message.
   std::string output;
+  std::string last_lines;  // Of both streams, ready for a message.
 };
 
 // Runs git in `folder`. It never prompts, and starts no maintenance.
