@@ -29,7 +29,7 @@ TEST_CASE("Open MPI 5 gets PMIx from srun or is refused", "[cluster]") {
 
   box.write("perfgate.toml", config);
   const Ran ran = box.gate();
-  if (box.sh("srun --mpi=list 2>&1").find("pmix") == std::string::npos) {
+  if (box.try_sh("srun --mpi=pmix true").status != 0) {
     CHECK_THAT(ran.err, has("Open MPI 5"));
   } else {
     CHECK(ran.result("a", "score")["head"]["median"] == 2.0);

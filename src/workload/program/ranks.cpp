@@ -163,13 +163,16 @@ std::optional<Fault> Ranks::settle(os::Finished& finished) const {
     finished.failure = fmt::format("ran on {}, and not on {}", count_of(count_, "rank"), ranks_);
   }
 
-  if (count_ > 0 && needs_ == Pmi::pmix && !had_pmix_) {
+  // srun lists its PMIx plugin even where that cannot be loaded.
+  const bool lacks_pmix = count_ > 0 ? !had_pmix_ : finished.tail.find("pmix") != std::string::npos;
+  if (needs_ == Pmi::pmix && lacks_pmix) {
     return Fault{FaultKind::unmeasurable,
                  Side::head,
                  {quote(name_) + " uses Open MPI 5 or later, which needs PMIx, but srun offered it "
                                  "none, so each rank would run alone",
                   "if 'srun --mpi=list' has pmix, set srun_args = [\"--mpi=pmix\"] under [slurm]; "
-                  "otherwise call mpirun in the command"}};
+                  "otherwise call mpirun in the command",
+                  count_ > 0 ? "" : finished.last_lines(10)}};
   }
   const bool has_only_pmix = had_pmix_ && !had_pmi2_;
   if (count_ > 1 && needs_ && (!had_pmi_ || (needs_ == Pmi::pmi2 && has_only_pmix))) {
