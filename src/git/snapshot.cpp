@@ -61,6 +61,19 @@ ObjectId hash_file(const fs::path& path, FileKind kind) {
   return to_id(oid);
 }
 
+std::map<std::string, fs::path> link_targets(const Snapshot& snapshot) {
+  std::map<const Store*, RepositoryHandle> opened;
+  std::map<std::string, fs::path> targets;
+  for (const auto& [path, file] : snapshot) {
+    if (file.kind != FileKind::link) continue;
+    RepositoryHandle& repository = opened[file.store.get()];
+    if (!repository) repository = open_store(*file.store);
+    targets[path] = file.on_disk.empty() ? content_of(read_blob(repository.get(), file, path).get())
+                                         : fs::read_symlink(file.on_disk);
+  }
+  return targets;
+}
+
 Snapshot files_behind(const Snapshot& snapshot, const std::string& path) {
   constexpr int most_links = 16;
   Snapshot found;

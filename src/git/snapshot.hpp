@@ -52,6 +52,9 @@ std::string hash_text(std::string_view text);
 // The id that git would give the file or link at `path`.
 ObjectId hash_file(const fs::path& path, FileKind kind);
 
+// Where each link leads, as it is written.
+std::map<std::string, fs::path> link_targets(const Snapshot& snapshot);
+
 // The file at `path`, if there is one, and the links that lead to it.
 Snapshot files_behind(const Snapshot& snapshot, const std::string& path);
 

@@ -1,10 +1,15 @@
 #include "workspace/build.hpp"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
+#include <algorithm>
 #include <fstream>
 
 #include "util/units.hpp"
+#include "workspace/footprint/steps.hpp"
 
 namespace perfgate::workspace {
 namespace {
@@ -19,6 +24,33 @@ std::string fix_for(const os::Finished& finished, Side side) {
   }
   return "if base lacks files that the build needs, list them in [build] overlay; if this change "
          "repairs a broken base, let it through with --accept '*'";
+}
+
+// A watched program cannot become another user.
+bool ran_a_privileged_program(const os::FileUse& use) {
+  return std::ranges::any_of(use.files, [](const auto& file) {
+    struct stat status {};
+    return file.second == os::Use::executed && stat(file.first.c_str(), &status) == 0 &&
+           (((status.st_mode & S_ISUID) != 0 && status.st_uid != geteuid()) ||
+            ((status.st_mode & S_ISGID) != 0 && status.st_gid != getegid()));
+  });
+}
+
+// Most signals that cut a watched call short do no harm, so a build that succeeded is kept unless
+// one of its steps complained.
+std::optional<Watch> gentler_watch(Watch watch, const os::Finished& finished,
+                                   const Footprint& steps) {
+  const auto& use = finished.file_use;
+  if (watch == Watch::nothing || finished.timed_out || (use && !use->disturbed))
+    return std::nullopt;
+  if (finished.failure || (use && ran_a_privileged_program(*use))) return Watch::nothing;
+  if (steps.failures.empty()) return std::nullopt;
+  const std::string output = finished.first_errors + finished.tail;
+  if (RE2::PartialMatch(output, RE2("(?i)ptrace|setuid|not permitted", RE2::Latin1)))
+    return Watch::nothing;
+  if (use && RE2::PartialMatch(output, RE2("(?i)interrupted system call|EINTR", RE2::Latin1)))
+    return Watch::shells;
+  return std::nullopt;
 }
 
 }  // namespace
@@ -39,21 +71,32 @@ BuildResult run_build(const config::Build& build, const BuildJob& job, Isolation
     if (bytes < max_log_bytes) log << chunk << std::flush;
     bytes += chunk.size();
   };
+  double next_status = 0;  // The watch ticks at every file that the build opens.
   const auto tick = [&] {
+    if (watch.seconds() < next_status) return;
+    next_status = watch.seconds() + 0.1;
     std::optional<double> left;
     if (job.expected_seconds > watch.seconds()) left = *job.expected_seconds - watch.seconds();
     progress.status(fmt::format("{}: building for {:.0f} s", side, watch.seconds()), left);
   };
-  const os::Finished finished = host.run({.arguments = command.arguments(),
-                                          .directory = isolation.redirect(fs::path()),
-                                          .environment = isolation.environment(),
-                                          .timeout = build.timeout,
-                                          .on_output = keep,
-                                          .on_tick = tick});
+  const os::Launch launch{.arguments = command.arguments(),
+                          .directory = isolation.redirect(fs::path()),
+                          .environment = isolation.environment(),
+                          .timeout = build.timeout,
+                          .watch_files = job.watch == Watch::files_and_shells,
+                          .follow_shells = job.watch != Watch::nothing,
+                          .on_output = keep,
+                          .on_tick = tick};
+  const os::Finished finished = host.run(launch);
   if (bytes > max_log_bytes) log << "\n[cut here; it ends:]\n" << finished.tail;
   log << "\n[the build " << finished.failure.value_or("succeeded") << "]\n" << std::flush;
   result.period.end = file_system_time(job.log.parent_path());
   result.seconds = watch.seconds();
+  result.file_use = finished.file_use;
+  note_failed_steps(result.footprint, launch, finished);
+  result.gentler = gentler_watch(job.watch, finished, result.footprint);
+  result.lacks_a_program = (finished.failure || !result.footprint.failures.empty()) &&
+                           finished.tail.find("] Error 127") != std::string::npos;
 
   if (!finished.failure) {
     progress.step(fmt::format("{}: built in {}", side, format_duration(result.seconds)));

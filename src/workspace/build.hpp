@@ -10,17 +10,24 @@
 
 namespace perfgate::workspace {
 
+enum class Watch { files_and_shells, shells, nothing };
+
 struct BuildJob {
   Side side;
   fs::path log;
   std::optional<double> expected_seconds;
+  Watch watch = Watch::files_and_shells;
 };
 
 struct BuildResult {
   std::optional<Fault> fault;
-  bool cut_short = false;  // It did not end by its own choice.
+  bool cut_short = false;        // It did not end by its own choice.
+  bool lacks_a_program = false;  // It failed, and make says that this is why.
+  std::optional<Watch> gentler;  // The watch may have spoilt it, so build again with this.
   Period period;
   double seconds = 0;
+  std::optional<os::FileUse> file_use;
+  Footprint footprint;  // Its failed steps alone.
 };
 
 // Runs the build command in one side's tree, and keeps its output in the job's log.

@@ -40,7 +40,6 @@ class Cache {
 
   // The canonical folder that holds the entries.
   [[nodiscard]] const fs::path& builds() const { return builds_; }
-  [[nodiscard]] std::vector<fs::path> entry_roots() const;
 
   // Every name has the same length, so both sides' paths do. One hash has copies 0 and 1.
   static std::string entry_name(const std::string& hash, int copy);
@@ -52,6 +51,8 @@ class Cache {
   void trim() const;
 
  private:
+  [[nodiscard]] std::vector<fs::path> entry_roots() const;
+
   fs::path builds_;
   std::uint64_t max_bytes_;
 };

@@ -1,41 +1,26 @@
 #include "workspace/lease.hpp"
 
 #include <fmt/format.h>
-#include <sys/stat.h>
 
 #include <algorithm>
 
-#include "git/export/export.hpp"
-#include "os/open_watch.hpp"
-#include "util/stopwatch.hpp"
+#include "git/export/filters.hpp"
 #include "util/text.hpp"
-#include "workspace/build.hpp"
+#include "workspace/footprint/doubts.hpp"
+#include "workspace/footprint/toolchain.hpp"
 #include "workspace/recipe.hpp"
 
 namespace perfgate::workspace {
 namespace {
 
 // Change this when an entry of an earlier release must no longer be reused.
-constexpr std::string_view cache_format = "2";
-
-void remove_files_no_longer_in(const git::Snapshot& files, const Stamp& stamp,
-                               const fs::path& tree) {
-  for (const auto& [path, item] : stamp.items) {
-    if (!item.exported || files.contains(path)) continue;
-    remove_tree(tree / path);
-    std::error_code not_empty;
-    for (fs::path above = fs::path(path).parent_path();
-         !above.empty() && fs::remove(tree / above, not_empty);) {
-      above = above.parent_path();
-    }
-  }
-}
+constexpr std::string_view cache_format = "3";
 
 }  // namespace
 
 Lease::Lease(const Cache& cache, const Project& project, const Sides<Contents>& contents,
              os::Host& host, Progress& progress)
-    : cache_(cache), project_(project), host_(host), progress_(progress) {
+    : cache_(cache), project_(project), shop_{project, host, progress} {
   // Builds bake their own path into programs, so an entry is good only where it was made.
   std::string recipe =
       fmt::format("{}\n{}\n{}", cache_format, cache.builds().string(), project.build.variant);
@@ -44,23 +29,96 @@ Lease::Lease(const Cache& cache, const Project& project, const Sides<Contents>& 
     progress.detail(fmt::format("build key, {}: {:.12}", part, hash));
     recipe += hash;
   }
-  const Sides<std::string> keys{git::hash_text(recipe + git::digest(contents.base.files)),
-                                git::hash_text(recipe + git::digest(contents.head.files))};
+  if (project.has_base) shop_.differing = differences(contents.base.files, contents.head.files);
+
+  Sides<std::string> keys;
+  Sides<Links> links;
+  for (const Side side : both_sides) {
+    links[side] = links_to_steer(contents[side].files, shop_.differing, project.checkout);
+    std::string tree =
+        git::digest(contents[side].files) + git::filter_settings(contents[side].stores);
+    for (const auto& [path, link] : links[side])
+      tree += fmt::format("{} {} {}\n", path, link.target.string(),
+                          link.is_shared ? project.checkout.string() : "");
+    keys[side] = git::hash_text(recipe + tree);
+  }
   acquire_entries(keys, recipe);
 
-  // Export both before the first build, while the working tree is still as it was read.
-  Sides<bool> built{true, true};
-  for (const Side side : sides_of(project.has_base)) {
-    const fs::path tree = entry(side).tree();
-    trees_[side].site = {project.checkout, entry(side).root(), tree,
-                         project.folder.empty() ? tree : tree / project.folder, entry(side).tmp()};
-    progress.detail(fmt::format("{} is in {}", name_of(side), tree.string()));
-    built[side] = reuse_or_export(side, keys[side], contents[side]);
+  if (!project.build.command.empty()) {
+    Environment environment = project.build.env;
+    environment.insert(project.environment.begin(), project.environment.end());
+    shop_.toolchain = survey_toolchain(environment);
   }
-
   for (const Side side : {Side::head, Side::base}) {
-    if (!built[side] && !trees_.head.fault) build_side(side, keys[side], contents[side].files);
+    if (side == Side::head || project.has_base)
+      builders_.emplace_back(shop_, side, entries_[entry_of_[side]], contents[side], keys[side],
+                             links[side]);
   }
+  build_both();
+}
+
+// A cached build may have been dated for another pair of commits. It serves as long as one side is
+// dated for this pair, and shows what has to be generated again.
+void Lease::build_both() {
+  const bool has_command = !project_.build.command.empty();
+  const auto is_dated = [](const Builder& each) {
+    return !each.is_built() || each.was_dated_for_this_pair();
+  };
+  for (Builder& each : builders_) {
+    // With no build, the benchmark itself may run make.
+    if (!is_dated(each) && (!has_command || each.footprint()->lacked_a_generator ||
+                            std::ranges::none_of(builders_, is_dated)))
+      each.discard("other files differ between the sides this time", false);
+  }
+  Sides<bool> is_cached{};
+  // Export both before the first build, while the working tree is still as it was read.
+  for (const Side side : sides_of(project_.has_base)) {
+    is_cached[side] = builder(side).is_built();
+    if (!is_cached[side]) {
+      builder(side).prepare(generated_for(side));
+    } else if (has_command) {
+      shop_.progress.step(name_of(side) + ": using the cached build");
+    }
+  }
+  for (Builder& each : builders_) {
+    if (!each.is_built() && !builder(Side::head).tree().fault) each.build();
+  }
+  if (!project_.has_base || (project_.resumes && is_cached.base && is_cached.head)) return;
+  for (const Side side : {Side::head, Side::base}) catch_up(side);
+}
+
+Paths Lease::generated_for(Side side) {
+  const Footprint* const theirs = project_.has_base ? builder(other(side)).footprint() : nullptr;
+  Paths generated = theirs != nullptr ? theirs->rewritten : Paths();
+  std::erase_if(generated, [&](const std::string& path) { return shop_.differing.contains(path); });
+  return generated;
+}
+
+// Builds a side again if the other's build shows it to be behind.
+void Lease::catch_up(Side side) {
+  Builder& own = builder(side);
+  const Footprint* const mine = own.footprint();
+  const Footprint* const theirs = builder(other(side)).footprint();
+  if (mine == nullptr || theirs == nullptr) return;
+
+  Paths generated = generated_for(side);
+  const auto stale = std::ranges::find_if(generated, [&](const std::string& path) {
+    return !mine->rewritten.contains(path) && !mine->older.contains(path);
+  });
+  generated.insert(mine->rewritten.begin(), mine->rewritten.end());
+  if (mine->toolchain != shop_.toolchain && theirs->toolchain == shop_.toolchain &&
+      used_more_of_the_system(*theirs, *mine)) {
+    own.discard("the other side's build uses more of what is installed now", true);
+  } else if (theirs->lacked_a_generator && !own.was_dated_for_this_pair()) {
+    own.discard("other files differ between the sides this time", false);
+  } else if (stale != generated.end() && !mine->lacked_a_generator) {
+    own.discard(fmt::format("the other side's build generated {} again", quote(*stale)),
+                !mine->rewritten.empty());
+  } else {
+    return;
+  }
+  own.prepare(generated);
+  own.build();
 }
 
 // A clean build's folder is named for all that goes into it. Incremental builds share two folders,
@@ -73,12 +131,12 @@ void Lease::acquire_entries(const Sides<std::string>& keys, const std::string& r
     const std::string hash = git::hash_text("incremental" + recipe + project_.checkout.string());
     names = {Cache::entry_name(hash, 0), Cache::entry_name(hash, 1)};
   } else if (!project_.has_base) {
-    entries_.push_back(cache_.acquire(names.head, progress_));
+    entries_.push_back(cache_.acquire(names.head, shop_.progress));
     entry_of_.head = 0;
     return;
   }
-  entries_.push_back(cache_.acquire(std::min(names.base, names.head), progress_));
-  entries_.push_back(cache_.acquire(std::max(names.base, names.head), progress_));
+  entries_.push_back(cache_.acquire(std::min(names.base, names.head), shop_.progress));
+  entries_.push_back(cache_.acquire(std::max(names.base, names.head), shop_.progress));
 
   bool swap = names.head < names.base;
   if (project_.build.incremental) {
@@ -91,85 +149,18 @@ void Lease::acquire_entries(const Sides<std::string>& keys, const std::string& r
   if (swap) entry_of_ = {1, 0};
 }
 
-bool Lease::reuse_or_export(Side side, const std::string& key, const Contents& contents) {
-  const git::Snapshot& files = contents.files;
-  const fs::path tree = entry(side).tree();
-  auto stamp = Stamp::load(entry(side).stamp());
-  const bool is_in_use = project_.resumes && stamp && stamp->key == key;
-  if (const auto changed = stamp && !is_in_use ? stamp->restore(tree) : std::nullopt) {
-    progress_.step(fmt::format("{}: not using the cached build, as {} has changed since",
-                               name_of(side), quote(*changed)));
-    stamp.reset();
-  }
-  if (stamp && stamp->key == key) {
-    metadata_[side] = git::write_metadata(contents.stores, files, tree);
-    if (stamp->git_digest.empty() || stamp->git_digest == metadata_[side].digest) {
-      if (!project_.build.command.empty())
-        progress_.step(name_of(side) + ": using the cached build");
-      adopt(side, *stamp);
-      return true;
-    }
-    progress_.step(
-        name_of(side) +
-        ": not using the cached build, as it asked git, and the commit or the tags differ");
-  }
-
-  progress_.status(name_of(side) + ": exporting", std::nullopt);
-  const Stopwatch watch;
-  fs::remove(entry(side).stamp());
-  if (stamp && project_.build.incremental) {
-    remove_files_no_longer_in(files, *stamp, tree);
-  } else {
-    remove_tree(tree);
-  }
-  git::export_files(files, tree, progress_);
-  metadata_[side] = git::write_metadata(contents.stores, files, tree);
-  fs::create_directories(trees_[side].site.folder);
-  progress_.detail(fmt::format("{}: exported {} in {:.3f} s", name_of(side),
-                               count_of(files.size(), "file"), watch.seconds()));
-  return false;
-}
-
-void Lease::build_side(Side side, const std::string& key, const git::Snapshot& files) {
-  BuildResult result;
-  bool asked_git = false;
-  if (!project_.build.command.empty()) {
-    Isolation isolation(trees_[side].site, {entry(side).tree()}, project_.environment,
-                        project_.build.env);
-    const os::OpenWatch watch(metadata_[side].heads);
-    result = run_build(project_.build, {side, entry(side).log(), last_build_seconds_}, isolation,
-                       host_, progress_);
-    asked_git = watch.may_have_been_opened();
-    last_build_seconds_ = result.seconds;
-    for (const auto& note : isolation.notes()) add_once(notes_, "In the build, " + note);
-  }
-  trees_[side].fault = result.fault;
-  // A build that was cut short may have left half a file that looks up to date.
-  if (result.cut_short) return;
-
-  Stamp stamp = Stamp::of(entry(side).tree(), files);
-  stamp.key = result.fault ? "" : key;
-  stamp.built = result.period;
-  if (asked_git) stamp.git_digest = metadata_[side].digest;
-  stamp.save(entry(side).stamp());
-  adopt(side, stamp);
-}
-
-void Lease::adopt(Side side, const Stamp& stamp) {
-  trees_[side].key = stamp.key;
-  for (const auto& [path, item] : stamp.items) {
-    if (S_ISREG(item.mode) && (item.mode & S_IXUSR) != 0) {
-      trees_[side].programs.emplace(fs::path(path).filename(), path);
-    }
-  }
-}
-
 Workspace Lease::workspace() const {
-  Workspace built{project_.has_base, trees_, project_.build, project_.environment, cache_.builds()};
-  for (const fs::path& root : cache_.entry_roots()) {
-    if (const auto stamp = Stamp::load_heading(Entry::stamp_of(root)))
-      built.builds.push_back(stamp->built);
+  Workspace built{project_.has_base, {}, project_.build, project_.environment, cache_.builds()};
+  Builds builds{.differing = shop_.differing};
+  for (const Builder& each : builders_) {
+    const Side side = &each == &builders_.front() ? Side::head : Side::base;
+    built.trees[side] = each.tree();
+    builds.sites[side] = each.tree().site;
+    builds.footprints[side] = each.footprint();
+    if (const auto period = each.unwatched_period()) built.unwatched_builds.push_back(*period);
   }
+  built.doubts = doubts_about(builds);
+  built.shared_outputs = shared_outputs_of(builds);
   return built;
 }
 

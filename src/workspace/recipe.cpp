@@ -13,22 +13,10 @@
 #include "os/process/run.hpp"
 #include "util/error.hpp"
 #include "util/text.hpp"
+#include "workspace/footprint/variables.hpp"
 
 namespace perfgate::workspace {
 namespace {
-
-// Any variable might steer a build, so all count, except these: they name the terminal, the login
-// or the CI job, and change from one run to the next.
-bool is_incidental(const std::string& name) {
-  static const RE2 incidental(
-      "_|PWD|OLDPWD|SHLVL|TMPDIR|TERM.*|COLORTERM|NO_COLOR|LS_COLORS|COLUMNS|LINES|DISPLAY|"
-      "WINDOWID|STY|TMUX.*|GPG_TTY|INVOCATION_ID|JOURNAL_STREAM|SYSTEMD_EXEC_PID|HOSTNAME|"
-      "(SSH|DBUS|XDG_SESSION|VSCODE|KITTY|KONSOLE|GNOME|WT|PERFGATE_CACHE)_.*|"
-      "(GITHUB|RUNNER|ACTIONS|CI|GITLAB|JENKINS|HUDSON|CHANGE)_.*|"
-      "BUILD_(ID|NUMBER|TAG|URL|DISPLAY_NAME)|RUN_.*_URL|EXECUTOR_NUMBER|STAGE_NAME|"
-      "GIT_(COMMIT|PREVIOUS_.*|DIR|WORK_TREE|INDEX_FILE|PREFIX)");
-  return RE2::FullMatch(name, incidental);
-}
 
 std::string describe(const Environment& environment) {
   std::string text;
@@ -50,38 +38,17 @@ std::string describe_program(const fs::path& path) {
                      status.st_mtim.tv_nsec);
 }
 
-// A makefile can call any program, so this covers all on PATH, and any that the command or a
-// variable such as CC names by its path.
+// Those that the command or a variable such as CC names by its path.
 std::string describe_programs(const Command& command, const Environment& environment) {
   std::set<std::string> programs;
   std::string words = command.text();
-  for (const auto& [name, value] : environment) {
-    words += ' ' + value;
-    if (name != "PATH") continue;
-    for (const fs::path folder : split(value, ':')) {
-      std::error_code missing;
-      if (!folder.is_absolute()) continue;
-      for (const auto& item : fs::directory_iterator(folder, missing)) programs.insert(item.path());
-    }
-  }
+  for (const auto& [name, value] : environment) words += ' ' + value;
   static const RE2 absolute_path(R"((?:^|[\s='"(;&|])(/[^\s:;'"()&|<>]+))", RE2::Latin1);
   re2::StringPiece rest(words);
   for (std::string path; RE2::FindAndConsume(&rest, absolute_path, &path);) programs.insert(path);
 
   std::string text;
   for (const auto& program : programs) text += describe_program(program);
-  return text;
-}
-
-// Headers and libraries change with the packages that hold them.
-std::string describe_packages() {
-  std::string text;
-  for (const char* const list : {"/var/lib/dpkg/status", "/lib/apk/db/installed",
-                                 "/var/lib/rpm/rpmdb.sqlite", "/etc/ld.so.cache"}) {
-    if (access(list, R_OK) != 0) continue;
-    const auto id = git::hash_file(list, git::FileKind::plain);
-    text.append(id.begin(), id.end());
-  }
   return text;
 }
 
@@ -101,23 +68,39 @@ std::string describe_managed_versions(const fs::path& folder, const Environment&
   return text;
 }
 
+// Follows links, but enters no folder twice, and none that holds the input itself.
+void list_input(const fs::path& path, const fs::path& top, std::set<fs::path>& entered,
+                std::map<fs::path, fs::path>& found) {
+  std::error_code error;
+  const fs::path real = fs::canonical(path, error);
+  if (error) return;
+  found[path] = real;
+  if (!fs::is_directory(real) || (real != top && path_within(top, real)) ||
+      !entered.insert(real).second)
+    return;
+  const std::set<fs::path> items(fs::directory_iterator(path, error), {});
+  for (const fs::path& item : items) list_input(item, top, entered, found);
+}
+
 std::string describe_inputs(const config::Build& build, const fs::path& folder) {
-  std::set<fs::path> files;
+  std::map<fs::path, fs::path> files;  // Where each really is.
   for (const auto& input : build.inputs) {
     const fs::path path = folder / input;
     if (!fs::exists(path)) {
       throw Error(fmt::format("[build] inputs names {}, which does not exist", quote(input)),
                   "give a path relative to perfgate.toml, or an absolute one");
     }
-    files.insert(path);
-    if (!fs::is_directory(path)) continue;
-    for (const auto& item : fs::recursive_directory_iterator(path)) files.insert(item.path());
+    std::set<fs::path> entered;
+    list_input(path, fs::canonical(path), entered, files);
   }
   std::string text;
-  for (const fs::path& file : files) {
-    if (!fs::is_regular_file(file)) continue;
-    const auto id = git::hash_file(fs::canonical(file), git::FileKind::plain);
-    text += file.string() + std::string(id.begin(), id.end());
+  for (const auto& [file, real] : files) {
+    if (fs::is_regular_file(real) && access(real.c_str(), R_OK) == 0) {
+      const auto id = git::hash_file(real, git::FileKind::plain);
+      text += file.string() + std::string(id.begin(), id.end());
+    } else if (fs::is_symlink(file)) {
+      text += file.string() + real.string();
+    }
   }
   return text;
 }
@@ -127,14 +110,14 @@ std::string describe_inputs(const config::Build& build, const fs::path& folder) 
 std::map<std::string, std::string> build_recipe(const config::Build& build, const fs::path& folder,
                                                 Environment environment) {
   if (build.command.empty()) return {};
-  std::erase_if(environment, [](const auto& variable) { return is_incidental(variable.first); });
+  std::erase_if(environment, [](const auto& variable) { return !is_in_every_key(variable.first); });
   for (const auto& [name, value] : build.env) environment[name] = value;
 
   std::map<std::string, std::string> parts{
       {"command", join(build.command.arguments(), std::string(1, '\0'))},
       {"folder", folder.string()},
       {"environment", describe(environment)},
-      {"toolchain", describe_programs(build.command, environment) + describe_packages() +
+      {"toolchain", describe_programs(build.command, environment) +
                         describe_managed_versions(folder, environment)},
       {"inputs", describe_inputs(build, folder)},
       {"cpu", os::cpu_identity()}};

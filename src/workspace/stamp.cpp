@@ -5,6 +5,19 @@
 
 #include <fstream>
 
+#include "util/error.hpp"
+#include "util/json/codec.hpp"
+
+namespace perfgate {
+
+PERFGATE_JSON_KEYS(workspace::Mark, size_and_date, hash)
+PERFGATE_JSON_KEYS(workspace::Toolchain, programs, libraries, packages)
+PERFGATE_JSON_KEYS(workspace::Footprint, is_complete, sources, read, written, toolchain, variables,
+                   rewritten, dates, older, lacked_a_generator, failures, guarded_failures,
+                   missing_program)
+
+}  // namespace perfgate
+
 namespace perfgate::workspace {
 namespace {
 
@@ -77,7 +90,14 @@ std::optional<Stamp> Stamp::load(const fs::path& file) {
   std::ifstream in(file);
   auto stamp = read_heading(in);
   std::size_t count = 0;
-  if (!stamp || !(in >> stamp->git_digest >> count)) return std::nullopt;
+  std::string json;
+  if (!stamp || !(in >> stamp->git_digest >> count) || !std::getline(in.ignore(), json))
+    return std::nullopt;
+  try {
+    stamp->footprint = load_json<Footprint>(JsonDocument(json, file, "").root());
+  } catch (const Error&) {
+    return std::nullopt;
+  }
   if (stamp->git_digest == no_digest) stamp->git_digest.clear();
   Item item;
   for (std::string path; in >> item.mode >> item.size >> item.modified >> item.exported &&
@@ -91,6 +111,8 @@ void Stamp::save(const fs::path& file) const {
   std::string text =
       fmt::format("{} {} {} {} {}\n", key.empty() ? failed_key : key, built.start, built.end,
                   git_digest.empty() ? no_digest : git_digest, items.size());
+  text += trim(save_json(footprint).exactly());
+  text += '\n';
   for (const auto& [path, item] : items) {
     text +=
         fmt::format("{} {} {} {:d} {}", item.mode, item.size, item.modified, item.exported, path);

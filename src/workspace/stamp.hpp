@@ -7,6 +7,7 @@
 
 #include "git/snapshot.hpp"
 #include "util/files.hpp"
+#include "workspace/footprint/footprint.hpp"
 
 namespace perfgate::workspace {
 
@@ -35,6 +36,7 @@ struct Stamp {
   Period built;
   std::string git_digest;  // Of the .git folders, if the build looked in them.
   std::map<std::string, Item> items;
+  Footprint footprint;
 
   static Stamp of(const fs::path& tree, const git::Snapshot& exported);
   static std::optional<Stamp> load(const fs::path& file);

@@ -26,14 +26,15 @@ struct Workspace {
   config::Build build;
   Environment environment;  // What commands inherit.
   fs::path cache_folder;
-  std::vector<Period> builds;  // Of all that the cache holds.
-  std::vector<Doubt> doubts;   // Of the two builds. Each benchmark raises them.
+  Paths shared_outputs;                  // Outside the trees, and perhaps one side's code.
+  std::vector<Period> unwatched_builds;  // Of these two, those whose outputs are not known.
+  std::vector<Doubt> doubts;             // Of the two builds. Each benchmark raises them.
 
   [[nodiscard]] std::span<const Side> sides() const { return sides_of(has_base); }
   [[nodiscard]] const BuiltTree& tree(Side side) const { return trees[side]; }
   [[nodiscard]] Isolation isolation(Side side, const Environment& configured) const;
 
-  // Whether a file last changed while one of the cache's builds was running.
+  // Whether one of these two builds wrote a file outside its tree that cannot safely be shared.
   [[nodiscard]] bool written_during_a_build(const fs::path& file) const;
 };
 

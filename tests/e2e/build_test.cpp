@@ -75,6 +75,66 @@ TEST_CASE("a build's env and inputs are part of its key") {
   CHECK(box.builds_for() == 2);
 }
 
+TEST_CASE("inputs are followed through links and cycles") {
+  const Project box("inputs = ['../out/data']");
+  box.sh(
+      "cd $OUT; mkdir data real; echo 1 >real/x; ln -s ../real data/sub; ln -s ../data real/back; "
+      "ln -s .. data/up; ln -s nowhere data/broken");
+  CHECK(box.builds_for() == 2);
+  CHECK(box.builds_for() == 0);
+  box.write(box.outside() / "real/x", "2");
+  CHECK(box.builds_for() == 2);
+}
+
+TEST_CASE("a variable that names the job counts only for a build that names it") {
+  Project box(GENERATE("", "incremental = true"), "sh steps");
+  box.write("steps", "cp n built$CI_COMMIT_TAG; cp n built");
+  box.write("unread", "$PR_NUMBER");
+  box.commit_change("n", "10\n", "20\n");
+  CHECK(box.builds_for() == 2);
+  box.environment["PR_NUMBER"] = box.environment["CI_JOB_ID"] = "7";
+  CHECK(box.builds_for() == 0);
+  box.environment["CI_COMMIT_TAG"] = "v1";
+  CHECK(box.builds_for() == 2);
+  CHECK(box.builds_for() == 0);
+  box.environment["CI_BUILD_TYPE"] = "Debug";
+  CHECK(box.builds_for() == 2);
+}
+
+TEST_CASE("a new program rebuilds only what may use it") {
+  const Project box(GENERATE("", "incremental = true"),
+                    "command -v optional-tool || true; cp n built");
+  CHECK(box.builds_for() == 2);
+  box.write(box.outside() / "bin/unrelated", "#!/bin/sh\n");
+  CHECK(box.builds_for() == 0);
+  box.write(box.outside() / "bin/optional-tool", "#!/bin/sh\n");
+  CHECK(box.builds_for() == 2);
+}
+
+TEST_CASE("a program that hides one that the build used makes it stale") {
+  const Project box("", "printf 'c%s n built' p | sh");
+  CHECK(box.builds_for() == 2);
+  box.write(box.outside() / "bin/cp", "#!/bin/sh\ncat $1 >$2\n");
+  CHECK(box.builds_for() == 2);
+}
+
+TEST_CASE("a file outside the tree that a build read makes it stale when its content changes") {
+  const Project box(GENERATE("", "incremental = true"), "cat $OUT/header; cp n built");
+  box.write(box.outside() / "header", "1");
+  CHECK(box.builds_for() == 2);
+  box.sh("touch -d yesterday $OUT/header");
+  CHECK(box.builds_for() == 0);
+  box.write(box.outside() / "header", "2");
+  CHECK(box.builds_for() == 2);
+}
+
+TEST_CASE("a stamp that cannot be read costs only a build") {
+  const Project box(GENERATE("", "incremental = true"));
+  CHECK(box.builds_for() == 2);
+  box.sh("sed -i 2d $HOME/.cache/perfgate/builds/*/stamp");
+  CHECK(box.builds_for() == 2);
+}
+
 TEST_CASE("what a benchmark did to its tree is never measured again") {
   const Project box;
   box.configure("", "cp n built", "test ! -e $OUT/second -o ! -e litter && cat built");

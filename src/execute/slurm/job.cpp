@@ -40,7 +40,7 @@ bool stands_by_itself(const std::optional<Measurements>& result) {
 // What does not change what is measured.
 Order without_accidents(Order order) {
   order.options.seed = 0;
-  order.workspace.builds.clear();
+  order.workspace.unwatched_builds.clear();
   for (policy::Layer& layer : order.layers) layer.where.clear();
   return order;
 }

@@ -8,6 +8,7 @@ namespace perfgate {
 PERFGATE_JSON_KEYS(policy::Selection, globs)
 PERFGATE_JSON_KEYS(schedule::Options, selection, seed, budget, budget_fix, sample_noise, allowance)
 PERFGATE_JSON_KEYS(config::Overrides, timeout, count_instructions)
+PERFGATE_JSON_KEYS(Doubt, kind, is_firm, problem)
 PERFGATE_JSON_KEYS(workspace::Period, start, end)
 PERFGATE_JSON_KEYS(workspace::Site, checkout, entry, tree, folder, tmp)
 PERFGATE_JSON_KEYS(workspace::BuiltTree, site, fault, programs, key)
@@ -22,7 +23,9 @@ void each_field(Built& built, Visit visit) {
   visit("has_base", built.has_base);
   visit("trees", built.trees);
   visit("cache_folder", built.cache_folder);
-  visit("builds", built.builds);
+  visit("shared_outputs", built.shared_outputs);
+  visit("unwatched_builds", built.unwatched_builds);
+  visit("doubts", built.doubts);
 }
 
 template <class Key, class Visit>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <set>
 #include <type_traits>
 
 #include "util/json/read.hpp"
@@ -39,7 +40,7 @@ JsonValue save_json(const T& value) {
     return value ? save_json(*value) : JsonValue();
   } else if constexpr (is_a<T, std::pair>) {
     return JsonValue::List{save_json(value.first), save_json(value.second)};
-  } else if constexpr (is_a<T, std::vector> || is_a<T, std::map>) {
+  } else if constexpr (is_a<T, std::vector> || is_a<T, std::map> || is_a<T, std::set>) {
     JsonValue items = JsonValue::List();
     for (const auto& item : value) items.append(save_json(item));
     return items;
@@ -71,7 +72,7 @@ T load_json(const JsonField& json) {
     json.require(both.size() == 2, "a list of two");
     return {load_json<std::remove_const_t<typename T::first_type>>(both[0]),
             load_json<typename T::second_type>(both[1])};
-  } else if constexpr (is_a<T, std::vector> || is_a<T, std::map>) {
+  } else if constexpr (is_a<T, std::vector> || is_a<T, std::map> || is_a<T, std::set>) {
     T all;
     for (const JsonField& item : json.items())
       all.insert(all.end(), load_json<typename T::value_type>(item));

@@ -1,0 +1,122 @@
+#include "workspace/footprint/footprint.hpp"
+
+#include <fmt/format.h>
+#include <re2/re2.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <fstream>
+
+#include "util/error.hpp"
+
+namespace perfgate::workspace {
+namespace {
+
+// A cache that finds its files by their content serves every commit rightly. Logs, locks and the
+// machine's own settings come and go, and end up in no program.
+bool is_safely_shared(const std::string& file, const Environment& environment) {
+  static const RE2 place(
+      R"(/(\.git|go-build|pkg/mod|pkg/sumdb|go/telemetry|\.?s?ccache|ccache-tmp|\.cargo/(registry|git)|)"
+      R"(_cacache|\.npm|\.cache/(pip|uv|yarn|zig)|pnpm/store|\.gradle/(caches|daemon))/|)"
+      R"(^/(dev|run|var/(run|log|lock))/|)"
+      R"(^/etc/(ld\.so\.cache|hosts|hostname|resolv\.conf|passwd|group|machine-id)$)",
+      RE2::Latin1);
+  static const RE2 name(
+      R"(.*\.(log|lock|lck|pid|tmp|temp)(\.\d+)?|\.?(git)?lock|\.gitconfig|)"
+      R"(\.(package-cache.*|global-cache.*)|(.*[^0-9a-z])?[0-9a-f]{32,}([^0-9a-z].*)?|[0-9a-v]{29,}[MR])",
+      RE2::Latin1);
+  static constexpr std::array variables{"CCACHE_DIR",   "CCACHE_TEMPDIR",  "SCCACHE_DIR",
+                                        "GOCACHE",      "GOMODCACHE",      "PIP_CACHE_DIR",
+                                        "UV_CACHE_DIR", "npm_config_cache"};
+  return RE2::PartialMatch(file, place) ||
+         RE2::FullMatch(fs::path(file).filename().string(), name) ||
+         std::ranges::any_of(variables, [&](const char* variable) {
+           const auto found = environment.find(variable);
+           return found != environment.end() && found->second.starts_with('/') &&
+                  path_within(file, found->second);
+         });
+}
+
+// These hand their work to a process that the watch may not cover.
+bool is_a_client(const fs::path& program) {
+  static const RE2 clients(
+      "docker|podman|sccache|distcc|icecc|bazel(isk)?|buck2?|gradlew?|mvnd|nix(-.*)?|ssh|srun");
+  return RE2::FullMatch(program.filename().string(), clients);
+}
+
+}  // namespace
+
+std::string size_and_date_of(const fs::path& file) {
+  struct stat status {};
+  if (stat(file.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return {};
+  return fmt::format("{} {}.{}", status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
+}
+
+bool belongs_to_the_system(const fs::path& file) {
+  static const RE2 folders("/(usr/)?(s?bin|lib[^/]*|include|share)/.*", RE2::Latin1);
+  return RE2::FullMatch(file.string(), folders);
+}
+
+Mark Mark::of(const fs::path& file) {
+  Mark mark{size_and_date_of(file)};
+  std::error_code missing;
+  if (mark.size_and_date.empty() || belongs_to_the_system(file) ||
+      fs::file_size(file, missing) > 16 * mebibyte) {
+    return mark;
+  }
+  try {
+    const git::ObjectId id = git::hash_file(file, git::FileKind::plain);
+    mark.hash = fmt::format("{:02x}", fmt::join(id, ""));
+  } catch (const Error&) {
+    // Its size and date stand for a file that cannot be read.
+  }
+  return mark;
+}
+
+bool Mark::matches(const Mark& other) const {
+  return hash.empty() || other.hash.empty() ? size_and_date == other.size_and_date
+                                            : hash == other.hash;
+}
+
+bool Mark::still_fits(const fs::path& file) const {
+  return size_and_date == size_and_date_of(file) || matches(of(file));
+}
+
+void Footprint::take(const std::optional<os::FileUse>& use, const git::Snapshot& files,
+                     const Site& site, const Environment& environment) {
+  const auto mark = [&](const fs::path& file, Marks& marks) {
+    if (path_within(file, site.entry) || is_safely_shared(file, environment)) return;
+    if (Mark made = Mark::of(file); !made.size_and_date.empty()) marks[file] = std::move(made);
+  };
+  is_complete = use.has_value();
+  if (use) {
+    for (const auto& [file, how] : use->files) {
+      if (how == os::Use::executed && is_a_client(file)) is_complete = false;
+      const auto inside = path_within(file, site.tree);
+      if (inside && files.contains(*inside)) sources.insert(*inside);
+      if (!use->written.contains(file) && !use->overwritten.contains(file)) mark(file, read);
+    }
+    for (const fs::path& file : use->written) mark(file, written);
+  }
+  if (is_complete) return;
+  for (const auto& [path, file] : files) sources.insert(path);
+}
+
+std::optional<std::string> Footprint::changed_input() const {
+  for (const auto& [file, mark] : read) {
+    if (!mark.still_fits(file)) return file;
+  }
+  return std::nullopt;
+}
+
+std::string text_of(const fs::path& file) {
+  std::error_code missing;
+  const std::uintmax_t size = fs::file_size(file, missing);
+  if (missing || size > 4 * mebibyte) return {};
+  std::string text(size, '\0');
+  std::ifstream(file).read(text.data(), static_cast<std::streamsize>(size));
+  return text.find('\0') == std::string::npos ? text : "";
+}
+
+}  // namespace perfgate::workspace

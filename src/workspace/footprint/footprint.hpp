@@ -1,0 +1,69 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "os/process/file_watch.hpp"
+#include "workspace/isolation.hpp"
+#include "workspace/tree/dates.hpp"
+
+namespace perfgate::workspace {
+
+using Texts = std::map<std::string, std::string>;
+
+// Empty unless it leads to a regular file.
+std::string size_and_date_of(const fs::path& file);
+
+// Whether it lies where the system's packages do.
+bool belongs_to_the_system(const fs::path& file);
+
+// The state of a file outside the trees.
+struct Mark {
+  std::string size_and_date;  // Empty if there is no such file.
+  std::string hash;           // Empty for the system's own files, and for very large ones.
+
+  static Mark of(const fs::path& file);
+  bool operator==(const Mark&) const = default;
+  [[nodiscard]] bool matches(const Mark& other) const;
+  [[nodiscard]] bool still_fits(const fs::path& file) const;
+};
+using Marks = std::map<std::string, Mark>;
+
+struct Toolchain {
+  Texts programs;        // A short hash of the size and date of each one on PATH.
+  Paths libraries;       // The system's, and its headers, as a build would ask for them: "zstd".
+  std::string packages;  // A hash of the system's list of them.
+
+  bool operator==(const Toolchain&) const = default;
+};
+
+// What a build did, and what it depended on beyond its key. It is kept with the build.
+struct Footprint {
+  bool is_complete = false;  // It was watched, and left no work to a daemon.
+  Paths sources;             // The exported files that it opened; all, if that is not known.
+  Marks read;                // Outside its tree, as is the next. Neither has what is safely shared.
+  Marks written;
+  Toolchain toolchain;
+  Texts variables;  // A hash of each of the job's variables that it names.
+
+  Paths rewritten;                  // The exported files that it generated again.
+  std::string dates;                // A hash of the names of the files that were dated newer.
+  Paths older;                      // The files that were dated older.
+  bool lacked_a_generator = false;  // So it was built with all dates alike.
+
+  Texts failures;          // How each failed, by the step of the command.
+  Paths guarded_failures;  // The steps among those that the command provides for.
+  std::optional<std::string> missing_program;
+
+  // Fills in what the watch saw.
+  void take(const std::optional<os::FileUse>& use, const git::Snapshot& files, const Site& site,
+            const Environment& environment);
+  // A file outside the tree that it read, and that has changed since.
+  [[nodiscard]] std::optional<std::string> changed_input() const;
+};
+
+// The text of a file that may steer a build. Empty if it is large, binary or missing.
+std::string text_of(const fs::path& file);
+
+}  // namespace perfgate::workspace

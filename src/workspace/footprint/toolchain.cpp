@@ -1,0 +1,133 @@
+#include "workspace/footprint/toolchain.hpp"
+
+#include <re2/re2.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "os/files.hpp"
+#include "util/text.hpp"
+
+namespace perfgate::workspace {
+namespace {
+
+std::vector<fs::path> items_in(const fs::path& folder) {
+  std::error_code missing;
+  return {fs::directory_iterator(folder, missing), fs::directory_iterator()};
+}
+
+std::vector<fs::path> folders_of_libraries() {
+  std::vector<fs::path> folders{"/usr/share/pkgconfig", "/usr/lib/python3/dist-packages"};
+  for (const fs::path top : {"/usr", "/usr/local"}) {
+    for (const char* const name : {"include", "lib", "lib64"}) {
+      folders.insert(folders.end(), {top / name, top / name / "pkgconfig"});
+      for (const fs::path& item : items_in(top / name)) {
+        if (item.filename().string().find("-linux-") != std::string::npos)
+          folders.insert(folders.end(), {item, item / "pkgconfig"});
+      }
+    }
+  }
+  return folders;
+}
+
+// "zstd" for libzstd.so, zstd.h and -lzstd.
+std::string library_name(std::string word) {
+  word.erase(std::min(word.find('.', 1), word.size()));
+  return word.substr(word.starts_with("lib") ? 3 : word.starts_with("-l") ? 2 : 0);
+}
+
+// Those that have come, gone or changed.
+template <class Sorted>
+Sorted changes_between(const Sorted& before, const Sorted& now) {
+  Sorted changed;
+  std::ranges::set_symmetric_difference(before, now, std::inserter(changed, changed.end()));
+  return changed;
+}
+
+// A tool may call a program that no file names, as make does cc. So a program counts if it hides
+// one that the build used, if it is a link to something else now, or if it is the user's own.
+bool may_have_been_used(const fs::path& program, const Footprint& footprint, const Toolchain& now) {
+  const Texts& before = footprint.toolchain.programs;
+  if (before.contains(program) && now.programs.contains(program))
+    return fs::is_symlink(program) || !belongs_to_the_system(program);
+  return std::ranges::any_of(before, [&](const auto& each) {
+    std::error_code missing;
+    return fs::path(each.first).filename() == program.filename() &&
+           footprint.read.contains(fs::canonical(each.first, missing));
+  });
+}
+
+// The first word of `text` that names one of the programs or the libraries.
+std::optional<std::string> first_named(const std::string& text, const Paths& programs,
+                                       const Paths& libraries) {
+  static const RE2 word(R"(([\w+.-]+))", RE2::Latin1);
+  re2::StringPiece rest(text);
+  for (std::string each; RE2::FindAndConsume(&rest, word, &each);) {
+    if (programs.contains(each) || libraries.contains(library_name(each))) return each;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Toolchain survey_toolchain(const Environment& environment) {
+  Toolchain found;
+  for (const fs::path& folder : folders_of_libraries()) {
+    for (const fs::path& item : items_in(folder)) {
+      // A build links to libz.so; libz.so.1 only serves programs that are built already.
+      if (item.string().find(".so.") == std::string::npos)
+        found.libraries.insert(library_name(item.filename()));
+    }
+  }
+  const fs::path self = os::this_program_path().filename();
+  const auto path = environment.find("PATH");
+  for (const fs::path folder :
+       split(path == environment.end() ? "/usr/bin:/bin" : path->second, ':')) {
+    std::error_code missing;
+    if (!folder.is_absolute()) continue;
+    for (const fs::path& item : items_in(fs::canonical(folder, missing))) {
+      const std::string state = size_and_date_of(item);
+      if (!state.empty() && access(item.c_str(), X_OK) == 0 && item.filename() != self)
+        found.programs[item] = git::hash_text(state).substr(0, 8);
+    }
+  }
+  for (const char* const list : {"/var/lib/dpkg/status", "/lib/apk/db/installed",
+                                 "/var/lib/rpm/rpmdb.sqlite", "/etc/ld.so.cache"}) {
+    const Mark mark = Mark::of(list);
+    found.packages += mark.hash.empty() ? mark.size_and_date : mark.hash;
+  }
+  return found;
+}
+
+std::optional<std::string> changed_tool(const Footprint& footprint, const Toolchain& now,
+                                        const config::Build& build, const fs::path& tree) {
+  if (footprint.toolchain == now) return std::nullopt;
+  if (!footprint.is_complete) return "what is installed";
+  Paths programs;
+  for (const auto& [path, state] : changes_between(footprint.toolchain.programs, now.programs)) {
+    if (may_have_been_used(path, footprint, now)) return path;
+    programs.insert(fs::path(path).filename());
+  }
+  const Paths libraries = changes_between(footprint.toolchain.libraries, now.libraries);
+  if (programs.empty() && libraries.empty()) return std::nullopt;
+
+  std::vector<fs::path> files;
+  files.reserve(footprint.sources.size() + footprint.read.size());
+  for (const std::string& path : footprint.sources) files.push_back(tree / path);
+  for (const auto& [file, mark] : footprint.read) files.emplace_back(file);
+  static const RE2 runs_nothing(R"(/include/|\.(c|cc|cpp|cxx|h|hh|hpp)$)", RE2::Latin1);
+  auto found = first_named(build.command.text(), programs, libraries);
+  for (auto file = files.begin(); !found && file != files.end(); ++file)
+    found = first_named(text_of(*file),
+                        RE2::PartialMatch(file->string(), runs_nothing) ? Paths() : programs,
+                        libraries);
+  return found;
+}
+
+bool used_more_of_the_system(const Footprint& one, const Footprint& than) {
+  return std::ranges::any_of(one.read, [&](const auto& file) {
+    return file.first.starts_with("/usr/") && !than.read.contains(file.first);
+  });
+}
+
+}  // namespace perfgate::workspace

@@ -1,0 +1,76 @@
+#include "workspace/footprint/variables.hpp"
+
+#include <fmt/format.h>
+#include <re2/re2.h>
+
+namespace perfgate::workspace {
+namespace {
+
+constexpr const char* of_the_login =
+    "_|PWD|OLDPWD|SHLVL|TMPDIR|TERM(_.*|INFO.*|CAP|INAL_.*|INATOR_.*)?|COLORTERM|NO_COLOR|LS_"
+    "COLORS|COLUMNS|LINES|"
+    "DISPLAY|WINDOWID|STY|TMUX.*|GPG_TTY|INVOCATION_ID|JOURNAL_STREAM|SYSTEMD_EXEC_PID|HOSTNAME|"
+    "(SSH|DBUS|XDG_SESSION|VSCODE|KITTY|KONSOLE|GNOME|WT|PERFGATE_CACHE)_.*|"
+    "GIT_(DIR|WORK_TREE|INDEX_FILE|PREFIX)";
+
+constexpr const char* of_the_job =
+    R"((?:GITHUB|RUNNER|ACTIONS|GITLAB|JENKINS|HUDSON|BUILDKITE|CIRCLE|TRAVIS|BITBUCKET|DRONE)_\w+|)"
+    R"(CI_(?:COMMIT|JOB|PIPELINE|MERGE_REQUEST|EXTERNAL_PULL_REQUEST|RUNNER|PROJECT|SERVER|REGISTRY|)"
+    R"(API|PAGES|ENVIRONMENT|CONCURRENT|NODE|DEPENDENCY_PROXY|TRIGGER|UPSTREAM|STEP|WORKFLOW|PREV)_\w+|)"
+    R"(CI_(?:OPEN_MERGE_REQUESTS|REPOSITORY_URL|BUILDS_DIR|BUILD_(?:ID|NUMBER|REF|URL))|)"
+    R"(CHANGE_(?:ID|URL|TITLE|AUTHOR\w*|TARGET|BRANCH|FORK)|BUILD_(?:ID|NUMBER|TAG|URL|DISPLAY_NAME)|)"
+    R"(RUN_(?:ID|NUMBER|\w+_URL)|JOB_(?:ID|NAME|BASE_NAME|URL|DISPLAY_URL)|EXECUTOR_NUMBER|)"
+    R"((?:STAGE|BRANCH|NODE)_NAME|GIT_(?:COMMIT|BRANCH|PREVIOUS_\w+)|(?:COMMIT|BASE|HEAD)_SHA|)"
+    R"((?:PR|MR|PULL_REQUEST)_(?:NUMBER|NUM|ID|URL|TITLE|BODY|AUTHOR|BRANCH|SHA))";
+
+std::string hash_of_variable(const std::string& name, const Environment& environment) {
+  const auto found = environment.find(name);
+  return found == environment.end() ? "" : git::hash_text(found->second);
+}
+
+// A build that copies or packs the whole tree opens these, and takes no orders from them.
+bool only_describes_the_job(const std::string& path) {
+  static const RE2 files(
+      R"((.*/)?(\.(github|circleci|buildkite)/.*\.ya?ml|\.gitlab-ci\.yml|Jenkinsfile|perfgate\.toml)|.*\.(md|rst))",
+      RE2::Latin1);
+  return RE2::FullMatch(path, files);
+}
+
+}  // namespace
+
+bool is_in_every_key(const std::string& variable) {
+  static const RE2 incidental(fmt::format("{}|{}", of_the_login, of_the_job));
+  return !RE2::FullMatch(variable, incidental);
+}
+
+void note_variables(Footprint& footprint, const config::Build& build, const fs::path& tree,
+                    const Environment& environment) {
+  static const RE2 named(fmt::format(R"(\b({})\b)", of_the_job), RE2::Latin1);
+  const auto search = [&](const std::string& text) {
+    re2::StringPiece rest(text);
+    for (std::string name; RE2::FindAndConsume(&rest, named, &name);)
+      footprint.variables[name] = hash_of_variable(name, environment);
+  };
+  search(build.command.text());
+  for (const auto& [name, value] : environment) search(value);
+  for (const auto& [name, value] : build.env) search(value);
+  for (const std::string& path : footprint.sources) {
+    if (!only_describes_the_job(path)) search(text_of(tree / path));
+  }
+  static const RE2 build_script(R"((\.(mk|cmake|sh)|/Makefile)$)", RE2::Latin1);
+  for (const auto& [file, mark] : footprint.read) {
+    if (mark.hash.empty()) continue;
+    const std::string text = text_of(file);
+    if (text.starts_with("#!") || RE2::PartialMatch(file, build_script)) search(text);
+  }
+}
+
+std::optional<std::string> changed_variable(const Footprint& footprint,
+                                            const Environment& environment) {
+  for (const auto& [name, hash] : footprint.variables) {
+    if (hash != hash_of_variable(name, environment)) return name;
+  }
+  return std::nullopt;
+}
+
+}  // namespace perfgate::workspace

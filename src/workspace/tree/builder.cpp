@@ -1,0 +1,256 @@
+#include "workspace/tree/builder.hpp"
+
+#include <fmt/format.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+
+#include "git/export/export.hpp"
+#include "os/open_watch.hpp"
+#include "util/stopwatch.hpp"
+#include "util/text.hpp"
+#include "workspace/footprint/toolchain.hpp"
+#include "workspace/footprint/variables.hpp"
+
+namespace perfgate::workspace {
+namespace {
+
+void remove_files_no_longer_in(const git::Snapshot& files, const Stamp& stamp,
+                               const fs::path& tree) {
+  for (const auto& [path, item] : stamp.items) {
+    if (!item.exported || files.contains(path)) continue;
+    remove_tree(tree / path);
+    std::error_code not_empty;
+    for (fs::path above = fs::path(path).parent_path();
+         !above.empty() && fs::remove(tree / above, not_empty);) {
+      above = above.parent_path();
+    }
+  }
+}
+
+std::string hash_of(const Paths& paths) {
+  return git::hash_text(fmt::format("{}", fmt::join(paths, "\n")));
+}
+
+// The exported files of `after` that were written, or were not, since `before`.
+Paths exported_files(const Stamp& before, const Stamp& after, bool written) {
+  Paths paths;
+  for (const auto& [path, item] : after.items) {
+    const auto old = before.items.find(path);
+    const bool is_same = old != before.items.end() && old->second.modified == item.modified &&
+                         old->second.size == item.size;
+    if (item.exported && !S_ISLNK(item.mode) && is_same != written) paths.insert(path);
+  }
+  return paths;
+}
+
+}  // namespace
+
+Builder::Builder(Workshop& shop, Side side, const Entry& entry, const Contents& contents,
+                 std::string key, Links links)
+    : shop_(shop),
+      side_(side),
+      entry_(entry),
+      contents_(contents),
+      key_(std::move(key)),
+      links_(std::move(links)),
+      stamp_(Stamp::load(entry.stamp())) {
+  const Project& project = shop.project;
+  const fs::path tree = entry.tree();
+  tree_.site = {project.checkout, entry.root(), tree,
+                project.folder.empty() ? tree : tree / project.folder, entry.tmp()};
+  shop.progress.detail(fmt::format("{} is in {}", name_of(side), tree.string()));
+  if (!stamp_) return;
+
+  if (!project.resumes || stamp_->key != key_) {
+    auto changed = stamp_->restore(tree);
+    if (!changed) changed = outside_change();
+    if (changed) {
+      discard(quote(*changed) + " has changed since", true);
+      return;
+    }
+  }
+  if (stamp_->key != key_) return;
+  metadata_ = git::write_metadata(contents.stores, contents.files, tree);
+  if (stamp_->git_digest.empty() || stamp_->git_digest == metadata_.digest) {
+    adopt(*stamp_);
+  } else {
+    discard("it asked git, and the commit or the tags differ", false);
+  }
+}
+
+std::optional<std::string> Builder::outside_change() const {
+  const Project& project = shop_.project;
+  if (project.build.command.empty()) return std::nullopt;
+  const Footprint& last = stamp_->footprint;
+  auto changed = changed_variable(last, project.environment);
+  if (!changed) changed = last.changed_input();
+  return changed ? changed : changed_tool(last, shop_.toolchain, project.build, entry_.tree());
+}
+
+const Footprint* Builder::footprint() const {
+  return is_built_ && stamp_ ? &stamp_->footprint : nullptr;
+}
+
+std::optional<Period> Builder::unwatched_period() const {
+  return is_built_ && stamp_ && !stamp_->footprint.is_complete ? std::optional(stamp_->built)
+                                                               : std::nullopt;
+}
+
+bool Builder::was_dated_for_this_pair() const {
+  return shop_.differing.empty() || (stamp_ && stamp_->footprint.dates == hash_of(shop_.differing));
+}
+
+void Builder::discard(const std::string& reason, bool starts_clean) {
+  if (!shop_.project.build.command.empty())
+    shop_.progress.step(
+        fmt::format("{}: not using the cached build, as {}", name_of(side_), reason));
+  is_built_ = false;
+  if (starts_clean) stamp_.reset();
+}
+
+void Builder::prepare(const Paths& generated) {
+  const Project& project = shop_.project;
+  dates_ = {shop_.differing, generated};
+  // With nothing built, a tree that has the right files needs only new dates.
+  if (project.build.command.empty() && stamp_ && stamp_->key == key_) {
+    fs::remove(entry_.stamp());
+    stamp_.reset();
+    date_files(contents_.files, entry_.tree(), dates_, std::nullopt);
+    metadata_ = git::write_metadata(contents_.stores, contents_.files, entry_.tree());
+    return;
+  }
+  // What a build has made of a file in the checkout would outlive the mistake.
+  const auto is_from_the_checkout = [&](const auto& file) {
+    const auto inside = path_within(file.first, project.checkout);
+    return inside && shop_.differing.contains(*inside);
+  };
+  if (!project.build.incremental ||
+      (stamp_ && std::ranges::any_of(stamp_->footprint.read, is_from_the_checkout)))
+    stamp_.reset();
+  export_tree();
+}
+
+void Builder::export_tree() {
+  const git::Snapshot& files = contents_.files;
+  const fs::path tree = entry_.tree();
+  shop_.progress.status(name_of(side_) + ": exporting", std::nullopt);
+  const Stopwatch watch;
+  fs::remove(entry_.stamp());
+  if (stamp_) {
+    remove_files_no_longer_in(files, *stamp_, tree);
+  } else {
+    remove_tree(tree);
+  }
+  git::export_files(files, tree, shop_.progress);
+  steer_links(links_, files, shop_.project.checkout, tree);
+
+  std::optional<Paths> kept;
+  if (stamp_) {
+    kept = exported_files(*stamp_, Stamp::of(tree, files), false);
+    // What was built from a file's former content must not look up to date.
+    std::erase_if(dates_.older, [&](const std::string& path) { return !kept->contains(path); });
+  }
+  date_files(files, tree, dates_, kept);
+  metadata_ = git::write_metadata(contents_.stores, files, tree);
+  fs::create_directories(tree_.site.folder);
+  if (!shop_.project.build.command.empty()) exported_ = Stamp::of(tree, files);
+  shop_.progress.detail(fmt::format("{}: exported {} in {:.3f} s", name_of(side_),
+                                    count_of(files.size(), "file"), watch.seconds()));
+}
+
+BuildResult Builder::attempt() {
+  const Project& project = shop_.project;
+  if (project.build.command.empty()) return {};
+  Isolation isolation(tree_.site, {entry_.tree()}, project.environment, project.build.env);
+  const os::OpenWatch watch(metadata_.heads);
+  BuildResult result =
+      run_build(project.build, {side_, entry_.log(), shop_.last_build_seconds, shop_.watch},
+                isolation, shop_.host, shop_.progress);
+  asked_git_ = watch.may_have_been_opened();
+  shop_.last_build_seconds = result.seconds;
+  for (const auto& note : isolation.notes()) add_once(shop_.notes, "In the build, " + note);
+  return result;
+}
+
+std::optional<std::string> Builder::reason_to_try_again(const BuildResult& result) {
+  if (result.gentler) {
+    shop_.watch = *result.gentler;
+    return "watching it may have got in its way";
+  }
+  if (result.lacks_a_program && !(dates_.newer.empty() && dates_.older.empty())) {
+    dates_ = {};
+    lacks_a_generator_ = true;
+    return "the missing program may only serve to generate a committed file again";
+  }
+  const auto is_new = [&](const auto& failure) {
+    return !stamp_->footprint.failures.contains(failure.first);
+  };
+  if (stamp_ && !result.fault && std::ranges::any_of(result.footprint.failures, is_new))
+    return "a step failed, and may have left an earlier build's program in place";
+  return std::nullopt;
+}
+
+Footprint Builder::footprint_of(const BuildResult& result, const Stamp& built) const {
+  const Project& project = shop_.project;
+  Footprint made = result.footprint;
+  made.dates = hash_of(shop_.differing);
+  if (project.build.command.empty()) return made;
+
+  made.older = dates_.older;
+  made.lacked_a_generator = lacks_a_generator_;
+  made.rewritten = exported_files(exported_, built, true);
+  made.toolchain = shop_.toolchain;
+  made.take(result.file_use, contents_.files, tree_.site, project.environment);
+  note_variables(made, project.build, entry_.tree(), project.environment);
+  if (!stamp_) return made;
+
+  // The tree still holds what earlier builds made.
+  Footprint last = stamp_->footprint;
+  made.is_complete = made.is_complete && last.is_complete;
+  std::erase_if(last.read, [&](const auto& file) { return made.written.contains(file.first); });
+  made.read.merge(last.read);
+  made.variables.merge(last.variables);
+  for (const std::string& path : exported_files(*stamp_, exported_, false)) {
+    if (last.sources.contains(path)) made.sources.insert(path);
+  }
+  return made;
+}
+
+void Builder::build() {
+  BuildResult result = attempt();
+  while (const auto reason = reason_to_try_again(result)) {
+    shop_.progress.step(
+        fmt::format("{}: building again from clean, as {}", name_of(side_), *reason));
+    stamp_.reset();
+    export_tree();
+    result = attempt();
+  }
+  tree_.fault = result.fault;
+  // A build that was cut short may have left half a file that looks up to date.
+  if (result.cut_short) return;
+
+  steer_links(links_, contents_.files, shop_.project.checkout, entry_.tree());
+  Stamp stamp = Stamp::of(entry_.tree(), contents_.files);
+  stamp.key = result.fault ? "" : key_;
+  stamp.built = result.period;
+  if (asked_git_) stamp.git_digest = metadata_.digest;
+  stamp.footprint = footprint_of(result, stamp);
+  // The steps of a build that failed must not pass for those that always do.
+  if (result.fault) stamp.footprint.failures.clear();
+  stamp.save(entry_.stamp());
+  adopt(std::move(stamp));
+}
+
+void Builder::adopt(Stamp stamp) {
+  tree_.key = stamp.key;
+  tree_.programs.clear();
+  for (const auto& [path, item] : stamp.items) {
+    if (S_ISREG(item.mode) && (item.mode & S_IXUSR) != 0)
+      tree_.programs.emplace(fs::path(path).filename(), path);
+  }
+  is_built_ = !tree_.fault;
+  stamp_ = std::move(stamp);
+}
+
+}  // namespace perfgate::workspace
