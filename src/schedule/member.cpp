@@ -61,6 +61,7 @@ double Member::seconds_to_go(double share) const {
 
 Measured Member::measured() const {
   Measured result = trial_ ? trial_->measured() : heading_;
+  result.remarks.add(heading_.remarks);
   result.is_out_of_budget = trial_ && !finished;
   for (Series& series : result.series) {
     series.is_picked = options_.selection.picks(series.subject);
