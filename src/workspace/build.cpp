@@ -2,10 +2,7 @@
 
 #include <fmt/format.h>
 #include <re2/re2.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-#include <algorithm>
 #include <fstream>
 
 #include "util/units.hpp"
@@ -26,16 +23,6 @@ std::string fix_for(const os::Finished& finished, Side side) {
          "repairs a broken base, let it through with --accept '*'";
 }
 
-// A watched program cannot become another user.
-bool ran_a_privileged_program(const os::FileUse& use) {
-  return std::ranges::any_of(use.files, [](const auto& file) {
-    struct stat status {};
-    return file.second == os::Use::executed && stat(file.first.c_str(), &status) == 0 &&
-           (((status.st_mode & S_ISUID) != 0 && status.st_uid != geteuid()) ||
-            ((status.st_mode & S_ISGID) != 0 && status.st_gid != getegid()));
-  });
-}
-
 // Most signals that cut a watched call short do no harm, so a build that succeeded is kept unless
 // one of its steps complained.
 std::optional<Watch> gentler_watch(Watch watch, const os::Finished& finished,
@@ -43,7 +30,7 @@ std::optional<Watch> gentler_watch(Watch watch, const os::Finished& finished,
   const auto& use = finished.file_use;
   if (watch == Watch::nothing || finished.timed_out || (use && !use->disturbed))
     return std::nullopt;
-  if (finished.failure || (use && ran_a_privileged_program(*use))) return Watch::nothing;
+  if (finished.failure || (use && use->was_hindered)) return Watch::nothing;
   if (steps.failures.empty()) return std::nullopt;
   const std::string output = finished.first_errors + finished.tail;
   if (RE2::PartialMatch(output, RE2("(?i)ptrace|setuid|not permitted", RE2::Latin1)))

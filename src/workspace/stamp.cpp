@@ -12,9 +12,9 @@ namespace perfgate {
 
 PERFGATE_JSON_KEYS(workspace::Mark, size_and_date, hash)
 PERFGATE_JSON_KEYS(workspace::Toolchain, programs, libraries, packages)
-PERFGATE_JSON_KEYS(workspace::Footprint, is_complete, sources, read, written, toolchain, variables,
-                   rewritten, dates, older, lacked_a_generator, failures, guarded_failures,
-                   missing_program)
+PERFGATE_JSON_KEYS(workspace::Footprint, is_complete, was_hindered, sources, read, written,
+                   toolchain, variables, rewritten, dates, older, lacked_a_generator, failures,
+                   guarded_failures, missing_program)
 
 }  // namespace perfgate
 

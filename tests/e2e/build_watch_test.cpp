@@ -80,12 +80,12 @@ TEST_CASE("two builds may not write their programs to one place") {
 TEST_CASE("a benchmark is told of what these two builds wrote and of nothing else") {
   const Sandbox box;
   box.write("data", "");
-  box.write("perfgate.toml", building_with("cp n $OUT/n", "cat data $OUT/n"));
+  box.write("perfgate.toml", building_with("cp n $OUT/n.sh", "cat data $OUT/n.sh"));
   box.commit_change("n", "10\n", "20\n");
-  for (int run = 0; run < 2; ++run) CHECK_THAT(box.gate().text(), has("/out/n'"));
+  for (int run = 0; run < 2; ++run) CHECK_THAT(box.gate().text(), has("/out/n.sh'"));
 
   // To other builds in the same cache it is only data.
-  box.write("perfgate.toml", building_with("cp n built", "cat $OUT/n >/dev/null; cat built"));
+  box.write("perfgate.toml", building_with("cp n built", "cat $OUT/n.sh >/dev/null; cat built"));
   check_is_trusted(box);
 }
 

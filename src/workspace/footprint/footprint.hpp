@@ -40,9 +40,10 @@ struct Toolchain {
 
 // What a build did, and what it depended on beyond its key. It is kept with the build.
 struct Footprint {
-  bool is_complete = false;  // It was watched, and left no work to a daemon.
-  Paths sources;             // The exported files that it opened; all, if that is not known.
-  Marks read;                // Outside its tree, as is the next. Neither has what is safely shared.
+  bool is_complete = false;   // It was watched, and left no work to a daemon.
+  bool was_hindered = false;  // By the watch, so it was built again without.
+  Paths sources;              // The exported files that it opened; all, if that is not known.
+  Marks read;  // Outside its tree, as is the next. Neither has what is safely shared.
   Marks written;
   Toolchain toolchain;
   Texts variables;  // A hash of each of the job's variables that it names.

@@ -71,7 +71,7 @@ std::size_t likeness(const Step& step, const std::vector<std::string>& command) 
 
 bool is_expected_to_fail(const os::InnerFailure& failure) {
   static const RE2 probes(
-      R"(\bconftest|\b(dist)?clean$|^(\S*/)?(git (describe|rev-parse|symbolic-ref|diff|clone|remote)|pkg-?conf\S*|ls|unlink) )",
+      R"(\bconftest|\b(dist)?clean$|^(\S*/)?(git (describe|rev-parse|symbolic-ref|diff|clone|remote)|pkg-?conf\S*|ls|unlink)( |$))",
       RE2::Latin1);
   return failure.is_routine() || RE2::PartialMatch(failure.command, probes);
 }

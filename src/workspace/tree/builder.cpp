@@ -61,6 +61,7 @@ Builder::Builder(Workshop& shop, Side side, const Entry& entry, const Contents& 
                 project.folder.empty() ? tree : tree / project.folder, entry.tmp()};
   shop.progress.detail(fmt::format("{} is in {}", name_of(side), tree.string()));
   if (!stamp_) return;
+  if (stamp_->footprint.was_hindered) shop.watch = Watch::nothing;
 
   if (!project.resumes || stamp_->key != key_) {
     auto changed = stamp_->restore(tree);
@@ -176,6 +177,7 @@ BuildResult Builder::attempt() {
 std::optional<std::string> Builder::reason_to_try_again(const BuildResult& result) {
   if (result.gentler) {
     shop_.watch = *result.gentler;
+    was_hindered_ = result.file_use && result.file_use->was_hindered;
     return "watching it may have got in its way";
   }
   if (result.lacks_a_program && !(dates_.newer.empty() && dates_.older.empty())) {
@@ -197,6 +199,7 @@ Footprint Builder::footprint_of(const BuildResult& result, const Stamp& built) c
   made.dates = hash_of(shop_.differing);
   if (project.build.command.empty()) return made;
 
+  made.was_hindered = was_hindered_;
   made.older = dates_.older;
   made.lacked_a_generator = lacks_a_generator_;
   made.rewritten = exported_files(exported_, built, true);

@@ -63,6 +63,7 @@ class Builder {
   bool is_built_ = false;
   Dates dates_;
   bool lacks_a_generator_ = false;
+  bool was_hindered_ = false;
   Stamp exported_;
   git::Metadata metadata_;
   bool asked_git_ = false;

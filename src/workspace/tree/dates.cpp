@@ -67,7 +67,8 @@ void date_files(const git::Snapshot& files, const fs::path& tree, const Dates& d
     const auto goes_along = [&, &name = path](bool ran) {
       return ran && is_made_by_autoreconf(name);
     };
-    if (dates.older.contains(path)) {
+    // make looks through a link, and git takes a steered one for edited while it is new.
+    if (dates.older.contains(path) || file.kind == git::FileKind::link) {
       set_date(tree / path, older);
     } else if (dates.newer.contains(path) || goes_along(ran_autoreconf)) {
       set_date(tree / path, newer);
