@@ -82,8 +82,7 @@ BuildResult run_build(const config::Build& build, const BuildJob& job, Isolation
   result.file_use = finished.file_use;
   note_failed_steps(result.footprint, launch, finished);
   result.gentler = gentler_watch(job.watch, finished, result.footprint);
-  result.lacks_a_program = (finished.failure || !result.footprint.failures.empty()) &&
-                           finished.tail.find("] Error 127") != std::string::npos;
+  result.last_lines = finished.last_lines(lines_shown);
 
   if (!finished.failure) {
     progress.step(fmt::format("{}: built in {}", side, format_duration(result.seconds)));
@@ -94,7 +93,7 @@ BuildResult run_build(const config::Build& build, const BuildJob& job, Isolation
       FaultKind::build_failed,
       job.side,
       {fmt::format("the build of {} {}", side, *finished.failure), fix_for(finished, job.side),
-       finished.last_lines(lines_shown) + "\n  whole log: " + job.log.string()}};
+       result.last_lines + "\n  whole log: " + job.log.string()}};
   return result;
 }
 

@@ -21,8 +21,8 @@ struct BuildJob {
 
 struct BuildResult {
   std::optional<Fault> fault;
-  bool cut_short = false;        // It did not end by its own choice.
-  bool lacks_a_program = false;  // It failed, and make says that this is why.
+  bool cut_short = false;  // It did not end by its own choice.
+  std::string last_lines;
   std::optional<Watch> gentler;  // The watch may have spoilt it, so build again with this.
   Period period;
   double seconds = 0;

@@ -66,7 +66,7 @@ void Lease::build_both() {
   };
   for (Builder& each : builders_) {
     // With no build, the benchmark itself may run make.
-    if (!is_dated(each) && (!has_command || each.footprint()->lacked_a_generator ||
+    if (!is_dated(each) && (!has_command || !each.footprint()->failed_generation.empty() ||
                             std::ranges::none_of(builders_, is_dated)))
       each.discard("other files differ between the sides this time", false);
   }
@@ -109,9 +109,9 @@ void Lease::catch_up(Side side) {
   if (mine->toolchain != shop_.toolchain && theirs->toolchain == shop_.toolchain &&
       used_more_of_the_system(*theirs, *mine)) {
     own.discard("the other side's build uses more of what is installed now", true);
-  } else if (theirs->lacked_a_generator && !own.was_dated_for_this_pair()) {
+  } else if (!theirs->failed_generation.empty() && !own.was_dated_for_this_pair()) {
     own.discard("other files differ between the sides this time", false);
-  } else if (stale != generated.end() && !mine->lacked_a_generator) {
+  } else if (stale != generated.end() && mine->failed_generation.empty()) {
     own.discard(fmt::format("the other side's build generated {} again", quote(*stale)),
                 !mine->rewritten.empty());
   } else {

@@ -13,7 +13,7 @@ namespace perfgate {
 PERFGATE_JSON_KEYS(workspace::Mark, size_and_date, hash)
 PERFGATE_JSON_KEYS(workspace::Toolchain, programs, libraries, packages)
 PERFGATE_JSON_KEYS(workspace::Footprint, is_complete, was_hindered, sources, read, written,
-                   toolchain, variables, rewritten, dates, older, lacked_a_generator, failures,
+                   toolchain, variables, rewritten, dates, older, failed_generation, failures,
                    guarded_failures, missing_program)
 
 }  // namespace perfgate

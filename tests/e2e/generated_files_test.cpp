@@ -91,10 +91,19 @@ TEST_CASE("what autoreconf left unchanged is not generated again") {
 
 TEST_CASE("without its generator a committed file is used with a warning") {
   const Sandbox box;
-  commit_stale_table(box, make_and_print(), "no-such-generator");
+  commit_stale_table(box, make_and_print(), GENERATE("no-such-generator", "false"));
   const Ran ran = box.gate();
   CHECK(ran.status == 0);
-  CHECK_THAT(ran.warnings(), has("generates a committed file is missing"));
+  CHECK_THAT(ran.warnings(), has("could not generate a committed file"));
+}
+
+TEST_CASE("a source from which only head cannot generate its file is an error") {
+  const Sandbox box;
+  commit_stale_table(box, make_and_print(), "grep 10 source && cp");
+  const Ran ran = box.gate();
+  CHECK(ran.status == 2);
+  CHECK_THAT(ran.err,
+             has("in the build of head, make could not generate") && has("table] Error 1"));
 }
 
 TEST_CASE("a committed link into the checkout leads to each side's own copy") {

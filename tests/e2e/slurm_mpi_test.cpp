@@ -20,7 +20,7 @@ TEST_CASE("Open MPI 5 gets PMIx from srun or is refused", "[cluster]") {
       method = 'threshold'
       runs = 2
       )" +
-      scored_benchmark("a", "./app", "runner = 'slurm'\nnodes = 2");
+      scored_benchmark("a", "./app", "runner = 'slurm'\nranks_per_node = 2");
   box.write("perfgate.toml", config + "[slurm]\nsrun_args = ['--mpi=pmi2']\n");
   box.commit_change("n", "1", "2");
   const Ran refused = box.gate();

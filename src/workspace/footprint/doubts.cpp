@@ -116,6 +116,8 @@ std::optional<Doubt> doubt_about_input(const std::string& file, const Mark& mark
 std::optional<Doubt> doubt_about_outputs(const Footprint& base, const Footprint& head) {
   for (const auto& [file, mark] : head.written) {
     const fs::path folder = fs::path(file).parent_path();
+    // A benchmark that imports an installed module is steered to its side's own.
+    if (file.ends_with(".py") && is_among_dependencies(file)) continue;
     const auto twin = base.written.find(file);
     if (twin == base.written.end() || twin->second.matches(mark) || !holds_code(file) ||
         folder == "/tmp" || folder == "/var/tmp")
@@ -131,35 +133,37 @@ std::optional<Doubt> doubt_about_outputs(const Footprint& base, const Footprint&
 }
 
 void add_doubts_about_steps(const Builds& builds, Side side, std::vector<Doubt>& doubts) {
-  constexpr WarningKind kind = WarningKind::build_step_failed;
   const Footprint& own = *builds.footprints[side];
   const Footprint* const theirs = builds.footprints[other(side)];
-  const auto add = [&](bool other_too, const std::string& what, const char* fix) {
-    if (other_too && side == Side::base) return;
-    const std::string where = other_too ? "both builds" : "the build of " + name_of(side);
-    doubts.push_back({kind,
-                      side == Side::head && theirs != nullptr && !other_too,
-                      {fmt::format("in {}, {}", where, what), fix,
-                       "\n  whole log: " + (builds.sites[side].entry / "build.log").string()}});
+  const std::string log = "\n  whole log: " + (builds.sites[side].entry / "build.log").string();
+  const auto add = [&](bool is_in_both, const Problem& problem) {
+    if (is_in_both && side == Side::base) return;
+    const std::string where = is_in_both ? "both builds" : "the build of " + name_of(side);
+    doubts.push_back({WarningKind::build_step_failed,
+                      side == Side::head && theirs != nullptr && !is_in_both,
+                      problem.after("in " + where + ", ")});
   };
   if (own.missing_program) {
     const std::string name =
         own.missing_program->empty() ? "a program" : quote(*own.missing_program);
-    doubts.push_back({WarningKind::missing_program,
-                      true,
-                      {fmt::format("the build of {} could not run {}, and went on without it",
-                                   name_of(side), name),
-                       "install it, or end that step with '|| true' if the build can do without"}});
+    // Base may lack a script that the change adds.
+    doubts.push_back(
+        {WarningKind::missing_program,
+         side == Side::head,
+         {fmt::format("the build of {} could not run {}, and went on without it", name_of(side),
+                      name),
+          "install it, or end that step with '|| true' if the build can do without", log}});
   }
   for (const auto& [step, how] : own.failures) {
     if (own.guarded_failures.contains(step)) continue;
-    add(theirs != nullptr && theirs->failures.contains(step), how + ", and the build went on",
-        "repair that step, or end it with '|| true' if it may fail");
+    add(theirs != nullptr && theirs->failures.contains(step),
+        {how + ", and the build went on",
+         "repair that step, or end it with '|| true' if it may fail", log});
   }
-  if (own.lacked_a_generator) {
-    add(theirs != nullptr && theirs->lacked_a_generator,
-        "a program that generates a committed file is missing, so that file was used as it is",
-        "install the program, as the file may be out of date");
+  if (!own.failed_generation.empty()) {
+    add(theirs != nullptr && !theirs->failed_generation.empty(),
+        {"make could not generate a committed file again, so the file was used as it is",
+         "install or repair its generator, as the file may be out of date", own.failed_generation});
   }
 }
 

@@ -48,10 +48,11 @@ struct Footprint {
   Toolchain toolchain;
   Texts variables;  // A hash of each of the job's variables that it names.
 
-  Paths rewritten;                  // The exported files that it generated again.
-  std::string dates;                // A hash of the names of the files that were dated newer.
-  Paths older;                      // The files that were dated older.
-  bool lacked_a_generator = false;  // So it was built with all dates alike.
+  Paths rewritten;    // The exported files that it generated again.
+  std::string dates;  // A hash of the names of the files that were dated newer.
+  Paths older;        // The files that were dated older.
+  // What it printed, if it failed to generate one and was built again with all dates alike.
+  std::string failed_generation;
 
   Texts failures;          // How each failed, by the step of the command.
   Paths guarded_failures;  // The steps among those that the command provides for.

@@ -101,8 +101,6 @@ Toolchain survey_toolchain(const Environment& environment) {
 
 std::optional<std::string> changed_tool(const Footprint& footprint, const Toolchain& now,
                                         const config::Build& build, const fs::path& tree) {
-  if (footprint.toolchain == now) return std::nullopt;
-  if (!footprint.is_complete) return "what is installed";
   Paths programs;
   for (const auto& [path, state] : changes_between(footprint.toolchain.programs, now.programs)) {
     if (may_have_been_used(path, footprint, now)) return path;

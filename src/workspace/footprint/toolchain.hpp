@@ -8,7 +8,7 @@ namespace perfgate::workspace {
 
 Toolchain survey_toolchain(const Environment& environment);
 
-// Something that has come, gone or changed since a build, and that the build may care about.
+// Something that has come, gone or changed since a watched build, and that it may care about.
 std::optional<std::string> changed_tool(const Footprint& footprint, const Toolchain& now,
                                         const config::Build& build, const fs::path& tree);
 

@@ -1,6 +1,7 @@
 #include "workspace/tree/builder.hpp"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 #include <sys/stat.h>
 
 #include <algorithm>
@@ -44,6 +45,20 @@ Paths exported_files(const Stamp& before, const Stamp& after, bool written) {
   return paths;
 }
 
+// Whether make gave up on a target that is a committed file.
+bool failed_to_generate(const BuildResult& result, const git::Snapshot& files) {
+  static const RE2 complaint(R"(\*\*\* \[(?:[^\]\n]*: )?(?:\.\.?/)*([^\]\n]+)\])");
+  if (!result.fault && result.footprint.failures.empty()) return false;
+  re2::StringPiece rest(result.last_lines);
+  for (std::string target; RE2::FindAndConsume(&rest, complaint, &target);) {
+    const auto is_it = [&](const auto& file) {
+      return ("/" + file.first).ends_with("/" + target) || target.ends_with("/tree/" + file.first);
+    };
+    if (std::ranges::any_of(files, is_it)) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 Builder::Builder(Workshop& shop, Side side, const Entry& entry, const Contents& contents,
@@ -64,10 +79,9 @@ Builder::Builder(Workshop& shop, Side side, const Entry& entry, const Contents& 
   if (stamp_->footprint.was_hindered) shop.watch = Watch::nothing;
 
   if (!project.resumes || stamp_->key != key_) {
-    auto changed = stamp_->restore(tree);
-    if (!changed) changed = outside_change();
-    if (changed) {
-      discard(quote(*changed) + " has changed since", true);
+    const auto file = stamp_->restore(tree);
+    if (const auto changed = file ? quote(*file) : outside_change()) {
+      discard(*changed + " has changed since", true);
       return;
     }
   }
@@ -86,7 +100,10 @@ std::optional<std::string> Builder::outside_change() const {
   const Footprint& last = stamp_->footprint;
   auto changed = changed_variable(last, project.environment);
   if (!changed) changed = last.changed_input();
-  return changed ? changed : changed_tool(last, shop_.toolchain, project.build, entry_.tree());
+  if (changed) return quote(*changed);
+  if (!last.is_complete && last.toolchain != shop_.toolchain) return "what is installed";
+  changed = changed_tool(last, shop_.toolchain, project.build, entry_.tree());
+  return changed ? std::optional(quote(*changed)) : std::nullopt;
 }
 
 const Footprint* Builder::footprint() const {
@@ -180,10 +197,11 @@ std::optional<std::string> Builder::reason_to_try_again(const BuildResult& resul
     was_hindered_ = result.file_use && result.file_use->was_hindered;
     return "watching it may have got in its way";
   }
-  if (result.lacks_a_program && !(dates_.newer.empty() && dates_.older.empty())) {
+  if (!(dates_.newer.empty() && dates_.older.empty()) &&
+      failed_to_generate(result, contents_.files)) {
     dates_ = {};
-    lacks_a_generator_ = true;
-    return "the missing program may only serve to generate a committed file again";
+    failed_generation_ = result.last_lines;
+    return "make could not generate a committed file again";
   }
   const auto is_new = [&](const auto& failure) {
     return !stamp_->footprint.failures.contains(failure.first);
@@ -201,7 +219,7 @@ Footprint Builder::footprint_of(const BuildResult& result, const Stamp& built) c
 
   made.was_hindered = was_hindered_;
   made.older = dates_.older;
-  made.lacked_a_generator = lacks_a_generator_;
+  made.failed_generation = failed_generation_;
   made.rewritten = exported_files(exported_, built, true);
   made.toolchain = shop_.toolchain;
   made.take(result.file_use, contents_.files, tree_.site, project.environment);

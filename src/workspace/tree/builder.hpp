@@ -62,7 +62,7 @@ class Builder {
   std::optional<Stamp> stamp_;  // Of the last build that the tree holds, for this key or another.
   bool is_built_ = false;
   Dates dates_;
-  bool lacks_a_generator_ = false;
+  std::string failed_generation_;
   bool was_hindered_ = false;
   Stamp exported_;
   git::Metadata metadata_;
