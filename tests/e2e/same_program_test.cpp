@@ -265,9 +265,15 @@ TEST_CASE("a program that both builds install in one place is an error") {
   box.write("perfgate.toml", "[build]\ncommand = 'cp bin/tool $OUT/installed'\n" +
                                  scored_benchmark("a", "$OUT/installed"));
   commit_tool(box);
-  const Ran ran = box.gate();
-  CHECK(ran.status == 2);
-  CHECK_THAT(ran.err, has("installed'"));
+  check_is_refused(box.gate(), "shared-build-output", "installed'");
+}
+
+TEST_CASE("data that both builds make in one place is an error") {
+  const Sandbox box;
+  box.write("perfgate.toml", "[build]\ncommand = 'bin/tool >$OUT/table'\n" +
+                                 scored_benchmark("a", "cat $OUT/table"));
+  commit_tool(box);
+  check_is_refused(box.gate(), "shared-build-output", "table', which was written during a build");
 }
 
 TEST_CASE("untracked data in the checkout is shared without a warning") {
@@ -311,13 +317,13 @@ TEST_CASE("after pip install each side imports its own code") {
   check_each_side_ran_its_own(box.gate());
 }
 
-TEST_CASE("pip install into a shared environment does not pass") {
+TEST_CASE("after pip install into a shared environment each side imports its own code") {
   Sandbox box;
   if (!make_virtualenv(box)) return;
   box.write("perfgate.toml", "[build]\ncommand = '" + pip_install(".") + "'\n" +
                                  scored_benchmark("a", "python bench/run.py") +
                                  "[policy]\nruns = 3");
-  CHECK(box.gate().status != 0);
+  check_each_side_ran_its_own(box.gate());
 }
 
 TEST_CASE("a shared CARGO_TARGET_DIR becomes one for each side") {

@@ -91,10 +91,11 @@ class Inspection {
   }
 
   void look_for_shared_output(const fs::path& file, Use use, const SetupTimes& setups) {
-    // An editable install only points at a tree, and the imports that follow show which.
-    if (file.extension() == ".pth" || file.filename().string().starts_with("__editable__")) return;
-    if (workspace_.written_during_a_build(file) && is_code(file, use)) {
-      doubt(WarningKind::shared_build_output, false,
+    // These only point at a package or describe it, and the imports that follow show whose it is.
+    static const RE2 pointer(R"(\.pth$|/__editable__[^/]*$|\.(?:dist|egg)-info/)", RE2::Latin1);
+    if (RE2::PartialMatch(file.string(), pointer)) return;
+    if (workspace_.written_during_a_build(file)) {
+      doubt(WarningKind::shared_build_output, true,
             fmt::format("uses {}, which was written during a build and lies outside the trees: "
                         "both sides get the copy built last",
                         quote(file.string())),

@@ -23,7 +23,6 @@ ProgramWorkload::ProgramWorkload(const Task& task, const Measured& heading)
       inner_failures_(title(), task.program.command.text(), task.program.good_statuses) {
   outline_.is_on.base = workspace_.has_base;
   outline_.faults.base = workspace_.tree(Side::base).fault;
-  for (const Doubt& doubt : workspace_.doubts) raise(doubt, heading, findings_.remarks);
 }
 
 double ProgramWorkload::get_ready(Order order) {
