@@ -5,6 +5,7 @@
 
 #include <cmath>
 
+#include "formats/printed_unit.hpp"
 #include "model/series.hpp"
 #include "util/files.hpp"
 #include "util/text.hpp"
@@ -24,21 +25,6 @@ bool cuts_a_number(std::string_view before, std::string_view after) {
   return RE2::PartialMatch(std::string(before.substr(std::max(before.size(), reach) - reach)),
                            runs_in) ||
          RE2::PartialMatch(std::string(after.substr(0, reach)), runs_on);
-}
-
-// How many `expected` units there are in the time or size unit that `after` starts with; else 1.
-double printed_multiple(std::string_view after, const Quantity& expected) {
-  static const RE2 word(R"(^([ \t]*)(\pL+(?:/\pL+)?)(?:[^\pL\pN_/=]|$))");
-  constexpr std::size_t reach = 32;
-  std::string gap;
-  std::string name;
-  if (!RE2::PartialMatch(std::string(after.substr(0, reach)), word, &gap, &name)) return 1;
-  const Quantity printed = parse_unit(name);
-  const Dimension dimension = dimension_of(printed.unit);
-  // In "mean 12 min 10 max 14", the word is the next figure's label.
-  const bool is_a_time = dimension == Dimension::time && (gap.empty() || printed.value <= 1);
-  const bool is_known = is_a_time || dimension == Dimension::size || printed.unit == "B/s";
-  return is_known && printed.unit == expected.unit ? printed.value / expected.value : 1;
 }
 
 std::string_view line_around(std::string_view text, std::size_t at) {
@@ -80,8 +66,16 @@ Pattern::Pattern(const std::string& expression, Quantity unit)
 
 Figure Pattern::in_own_unit(double number, std::string_view printed, std::string_view after) const {
   const Quantity own = unit_.value_or(Quantity());
-  if (printed.empty()) return {number * printed_multiple(after, own)};
-  const Quantity unit = parse_unit(printed);
+  if (printed.empty()) {
+    const auto [value, unread] = read_printed_unit(number, after, own);
+    return {.value = value, .unread = unread};
+  }
+  Quantity unit = parse_unit(printed);
+  // The group may have caught only the start of a time such as 1m59s.
+  if (const auto seconds = seconds_in_parts(number, after)) {
+    number = *seconds;
+    unit = {1, "s"};
+  }
   if (takes_printed_unit()) return {.value = number * unit.value, .unit = unit.unit};
   if (unit.unit == own.unit) return {number * unit.value / own.value};
   throw Error(fmt::format("a figure is in {}, which cannot be turned into {}", quote(printed),

@@ -19,6 +19,7 @@ struct Figure {
   double value = 0;
   std::string name;  // From the group `name`.
   std::string unit;  // The base unit of the group `unit`, if the pattern was given no unit itself.
+  std::string unread;  // As in Converted.
 };
 
 // A user's regular expression, whose one group captures a number; or the group `value` does, beside

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -23,12 +25,16 @@ struct MissingFigure {
   Fault fault;
 };
 
+// What followed the numbers that patterns found, and was not read: by name and metric.
+using UnreadUnits = std::map<std::pair<std::string, std::string>, std::set<std::string>>;
+
 struct Figures {
   std::vector<Reading> readings;  // Of the benchmark as a whole.
   formats::Results results;       // In its format, under their own names.
   std::vector<MissingFigure> missing;
   double idle_seconds = 0;  // What its own harness took for as many calls of an empty function.
   std::string printed;      // All of standard output, if the sides' are compared.
+  UnreadUnits unread_units;
 };
 
 // What one launch gave.

@@ -42,6 +42,12 @@ TEST_CASE("a failure that starts in a later launch is an error") {
   CHECK_THAT(ran.err, has("on head, inside 'a'"));
 }
 
+TEST_CASE("a failure on one input of a loop is an error") {
+  const Sandbox box;
+  CHECK(gate(box, "for i in 1 0; do echo $i | ./app; done", "read i", "read i; exit $i").status ==
+        2);
+}
+
 TEST_CASE("a crash that only base has is base's failure") {
   const Sandbox box;
   CHECK_THAT(gate(box, "./app | cat", "kill -ABRT $$", "").err, has("on base") && has("SIGABRT"));
@@ -57,7 +63,7 @@ TEST_CASE("a missing program is an error though both sides lack it") {
   const Sandbox box;
   const Ran ran = gate(box, command, "", "");
   CHECK(ran.status == 2);
-  CHECK_THAT(ran.err, has("missing or cannot be started") && has("missing-program"));
+  CHECK_THAT(ran.err, has("missing or cannot be used") && has("missing-program"));
 }
 
 TEST_CASE("commands that expect a failure pass without a warning") {

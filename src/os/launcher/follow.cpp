@@ -33,15 +33,20 @@ void read_from_proc(pid_t pid, const char* name, std::array<char, size>& text) {
 }
 
 // Any other program answers for its own children.
-bool only_starts_others(pid_t pid) {
-  constexpr std::array<std::string_view, 20> starters{
-      "sh",      "dash",   "bash",    "ash",     "zsh",   "ksh",     "mksh",
-      "busybox", "env",    "nice",    "time",    "xargs", "timeout", "taskset",
-      "chrt",    "stdbuf", "setarch", "numactl", "nohup", "ionice"};
+bool only_starts_others(pid_t pid, const Event& event) {
+  constexpr std::array<std::string_view, 24> starters{
+      "make",    "gmake",   "find", "flock",   "sh",      "dash",    "bash",  "ash",
+      "zsh",     "ksh",     "mksh", "busybox", "env",     "nice",    "time",  "xargs",
+      "timeout", "taskset", "chrt", "stdbuf",  "setarch", "numactl", "nohup", "ionice"};
   std::array<char, 512> program{};
   if (readlink(path_in_proc(pid, "exe").data(), program.data(), program.size() - 1) <= 0)
     return false;
-  return std::ranges::count(starters, std::strrchr(program.data(), '/') + 1) > 0;
+  const std::string_view name = std::strrchr(program.data(), '/') + 1;
+  if (name != "node") return std::ranges::count(starters, name) > 0;
+  const std::size_t first_word = std::strlen(event.command.data());
+  const std::string_view script =
+      event.command.data() + std::min(first_word + 1, event.command.size() - 1);
+  return script.ends_with("/npm") || script.ends_with("/pnpm") || script.ends_with("/yarn");
 }
 
 pid_t parent_of(pid_t pid) {
@@ -60,7 +65,7 @@ bool meet_program(pid_t pid, pid_t program, int socket) {
   Event event{Event::Kind::executed, pid};
   read_from_proc(pid, "comm", event.name);
   read_from_proc(pid, "cmdline", event.command);
-  const bool starts_others = only_starts_others(pid);
+  const bool starts_others = only_starts_others(pid, event);
   if (pid == program && !starts_others) return false;
   const long forks = starts_others ? PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK : 0;
   ptrace(PTRACE_SETOPTIONS, pid, nullptr, PTRACE_O_TRACEEXEC | forks);

@@ -107,7 +107,8 @@ void FileWatch::record(const std::string& path, bool executes, int open_flags) {
     if (absent_programs_.size() < most_files)
       absent_programs_.insert(fs::path(path).lexically_normal());
   } else if (writes) {
-    if (written_.size() < most_files && (!exists || S_ISREG(status.st_mode))) written_.insert(path);
+    if (written_.size() < most_files && (!exists || S_ISREG(status.st_mode)))
+      written_.emplace(path, !exists);
   } else if (exists && S_ISREG(status.st_mode) && !written_.contains(path)) {
     if (executes) {
       used_[path] = Use::executed;
@@ -133,7 +134,10 @@ FileUse FileWatch::result() const {
   std::error_code error;
   for (const std::string& path : overwritten_)
     result.overwritten.insert(fs::weakly_canonical(path, error));
-  for (const std::string& path : written_) result.written.insert(fs::weakly_canonical(path, error));
+  for (const auto& [path, is_new] : written_) {
+    const auto [real, is_first] = result.written.insert(fs::weakly_canonical(path, error));
+    if (is_new && is_first) result.created.insert(*real);
+  }
   return result;
 }
 

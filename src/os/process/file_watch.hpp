@@ -15,6 +15,7 @@ struct FileUse {
   std::map<fs::path, Use> files;
   std::set<fs::path> overwritten;      // Opened to be changed, other than by appending.
   std::set<fs::path> written;          // Created, written, or renamed or linked into place.
+  std::set<fs::path> created;          // Those of them that were not there before.
   std::set<fs::path> absent_programs;  // What it tried to execute, and could not.
   bool ran_what_it_wrote = false;
   // It needed ptrace, or privileges that a watched program cannot gain.
@@ -38,7 +39,7 @@ class FileWatch {
 
   Descriptor listener_;
   std::map<std::string, Use> used_;
-  std::set<std::string> written_;
+  std::map<std::string, bool> written_;  // Whether it was created.
   std::set<std::string> overwritten_;
   std::set<fs::path> absent_programs_;
   bool ran_what_it_wrote_ = false;

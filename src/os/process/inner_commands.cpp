@@ -75,16 +75,16 @@ void InnerCommands::take(const protocol::Event& event) {
     running_[event.pid] = {{.is_top_level = is_top}, is_top};
     return;
   }
+  // The launch's own process is the only one that was never forked.
+  if (running_.empty() && event.kind == Kind::executed) running_[event.pid].runs_top_script = true;
   const auto found = running_.find(event.pid);
-  if (found == running_.end()) {
-    if (event.kind == Kind::executed) running_[event.pid].runs_top_script = true;
-    return;
-  }
+  if (found == running_.end()) return;
   Process& process = found->second;
   if (event.kind == Kind::executed) {
-    // The launch's own process was never forked, and stays the top script whatever it becomes.
-    if (process.facts.is_top_level) process.runs_top_script = false;
     process.facts.program = first_line(event.name.data());
+    static const std::set<std::string> have_own_scripts{"make", "gmake", "node"};
+    if (process.facts.is_top_level || have_own_scripts.contains(process.facts.program))
+      process.runs_top_script = false;
     std::string words(event.command.begin(), event.command.end());
     std::ranges::replace(words, '\0', ' ');
     process.facts.command = trim(words);
@@ -98,21 +98,24 @@ void InnerCommands::take(const protocol::Event& event) {
 void InnerCommands::end(Process process, int status) {
   InnerFailure& facts = process.facts;
   facts.status = status;
-  if (status == 0 && !facts.command.empty()) {
-    std::erase_if(failures_, [&](const InnerFailure& earlier) {
-      return earlier.command == facts.command && !earlier.is_crash() && !earlier.is_routine();
-    });
+  for (InnerFailure& earlier : failures_) {
+    if (status == 0 && !facts.command.empty() && earlier.command == facts.command &&
+        !earlier.is_crash())
+      earlier.succeeded_later = true;
   }
   if (status == 0 || process.met_a_closed_pipe || signal_in(status) == SIGPIPE) return;
   if (failures_.size() < most_failures || facts.is_crash()) failures_.push_back(std::move(facts));
 }
 
 std::optional<std::string> missing_program(const Finished& finished, const std::string& script) {
-  // A shell that looks on PATH in vain starts no process, and only says so.
-  static const RE2 complaint(R"((?m)^[^:\n]+: (?:line )?\d+: ([^:\n]+): (?:command )?not found$)",
-                             RE2::Latin1);
+  // A shell that looks on PATH in vain, or cannot redirect or change its folder, only says so.
+  static const RE2 complaint(
+      R"((?m)^[^:\n]+: (?:line )?\d+: (?:([^:\n]+): (?:command )?not found|cannot (?:open|create) ([^:\n]+): .*|cd: can't cd to (.+))$)",
+      RE2::Latin1);
   re2::StringPiece rest(finished.first_errors);
-  for (std::string name; RE2::FindAndConsume(&rest, complaint, &name);) {
+  for (std::string program, file, folder;
+       RE2::FindAndConsume(&rest, complaint, &program, &file, &folder);) {
+    const std::string name = program.append(file).append(folder);
     if (!is_provided_for(name, script)) return name;
   }
 

@@ -13,10 +13,11 @@ namespace perfgate::os {
 struct Finished;
 
 struct InnerFailure {
-  std::string program;        // Its name. Empty for a part of the shell itself.
-  std::string command;        // The start of its command line.
-  int status = 0;             // As from wait.
-  bool is_top_level = false;  // In the launch's own script, not in one that this started.
+  std::string program;           // Its name. Empty for a part of the shell itself.
+  std::string command;           // The start of its command line.
+  int status = 0;                // As from wait.
+  bool is_top_level = false;     // In the launch's own script, not in one that this started.
+  bool succeeded_later = false;  // The same command line did, and this is no crash.
 
   [[nodiscard]] std::optional<int> exit_code() const;
   [[nodiscard]] bool is_crash() const;
@@ -26,8 +27,7 @@ struct InnerFailure {
   [[nodiscard]] std::string text() const;
 };
 
-// Puts the launcher's events together. A command that met a closed pipe has not failed; nor has one
-// that succeeds when it is tried again, unless it crashed.
+// Puts the launcher's events together. A command that met a closed pipe has not failed.
 class InnerCommands {
  public:
   void take(const protocol::Event& event);
@@ -49,8 +49,8 @@ class InnerCommands {
   std::size_t started_ = 0;
 };
 
-// A program that a followed launch's shell could not find or start, unless `script` provides for
-// that with || or `if`. Its name is empty if it is not known.
+// A program, or a file to redirect, that a followed launch's shell could not find or use, unless
+// `script` provides for that with || or `if`. Its name is empty if it is not known.
 std::optional<std::string> missing_program(const Finished& finished, const std::string& script);
 
 // Whether a wait status is that of a signal that a program brings on itself, such as SIGSEGV.

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "git/export/metadata.hpp"
+#include "workspace/footprint/footprint.hpp"
 
 namespace perfgate::workload {
 namespace {
@@ -37,11 +38,7 @@ std::string start_of(const fs::path& file) {
 
 // What other code imports a Python or JavaScript file as. Empty if that is not known.
 fs::path module_name(const fs::path& file) {
-  if (file.extension() == ".py") {
-    const fs::path root = import_root_of(file);
-    const bool is_pythons_own = fs::exists(root / "os.py");
-    return is_pythons_own ? "" : file.lexically_relative(root);
-  }
+  if (file.extension() == ".py") return file.lexically_relative(import_root_of(file));
   for (fs::path folder = file.parent_path(); folder.has_relative_path();
        folder = folder.parent_path()) {
     static const RE2 name_field(R"re("name"\s*:\s*"([^"]+)")re", RE2::Latin1);
@@ -67,14 +64,33 @@ bool share_most_lines(const fs::path& one, const fs::path& two) {
   return shared >= 2 && 2 * shared >= std::max(first.size(), second.size());
 }
 
+// The names of the programs that a file may be compiled into.
+std::vector<std::string> programs_from(const fs::path& path, const std::string& project) {
+  static const std::set<fs::path> sources{".c",  ".cc", ".cpp", ".cxx",
+                                          ".go", ".rs", ".zig", ".f90"};
+  if (!sources.contains(path.extension())) return {};
+  return {path.stem(), path.parent_path().filename(), project};
+}
+
+std::string project_in(const fs::path& folder) {
+  static const RE2 named(R"re((?m)^(?:module +(?:\S*/)?|name *= *")([\w.-]+))re", RE2::Latin1);
+  std::string name;
+  RE2::PartialMatch(start_of(folder / "go.mod") + start_of(folder / "Cargo.toml"), named, &name);
+  return name;
+}
+
 // Programs and libraries are found by their names. Scripts' names, such as index.js, say little.
 bool is_a_version_of(const fs::path& file, Use use, const fs::path& own) {
-  if (use == Use::executed)
-    return (fs::status(own).permissions() & fs::perms::owner_exec) != fs::perms::none;
+  if (use == Use::executed) {
+    // A project's script may well have the name of one of the system's tools.
+    const bool is_alike = !workspace::belongs_to_the_system(file) ||
+                          start_of(file).starts_with("#!") == start_of(own).starts_with("#!");
+    return is_alike && (fs::status(own).permissions() & fs::perms::owner_exec) != fs::perms::none;
+  }
   if (library_kind(file) == Library::shared) {
     const std::string name = file.filename().string();
     const std::string with_major = name.substr(0, name.find('.', plain_name(file).size() + 1));
-    return !is_the_systems(file) || fs::exists(own.parent_path() / with_major);
+    return !workspace::belongs_to_the_system(file) || fs::exists(own.parent_path() / with_major);
   }
   if (file.extension() == ".jar" || file.extension() == ".dll" || file.extension() == ".node")
     return true;
@@ -109,9 +125,8 @@ fs::path import_root_of(const fs::path& module) {
   return root;
 }
 
-bool is_the_systems(const fs::path& file) {
-  static const RE2 system("/(?:usr/)?(?:s?bin|lib[^/]*|share|include)/.*", RE2::Latin1);
-  return RE2::FullMatch(file.string(), system);
+bool is_pythons_own(const fs::path& file) {
+  return file.extension() == ".py" && fs::exists(import_root_of(file) / "os.py");
 }
 
 bool same_bytes(const fs::path& one, const fs::path& two) {
@@ -124,6 +139,7 @@ bool same_bytes(const fs::path& one, const fs::path& two) {
 
 ChangedFiles::ChangedFiles(const workspace::Workspace& workspace) {
   if (!workspace.has_base) return;
+  const std::string project = project_in(workspace.tree(Side::head).site.folder);
   for (const Side side : both_sides) {
     const fs::path& tree = trees_[side] = workspace.tree(side).site.tree;
     std::error_code unreadable;
@@ -136,7 +152,10 @@ ChangedFiles::ChangedFiles(const workspace::Workspace& workspace) {
       if (git::is_metadata(path)) item.disable_recursion_pending();
       if (!item->is_regular_file()) continue;
       by_size_.emplace(size_of(*item), std::pair(side, path));
-      if (side == Side::head) by_name_.emplace(plain_name(path), path);
+      if (side == Side::base) continue;
+      by_name_.emplace(plain_name(path), path);
+      for (const std::string& program : programs_from(path, project))
+        by_program_.emplace(program, path);
     }
   }
 }
@@ -152,16 +171,18 @@ bool ChangedFiles::contains(const fs::path& path) const {
 }
 
 bool ChangedFiles::has_source_of(const fs::path& program) const {
-  const std::string start = program.filename().string() + ".";
-  for (auto item = by_name_.lower_bound(start);
-       item != by_name_.end() && item->first.starts_with(start); ++item) {
-    if (contains(item->second)) return true;
-  }
-  return false;
+  // Projects name folders for the languages that they have bindings to.
+  static const RE2 runs_other_code(
+      R"((python|pypy|node|ruby|perl|php|java|julia|go|cargo|rustc|clang|gcc)[0-9.]*)");
+  const std::string name = program.filename();
+  const auto [first, last] = by_program_.equal_range(name);
+  return !RE2::FullMatch(name, runs_other_code) &&
+         std::any_of(first, last, [&](const auto& each) { return contains(each.second); });
 }
 
 std::vector<fs::path> ChangedFiles::originals_of(const fs::path& file, Use use) const {
   std::vector<fs::path> found;
+  if (is_pythons_own(file)) return found;
   const std::uintmax_t size = size_of(file);
   for (auto [item, end] = by_size_.equal_range(size); size > 0 && item != end; ++item) {
     const auto& [side, path] = item->second;

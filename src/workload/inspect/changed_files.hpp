@@ -18,8 +18,8 @@ bool is_code(const fs::path& file, os::Use use);
 // The folder that Python would have to search to import this module.
 fs::path import_root_of(const fs::path& module);
 
-// Where the system's own packages keep their files.
-bool is_the_systems(const fs::path& file);
+// Whether it is a module of Python's standard library.
+bool is_pythons_own(const fs::path& file);
 
 // False if either cannot be read.
 bool same_bytes(const fs::path& one, const fs::path& two);
@@ -35,12 +35,14 @@ class ChangedFiles {
   // Those that a file outside the trees seems to be a copy or another version of, shortest first.
   [[nodiscard]] std::vector<fs::path> originals_of(const fs::path& file, os::Use use) const;
 
-  // Whether one is named like this program's source: app.c for app.
+  // Whether one seems to be a source of this program: app.c or cmd/app/main.go for app, or any in a
+  // Go module or a crate of that name.
   [[nodiscard]] bool has_source_of(const fs::path& program) const;
 
  private:
   Sides<fs::path> trees_;
   std::multimap<std::string, fs::path> by_name_;
+  std::multimap<std::string, fs::path> by_program_;  // Sources, by what they may become.
   std::multimap<std::uintmax_t, std::pair<Side, fs::path>> by_size_;
   mutable std::map<fs::path, bool> differs_;
 };

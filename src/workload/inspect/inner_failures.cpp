@@ -1,24 +1,56 @@
 #include "workload/inspect/inner_failures.hpp"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <algorithm>
-#include <fstream>
+
+#include "workspace/footprint/footprint.hpp"
 
 namespace perfgate::workload {
 namespace {
 
-// The text of the side's own shell scripts that a launch used.
+// The text of the side's own scripts that a launch used.
 std::string scripts_in(const os::FileUse& use, const workspace::Site& site) {
   std::string all;
   for (const auto& [file, how] : use.files) {
-    if (!path_within(file, site.entry) || (how != os::Use::executed && file.extension() != ".sh"))
-      continue;
-    std::string text(mebibyte / 4, '\0');
-    std::ifstream(file).read(text.data(), static_cast<std::streamsize>(text.size() - 1));
-    if (text.starts_with("#!") || file.extension() == ".sh") (all += '\n') += text.c_str();
+    const bool is_known = file.extension() == ".sh" || file.filename() == "Makefile" ||
+                          file == site.folder / "package.json";
+    if (!path_within(file, site.entry) || (how != os::Use::executed && !is_known)) continue;
+    const std::string text = workspace::text_of(file);
+    if (is_known || text.starts_with("#!")) (all += '\n') += text;
   }
   return all;
+}
+
+// Whether `scripts` has the command between the patterns `before` and `after`. It goes by the
+// program's name, and the start of its first argument.
+bool stands_between(const os::InnerFailure& failure, const char* before, const char* after,
+                    const std::string& scripts) {
+  constexpr std::size_t letters_compared = 8;
+  const auto words = words_of(failure.command);
+  if (words.empty()) return false;
+  const auto name = std::ranges::find_if(
+      words, [&](std::string_view word) { return word.ends_with(failure.program); });
+  const bool has_argument = name != words.end() && name + 1 != words.end();
+  const std::string argument(has_argument ? name[1].substr(0, letters_compared) : "");
+  const RE2 pattern(
+      fmt::format(R"({}\b{}{}{})", before, RE2::QuoteMeta(failure.program),
+                  has_argument ? R"( +['"]?(?:\$|)" + RE2::QuoteMeta(argument) + ")" : "", after),
+      RE2::Latin1);
+  return RE2::PartialMatch(scripts, pattern);
+}
+
+// A question that a script puts to a tool, and not to the program under test.
+bool is_a_probe(const os::InnerFailure& failure, const std::string& scripts,
+                const fs::path& folder) {
+  const bool names_own_file =
+      std::ranges::any_of(words_of(failure.command), [&](const fs::path& word) {
+        std::error_code odd;
+        return word.is_relative() && fs::is_regular_file(folder / word, odd);
+      });
+  return !failure.is_crash() && (failure.is_routine() || !names_own_file) &&
+         stands_between(failure, R"(\b(?:if|elif|while|until) [^;\n]*)", "", scripts);
 }
 
 }  // namespace
@@ -31,10 +63,19 @@ InnerFailures::InnerFailures(std::string title, std::string script, std::vector<
 void InnerFailures::note(Side side, const os::Finished& finished, const workspace::Site& site) {
   has_base_ = has_base_ || side == Side::base;
   Record& record = records_[side];
+  record.missing.reset();
+  if (finished.file_use) {
+    record.scripts = script_ + scripts_in(*finished.file_use, site);
+    record.missing = os::missing_program(finished, record.scripts);
+  }
+  // Any other loop may give the same command line another input.
+  static const RE2 retry(R"(\buntil |\bwhile +!|\bbreak\b)", RE2::Latin1);
   record.last = finished.inner_failures;
   std::erase_if(record.last, [&](const os::InnerFailure& failure) {
     return std::ranges::count(good_statuses_, failure.exit_code().value_or(-1)) > 0 ||
-           (failure.is_routine() && !failure.is_top_level);
+           (failure.is_routine() && !failure.is_top_level) ||
+           (failure.succeeded_later && RE2::PartialMatch(record.scripts, retry)) ||
+           is_a_probe(failure, record.scripts, site.folder);
   });
   record.last_lines = record.last.empty() && !finished.file_use ? "" : finished.last_lines(10);
   Counts counts;
@@ -42,9 +83,6 @@ void InnerFailures::note(Side side, const os::Finished& finished, const workspac
     std::size_t& most = record.most[{failure.program, failure.status}];
     most = std::max(most, ++counts[{failure.program, failure.status}]);
   }
-  record.missing = finished.file_use ? os::missing_program(
-                                           finished, script_ + scripts_in(*finished.file_use, site))
-                                     : std::nullopt;
 }
 
 const os::InnerFailure* InnerFailures::excess_on(Side side) const {
@@ -68,10 +106,11 @@ std::vector<Doubt> InnerFailures::judge(Side side) {
     doubts.push_back(
         {WarningKind::missing_program,
          true,
-         {fmt::format("on {}, {} calls {}, which is missing or cannot be started", name_of(side),
+         {fmt::format("on {}, {} needs {}, which is missing or cannot be used", name_of(side),
                       quote(title_),
                       record.missing->empty() ? "a program" : quote(*record.missing)),
-          "build it under [build], install it, or correct its path", record.last_lines}});
+          "build it under [build], install it, or correct its path; the tree has no ignored files",
+          record.last_lines}});
   }
   const auto firm = [&](const os::InnerFailure& failure, std::string_view addition) {
     doubts.push_back(
@@ -91,10 +130,12 @@ std::vector<Doubt> InnerFailures::judge(Side side) {
   }
 
   const auto notable = std::ranges::find_if(record.last, [&](const os::InnerFailure& failure) {
-    return !failure.is_routine() && (failure.is_top_level || failure.is_crash());
+    return failure.is_crash() ||
+           (failure.exit_code() && !failure.is_routine() &&
+            !stands_between(failure, "", R"([^;\n]*\|\|)", record.scripts) &&
+            (failure.is_top_level || stands_between(failure, "", "", record.scripts)));
   });
-  if (side == Side::head && excess == nullptr && !record.missing && notable != record.last.end() &&
-      script_.find("||") == std::string::npos) {
+  if (side == Side::head && excess == nullptr && !record.missing && notable != record.last.end()) {
     doubts.push_back(
         {WarningKind::inner_failure,
          false,

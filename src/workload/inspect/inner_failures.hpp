@@ -34,7 +34,8 @@ class InnerFailures {
   struct Record {
     std::vector<os::InnerFailure> last;
     std::string last_lines;
-    Counts most;  // In any one launch.
+    std::string scripts;  // The command, and the side's own that it used.
+    Counts most;          // In any one launch.
     std::optional<std::string> missing;
   };
 

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "util/text.hpp"
+#include "workspace/footprint/footprint.hpp"
 #include "workspace/inputs.hpp"
 
 namespace perfgate::workload {
@@ -31,6 +32,7 @@ class Inspection {
     look_for_shared_output(file, use, setups);
     if (const auto inside = path_within(file, site().checkout))
       look_in_checkout(file, *inside, use);
+    look_for_own_package(file);
     look_for_original(file, use);
   }
 
@@ -62,15 +64,40 @@ class Inspection {
       found_.doubts.push_back({kind, is_firm, {quote(benchmark_) + " " + what, std::move(fix)}});
   }
 
-  // Has Python or the dynamic linker find `own`, a file of the tree, before any other.
-  void steer_to(const fs::path& own, WarningKind avoids) {
-    const fs::path file = site().tree / own;
+  // Has Python or the dynamic linker find `own`, a file of the tree, before `outside`.
+  void steer_to(const fs::path& own, const fs::path& outside, WarningKind avoids) {
     const bool is_library = library_kind(own) == Library::shared;
     if (is_library && own.filename().string().starts_with("lib")) {
       found_.steering.insert({"LD_LIBRARY_PATH", own.parent_path(), avoids});
-    } else if (const auto root = path_within(import_root_of(file), site().tree);
-               root && (is_library || own.extension() == ".py")) {
-      found_.steering.insert({"PYTHONPATH", *root == "." ? "" : *root, avoids});
+      return;
+    }
+    if (!is_library && own.extension() != ".py") return;
+    fs::path root = import_root_of(site().tree / own);
+    // A namespace package has no __init__.py, and shows only in the installed copy's path.
+    fs::path installed = import_root_of(outside);
+    const bool is_whole_tree = outside.string().ends_with("/" + own.string());
+    for (; !is_whole_tree && root != site().tree && root.filename() == installed.filename();
+         installed = installed.parent_path())
+      root = root.parent_path();
+    if (const auto inside = path_within(root, site().tree))
+      found_.steering.insert({"PYTHONPATH", *inside == "." ? "" : *inside, avoids});
+  }
+
+  // A change may lie in a package's data, in its extension's source, or in a module that is new.
+  void look_for_own_package(const fs::path& file) {
+    const fs::path package = file.parent_path();
+    if (file.filename() != "__init__.py" || import_root_of(file) != package.parent_path() ||
+        is_pythons_own(file))
+      return;
+    for (const char* const root : {"src", "", "lib", "python"}) {
+      const fs::path own = (site().folder / root / package.filename() / file.filename())
+                               .lexically_relative(site().tree);
+      if (!fs::exists(site().tree / own) || own_.contains(own) || file == site().checkout / own)
+        continue;
+      steer_to(own, file, WarningKind::installed_program);
+      return doubt(WarningKind::installed_program, false,
+                   fmt::format("imports {}, not the tree's own package", quote(package.string())),
+                   "have the build install it inside the tree");
     }
   }
 
@@ -81,7 +108,7 @@ class Inspection {
                             ? path_within(file, cache / *in_cache->begin() / site().tree.filename())
                             : std::nullopt;
     if (!inside) return false;
-    steer_to(*inside, WarningKind::shared_build_output);
+    steer_to(*inside, file, WarningKind::shared_build_output);
     doubt(WarningKind::shared_build_output, true,
           fmt::format("uses {} on {}, which belongs to another commit", quote(file.string()),
                       name_of(side_)),
@@ -114,15 +141,20 @@ class Inspection {
     if (!is_code(file, use) || own_.contains(inside)) return;
     const std::string what = fmt::format("runs {} from your checkout", quote(file.string()));
     if (fs::exists(site().tree / inside)) {
-      steer_to(inside, WarningKind::checkout);
+      steer_to(inside, file, WarningKind::checkout);
       return doubt(WarningKind::checkout, changed_.contains(inside),
                    what + ", not each side's own copy", "name it by a relative path");
     }
     static const RE2 installed_tool(
         R"((?:^|/)(?:\.[^/]+|v?env|node_modules|site-packages|vendor)/)", RE2::Latin1);
-    if (!uses_own_code_ && !RE2::PartialMatch(inside.string(), installed_tool))
-      doubt(WarningKind::checkout, workspace_.has_base && !uses_a_change(false),
-            what + ", which is the same for both sides", by_relative_path);
+    if (RE2::PartialMatch(inside.string(), installed_tool) ||
+        (uses_own_code_ && uses_a_change(false)))
+      return;
+    // Beside code of the tree's own, it may be a tool.
+    const bool is_firm = workspace_.has_base && !uses_a_change(false) &&
+                         (!uses_own_code_ || changed_.has_source_of(file));
+    doubt(WarningKind::checkout, is_firm, what + ", which is the same for both sides",
+          by_relative_path);
   }
 
   void look_for_original(const fs::path& file, Use use) {
@@ -140,9 +172,9 @@ class Inspection {
     const char* const fix =
         "name the tree's copy by a relative path, or have the build install it inside the tree";
     if (!originals.empty()) {
-      steer_to(originals.front(), kind);
+      steer_to(originals.front(), file, kind);
       // The tools around a benchmark may need what the system has of the same project.
-      const bool may_be_a_tool = is_the_systems(file) && uses_a_change(true);
+      const bool may_be_a_tool = workspace::belongs_to_the_system(file) && uses_a_change(true);
       return doubt(kind, is_code(file, use) && !may_be_a_tool,
                    instead_of(originals.front()) + ", which differs between them", fix);
     }
@@ -150,9 +182,16 @@ class Inspection {
     const auto& programs = workspace_.tree(side_).programs;
     if (const auto namesake = programs.find(file.filename()); namesake != programs.end()) {
       if (!own_.contains(namesake->second)) doubt(kind, false, instead_of(namesake->second), fix);
-    } else if (!own_.empty() && !uses_own_code_ && !in_checkout &&
-               (!is_the_systems(file) || changed_.has_source_of(file)) && workspace_.has_base &&
-               !uses_a_change(false)) {
+      return;
+    }
+    const bool is_installed = !workspace::belongs_to_the_system(file);
+    if (changed_.has_source_of(file) && !uses_a_change(false)) {
+      doubt(kind, is_installed,
+            fmt::format("runs {} on both sides, though the change seems to touch its source",
+                        quote(file.string())),
+            by_relative_path);
+    } else if (is_installed && !own_.empty() && !uses_own_code_ && !in_checkout &&
+               workspace_.has_base && !uses_a_change(false)) {
       doubt(
           kind, false,
           fmt::format("runs {} on both sides, and no code from its own tree", quote(file.string())),

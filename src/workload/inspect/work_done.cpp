@@ -23,7 +23,8 @@ std::string first_difference(const std::string& one, Side one_side, const std::s
   return one == two ? "" : line(one, one_side) + line(two, two_side);
 }
 
-// The files that a launch wrote and left, apart from Python's compiled modules.
+}  // namespace
+
 std::set<fs::path> left_by(const os::FileUse& use) {
   std::set<fs::path> files;
   for (const fs::path& file : use.written) {
@@ -32,18 +33,6 @@ std::set<fs::path> left_by(const os::FileUse& use) {
   }
   return files;
 }
-
-// What a first launch wrote and a later one did not write again, if it wrote less.
-std::set<fs::path> kept_from(const Run& first, const Run& later) {
-  if (!first.file_use || !later.file_use) return {};
-  std::set<fs::path> kept = left_by(*first.file_use);
-  const std::set<fs::path> again = left_by(*later.file_use);
-  if (again.size() >= kept.size()) return {};
-  for (const fs::path& file : again) kept.erase(file);
-  return kept;
-}
-
-}  // namespace
 
 std::optional<Fault> SameOutput::check(const std::string& title, Side side, std::string printed,
                                        const fs::path& entry) {
@@ -106,46 +95,18 @@ std::optional<Warning> warn_of_less_output(const std::string& title, const Sides
                              quote(title), sign)};
 }
 
-bool may_be_cached(const Run& first, const Run& later) {
-  constexpr double least_saving_seconds = 0.05;
-  return !later.fault && first.file_use && later.usage.wall_seconds > 0 &&
-         first.usage.wall_seconds > std::max(4 * later.usage.wall_seconds,
-                                             later.usage.wall_seconds + least_saving_seconds) &&
-         !left_by(*first.file_use).empty();
-}
-
-std::optional<Doubt> doubt_of_cached_result(const std::string& title, const Sides<Run>& first,
-                                            const Sides<Run>& later,
-                                            const workspace::Workspace& workspace) {
-  const Sides<std::set<fs::path>> kept{kept_from(first.base, later.base),
-                                       kept_from(first.head, later.head)};
-  for (const Side side : {Side::head, Side::base}) {
-    const auto& use = later[side].file_use;
-    if (!use || kept[side].empty() || !may_be_cached(first[side], later[side])) continue;
-    bool runs_own_code = false;
-    bool was_a_build = use->ran_what_it_wrote;
-    for (const auto& [file, how] : use->files) {
-      if (!is_code(source_of(file), how)) continue;
-      runs_own_code = runs_own_code || path_within(file, workspace.tree(side).site.entry);
-      was_a_build = was_a_build || kept[side].contains(file);
-    }
-    if (was_a_build) continue;
-
-    // Otherwise the first launch may only have made the input.
-    constexpr double least_loss_seconds = 0.1;
-    const Sides<double> seconds{first.base.usage.wall_seconds, first.head.usage.wall_seconds};
-    const bool hides_a_loss =
-        !kept.base.empty() &&
-        seconds.head > std::max(2 * seconds.base, seconds.base + least_loss_seconds);
-    return Doubt{
-        WarningKind::cached_result,
-        !runs_own_code || hides_a_loss,
-        {fmt::format("{} seems to keep its result: on {}, its first launch took {} and wrote {}, "
-                     "and a later one took {}",
-                     quote(title), name_of(side), format_value(seconds[side], "s"),
-                     quote(kept[side].begin()->filename().string()),
-                     format_value(later[side].usage.wall_seconds, "s")),
-         "remove what it keeps in 'prepare', or run the program itself; make an input in 'setup'"}};
+std::optional<Fault> check_units_agree(const std::string& title, const UnreadUnits& more,
+                                       UnreadUnits& all) {
+  for (const auto& [key, units] : more) {
+    std::set<std::string>& seen = all[key];
+    seen.insert(units.begin(), units.end());
+    if (seen.size() == 1) continue;
+    return Fault{
+        FaultKind::unmeasurable,
+        Side::head,
+        {fmt::format("{} prints {} with {} after one number and {} after another", quote(title),
+                     quote(key.second), quote(*seen.begin()), quote(*seen.rbegin())),
+         "give the metric a 'unit' of that kind, so that they are converted"}};
   }
   return std::nullopt;
 }

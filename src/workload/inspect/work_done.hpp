@@ -35,12 +35,11 @@ struct Yield {
 // A warning if head is far quicker, and puts out much less or has new errors.
 std::optional<Warning> warn_of_less_output(const std::string& title, const Sides<Yield>& yields);
 
-// Whether a launch was so much quicker than the watched first that it may have used a kept result.
-bool may_be_cached(const Run& first, const Run& later);
+// Adds a launch's to `all`. A fault if figures of one metric are then in units that differ.
+std::optional<Fault> check_units_agree(const std::string& title, const UnreadUnits& more,
+                                       UnreadUnits& all);
 
-// From both sides' first launches, and later ones that were watched too.
-std::optional<Doubt> doubt_of_cached_result(const std::string& title, const Sides<Run>& first,
-                                            const Sides<Run>& later,
-                                            const workspace::Workspace& workspace);
+// The files that a launch wrote and left, apart from Python's compiled modules.
+std::set<fs::path> left_by(const os::FileUse& use);
 
 }  // namespace perfgate::workload

@@ -17,7 +17,7 @@ std::vector<Reading> readings_of(const std::vector<formats::Figure>& figures,
                                  const PatternMetric& wanted, double scale) {
   std::vector<Reading> readings;
   std::map<std::string, std::size_t> places;
-  for (const auto& [value, name, unit] : figures) {
+  for (const auto& [value, name, unit, unread] : figures) {
     const auto [place, is_new] = places.try_emplace(name, readings.size());
     const std::string& own_unit = unit.empty() ? wanted.metric.unit : unit;
     if (is_new) {
@@ -146,6 +146,10 @@ void FigureReader::read_pattern(std::size_t index, const os::Finished& finished,
       throw Error(fmt::format("nothing that it printed matches {}{}", quote(wanted.pattern.text()),
                               finished.last_lines(10)),
                   "check the pattern against the program's output");
+    }
+    for (const formats::Figure& figure : values) {
+      if (figure.value != 0)
+        figures.unread_units[{figure.name, wanted.metric.name}].insert(figure.unread);
     }
     const double scale = wanted.scale / (wanted.covers_all_iterations ? source_.iterations : 1);
     for (Reading& reading : readings_of(values, wanted, scale)) {

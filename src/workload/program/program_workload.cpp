@@ -20,7 +20,8 @@ ProgramWorkload::ProgramWorkload(const Task& task, const Measured& heading)
       workspace_(task.context.workspace_of(task.benchmark)),
       runners_{{task, Side::base, heading.main.benchmark},
                {task, Side::head, heading.main.benchmark}},
-      inner_failures_(title(), task.program.command.text(), task.program.good_statuses) {
+      inner_failures_(title(), task.program.command.text(), task.program.good_statuses),
+      kept_results_(title(), task.benchmark.definition + task.program.command.text(), workspace_) {
   outline_.is_on.base = workspace_.has_base;
   outline_.faults.base = workspace_.tree(Side::base).fault;
 }
@@ -80,8 +81,7 @@ Sides<Run> ProgramWorkload::run_first_pair(Order order) {
   follows_shells_ = !outline_.needs_whole_allocation;
   samples_memory_ = follows_shells_ && task_.output.timed;
   Sides<Run> runs = run_watched(order);
-  for (const Side side : both_sides)
-    first_runs_[side] = {.usage = runs[side].usage, .file_use = runs[side].file_use};
+  const auto of_kept_results = kept_results_.take_first(runs);
   if (steer(runs)) runs = run_watched(order);
   for (std::size_t launches = 1;; ++launches) {
     for (const Side side : both_sides) {
@@ -95,6 +95,7 @@ Sides<Run> ProgramWorkload::run_first_pair(Order order) {
   for (const Side side : both_sides) {
     if (can_run(side)) inspect(side, runs[side]);
   }
+  heed(of_kept_results);
   stage_ = Stage::measuring;
   if (outline_.faults.head) return {};
   choose_what_to_watch(runs);
@@ -105,11 +106,12 @@ Sides<Run> ProgramWorkload::run_first_pair(Order order) {
 }
 
 void ProgramWorkload::review_second_pair(Order order, const Sides<Run>& runs) {
-  const Sides<Run> first = std::exchange(first_runs_, {});
-  if (!may_be_cached(first.base, runs.base) && !may_be_cached(first.head, runs.head)) return;
-  const auto doubt = doubt_of_cached_result(title(), first, run_watched(order), workspace_);
-  if (auto fault = doubt ? raise(*doubt, outline_.heading, findings_.remarks) : std::nullopt)
-    fail(Side::head, std::move(*fault));
+  heed(kept_results_.take_second(runs, [&] { return run_watched(order); }));
+}
+
+void ProgramWorkload::heed(const std::optional<Doubt>& doubt) {
+  auto fault = doubt ? raise(*doubt, outline_.heading, findings_.remarks) : std::nullopt;
+  if (fault && !outline_.faults.head) fail(Side::head, std::move(*fault));
 }
 
 Provenance ProgramWorkload::provenance_of(Side side, const Run& run) const {
@@ -143,9 +145,7 @@ bool ProgramWorkload::steer(const Sides<Run>& runs) {
 
 void ProgramWorkload::inspect(Side side, const Run& run) {
   for (const Doubt& doubt : provenance_of(side, run).doubts) {
-    if (run.fault && !doubt.is_firm) continue;
-    auto fault = raise(doubt, outline_.heading, findings_.remarks);
-    if (fault && !outline_.faults.head) fail(Side::head, std::move(*fault));
+    if (!run.fault || doubt.is_firm) heed(doubt);
   }
 }
 
@@ -155,6 +155,7 @@ void ProgramWorkload::check_work(Side side, Run& run) {
     if (!run.fault && raise(doubt, outline_.heading, findings_.remarks))
       run.fault = {FaultKind::run_failed, side, doubt.as_error()};
   }
+  if (!run.fault) run.fault = check_units_agree(title(), run.figures.unread_units, unread_units_);
   if (run.fault || !task_.output.is_compared) return;
   run.fault = same_output_.check(title(), side, std::exchange(run.figures.printed, {}),
                                  workspace_.tree(side).site.entry);

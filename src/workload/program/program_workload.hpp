@@ -1,6 +1,7 @@
 #pragma once
 
 #include "workload/inspect/inner_failures.hpp"
+#include "workload/inspect/kept_results.hpp"
 #include "workload/inspect/work_done.hpp"
 #include "workload/program/fresh_copies.hpp"
 #include "workload/program/runner.hpp"
@@ -65,6 +66,8 @@ class ProgramWorkload : public Workload {
 
   [[nodiscard]] const std::string& title() const { return outline_.heading.main.benchmark; }
   Sides<Run> run_watched(Order order);
+  // Warns, or fails head.
+  void heed(const std::optional<Doubt>& doubt);
   [[nodiscard]] Provenance provenance_of(Side side, const Run& run) const;
   // Where a side took the project's code from outside its tree, has both sides look in their own
   // first. If so, the pair must be run again.
@@ -84,7 +87,8 @@ class ProgramWorkload : public Workload {
   InnerFailures inner_failures_;
   SameOutput same_output_;
   Sides<Yield> yields_;
-  Sides<Run> first_runs_;  // Until the second pair.
+  KeptResults kept_results_;
+  UnreadUnits unread_units_;
   SetupTimes setups_;
   Sides<FreshCopies> copies_;
 };

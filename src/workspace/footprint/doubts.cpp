@@ -70,6 +70,38 @@ bool stands_in_for_a_source(const fs::path& file, const Builds& builds, Side sid
          });
 }
 
+// The tree's own header or archive that differs between the sides, if `file` is an installed one.
+std::optional<fs::path> shadowed_by(const fs::path& file, const Mark& mark, const Builds& builds,
+                                    Side side) {
+  const bool is_installed = !belongs_to_the_system(file) && !is_among_dependencies(file);
+  const auto differs = [&](const fs::path& path) {
+    return !Mark::of(builds.sites.base.tree / path)
+                .matches(Mark::of(builds.sites.head.tree / path));
+  };
+  if (builds.differing.empty() || builds.footprints[side]->written.contains(file))
+    return std::nullopt;
+  if (is_installed && library_kind(file) == Library::archive) {
+    std::error_code error;
+    for (fs::recursive_directory_iterator item(builds.sites[side].tree, error), end; item != end;
+         item.increment(error)) {
+      const fs::path path = item->path().lexically_relative(builds.sites[side].tree);
+      if (path.filename() == file.filename() && differs(path)) return path;
+    }
+  }
+  for (const fs::path path : builds.differing) {
+    if (path.filename() != file.filename() || !is_a_source(file) ||
+        builds.footprints[side]->sources.contains(path))
+      continue;
+    const bool is_a_copy = std::ranges::any_of(both_sides, [&](Side each) {
+      return mark.matches(Mark::of(builds.sites[each].tree / path));
+    });
+    if (is_a_copy ||
+        (is_installed && path.parent_path().filename() == file.parent_path().filename()))
+      return path;
+  }
+  return std::nullopt;
+}
+
 std::optional<Doubt> doubt_about_input(const std::string& file, const Mark& mark,
                                        const Builds& builds, Side side) {
   const Site& site = builds.sites[side];
@@ -109,6 +141,12 @@ std::optional<Doubt> doubt_about_input(const std::string& file, const Mark& mark
   if (stands_in_for_a_source(file, builds, side)) {
     return doubt(WarningKind::shared_build_output,
                  "which lies outside its tree, in place of its own source", keep_it_inside);
+  }
+  if (const auto own = shadowed_by(file, mark, builds, side)) {
+    return doubt(
+        WarningKind::installed_program,
+        "in place of its own " + quote(own->string()) + ", which differs between the sides",
+        "put the tree's own folder first on the search path, or remove the installed copy");
   }
   return std::nullopt;
 }
@@ -150,9 +188,9 @@ void add_doubts_about_steps(const Builds& builds, Side side, std::vector<Doubt>&
     doubts.push_back(
         {WarningKind::missing_program,
          side == Side::head,
-         {fmt::format("the build of {} could not run {}, and went on without it", name_of(side),
-                      name),
-          "install it, or end that step with '|| true' if the build can do without", log}});
+         {fmt::format("the build of {} could not find or use {}, and went on without it",
+                      name_of(side), name),
+          "provide it, or end that step with '|| true' if the build can do without", log}});
   }
   for (const auto& [step, how] : own.failures) {
     if (own.guarded_failures.contains(step)) continue;

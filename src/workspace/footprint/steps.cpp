@@ -71,9 +71,10 @@ std::size_t likeness(const Step& step, const std::vector<std::string>& command) 
 
 bool is_expected_to_fail(const os::InnerFailure& failure) {
   static const RE2 probes(
-      R"(\bconftest|\b(dist)?clean$|^(\S*/)?(git (describe|rev-parse|symbolic-ref|diff|clone|remote)|pkg-?conf\S*|ls|unlink)( |$))",
+      R"(\bconftest|-o ?/dev/null|\b(dist)?clean$|^(\S*/)?(git (describe|rev-parse|symbolic-ref|diff|clone|remote)|pkg-?conf\S*|ls|unlink)( |$))",
       RE2::Latin1);
-  return failure.is_routine() || RE2::PartialMatch(failure.command, probes);
+  return failure.is_routine() || failure.succeeded_later ||
+         RE2::PartialMatch(failure.command, probes);
 }
 
 }  // namespace
@@ -98,7 +99,13 @@ void note_failed_steps(Footprint& footprint, const os::Launch& launch,
     const bool is_spelt_out =
         shared > 0 &&
         (2 * shared > words.size() || (shared > 1 && step->text.find('$') != std::string::npos));
-    if (!is_spelt_out && (!failure.is_top_level || may_probe)) continue;
+    if (!is_spelt_out && (!failure.is_top_level || may_probe)) {
+      // A makefile may mean to go on, but must not do so with an older program.
+      if (!failure.program.ends_with("make")) continue;
+      footprint.failures[failure.command] = failure.text();
+      footprint.guarded_failures.insert(failure.command);
+      continue;
+    }
     const std::string name = step != nullptr ? step->text : failure.program;
     footprint.failures[name] = failure.text();
     if (step != nullptr && step->is_guarded) footprint.guarded_failures.insert(name);
