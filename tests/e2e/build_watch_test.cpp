@@ -214,4 +214,17 @@ TEST_CASE("steps that sound builds expect to fail draw no warning and cost no cl
   CHECK(box.lines_in(box.outside() / "clean") == 2);
 }
 
+TEST_CASE("a makefile that goes on after a failure leaves no older program to measure") {
+  const Sandbox box;
+  box.write("Makefile", "all:\n\tfor d in s; do $(MAKE) -C $$d; done; echo done\n");
+  box.write("s/Makefile", "app: app.c\n\tcc app.c -o app\n");
+  box.write("perfgate.toml", "[build]\ncommand = 'make'\nincremental = true\n" +
+                                 scored_benchmark("a", "s/app && echo 1"));
+  box.commit_change("s/app.c", "int main(void) {}", "int main(void) { return 0; }");
+  CHECK(box.gate().status == 0);
+  box.write("s/app.c", "syntax error");
+  box.commit();
+  CHECK(box.gate().status == 2);
+}
+
 }  // namespace perfgate::testing

@@ -23,7 +23,8 @@ TEST_CASE("a failure that only head has is an error wherever the shell hides it"
   const std::string command =
       GENERATE("./app | tail -1", "for i in 1 2; do ./app; done", "x=$(./app)", "./app",
                "./app 2>/dev/null || true", "env bash -c './app | cat'",
-               "timeout 60 sh -c '(./app) | cat'", "./app & wait");
+               "timeout 60 sh -c '(./app) | cat'", "./app & wait", "if ./app; then :; fi",
+               "find app -exec ./app {} \\;", "printf 'x:\\n\\t./app | cat' | make -sf -");
   const auto [head, how] = GENERATE(
       table<std::string, std::string>({{"kill -SEGV $$", "SIGSEGV"}, {"exit 3", "status 3"}}));
   CAPTURE(command, head);
@@ -42,6 +43,15 @@ TEST_CASE("a failure that starts in a later launch is an error") {
   CHECK_THAT(ran.err, has("on head, inside 'a'"));
 }
 
+TEST_CASE("a probe that only head's script makes is no failure") {
+  const std::string probe =
+      GENERATE("if ls /absent; then :; fi", "ls /absent || true", "which absent");
+  const Sandbox box;
+  const Ran ran = gate(box, "./app", "", probe + "\ntrue");
+  CHECK(ran.status == 0);
+  CHECK(ran.warnings().empty());
+}
+
 TEST_CASE("a failure on one input of a loop is an error") {
   const Sandbox box;
   CHECK(gate(box, "for i in 1 0; do echo $i | ./app; done", "read i", "read i; exit $i").status ==
@@ -58,7 +68,8 @@ TEST_CASE("a missing program is an error though both sides lack it") {
   const std::string command =
       GENERATE("cat app | build/app | wc -l", "./app; no-such-program",
                "./app | build/app 2>/dev/null | wc -l", "./app | no-such-program 2>&1 | wc -l",
-               "./app | timeout 60 no-such-program | cat", "./app | ./perfgate.toml | cat");
+               "./app | timeout 60 no-such-program | cat", "./app | ./perfgate.toml | cat",
+               "./app <ignored.txt | cat", "cd absent; ./app");
   CAPTURE(command);
   const Sandbox box;
   const Ran ran = gate(box, command, "", "");

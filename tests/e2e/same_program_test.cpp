@@ -127,6 +127,65 @@ TEST_CASE("an installed program that nothing builds is warned of though it reads
   CHECK(box.gate().warnings().empty() != is_warned_of);
 }
 
+TEST_CASE("a driver script does not vouch for a program whose source has changed") {
+  const auto [call, kind] = GENERATE(table<std::string, std::string>(
+      {{"app", "installed-program"}, {"$PERFGATE_SOURCE/build/app", "checkout"}}));
+  const Sandbox box;
+  box.write(".gitignore", "build\n");
+  for (const fs::path& app : {box.outside() / "bin/app", box.repository() / "build/app"})
+    box.write(app, "#!/bin/sh\necho 1\n");
+  box.write("run", "#!/bin/sh\n" + call);
+  box.write("perfgate.toml", scored_benchmark("a", "./run"));
+  box.commit_change(GENERATE("app.c", "cmd/app/main.go"), "fast", "slow");
+  check_is_refused(box.gate(), kind, "/app'");
+}
+
+TEST_CASE("a script that has the name of a system tool is not taken for it") {
+  const Sandbox box;
+  box.write("n", "1\n");
+  box.write("perfgate.toml", scored_benchmark("a", "sort n"));
+  box.commit_change("tools/sort", "#!/bin/sh\n", "#!/bin/sh\n# changed\n");
+  CHECK(box.gate().status == 0);
+}
+
+TEST_CASE("an installed Python package gives way whatever part of it has changed") {
+  Sandbox box;
+  if (box.try_sh("python3 --version").status != 0) return skip("it needs python3");
+  box.environment["PYTHONPATH"] = box.outside() / "site";
+  const bool is_in_data = GENERATE(true, false);
+  for (const fs::path& package : {box.outside() / "site/speedy", box.repository() / "src/speedy"}) {
+    box.write(package / "cost.py", "print(10)\n");
+    box.write(package / "cost.txt", "10");
+    if (is_in_data)
+      box.write(package / "__init__.py", "print(open(__path__[0] + '/cost.txt').read())\n");
+  }
+  box.write("bench.py", is_in_data ? "import speedy" : "import speedy.cost");
+  box.write("perfgate.toml", scored_benchmark("a", "python3 bench.py") + "[policy]\nruns = 3");
+  box.commit_change(is_in_data ? "src/speedy/cost.txt" : "src/speedy/cost.py",
+                    is_in_data ? "10" : "print(10)\n", is_in_data ? "20" : "print(20)\n");
+  check_each_side_ran_its_own(box.gate());
+}
+
+TEST_CASE("a build that takes an installed header or archive for its own is an error") {
+  const auto [flags, file] = GENERATE(table<std::string, std::string>(
+      {{"-I$OUT -Iinclude -L.", "cost.h"}, {"-Iinclude -L$OUT -L.", "libcost.a"}}));
+  const Sandbox box;
+  box.write("cost.c", "#include \"include/cost.h\"\nint cost(void) { return COST; }");
+  box.write("app.c", "#include <cost.h>\nint cost(void);\nint main(void) { return cost() < 0; }");
+  box.write("include/cost.h", "#define COST 10\n");
+  box.sh("cp include/cost.h $OUT; cc -c cost.c -o $OUT/cost.o; ar rc $OUT/libcost.a $OUT/cost.o");
+  const std::string library = file == "cost.h"
+                                  ? "echo \"int cost(void) { return 1; }\" | cc -xc -c - -o cost.o"
+                                  : "cc -c cost.c";
+  box.write(
+      "perfgate.toml",
+      fmt::format(
+          "[build]\ncommand = '{} && ar rc libcost.a cost.o && cc app.c {} -lcost -o app'\n{}",
+          library, flags, scored_benchmark("a", "./app; echo 1")));
+  box.commit_change("include/cost.h", "#define COST 10\n", "#define COST 20\n");
+  check_is_refused(box.gate(), "installed-program", file + "', in place of its own");
+}
+
 TEST_CASE("an installed tool that is compared with the tree's own is no mistake") {
   const Sandbox box;
   box.write(box.outside() / "bin/tool", "#!/bin/sh\n");

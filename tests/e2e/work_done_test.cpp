@@ -77,15 +77,48 @@ TEST_CASE("a negative time or one that drops to zero is an error") {
 }
 
 TEST_CASE("work that only the first launch does is an error") {
-  const std::string command = GENERATE("make -s", "./memo");
+  const std::string command = GENERATE("make -s", "./memo", "./resaved");
   const Sandbox box;
   box.write("Makefile", "out:\n\t./app >out\n");
+  box.write("resaved", "#!/bin/sh\n[ -e out ] || ./app; echo >out\n");
   box.write("memo", "#!/bin/sh\n[ -e out ] || ./app >out\n");
   box.write("perfgate.toml", "[[benchmark]]\nname = 'a'\ncommand = '" + command + "'\n");
   box.commit_change("app", "#!/bin/sh\n", "#!/bin/sh\nsleep 2");
   const Ran ran = box.gate();
   CHECK(ran.status == 2);
   CHECK_THAT(ran.err, has("seems to keep its result") && has("'out'") && has("cached-result"));
+}
+
+TEST_CASE("a result that is kept outside the trees is an error in a second gate too") {
+  const Sandbox box;
+  box.write("perfgate.toml",
+            "[[benchmark]]\nname = 'a'\ncommand = '[ -e $OUT/$(cat n) ] || { sleep 2; : "
+            ">$OUT/$(cat n); }'\n");
+  box.commit_change("n", "1", "2");
+  CHECK(box.gate().status == 2);
+  CHECK_THAT(box.gate().err, has("as an earlier run found") && has("cached-result"));
+}
+
+TEST_CASE("a program that one side's launch makes for both is an error") {
+  const Sandbox box;
+  box.write("perfgate.toml",
+            scored_benchmark("a", "[ -e $OUT/made ] || cc app.c -o $OUT/made; $OUT/made; echo 1"));
+  box.commit_change("app.c", "int main(void) {}", "int main(void) { return 0; }");
+  const Ran ran = box.gate();
+  CHECK(ran.status == 2);
+  CHECK_THAT(ran.err, has("made', which its launch on"));
+}
+
+TEST_CASE("figures in units that differ and cannot be converted are an error") {
+  const Sandbox box;
+  box.write("perfgate.toml",
+            "[[benchmark]]\nname = 'a'\ncommand = 'cat n'\nmetric = [{ name = 't', pattern = "
+            "'([0-9.]+)', better = 'lower' }]\n" +
+                one_run);
+  box.commit_change("n", "900us\n", "2.7ms\n");
+  const Ran ran = box.gate();
+  CHECK(ran.status == 2);
+  CHECK_THAT(ran.err, has("'ms' after one number and 'us' after another"));
 }
 
 TEST_CASE("a first launch that builds the program is no cached result") {

@@ -32,17 +32,16 @@ std::vector<double> scan(const std::string& pattern, const std::string& output) 
 
 TEST_CASE("a pattern reads the unit that is printed") {
   const auto [unit, output, figure] = GENERATE(table<std::string, std::string, double>({
-      {"us", "took 900.00us", 900},
-      {"us", "took 2.70ms.", 2700},
-      {"us", "took 2 s\n", 2e6},
-      {"ms", "took 5\u00b5s", 0.005},
-      {"s", "took 1.5m", 90},
-      {"KiB", "took 2 MiB", 2048},
-      {"kB/s", "took 2MB/s", 2000},
-      {"ms", "took 12 min 10 max 14", 12},
-      {"ms", "took 12 s=3", 12},
-      {"ms", "took 12 MiB", 12},
-      {"", "took 12 ms", 12},
+      {"us", "took 900.00us", 900},  {"us", "took 2.70ms.", 2700},
+      {"us", "took 2 s\n", 2e6},     {"ms", "took 5\u00b5s", 0.005},
+      {"s", "took 1.5m", 90},        {"KiB", "took 2 MiB", 2048},
+      {"kB/s", "took 2MB/s", 2000},  {"ms", "took 12 min 10 max 14", 12},
+      {"ms", "took 12 s=3", 12},     {"ms", "took 12 MiB", 12},
+      {"", "took 12 ms", 12},        {"s", "took 1m59.5s", 119.5},
+      {"s", "took 1h2m3s", 3723},    {"s", "took 3 min\n", 180},
+      {"us", "took 2.7 [ms]", 2700}, {"ops/s", "took 90 kops/s", 90e3},
+      {"1/s", "took 1.2M\n", 1.2e6}, {"MiB", "took 2G\n", 2048},
+      {"MB", "took 2G\n", 2000},
   }));
   CAPTURE(unit, output);
   std::vector<formats::Figure> figures;

@@ -41,6 +41,10 @@ bool stands_between(const os::InnerFailure& failure, const char* before, const c
   return RE2::PartialMatch(scripts, pattern);
 }
 
+bool is_guarded(const os::InnerFailure& failure, const std::string& scripts) {
+  return stands_between(failure, "", R"([^;\n]*\|\|)", scripts);
+}
+
 // A question that a script puts to a tool, and not to the program under test.
 bool is_a_probe(const os::InnerFailure& failure, const std::string& scripts,
                 const fs::path& folder) {
@@ -49,8 +53,9 @@ bool is_a_probe(const os::InnerFailure& failure, const std::string& scripts,
         std::error_code odd;
         return word.is_relative() && fs::is_regular_file(folder / word, odd);
       });
-  return !failure.is_crash() && (failure.is_routine() || !names_own_file) &&
-         stands_between(failure, R"(\b(?:if|elif|while|until) [^;\n]*)", "", scripts);
+  if (failure.is_crash() || (names_own_file && !failure.is_routine())) return false;
+  return stands_between(failure, R"(\b(?:if|elif|while|until) [^;\n]*)", "", scripts) ||
+         (!failure.is_routine() && is_guarded(failure, scripts));
 }
 
 }  // namespace
@@ -131,8 +136,7 @@ std::vector<Doubt> InnerFailures::judge(Side side) {
 
   const auto notable = std::ranges::find_if(record.last, [&](const os::InnerFailure& failure) {
     return failure.is_crash() ||
-           (failure.exit_code() && !failure.is_routine() &&
-            !stands_between(failure, "", R"([^;\n]*\|\|)", record.scripts) &&
+           (failure.exit_code() && !failure.is_routine() && !is_guarded(failure, record.scripts) &&
             (failure.is_top_level || stands_between(failure, "", "", record.scripts)));
   });
   if (side == Side::head && excess == nullptr && !record.missing && notable != record.last.end()) {

@@ -57,6 +57,10 @@ class Inspection {
     });
   }
 
+  [[nodiscard]] bool stands_in_for_a_change(const fs::path& program) const {
+    return changed_.has_source_of(program) && !uses_a_change(true);
+  }
+
   void doubt(WarningKind kind, bool is_firm, const std::string& what, std::string fix) {
     if (std::ranges::none_of(found_.doubts, [&](const Doubt& each) {
           return each.kind == kind && each.is_firm == is_firm;
@@ -147,12 +151,10 @@ class Inspection {
     }
     static const RE2 installed_tool(
         R"((?:^|/)(?:\.[^/]+|v?env|node_modules|site-packages|vendor)/)", RE2::Latin1);
-    if (RE2::PartialMatch(inside.string(), installed_tool) ||
-        (uses_own_code_ && uses_a_change(false)))
-      return;
+    if (RE2::PartialMatch(inside.string(), installed_tool) || uses_a_change(true)) return;
     // Beside code of the tree's own, it may be a tool.
-    const bool is_firm = workspace_.has_base && !uses_a_change(false) &&
-                         (!uses_own_code_ || changed_.has_source_of(file));
+    const bool is_firm = stands_in_for_a_change(file) ||
+                         (workspace_.has_base && !uses_own_code_ && !uses_a_change(false));
     doubt(WarningKind::checkout, is_firm, what + ", which is the same for both sides",
           by_relative_path);
   }
@@ -185,7 +187,7 @@ class Inspection {
       return;
     }
     const bool is_installed = !workspace::belongs_to_the_system(file);
-    if (changed_.has_source_of(file) && !uses_a_change(false)) {
+    if (stands_in_for_a_change(file)) {
       doubt(kind, is_installed,
             fmt::format("runs {} on both sides, though the change seems to touch its source",
                         quote(file.string())),

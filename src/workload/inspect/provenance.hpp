@@ -3,6 +3,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "workload/inspect/changed_files.hpp"
@@ -22,7 +23,10 @@ struct Steering {
   fs::path folder;
   WarningKind avoids{};
 
-  auto operator<=>(const Steering&) const = default;
+  bool operator<(const Steering& other) const {
+    return std::tie(variable, folder, avoids) <
+           std::tie(other.variable, other.folder, other.avoids);
+  }
 };
 
 struct Provenance {

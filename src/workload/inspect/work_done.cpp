@@ -42,7 +42,7 @@ std::optional<Fault> SameOutput::check(const std::string& title, Side side, std:
   printed.resize(std::min(printed.size(), bytes_kept));
   if (!hash_) {
     hash_ = hash;
-    start_ = std::move(printed);
+    start_ = printed;
     first_ = side;
   }
   if (hash == hash_) return std::nullopt;
