@@ -54,7 +54,7 @@ TEST_CASE("a tool on PATH is warned of in every report") {
   const Sandbox box;
   box.write(box.outside() / "bin/tool", "#!/bin/sh\necho 10\n");
   box.write("perfgate.toml", scored_benchmark("a", "tool >scratch; cat scratch"));
-  box.commit_change("tool.c", "fast", "slow");
+  box.commit_change("main.c", "fast", "slow");
   const Ran ran = box.gate("compare HEAD~1 HEAD --junit $OUT/r.xml");
   const std::string warning = "uses nothing from its own tree";
   CHECK_THAT(ran.out, has(warning) && has("read the warning"));

@@ -162,12 +162,12 @@ void ProgramWorkload::check_work(Side side, Run& run) {
 }
 
 void ProgramWorkload::choose_what_to_watch(const Sides<Run>& runs) {
-  constexpr double seconds_to_follow_a_command = 0.0002;
+  constexpr double seconds_to_follow_a_command = 0.0003;
   constexpr double most_overhead = 0.03;
   constexpr double least_bytes_in_other_processes = 8 * mebibyte;
-  const double cost = seconds_to_follow_a_command * static_cast<double>(most_inner_commands_);
+  const double cost = seconds_to_follow_a_command * static_cast<double>(most_inner_commands_ + 1);
   follows_shells_ =
-      follows_shells_ && cost > 0 &&
+      follows_shells_ && most_inner_commands_ > 0 &&
       cost < most_overhead * std::min(yields_.base.least_seconds, yields_.head.least_seconds);
   samples_memory_ = samples_memory_ && std::ranges::any_of(both_sides, [&](Side side) {
                       return runs[side].usage.tree_bytes >

@@ -88,6 +88,8 @@ std::optional<fs::path> shadowed_by(const fs::path& file, const Mark& mark, cons
       if (path.filename() == file.filename() && differs(path)) return path;
     }
   }
+  // The checkout's sources have a check of their own.
+  if (path_within(file, builds.sites[side].checkout)) return std::nullopt;
   for (const fs::path path : builds.differing) {
     if (path.filename() != file.filename() || !is_a_source(file) ||
         builds.footprints[side]->sources.contains(path))
