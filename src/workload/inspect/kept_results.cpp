@@ -22,7 +22,7 @@ bool may_be_cached(const Run& first, const Run& later) {
 }
 
 bool shows_a_loss(const Sides<Run>& runs) {
-  constexpr double least_loss_seconds = 0.1;
+  constexpr double least_loss_seconds = 0.2;
   const double base = runs.base.usage.wall_seconds;
   return base > 0 && runs.head.usage.wall_seconds > std::max(2 * base, base + least_loss_seconds);
 }
@@ -58,8 +58,12 @@ bool KeptResults::is_own(Side side, const fs::path& file) const {
 }
 
 std::optional<Doubt> KeptResults::take_first(const Sides<Run>& runs) {
-  for (const Side side : both_sides)
-    first_[side] = {.usage = runs[side].usage, .file_use = runs[side].file_use};
+  for (const Side side : both_sides) {
+    const auto& use = runs[side].file_use;
+    first_[side] = {.usage = runs[side].usage, .file_use = use};
+    for (const fs::path& file : use ? left_by(*use) : std::set<fs::path>())
+      first_states_[file] = workspace::size_and_date_of(file);
+  }
   for (const Side side : both_sides) {
     const auto& own = runs[side].file_use;
     const auto& theirs = runs[other(side)].file_use;
@@ -83,23 +87,30 @@ std::optional<Doubt> KeptResults::take_first(const Sides<Run>& runs) {
 std::optional<Doubt> KeptResults::take_second(const Sides<Run>& runs,
                                               const WatchedPair& watched_pair) {
   std::optional<Doubt> doubt;
-  if (may_be_cached(first_.base, runs.base) || may_be_cached(first_.head, runs.head)) {
+  // A cold start, or a stall, is no reason for more launches.
+  const bool kept_a_file = std::ranges::any_of(first_states_, [](const auto& each) {
+    return workspace::size_and_date_of(each.first) == each.second;
+  });
+  if ((may_be_cached(first_.base, runs.base) && kept_a_file) ||
+      (may_be_cached(first_.head, runs.head) && (kept_a_file || shows_a_loss(first_)))) {
     const Sides<Run> later = watched_pair();
     const bool may_hide_a_loss = may_be_cached(first_.head, later.head) && shows_a_loss(first_);
-    doubt = examine(Side::head, later, may_hide_a_loss);
-    if (!doubt) doubt = examine(Side::base, later, may_hide_a_loss);
+    doubt = examine(Side::head, later, may_hide_a_loss, watched_pair);
+    if (!doubt) doubt = examine(Side::base, later, may_hide_a_loss, watched_pair);
     if (may_hide_a_loss && !(doubt && doubt->is_firm)) {
       const std::set<fs::path> left = left_by(first_.head.file_use.value_or(os::FileUse()));
-      if (loss_returns(watched_pair))
+      const Sides<Run> again = run_afresh(watched_pair);
+      if (shows_a_loss(again) && may_be_cached(again.head, later.head))
         doubt = doubt_of(Side::head, *left.rbegin(), later.head, true);
     }
   }
   first_ = {};
+  first_states_.clear();
   return doubt;
 }
 
-std::optional<Doubt> KeptResults::examine(Side side, const Sides<Run>& later,
-                                          bool may_hide_a_loss) const {
+std::optional<Doubt> KeptResults::examine(Side side, const Sides<Run>& later, bool may_hide_a_loss,
+                                          const WatchedPair& watched_pair) const {
   const auto& use = later[side].file_use;
   const std::set<fs::path> kept = kept_from(first_[side], later[side]);
   if (!use || kept.empty() || !may_be_cached(first_[side], later[side]) ||
@@ -111,23 +122,30 @@ std::optional<Doubt> KeptResults::examine(Side side, const Sides<Run>& later,
   });
   const auto outside =
       std::ranges::find_if(kept, [&](const fs::path& file) { return !is_own(side, file); });
-  if (outside == kept.end()) return doubt_of(side, *kept.begin(), later[side], runs_no_own_code);
+  if (outside == kept.end()) {
+    constexpr double longest_stall_seconds = 1;
+    const auto& first = first_[side].file_use;
+    const bool can_be_tried = first && std::ranges::includes(first->created, kept);
+    if (can_be_tried && first_[side].usage.wall_seconds < longest_stall_seconds &&
+        !may_be_cached(run_afresh(watched_pair)[side], later[side]))
+      return std::nullopt;
+    return doubt_of(side, *kept.begin(), later[side], runs_no_own_code);
+  }
   // What only one side wrote may be a cache that the first to run had to fill.
   const bool hides_a_loss = may_hide_a_loss && !kept_from(first_.base, later.base).empty();
   return remembered(doubt_of(side, *outside, later[side], runs_no_own_code || hides_a_loss),
                     *outside);
 }
 
-bool KeptResults::loss_returns(const WatchedPair& watched_pair) const {
+Sides<Run> KeptResults::run_afresh(const WatchedPair& watched_pair) const {
   for (const Side side : both_sides) {
     const auto& use = first_[side].file_use;
-    if (!use) return false;
+    if (!use) continue;
     for (const fs::path& file : use->created) {
       if (is_own(side, file) && source_of(file) == file) remove_tree(file);
     }
   }
-  const Sides<Run> again = watched_pair();
-  return shows_a_loss(again) && 2 * again.head.usage.wall_seconds > first_.head.usage.wall_seconds;
+  return watched_pair();
 }
 
 Doubt KeptResults::doubt_of(Side side, const fs::path& kept, const Run& later, bool is_firm) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 
@@ -21,16 +22,17 @@ class KeptResults {
   // made, or if an earlier gate found a result that is still kept outside the trees.
   std::optional<Doubt> take_first(const Sides<Run>& runs);
 
-  // Takes the second pair. If that was far quicker, `watched_pair` is asked for one or two more.
+  // Takes the second pair. If that was far quicker, `watched_pair` is asked for a few more.
   std::optional<Doubt> take_second(const Sides<Run>& runs, const WatchedPair& watched_pair);
 
  private:
   [[nodiscard]] bool is_own(Side side, const fs::path& file) const;
   // Goes by what the side's later launch no longer wrote.
   [[nodiscard]] std::optional<Doubt> examine(Side side, const Sides<Run>& later,
-                                             bool may_hide_a_loss) const;
-  // Whether head's loss comes back once the files that the first launches made are gone.
-  [[nodiscard]] bool loss_returns(const WatchedPair& watched_pair) const;
+                                             bool may_hide_a_loss,
+                                             const WatchedPair& watched_pair) const;
+  // A pair without the files that the first launches made in their own folders.
+  [[nodiscard]] Sides<Run> run_afresh(const WatchedPair& watched_pair) const;
   [[nodiscard]] Doubt doubt_of(Side side, const fs::path& kept, const Run& later,
                                bool is_firm) const;
   // No later gate could see a result that is kept outside the trees being made.
@@ -40,7 +42,8 @@ class KeptResults {
   std::string title_;
   const workspace::Workspace& workspace_;
   fs::path memory_;
-  Sides<Run> first_;  // Until the second pair.
+  Sides<Run> first_;                              // Until the second pair, as is the next.
+  std::map<fs::path, std::string> first_states_;  // Of the files that the first pair wrote.
 };
 
 }  // namespace perfgate::workload

@@ -84,7 +84,7 @@ class Inspection {
          installed = installed.parent_path())
       root = root.parent_path();
     if (const auto inside = path_within(root, site().tree))
-      found_.steering.insert({"PYTHONPATH", *inside == "." ? "" : *inside, avoids});
+      found_.steering.insert({"PYTHONPATH", *inside == "." ? "" : *inside, avoids, is_library});
   }
 
   // A change may lie in a package's data, in its extension's source, or in a module that is new.

@@ -22,10 +22,11 @@ struct Steering {
   std::string variable;
   fs::path folder;
   WarningKind avoids{};
+  bool has_extension = false;  // Of Python. It sorts last, and so ends up before the bare sources.
 
   bool operator<(const Steering& other) const {
-    return std::tie(variable, folder, avoids) <
-           std::tie(other.variable, other.folder, other.avoids);
+    return std::tie(has_extension, variable, folder, avoids) <
+           std::tie(other.has_extension, other.variable, other.folder, other.avoids);
   }
 };
 

@@ -58,20 +58,24 @@ std::optional<Fault> SameOutput::check(const std::string& title, Side side, std:
 }
 
 void Yield::note(const os::Finished& finished) {
+  ++launches;
   least_seconds = std::min(least_seconds, finished.usage.wall_seconds);
   output_bytes = finished.output_bytes;
   error_bytes = finished.error_bytes;
   if (!finished.file_use) return;
   file_bytes = 0;
-  for (const fs::path& file : left_by(*finished.file_use)) {
+  const os::FileUse& use = *finished.file_use;
+  for (const fs::path& file : left_by(use)) {
+    if (!use.created.contains(file) && !use.overwritten.contains(file)) continue;  // A log.
     std::error_code gone;
     if (const std::uintmax_t bytes = fs::file_size(file, gone); !gone) file_bytes += bytes;
   }
 }
 
 std::optional<Warning> warn_of_less_output(const std::string& title, const Sides<Yield>& yields) {
-  constexpr double least_gain_seconds = 0.005;
   const auto& [base, head] = yields;
+  // The best of very few launches may still have stalled.
+  const double least_gain_seconds = base.launches < 3 ? 0.25 : 0.005;
   if (std::isinf(base.least_seconds) ||
       2 * head.least_seconds + least_gain_seconds > base.least_seconds)
     return std::nullopt;

@@ -24,6 +24,7 @@ class SameOutput {
 
 // What one side's launches put out, and how quick they can be.
 struct Yield {
+  std::size_t launches = 0;
   double least_seconds = std::numeric_limits<double>::infinity();
   std::size_t output_bytes = 0;  // Of the last launch, as is the next.
   std::size_t error_bytes = 0;
