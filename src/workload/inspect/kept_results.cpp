@@ -95,10 +95,10 @@ std::optional<Doubt> KeptResults::take_second(const Sides<Run>& runs,
       (may_be_cached(first_.head, runs.head) && (kept_a_file || shows_a_loss(first_)))) {
     const Sides<Run> later = watched_pair();
     const bool may_hide_a_loss = may_be_cached(first_.head, later.head) && shows_a_loss(first_);
+    const std::set<fs::path> left = left_by(first_.head.file_use.value_or(os::FileUse()));
     doubt = examine(Side::head, later, may_hide_a_loss, watched_pair);
     if (!doubt) doubt = examine(Side::base, later, may_hide_a_loss, watched_pair);
     if (may_hide_a_loss && !(doubt && doubt->is_firm)) {
-      const std::set<fs::path> left = left_by(first_.head.file_use.value_or(os::FileUse()));
       const Sides<Run> again = run_afresh(watched_pair);
       if (shows_a_loss(again) && may_be_cached(again.head, later.head))
         doubt = doubt_of(Side::head, *left.rbegin(), later.head, true);
