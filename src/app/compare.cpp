@@ -122,7 +122,9 @@ std::string dry_run(const CompareRequest& request, Session& session) {
 
 // Returns what the history should keep of the run, if the request names one.
 RunFacts compare(const CompareRequest& request, Session& session, Report& report) {
-  const MeasuringRequest& measuring = request.measuring;
+  MeasuringRequest measuring = request.measuring;
+  // A trend needs a figure for every commit.
+  if (!request.storing.history.empty()) measuring.measure_all = true;
   const auto event = event_for(request);
   const git::Repository repository = session.repository();
   Setup setup = load_setup_to_run(measuring);

@@ -23,6 +23,7 @@ Report judge_noise(const Measurements& measurements, const policy::Policy& polic
   auto result = report.results.begin();
   for (const auto& [series, measured] : policy::series_to_judge(measurements, lenient)) {
     result->noise = policy::sensitivity(series, policy.rule_for(series.subject));
+    result->layouts.reset();
     result++->notes = series.notes;
   }
   return report;

@@ -24,6 +24,7 @@ struct MeasuringRequest {
   std::uint64_t seed = std::random_device()();
   std::optional<double> budget;
   bool resume = false;
+  bool measure_all = false;
   fs::path cache_folder;
   std::uint64_t cache_bytes = std::uint64_t{10} << 30;
   std::vector<std::string> pass_env;

@@ -75,6 +75,8 @@ void add_measuring_flags(CLI::App& verb, app::MeasuringRequest& request) {
       ->envname("PERFGATE_CACHE_SIZE");
   add(verb, "--pass-env", request.pass_env, "NAME",
       "Let builds and benchmarks see this token; may be repeated");
+  verb.add_flag("--measure-all", request.measure_all,
+                "Also measure benchmarks that the change cannot have affected");
   verb.add_flag("--resume", request.resume,
                 "Take over the Slurm jobs and results of a gate that was killed");
   verb.add_flag("--instructions", request.overrides.count_instructions,

@@ -62,7 +62,17 @@ struct Sensitivity {
   double per_pair = 0;    // That of a pair's change, under the schedule that was used.
   double detectable = 0;  // The smallest change that the time limit shows in 95% of gate runs.
   double threshold = 0;   // A round figure at or above that.
+  std::optional<double> layout;  // Nine in ten pairs of layouts of one program differ by less.
 };
+
+// What relinking showed. The result's change is then from these pairs.
+struct OverLayouts {
+  std::optional<double> change_as_built;
+  Sides<std::vector<double>> values;  // One for each layout.
+};
+
+// The method of a result that was not measured, as the change cannot have touched it.
+inline constexpr std::string_view unaffected_method = "unaffected";
 
 struct Result {
   std::string benchmark;  // With its context, if another benchmark has the same name.
@@ -93,6 +103,9 @@ struct Result {
   Parameters parameters;
   std::optional<BatchJob> job;
   bool against_anchor = false;  // Then the anchor stands in base's place.
+  std::optional<OverLayouts> layouts;
+
+  [[nodiscard]] bool is_unaffected() const { return method == unaffected_method; }
 };
 
 // What a side was: a commit, the working tree on top of one, or result files.

@@ -109,6 +109,11 @@ struct Series {
   double seconds = 0;                // Spent measuring its benchmark.
   std::optional<double> iterations;  // In each launch, where perfgate chose that.
   std::vector<std::string> notes;
+  // All that its benchmark uses is the same on both sides, so it has no values.
+  bool is_unaffected = false;
+  // None, or the same metric with a fresh layout of both programs for each pair. That one decides.
+  std::vector<Series> relinked;
+  std::optional<double> change_as_built;  // In such a series: the fraction that called for it.
 };
 
 }  // namespace perfgate

@@ -21,6 +21,11 @@ constexpr auto spellings(IntervalKind /*tag*/) {
 // The schedule that leaves the choice to perfgate. The others are in schedule/pairs/schedule.cpp.
 inline constexpr std::string_view any_schedule = "auto";
 
+enum class LayoutRule { confirm, always, as_built };
+constexpr auto spellings(LayoutRule /*tag*/) {
+  return spelled("confirm", "always", "as-built");
+}
+
 enum class Severity { warn, fail };
 constexpr auto spellings(Severity /*tag*/) {
   return spelled("warn", "fail");
@@ -46,6 +51,7 @@ struct Rule {
   double time_limit = 0;
   double overtime = 1;  // A suspect may take this many times the time limit.
   std::string schedule;
+  LayoutRule layout{};
   std::optional<Direction> better;
   bool exact = false;
   Action action{};

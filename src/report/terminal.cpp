@@ -114,19 +114,21 @@ void add_steps(const Bisection& bisection, Page& page) {
 void add_noise_table(const Report& report, Page& page) {
   Footnotes footnotes(report);
   std::vector<Cells> rows{{"benchmark", "metric", "typical", "noise/run", "noise/pair", "runs",
-                           "detectable", "threshold"}};
+                           "detectable", "layout", "threshold"}};
   for (const Result& result : report.results) {
     const auto figure = [&](double Sensitivity::*field) {
       return result.noise ? fmt::format("{:.2f}%", 100 * ((*result.noise).*field)) : "-";
     };
-    rows.push_back({printable_line(result.benchmark), printable_line(result.metric),
-                    side_value(result, Side::head), figure(&Sensitivity::per_run),
-                    figure(&Sensitivity::per_pair), runs_text(result),
-                    figure(&Sensitivity::detectable),
-                    result.noise ? format_percentage(result.noise->threshold) : "-",
-                    footnotes.marks_for(result)});
+    rows.push_back(
+        {printable_line(result.benchmark), printable_line(result.metric),
+         side_value(result, Side::head), figure(&Sensitivity::per_run),
+         figure(&Sensitivity::per_pair), runs_text(result), figure(&Sensitivity::detectable),
+         result.noise && result.noise->layout ? fmt::format("{:.1f}%", 100 * *result.noise->layout)
+                                              : "-",
+         result.noise ? format_percentage(result.noise->threshold) : "-",
+         footnotes.marks_for(result)});
   }
-  const auto lines = align_columns(rows, "<<>>>>>><");
+  const auto lines = align_columns(rows, "<<>>>>>>><");
   for (const auto& line : lines) page.line(line, &line == &lines.front() ? bold : unstyled);
   page.gap();
   for (const auto& note : footnotes.take_lines()) page.line(note);

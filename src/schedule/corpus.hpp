@@ -17,6 +17,8 @@ class Corpus {
   // As Member::tests.
   [[nodiscard]] std::size_t tests() const { return std::max(means_, members_.front()->tests()); }
 
+  [[nodiscard]] std::size_t tests_of_members() const;
+
   // For when every member has stopped. False unless it gave some of them more to do.
   bool extend(double share);
 
@@ -24,6 +26,25 @@ class Corpus {
   [[nodiscard]] Measured measured(const std::vector<Measured>& all) const;
 
  private:
+  // The means of one kind of trial.
+  struct Effort {
+    bool is_overtime = false;
+    std::optional<double> seconds_for_files;  // What the members took for their own verdicts.
+
+    // How many pairs each member should have next, after `seconds` in all. 0 for no more.
+    std::size_t next_pairs(const std::vector<RuledSeries>& means, double seconds, double share);
+  };
+
+  [[nodiscard]] std::vector<Member*> sound_members() const;
+  bool measure_the_spared();
+  bool extend_as_built(double share);
+  bool extend_over_layouts(double share);
+  // Whether every member can be relinked, as far as is known, and some member has a reason to be.
+  bool can_relink();
+  // Of the metrics in question.
+  [[nodiscard]] std::vector<Series> relinked_means() const;
+  void add_relinked(std::vector<Series>& means) const;
+
   [[nodiscard]] const Lineage& lineage() const { return members_.front()->heading().lineage; }
 
   const policy::Policy& policy_;
@@ -31,8 +52,9 @@ class Corpus {
   bool has_base_;
   std::vector<Member*> members_;
   std::size_t means_ = 0;
-  bool is_overtime_ = false;
-  std::optional<double> seconds_for_files_;  // What the members took for their own verdicts.
+  Effort as_built_;
+  Effort relinked_;
+  std::map<std::string, policy::LayoutQuestion> questions_;  // By metric.
 };
 
 }  // namespace perfgate::schedule

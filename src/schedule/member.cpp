@@ -6,7 +6,12 @@ namespace perfgate::schedule {
 
 Member::Member(const workload::Item& item, const policy::Policy& policy, const Options& options,
                os::Host& host, const os::Timer& clock)
-    : heading_(item.measured), policy_(policy), options_(options) {
+    : heading_(item.measured),
+      policy_(policy),
+      options_(options),
+      host_(host),
+      clock_(clock),
+      workload_(item.workload.get()) {
   if (!item.workload) return;
   trial_ = std::make_unique<Trial>(*item.workload, host, clock, policy, options.seed);
   update_rules();
@@ -30,19 +35,105 @@ void Member::update_rules() {
            static_cast<std::size_t>(to_count);
 }
 
-void Member::run_pair(bool evidence_wanted) {
-  trial_->run_pair(terms(), evidence_wanted);
+Spent Member::spent() const {
+  const Spent as_built = trial_->spent();
+  const Spent relinked = layout_trial_ ? layout_trial_->trial().spent() : Spent();
+  return {as_built.pairs + relinked.pairs, as_built.seconds + relinked.seconds};
+}
+
+bool Member::may_spare() const {
+  return !options_.measure_all && !has_tried_to_spare_ && workload_->can_run(Side::base) &&
+         heading_.remarks.warnings.empty();
+}
+
+bool Member::has_a_limit(const std::vector<Series>& all) const {
+  return std::ranges::any_of(all, [&](const Series& series) {
+    const policy::Rule rule = policy_.rule_for(series.subject);
+    return rule.max || rule.min;
+  });
+}
+
+bool Member::spare_before_any_launch() {
+  auto figures = may_spare() ? workload_->known_as_unaffected() : std::nullopt;
+  if (!figures) return false;
+  std::vector<Series> named = trial_->series_named_in(std::move(*figures));
+  if (!has_a_limit(named)) unaffected_ = std::move(named);
+  return is_unaffected();
+}
+
+bool Member::spare_after_the_first_pair() {
+  const auto is_whole = [](const Series& series) {
+    return !series.fault && !series.values.base.empty() && !series.values.head.empty();
+  };
+  if (!may_spare() || trial_->series().empty() || !std::ranges::all_of(trial_->series(), is_whole))
+    return false;
+  std::vector<Series> named = trial_->series_named_in({});
+  if (!has_a_limit(named) && workload_->proves_unaffected()) unaffected_ = std::move(named);
+  return is_unaffected();
+}
+
+void Member::run_pair(bool evidence_wanted, double share) {
+  if (layout_trial_ && !wants_as_built(share).anything() && layout_trial_->wants(share).anything())
+    return layout_trial_->run_pair(evidence_wanted);
+  if (!spare_before_any_launch()) {
+    trial_->run_pair(terms(), evidence_wanted);
+    if (!spare_after_the_first_pair()) trial_->count_once();
+  }
+  has_tried_to_spare_ = true;
   update_rules();
+  if (is_unaffected() || !workload_->can_run(Side::base)) return;
+  raise_layout_questions(trial_->series(), share, false);
+  // The last word is with the pairs that are trusted, which may be fewer.
+  if (!wants_as_built(share).anything())
+    raise_layout_questions(trial_->measured().series, share, true);
+}
+
+LayoutTrial* Member::call_for_layouts() {
+  if (layout_trial_) return layout_trial_.get();
+  if (auto layouts = workload_->layouts({options_.seed, options_.sample_noise})) {
+    layout_trial_ = std::make_unique<LayoutTrial>(*workload_, std::move(layouts), policy_, options_,
+                                                  host_, clock_);
+  }
+  return layout_trial_.get();
+}
+
+void Member::raise_layout_questions(const std::vector<Series>& all, double share, bool has_ended) {
+  if (layout_trial_ && (layout_trial_->obstacle() || !layout_trial_->moves_anything())) return;
+  for (const Series& series : all) {
+    if (!options_.selection.picks(series.subject)) continue;
+    if (has_ended && layout_trial_ && layout_trial_->decides(series.subject)) continue;
+    const policy::Rule rule = policy_.rule_for(series.subject);
+    std::optional<policy::LayoutQuestion> question;
+    if (!options_.sample_noise) {
+      const bool is_last = has_ended || trial_->spent().seconds >= rule.time_limit;
+      question = policy::layout_question(series, rule, share, is_last);
+    } else if (has_ended && policy::layout_can_move(series, rule)) {
+      question.emplace();
+    }
+    if (LayoutTrial* const layouts = question ? call_for_layouts() : layout_trial_.get())
+      layouts->ask(series.subject, question);
+  }
+}
+
+Wants Member::wants_as_built(double share) const {
+  std::vector<RuledSeries> own = picked_;
+  // A limit is on the program as built.
+  std::erase_if(own, [&](const RuledSeries& each) {
+    return layout_trial_ && layout_trial_->decides(each.series->subject) && !each.rule->max &&
+           !each.rule->min;
+  });
+  Wants wanted = wants_of_trial(*trial_, own, share, options_.sample_noise);
+  const std::size_t pairs = trial_->spent().pairs;
+  wanted.solo_runs = wanted.solo_runs || pairs == 0 || pairs < least_pairs ||
+                     wants_of(picked_, trial_->spent(), share).solo_runs;
+  return wanted;
 }
 
 Wants Member::wants(double share) const {
-  if (!trial_ || !trial_->workload().can_run(Side::head)) return {};
-  const Spent spent = trial_->spent();
-  Wants wanted = wants_of(picked_, spent, share);
-  if (options_.sample_noise) wanted.evidence = is_sound() && wants_a_larger_sample(picked_, spent);
-  wanted.solo_runs = wanted.solo_runs || spent.pairs == 0 || spent.pairs < least_pairs ||
-                     (trial_->awaits_confirmation() && wanted.confirmation);
-  return wanted;
+  if (!trial_ || is_unaffected() || !workload_->can_run(Side::head)) return {};
+  const Wants as_built = wants_as_built(share);
+  return as_built.anything() || !layout_trial_ || !is_sound() ? as_built
+                                                              : layout_trial_->wants(share);
 }
 
 std::size_t Member::pairs_short_of(std::size_t counted) const {
@@ -62,6 +153,12 @@ double Member::seconds_to_go(double share) const {
 Measured Member::measured() const {
   Measured result = trial_ ? trial_->measured() : heading_;
   result.remarks.add(heading_.remarks);
+  if (layout_trial_) layout_trial_->add_to(result.series);
+  if (unaffected_) {
+    result.series = *unaffected_;
+    result.remarks.notices.clear();
+    for (Series& series : result.series) series.is_unaffected = true;
+  }
   result.is_out_of_budget = trial_ && !finished;
   for (Series& series : result.series) {
     series.is_picked = options_.selection.picks(series.subject);

@@ -2,8 +2,7 @@
 
 #include <deque>
 
-#include "schedule/options.hpp"
-#include "schedule/trial.hpp"
+#include "schedule/layout_trial.hpp"
 #include "workload/kind.hpp"
 
 namespace perfgate::schedule {
@@ -27,8 +26,19 @@ class Member {
   // Whether it has a trial in which no side has failed.
   [[nodiscard]] bool is_sound() const { return trial_ && !trial_->workload().fault(); }
 
+  // In both of its trials. It must have the first.
+  [[nodiscard]] Spent spent() const;
+
+  // Whether it is spared, as all that it uses is the same on both sides.
+  [[nodiscard]] bool is_unaffected() const { return unaffected_.has_value(); }
+  void measure_after_all() { unaffected_.reset(); }
+
+  // Null until a series of its own or of its corpus calls for layouts, and if it has none.
+  [[nodiscard]] LayoutTrial* layout_trial() const { return layout_trial_.get(); }
+  LayoutTrial* call_for_layouts();
+
   // How many tests it adds to the suite; a guess until it has run.
-  [[nodiscard]] std::size_t tests() const { return tests_; }
+  [[nodiscard]] std::size_t tests() const { return is_unaffected() ? 0 : tests_; }
 
   [[nodiscard]] Terms terms() const { return Terms(picked_); }
 
@@ -41,7 +51,8 @@ class Member {
   [[nodiscard]] Wants wants(double share) const;
   [[nodiscard]] double seconds_to_go(double share) const;
 
-  void run_pair(bool evidence_wanted);
+  // As built, for as long as it wants that, and then over layouts.
+  void run_pair(bool evidence_wanted, double share);
 
   // As it stands, finished or not.
   [[nodiscard]] Measured measured() const;
@@ -49,11 +60,24 @@ class Member {
  private:
   // A benchmark with a format finds new series as it runs.
   void update_rules();
+  [[nodiscard]] bool may_spare() const;
+  [[nodiscard]] bool has_a_limit(const std::vector<Series>& all) const;
+  // Each says whether it is unaffected.
+  bool spare_before_any_launch();
+  bool spare_after_the_first_pair();
+  [[nodiscard]] Wants wants_as_built(double share) const;
+  void raise_layout_questions(const std::vector<Series>& all, double share, bool has_ended);
 
   const Measured& heading_;
   const policy::Policy& policy_;
   const Options& options_;
+  os::Host& host_;
+  const os::Timer& clock_;
+  workload::Workload* workload_;
   std::unique_ptr<Trial> trial_;
+  std::unique_ptr<LayoutTrial> layout_trial_;
+  std::optional<std::vector<Series>> unaffected_;
+  bool has_tried_to_spare_ = false;
   std::deque<policy::Rule> rules_;  // One for each of the trial's series.
   std::vector<RuledSeries> picked_;
   std::size_t tests_ = 0;

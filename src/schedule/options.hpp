@@ -14,6 +14,7 @@ struct Options {
   std::optional<double> budget;  // Seconds of measuring, for the whole suite.
   std::string budget_fix = "raise --budget, or pick fewer benchmarks with --filter";
   bool sample_noise = false;  // Go on for a while, whether or not the verdict is known.
+  bool measure_all = false;   // Those too that the change cannot have affected.
   double allowance = 1;       // Its part of the run's chance of a false alarm.
 };
 

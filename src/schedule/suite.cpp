@@ -118,7 +118,7 @@ class Suite {
   }
 
   [[nodiscard]] bool can_afford(const Member& member, std::size_t more_pairs) const {
-    const auto [pairs, seconds] = member.trial()->spent();
+    const auto [pairs, seconds] = member.spent();
     return seconds / static_cast<double>(std::max<std::size_t>(pairs, 1)) *
                static_cast<double>(more_pairs) <
            budget_left();
@@ -128,7 +128,11 @@ class Suite {
   bool extend_corpora() {
     bool extended = false;
     for (auto& [entry, corpus] : corpora_) {
-      if (options_.sample_noise || !corpus.extend(share())) continue;
+      if (options_.sample_noise) continue;
+      const std::size_t tests_before = corpus.tests_of_members();
+      const bool has_more = corpus.extend(share());
+      tests_ += corpus.tests_of_members() - tests_before;
+      if (!has_more) continue;
       progress_.step(printable_line(entry) + ": more runs, for the geometric mean");
       extended = true;
     }
@@ -152,9 +156,10 @@ class Suite {
 
   // Keeps the suite's totals in step with the member's. Returns what it wants next.
   Wants run_pair(Member& member, bool evidence_wanted) {
+    const double share_before = share();
     tests_ -= member.tests();
     counting_seconds_ -= member.trial()->counting_seconds();
-    member.run_pair(evidence_wanted);
+    member.run_pair(evidence_wanted, share_before);
     tests_ += member.tests();
     counting_seconds_ += member.trial()->counting_seconds();
     const Wants wants = member.wants(share());
@@ -168,17 +173,21 @@ class Suite {
   }
 
   void say_how_it_went(std::size_t place) {
-    const auto [pairs, seconds] = trials_[place]->trial()->spent();
-    const std::string runs = count_of(pairs, "run") + (has_base_ ? " a side" : "");
-    progress_.step(fmt::format("{}: {} in {}", label_of(place),
-                               trials_[place]->is_sound() ? runs : "failed",
-                               format_duration(seconds)));
+    const Member& member = *trials_[place];
+    if (member.is_unaffected()) return progress_.step(label_of(place) + ": unaffected");
+    std::string runs =
+        count_of(member.trial()->spent().pairs, "run") + (has_base_ ? " a side" : "");
+    if (const std::size_t layouts = member.spent().pairs - member.trial()->spent().pairs;
+        layouts > 0)
+      runs += " and " + count_of(layouts, "layout");
+    progress_.step(fmt::format("{}: {} in {}", label_of(place), member.is_sound() ? runs : "failed",
+                               format_duration(member.spent().seconds)));
   }
 
   // Benchmarks that are still to come are taken to be as long as the average so far.
   void show_status(std::size_t place, std::size_t waiting) {
     constexpr double seconds_between_estimates = 0.5;
-    const std::size_t pairs = trials_[place]->trial()->spent().pairs;
+    const std::size_t pairs = trials_[place]->spent().pairs;
     const double now = clock_.seconds();
     if (pairs > 0 && (!estimate_ || now >= estimate_->made + seconds_between_estimates)) {
       const double this_one = trials_[place]->seconds_to_go(share());

@@ -24,8 +24,7 @@ Trial::Trial(workload::Workload& workload, os::Host& host, const os::Timer& cloc
 }
 
 void Trial::run_pair(const Terms& terms, bool evidence_wanted) {
-  const bool is_first = samples_.empty();
-  if (is_first) {
+  if (samples_.empty()) {
     const Side leader = both_sides.at(bench_.accidents.draw(2));
     seconds_ += bench_.workload.get_ready({leader, other(leader)});
   }
@@ -43,8 +42,10 @@ void Trial::run_pair(const Terms& terms, bool evidence_wanted) {
       {std::string(schedules()[chosen].name), pair.order.front(), start, pair.seconds});
   if (pair.is_solo) take_solo_pair(pair, terms);
   show_pairs(table_.series(), Trust::untested);
+}
 
-  if (!is_first || bench_.workload.fault()) return;
+void Trial::count_once() {
+  if (counted_ || bench_.workload.fault()) return;
   const os::Timer counting(bench_.host);
   counted_ = bench_.workload.count_once();
   counting_seconds_ = counting.seconds();
@@ -69,13 +70,29 @@ void Trial::take_solo_pair(Pair& pair, const Terms& terms) {
   }
 }
 
+void Trial::add_readings(Side side, workload::Figures& figures,
+                         workload::SeriesTable& table) const {
+  for (const Reading& reading : figures.readings) table.add_run(side, reading);
+  for (Reading& reading : figures.results.readings) {
+    reading.identity.name.insert(0, bench_.workload.outline().heading.name + "/");
+    table.add_run(side, reading);
+  }
+}
+
+std::vector<Series> Trial::series_named_in(workload::Figures figures) const {
+  workload::SeriesTable table = table_;
+  add_readings(Side::head, figures, table);
+  std::vector<Series> all;
+  for (const Series& series : table.series()) all.push_back({.subject = series.subject});
+  for (const Subject& subject : bench_.workload.outline().subjects) {
+    if (subject.origin == Origin::once) all.push_back({.subject = subject});
+  }
+  return all;
+}
+
 void Trial::record(Side side, workload::Figures& figures) {
   const std::string& name = bench_.workload.outline().heading.name;
-  for (const Reading& reading : figures.readings) table_.add_run(side, reading);
-  for (Reading& reading : figures.results.readings) {
-    reading.identity.name.insert(0, name + "/");
-    table_.add_run(side, reading);
-  }
+  add_readings(side, figures, table_);
   regions_.add_run(side, figures.results, table_);
   for (formats::Absence& absence : figures.results.absences) {
     absence.identity.name.insert(0, name + "/");
@@ -162,12 +179,21 @@ Measured Trial::measured() const {
     series.notes.insert(series.notes.end(), notes.begin(), notes.end());
     series.notes.insert(series.notes.end(), on_the_schedule.begin(), on_the_schedule.end());
   }
-  for (Series series : counted_) {
+  for (Series series : counted_.value_or(std::vector<Series>())) {
     series.seconds = counting_seconds_;
     series.notes.insert(series.notes.end(), notes.begin(), notes.end());
     measured.series.push_back(std::move(series));
   }
   return measured;
+}
+
+Wants wants_of_trial(const Trial& trial, const std::vector<RuledSeries>& series, double share,
+                     bool samples_noise) {
+  Wants wanted = wants_of(series, trial.spent(), share);
+  if (samples_noise)
+    wanted.evidence = !trial.workload().fault() && wants_a_larger_sample(series, trial.spent());
+  wanted.solo_runs = wanted.solo_runs || (trial.awaits_confirmation() && wanted.confirmation);
+  return wanted;
 }
 
 }  // namespace perfgate::schedule

@@ -21,6 +21,20 @@ class Trial {
   // Launches each side once, by the first schedule that wants to.
   void run_pair(const Terms& terms, bool evidence_wanted);
 
+  // Takes the series that have launches of their own, unless it has done so.
+  void count_once();
+
+  // The series that these figures would give, and those that are counted, with no values.
+  [[nodiscard]] std::vector<Series> series_named_in(workload::Figures figures) const;
+
+  // Made if it is new, which moves the others.
+  Series& series_for(const Subject& subject) {
+    return table_.at(subject.identity(), subject.metric);
+  }
+
+  // For work on its behalf between pairs.
+  void add_seconds(double seconds) { seconds_ += seconds; }
+
   // Whether a schedule has pairs that solo pairs have not yet confirmed.
   [[nodiscard]] bool awaits_confirmation() const;
 
@@ -40,6 +54,7 @@ class Trial {
  private:
   void take_solo_pair(Pair& pair, const Terms& terms);
   void record(Side side, workload::Figures& figures);
+  void add_readings(Side side, workload::Figures& figures, workload::SeriesTable& table) const;
   void mark_overtime(const Terms& terms);
   // Gives each series the pairs of the first schedule with at least this trust, and returns its
   // place.
@@ -53,12 +68,17 @@ class Trial {
   std::set<std::size_t> tried_;                       // Places in it.
   workload::SeriesTable table_;
   workload::RegionSeries regions_;
-  std::vector<Series> counted_;
+  std::optional<std::vector<Series>> counted_;
   std::vector<Sample> samples_;
   Conduct conduct_;
   std::size_t solo_pairs_ = 0;
   double seconds_ = 0;
   double counting_seconds_ = 0;
 };
+
+// What a trial that has run still needs for these series of its own. `share` is as for wants_of.
+// With `samples_noise` it goes on for a while, whether or not the verdict is known.
+Wants wants_of_trial(const Trial& trial, const std::vector<RuledSeries>& series, double share,
+                     bool samples_noise);
 
 }  // namespace perfgate::schedule

@@ -6,6 +6,8 @@
 #include "policy/selection.hpp"
 #include "util/progress.hpp"
 #include "workload/inspect/provenance.hpp"
+#include "workload/inspect/unaffected.hpp"
+#include "workload/layout/relinked_program.hpp"
 #include "workload/workload.hpp"
 
 namespace perfgate::workload {
@@ -25,12 +27,17 @@ struct Context {
   std::vector<std::string> rank_launcher;  // In a Slurm job: the words that start the ranks.
   std::map<std::string, Done> done;
   std::map<std::string, ChangedFiles> changed;  // By variant, once it is needed.
+  std::map<std::string, TwinTrees> twins;       // Likewise.
+  RelinkedPrograms relinked;
 
   [[nodiscard]] const workspace::Workspace& workspace_of(const config::Benchmark& benchmark) const {
     return workspaces.at(benchmark.lineage.variant);
   }
   const ChangedFiles& changed_files_of(const config::Benchmark& benchmark) {
     return changed.try_emplace(benchmark.lineage.variant, workspace_of(benchmark)).first->second;
+  }
+  TwinTrees& twin_trees_of(const config::Benchmark& benchmark) {
+    return twins.try_emplace(benchmark.lineage.variant, workspace_of(benchmark)).first->second;
   }
 };
 

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -75,6 +77,25 @@ struct Recording {
   bool covers_several = false;     // The program runs other benchmarks too.
 };
 
+// Other layouts of the programs that a workload runs.
+class Layouts {
+ public:
+  virtual ~Layouts() = default;
+
+  // False if no native program from the trees differs between the sides.
+  [[nodiscard]] virtual bool move_anything() const = 0;
+
+  // Calls `pair` with that layout in place on both sides. Throws Error if it cannot be made, or did
+  // not stay in place; the cause is a clause that says why.
+  virtual void during(std::size_t number, const std::function<void()>& pair) = 0;
+};
+
+struct LayoutRequest {
+  std::uint64_t seed = 0;
+  // To see what layout alone does: even programs that are the same get unrelated layouts.
+  bool are_independent = false;
+};
+
 // What one launch of a benchmark is, and how it is read. When launches happen is for `schedule`.
 class Workload {
  public:
@@ -108,14 +129,24 @@ class Workload {
   virtual Run read(Side side, os::Finished finished) = 0;
 
   // All three, alone. `core` is -1 for any.
-  Run run(Side side, int core = -1, bool watch_files = false);
+  Run run(Side side, int core = -1, os::Watching watching = os::Watching::nothing);
   // That for each side that can run.
-  Sides<Run> run_each(Order order, int core = -1, bool watch_files = false);
+  Sides<Run> run_each(Order order, int core = -1, os::Watching watching = os::Watching::nothing);
 
   // The first pair, which may also check what each side really runs.
   virtual Sides<Run> run_first_pair(Order order) { return run_each(order); }
   // A second solo pair shows whether the first one's work was done again. This may fail a side.
   virtual void review_second_pair(Order /*order*/, const Sides<Run>& /*runs*/) {}
+
+  // Before anything has run: head's figures, if another workload's launch has shown this one to be
+  // unaffected.
+  virtual std::optional<Figures> known_as_unaffected() { return std::nullopt; }
+  // After the first pair: whether all that it uses is the same on both sides, beyond doubt. This
+  // may take one more launch.
+  virtual bool proves_unaffected() { return false; }
+
+  // After the first pair. Nothing is linked until a layout is asked for. Null if it has none.
+  virtual std::unique_ptr<Layouts> layouts(const LayoutRequest& /*request*/) { return nullptr; }
 
   // Series that take launches of their own, after the first pair.
   virtual std::vector<Series> count_once() { return {}; }

@@ -7,6 +7,7 @@
 
 #include "util/units.hpp"
 #include "workspace/footprint/steps.hpp"
+#include "workspace/linking/recorder.hpp"
 
 namespace perfgate::workspace {
 namespace {
@@ -66,15 +67,18 @@ BuildResult run_build(const config::Build& build, const BuildJob& job, Isolation
     if (job.expected_seconds > watch.seconds()) left = *job.expected_seconds - watch.seconds();
     progress.status(fmt::format("{}: building for {:.0f} s", side, watch.seconds()), left);
   };
-  const os::Launch launch{.arguments = command.arguments(),
-                          .directory = isolation.redirect(fs::path()),
-                          .environment = isolation.environment(),
-                          .timeout = build.timeout,
-                          .watch_files = job.watch == Watch::files_and_shells,
-                          .follow_shells = job.watch != Watch::nothing,
-                          .on_output = keep,
-                          .on_tick = tick};
+  os::Launch launch{.arguments = command.arguments(),
+                    .directory = isolation.redirect(fs::path()),
+                    .environment = isolation.environment(),
+                    .timeout = build.timeout,
+                    .watching = job.watch == Watch::files_and_shells ? os::Watching::files
+                                                                     : os::Watching::nothing,
+                    .follow_shells = job.watch != Watch::nothing,
+                    .on_output = keep,
+                    .on_tick = tick};
+  LinkRecorder links(job.log.parent_path(), launch);
   const os::Finished finished = host.run(launch);
+  links.finish();
   if (bytes > max_log_bytes) log << "\n[cut here; it ends:]\n" << finished.tail;
   log << "\n[the build " << finished.failure.value_or("succeeded") << "]\n" << std::flush;
   result.period.end = file_system_time(job.log.parent_path());

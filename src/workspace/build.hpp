@@ -30,7 +30,8 @@ struct BuildResult {
   Footprint footprint;  // Its failed steps alone.
 };
 
-// Runs the build command in one side's tree, and keeps its output in the job's log.
+// Runs the build command in one side's tree, and keeps its output in the job's log, and its links
+// beside that.
 BuildResult run_build(const config::Build& build, const BuildJob& job, Isolation& isolation,
                       os::Host& host, Progress& progress);
 

@@ -59,11 +59,13 @@ Usage usage_of(const fs::path& root) {
 Entry::Entry(fs::path root, os::FileLock lock) : root_(std::move(root)), lock_(std::move(lock)) {
   fs::remove(size_file(root_));
   remove_tree(tmp());
+  remove_tree(layouts_of(root_));
   fs::create_directories(tmp());
 }
 
 void Entry::finish_use() const {
   remove_tree(tmp());
+  remove_tree(layouts_of(root_));
   std::ofstream(size_file(root_)) << disk_usage(root_) << '\n';
 }
 

@@ -21,6 +21,8 @@ class Entry {
   [[nodiscard]] fs::path log() const { return root_ / "build.log"; }
   [[nodiscard]] fs::path stamp() const { return stamp_of(root_); }
   static fs::path stamp_of(const fs::path& root) { return root / "stamp"; }
+  // For programs that are relinked in one run.
+  static fs::path layouts_of(const fs::path& root) { return root / "layouts"; }
 
   // Clears away temporary files, and records the entry's size and that it was just used.
   void finish_use() const;

@@ -26,7 +26,7 @@ std::vector<os::Finished> ScriptedHost::run_together(std::span<const os::Launch>
                       program.threads + (program.waiting_seconds > 0 ? 1 : 0)};
     if (launch.on_output) launch.on_output(os::Stream::output, program.prints);
     finished.tail = std::move(program.prints);
-    if (launch.watch_files) finished.file_use = program.uses;
+    if (launch.watching != os::Watching::nothing) finished.file_use = program.uses;
     longest = std::max(longest, finished.usage.wall_seconds);
   }
   now_ += longest;

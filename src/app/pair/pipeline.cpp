@@ -17,7 +17,8 @@ Pipeline::Pipeline(const MeasuringRequest& request, const Setup& setup,
   const schedule::Options options{.selection = setup.selection,
                                   .seed = request.seed,
                                   .budget = request.budget,
-                                  .sample_noise = samples_noise};
+                                  .sample_noise = samples_noise,
+                                  .measure_all = request.measure_all || samples_noise};
   executor_ =
       execute::executor_for({setup.plan, picked, setup.policy, options, request.overrides,
                              project.has_base, session.host, session.progress},

@@ -102,6 +102,7 @@ const std::vector<Key>& policy_keys() {
       {"time_limit", [](V v) { return assign(&Rule::time_limit, v.duration()); }},
       {"overtime", overtime},
       {"schedule", [](V v) { return assign(&Rule::schedule, v.text()); }},
+      {"layout", [](V v) { return choose(&Rule::layout, v); }},
       {"better", [](V v) { return assign(&Rule::better, v.choice<Direction>()); }},
       {"exact", [](V v) { return assign(&Rule::exact, v.flag()); }},
       {"action", [](V v) { return choose(&Rule::action, v); }},

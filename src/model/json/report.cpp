@@ -81,6 +81,13 @@ void name_fields(const Fields& json, Sensitivity& noise) {
   json.field("per_pair", noise.per_pair);
   json.field("detectable", noise.detectable);
   json.field("threshold", noise.threshold);
+  json.if_set("layout", noise.layout);
+}
+
+void name_fields(const Fields& json, OverLayouts& layouts) {
+  json.derived("n", layouts.values.head.size());
+  json.field("as_built", layouts.change_as_built);
+  json.holds(layouts.values);
 }
 
 void name_fields(const Fields& json, Parameters& parameters) {
@@ -122,6 +129,7 @@ void name_fields(const Fields& json, Result& result) {
   json.defaulted("action", result.action);
   json.defaulted("statistic", result.statistic);
   json.if_set("broken_limit", result.broken_limit);
+  json.if_set("layouts", result.layouts);
   json.if_set("noise", result.noise);
   json.if_set("explanation", result.explanation);
   json.if_set("parameters", result.parameters);

@@ -91,8 +91,8 @@ void block_stop_signals(int how) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   block_stop_signals(SIG_UNBLOCK);
   // Only the watch can tell whether being followed hinders the program.
-  const bool may_follow =
-      argv[protocol::watch][0] != '1' || perfgate::os::offer_file_watch(gate_socket);
+  const char watch = argv[protocol::watch][0];
+  const bool may_follow = watch == '0' || perfgate::os::offer_file_watch(gate_socket, watch == '2');
   if (may_follow && argv[protocol::follow][0] == '1') ptrace(PTRACE_TRACEME, 0, nullptr, nullptr);
   execv(argv[protocol::program], argv + protocol::first_of_program);
   start_error = errno;

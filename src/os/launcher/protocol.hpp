@@ -10,7 +10,7 @@ namespace perfgate::os::protocol {
 enum Argument {
   socket = 1,
   timeout_microseconds,
-  watch,
+  watch,              // The number of an os::Watching.
   follow,             // Whether to report on the commands that shells start.
   core,               // To stay on; -1 for any.
   turn_microseconds,  // The time slice to ask for; 0 for the kernel's own.

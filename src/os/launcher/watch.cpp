@@ -1,5 +1,6 @@
 #include <linux/filter.h>
 #include <linux/seccomp.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
@@ -9,20 +10,41 @@
 #include <array>
 #include <cstddef>
 #include <cstring>
+#include <span>
 
+#include "os/launcher/calls.hpp"
 #include "os/launcher/parts.hpp"
 
 namespace perfgate::os {
 namespace {
 
-constexpr std::array watched_calls{
-#ifdef SYS_open
-    SYS_open,     SYS_creat,   SYS_rename, SYS_link,
-#endif
-#ifdef SYS_renameat
-    SYS_renameat,
-#endif
-    SYS_openat,   SYS_openat2, SYS_execve, SYS_execveat, SYS_renameat2, SYS_linkat, SYS_ptrace};
+// A seccomp filter, made without allocating.
+class Filter {
+ public:
+  void load(std::size_t offset) {
+    add(BPF_STMT(BPF_LD | BPF_W | BPF_ABS, static_cast<unsigned>(offset)));
+  }
+  // Skips one count of instructions if the test holds, and the other if not.
+  void skip(unsigned short test, unsigned value, unsigned char if_so, unsigned char if_not) {
+    add(BPF_JUMP(BPF_JMP | test | BPF_K, value, if_so, if_not));
+  }
+  void answer(unsigned action) { add(BPF_STMT(BPF_RET | BPF_K, action)); }
+
+  void stop_at(std::span<const int> numbers) {
+    for (const int number : numbers) {
+      skip(BPF_JEQ, static_cast<unsigned>(number), 0, 1);
+      answer(SECCOMP_RET_USER_NOTIF);
+    }
+  }
+
+  sock_fprog program() { return {.len = size_, .filter = code_.data()}; }
+
+ private:
+  void add(sock_filter instruction) { code_[size_++] = instruction; }
+
+  std::array<sock_filter, 256> code_{};
+  unsigned short size_ = 0;
+};
 
 // Before Linux 5.5 a listener can be installed but cannot let a call continue.
 bool kernel_can_continue_calls() {
@@ -30,17 +52,28 @@ bool kernel_can_continue_calls() {
   return uname(&system) == 0 && strverscmp(system.release, "5.5") >= 0;
 }
 
-int install_listener() {
-  constexpr std::size_t count = watched_calls.size();
-  std::array<sock_filter, count + 3> code{};
-  code[0] = BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, nr));
-  for (std::size_t i = 0; i < count; ++i) {
-    code[i + 1] = BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, static_cast<unsigned>(watched_calls[i]),
-                           static_cast<unsigned char>(count - i), 0);
+int install_listener(bool closely) {
+  Filter filter;
+  if (closely) {
+    filter.load(offsetof(seccomp_data, arch));
+    filter.skip(BPF_JEQ, calls::architecture, 1, 0);
+    filter.answer(SECCOMP_RET_USER_NOTIF);
   }
-  code[count + 1] = BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW);
-  code[count + 2] = BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_USER_NOTIF);
-  const sock_fprog program{.len = code.size(), .filter = code.data()};
+  filter.load(offsetof(seccomp_data, nr));
+  filter.stop_at(calls::of_files);
+  if (closely) {
+    filter.stop_at(calls::on_a_path);
+    filter.stop_at(calls::in_a_folder);
+    filter.stop_at(calls::of_listing);
+    filter.stop_at(calls::of_sockets);
+    filter.stop_at(calls::out_of_sight);
+    filter.skip(BPF_JEQ, SYS_mmap, 0, 3);
+    filter.load(offsetof(seccomp_data, args[2]));
+    filter.skip(BPF_JSET, PROT_EXEC, 0, 1);
+    filter.answer(SECCOMP_RET_USER_NOTIF);
+  }
+  filter.answer(SECCOMP_RET_ALLOW);
+  const sock_fprog program = filter.program();
 
   // SPEC_ALLOW: some kernels would otherwise slow a filtered process with Spectre mitigations.
   constexpr unsigned flags = SECCOMP_FILTER_FLAG_NEW_LISTENER | SECCOMP_FILTER_FLAG_SPEC_ALLOW;
@@ -50,9 +83,9 @@ int install_listener() {
 
 }  // namespace
 
-bool offer_file_watch(int socket) {
+bool offer_file_watch(int socket, bool closely) {
   if (!kernel_can_continue_calls()) return false;
-  const int listener = install_listener();
+  const int listener = install_listener(closely);
   if (listener < 0) return false;
 
   char byte = 0;

@@ -1,7 +1,6 @@
 #include "os/process/file_watch.hpp"
 
 #include <fcntl.h>
-#include <fmt/format.h>
 #include <linux/seccomp.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
@@ -9,9 +8,11 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
-#include <array>
+#include <algorithm>
 #include <cerrno>
-#include <climits>
+
+#include "os/launcher/calls.hpp"
+#include "os/process/watched_call.hpp"
 
 namespace perfgate::os {
 namespace {
@@ -19,60 +20,28 @@ namespace {
 // Bounds the gate's memory under a program that opens files without end.
 constexpr std::size_t most_files = 100'000;
 
-// Like an append, a rename or a link spoils no file that another process has open.
-constexpr int put_in_place = O_WRONLY | O_APPEND;
-
-struct Call {
-  int folder = AT_FDCWD;
-  std::uint64_t path_address = 0;
-  int open_flags = O_RDONLY;
-  bool executes = false;
-};
-
-Call decode(const seccomp_data& call) {
-  const auto number = [&](int index) { return static_cast<int>(call.args[index]); };
-  switch (call.nr) {
-    case SYS_execve: return {.path_address = call.args[0], .executes = true};
-    case SYS_execveat: return {number(0), call.args[1], O_RDONLY, true};
-    case SYS_openat: return {number(0), call.args[1], number(2)};
-    case SYS_openat2: return {number(0), call.args[1]};
-#ifdef SYS_open
-    case SYS_creat: return {.path_address = call.args[0], .open_flags = O_WRONLY};
-    case SYS_rename:
-    case SYS_link: return {.path_address = call.args[1], .open_flags = put_in_place};
-#endif
-#ifdef SYS_renameat
-    case SYS_renameat:
-#endif
-    case SYS_renameat2:
-    case SYS_linkat: return {number(2), call.args[3], put_in_place};
-    default: return {.path_address = call.args[0], .open_flags = number(1)};
-  }
-}
-
-// The absolute path that a waiting call names; empty if it cannot be read.
-std::string path_of(const Call& call, std::uint32_t pid) {
-  const Descriptor memory(open(fmt::format("/proc/{}/mem", pid).c_str(), O_RDONLY | O_CLOEXEC));
-  std::array<char, PATH_MAX + 1> text{};
-  if (pread(memory.get(), text.data(), PATH_MAX, static_cast<off_t>(call.path_address)) <= 0) {
-    return {};
-  }
-  if (text[0] == '/') return text.data();
-  const std::string link = call.folder == AT_FDCWD
-                               ? fmt::format("/proc/{}/cwd", pid)
-                               : fmt::format("/proc/{}/fd/{}", pid, call.folder);
-  std::error_code error;
-  const fs::path folder = fs::read_symlink(link, error);
-  if (error) return {};
-  return text[0] == '\0' ? folder.string() : (folder / text.data()).string();
-}
-
 bool gains_privileges(const std::string& path, const struct stat& status) {
   return (status.st_mode & (S_ISUID | S_ISGID)) != 0 ||
          getxattr(path.c_str(), "security.capability", nullptr, 0) > 0;
 }
 
+Execution execution_of(const std::string& program, const seccomp_data& call, const Caller& caller) {
+  Execution execution{caller.texts_at(call.args[1]), caller.path(AT_FDCWD, "")};
+  execution.arguments.resize(std::max<std::size_t>(execution.arguments.size(), 1));
+  execution.arguments.front() = program;
+  for (const std::string& assignment : caller.texts_at(call.args[2])) {
+    const std::size_t sign = assignment.find('=');
+    execution.environment.emplace(assignment.substr(0, sign), assignment.substr(sign + 1));
+  }
+  return execution;
+}
+
 }  // namespace
+
+FileWatch::FileWatch(Descriptor listener, Watching watching, const ExecutionWatch& executions)
+    : listener_(std::move(listener)), executions_(executions) {
+  if (watching == Watching::closely) reach_.emplace();
+}
 
 void FileWatch::serve() {
   seccomp_notif request{};
@@ -80,11 +49,17 @@ void FileWatch::serve() {
     if (errno == ENOENT) disturbed_ = true;
     return;
   }
+  const Caller caller(request.pid);
+  if (reach_) add_call(request, caller, *reach_);
   if (request.data.nr == SYS_ptrace) {
     was_hindered_ = was_hindered_ || !used_.empty();  // Before any program, it is the launcher's.
-  } else {
-    const Call call = decode(request.data);
-    record(path_of(call, request.pid), call.executes, call.open_flags);
+  } else if (std::ranges::count(calls::of_files, request.data.nr) > 0) {
+    const FileCall call = decode(request.data);
+    const std::string path = caller.path(call.folder, caller.text_at(call.path_address));
+    record(path, call.executes, call.open_flags);
+    if (request.data.nr == SYS_execve && executions_.wants && executions_.wants(path) &&
+        access(path.c_str(), X_OK) == 0)
+      executions_.take(execution_of(path, request.data, caller));
   }
 
   seccomp_notif_resp response{.id = request.id, .flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE};
@@ -123,7 +98,8 @@ FileUse FileWatch::result() const {
   FileUse result{.absent_programs = absent_programs_,
                  .ran_what_it_wrote = ran_what_it_wrote_,
                  .was_hindered = was_hindered_,
-                 .disturbed = disturbed_ || was_hindered_};
+                 .disturbed = disturbed_ || was_hindered_,
+                 .reach = reach_};
   for (const auto& [path, use] : used_) {
     std::error_code error;
     const fs::path real = fs::weakly_canonical(path, error);

@@ -1,12 +1,31 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <set>
 #include <string>
 
+#include "os/process/reach.hpp"
+#include "util/command.hpp"
 #include "util/files.hpp"
 
 namespace perfgate::os {
+
+// To watch closely is far slower, and gives a Reach as well.
+enum class Watching { nothing, files, closely };
+
+// A program that is about to start.
+struct Execution {
+  std::vector<std::string> arguments;  // The first is its absolute path.
+  fs::path directory;
+  Environment environment;
+};
+
+// Is told of the programs that it wants, while they wait to start. Neither call may throw.
+struct ExecutionWatch {
+  std::function<bool(const fs::path& program)> wants;
+  std::function<void(const Execution&)> take;
+};
 
 enum class Use { read, executed };
 
@@ -22,12 +41,14 @@ struct FileUse {
   bool was_hindered = false;
   // Watching may have changed what it did: it was hindered, or a signal cut a watched call short.
   bool disturbed = false;
+  std::optional<Reach> reach;
 };
 
 // The gate's end of a launcher's seccomp listener.
 class FileWatch {
  public:
-  explicit FileWatch(Descriptor listener) : listener_(std::move(listener)) {}
+  // `executions` must outlive this.
+  FileWatch(Descriptor listener, Watching watching, const ExecutionWatch& executions);
 
   [[nodiscard]] int descriptor() const { return listener_.get(); }
   // Records the call that is waiting, and lets it go on.
@@ -38,6 +59,8 @@ class FileWatch {
   void record(const std::string& path, bool executes, int open_flags);
 
   Descriptor listener_;
+  const ExecutionWatch& executions_;
+  std::optional<Reach> reach_;
   std::map<std::string, Use> used_;
   std::map<std::string, bool> written_;  // Whether it was created.
   std::set<std::string> overwritten_;

@@ -41,7 +41,8 @@ struct Launch {
   double timeout = 60;
   std::vector<int> good_statuses{0};
   std::optional<std::size_t> most_output;  // Bytes of standard output, past which it is stopped.
-  bool watch_files = false;
+  Watching watching = Watching::nothing;
+  ExecutionWatch executions;   // Only while its files are watched.
   bool follow_shells = false;  // With ptrace, where the system allows it.
   bool sample_memory = false;
   bool despite_interrupts = false;  // For what must not be left half done, and for cleaning up.

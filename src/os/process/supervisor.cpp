@@ -86,11 +86,14 @@ Supervisor::Supervisor(const Launch& launch, const fs::path& program, const Desc
   Ends output = make_pipe();
   Ends errors = make_pipe();
   Ends socket = make_socket();
-  std::vector<std::string> arguments{
-      std::to_string(socket.theirs.get()), microseconds(launch.timeout),
-      launch.watch_files ? "1" : "0",      launch.follow_shells ? "1" : "0",
-      std::to_string(launch.turns.core),   microseconds(launch.turns.seconds),
-      launch.directory.string(),           program.string()};
+  std::vector<std::string> arguments{std::to_string(socket.theirs.get()),
+                                     microseconds(launch.timeout),
+                                     std::to_string(static_cast<int>(launch.watching)),
+                                     launch.follow_shells ? "1" : "0",
+                                     std::to_string(launch.turns.core),
+                                     microseconds(launch.turns.seconds),
+                                     launch.directory.string(),
+                                     program.string()};
   arguments.insert(arguments.end(), launch.arguments.begin(), launch.arguments.end());
   pid_ =
       spawn_launcher(arguments, launch.environment,
@@ -181,7 +184,7 @@ void Supervisor::receive() {
   if (const cmsghdr* rights = size > 0 ? CMSG_FIRSTHDR(&message) : nullptr) {
     int listener = -1;
     std::memcpy(&listener, CMSG_DATA(rights), sizeof listener);
-    watch_.emplace(Descriptor(listener));
+    watch_.emplace(Descriptor(listener), launch_.watching, launch_.executions);
     return;
   }
   if (size == sizeof event) return inner_.take(event);

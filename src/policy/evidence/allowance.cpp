@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <deque>
 
-#include "policy/evidence/evidence.hpp"
+#include "policy/evidence/layout.hpp"
 
 namespace perfgate::policy {
 namespace {
@@ -59,7 +59,12 @@ void record_stops(Measurements& measurements, const Policy& policy, double allow
   const double share = share_of_each(allowance, count_tests(whole));
   auto rule = rules.begin();
   for (Measured& measured : measurements.benchmarks) {
-    for (Series& series : measured.series) series.stop = stop_of(series, measured, *rule++, share);
+    for (Series& series : measured.series) {
+      // Only one of the two gives the verdict, so they need not split their share.
+      for (Series& relinked : series.relinked)
+        relinked.stop = stop_of(relinked, measured, over_layouts(*rule), share);
+      series.stop = stop_of(series, measured, *rule++, share);
+    }
   }
 }
 

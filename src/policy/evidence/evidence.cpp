@@ -82,6 +82,27 @@ std::optional<Change> Evidence::unconfirmed_loss() const {
   return finding.verdict == Verdict::regressed ? std::optional(finding.change) : std::nullopt;
 }
 
+std::optional<Change> Evidence::unrefuted_loss(const Finding& finding) const {
+  if (auto loss = unconfirmed_loss(); loss || !series_.change_as_built) return loss;
+  const double reference = finding.change.reference;
+  const Change as_built{reference, *series_.change_as_built * reference};
+  const Yardstick loss(as_built, rule_);
+  const bool stands =
+      loss.looks_worse() && Yardstick(finding.change, rule_).at_worst() >= loss.estimate();
+  return stands ? std::optional(as_built) : std::nullopt;
+}
+
+Finding Evidence::finding(double look_share) const {
+  if (is_exact() || rule_.method == Method::threshold) {
+    const auto summary = [&](Side side) {
+      return stats::summarise({solo(side).begin(), solo(side).end()}, {});
+    };
+    return judge_by_threshold({summary(Side::base), summary(Side::head)}, rule_);
+  }
+  if (rule_.method == Method::ci_overlap) return judge_by_overlap(compared(), rule_);
+  return judge_by_interval(compared(), rule_, alpha(look_share));
+}
+
 bool Evidence::looks_worse() const {
   const auto shows_a_loss = [&](Sides<stats::Values> values) {
     return !values.head.empty() &&
@@ -104,9 +125,10 @@ bool Evidence::is_suspect() const {
   const Yardstick loss(finding.change, rule_);
   // Between looks nothing is proven, and a dip just under the threshold lets nothing go.
   if (series_.is_overtime && !is_early_look(rule_, launches()))
-    return loss.matters(2 * loss.estimate()) || unconfirmed_loss();
+    return loss.matters(2 * loss.estimate()) || unrefuted_loss(finding);
   if (finding.verdict == Verdict::regressed) return finding.may_be_luck;
-  return finding.verdict == Verdict::inconclusive && (loss.looks_worse() || unconfirmed_loss());
+  return finding.verdict == Verdict::inconclusive &&
+         (loss.looks_worse() || unrefuted_loss(finding));
 }
 
 bool Evidence::straddles_a_limit() const {

@@ -36,12 +36,16 @@ class Evidence {
 
   // The part of its share that the present look has, if measuring ends here.
   [[nodiscard]] double look_share() const;
+  [[nodiscard]] double last_share() const;
 
   // The chance that the interval of a look may miss.
   [[nodiscard]] double alpha(double look_share) const {
     return (1 - rule_.confidence) * share_ * look_share;
   }
   [[nodiscard]] double last_alpha() const;
+
+  // What the rule's method makes of it at a look with this share. Each side must have a value.
+  [[nodiscard]] Finding finding(double look_share) const;
 
   // While measuring: it is short of the solo runs that the rule demands; more runs could help.
   [[nodiscard]] bool lacks_runs() const;
@@ -55,6 +59,9 @@ class Evidence {
   [[nodiscard]] bool are_solo_runs_enough() const;
   // The loss that its unconfirmed pairs show, if they clearly show one that matters.
   [[nodiscard]] std::optional<Change> unconfirmed_loss() const;
+  // That, or a loss that its programs had as built, while its interval over layouts still allows
+  // for one as large.
+  [[nodiscard]] std::optional<Change> unrefuted_loss(const Finding& finding) const;
   // About how many counted runs a side, in all, would settle it. Not capped by the rule. At the
   // last look it is enough for a loss past the threshold to be told from no change.
   [[nodiscard]] double runs_to_settle(bool at_last_look) const;
@@ -62,7 +69,6 @@ class Evidence {
  private:
   [[nodiscard]] bool straddles_a_limit() const;
   [[nodiscard]] double early_share() const;
-  [[nodiscard]] double last_share() const;
   [[nodiscard]] bool has_an_interval() const;
 
   const Series& series_;

@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "policy/evidence/evidence.hpp"
+#include "policy/evidence/layout.hpp"
+#include "policy/evidence/luck.hpp"
 #include "stats/distributions.hpp"
 #include "stats/intervals.hpp"
 
@@ -28,6 +29,24 @@ double affordable_runs(const Series& series, const Evidence& evidence) {
       !series.sharp.head.empty() ? had : static_cast<double>(series.values.head.size());
   return std::clamp(std::floor(taken * rule.time_limit / series.seconds),
                     static_cast<double>(rule.min_runs), static_cast<double>(rule.max_runs));
+}
+
+// The log ratio that nine in ten pairs stay under, either way.
+double usual_gap(const Evidence& evidence) {
+  std::vector<double> gaps = pair_losses(evidence.compared(), evidence.rule());
+  for (double& gap : gaps) gap = std::abs(gap);
+  std::ranges::sort(gaps);
+  return gaps.at((gaps.size() - 1) * 9 / 10);
+}
+
+// Pairs of layouts have the machine's noise too, and variances add.
+std::optional<double> gap_by_layout(const Series& series, const Evidence& as_built) {
+  constexpr std::size_t fewest_pairs = 10;
+  if (series.relinked.empty()) return std::nullopt;
+  const Evidence relinked(series.relinked.front(), over_layouts(as_built.rule()), 1);
+  if (relinked.compared().head.size() < fewest_pairs) return std::nullopt;
+  const double excess = std::pow(usual_gap(relinked), 2) - std::pow(usual_gap(as_built), 2);
+  return std::expm1(std::sqrt(std::max(excess, 0.0)));
 }
 
 }  // namespace
@@ -64,7 +83,8 @@ std::optional<Sensitivity> sensitivity(const Series& series, const Rule& rule) {
       .per_run = solo.median == 0 ? 0 : solo.stddev.value_or(0) / std::abs(solo.median),
       .per_pair = per_pair,
       .detectable = detectable,
-      .threshold = round_threshold(detectable)};
+      .threshold = round_threshold(detectable),
+      .layout = gap_by_layout(series, all)};
 }
 
 }  // namespace perfgate::policy

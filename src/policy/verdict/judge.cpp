@@ -93,6 +93,19 @@ void refuse_an_empty_pass(Report& report) {
   }
 }
 
+void tell_of_the_unaffected(Report& report) {
+  std::set<std::string_view> names;
+  for (const Result& result : report.results) {
+    if (result.is_unaffected()) names.insert(result.benchmark);
+  }
+  if (names.empty()) return;
+  const bool is_one = names.size() == 1;
+  report.remarks.notices.push_back(fmt::format(
+      "{} {} unaffected, and not measured: every program and file that {} is the same on both "
+      "sides, apart from debug information. To measure anyway, give --measure-all.",
+      count_of(names.size(), "benchmark"), is_one ? "is" : "are", is_one ? "it uses" : "they use"));
+}
+
 // Adds the remarks that are not allowed. Returns the first that is fatal.
 std::optional<Problem> add_remarks(const Measurements& measurements, const Policy& policy,
                                    Report& report) {
@@ -174,6 +187,7 @@ Report judge(const Measurements& measurements, const Policy& policy) {
     report.verdict = std::max(report.verdict, result.outcome);
   }
   tell_namesakes_apart(report.results);
+  tell_of_the_unaffected(report);
   report.scaling = scaling_curves(suite, report.results);
   if (report.verdict == Outcome::pass) refuse_an_empty_pass(report);
   if (refusal && !report.problem) report.fail_with(*refusal);

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "policy/evidence/evidence.hpp"
+#include "policy/evidence/layout.hpp"
 #include "policy/evidence/methods.hpp"
 #include "stats/tails.hpp"
 #include "util/text.hpp"
@@ -21,15 +21,6 @@ Summary summarise(const Evidence& evidence, const Series& series, Side side) {
       stats::summarise({samples.begin(), samples.end()}, {all.data(), samples.data()});
   summary.sharp = series.sharp[side];
   return summary;
-}
-
-Finding find(const Evidence& evidence, const Stop& stop, const Sides<Summary>& sides) {
-  const Rule& rule = evidence.rule();
-  if (evidence.is_exact() || rule.method == Method::threshold)
-    return judge_by_threshold(sides, rule);
-  if (rule.method == Method::ci_overlap) return judge_by_overlap(evidence.compared(), rule);
-
-  return judge_by_interval(evidence.compared(), rule, evidence.alpha(stop.look_share));
 }
 
 // What it would take to settle a result that has an interval, if its estimate stays put.
@@ -87,8 +78,9 @@ void weigh_doubt(Result& result, const Finding& finding, const Series& series,
                     format_change(unconfirmed->fraction().value_or(0))));
   }
   if (finding.verdict != Verdict::inconclusive || rule.action != Action::fail) return;
+  const auto unrefuted = evidence.unrefuted_loss(finding);
   if (is_too_bad_to_pass(finding, series, evidence, peers) ||
-      (unconfirmed && is_too_bad_to_pass({.change = *unconfirmed}, series, evidence, peers))) {
+      (unrefuted && is_too_bad_to_pass({.change = *unrefuted}, series, evidence, peers))) {
     result.outcome = Outcome::inconclusive;
     result.notes.push_back(
         fmt::format("It looks over {} worse, too much to pass unproven.",
@@ -102,7 +94,7 @@ void weigh_doubt(Result& result, const Finding& finding, const Series& series,
 void compare_sides(Result& result, const Series& series, const Evidence& evidence,
                    const Peers& peers) {
   const Rule& rule = evidence.rule();
-  Finding finding = find(evidence, series.stop, result.sides);
+  Finding finding = evidence.finding(series.stop.look_share);
   finding.may_be_luck =
       finding.may_be_luck && peers.could_agree_on(pair_losses(evidence.compared(), rule), series,
                                                   (1 - rule.confidence) / 4);
@@ -193,6 +185,61 @@ Result faulty(Result result, const Fault& fault, const Rule& rule) {
   return result;
 }
 
+void pass_as_unaffected(Result& result, const Rule& rule) {
+  result.method = unaffected_method;
+  result.verdict = rule.better ? Verdict::ok : Verdict::inconclusive;
+  result.change = 0;
+  result.interval = Interval{};
+  result.lacks_direction = !rule.better && rule.action != Action::ignore;
+  if (!rule.better) result.action = Action::ignore;
+}
+
+// "+7.1% as built, +0.2% over 32 layouts: the code only moved."
+std::string layout_note(const Result& result) {
+  const auto& [as_built, values] = result.layouts.value();
+  const std::string over = fmt::format("{} over {}", format_change(result.change.value_or(0)),
+                                       count_of(values.head.size(), "layout"));
+  if (!as_built) return over + ".";
+  const double share_left = result.change.value_or(0) / *as_built;
+  const char* meaning = "moving the code does not explain it";
+  if (share_left < 0.5) {
+    meaning = result.verdict == Verdict::ok ? "the code only moved" : "where the code lies matters";
+  } else if (result.verdict == Verdict::ok) {
+    meaning = "that is within the threshold";
+  } else if (result.verdict == Verdict::inconclusive) {
+    meaning = "that does not settle it";
+  }
+  return fmt::format("{} as built, {}: {}.", format_change(*as_built), over, meaning);
+}
+
+// Each side's figures stay those of the program as built, which is what limits and trends are of.
+void compare_over_layouts(Result& result, const Series& relinked, const Rule& rule,
+                          const Peers& peers) {
+  const Evidence evidence(relinked, over_layouts(rule), relinked.stop.share);
+  const auto [base, head] = evidence.compared();
+  result.layouts = {relinked.change_as_built,
+                    {{base.begin(), base.end()}, {head.begin(), head.end()}}};
+  if (head.size() < fewest_for_an_interval) {
+    const Change as_built{1, relinked.change_as_built.value_or(0)};
+    result.change = relinked.change_as_built;
+    if (Yardstick(as_built, {.threshold = rule.threshold, .better = rule.better}).looks_worse())
+      result.outcome = Outcome::inconclusive;
+    result.notes.emplace_back("There was no time to see whether the code only moved.");
+    return;
+  }
+  Result over{.unit = result.unit,
+              .sides = {summarise(evidence, relinked, Side::base),
+                        summarise(evidence, relinked, Side::head)}};
+  compare_sides(over, relinked, evidence, peers);
+  result.method = name_of(Method::paired);
+  result.verdict = over.verdict;
+  result.outcome = over.outcome;
+  result.change = over.change;
+  result.interval = over.interval;
+  result.notes.insert(result.notes.begin(), layout_note(result));
+  result.notes.insert(result.notes.end(), over.notes.begin(), over.notes.end());
+}
+
 }  // namespace
 
 Result judge_series(const Series& series, const Rule& given, const Peers& peers) {
@@ -222,6 +269,10 @@ Result judge_series(const Series& series, const Rule& given, const Peers& peers)
     // A broken base does not excuse head from its limits.
     if (series.fault->side == Side::base && rule.action == Action::fail) check_limits(result, rule);
     if (!result.broken_limit) return faulty(std::move(result), *series.fault, rule);
+  } else if (series.is_unaffected) {
+    pass_as_unaffected(result, rule);
+  } else if (!series.relinked.empty()) {
+    compare_over_layouts(result, series.relinked.front(), rule, peers);
   } else if (series.skipped && series.values.base.empty() && series.values.head.empty()) {
     result.action = Action::ignore;
   } else if (series.values.base.empty() || series.values.head.empty()) {

@@ -136,8 +136,13 @@ std::string runs_section(const Result& result, std::size_t number) {
       head.dropped.empty()
           ? "The runs in order, and their distributions."
           : "The runs in order, and their distributions. &#215; is a warm-up, and is not counted.");
-  add_figure(runs_chart({base.sharp, head.sharp}, {}, result.unit),
-             "The pairs that ran in lockstep, which the change comes from.");
+  if (result.layouts) {
+    add_figure(runs_chart(result.layouts->values, {}, result.unit),
+               "A pair for each relinked layout. The change comes from these.");
+  } else {
+    add_figure(runs_chart({base.sharp, head.sharp}, {}, result.unit),
+               "The pairs that ran in lockstep, which the change comes from.");
+  }
   for (const std::string& note : result.notes) content += paragraph(note);
   return fmt::format(
       R"(<details {}{}><summary><b>{}</b> {}: <span class="{}">{}</span></summary><div id="r{}">{}</div></details>

@@ -141,6 +141,7 @@ std::string why_it_passes(const Report& report) {
     return r.verdict == Verdict::regressed && r.action == Action::warn;
   });
   remark("broken on base", is(Verdict::error));
+  remark("unaffected", [](const Result& r) { return r.is_unaffected(); });
   remark("accepted", is(Verdict::accepted));
   remark("removed", is(Verdict::removed));
   remark("skipped", [](const Result& r) { return r.skipped && r.better; });
@@ -206,17 +207,20 @@ std::string side_value(const Result& result, Side side) {
 }
 
 std::string change_text(const Result& result) {
+  if (result.is_unaffected()) return "-";
   if (result.change) return format_change(*result.change);
   return has_both_sides(result) && !result.fault && result.verdict != Verdict::accepted ? "from 0"
                                                                                         : "-";
 }
 
 std::string interval_text(const Result& result) {
+  if (result.is_unaffected()) return result.method;
   if (!result.interval) return result.method == "exact" ? "exact" : "-";
   return format_interval(result.interval->low, result.interval->high);
 }
 
 std::string runs_text(const Result& result) {
+  if (result.layouts) return count_of(result.layouts->values.head.size(), "layout");
   const std::size_t base = result.sides.base.samples.size();
   const std::size_t head = result.sides.head.samples.size();
   const std::size_t sharp = result.sides.head.sharp.size();
@@ -248,6 +252,7 @@ std::string verdict_text(const Result& result) {
 std::string finding(const Result& result) {
   if (result.fault) return printable_line(result.fault->problem.cause);
   const std::string metric = printable_line(result.metric);
+  if (result.is_unaffected()) return metric + " is unaffected by the change";
   if (!has_both_sides(result)) {
     return fmt::format("{} base {}, head {}", metric, side_value(result, Side::base),
                        side_value(result, Side::head));

@@ -5,6 +5,7 @@
 #include "workload/functions/function_harness.hpp"
 #include "workload/inspect/provenance.hpp"
 #include "workload/program/program_workload.hpp"
+#include "workspace/linking/recorder.hpp"
 
 namespace perfgate::workload {
 namespace {
@@ -46,7 +47,10 @@ class FunctionWorkload final : public ProgramWorkload {
     compiler.on_output = [&](os::Stream /*stream*/, std::string_view chunk) {
       output += chunk.substr(0, bytes_shown - output.size());
     };
+    if (!outline_.needs_whole_allocation) compiler.watching = os::Watching::files;
+    workspace::LinkRecorder links(workspace_.tree(side).site.entry, compiler);
     os::Finished finished = host_.run(compiler);
+    links.finish();
     if (!finished.failure) return std::nullopt;
     finished.tail = output;
     return Fault{FaultKind::build_failed,

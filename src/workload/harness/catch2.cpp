@@ -38,10 +38,12 @@ Arguments with_options(Arguments arguments, const Command& command, const std::s
   return arguments;
 }
 
-Arguments catch2_arguments(const std::string& name, Length /*length*/, const Listing& listing,
-                           const Command& command) {
+Arguments catch2_arguments(const std::vector<std::string>& names, Length /*length*/,
+                           const Listing& listing, const Command& command) {
   Arguments arguments = listing.always;
-  arguments.insert(arguments.end(), {test_spec(name), "--out", std::string(output_placeholder)});
+  std::vector<std::string> specs(names.size());
+  std::ranges::transform(names, specs.begin(), test_spec);
+  arguments.insert(arguments.end(), {join(specs, ","), "--out", std::string(output_placeholder)});
   return with_options(arguments, command, "50");
 }
 

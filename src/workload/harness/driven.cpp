@@ -6,6 +6,7 @@
 #include "config/table.hpp"
 #include "formats/formats.hpp"
 #include "workload/harness/harness.hpp"
+#include "workload/harness/vouching.hpp"
 #include "workload/program/program_workload.hpp"
 #include "workload/readings/renames.hpp"
 
@@ -124,13 +125,48 @@ std::vector<PairedCase> pair_cases(const HarnessProgram& program,
 class CaseWorkload final : public ProgramWorkload {
  public:
   CaseWorkload(const Task& task, const Measured& heading,
-               std::shared_ptr<const HarnessProgram> program, Sides<std::string> names)
-      : ProgramWorkload(task, heading), program_(std::move(program)), names_(std::move(names)) {
+               std::shared_ptr<const HarnessProgram> program, std::shared_ptr<Vouching> vouching,
+               Sides<std::string> names)
+      : ProgramWorkload(task, heading),
+        program_(std::move(program)),
+        vouching_(std::move(vouching)),
+        names_(std::move(names)) {
+    if (names_.base == names_.head) vouching_->add(names_.head);
     outline_.is_on.base = !names_.base.empty();
     outline_.faults = program_->faults;
     outline_.is_one_case = outline_.is_brief = true;
     if (outline_.is_on.base && names_.base != names_.head)
       findings_.notes.push_back("Base calls it " + quote(names_.base) + ".");
+  }
+
+  std::optional<Figures> known_as_unaffected() override {
+    const formats::Results* const results = vouching_->results_for(names_.head);
+    if (results == nullptr) return std::nullopt;
+    const auto claim = [&](Identity& result) {
+      return program_->harness->claim(result, names_.head, names_.head);
+    };
+    Figures figures;
+    for (Reading reading : results->readings) {
+      if (claim(reading.identity)) figures.results.readings.push_back(std::move(reading));
+    }
+    for (formats::Absence absence : results->absences) {
+      if (claim(absence.identity)) return std::nullopt;
+    }
+    return figures.results.readings.empty() ? std::nullopt : std::optional(figures);
+  }
+
+  bool proves_unaffected() override {
+    if (!ProgramWorkload::proves_unaffected()) return false;
+    vouching_->offer([this](const std::vector<std::string>& names) {
+      const Harness& harness = *program_->harness;
+      runners_.head.narrow({harness.arguments(names, {length_.seconds}, program_->listings.head,
+                                              task_.program.command),
+                            harness.name});
+      auto figures = run_if_unaffected();
+      aim(length_);
+      return figures;
+    });
+    return true;
   }
 
   Recording profile(const Conduct& conduct) override {
@@ -177,15 +213,16 @@ class CaseWorkload final : public ProgramWorkload {
   }
 
   void aim(Length length) {
+    length_ = length;
     const Harness& harness = *program_->harness;
     for (const Side side : both_sides) {
       if (!outline_.is_on[side]) continue;
       const auto claim = [this, side](Identity& result) {
         return program_->harness->claim(result, names_[side], names_.head);
       };
-      runners_[side].narrow(
-          {harness.arguments(names_[side], length, program_->listings[side], task_.program.command),
-           harness.name, claim});
+      runners_[side].narrow({harness.arguments({names_[side]}, length, program_->listings[side],
+                                               task_.program.command),
+                             harness.name, claim});
     }
   }
 
@@ -196,7 +233,9 @@ class CaseWorkload final : public ProgramWorkload {
   }
 
   std::shared_ptr<const HarnessProgram> program_;
+  std::shared_ptr<Vouching> vouching_;
   Sides<std::string> names_;
+  Length length_;
 };
 
 // A benchmark program whose cases perfgate runs one at a time.
@@ -225,6 +264,7 @@ class DrivenKind final : public ProgramKind {
 
     std::vector<std::unique_ptr<Workload>> workloads;
     if (whole.fault) return workloads;
+    const auto vouching = std::make_shared<Vouching>();
     const auto is_picked = [&](const Subject& subject) { return context.selection.picks(subject); };
     for (const auto& [names, cases] : pair_cases(*listed, benchmark)) {
       if (std::ranges::none_of(cases, is_picked)) continue;
@@ -235,7 +275,7 @@ class DrivenKind final : public ProgramKind {
         continue;
       }
       heading.main = cases.front();
-      workloads.push_back(std::make_unique<CaseWorkload>(task, heading, listed, names));
+      workloads.push_back(std::make_unique<CaseWorkload>(task, heading, listed, vouching, names));
     }
     return workloads;
   }

@@ -15,10 +15,17 @@ bool is_go_help(const std::string& help) {
   return help.find("-test.bench") != std::string::npos;
 }
 
-// Go matches each level of a name by its own expression. Only -test.v shows a skip.
-Arguments run_only(const std::string& name, const std::string& time) {
-  std::vector<std::string> levels = split(name, '/');
-  for (std::string& level : levels) level = exactly(level);
+// Go matches each level of a name by its own expression, so several names are run by their first
+// levels. Only -test.v shows a skip.
+Arguments run_only(const std::vector<std::string>& names, const std::string& time) {
+  std::vector<std::string> levels = split(names.front(), '/');
+  for (std::string& level : levels) level = exactly({level});
+  if (names.size() > 1) {
+    std::vector<std::string> parents;
+    parents.reserve(names.size());
+    for (const std::string& name : names) parents.push_back(name.substr(0, name.find('/')));
+    levels = {"(" + exactly(parents) + ")"};
+  }
   return {"-test.run=^$",
           "-test.bench=" + join(levels, "/"),
           "-test.benchtime=" + time,
@@ -29,7 +36,7 @@ Arguments run_only(const std::string& name, const std::string& time) {
 
 // Sub-benchmarks show only when their parent runs. On one CPU, names have no suffix.
 std::vector<std::string> leaves_of(const std::string& parent, const Ask& ask, Listing& listing) {
-  Arguments arguments = run_only(parent, "1x");
+  Arguments arguments = run_only({parent}, "1x");
   arguments.emplace_back("-test.cpu=1");
   const Answer answer = ask(arguments);
   if (!answer.succeeded) listing.broken.push_back(parent);
@@ -61,10 +68,10 @@ Listing list_go(const Ask& ask, const Command& /*command*/) {
   return listing;
 }
 
-Arguments go_arguments(const std::string& name, Length length, const Listing& /*listing*/,
-                       const Command& /*command*/) {
-  return run_only(name, length.iterations > 0 ? fmt::format("{}x", length.iterations)
-                                              : fmt::format("{:f}s", length.seconds));
+Arguments go_arguments(const std::vector<std::string>& names, Length length,
+                       const Listing& /*listing*/, const Command& /*command*/) {
+  return run_only(names, length.iterations > 0 ? fmt::format("{}x", length.iterations)
+                                               : fmt::format("{:f}s", length.seconds));
 }
 
 // One binary is one package. GOMAXPROCS moves to the context, where only -test.cpu makes it show.

@@ -30,13 +30,13 @@ Listing list_google(const Ask& ask, const Command& /*command*/) {
   return listing;
 }
 
-Arguments google_arguments(const std::string& name, Length length, const Listing& listing,
-                           const Command& /*command*/) {
+Arguments google_arguments(const std::vector<std::string>& names, Length length,
+                           const Listing& listing, const Command& /*command*/) {
   const std::string time =
       length.iterations > 0
           ? fmt::format("{}x", length.iterations)
           : fmt::format("{:f}{}", length.seconds, listing.can_fix_iterations ? "s" : "");
-  return {"--benchmark_filter=" + exactly(name), "--benchmark_min_time=" + time,
+  return {"--benchmark_filter=" + exactly(names), "--benchmark_min_time=" + time,
           "--benchmark_repetitions=1", "--benchmark_out_format=json",
           fmt::format("--benchmark_out={}", output_placeholder)};
 }

@@ -54,14 +54,18 @@ std::string output_of(const Answer& answer) {
               "check that the build makes this program, and that it is of that harness");
 }
 
-std::string exactly(std::string_view text) {
-  std::string expression = "^";
-  for (const char letter : text) {
-    if (std::string_view(R"(\^$.|?*+()[{)").find(letter) != std::string_view::npos)
-      expression += '\\';
-    expression += letter;
+std::string exactly(const std::vector<std::string>& texts) {
+  std::vector<std::string> choices;
+  for (const std::string& text : texts) {
+    std::string expression = "^";
+    for (const char letter : text) {
+      if (std::string_view(R"(\^$.|?*+()[{)").find(letter) != std::string_view::npos)
+        expression += '\\';
+      expression += letter;
+    }
+    add_once(choices, expression + "$");
   }
-  return expression + "$";
+  return join(choices, "|");
 }
 
 }  // namespace perfgate::workload

@@ -44,9 +44,9 @@ struct Harness {
   bool (*wrote_help)(const std::string& help);
   // Throws Error if the program cannot list them.
   Listing (*list)(const Ask& ask, const Command& command);
-  // An argument may name {output}.
-  Arguments (*arguments)(const std::string& name, Length length, const Listing& listing,
-                         const Command& command);
+  // To run these cases; with several, it may run others too. An argument may name {output}.
+  Arguments (*arguments)(const std::vector<std::string>& names, Length length,
+                         const Listing& listing, const Command& command);
   // False if a result is not the case's. Otherwise it is given the identity that it has on
   // every machine, and under the case's name on head.
   bool (*claim)(Identity& result, const std::string& name, const std::string& head_name);
@@ -64,7 +64,7 @@ const Harness& recognise_harness(const Ask& ask);
 // The answer's standard output. Throws Error if the program failed.
 std::string output_of(const Answer& answer);
 
-// A regular expression, in any dialect, for exactly this text.
-std::string exactly(std::string_view text);
+// A regular expression, in any dialect, for exactly these texts.
+std::string exactly(const std::vector<std::string>& texts);
 
 }  // namespace perfgate::workload

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "formats/formats.hpp"
+#include "workload/layout/tree_layouts.hpp"
 #include "workload/tools/tools.hpp"
 
 namespace perfgate::workload {
@@ -29,6 +30,7 @@ ProgramWorkload::ProgramWorkload(const Task& task, const Measured& heading)
 double ProgramWorkload::get_ready(Order order) {
   setups_ = set_up(task_, runners_, order, outline_.faults);
   compile();
+  ready_since_ = workspace::file_system_time(workspace_.tree(Side::head).site.entry);
   const os::Timer timer(host_);
   calibrate();
   return timer.seconds();
@@ -73,7 +75,8 @@ Run ProgramWorkload::read(Side side, os::Finished finished) {
 
 // Ranks run on other machines, out of sight.
 Sides<Run> ProgramWorkload::run_watched(Order order) {
-  return run_each(order, -1, !outline_.needs_whole_allocation);
+  return run_each(order, -1,
+                  outline_.needs_whole_allocation ? os::Watching::nothing : os::Watching::files);
 }
 
 Sides<Run> ProgramWorkload::run_first_pair(Order order) {
@@ -101,8 +104,46 @@ Sides<Run> ProgramWorkload::run_first_pair(Order order) {
   choose_what_to_watch(runs);
   for (const Side side : both_sides) add_tree_memory(runs[side]);
   if (!runs.base.fault && !runs.head.fault && runs.base.file_use && runs.head.file_use)
-    compare_sides({*runs.base.file_use, *runs.head.file_use});
+    compare_sides(first_use_.emplace(*runs.base.file_use, *runs.head.file_use));
   return runs;
+}
+
+// `prepare` is not watched, and may bring a side's own data to where the launch finds it.
+bool ProgramWorkload::proves_unaffected() {
+  if (!first_use_ || has_had_a_doubt_ || !workspace_.doubts.empty() ||
+      outline_.needs_whole_allocation || outline_.prepares_each_launch ||
+      !findings().remarks.warnings.empty())
+    return false;
+  TwinTrees& trees = task_.context.twin_trees_of(task_.benchmark);
+  return trees.may_be_unaffected(first_use_->base) && trees.may_be_unaffected(first_use_->head) &&
+         run_if_unaffected();
+}
+
+std::optional<Figures> ProgramWorkload::run_if_unaffected() {
+  Runner& runner = runners_.head;
+  os::Launch close = runner.launch();
+  close.watching = os::Watching::closely;
+  os::Finished finished = host_.run(close);
+  const bool left_processes = finished.left_processes;
+  Run run = runner.read(std::move(finished));
+  if (run.fault || left_processes || !run.file_use || !run.file_use->reach ||
+      run.file_use->was_hindered || !provenance_of(Side::head, run).doubts.empty())
+    return std::nullopt;
+  // The launcher opens these before the watch begins.
+  os::Reach& reach = *run.file_use->reach;
+  reach.paths[close.directory].existed = true;
+  if (!task_.program.input.empty()) {
+    reach.paths[close.input] = {.existed = true, .is_read = true};
+    if (!fs::is_regular_file(close.input)) reach.is_complete = false;
+  }
+  if (!task_.output.steps.file.empty()) reach.is_complete = false;
+  if (!task_.context.twin_trees_of(task_.benchmark).is_unaffected(reach, ready_since_))
+    return std::nullopt;
+  return std::move(run.figures);
+}
+
+std::unique_ptr<Layouts> ProgramWorkload::layouts(const LayoutRequest& request) {
+  return first_use_ ? layouts_of(*first_use_, request, task_.benchmark, task_.context) : nullptr;
 }
 
 void ProgramWorkload::review_second_pair(Order order, const Sides<Run>& runs) {
@@ -110,6 +151,7 @@ void ProgramWorkload::review_second_pair(Order order, const Sides<Run>& runs) {
 }
 
 void ProgramWorkload::heed(const std::optional<Doubt>& doubt) {
+  has_had_a_doubt_ = has_had_a_doubt_ || doubt;
   auto fault = doubt ? raise(*doubt, outline_.heading, findings_.remarks) : std::nullopt;
   if (fault && !outline_.faults.head) fail(Side::head, std::move(*fault));
 }
@@ -151,6 +193,7 @@ void ProgramWorkload::inspect(Side side, const Run& run) {
 
 void ProgramWorkload::check_work(Side side, Run& run) {
   for (const Doubt& doubt : inner_failures_.judge(side)) {
+    has_had_a_doubt_ = true;
     // Such a failure is the side's own, as if the shell had told of it.
     if (!run.fault && raise(doubt, outline_.heading, findings_.remarks))
       run.fault = {FaultKind::run_failed, side, doubt.as_error()};

@@ -42,6 +42,8 @@ class ProgramWorkload : public Workload {
   Run read(Side side, os::Finished finished) override;
   Sides<Run> run_first_pair(Order order) override;
   void review_second_pair(Order order, const Sides<Run>& runs) override;
+  bool proves_unaffected() override;
+  std::unique_ptr<Layouts> layouts(const LayoutRequest& request) override;
   std::vector<Series> count_once() override;
   [[nodiscard]] Findings findings() const override;
   Recording profile(const Conduct& conduct) override;
@@ -54,6 +56,8 @@ class ProgramWorkload : public Workload {
   virtual void calibrate();
   // Both sides have run, and were watched.
   virtual void compare_sides(const Sides<os::FileUse>& use);
+  // Launches head under a close watch. Its figures, if all that it touched is the same on base.
+  std::optional<Figures> run_if_unaffected();
 
   Task task_;
   const workspace::Workspace& workspace_;
@@ -83,6 +87,9 @@ class ProgramWorkload : public Workload {
   Stage stage_ = Stage::calibrating;
   bool follows_shells_ = false;
   bool samples_memory_ = false;
+  bool has_had_a_doubt_ = false;  // Even one that is allowed.
+  std::int64_t ready_since_ = 0;  // By the file system's clock.
+  std::optional<Sides<os::FileUse>> first_use_;
   std::size_t most_inner_commands_ = 0;
   InnerFailures inner_failures_;
   SameOutput same_output_;

@@ -12,6 +12,7 @@
 #include "util/text.hpp"
 #include "workspace/footprint/toolchain.hpp"
 #include "workspace/footprint/variables.hpp"
+#include "workspace/linking/link.hpp"
 
 namespace perfgate::workspace {
 namespace {
@@ -159,6 +160,7 @@ void Builder::export_tree() {
     remove_files_no_longer_in(files, *stamp_, tree);
   } else {
     remove_tree(tree);
+    remove_tree(links_folder(entry_.root()));
   }
   git::export_files(files, tree, shop_.progress);
   steer_links(links_, files, shop_.project.checkout, tree);

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <fcntl.h>
+#include <linux/seccomp.h>
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "util/files.hpp"
+
+namespace perfgate::os {
+
+// A call that opens, executes or puts in place a file.
+struct FileCall {
+  int folder = AT_FDCWD;
+  std::uint64_t path_address = 0;
+  int open_flags = O_RDONLY;
+  bool executes = false;
+  int source_folder = AT_FDCWD;  // Of a rename or a link, as is the next.
+  std::uint64_t source_address = 0;
+};
+
+// It must be one of calls::of_files, other than ptrace.
+FileCall decode(const seccomp_data& call);
+
+// A process that waits in a watched call. Each answer is empty if it cannot be read.
+class Caller {
+ public:
+  explicit Caller(std::uint32_t pid) : pid_(pid) {}
+
+  [[nodiscard]] std::string bytes_at(std::uint64_t address, std::size_t most) const;
+  [[nodiscard]] std::string text_at(std::uint64_t address) const;
+  // A list such as argv.
+  [[nodiscard]] std::vector<std::string> texts_at(std::uint64_t address) const;
+
+  // The absolute path that `name` is from an open folder or AT_FDCWD. No name is the folder itself,
+  // which may then be any open file.
+  [[nodiscard]] std::string path(int folder, const std::string& name) const;
+
+ private:
+  std::uint32_t pid_;
+  mutable Descriptor memory_;
+};
+
+}  // namespace perfgate::os

@@ -1,0 +1,60 @@
+#include "policy/evidence/layout.hpp"
+
+#include <algorithm>
+
+#include "util/units.hpp"
+
+namespace perfgate::policy {
+namespace {
+
+// A loop of one cycle can take two where it crosses a cache line. The rest allows for noise.
+constexpr double largest_ratio_by_layout = 2.25;
+constexpr std::size_t most_layouts = 1000;
+
+// The change, if it would be reported or would keep the gate from passing.
+std::optional<Change> notable_change(const Evidence& evidence, bool is_last) {
+  const Finding finding = evidence.finding(evidence.last_share());
+  if (finding.verdict == Verdict::regressed || finding.verdict == Verdict::improved)
+    return finding.change;
+  if (!is_last || finding.verdict != Verdict::inconclusive) return std::nullopt;
+  return Yardstick(finding.change, evidence.rule()).looks_worse() ? finding.change
+                                                                  : evidence.unconfirmed_loss();
+}
+
+}  // namespace
+
+bool layout_can_move(const Series& series, const Rule& rule) {
+  const Subject& subject = series.subject;
+  return subject.origin == Origin::launches && !rule.exact && !series.fault &&
+         dimension_of(subject.metric.unit) != Dimension::size && !series.values.head.empty() &&
+         series.values.base.size() == series.values.head.size();
+}
+
+Rule over_layouts(Rule rule) {
+  rule.method = Method::paired;
+  rule.runs.reset();
+  rule.max_runs = std::max(rule.max_runs, most_layouts);
+  rule.drop_first = 1;
+  rule.finds_warm_up = false;
+  rule.max = rule.min = std::nullopt;
+  return rule;
+}
+
+std::optional<LayoutQuestion> layout_question(const Series& series, const Rule& rule, double share,
+                                              bool is_last) {
+  if (rule.layout == LayoutRule::as_built || rule.action == Action::ignore || !rule.better ||
+      !layout_can_move(series, rule))
+    return std::nullopt;
+  const Evidence evidence(series, rule, share);
+  if (evidence.solo(Side::head).empty() || (!rule.is_sequential() && evidence.lacks_runs()))
+    return std::nullopt;
+  const auto change = notable_change(evidence, is_last);
+  if (!change)
+    return rule.layout == LayoutRule::always ? std::optional(LayoutQuestion()) : std::nullopt;
+  const auto fraction = change->fraction();
+  const double ratio = 1 + fraction.value_or(-1);
+  if (ratio > largest_ratio_by_layout || ratio < 1 / largest_ratio_by_layout) return std::nullopt;
+  return LayoutQuestion{fraction};
+}
+
+}  // namespace perfgate::policy

@@ -1,0 +1,123 @@
+#include "schedule/layout_trial.hpp"
+
+#include <algorithm>
+
+namespace perfgate::schedule {
+namespace {
+
+// The same launches, with faults of its own: that a relinked program fails is no fault of a side's.
+class Relinked final : public workload::Workload {
+ public:
+  Relinked(Workload& as_built, os::Host& host)
+      : Workload(as_built.outline(), host), as_built_(as_built) {}
+
+  void vary(workload::Order order, std::size_t padding, bool at_any_cost) override {
+    as_built_.vary(order, padding, at_any_cost);
+  }
+  std::optional<Fault> prepare(Side side) override { return as_built_.prepare(side); }
+  os::Launch launch(Side side) override { return as_built_.launch(side); }
+  workload::Run read(Side side, os::Finished finished) override {
+    return as_built_.read(side, std::move(finished));
+  }
+  [[nodiscard]] workload::Findings findings() const override { return as_built_.findings(); }
+
+ private:
+  Workload& as_built_;
+};
+
+}  // namespace
+
+LayoutTrial::LayoutTrial(workload::Workload& workload, std::unique_ptr<workload::Layouts> layouts,
+                         const policy::Policy& policy, const Options& options, os::Host& host,
+                         const os::Timer& clock)
+    : layouts_(std::move(layouts)),
+      policy_(policy),
+      options_(options),
+      host_(host),
+      relinked_(std::make_unique<Relinked>(workload, host)),
+      trial_(*relinked_, host, clock, policy, options.seed + 1) {}
+
+void LayoutTrial::ask(const Subject& subject,
+                      const std::optional<policy::LayoutQuestion>& question) {
+  const Key key = key_of(subject);
+  const bool has_begun = trial_.spent().pairs > 0;
+  if (obstacle_ || !moves_anything() || (has_begun && rules_.contains(key))) return;
+  if (question) {
+    rules_[key] = policy::over_layouts(policy_.rule_for(subject));
+    trial_.series_for(subject).change_as_built = question->change_as_built;
+  } else if (rules_.erase(key) == 0) {
+    return;
+  }
+  update_rules();
+}
+
+bool LayoutTrial::decides(const Subject& subject) const {
+  return !obstacle_ && rules_.contains(key_of(subject));
+}
+
+void LayoutTrial::update_rules() {
+  picked_.clear();
+  for (const Series& series : trial_.series()) {
+    if (const auto rule = rules_.find(key_of(series.subject)); rule != rules_.end())
+      picked_.push_back({&series, &rule->second});
+  }
+}
+
+Wants LayoutTrial::wants(double share) const {
+  if (obstacle_) return {};
+  const Spent spent = trial_.spent();
+  if (spent.pairs == 0) return {.solo_runs = !rules_.empty() || least_pairs > 0};
+  Wants wanted = wants_of_trial(trial_, picked_, share, options_.sample_noise);
+  wanted.solo_runs = wanted.solo_runs || spent.pairs < least_pairs;
+  return wanted;
+}
+
+std::optional<Fault> LayoutTrial::first_fault() const {
+  if (relinked_->fault()) return relinked_->fault();
+  for (const auto& [series, rule] : picked_) {
+    if (series->fault) return series->fault;
+    if (series->values.head.size() != trial_.solo_pairs() ||
+        series->values.base.size() != trial_.solo_pairs())
+      return Fault{.problem = {"it did not report " + quote(series->subject.metric.name)}};
+  }
+  return std::nullopt;
+}
+
+void LayoutTrial::run_pair(bool evidence_wanted) {
+  const Spent before = trial_.spent();
+  const os::Timer timer(host_);
+  std::optional<std::string> reason;
+  try {
+    layouts_->during(before.pairs, [&] { trial_.run_pair(Terms(picked_), evidence_wanted); });
+  } catch (const Error& error) {
+    reason = error.problem().cause;
+  }
+  trial_.add_seconds(timer.seconds() - (trial_.spent().seconds - before.seconds));
+  update_rules();
+  if (const auto fault = first_fault(); fault && !reason)
+    reason = "it fails when it is relinked (" + fault->problem.cause + ")";
+  if (reason)
+    obstacle_ =
+        "It was measured only as built, so the layout of its code may account for a part of any "
+        "change: " +
+        *reason + ".";
+}
+
+void LayoutTrial::add_to(std::vector<Series>& as_built) const {
+  std::map<Key, Series> relinked;
+  if (!obstacle_) {
+    for (Series& series : trial_.measured().series)
+      relinked.emplace(key_of(series.subject), std::move(series));
+  }
+  for (Series& series : as_built) {
+    series.seconds += trial_.spent().seconds;
+    if (!rules_.contains(key_of(series.subject))) continue;
+    if (obstacle_) {
+      series.notes.push_back(*obstacle_);
+    } else {
+      series.relinked = {relinked.at(key_of(series.subject))};
+    }
+  }
+}
+
+}  // namespace perfgate::schedule

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <map>
+
+#include "policy/evidence/layout.hpp"
+#include "schedule/options.hpp"
+#include "schedule/trial.hpp"
+
+namespace perfgate::schedule {
+
+// A benchmark's second trial, with a fresh layout of both sides' programs for each pair. It decides
+// the series that are handed to it, unless it has to be given up.
+class LayoutTrial {
+ public:
+  // The workload has run its first pair. All that this is given must outlive it.
+  LayoutTrial(workload::Workload& workload, std::unique_ptr<workload::Layouts> layouts,
+              const policy::Policy& policy, const Options& options, os::Host& host,
+              const os::Timer& clock);
+
+  std::size_t least_pairs = 0;  // For the sake of its corpus.
+
+  [[nodiscard]] bool moves_anything() const { return layouts_->move_anything(); }
+  [[nodiscard]] const Trial& trial() const { return trial_; }
+  // The note for a result that stays as built, once this has been given up.
+  [[nodiscard]] const std::optional<std::string>& obstacle() const { return obstacle_; }
+
+  // Until the first layout has run, an empty question takes the series back.
+  void ask(const Subject& subject, const std::optional<policy::LayoutQuestion>& question);
+  [[nodiscard]] bool decides(const Subject& subject) const;
+
+  [[nodiscard]] Wants wants(double share) const;
+  void run_pair(bool evidence_wanted);
+
+  // Gives each series that was handed over its relinked one, or the note on why it has none.
+  void add_to(std::vector<Series>& as_built) const;
+
+ private:
+  using Key = std::pair<Identity, std::string>;
+
+  static Key key_of(const Subject& subject) { return {subject.identity(), subject.metric.name}; }
+  void update_rules();
+  [[nodiscard]] std::optional<Fault> first_fault() const;
+
+  std::unique_ptr<workload::Layouts> layouts_;
+  const policy::Policy& policy_;
+  const Options& options_;
+  os::Host& host_;
+  std::unique_ptr<workload::Workload> relinked_;
+  Trial trial_;
+  std::map<Key, policy::Rule> rules_;  // Of the series that were handed over.
+  std::vector<RuledSeries> picked_;
+  std::optional<std::string> obstacle_;
+};
+
+}  // namespace perfgate::schedule

@@ -1,0 +1,123 @@
+#include "workload/inspect/unaffected.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "formats/elf.hpp"
+#include "workload/inspect/changed_files.hpp"
+
+namespace perfgate::workload {
+namespace {
+
+// Python checks each of these against its source, which it names too.
+bool is_pythons_cache(const fs::path& path) {
+  return path.filename() == "__pycache__" ||
+         (path.parent_path().filename() == "__pycache__" && fs::exists(source_of(path)));
+}
+
+std::map<fs::path, fs::file_type> items_in(const fs::path& folder) {
+  std::map<fs::path, fs::file_type> items;
+  for (const auto& item : fs::directory_iterator(folder)) {
+    if (!is_pythons_cache(item)) items[item.path().filename()] = item.symlink_status().type();
+  }
+  return items;
+}
+
+}  // namespace
+
+TwinTrees::TwinTrees(const workspace::Workspace& workspace)
+    : entries_{workspace.tree(Side::base).site.entry, workspace.tree(Side::head).site.entry},
+      cache_folder_(workspace.cache_folder) {}
+
+// A path is taken as it is spelt, since .. after a link does not lead where it seems to.
+std::optional<Sides<fs::path>> TwinTrees::twins_of(const fs::path& path) const {
+  for (const Side side : both_sides) {
+    const std::string& entry = entries_[side].native();
+    if (!(path.native() + "/").starts_with(entry + "/")) continue;
+    const std::string rest = path.native().substr(entry.size());
+    return Sides<fs::path>{entries_.base.native() + rest, entries_.head.native() + rest};
+  }
+  return std::nullopt;
+}
+
+std::string TwinTrees::as_on_head(std::string text) const {
+  return replace_all(std::move(text), entries_.base.native(), entries_.head.native());
+}
+
+bool TwinTrees::compare_content(const Sides<fs::path>& files, bool as_code) const {
+  const auto base = as_code ? formats::Elf::open(files.base) : std::nullopt;
+  const auto head = as_code ? formats::Elf::open(files.head) : std::nullopt;
+  // The kernel opens a dynamic linker out of the watch's sight, so it must be the system's.
+  if (base && head) {
+    const std::string interpreter = head->interpreter();
+    return (interpreter.empty() || (interpreter.starts_with('/') && !twins_of(interpreter))) &&
+           as_on_head(base->image()) == head->image();
+  }
+  const std::uintmax_t size = fs::file_size(files.head);
+  if (size != fs::file_size(files.base)) return false;
+  return same_bytes(files.base, files.head) ||
+         (size <= max_input_bytes && as_on_head(read_file(files.base)) == read_file(files.head));
+}
+
+bool TwinTrees::have_the_same_content(const Sides<fs::path>& files, bool as_code) {
+  const Sides<std::string> states{workspace::size_and_date_of(files.base),
+                                  workspace::size_and_date_of(files.head)};
+  if (states.base.empty() || states.head.empty()) return false;
+  const auto [known, is_new] =
+      compared_.try_emplace({files.head, as_code, states.base + " " + states.head});
+  try {
+    if (is_new) known->second = compare_content(files, as_code);
+  } catch (const std::runtime_error&) {
+    // What cannot be read is not known to be the same.
+  }
+  return known->second;
+}
+
+bool TwinTrees::may_be_unaffected(const os::FileUse& use) {
+  return std::ranges::all_of(use.files, [&](const auto& each) {
+    const auto files = twins_of(source_of(each.first));
+    return !files || have_the_same_content(*files, true);
+  });
+}
+
+bool TwinTrees::are_alike(const Sides<fs::path>& paths, const os::Contact& contact) {
+  const Sides<fs::file_status> status{fs::status(paths.base), fs::status(paths.head)};
+  const bool is_a_link = fs::is_symlink(paths.head);
+  if (status.base.type() != status.head.type() || is_a_link != fs::is_symlink(paths.base) ||
+      status.base.permissions() != status.head.permissions() ||
+      (is_a_link && as_on_head(fs::read_symlink(paths.base)) != fs::read_symlink(paths.head)))
+    return false;
+  if (!fs::exists(status.head)) return true;
+  if (as_on_head(fs::canonical(paths.base)) != fs::canonical(paths.head)) return false;
+  if (fs::is_directory(status.head))
+    return !contact.is_listed || items_in(paths.base) == items_in(paths.head);
+  return have_the_same_content(paths,
+                               contact.is_loaded || (contact.is_executed && !contact.is_read));
+}
+
+bool TwinTrees::stayed_the_same(const fs::path& path, const os::Contact& contact,
+                                std::int64_t since) const {
+  const fs::file_status status = fs::status(path);
+  if (contact.is_extended && !contact.is_read) return true;
+  if (contact.existed != fs::exists(status)) return false;
+  if (!contact.existed || (fs::is_directory(status) && !contact.is_listed)) return true;
+  return !workspace::Period{since, std::numeric_limits<std::int64_t>::max()}.saw_change_to(path);
+}
+
+bool TwinTrees::is_unaffected(const os::Reach& reach, std::int64_t since) {
+  const auto is_harmless = [&](const auto& each) {
+    const auto& [path, contact] = each;
+    if (contact.is_output || is_pythons_cache(path)) return true;
+    if (const auto paths = twins_of(path)) return are_alike(*paths, contact);
+    // By a link from outside, both sides may reach one side's tree.
+    const auto in_cache = path_within(fs::weakly_canonical(path), cache_folder_);
+    return (!in_cache || *in_cache == ".") && stayed_the_same(path, contact, since);
+  };
+  try {
+    return reach.is_complete && std::ranges::all_of(reach.paths, is_harmless);
+  } catch (const fs::filesystem_error&) {
+    return false;
+  }
+}
+
+}  // namespace perfgate::workload

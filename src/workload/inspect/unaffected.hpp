@@ -1,0 +1,43 @@
+#pragma once
+
+#include <map>
+#include <tuple>
+
+#include "os/process/file_watch.hpp"
+#include "workspace/workspace.hpp"
+
+namespace perfgate::workload {
+
+// Says whether base has the same as head where a launch went. docs/unaffected.md has the rules.
+class TwinTrees {
+ public:
+  // It must have a base.
+  explicit TwinTrees(const workspace::Workspace& workspace);
+
+  // For a path in a side's entry, the other side's. Empty for any other path.
+  [[nodiscard]] std::optional<Sides<fs::path>> twins_of(const fs::path& path) const;
+
+  // Apart from their own trees' paths, and as code also from what is for debuggers.
+  bool have_the_same_content(const Sides<fs::path>& files, bool as_code);
+
+  // From an ordinary watch. False if a file that was opened rules it out.
+  bool may_be_unaffected(const os::FileUse& use);
+
+  // From a close watch of head. What changed outside the trees after `since`, a time of the file
+  // system, may be a side's own work or a daemon's.
+  bool is_unaffected(const os::Reach& reach, std::int64_t since);
+
+ private:
+  [[nodiscard]] std::string as_on_head(std::string text) const;
+  [[nodiscard]] bool compare_content(const Sides<fs::path>& files, bool as_code) const;
+  bool are_alike(const Sides<fs::path>& paths, const os::Contact& contact);
+  [[nodiscard]] bool stayed_the_same(const fs::path& path, const os::Contact& contact,
+                                     std::int64_t since) const;
+
+  Sides<fs::path> entries_;
+  fs::path cache_folder_;
+  // By head's path, whether as code, and the sizes and dates of both.
+  std::map<std::tuple<fs::path, bool, std::string>, bool> compared_;
+};
+
+}  // namespace perfgate::workload

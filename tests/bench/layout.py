@@ -1,0 +1,121 @@
+"""Gates changes that only move code, with and without relinking, at a 2% threshold.
+
+Usage: layout.py [HARMLESS [REAL]]     How many changes of each kind; the default is 100 and 40.
+It also times the verdict on a README-only change to 50 Google benchmarks.
+"""
+
+import random
+import statistics
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from common import HERE, GateRun, commit, gate, policy_file, print_table, run
+
+SOURCES = {path.name: path.read_text() for path in (HERE / "workloads" / "machine").iterdir()}
+RULES = ["as-built", "confirm"]
+BENCHMARK_SECONDS = 0.05
+
+CONFIG = """
+[build]
+command = "c++ -O2 *.cpp -o app"
+
+[[benchmark]]
+name = "machine"
+command = ["./app", "{rounds}"]
+"""
+
+SUITE_CONFIG = """
+[build]
+command = "c++ -O2 -g $PWD/micro.cpp -o micro -lbenchmark -pthread"
+
+[[benchmark]]
+name = "micro"
+harness = "./micro"
+"""
+
+
+def with_cold_code(sources: dict[str, str], chance: random.Random, name: str) -> dict[str, str]:
+    """Adds one to three functions that never run, of up to about 1 KiB, at random places."""
+    changed = dict(sources)
+    for number in range(chance.randint(1, 3)):
+        file = chance.choice(sorted(each for each in changed if each.endswith(".cpp")))
+        parts = changed[file].split("// cold\n")
+        stores = "".join(f"out[{i}] = {i}; " for i in range(chance.randint(1, 120)))
+        function = f"void {name}_{number}(volatile int* out) {{ {stores}}}\n"
+        parts[chance.randrange(len(parts) - 1)] += function
+        changed[file] = "// cold\n".join(parts)
+    return changed
+
+
+def rounds_for_the_benchmark(folder: Path) -> int:
+    trial = 1_000_000
+    run(folder, "c++", "-O2", "-o", "app", *map(str, HERE.glob("workloads/machine/*.cpp")))
+    times = []
+    for _ in range(9):
+        start = time.perf_counter()
+        run(folder, "./app", str(trial))
+        times.append(time.perf_counter() - start)
+    return round(trial * BENCHMARK_SECONDS / statistics.median(times))
+
+
+def gate_both_ways(folder: Path, config: str, seed: int, percent: int) -> dict[str, GateRun]:
+    """Base has cold code of its own, so that each change starts from another layout."""
+    chance = random.Random(seed)
+    base = with_cold_code(SOURCES, chance, "earlier")
+    head = with_cold_code(base, chance, "later")
+    head["main.cpp"] = head["main.cpp"].replace("of_work = 100", f"of_work = {percent}")
+    repository = folder / f"repository-{percent}-{seed}"
+    commit(repository, {**base, "perfgate.toml": config})
+    commit(repository, head)
+    runs = {}
+    for rule in chance.sample(RULES, len(RULES)):
+        policy = policy_file(folder, threshold="2%", layout=rule)
+        runs[rule] = gate(repository, folder / "cache", "HEAD~1", "HEAD", *policy)
+        result = runs[rule].result("wall_time")
+        print(f"{percent}% {seed} {rule}: exit {runs[rule].status}, {result['change']:+.1%}, "
+              f"{result['seconds']:.0f} s", file=sys.stderr)
+    return runs
+
+
+def rows_for(kind: str, changes: list[dict[str, GateRun]]) -> list[list[str]]:
+    rows = []
+    for rule in RULES if changes else []:
+        statuses = [each[rule].status for each in changes]
+        results = [each[rule].result("wall_time") for each in changes]
+        seconds = [result["seconds"] for result in results]
+        rows.append([kind, rule, str(len(changes)), str(statuses.count(1)), str(statuses.count(3)),
+                     str(sum(result["verdict"] == "improved" for result in results)),
+                     f"{statistics.median(seconds):.1f} s", f"{max(seconds):.0f} s"])
+    return rows
+
+
+def time_a_readme_change(folder: Path) -> None:
+    repository = folder / "suite"
+    source = (HERE / "workloads" / "micro_suite.cpp").read_text()
+    commit(repository, {"micro.cpp": source, "perfgate.toml": SUITE_CONFIG})
+    commit(repository, {"README": "news"})
+    rows = [["README-only change, builds cached", "unaffected results", "time"]]
+    gate(repository, folder / "cache", "HEAD~1", "HEAD")
+    for flags in [[]] * 5 + [["--measure-all"]]:
+        done = gate(repository, folder / "cache", "HEAD~1", "HEAD", *flags)
+        results = done.report["results"]
+        spared = sum(each["method"] == "unaffected" for each in results)
+        rows.append([" ".join(flags) or "default", f"{spared} of {len(results)}",
+                     f"{done.seconds:.1f} s"])
+    print_table(rows)
+
+
+def main(folder: Path, harmless: int = 100, real: int = 40) -> None:
+    time_a_readme_change(folder)
+    config = CONFIG.format(rounds=rounds_for_the_benchmark(folder))
+    rows = [["change", "layout", "changes", "exit 1", "exit 3", "improved", "median", "longest"]]
+    for kind, count, percent in [("+4% of work", real, 104), ("harmless", harmless, 100)]:
+        rows += rows_for(kind, [gate_both_ways(folder, config, n, percent) for n in range(count)])
+    print_table(rows)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        main(Path(scratch), *map(int, sys.argv[1:]))
