@@ -1,9 +1,13 @@
 """Gates changes that only move code, with and without relinking, at a 2% threshold.
 
 Usage: layout.py [HARMLESS [REAL]]     How many changes of each kind; the default is 100 and 40.
-It also times the verdict on a README-only change to 50 Google benchmarks.
+The harmless ones run two at a time, each on a core of its own. It also times the verdict on a
+README-only change to 50 Google benchmarks.
 """
 
+import functools
+import multiprocessing
+import os
 import random
 import statistics
 import sys
@@ -14,7 +18,6 @@ from pathlib import Path
 from common import HERE, GateRun, commit, gate, policy_file, print_table, run
 
 SOURCES = {path.name: path.read_text() for path in (HERE / "workloads" / "machine").iterdir()}
-RULES = ["as-built", "confirm"]
 BENCHMARK_SECONDS = 0.05
 
 CONFIG = """
@@ -60,7 +63,8 @@ def rounds_for_the_benchmark(folder: Path) -> int:
     return round(trial * BENCHMARK_SECONDS / statistics.median(times))
 
 
-def gate_both_ways(folder: Path, config: str, seed: int, percent: int) -> dict[str, GateRun]:
+def gate_each_way(folder: Path, config: str, rules: list[str], percent: int,
+                  seed: int) -> dict[str, GateRun]:
     """Base has cold code of its own, so that each change starts from another layout."""
     chance = random.Random(seed)
     base = with_cold_code(SOURCES, chance, "earlier")
@@ -70,8 +74,8 @@ def gate_both_ways(folder: Path, config: str, seed: int, percent: int) -> dict[s
     commit(repository, {**base, "perfgate.toml": config})
     commit(repository, head)
     runs = {}
-    for rule in chance.sample(RULES, len(RULES)):
-        policy = policy_file(folder, threshold="2%", layout=rule)
+    for rule in chance.sample(rules, len(rules)):
+        policy = policy_file(repository / ".git", threshold="2%", layout=rule)
         runs[rule] = gate(repository, folder / "cache", "HEAD~1", "HEAD", *policy)
         result = runs[rule].result("wall_time")
         print(f"{percent}% {seed} {rule}: exit {runs[rule].status}, {result['change']:+.1%}, "
@@ -81,7 +85,7 @@ def gate_both_ways(folder: Path, config: str, seed: int, percent: int) -> dict[s
 
 def rows_for(kind: str, changes: list[dict[str, GateRun]]) -> list[list[str]]:
     rows = []
-    for rule in RULES if changes else []:
+    for rule in changes[0] if changes else []:
         statuses = [each[rule].status for each in changes]
         results = [each[rule].result("wall_time") for each in changes]
         seconds = [result["seconds"] for result in results]
@@ -107,12 +111,22 @@ def time_a_readme_change(folder: Path) -> None:
     print_table(rows)
 
 
+def hold_to_a_core() -> None:
+    cores = sorted(os.sched_getaffinity(0))
+    worker = int(multiprocessing.current_process().name.split("-")[-1])
+    os.sched_setaffinity(0, {cores[worker % len(cores)]})
+
+
 def main(folder: Path, harmless: int = 100, real: int = 40) -> None:
     time_a_readme_change(folder)
     config = CONFIG.format(rounds=rounds_for_the_benchmark(folder))
     rows = [["change", "layout", "changes", "exit 1", "exit 3", "improved", "median", "longest"]]
-    for kind, count, percent in [("+4% of work", real, 104), ("harmless", harmless, 100)]:
-        rows += rows_for(kind, [gate_both_ways(folder, config, n, percent) for n in range(count)])
+    losses = [gate_each_way(folder, config, ["as-built", "confirm", "always"], 104, seed)
+              for seed in range(real)]
+    print_table(rows + rows_for("+4% of work", losses))
+    with multiprocessing.Pool(2, hold_to_a_core) as pool:
+        gate_one = functools.partial(gate_each_way, folder, config, ["as-built", "confirm"], 100)
+        rows += rows_for("harmless", pool.map(gate_one, range(harmless), 1))
     print_table(rows)
 
 

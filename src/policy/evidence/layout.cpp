@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "policy/evidence/looks.hpp"
 #include "util/units.hpp"
 
 namespace perfgate::policy {
@@ -11,14 +12,18 @@ namespace {
 constexpr double largest_ratio_by_layout = 2.25;
 constexpr std::size_t most_layouts = 1000;
 
-// The change, if it would be reported or would keep the gate from passing.
+// The change, if it would be reported or may keep the gate from passing.
 std::optional<Change> notable_change(const Evidence& evidence, bool is_last) {
   const Finding finding = evidence.finding(evidence.last_share());
   if (finding.verdict == Verdict::regressed || finding.verdict == Verdict::improved)
     return finding.change;
-  if (!is_last || finding.verdict != Verdict::inconclusive) return std::nullopt;
-  return Yardstick(finding.change, evidence.rule()).looks_worse() ? finding.change
-                                                                  : evidence.unconfirmed_loss();
+  if (finding.verdict != Verdict::inconclusive) return std::nullopt;
+  const Yardstick loss(finding.change, evidence.rule());
+  // A loss close to the threshold would take long to settle, and may be luck all the same.
+  const bool is_surely_worse =
+      evidence.compared().head.size() >= fewest_pairs_for_a_pass && loss.at_best() > 0;
+  if (is_surely_worse || (is_last && loss.looks_worse())) return finding.change;
+  return is_last ? evidence.unconfirmed_loss() : std::nullopt;
 }
 
 }  // namespace

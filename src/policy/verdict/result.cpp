@@ -202,8 +202,12 @@ std::string layout_note(const Result& result) {
   if (!as_built) return over + ".";
   const double share_left = result.change.value_or(0) / *as_built;
   const char* meaning = "moving the code does not explain it";
-  if (share_left < 0.5) {
-    meaning = result.verdict == Verdict::ok ? "the code only moved" : "where the code lies matters";
+  const bool is_a_change =
+      result.verdict == Verdict::regressed || result.verdict == Verdict::improved;
+  if (is_a_change && share_left < 0) {
+    meaning = "where the code lies hid that";
+  } else if (share_left < 0.5 && result.verdict == Verdict::ok) {
+    meaning = "the code only moved";
   } else if (result.verdict == Verdict::ok) {
     meaning = "that is within the threshold";
   } else if (result.verdict == Verdict::inconclusive) {

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cctype>
 #include <random>
-#include <set>
 
 #include "git/snapshot.hpp"
 
@@ -34,14 +33,15 @@ std::string pattern_for(const formats::InputSection& section) {
   return fmt::format(R"( {}{}("{}"))", archive, pattern_for(section.file), section.name);
 }
 
-std::string functions_in(const formats::InputSection& section,
-                         const std::vector<formats::Elf::Function>& functions) {
-  std::string text = fmt::format("{} {}", section.name, section.size);
-  for (auto each = std::ranges::lower_bound(functions, section.address, {},
-                                            &formats::Elf::Function::address);
-       each != functions.end() && each->address < section.address + section.size; ++each)
-    text += fmt::format(" {} {}", each->name, each->address - section.address);
-  return text;
+std::vector<formats::Elf::Function> functions_in(const formats::InputSection& section,
+                                                 const std::vector<formats::Elf::Function>& all) {
+  const auto from = [&](std::uint64_t address) {
+    return std::ranges::lower_bound(all, address, {}, &formats::Elf::Function::address);
+  };
+  std::vector<formats::Elf::Function> own(from(section.address),
+                                          from(section.address + section.size));
+  for (formats::Elf::Function& function : own) function.address -= section.address;
+  return own;
 }
 
 struct Group {
@@ -57,16 +57,61 @@ std::vector<Group> groups_in(const formats::Elf& program, const formats::LinkMap
   for (const formats::InputSection& section : map.code) {
     if (section.address < text.address || section.address >= text.address + text.size) continue;
     auto& [piece, content] = by_name[{pattern_for(section.file), section.name}];
-    const std::uint64_t alignment = std::min(section.address & -section.address, text.alignment);
+    const std::uint64_t alignment =
+        std::min(section.address & -section.address, std::max<std::uint64_t>(text.alignment, 1));
+    content += fmt::format("{} {}", section.name, section.size);
+    piece.functions.clear();
+    for (const formats::Elf::Function& function : functions_in(section, functions)) {
+      content += fmt::format(" {} {}", function.name, function.address);
+      if (piece.size == 0) piece.functions.emplace(function.name, function);
+    }
     piece.patterns += pattern_for(section);
     piece.size += (piece.size > 0 ? alignment : 0) + section.size;
     piece.alignment = std::max(piece.alignment, alignment);
-    content += functions_in(section, functions);
   }
   std::vector<Group> groups;
   groups.reserve(by_name.size());
   for (auto& [name, group] : by_name) groups.push_back(std::move(group));
   return groups;
+}
+
+// A place in the layout, for a piece of one side or of both.
+struct Slot {
+  Sides<const Piece*> pieces;
+  Sides<std::uint64_t> offsets;
+};
+
+// If whole functions came or went only at the ends, the rest can still have the same addresses.
+std::optional<Slot> slot_for_both(const Piece& base, const Piece& head) {
+  std::optional<std::int64_t> lead;  // Of head's functions.
+  for (const auto& [name, function] : head.functions) {
+    const auto twin = base.functions.find(name);
+    if (twin == base.functions.end()) continue;
+    const auto shift = static_cast<std::int64_t>(function.address - twin->second.address);
+    if (function.size != twin->second.size || lead.value_or(shift) != shift) return std::nullopt;
+    lead = shift;
+  }
+  const auto distance = static_cast<std::uint64_t>(std::abs(lead.value_or(0)));
+  if (!lead || distance % std::max(base.alignment, head.alignment) != 0) return std::nullopt;
+  return Slot{{&base, &head}, {*lead > 0 ? distance : 0, *lead > 0 ? 0 : distance}};
+}
+
+std::vector<Slot> slots_for(const Sides<Shape>& shapes) {
+  std::vector<Slot> slots;
+  std::vector<const Piece*> only_on_head;
+  for (const auto& [name, piece] : shapes.head.pieces) {
+    if (!shapes.base.pieces.contains(name)) only_on_head.push_back(&piece);
+  }
+  for (const auto& [name, piece] : shapes.base.pieces) {
+    Slot& slot = slots.emplace_back(Slot{{&piece, nullptr}});
+    if (const auto same = shapes.head.pieces.find(name); same != shapes.head.pieces.end())
+      slot.pieces.head = &same->second;
+    for (std::size_t i = 0; i < only_on_head.size() && slot.pieces.head == nullptr; ++i)
+      slot = slot_for_both(piece, *only_on_head[i]).value_or(slot);
+    std::erase(only_on_head, slot.pieces.head);
+  }
+  for (const Piece* const piece : only_on_head) slots.push_back({{nullptr, piece}});
+  return slots;
 }
 
 }  // namespace
@@ -100,12 +145,8 @@ Shape shape_of(const formats::Elf& program, const formats::LinkMap& map) {
 
 Sides<std::string> layout_scripts(const Sides<Shape>& shapes, std::uint64_t seed) {
   std::mt19937_64 random(seed);
-  std::set<std::string> names;
-  for (const Side side : both_sides) {
-    for (const auto& [name, piece] : shapes[side].pieces) names.insert(name);
-  }
-  std::vector<std::string> order(names.begin(), names.end());
-  std::shuffle(order.begin(), order.end(), random);
+  std::vector<Slot> slots = slots_for(shapes);
+  std::shuffle(slots.begin(), slots.end(), random);
 
   // In lld a bare number is an address, and GNU ld takes only that form of an offset.
   const auto go_to = [&](Side side, std::uint64_t offset) {
@@ -114,13 +155,13 @@ Sides<std::string> layout_scripts(const Sides<Shape>& shapes, std::uint64_t seed
   };
   Sides<std::string> code;
   std::uint64_t end = random() % page_bytes;
-  for (const std::string& name : order) {
+  for (const auto& [pieces, offsets] : slots) {
     const std::uint64_t start = end += random() % most_padding;
     for (const Side side : both_sides) {
-      const auto own = shapes[side].pieces.find(name);
-      if (own == shapes[side].pieces.end()) continue;
-      code[side] += go_to(side, start) + own->second.patterns;
-      end = std::max(end, start + own->second.alignment + own->second.size);
+      const Piece* const piece = pieces[side];
+      if (piece == nullptr) continue;
+      code[side] += go_to(side, start + offsets[side]) + piece->patterns;
+      end = std::max(end, start + offsets[side] + piece->alignment + piece->size);
     }
   }
 

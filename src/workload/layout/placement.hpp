@@ -17,6 +17,8 @@ struct Piece {
   std::string patterns;  // That pick them out in a script.
   std::uint64_t size = 0;
   std::uint64_t alignment = 1;  // At most.
+  // By name, with addresses from its start. None unless it is one section.
+  std::map<std::string, formats::Elf::Function> functions;
 };
 
 // What a program is made of, as far as it can be moved.
