@@ -23,7 +23,8 @@ std::size_t Corpus::tests_of_members() const {
 
 std::vector<Member*> Corpus::sound_members() const {
   std::vector<Member*> sound = members_;
-  std::erase_if(sound, [](const Member* member) { return !member->is_sound(); });
+  std::erase_if(sound,
+                [](const Member* member) { return !member->is_sound() || member->is_starved(); });
   return sound;
 }
 
@@ -41,10 +42,10 @@ bool Corpus::measure_the_spared() {
   return any;
 }
 
-bool Corpus::can_relink() {
+bool Corpus::can_relink() const {
   bool moves_anything = false;
-  for (Member* const member : sound_members()) {
-    const LayoutTrial* const layouts = member->call_for_layouts();
+  for (const Member* const member : sound_members()) {
+    const LayoutTrial* const layouts = member->layout_trial();
     if (layouts == nullptr || layouts->obstacle()) return false;
     moves_anything = moves_anything || layouts->moves_anything();
   }

@@ -40,7 +40,7 @@ class Corpus {
   bool extend_as_built(double share);
   bool extend_over_layouts(double share);
   // Whether every member can be relinked, as far as is known, and some member has a reason to be.
-  bool can_relink();
+  [[nodiscard]] bool can_relink() const;
   // Of the metrics in question.
   [[nodiscard]] std::vector<Series> relinked_means() const;
   void add_relinked(std::vector<Series>& means) const;

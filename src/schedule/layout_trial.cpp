@@ -37,13 +37,15 @@ LayoutTrial::LayoutTrial(workload::Workload& workload, std::unique_ptr<workload:
       relinked_(std::make_unique<Relinked>(workload, host)),
       trial_(*relinked_, host, clock, policy, options.seed + 1) {}
 
-void LayoutTrial::ask(const Subject& subject,
+void LayoutTrial::ask(const Series& as_built,
                       const std::optional<policy::LayoutQuestion>& question) {
+  const Subject& subject = as_built.subject;
   const Key key = key_of(subject);
   const bool has_begun = trial_.spent().pairs > 0;
   if (obstacle_ || !moves_anything() || (has_begun && rules_.contains(key))) return;
   if (question) {
     rules_[key] = policy::over_layouts(policy_.rule_for(subject));
+    levels_[key] = stats::median(as_built.values.base);
     trial_.series_for(subject).change_as_built = question->change_as_built;
   } else if (rules_.erase(key) == 0) {
     return;
@@ -72,13 +74,22 @@ Wants LayoutTrial::wants(double share) const {
   return wanted;
 }
 
-std::optional<Fault> LayoutTrial::first_fault() const {
-  if (relinked_->fault()) return relinked_->fault();
+std::optional<std::string> LayoutTrial::misbehaviour() const {
+  constexpr std::size_t fewest_for_a_level = 5;
+  const auto fails = [](const Fault& fault) {
+    return "it fails when it is relinked (" + fault.problem.cause + ")";
+  };
+  if (const auto& fault = relinked_->fault()) return fails(*fault);
   for (const auto& [series, rule] : picked_) {
-    if (series->fault) return series->fault;
-    if (series->values.head.size() != trial_.solo_pairs() ||
-        series->values.base.size() != trial_.solo_pairs())
-      return Fault{.problem = {"it did not report " + quote(series->subject.metric.name)}};
+    const auto& [base, head] = series->values;
+    const std::string metric = quote(series->subject.metric.name);
+    if (series->fault) return fails(*series->fault);
+    if (base.size() != trial_.solo_pairs() || head.size() != trial_.solo_pairs())
+      return "it does not report " + metric + " when it is relinked";
+    if (const double level = levels_.at(key_of(series->subject));
+        base.size() >= fewest_for_a_level && level > 0 &&
+        !policy::layout_could_explain(stats::median(base) / level))
+      return "relinking changes " + metric + " by more than a layout could";
   }
   return std::nullopt;
 }
@@ -94,8 +105,7 @@ void LayoutTrial::run_pair(bool evidence_wanted) {
   }
   trial_.add_seconds(timer.seconds() - (trial_.spent().seconds - before.seconds));
   update_rules();
-  if (const auto fault = first_fault(); fault && !reason)
-    reason = "it fails when it is relinked (" + fault->problem.cause + ")";
+  if (!reason) reason = misbehaviour();
   if (reason)
     obstacle_ =
         "It was measured only as built, so the layout of its code may account for a part of any "

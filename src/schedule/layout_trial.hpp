@@ -25,7 +25,7 @@ class LayoutTrial {
   [[nodiscard]] const std::optional<std::string>& obstacle() const { return obstacle_; }
 
   // Until the first layout has run, an empty question takes the series back.
-  void ask(const Subject& subject, const std::optional<policy::LayoutQuestion>& question);
+  void ask(const Series& as_built, const std::optional<policy::LayoutQuestion>& question);
   [[nodiscard]] bool decides(const Subject& subject) const;
 
   [[nodiscard]] Wants wants(double share) const;
@@ -39,7 +39,8 @@ class LayoutTrial {
 
   static Key key_of(const Subject& subject) { return {subject.identity(), subject.metric.name}; }
   void update_rules();
-  [[nodiscard]] std::optional<Fault> first_fault() const;
+  // How the relinked programs have shown themselves not to be the built ones.
+  [[nodiscard]] std::optional<std::string> misbehaviour() const;
 
   std::unique_ptr<workload::Layouts> layouts_;
   const policy::Policy& policy_;
@@ -48,6 +49,7 @@ class LayoutTrial {
   std::unique_ptr<workload::Workload> relinked_;
   Trial trial_;
   std::map<Key, policy::Rule> rules_;  // Of the series that were handed over.
+  std::map<Key, double> levels_;       // Base's typical value as built, likewise.
   std::vector<RuledSeries> picked_;
   std::optional<std::string> obstacle_;
 };

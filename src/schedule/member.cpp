@@ -42,7 +42,7 @@ Spent Member::spent() const {
 }
 
 bool Member::may_spare() const {
-  return !options_.measure_all && !has_tried_to_spare_ && workload_->can_run(Side::base) &&
+  return !options_.measure_all && !has_begun_ && workload_->can_run(Side::base) &&
          heading_.remarks.warnings.empty();
 }
 
@@ -72,36 +72,37 @@ bool Member::spare_after_the_first_pair() {
   return is_unaffected();
 }
 
-void Member::run_pair(bool evidence_wanted, double share) {
-  if (layout_trial_ && !wants_as_built(share).anything() && layout_trial_->wants(share).anything())
-    return layout_trial_->run_pair(evidence_wanted);
+void Member::run_pair_as_built(bool evidence_wanted) {
   if (!spare_before_any_launch()) {
     trial_->run_pair(terms(), evidence_wanted);
     if (!spare_after_the_first_pair()) trial_->count_once();
   }
-  has_tried_to_spare_ = true;
+  has_begun_ = true;
   update_rules();
-  if (is_unaffected() || !workload_->can_run(Side::base)) return;
+  if (trial_->spent().pairs != 1) return;
+  if (auto layouts = workload_->layouts({options_.seed, options_.sample_noise})) {
+    layout_trial_ = std::make_unique<LayoutTrial>(*workload_, std::move(layouts), policy_, options_,
+                                                  host_, clock_);
+  }
+}
+
+void Member::run_pair(bool evidence_wanted, double share) {
+  if (layout_trial_ && layout_trial_->wants(share).anything() && !wants_as_built(share).anything())
+    return layout_trial_->run_pair(evidence_wanted);
+  run_pair_as_built(evidence_wanted);
+  if (is_unaffected() || !is_sound() || !layout_trial_ || !layout_trial_->moves_anything() ||
+      layout_trial_->obstacle())
+    return;
   raise_layout_questions(trial_->series(), share, false);
   // The last word is with the pairs that are trusted, which may be fewer.
   if (!wants_as_built(share).anything())
     raise_layout_questions(trial_->measured().series, share, true);
 }
 
-LayoutTrial* Member::call_for_layouts() {
-  if (layout_trial_) return layout_trial_.get();
-  if (auto layouts = workload_->layouts({options_.seed, options_.sample_noise})) {
-    layout_trial_ = std::make_unique<LayoutTrial>(*workload_, std::move(layouts), policy_, options_,
-                                                  host_, clock_);
-  }
-  return layout_trial_.get();
-}
-
 void Member::raise_layout_questions(const std::vector<Series>& all, double share, bool has_ended) {
-  if (layout_trial_ && (layout_trial_->obstacle() || !layout_trial_->moves_anything())) return;
   for (const Series& series : all) {
     if (!options_.selection.picks(series.subject)) continue;
-    if (has_ended && layout_trial_ && layout_trial_->decides(series.subject)) continue;
+    if (has_ended && layout_trial_->decides(series.subject)) continue;
     const policy::Rule rule = policy_.rule_for(series.subject);
     std::optional<policy::LayoutQuestion> question;
     if (!options_.sample_noise) {
@@ -110,8 +111,7 @@ void Member::raise_layout_questions(const std::vector<Series>& all, double share
     } else if (has_ended && policy::layout_can_move(series, rule)) {
       question.emplace();
     }
-    if (LayoutTrial* const layouts = question ? call_for_layouts() : layout_trial_.get())
-      layouts->ask(series.subject, question);
+    layout_trial_->ask(series, question);
   }
 }
 
@@ -124,8 +124,9 @@ Wants Member::wants_as_built(double share) const {
   });
   Wants wanted = wants_of_trial(*trial_, own, share, options_.sample_noise);
   const std::size_t pairs = trial_->spent().pairs;
-  wanted.solo_runs = wanted.solo_runs || pairs == 0 || pairs < least_pairs ||
-                     wants_of(picked_, trial_->spent(), share).solo_runs;
+  wanted.solo_runs =
+      wanted.solo_runs || pairs == 0 || pairs < least_pairs ||
+      (own.size() < picked_.size() && wants_of(picked_, trial_->spent(), share).solo_runs);
   return wanted;
 }
 
@@ -153,7 +154,7 @@ double Member::seconds_to_go(double share) const {
 Measured Member::measured() const {
   Measured result = trial_ ? trial_->measured() : heading_;
   result.remarks.add(heading_.remarks);
-  if (layout_trial_) layout_trial_->add_to(result.series);
+  if (layout_trial_ && layout_trial_->moves_anything()) layout_trial_->add_to(result.series);
   if (unaffected_) {
     result.series = *unaffected_;
     result.remarks.notices.clear();

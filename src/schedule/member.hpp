@@ -33,9 +33,8 @@ class Member {
   [[nodiscard]] bool is_unaffected() const { return unaffected_.has_value(); }
   void measure_after_all() { unaffected_.reset(); }
 
-  // Null until a series of its own or of its corpus calls for layouts, and if it has none.
+  // Null before its first pair, and if that did not show which programs it runs.
   [[nodiscard]] LayoutTrial* layout_trial() const { return layout_trial_.get(); }
-  LayoutTrial* call_for_layouts();
 
   // How many tests it adds to the suite; a guess until it has run.
   [[nodiscard]] std::size_t tests() const { return is_unaffected() ? 0 : tests_; }
@@ -65,6 +64,7 @@ class Member {
   // Each says whether it is unaffected.
   bool spare_before_any_launch();
   bool spare_after_the_first_pair();
+  void run_pair_as_built(bool evidence_wanted);
   [[nodiscard]] Wants wants_as_built(double share) const;
   void raise_layout_questions(const std::vector<Series>& all, double share, bool has_ended);
 
@@ -77,7 +77,7 @@ class Member {
   std::unique_ptr<Trial> trial_;
   std::unique_ptr<LayoutTrial> layout_trial_;
   std::optional<std::vector<Series>> unaffected_;
-  bool has_tried_to_spare_ = false;
+  bool has_begun_ = false;
   std::deque<policy::Rule> rules_;  // One for each of the trial's series.
   std::vector<RuledSeries> picked_;
   std::size_t tests_ = 0;

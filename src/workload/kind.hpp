@@ -29,6 +29,7 @@ struct Context {
   std::map<std::string, ChangedFiles> changed;  // By variant, once it is needed.
   std::map<std::string, TwinTrees> twins;       // Likewise.
   RelinkedPrograms relinked;
+  std::optional<std::int64_t> start;  // Of the first launches, by the file system's clock.
 
   [[nodiscard]] const workspace::Workspace& workspace_of(const config::Benchmark& benchmark) const {
     return workspaces.at(benchmark.lineage.variant);

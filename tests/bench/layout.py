@@ -101,12 +101,12 @@ def time_a_readme_change(folder: Path) -> None:
     commit(repository, {"micro.cpp": source, "perfgate.toml": SUITE_CONFIG})
     commit(repository, {"README": "news"})
     rows = [["README-only change, builds cached", "unaffected results", "time"]]
-    gate(repository, folder / "cache", "HEAD~1", "HEAD")
-    for flags in [[]] * 5 + [["--measure-all"]]:
-        done = gate(repository, folder / "cache", "HEAD~1", "HEAD", *flags)
+    gate(repository, folder / "cache", "HEAD~1", "HEAD", spares=True)
+    for spares in [True] * 5 + [False]:
+        done = gate(repository, folder / "cache", "HEAD~1", "HEAD", spares=spares)
         results = done.report["results"]
         spared = sum(each["method"] == "unaffected" for each in results)
-        rows.append([" ".join(flags) or "default", f"{spared} of {len(results)}",
+        rows.append(["default" if spares else "--measure-all", f"{spared} of {len(results)}",
                      f"{done.seconds:.1f} s"])
     print_table(rows)
 

@@ -134,7 +134,7 @@ TEST_CASE("the layout key chooses when programs are relinked") {
     const Ran ran = box.gate(compare);
     CHECK(ran.status == 1);
     CHECK_THAT(ran.result("b", "score")["change"].asDouble(), near(0.3, 0.35));
-    CHECK_THAT(ran.out, has("+43.0% as built") && has("does not explain it"));
+    CHECK_THAT(ran.out, has("+43.0% as built") && has("holds when the code is moved"));
   }
   SECTION("a loss that no layout could explain is not relinked") {
     commit_program(box, one_line, {.work = 5});
@@ -188,14 +188,23 @@ TEST_CASE("a program that cannot safely be relinked keeps its verdict as built, 
     build = "cc -O2 -c cold.c hot.c && cc -O2 -flto main.c cold.o hot.o -o app";
     reason = "(LTO)";
   }
-  SECTION("it checks itself") {
-    build += " && cksum app > sum";
-    command = "cksum app | cmp -s - sum && ./app";
+  SECTION("it reads its own file") {
+    command = "cksum app >/dev/null; ./app";
+    reason = "it reads the file of a program that it runs";
+  }
+  SECTION("it fails") {
+    build += " && stat -c %s app > size";
+    command = "stat -c %s app | cmp -s - size && ./app";
     reason = "it fails when it is relinked";
   }
+  SECTION("it does other work") {
+    build += " && stat -c %s app > size";
+    command = "test $(stat -c %s app) = $(cat size) && ./app || echo 20";
+    reason = "by more than a layout could";
+  }
   SECTION("its launch puts the built file back") {
-    build += " -o built && cp built app";
-    command = "rm app; cp built app; ./app";
+    build += " -o built && ln built app";
+    command = "ln -f built app; ./app";
     reason = "its launch replaces 'app'";
   }
   commit_program(box, build, {}, "", command);

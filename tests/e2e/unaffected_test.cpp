@@ -2,8 +2,10 @@
 
 #include <csignal>
 
+#include "model/side.hpp"
 #include "support/catch.hpp"
 #include "support/sandbox.hpp"
+#include "util/text.hpp"
 
 namespace perfgate::testing {
 namespace {
@@ -51,7 +53,8 @@ TEST_CASE("a Python benchmark is unaffected by a module that it does not import"
   box.write("used.py", "score = 1\n");
   box.write("other.py", "");
   box.write("run.py", "import used\nprint(used.score)\n");
-  commit_by_script(box, scored_benchmark("b", "python3 run.py"), "echo x = 1 > other.py");
+  commit_by_script(box, scored_benchmark("b", "test -e ../../package.json; python3 run.py"),
+                   "echo x = 1 > other.py");
   CHECK(is_spared(box.gate()));
   box.sh("echo score = 9 > used.py");
   box.commit();
@@ -86,8 +89,31 @@ TEST_CASE("a change that a benchmark meets in any way is measured") {
   CHECK(box.gate().status == 1);
 }
 
+TEST_CASE("a change in what the build leaves is measured, if the benchmark could notice") {
+  struct Case {
+    std::string command;
+    Sides<std::string> builds;
+  };
+  const std::string library =
+      "cc -shared -fPIC m.c -o libx.so -s; cc m.c -Wl,--no-as-needed ./libx.so -o app";
+  const Case each = GENERATE_COPY(
+      Case{"./app; stat -c %s app", {"cc m.c -o app -s", "cc m.c -o app -g3"}},
+      Case{"./app; cat libx.so | wc -c", {library, replace_all(library, " -s;", " -g3;")}},
+      Case{"test stamp -nt m.c && echo 1 || echo 9",
+           {"touch -d tomorrow stamp", "touch -d 1980-01-01 stamp"}},
+      Case{"python3 -B -c 'import m, os; print(1)'", {"python3 -m compileall m.py", "true"}});
+  INFO(each.command);
+  const Sandbox box;
+  box.write("m.c", "#include <stdlib.h>\nint main(void) { return 0; }\n");
+  box.write("m.py", "");
+  box.write("perfgate.toml",
+            "[build]\ncommand = 'sh build'\n" + scored_benchmark("b", ": < m.c; " + each.command));
+  box.commit_change("build", each.builds.base, each.builds.head);
+  CHECK(!is_spared(box.gate()));
+}
+
 TEST_CASE("work that a daemon does is measured") {
-  const std::string channel = GENERATE("socket", "spool");
+  const std::string channel = GENERATE("socket", "spool", "mailbox");
   const Sandbox box;
   box.write(box.outside() / "daemon.py", R"(import os, socket, sys, time
 os.chdir(os.environ["OUT"])
@@ -116,6 +142,9 @@ print(client.recv(99).decode())
   box.write("spool",
             "#!/bin/sh\necho $PWD/n > $OUT/next; cd $OUT; mv next request\n"
             "until test -e answer; do sleep 0.01; done; cat answer; rm answer\n");
+  box.write("mailbox",
+            "#!/bin/sh\n: > $OUT/answer; echo $PWD/n > $OUT/next; cd $OUT; mv next request\n"
+            "until test -s answer; do sleep 0.01; done; cat answer\n");
   box.write("n", "1\n");
   commit_by_script(box, scored_benchmark("b", "./" + channel), "echo 9 > n");
   const pid_t daemon =

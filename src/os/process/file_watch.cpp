@@ -67,6 +67,8 @@ void FileWatch::serve() {
 }
 
 void FileWatch::record(const std::string& path, bool executes, int open_flags) {
+  if (!executes && path.starts_with("/proc/") && path.ends_with("/exe"))
+    read_its_own_program_ = true;
   for (const char* const virtual_files : {"/proc/", "/sys/", "/dev/fd/", "/dev/std"}) {
     if (path.starts_with(virtual_files)) return;
   }
@@ -90,6 +92,7 @@ void FileWatch::record(const std::string& path, bool executes, int open_flags) {
       was_hindered_ = was_hindered_ || gains_privileges(path, status);
     } else if (used_.size() < most_files) {
       used_.emplace(path, Use::read);
+      opened_.insert(path);
     }
   }
 }
@@ -99,6 +102,7 @@ FileUse FileWatch::result() const {
                  .ran_what_it_wrote = ran_what_it_wrote_,
                  .was_hindered = was_hindered_,
                  .disturbed = disturbed_ || was_hindered_,
+                 .read_its_own_program = read_its_own_program_,
                  .reach = reach_};
   for (const auto& [path, use] : used_) {
     std::error_code error;
@@ -106,7 +110,10 @@ FileUse FileWatch::result() const {
     if (error) continue;
     Use& known = result.files[real];
     if (use == Use::executed) known = use;
+    if (opened_.contains(path)) result.read_programs.insert(real);
   }
+  std::erase_if(result.read_programs,
+                [&](const fs::path& file) { return result.files.at(file) != Use::executed; });
   std::error_code error;
   for (const std::string& path : overwritten_)
     result.overwritten.insert(fs::weakly_canonical(path, error));

@@ -41,6 +41,8 @@ struct FileUse {
   bool was_hindered = false;
   // Watching may have changed what it did: it was hindered, or a signal cut a watched call short.
   bool disturbed = false;
+  std::set<fs::path> read_programs;   // Executed, and also opened.
+  bool read_its_own_program = false;  // By way of /proc.
   std::optional<Reach> reach;
 };
 
@@ -65,6 +67,8 @@ class FileWatch {
   std::map<std::string, bool> written_;  // Whether it was created.
   std::set<std::string> overwritten_;
   std::set<fs::path> absent_programs_;
+  std::set<std::string> opened_;
+  bool read_its_own_program_ = false;
   bool ran_what_it_wrote_ = false;
   bool was_hindered_ = false;
   bool disturbed_ = false;

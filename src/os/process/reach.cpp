@@ -30,11 +30,11 @@ class Recorder {
     } else if (is_among(calls::in_a_folder)) {
       ask_about(number(0), call_.args[1]);
     } else if (is_among(calls::of_listing)) {
-      touch(caller_.path(number(0), ""), &Contact::is_listed);
+      touch(caller_.path(number(0), ""), Contact::listed);
     } else if (is_among(calls::of_sockets)) {
       if (may_reach_a_daemon()) reach_.is_complete = false;
     } else if (call_.nr == SYS_mmap) {
-      if ((number(3) & MAP_ANONYMOUS) == 0) touch(caller_.path(number(4), ""), &Contact::is_loaded);
+      if ((number(3) & MAP_ANONYMOUS) == 0) touch(caller_.path(number(4), ""), Contact::loaded);
     } else if (call_.nr != SYS_ptrace) {
       use_file(decode(call_));
     }
@@ -59,7 +59,7 @@ class Recorder {
   // With no name, it asks about a file that is open already.
   void ask_about(int folder, std::uint64_t address) {
     if (const std::string name = caller_.text_at(address); !name.empty())
-      touch(caller_.path(folder, name), nullptr);
+      touch(caller_.path(folder, name), Contact::asked);
   }
 
   void use_file(const FileCall& call) {
@@ -67,14 +67,14 @@ class Recorder {
     if (call.executes) return execute(path);
     if (call.source_address != 0) {
       ask_about(call.source_folder, call.source_address);
-      return touch(path, nullptr);
+      return touch(path, Contact::asked);
     }
     const int flags = call.open_flags;
     std::error_code missing;
     const bool is_fresh =
         (flags & O_TRUNC) != 0 || ((flags & O_CREAT) != 0 && !fs::exists(path, missing));
-    if (is_fresh) return touch(path, &Contact::is_output);
-    touch(path, (flags & O_ACCMODE) == O_WRONLY ? &Contact::is_extended : &Contact::is_read);
+    if (is_fresh) return touch(path, Contact::emptied);
+    touch(path, (flags & O_ACCMODE) == O_WRONLY ? Contact::extended : Contact::read);
   }
 
   // The kernel opens a script's interpreter by itself.
@@ -82,7 +82,7 @@ class Recorder {
     constexpr int most_nested = 5;
     static const RE2 first_line(R"(^#![ \t]*([^ \t\n]+))", RE2::Latin1);
     for (int depth = 0; depth < most_nested; ++depth) {
-      touch(path, &Contact::is_executed);
+      touch(path, Contact::executed);
       std::error_code missing;
       std::string start(256, '\0');
       if (fs::is_regular_file(path, missing))
@@ -93,34 +93,34 @@ class Recorder {
     }
   }
 
-  // `flag` is null if it only asks.
-  void touch(const std::string& path, bool Contact::*flag) {
+  void touch(const std::string& path, Contact::Act act) {
     static const RE2 way_round(R"(^(/proc/.*/(cwd|root|fd/\d+)|/dev/fd/\d+)/.)", RE2::Latin1);
     static const RE2 own_program(R"(^/proc/.*/exe$)", RE2::Latin1);
     static const RE2 of_the_kernel(
         R"(^/(proc|sys|dev/(fd|pts))(/|$)|^/dev/(null|zero|full|u?random|tty|std\w+)$)",
         RE2::Latin1);
     if (path.empty() || RE2::PartialMatch(path, way_round) || reach_.paths.size() > most_paths ||
-        (flag == &Contact::is_read && RE2::PartialMatch(path, own_program)))
+        (act == Contact::read && RE2::PartialMatch(path, own_program)))
       reach_.is_complete = false;
     if (!reach_.is_complete || RE2::PartialMatch(path, of_the_kernel)) return;
 
     struct stat status {};
     const bool exists = stat(path.c_str(), &status) == 0;
     // What comes through a pipe or a device is in no file.
-    if (exists && flag != nullptr && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode))
+    if (exists && act != Contact::asked && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode))
       reach_.is_complete = false;
     std::error_code missing;
     const std::string real = exists ? fs::canonical(path, missing).string() : "";
-    mark(path, flag, exists);
-    if (!real.empty() && real != path) mark(real, flag, exists);
+    mark(path, act, exists);
+    if (!real.empty() && real != path) mark(real, act, exists);
   }
 
-  void mark(const std::string& path, bool Contact::*flag, bool exists) {
+  void mark(const std::string& path, Contact::Act act, bool exists) {
     const auto [place, is_first] = reach_.paths.try_emplace(path);
     Contact& contact = place->second;
     contact.existed = contact.existed || exists;
-    if (flag != nullptr && (is_first || flag != &Contact::is_output)) contact.*flag = true;
+    contact.is_output = contact.is_output || (is_first && act == Contact::emptied);
+    ++contact.times.at(act);
   }
 
   const seccomp_data& call_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <map>
 #include <string>
 
@@ -9,15 +10,17 @@ namespace perfgate::os {
 
 class Caller;
 
-// What a launch did with one path. With no flag set, it only asked about the path.
+// What a launch did with one path.
 struct Contact {
-  bool existed = false;      // At some time when it was named.
-  bool is_output = false;    // The first thing done was to create or empty it.
-  bool is_extended = false;  // Opened only to be written to, with its content kept.
-  bool is_read = false;
-  bool is_listed = false;
-  bool is_executed = false;
-  bool is_loaded = false;  // Mapped as code, as a shared library is.
+  enum Act { asked, emptied, extended, read, listed, executed, loaded, act_count };
+
+  // How often it asked about the path, as stat does; created or emptied it; opened it only to
+  // write; opened it to read; listed it; executed it; and mapped it as code.
+  std::array<std::size_t, act_count> times{};
+  bool existed = false;    // At some time when it was named.
+  bool is_output = false;  // It was created or emptied before all else.
+
+  [[nodiscard]] bool was(Act act) const { return times.at(act) > 0; }
 };
 
 // Every path that a launch named, as it named it and as that resolved. Paths need not exist.

@@ -35,6 +35,10 @@ bool layout_can_move(const Series& series, const Rule& rule) {
          series.values.base.size() == series.values.head.size();
 }
 
+bool layout_could_explain(double ratio) {
+  return ratio <= largest_ratio_by_layout && ratio >= 1 / largest_ratio_by_layout;
+}
+
 Rule over_layouts(Rule rule) {
   rule.method = Method::paired;
   rule.runs.reset();
@@ -57,8 +61,7 @@ std::optional<LayoutQuestion> layout_question(const Series& series, const Rule& 
   if (!change)
     return rule.layout == LayoutRule::always ? std::optional(LayoutQuestion()) : std::nullopt;
   const auto fraction = change->fraction();
-  const double ratio = 1 + fraction.value_or(-1);
-  if (ratio > largest_ratio_by_layout || ratio < 1 / largest_ratio_by_layout) return std::nullopt;
+  if (!layout_could_explain(1 + fraction.value_or(-1))) return std::nullopt;
   return LayoutQuestion{fraction};
 }
 

@@ -12,6 +12,9 @@ bool layout_can_move(const Series& series, const Rule& rule);
 // takes in the time.
 Rule over_layouts(Rule rule);
 
+// Whether layout alone could turn one figure into the other.
+bool layout_could_explain(double ratio);
+
 struct LayoutQuestion {
   std::optional<double> change_as_built;  // Empty if the rule asks for layouts whatever that is.
 };

@@ -91,6 +91,11 @@ void weigh_doubt(Result& result, const Finding& finding, const Series& series,
   }
 }
 
+bool is_worth_notes(const Series& series, const Rule& rule) {
+  return rule.better &&
+         (series.subject.metric.usual.reason.empty() || rule.action != Action::ignore);
+}
+
 void compare_sides(Result& result, const Series& series, const Evidence& evidence,
                    const Peers& peers) {
   const Rule& rule = evidence.rule();
@@ -110,9 +115,7 @@ void compare_sides(Result& result, const Series& series, const Evidence& evidenc
   result.interval = finding.change.fraction_interval();
   result.statistic = finding.statistic;
   for (const Side side : both_sides) result.sides[side].interval = finding.side_intervals[side];
-  if (!rule.better ||
-      (!series.subject.metric.usual.reason.empty() && rule.action == Action::ignore))
-    return;
+  if (!is_worth_notes(series, rule)) return;
 
   result.notes.insert(result.notes.end(), finding.notes.begin(), finding.notes.end());
   if (finding.verdict == Verdict::inconclusive && !finding.too_few && !finding.may_be_luck) {
@@ -141,7 +144,6 @@ void compare_sides(Result& result, const Series& series, const Evidence& evidenc
       result.sides.head.max == 0) {
     result.notes.emplace_back("Every time is 0: the clock may be too coarse to show a change.");
   }
-  note_heavy_tail(result, rule);
 }
 
 void check_limits(Result& result, const Rule& rule) {
@@ -201,7 +203,7 @@ std::string layout_note(const Result& result) {
                                        count_of(values.head.size(), "layout"));
   if (!as_built) return over + ".";
   const double share_left = result.change.value_or(0) / *as_built;
-  const char* meaning = "moving the code does not explain it";
+  const char* meaning = "it holds when the code is moved";
   const bool is_a_change =
       result.verdict == Verdict::regressed || result.verdict == Verdict::improved;
   if (is_a_change && share_left < 0) {
@@ -294,6 +296,7 @@ Result judge_series(const Series& series, const Rule& given, const Peers& peers)
                   rule);
   } else {
     compare_sides(result, series, evidence, peers);
+    if (is_worth_notes(series, rule)) note_heavy_tail(result, rule);
     if (!rule.better) {
       const bool limited = rule.max || rule.min;
       result.verdict = limited ? Verdict::ok : Verdict::inconclusive;

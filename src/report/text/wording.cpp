@@ -168,6 +168,8 @@ std::string reason_for(const Report& report) {
   const Result& worst = *worst_first(report).front();
   if (report.verdict == Outcome::fail) return why_it_fails(report, worst);
   if (report.verdict == Outcome::inconclusive) {
+    if (worst.layouts && !worst.interval)
+      return who(report, worst, "may have regressed, but there was no time to relink");
     // A change from a base of 0 has no interval, however many values there are.
     const bool has_enough =
         worst.interval || std::min(worst.sides.base.samples.size(),

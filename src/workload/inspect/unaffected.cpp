@@ -9,17 +9,17 @@
 namespace perfgate::workload {
 namespace {
 
-// Python checks each of these against its source, which it names too.
+using os::Contact;
+
+// It holds its source's date, and Python checks it against that source.
 bool is_pythons_cache(const fs::path& path) {
-  return path.filename() == "__pycache__" ||
-         (path.parent_path().filename() == "__pycache__" && fs::exists(source_of(path)));
+  return path.parent_path().filename() == "__pycache__" && fs::exists(source_of(path));
 }
 
 std::map<fs::path, fs::file_type> items_in(const fs::path& folder) {
   std::map<fs::path, fs::file_type> items;
-  for (const auto& item : fs::directory_iterator(folder)) {
-    if (!is_pythons_cache(item)) items[item.path().filename()] = item.symlink_status().type();
-  }
+  for (const auto& item : fs::directory_iterator(folder))
+    items[item.path().filename()] = item.symlink_status().type();
   return items;
 }
 
@@ -73,11 +73,17 @@ bool TwinTrees::have_the_same_content(const Sides<fs::path>& files, bool as_code
   return known->second;
 }
 
-bool TwinTrees::may_be_unaffected(const os::FileUse& use) {
-  return std::ranges::all_of(use.files, [&](const auto& each) {
-    const auto files = twins_of(source_of(each.first));
-    return !files || have_the_same_content(*files, true);
-  });
+bool TwinTrees::may_be_unaffected(const Sides<os::FileUse>& use) {
+  Sides<std::set<fs::path>> opened;
+  for (const Side side : both_sides) {
+    for (const auto& [file, how] : use[side].files) {
+      // One side may have come with its Python compiled, and the other has compiled it by now.
+      const auto files = twins_of(source_of(file));
+      if (files && !have_the_same_content(*files, true)) return false;
+      if (files) opened[side].insert(files->head);
+    }
+  }
+  return opened.base == opened.head;
 }
 
 bool TwinTrees::are_alike(const Sides<fs::path>& paths, const os::Contact& contact) {
@@ -90,31 +96,71 @@ bool TwinTrees::are_alike(const Sides<fs::path>& paths, const os::Contact& conta
   if (!fs::exists(status.head)) return true;
   if (as_on_head(fs::canonical(paths.base)) != fs::canonical(paths.head)) return false;
   if (fs::is_directory(status.head))
-    return !contact.is_listed || items_in(paths.base) == items_in(paths.head);
-  return have_the_same_content(paths,
-                               contact.is_loaded || (contact.is_executed && !contact.is_read));
+    return !contact.was(Contact::listed) || items_in(paths.base) == items_in(paths.head);
+  const bool sizes_agree = fs::file_size(paths.base) == fs::file_size(paths.head);
+  if (is_pythons_cache(paths.head)) return sizes_agree;
+  // A library is opened once for each time that it is loaded.
+  const bool is_only_code = (contact.was(Contact::executed) || contact.was(Contact::loaded)) &&
+                            contact.times[Contact::read] <= contact.times[Contact::loaded];
+  return (sizes_agree || !contact.was(Contact::asked)) &&
+         have_the_same_content(paths, is_only_code);
 }
 
-bool TwinTrees::stayed_the_same(const fs::path& path, const os::Contact& contact,
-                                std::int64_t since) const {
+bool TwinTrees::is_shared_and_steady(const fs::path& path, const Contact& contact,
+                                     std::int64_t since) const {
+  // By a link from outside, both sides may reach one side's tree.
+  const auto in_cache = path_within(fs::weakly_canonical(path), cache_folder_);
+  if (in_cache && *in_cache != "." && fs::exists(cache_folder_ / *in_cache->begin())) return false;
+  if (is_pythons_cache(path) || (contact.was(Contact::extended) && !contact.was(Contact::read)))
+    return true;
   const fs::file_status status = fs::status(path);
-  if (contact.is_extended && !contact.is_read) return true;
   if (contact.existed != fs::exists(status)) return false;
-  if (!contact.existed || (fs::is_directory(status) && !contact.is_listed)) return true;
+  if (!contact.existed || (fs::is_directory(status) && !contact.was(Contact::listed))) return true;
   return !workspace::Period{since, std::numeric_limits<std::int64_t>::max()}.saw_change_to(path);
+}
+
+// Files can carry a request to a daemon, and its answer back.
+bool TwinTrees::may_have_been_answered(const os::Reach& reach) const {
+  bool wrote_outside = false;
+  bool looked_back = false;
+  for (const auto& [path, contact] : reach.paths) {
+    if (is_pythons_cache(path)) continue;
+    const bool wrote = contact.was(Contact::emptied) || contact.was(Contact::extended);
+    wrote_outside = wrote_outside || (wrote && !twins_of(path));
+    looked_back = looked_back || (wrote ? contact.was(Contact::read) || contact.was(Contact::asked)
+                                        : contact.existed != fs::exists(path));
+  }
+  return wrote_outside && looked_back;
+}
+
+// A file that is only asked about may be a stamp, whose date is held against others.
+bool TwinTrees::dates_agree(const os::Reach& reach) const {
+  std::vector<std::pair<fs::file_time_type, fs::file_time_type>> dates;
+  bool has_a_stamp = false;
+  for (const auto& [path, contact] : reach.paths) {
+    const auto files = twins_of(path);
+    if (!files || contact.is_output || is_pythons_cache(path) || !fs::is_regular_file(files->head))
+      continue;
+    dates.emplace_back(fs::last_write_time(files->base), fs::last_write_time(files->head));
+    has_a_stamp = has_a_stamp || !(contact.was(Contact::read) || contact.was(Contact::executed));
+  }
+  std::ranges::sort(dates);
+  const auto is_out_of_order = [](const auto& one, const auto& next) {
+    return (one.first <=> next.first) != (one.second <=> next.second);
+  };
+  return !has_a_stamp || std::ranges::adjacent_find(dates, is_out_of_order) == dates.end();
 }
 
 bool TwinTrees::is_unaffected(const os::Reach& reach, std::int64_t since) {
   const auto is_harmless = [&](const auto& each) {
     const auto& [path, contact] = each;
-    if (contact.is_output || is_pythons_cache(path)) return true;
-    if (const auto paths = twins_of(path)) return are_alike(*paths, contact);
-    // By a link from outside, both sides may reach one side's tree.
-    const auto in_cache = path_within(fs::weakly_canonical(path), cache_folder_);
-    return (!in_cache || *in_cache == ".") && stayed_the_same(path, contact, since);
+    if (contact.is_output) return true;
+    const auto paths = twins_of(path);
+    return paths ? are_alike(*paths, contact) : is_shared_and_steady(path, contact, since);
   };
   try {
-    return reach.is_complete && std::ranges::all_of(reach.paths, is_harmless);
+    return reach.is_complete && std::ranges::all_of(reach.paths, is_harmless) &&
+           !may_have_been_answered(reach) && dates_agree(reach);
   } catch (const fs::filesystem_error&) {
     return false;
   }

@@ -20,8 +20,9 @@ class TwinTrees {
   // Apart from their own trees' paths, and as code also from what is for debuggers.
   bool have_the_same_content(const Sides<fs::path>& files, bool as_code);
 
-  // From an ordinary watch. False if a file that was opened rules it out.
-  bool may_be_unaffected(const os::FileUse& use);
+  // From an ordinary watch. False unless both sides opened the same files in their trees, and none
+  // of those rules it out.
+  bool may_be_unaffected(const Sides<os::FileUse>& use);
 
   // From a close watch of head. What changed outside the trees after `since`, a time of the file
   // system, may be a side's own work or a daemon's.
@@ -31,8 +32,10 @@ class TwinTrees {
   [[nodiscard]] std::string as_on_head(std::string text) const;
   [[nodiscard]] bool compare_content(const Sides<fs::path>& files, bool as_code) const;
   bool are_alike(const Sides<fs::path>& paths, const os::Contact& contact);
-  [[nodiscard]] bool stayed_the_same(const fs::path& path, const os::Contact& contact,
-                                     std::int64_t since) const;
+  [[nodiscard]] bool is_shared_and_steady(const fs::path& path, const os::Contact& contact,
+                                          std::int64_t since) const;
+  [[nodiscard]] bool may_have_been_answered(const os::Reach& reach) const;
+  [[nodiscard]] bool dates_agree(const os::Reach& reach) const;
 
   Sides<fs::path> entries_;
   fs::path cache_folder_;

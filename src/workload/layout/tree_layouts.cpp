@@ -43,7 +43,7 @@ class TreeLayouts final : public Layouts {
   std::vector<RelinkedProgram*> programs;
   std::optional<std::string> obstacle;
 
-  [[nodiscard]] bool move_anything() const override { return !programs.empty(); }
+  [[nodiscard]] bool move_anything() const override { return !programs.empty() || obstacle; }
 
   void during(std::size_t number, const std::function<void()>& pair) override {
     if (obstacle) throw Error(*obstacle, "");
@@ -81,20 +81,32 @@ class TreeLayouts final : public Layouts {
 std::unique_ptr<Layouts> layouts_of(const Sides<os::FileUse>& use, const LayoutRequest& request,
                                     const config::Benchmark& benchmark, Context& context) {
   TwinTrees& trees = context.twin_trees_of(benchmark);
+  auto layouts = std::make_unique<TreeLayouts>();
   std::set<std::pair<fs::path, fs::path>> found;
+  fs::path data_or_code;
   for (const Side side : both_sides) {
     for (const auto& [file, how] : use[side].files) {
       auto files = trees.twins_of(file);
-      if (!files || !is_code(file, how) || !formats::Elf::open(file) ||
+      if (!files || !formats::Elf::open(file) ||
           (!request.are_independent && trees.have_the_same_content(*files, true)))
         continue;
+      if (!is_code(file, how)) {
+        data_or_code = file;
+        continue;
+      }
+      // A relinked file has other bytes, and no debug information.
+      if (use[side].read_its_own_program || use[side].read_programs.contains(file))
+        layouts->obstacle = "it reads the file of a program that it runs";
       if (fs::path& twin = (*files)[other(side)]; !use[other(side)].files.contains(twin))
         twin.clear();
       found.emplace(files->base, files->head);
     }
   }
-  auto layouts = std::make_unique<TreeLayouts>();
-  if (benchmark.allocation) layouts->obstacle = "other jobs on Slurm may be running the same files";
+  if (found.empty() && !data_or_code.empty())
+    layouts->obstacle = fmt::format("{} is not named like a library, and may be only data to it",
+                                    quote(data_or_code.filename().string()));
+  if (benchmark.allocation && !found.empty())
+    layouts->obstacle = "other jobs on Slurm may be running the same files";
   for (const auto& files : found) {
     layouts->programs.push_back(&context.relinked
                                      .try_emplace(files, context.workspace_of(benchmark),

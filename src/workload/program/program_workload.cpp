@@ -30,7 +30,8 @@ ProgramWorkload::ProgramWorkload(const Task& task, const Measured& heading)
 double ProgramWorkload::get_ready(Order order) {
   setups_ = set_up(task_, runners_, order, outline_.faults);
   compile();
-  ready_since_ = workspace::file_system_time(workspace_.tree(Side::head).site.entry);
+  if (!task_.context.start)
+    task_.context.start = workspace::file_system_time(workspace_.tree(Side::head).site.entry);
   const os::Timer timer(host_);
   calibrate();
   return timer.seconds();
@@ -114,8 +115,7 @@ bool ProgramWorkload::proves_unaffected() {
       outline_.needs_whole_allocation || outline_.prepares_each_launch ||
       !findings().remarks.warnings.empty())
     return false;
-  TwinTrees& trees = task_.context.twin_trees_of(task_.benchmark);
-  return trees.may_be_unaffected(first_use_->base) && trees.may_be_unaffected(first_use_->head) &&
+  return task_.context.twin_trees_of(task_.benchmark).may_be_unaffected(*first_use_) &&
          run_if_unaffected();
 }
 
@@ -133,11 +133,15 @@ std::optional<Figures> ProgramWorkload::run_if_unaffected() {
   os::Reach& reach = *run.file_use->reach;
   reach.paths[close.directory].existed = true;
   if (!task_.program.input.empty()) {
-    reach.paths[close.input] = {.existed = true, .is_read = true};
+    os::Contact& input = reach.paths[close.input];
+    input.existed = true;
+    ++input.times[os::Contact::read];
     if (!fs::is_regular_file(close.input)) reach.is_complete = false;
   }
+  // perfgate reads that file itself.
   if (!task_.output.steps.file.empty()) reach.is_complete = false;
-  if (!task_.context.twin_trees_of(task_.benchmark).is_unaffected(reach, ready_since_))
+  const std::int64_t since = std::max(task_.context.start.value_or(0), setups_.both.end + 1);
+  if (!task_.context.twin_trees_of(task_.benchmark).is_unaffected(reach, since))
     return std::nullopt;
   return std::move(run.figures);
 }

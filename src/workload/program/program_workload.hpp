@@ -88,7 +88,6 @@ class ProgramWorkload : public Workload {
   bool follows_shells_ = false;
   bool samples_memory_ = false;
   bool has_had_a_doubt_ = false;  // Even one that is allowed.
-  std::int64_t ready_since_ = 0;  // By the file system's clock.
   std::optional<Sides<os::FileUse>> first_use_;
   std::size_t most_inner_commands_ = 0;
   InnerFailures inner_failures_;
