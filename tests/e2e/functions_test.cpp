@@ -70,7 +70,7 @@ TEST_CASE("the heap that one call leaves may be zero or negative") {
       std::vector<Wide> bench_tidy() { static std::vector<char> cache(99); return std::vector<Wide>(2); }
       void bench_release() { static std::list<std::vector<char>> all(10, std::vector<char>(1000)); all.pop_back(); })";
   box.commit_change("b.cpp", replaced(source, "BYTES", "100"), replaced(source, "BYTES", "1001"));
-  const Ran ran = box.gate();
+  const Ran ran = box.gate("compare HEAD~1 HEAD --measure-all");
   const auto figures = [&](const std::string& name) {
     const auto head = [&](const char* metric) {
       return ran.result("h/" + name, metric)["head"]["median"].asDouble();

@@ -38,7 +38,7 @@ TEST_CASE("a committed file is generated again when its source changes") {
   for (const char* const text : {"one", "two", "three"}) {
     box.write("README", text);
     box.commit();
-    CHECK(figures_of(box.gate()) == "30 -> 30");
+    CHECK(figures_of(box.gate("compare HEAD~1 HEAD --measure-all")) == "30 -> 30");
   }
 }
 
@@ -47,7 +47,7 @@ TEST_CASE("a cached build with a stale generated file is not measured against a 
   commit_stale_table(box, make_and_print(GENERATE("", "incremental = true")));
   box.write("README", "");
   box.commit();
-  REQUIRE(figures_of(box.gate()) == "10 -> 10");
+  REQUIRE(figures_of(box.gate("compare HEAD~1 HEAD --measure-all")) == "10 -> 10");
 
   SECTION("as base") {
     box.write("source", "30\n");

@@ -28,7 +28,7 @@ void check_init_on(const SampleProject& project) {
   CHECK_THAT(box.read("perfgate.toml"), has(project.expected));
   CHECK(box.sh("git status --short --ignored") == "?? perfgate.toml");
   box.sh("printf 'runs = 2\nmethod = \"threshold\"\naction = \"warn\"\n' >>perfgate.toml");
-  const Ran gated = box.gate("compare HEAD");
+  const Ran gated = box.gate("compare HEAD --measure-all");
   CHECK(gated.status == 0);
   CHECK(gated.report["results"][0]["base"]["n"].asInt() > 0);
   CHECK(gated.warnings().empty());

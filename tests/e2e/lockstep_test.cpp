@@ -141,7 +141,7 @@ TEST_CASE("every pair gets fresh copies and another size of environment") {
   box.write("perfgate.toml", "build.command = 'echo >>$OUT/builds'\n" +
                                  scored_benchmark("a", "./run") + "[policy]\nruns = 5");
   box.commit_change("n", "1", "2");
-  const Ran ran = box.gate("compare HEAD~1 HEAD --seed 1");
+  const Ran ran = box.gate("compare HEAD~1 HEAD --seed 1 --measure-all");
   CHECK(box.sh("sort -u $OUT/inodes | wc -l") == "12");
   CHECK(box.sh("uniq -c $OUT/sizes | grep -c '^ *2 '") == "6");
   CHECK_THAT(ran.out, has("byte-identical on both sides"));

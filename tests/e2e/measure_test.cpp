@@ -206,7 +206,7 @@ TEST_CASE("a direct command's arguments arrive untouched") {
     runs = 1)");
   box.write("show", "#!/bin/sh\nprintf '<%s>' \"$@\" >$OUT/arguments\n");
   box.commit_change("n", "1", "2");
-  CHECK(box.gate().status == 3);
+  CHECK(box.gate("compare HEAD~1 HEAD --measure-all").status == 3);
   CHECK(box.read(box.outside() / "arguments") == R"(<><a b><"quoted"><$HOME><*>)");
 }
 
