@@ -120,7 +120,7 @@ TEST_CASE("a file name stays text in a script for another shell") {
     INFO(command);
     box.write("perfgate.toml",
               replace_all(corpus_of("in/*"), "'./app {file}'", command) + "[policy]\nruns = 3\n");
-    CHECK(box.gate().status == 0);
+    CHECK(box.gate("compare HEAD~1 HEAD --measure-all").status == 0);
   }
   CHECK(box.sh("find $HOME -name pwned").empty());
 }
