@@ -11,8 +11,8 @@ class Relinked final : public workload::Workload {
   Relinked(Workload& as_built, os::Host& host)
       : Workload(as_built.outline(), host), as_built_(as_built) {}
 
-  void vary(workload::Order order, std::size_t padding, bool at_any_cost) override {
-    as_built_.vary(order, padding, at_any_cost);
+  void vary(workload::Order order, const workload::Accidents& accidents, bool at_any_cost) override {
+    as_built_.vary(order, accidents, at_any_cost);
   }
   std::optional<Fault> prepare(Side side) override { return as_built_.prepare(side); }
   os::Launch launch(Side side) override { return as_built_.launch(side); }

@@ -39,6 +39,12 @@ struct Figures {
   UnreadUnits unread_units;
 };
 
+// What should not matter about a pair of launches, and is the same for its two sides.
+struct Accidents {
+  std::size_t padding = 0;  // Bytes of environment, which move the program's stack.
+  std::string seed;         // For the program's own random choices. Empty leaves them to it.
+};
+
 // What one launch gave.
 struct Run {
   std::optional<Fault> fault;
@@ -119,9 +125,8 @@ class Workload {
   // Once, before any pair. Returns how many of its seconds count as measuring.
   virtual double get_ready(Order /*order*/) { return 0; }
 
-  // Before each pair, changes what should not matter: the environment grows by `padding` bytes, and
-  // files move in memory if that is cheap or `at_any_cost`.
-  virtual void vary(Order /*order*/, std::size_t /*padding*/, bool /*at_any_cost*/) {}
+  // Before each pair. Files also move in memory, if that is cheap or `at_any_cost`.
+  virtual void vary(Order /*order*/, const Accidents& /*accidents*/, bool /*at_any_cost*/) {}
 
   // One launch in three steps, so that a schedule can run the two sides' as it likes.
   virtual std::optional<Fault> prepare(Side /*side*/) { return std::nullopt; }

@@ -222,7 +222,7 @@ class CaseWorkload final : public ProgramWorkload {
       };
       runners_[side].narrow({harness.arguments({names_[side]}, length, program_->listings[side],
                                                task_.program.command),
-                             harness.name, claim});
+                             harness.name, claim, program_->listings[side].seed_option});
     }
   }
 

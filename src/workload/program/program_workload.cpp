@@ -38,12 +38,13 @@ double ProgramWorkload::get_ready(Order order) {
 }
 
 // Copying in the pair's order also passes freed pages from one side to the other.
-void ProgramWorkload::vary(Order order, std::size_t padding, bool at_any_cost) {
+void ProgramWorkload::vary(Order order, const Accidents& accidents, bool at_any_cost) {
+  Accidents own = accidents;
   // Instructions do not depend on where the stack is, but do on the length of the environment.
-  if (formats::habits_of(task_.output.format).counts_instructions) padding = 0;
+  if (formats::habits_of(task_.output.format).counts_instructions) own.padding = 0;
   const bool copies = at_any_cost || (copies_.base.are_cheap() && copies_.head.are_cheap());
   for (const Side side : order) {
-    runners_[side].pad_environment(padding);
+    runners_[side].vary(own);
     if (!copies || copies_[side].renew()) continue;
     add_once(findings_.notes,
              "Its program could not be copied afresh between runs, so a change of a percent or two "

@@ -36,7 +36,7 @@ class ProgramWorkload : public Workload {
   ProgramWorkload(const Task& task, const Measured& heading);
 
   double get_ready(Order order) override;
-  void vary(Order order, std::size_t padding, bool at_any_cost) override;
+  void vary(Order order, const Accidents& accidents, bool at_any_cost) override;
   std::optional<Fault> prepare(Side side) override { return runners_[side].prepare(); }
   os::Launch launch(Side side) override;
   Run read(Side side, os::Finished finished) override;

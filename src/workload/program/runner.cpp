@@ -66,7 +66,10 @@ std::optional<Fault> Runner::run_helper(const Command& command, const std::strin
 }
 
 Command Runner::main_command() const {
-  return task_.program.command.followed_by(narrowing_.arguments);
+  std::vector<std::string> arguments = narrowing_.arguments;
+  if (!narrowing_.seed_option.empty() && !accidents_.seed.empty())
+    arguments.insert(arguments.end(), {narrowing_.seed_option, accidents_.seed});
+  return task_.program.command.followed_by(arguments);
 }
 
 fs::path Runner::output_file() const {
@@ -87,12 +90,15 @@ os::Launch Runner::main_launch() {
     fs::create_directories(output_file());
     launch.environment[variable] = output_file();
   }
-  launch.environment["PERFGATE_PADDING"] = std::string(padding_, 'x');
+  launch.environment["PERFGATE_PADDING"] = std::string(accidents_.padding, 'x');
+  for (const char* const variable : {"PERFGATE_SEED", "PYTHONHASHSEED", "PERL_HASH_SEED"}) {
+    if (!accidents_.seed.empty()) launch.environment.try_emplace(variable, accidents_.seed);
+  }
   return launch;
 }
 
 os::Launch Runner::launch_for_a_tool() {
-  pad_environment(0);
+  vary({});
   if (prepare()) throw Error("its 'prepare' failed", "make 'prepare' succeed every time");
   return main_launch();
 }

@@ -21,6 +21,7 @@ struct Narrowing {
   std::vector<std::string> arguments;
   std::string format;
   std::function<bool(Identity&)> claim;  // As Harness::claim.
+  std::string seed_option;  // As in Listing.
 };
 
 // One program of one benchmark. All four must outlive whatever is given this.
@@ -60,8 +61,8 @@ class Runner {
   void set_iterations(double count) { iterations_ = count; }
   [[nodiscard]] double iterations() const { return iterations_; }
 
-  // Lengthens the environment, which moves the program's stack.
-  void pad_environment(std::size_t bytes) { padding_ = bytes; }
+  // Holds until the next call.
+  void vary(Accidents accidents) { accidents_ = std::move(accidents); }
 
   // Holds for every later run.
   void steer(const Steering& steering);
@@ -88,7 +89,7 @@ class Runner {
   workspace::Isolation isolation_;
   Narrowing narrowing_;
   double iterations_ = 1;
-  std::size_t padding_ = 0;
+  Accidents accidents_;
   std::unique_ptr<FigureReader> reader_;  // Of the launch that is under way, as is the next.
   std::unique_ptr<Ranks> ranks_;          // Null outside a Slurm job.
   Remarks remarks_;
