@@ -29,20 +29,27 @@ static inline void perfgate_measure(PerfgateLoop* loop, PerfgateLoop* idle, long
 
 #else
 
+static inline double perfgate_since(const struct timespec* start, clockid_t which) {
+  struct timespec end;
+  clock_gettime(which, &end);
+  return (double)(end.tv_sec - start->tv_sec) * 1e9 + (double)(end.tv_nsec - start->tv_nsec);
+}
+
 static inline double perfgate_nanoseconds(PerfgateLoop* loop, long iterations) {
   struct timespec start;
-  struct timespec end;
   clock_gettime(CLOCK_MONOTONIC, &start);
   loop(iterations);
-  clock_gettime(CLOCK_MONOTONIC, &end);
-  return (double)(end.tv_sec - start.tv_sec) * 1e9 + (double)(end.tv_nsec - start.tv_nsec);
+  return perfgate_since(&start, CLOCK_MONOTONIC);
 }
 
 static inline void perfgate_measure(PerfgateLoop* loop, PerfgateLoop* idle, long iterations,
                                     FILE* out) {
   loop(1 + iterations / 20);
+  struct timespec start;
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &start);
   const double nanoseconds = perfgate_nanoseconds(loop, iterations);
-  fprintf(out, "nanoseconds %.0f\nidle %.0f\n", nanoseconds,
+  const double cpu = perfgate_since(&start, CLOCK_THREAD_CPUTIME_ID);
+  fprintf(out, "nanoseconds %.0f\ncpu %.0f\nidle %.0f\n", nanoseconds, cpu,
           perfgate_nanoseconds(idle, iterations));
 }
 

@@ -147,8 +147,9 @@ std::vector<std::string> Trial::settle_schedule(Measured& measured) const {
   }
   const std::string reason = join(reasons, "; ");
   for (Series& series : measured.series) {
-    series.schedule = schedules()[chosen].name;
-    series.schedule_reason = reason;
+    const bool is_left_out = series.sharp.head.empty() && chosen + 1 < schedules().size();
+    series.schedule = (is_left_out ? schedules().back() : schedules()[chosen]).name;
+    series.schedule_reason = is_left_out ? "only solo runs can give it" : reason;
   }
   if (is_worth_saying && !measured.fault) notes.push_back(schedules_[chosen]->announce(reason));
   return notes;

@@ -30,11 +30,19 @@ struct MissingFigure {
 // What followed the numbers that patterns found, and was not read: by name and metric.
 using UnreadUnits = std::map<std::pair<std::string, std::string>, std::set<std::string>>;
 
+// The part of a launch that the program timed itself, by both of its clocks, for one iteration.
+struct TimedPart {
+  double wall_seconds = 0;
+  double cpu_seconds = 0;
+  std::vector<std::string> metrics;  // Those that are one of these two times.
+};
+
 struct Figures {
   std::vector<Reading> readings;  // Of the benchmark as a whole.
   formats::Results results;       // In its format, under their own names.
   std::vector<MissingFigure> missing;
   double idle_seconds = 0;  // What its own harness took for as many calls of an empty function.
+  std::optional<TimedPart> timed_part;
   std::string printed;      // All of standard output, if the sides' are compared.
   UnreadUnits unread_units;
 };

@@ -1,6 +1,10 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 
+#include "policy/evidence/evidence.hpp"
 #include "schedule/pairs/clash.hpp"
+#include "schedule/pairs/cost_meter.hpp"
 #include "schedule/pairs/lockstep_audit.hpp"
 #include "schedule/pairs/schedule.hpp"
 
@@ -23,15 +27,14 @@ bool any_rule(const Terms& terms, Test test) {
 
 // What the config and the rules have against it, before anything is measured.
 std::optional<std::string> obstacle_in(const workload::Outline& outline, const Terms& terms,
-                                       bool insisted) {
+                                       bool has_a_cpu_clock, bool insisted) {
   using policy::Rule;
   if (any_rule(terms, [](const Rule& r) {
         return r.schedule != policy::any_schedule && r.schedule != lockstep_name;
       }))
     return "the policy says so";
   if (outline.needs_whole_allocation) return "each side needs the whole allocation";
-  if (outline.reports_figures)
-    return "it reports its own figures, which sharing a core would distort";
+  if (!has_a_cpu_clock) return "it reports its own figures, which sharing a core would distort";
   if (outline.heading.lineage.is_in_corpus) return "its pairs also go into a geometric mean";
   if (!outline.is_on.base) return "there is one side";
   if (any_rule(terms, [](const Rule& r) { return r.method != policy::Method::paired; }))
@@ -75,13 +78,13 @@ class Lockstep final : public Schedule {
 
   void observe(const Pair& solo, const Terms& terms) override {
     longest_solo_pair_ = std::max(longest_solo_pair_, solo.seconds);
-    // Being watched, the first pair blocks too often to be audited.
-    if (++solo_pairs_ == 1) {
+    // A harness's metrics, and so its rules, are not known until its first pair has been read.
+    if (++solo_pairs_ == 1 || (solo_pairs_ == 2 && bench_.workload.outline().is_one_case))
       begin_audit(solo, terms);
-    } else if (solo_pairs_ > terms.warm_up && bench_.workload.can_run(Side::base)) {
-      audit_->add_solo({solo.runs.base.usage, solo.runs.head.usage});
-    }
-    if (bench_.workload.fault()) audit_->rule_out("a side failed");
+    if (bench_.workload.fault()) return audit_->rule_out("a side failed");
+    // Being watched, the first pair blocks too often to be audited.
+    if (solo_pairs_ > std::max<std::size_t>(terms.warm_up, 1) && bench_.workload.can_run(Side::base))
+      audit_solo_pair(solo, terms);
   }
 
   [[nodiscard]] Trust trust() const override {
@@ -102,17 +105,11 @@ class Lockstep final : public Schedule {
     return "In lockstep, as " + reason + ". The times shown are solo times.";
   }
 
-  // Solo runs have shown that CPU time stands for wall time.
   [[nodiscard]] Sides<std::vector<double>> values_of(const Metric& metric) const override {
     Sides<std::vector<double>> values;
-    if (!audit_) return values;
+    if (!audit_ || !meter_.gives(metric)) return values;
     for (const Usages& pair : audit_->lockstep_pairs()) {
-      for (const Side side : both_sides) {
-        double value = pair[side].cpu_seconds / iterations_;
-        if (metric.gauge == Gauge::peak_memory) value = pair[side].peak_bytes;
-        if (metric.gauge == Gauge::tree_memory) value = pair[side].tree_bytes;
-        values[side].push_back(value);
-      }
+      for (const Side side : both_sides) values[side].push_back(meter_.value_of(metric, pair[side]));
     }
     return values;
   }
@@ -121,7 +118,11 @@ class Lockstep final : public Schedule {
   void begin_audit(const Pair& first, const Terms& terms) {
     const bool insisted =
         any_rule(terms, [](const policy::Rule& r) { return r.schedule == lockstep_name; });
-    const auto obstacle = obstacle_in(bench_.workload.outline(), terms, insisted);
+    const workload::Outline& outline = bench_.workload.outline();
+    const workload::Findings findings = bench_.workload.findings();
+    meter_ = outline.reports_figures ? CostMeter::by_own_clocks(first.runs.head)
+                                     : CostMeter::from_outside(findings.iterations.value_or(1));
+    const auto obstacle = obstacle_in(outline, terms, meter_.read(first.runs.head).has_value(), insisted);
     is_expected_ = !obstacle || insisted;
     LockstepAudit& audit = audit_.emplace(terms.threshold, insisted, bench_.host.free_memory());
     if (obstacle) return audit.rule_out(*obstacle);
@@ -130,10 +131,21 @@ class Lockstep final : public Schedule {
     const double seconds = first.runs.base.usage.wall_seconds + first.runs.head.usage.wall_seconds;
     if (!insisted && seconds * pairs_for_lockstep > terms.time_limit)
       audit.rule_out("the time limit has no room for both kinds of run");
-    const workload::Findings findings = bench_.workload.findings();
-    iterations_ = findings.iterations.value_or(1);
     if (findings.writes_a_shared_file)
       audit.rule_out("it writes to a file outside its tree, which two copies would share");
+  }
+
+  void audit_solo_pair(const Pair& solo, const Terms& terms) {
+    const auto base = meter_.read(solo.runs.base);
+    const auto head = meter_.read(solo.runs.head);
+    if (!base || !head) return audit_->rule_out("a run gave no CPU time");
+    audit_->add_solo({*base, *head});
+    for (const auto& [series, rule] : terms.all) {
+      const Metric& metric = series->subject.metric;
+      if (!meter_.gives(metric) && rule->better && rule->action != Action::ignore &&
+          !policy::Evidence(*series, *rule, 1).is_exact())
+        audit_->rule_out("only solo runs can give its " + quote(metric.name));
+    }
   }
 
   Sides<std::optional<Mishap>> run_together(workload::Order order, Usages& usage) {
@@ -152,20 +164,34 @@ class Lockstep final : public Schedule {
     const std::vector<os::Finished> finished = bench_.host.run_together(launches);
     for (std::size_t i = 0; i < order.size(); ++i) {
       const Side side = order.at(i);
-      usage[side] = finished[i].usage;
-      if (const auto fault = workload.read(side, finished[i]).fault)
-        mishaps[side] = {*fault, finished[i].crashed};
+      const workload::Run run = workload.read(side, finished[i]);
+      const auto cost = meter_.read(run);
+      usage[side] = cost.value_or(run.usage);
+      if (run.fault) {
+        mishaps[side] = {*run.fault, finished[i].crashed};
+      } else if (!cost) {
+        mishaps[side] = {no_time_from(side, finished[i])};
+      }
     }
     return mishaps;
   }
 
+  // A harness may say that a benchmark failed, and exit with 0.
+  [[nodiscard]] Fault no_time_from(Side side, const os::Finished& finished) const {
+    return {FaultKind::unreadable,
+            side,
+            {fmt::format("on {}, {} reported no time", name_of(side),
+                         quote(bench_.workload.outline().heading.main.benchmark)),
+             "run it there, and repair it", finished.last_lines(10)}};
+  }
+
   Bench& bench_;
+  CostMeter meter_;
   std::optional<LockstepAudit> audit_;  // From the first pair on.
   bool is_expected_ = false;
   std::optional<std::string> note_;  // On a failure that was excused.
   std::size_t solo_pairs_ = 0;
   double longest_solo_pair_ = 0;
-  double iterations_ = 1;
 };
 
 }  // namespace

@@ -73,7 +73,7 @@ class Schedule {
   // The note that it was chosen.
   [[nodiscard]] virtual std::string announce(const std::string& reason) const = 0;
 
-  // What its pairs say of a metric, unless they are solo pairs.
+  // What its pairs say of a metric, unless they are solo pairs or cannot give it.
   [[nodiscard]] virtual Sides<std::vector<double>> values_of(const Metric& /*metric*/) const {
     return {};
   }

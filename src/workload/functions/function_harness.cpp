@@ -53,7 +53,8 @@ Output harness_output(Measure measure) {
         .patterns = {figure("retained", "B"), figure("allocations", "count"), figure("peak", "B")}};
   return {.patterns = {{make_metric("time", "s"), formats::Pattern(R"(^nanoseconds (\S+))"), 1e-9,
                         true}},
-          .idle = formats::Pattern(R"(^idle (\S+))")};
+          .idle = formats::Pattern(R"(^idle (\S+))"),
+          .cpu = formats::Pattern(R"(^cpu (\S+))")};
 }
 
 HarnessMaker::HarnessMaker(const HarnessRecipe& recipe, const fs::path& folder) : recipe_(recipe) {

@@ -139,6 +139,13 @@ class CaseWorkload final : public ProgramWorkload {
       findings_.notes.push_back("Base calls it " + quote(names_.base) + ".");
   }
 
+  Run read(Side side, os::Finished finished) override {
+    Run run = ProgramWorkload::read(side, std::move(finished));
+    if (const auto timed_part = program_->harness->timed_part)
+      run.figures.timed_part = timed_part(run.figures.results.readings);
+    return run;
+  }
+
   std::optional<Figures> known_as_unaffected() override {
     const formats::Results* const results = vouching_->results_for(names_.head);
     if (results == nullptr) return std::nullopt;

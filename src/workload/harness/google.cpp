@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "stats/descriptive.hpp"
 #include "util/text.hpp"
 #include "workload/harness/harness.hpp"
 
@@ -47,10 +48,23 @@ bool claim_google(Identity& result, const std::string& name, const std::string& 
   return true;
 }
 
+// A manual time is by some other clock, such as a GPU's.
+std::optional<TimedPart> timed_by_google(const std::vector<Reading>& readings) {
+  TimedPart part{.metrics = {"real_time", "cpu_time"}};
+  for (const Reading& reading : readings) {
+    if (reading.identity != readings.front().identity ||
+        reading.identity.name.find("/manual_time") != std::string::npos)
+      return std::nullopt;
+    if (reading.metric.name == "real_time") part.wall_seconds = stats::median(reading.values);
+    if (reading.metric.name == "cpu_time") part.cpu_seconds = stats::median(reading.values);
+  }
+  return part;
+}
+
 }  // namespace
 
 extern const Harness google_benchmark_harness{"google-benchmark", "real_time", 0.01,
                                               is_google_help,     list_google, google_arguments,
-                                              claim_google};
+                                              claim_google, timed_by_google};
 
 }  // namespace perfgate::workload

@@ -51,6 +51,8 @@ struct Harness {
   // False if a result is not the case's. Otherwise it is given the identity that it has on
   // every machine, and under the case's name on head.
   bool (*claim)(Identity& result, const std::string& name, const std::string& head_name);
+  // From the results of one case. Null if the harness has no CPU clock.
+  std::optional<TimedPart> (*timed_part)(const std::vector<Reading>& readings) = nullptr;
 };
 
 // From the table of harnesses.

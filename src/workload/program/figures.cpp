@@ -100,6 +100,12 @@ Figures FigureReader::finish(const os::Finished& finished) {
         source_.format, {text, source_.output_file.empty() ? "standard output" : "{output}"});
   }
   for (std::size_t i = 0; i < scanners_.size(); ++i) read_pattern(i, finished, figures);
+  std::vector<formats::Figure> cpu;
+  if (output_.cpu) output_.cpu->find(text, cpu);
+  if (!cpu.empty() && !figures.readings.empty()) {
+    const Reading& time = figures.readings.front();
+    figures.timed_part = {time.values.back(), cpu.back().value * 1e-9 / source_.iterations, {time.metric.name}};
+  }
   return figures;
 }
 

@@ -56,6 +56,8 @@ struct Output {
   Steps steps;
   // If set, the patterns time the iterations, and this finds the nanoseconds of as many idle ones.
   std::optional<formats::Pattern> idle;
+  // If it matches, it gives the nanoseconds of CPU time for what the first pattern times.
+  std::optional<formats::Pattern> cpu;
   std::optional<formats::Pattern> expected;  // In what it prints, as a sign that it did its work.
   bool is_compared = false;                  // Both sides must print the same.
 
