@@ -30,7 +30,7 @@ class Executor {
   // Before anything runs, here or elsewhere. `workspaces` must outlive this.
   virtual void start(const workspace::Workspaces& workspaces) = 0;
 
-  // After an interrupt it returns what was finished.
+  // After an interrupt it returns what was measured.
   virtual Measurements run() = 0;
 
   // Runs one of those benchmarks again, under a profiler.

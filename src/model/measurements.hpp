@@ -76,7 +76,7 @@ struct Measurements {
   bool has_base = true;  // If not, head was measured alone.
   std::vector<Measured> benchmarks;
   Remarks remarks;
-  std::optional<Problem> interruption;  // Then the benchmarks that had not finished are missing.
+  std::optional<Problem> interruption;  // Then benchmarks with no counted run are missing.
 };
 
 // Joins parts of one run. Each has had its own share of the error allowance.

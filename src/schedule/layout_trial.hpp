@@ -21,6 +21,8 @@ class LayoutTrial {
 
   [[nodiscard]] bool moves_anything() const { return layouts_->move_anything(); }
   [[nodiscard]] const Trial& trial() const { return trial_; }
+  // The series that were handed over.
+  [[nodiscard]] const std::vector<RuledSeries>& picked() const { return picked_; }
   // The note for a result that stays as built, once this has been given up.
   [[nodiscard]] const std::optional<std::string>& obstacle() const { return obstacle_; }
 

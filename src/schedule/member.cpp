@@ -147,11 +147,21 @@ bool Member::is_starved() const {
          pairs_short_of(fewest_to_judge) > 0;
 }
 
+bool Member::is_over_layouts() const {
+  return layout_trial_ && !layout_trial_->obstacle() && layout_trial_->trial().spent().pairs > 0;
+}
+
+double Member::apparent_loss() const {
+  return schedule::apparent_loss(is_over_layouts() ? layout_trial_->picked() : picked_);
+}
+
 double Member::seconds_to_go(double share) const {
+  if (is_over_layouts())
+    return schedule::seconds_to_go(layout_trial_->picked(), layout_trial_->trial().spent(), share);
   return schedule::seconds_to_go(picked_, trial_->spent(), share);
 }
 
-Measured Member::measured() const {
+Measured Member::measured(bool was_interrupted) const {
   Measured result = trial_ ? trial_->measured() : heading_;
   result.remarks.add(heading_.remarks);
   if (layout_trial_ && layout_trial_->moves_anything()) layout_trial_->add_to(result.series);
@@ -160,13 +170,14 @@ Measured Member::measured() const {
     result.remarks.notices.clear();
     for (Series& series : result.series) series.is_unaffected = true;
   }
-  result.is_out_of_budget = trial_ && !finished;
+  const bool is_unfinished = trial_ && !finished;
+  result.is_out_of_budget = is_unfinished && !was_interrupted;
   for (Series& series : result.series) {
     series.is_picked = options_.selection.picks(series.subject);
-    if (result.is_out_of_budget)
-      series.notes.emplace_back("The budget ran out before this was finished.");
+    if (!is_unfinished) continue;
+    series.notes.emplace_back(was_interrupted ? "The run was interrupted before this was finished."
+                                              : "The budget ran out before this was finished.");
   }
-
   return result;
 }
 

@@ -49,16 +49,19 @@ class Member {
   // `share` is that of each test in the suite.
   [[nodiscard]] Wants wants(double share) const;
   [[nodiscard]] double seconds_to_go(double share) const;
+  // As schedule::apparent_loss, in whichever trial has the last word so far.
+  [[nodiscard]] double apparent_loss() const;
 
   // As built, for as long as it wants that, and then over layouts.
   void run_pair(bool evidence_wanted, double share);
 
-  // As it stands, finished or not.
-  [[nodiscard]] Measured measured() const;
+  // As it stands. If it is not finished, the budget is to blame, or else an interrupt.
+  [[nodiscard]] Measured measured(bool was_interrupted = false) const;
 
  private:
   // A benchmark with a format finds new series as it runs.
   void update_rules();
+  [[nodiscard]] bool is_over_layouts() const;
   [[nodiscard]] bool may_spare() const;
   [[nodiscard]] bool has_a_limit(const std::vector<Series>& all) const;
   // Each says whether it is unaffected.

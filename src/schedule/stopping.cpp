@@ -66,6 +66,19 @@ bool wants_a_larger_sample(const std::vector<RuledSeries>& all, Spent spent) {
   });
 }
 
+double apparent_loss(const std::vector<RuledSeries>& all) {
+  constexpr double any_alpha = 0.5;
+  double worst = 0;
+  for (const auto& [series, rule] : all) {
+    if (!is_alive(*series) || rule->action != Action::fail || !rule->better) continue;
+    const auto values = policy::Evidence(*series, *rule, 1).compared();
+    if (values.head.empty() || values.base.size() != values.head.size()) continue;
+    const policy::Yardstick loss(policy::typical_change(values, true, any_alpha), *rule);
+    if (loss.estimate() > 0) worst = std::max(worst, loss.estimate() / loss.limit());
+  }
+  return worst;
+}
+
 double seconds_to_go(const std::vector<RuledSeries>& all, Spent spent, double share) {
   const Action strictest = strictest_action(all);
   const double pair_seconds = spent.seconds / static_cast<double>(spent.pairs);

@@ -34,6 +34,10 @@ Wants wants_of(const std::vector<RuledSeries>& all, Spent spent, double share);
 // Whether there are still too few pairs to say how noisy the benchmark is.
 bool wants_a_larger_sample(const std::vector<RuledSeries>& all, Spent spent);
 
+// How much worse the worst series that can fail the run looks so far, proven or not, as a multiple
+// of its threshold. 0 if none looks worse at all.
+double apparent_loss(const std::vector<RuledSeries>& all);
+
 // About how long it will go on. It must have run a pair.
 double seconds_to_go(const std::vector<RuledSeries>& all, Spent spent, double share);
 

@@ -1,7 +1,5 @@
 #include "schedule/suite.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <functional>
 #include <limits>
@@ -9,18 +7,32 @@
 
 #include "schedule/budget.hpp"
 #include "schedule/corpus.hpp"
-#include "util/units.hpp"
+#include "schedule/narrator.hpp"
 
 namespace perfgate::schedule {
 namespace {
 
 constexpr std::size_t first_runs = 5;
 
+bool runs_something(const workload::Item& item) {
+  return item.workload != nullptr;
+}
+
+struct Turn {
+  Member* member;
+  double apparent_loss;
+
+  // Its claim on what is left of the budget.
+  [[nodiscard]] double weight() const { return apparent_loss > 1 ? 4 : 1; }
+};
+
 class Suite {
  public:
   Suite(const std::vector<workload::Item>& items, bool has_base, const policy::Policy& policy,
         const Options& options, os::Host& host, Progress& progress)
-      : has_base_(has_base), options_(options), host_(host), progress_(progress), clock_(host) {
+      : has_base_(has_base), options_(options), host_(host), clock_(host),
+        narrator_(progress, policy, clock_, has_base,
+                  static_cast<std::size_t>(std::ranges::count_if(items, runs_something))) {
     for (const workload::Item& item : items) {
       Member& member = members_.emplace_back(item, policy, options, host, clock_);
       if (member.trial() != nullptr) trials_.push_back(&member);
@@ -31,22 +43,19 @@ class Suite {
     forecast_ = Forecast(trials_.size());
   }
 
-  // Each round shares what is left of the budget equally, so time that settled benchmarks did not
-  // use goes to the undecided. A benchmark is also taken up again if it stopped while the suite was
-  // thought to be smaller, and its verdict does not hold at the wider interval.
+  // Later rounds give the time that settled benchmarks did not use to the undecided. A benchmark is
+  // also taken up again if it stopped while the suite was thought to be smaller, and its verdict
+  // does not hold at the wider interval.
   void run() {
-    if (options_.budget) give_each_its_first_runs();
-    for (bool ran = true; ran || extend_corpora();) {
-      std::vector<std::size_t> open;
-      for (std::size_t place = 0; place < trials_.size(); ++place) {
-        if (trials_[place]->wants(share()).anything()) open.push_back(place);
+    if (options_.budget) {
+      give_each_its_first_runs();
+    } else {
+      for (const std::vector<Member*>& stretch : stretches()) {
+        if (has_base_ && stretch.size() > 1) screen(stretch);
+        run_a_round(stretch);
       }
-      ran = false;
-      std::size_t waiting = open.size();
-      for (const std::size_t place : open) {
-        const double slice = budget_left() / static_cast<double>(waiting);
-        ran = advance(place, slice, --waiting) || ran;
-      }
+    }
+    while (run_a_round(trials_) || extend_corpora()) {
     }
   }
 
@@ -55,9 +64,10 @@ class Suite {
         std::count_if(members_.begin(), members_.end(), std::mem_fn(&Member::is_starved));
     std::vector<Measured> all;
     for (const Member& member : members_) {
-      if (member.trial() != nullptr && !member.finished && !is_complete) continue;
-      Measured& measured = all.emplace_back(member.measured());
-      if (member.is_starved())
+      if (member.trial() != nullptr && !member.finished && !is_complete &&
+          member.pairs_short_of(1) > 0) continue;
+      Measured& measured = all.emplace_back(member.measured(!is_complete));
+      if (is_complete && member.is_starved())
         measured.fault = forecast_.shortage(options_, static_cast<std::size_t>(starved));
     }
     for (const auto& [entry, corpus] : corpora_) {
@@ -79,18 +89,58 @@ class Suite {
            counting_seconds_;
   }
 
+  // One `setup` may undo another's work, so benchmarks change places only between two of them.
+  [[nodiscard]] std::vector<std::vector<Member*>> stretches() const {
+    std::vector<std::vector<Member*>> all(1);
+    std::string last;
+    for (Member* const member : trials_) {
+      const std::string& setup = member->trial()->workload().outline().setup;
+      if (!setup.empty() && std::exchange(last, setup) != setup) all.emplace_back();
+      all.back().push_back(member);
+    }
+    return all;
+  }
+
+  // Gives each a counted pair, and stays with one for as long as it looks worse than its threshold.
+  void screen(const std::vector<Member*>& stretch) {
+    for (Member* const member : stretch) {
+      if (!member->wants(share()).anything()) continue;
+      run_while(*member, [&] {
+        // The second pair is checked against the first, and must follow it directly.
+        return member->trial()->solo_pairs() < 2 || member->pairs_short_of(1) > 0 ||
+               member->apparent_loss() > 1;
+      });
+      if (member->finished) narrator_.say_how_it_went(*member, share());
+    }
+  }
+
+  // What looks worst goes first, and gets the most time. False if none ran a pair.
+  bool run_a_round(const std::vector<Member*>& members) {
+    std::vector<Turn> turns;
+    double weights = 0;
+    for (Member* const member : members) {
+      if (member->wants(share()).anything())
+        weights += turns.emplace_back(Turn{member, member->apparent_loss()}).weight();
+    }
+    std::ranges::stable_sort(turns, std::greater(), &Turn::apparent_loss);
+    bool ran = false;
+    for (const Turn& turn : turns) {
+      ran = advance(*turn.member, budget_left() * turn.weight() / weights) || ran;
+      weights -= turn.weight();
+    }
+    return ran;
+  }
+
   // One at a time, so that a budget which is too small goes on verdicts and not on warm-ups.
   void give_each_its_first_runs() {
     constexpr double effort_when_short = 4;  // Times what those took.
     bool has_said_so = false;
     for (std::size_t place = 0; place < trials_.size() && budget_left() > 0; ++place) {
       Member& member = *trials_[place];
-      const std::size_t waiting = trials_.size() - place - 1;
       const os::Timer turn(host_);
       // One that cannot get far enough leaves the time to those that may.
       while (!member.finished && member.pairs_short_of(first_runs) > 0 &&
              can_afford(member, std::max<std::size_t>(member.pairs_short_of(fewest_to_judge), 1))) {
-        if (progress_.shows_status()) show_status(place, waiting);
         run_pair(member, false);
       }
       forecast_.add(member, turn.seconds());
@@ -98,12 +148,12 @@ class Suite {
       if (forecast_.is_short_with(budget_left())) try_the_last();
       const bool is_short = forecast_.is_short_with(budget_left());
       if (is_short && !std::exchange(has_said_so, true))
-        progress_.step(
+        narrator_.step(
             "the budget is too small for every benchmark, and goes on verdicts for the first ones");
       if (member.finished) {
-        say_how_it_went(place);
+        narrator_.say_how_it_went(member, share());
       } else if (is_short) {
-        advance(place, effort_when_short * turn.seconds(), waiting);
+        advance(member, effort_when_short * turn.seconds());
       }
     }
   }
@@ -133,30 +183,33 @@ class Suite {
       const bool has_more = corpus.extend(share());
       tests_ += corpus.tests_of_members() - tests_before;
       if (!has_more) continue;
-      progress_.step(printable_line(entry) + ": more runs, for the geometric mean");
+      narrator_.step(printable_line(entry) + ": more runs, for the geometric mean");
       extended = true;
     }
     return extended;
   }
 
   // Runs pairs until the benchmark is done or has had `slice` seconds. False if it ran none.
-  bool advance(std::size_t place, double slice, std::size_t waiting) {
-    Member& member = *trials_[place];
+  bool advance(Member& member, double slice) {
     if (!can_afford(member, 1)) return false;
-    bool evidence_wanted = member.wants(share()).evidence;
     const os::Timer turn(host_);
-    estimate_ = {};
-    do {
-      if (progress_.shows_status()) show_status(place, waiting);
-      evidence_wanted = run_pair(member, evidence_wanted).evidence;
-    } while (!member.finished && turn.seconds() < slice && can_afford(member, 1));
-    if (member.least_pairs == 0 || !member.is_sound()) say_how_it_went(place);
+    run_while(member, [&] { return turn.seconds() < slice && can_afford(member, 1); });
+    if (member.least_pairs == 0 || !member.is_sound()) narrator_.say_how_it_went(member, share());
     return true;
+  }
+
+  // Runs a pair, and more until the benchmark is done or `goes_on` says no.
+  void run_while(Member& member, const std::function<bool()>& goes_on) {
+    bool evidence_wanted = member.wants(share()).evidence;
+    do {
+      evidence_wanted = run_pair(member, evidence_wanted).evidence;
+    } while (!member.finished && goes_on());
   }
 
   // Keeps the suite's totals in step with the member's. Returns what it wants next.
   Wants run_pair(Member& member, bool evidence_wanted) {
     const double share_before = share();
+    narrator_.show_status(member, share_before, budget_left());
     tests_ -= member.tests();
     counting_seconds_ -= member.trial()->counting_seconds();
     member.run_pair(evidence_wanted, share_before);
@@ -167,54 +220,16 @@ class Suite {
     return wants;
   }
 
-  [[nodiscard]] std::string label_of(std::size_t place) const {
-    return fmt::format("[{}/{}] {}", place + 1, trials_.size(),
-                       printable_line(trials_[place]->heading().main.benchmark));
-  }
-
-  void say_how_it_went(std::size_t place) {
-    const Member& member = *trials_[place];
-    if (member.is_unaffected()) return progress_.step(label_of(place) + ": unaffected");
-    std::string runs =
-        count_of(member.trial()->spent().pairs, "run") + (has_base_ ? " a side" : "");
-    if (const std::size_t layouts = member.spent().pairs - member.trial()->spent().pairs;
-        layouts > 0)
-      runs += " and " + count_of(layouts, "layout");
-    progress_.step(fmt::format("{}: {} in {}", label_of(place), member.is_sound() ? runs : "failed",
-                               format_duration(member.spent().seconds)));
-  }
-
-  // Benchmarks that are still to come are taken to be as long as the average so far.
-  void show_status(std::size_t place, std::size_t waiting) {
-    constexpr double seconds_between_estimates = 0.5;
-    const std::size_t pairs = trials_[place]->spent().pairs;
-    const double now = clock_.seconds();
-    if (pairs > 0 && (!estimate_ || now >= estimate_->made + seconds_between_estimates)) {
-      const double this_one = trials_[place]->seconds_to_go(share());
-      const double average = (now + this_one) / static_cast<double>(place + 1);
-      estimate_ = {
-          now, now + std::min(this_one + average * static_cast<double>(waiting), budget_left())};
-    }
-    progress_.status(fmt::format("{}: run {}", label_of(place), pairs + 1),
-                     estimate_ ? std::optional(estimate_->end - now) : std::nullopt);
-  }
-
-  struct Estimate {
-    double made;
-    double end;
-  };
-
   bool has_base_;
   const Options& options_;
   os::Host& host_;
-  Progress& progress_;
   os::Timer clock_;
+  Narrator narrator_;
   std::deque<Member> members_;
   std::vector<Member*> trials_;  // The members that have one.
   std::map<std::string, Corpus> corpora_;
   std::size_t tests_ = 0;  // The members'.
   double counting_seconds_ = 0;
-  std::optional<Estimate> estimate_;
   Forecast forecast_{0};
 };
 

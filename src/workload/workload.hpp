@@ -68,6 +68,7 @@ struct Outline {
   Sides<bool> is_on{true, true};
   Faults faults;
   config::Renames renames;
+  std::string setup;  // Tells its `setup` from others; equal where one serves several. Or empty.
   bool is_one_case = false;  // Of a harness; how many metrics it has is not known yet.
   bool is_brief = false;     // One of many short launches, worth holding to one core.
   bool reports_figures = false;

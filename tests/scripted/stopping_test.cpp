@@ -116,13 +116,14 @@ TEST_CASE("a launch that hangs costs its timeout and no more") {
   CHECK(run.seconds <= 3601);
 }
 
-TEST_CASE("an interrupt keeps the finished benchmarks and is no pass") {
+TEST_CASE("an interrupt keeps the benchmarks that have a counted pair and is no pass") {
   const ScriptedRun run =
       run_scripted(scoring_program("steady") + scoring_program("b"), [](const Call& call) {
-        if (call.program == "b" && call.number == 3) throw Interrupted("interrupted by SIGINT");
+        if (call.program == "b" && call.number == 1) throw Interrupted("interrupted by SIGINT");
         return scores(call);
       });
-  CHECK(run.report.results.size() == 1);
+  REQUIRE(run.report.results.size() == 1);
+  CHECK_THAT(run.result("steady", "score").notes.at(0), has("interrupted before this was finished"));
   CHECK(run.report.verdict == Outcome::error);
   CHECK(run.report.problem.value_or(Problem()).cause == "interrupted by SIGINT");
 }

@@ -12,6 +12,7 @@ ProgramWorkload::ProgramWorkload(const Task& task, const Measured& heading)
     : Workload({.heading = heading,
                 .subjects = task.benchmark.subjects(),
                 .renames = task.benchmark.renames,
+                .setup = setup_key(task),
                 .is_brief = heading.lineage.is_in_corpus,
                 .reports_figures = task.output.reports_figures(),
                 .needs_whole_allocation = task.benchmark.allocation.has_value(),

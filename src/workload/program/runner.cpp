@@ -198,14 +198,20 @@ void add_faults(const Faults& more, Faults& faults) {
   }
 }
 
-SetupTimes set_up(const Task& task, Sides<Runner>& runners, Order order, Faults& faults) {
+std::string setup_key(const Task& task) {
   const auto& [benchmark, program, output, context] = task;
-  if (program.setup.empty()) return {};
+  if (program.setup.empty()) return "";
   // A `setup` that names {file} differs for each, and so runs for each.
   std::vector<std::string> key{heading_of(benchmark).entry_name(), program.setup.text(),
                                program.cwd};
   for (const auto& [name, value] : program.env) key.insert(key.end(), {name, value});
-  const auto [place, is_first] = context.done.try_emplace(Command{key}.text(), Done{faults});
+  return Command{key}.text();
+}
+
+SetupTimes set_up(const Task& task, Sides<Runner>& runners, Order order, Faults& faults) {
+  const auto& [benchmark, program, output, context] = task;
+  if (program.setup.empty()) return {};
+  const auto [place, is_first] = context.done.try_emplace(setup_key(task), Done{faults});
   Done& done = place->second;
   if (is_first) {
     const workspace::Workspace& workspace = context.workspace_of(benchmark);

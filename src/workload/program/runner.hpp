@@ -95,6 +95,9 @@ class Runner {
   Remarks remarks_;
 };
 
+// Equal for tasks that share one run of `setup`. Empty if it has none.
+std::string setup_key(const Task& task);
+
 // Runs `setup` on each side that is there and has no fault, once for all that share it, and adds to
 // `faults`. Returns when that was.
 SetupTimes set_up(const Task& task, Sides<Runner>& runners, Order order, Faults& faults);
