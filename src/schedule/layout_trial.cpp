@@ -11,7 +11,8 @@ class Relinked final : public workload::Workload {
   Relinked(Workload& as_built, os::Host& host)
       : Workload(as_built.outline(), host), as_built_(as_built) {}
 
-  void vary(workload::Order order, const workload::Accidents& accidents, bool at_any_cost) override {
+  void vary(workload::Order order, const workload::Accidents& accidents,
+            bool at_any_cost) override {
     as_built_.vary(order, accidents, at_any_cost);
   }
   std::optional<Fault> prepare(Side side) override { return as_built_.prepare(side); }

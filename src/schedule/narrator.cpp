@@ -23,9 +23,11 @@ void Narrator::show_status(const Member& member, double share, double budget) {
   if (pairs > 0 && (!estimate_ || now >= estimate_->made + seconds_between_estimates)) {
     const double this_one = member.seconds_to_go(share);
     const std::size_t begun = std::min(numbers_.size() + 1, benchmarks_);
-    const double average = (seconds_of_the_numbered_ + seconds + this_one) / static_cast<double>(begun);
-    estimate_ = {&member, now,
-                 now + std::min(this_one + average * static_cast<double>(benchmarks_ - begun), budget)};
+    const double average =
+        (seconds_of_the_numbered_ + seconds + this_one) / static_cast<double>(begun);
+    estimate_ = {
+        &member, now,
+        now + std::min(this_one + average * static_cast<double>(benchmarks_ - begun), budget)};
   }
   progress_.status(fmt::format("{}: run {}", label_of(member), pairs + 1),
                    estimate_ ? std::optional(estimate_->end - now) : std::nullopt);
@@ -52,7 +54,8 @@ std::string Narrator::regression_in(const Member& member, double share) const {
 
 void Narrator::say_how_it_went(const Member& member, double share) {
   const auto [pairs, seconds] = member.spent();
-  if (numbers_.try_emplace(&member, numbers_.size() + 1).second) seconds_of_the_numbered_ += seconds;
+  if (numbers_.try_emplace(&member, numbers_.size() + 1).second)
+    seconds_of_the_numbered_ += seconds;
   if (member.is_unaffected()) return step(label_of(member) + ": unaffected");
   if (!member.is_sound())
     return step(fmt::format("{}: failed in {}", label_of(member), format_duration(seconds)));

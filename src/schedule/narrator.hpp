@@ -13,7 +13,11 @@ class Narrator {
   // All but the last two must outlive this.
   Narrator(Progress& progress, const policy::Policy& policy, const os::Timer& clock, bool has_base,
            std::size_t benchmarks)
-      : progress_(progress), policy_(policy), clock_(clock), has_base_(has_base), benchmarks_(benchmarks) {}
+      : progress_(progress),
+        policy_(policy),
+        clock_(clock),
+        has_base_(has_base),
+        benchmarks_(benchmarks) {}
 
   void step(const std::string& line) { progress_.step(line); }
 

@@ -30,7 +30,10 @@ class Suite {
  public:
   Suite(const std::vector<workload::Item>& items, bool has_base, const policy::Policy& policy,
         const Options& options, os::Host& host, Progress& progress)
-      : has_base_(has_base), options_(options), host_(host), clock_(host),
+      : has_base_(has_base),
+        options_(options),
+        host_(host),
+        clock_(host),
         narrator_(progress, policy, clock_, has_base,
                   static_cast<std::size_t>(std::ranges::count_if(items, runs_something))) {
     for (const workload::Item& item : items) {
@@ -65,7 +68,8 @@ class Suite {
     std::vector<Measured> all;
     for (const Member& member : members_) {
       if (member.trial() != nullptr && !member.finished && !is_complete &&
-          member.pairs_short_of(1) > 0) continue;
+          member.pairs_short_of(1) > 0)
+        continue;
       Measured& measured = all.emplace_back(member.measured(!is_complete));
       if (is_complete && member.is_starved())
         measured.fault = forecast_.shortage(options_, static_cast<std::size_t>(starved));

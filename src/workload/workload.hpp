@@ -43,7 +43,7 @@ struct Figures {
   std::vector<MissingFigure> missing;
   double idle_seconds = 0;  // What its own harness took for as many calls of an empty function.
   std::optional<TimedPart> timed_part;
-  std::string printed;      // All of standard output, if the sides' are compared.
+  std::string printed;  // All of standard output, if the sides' are compared.
   UnreadUnits unread_units;
 };
 

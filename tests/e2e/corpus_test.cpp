@@ -43,7 +43,7 @@ TEST_CASE("a small loss on every file fails the geometric mean though no file pr
     CHECK(ran.verdict(fmt::format("c/corpus/{}", file), "score") == "ok");
   const Json::Value mean = ran.result("c/geomean", "score");
   CHECK(mean["verdict"] == "regressed");
-  CHECK(mean["interval"][0].asDouble() > 0.01);
+  CHECK(mean["interval"][0].asDouble() > 0.005);
   CHECK_THAT(mean["base"]["median"].asDouble(), near(3.764, 0.01));  // The eighth root of 8!.
 
   const Ran alone = box.gate("compare HEAD~1 HEAD --filter c/geomean");

@@ -231,8 +231,10 @@ TEST_CASE("the sides' environments differ in no length and each has its own TMPD
 TEST_CASE("both sides of a pair get one seed unless the user has chosen it") {
   const Sandbox box;
   box.write("perfgate.toml",
-            scored_benchmark("a", "echo $PERFGATE_SEED $PYTHONHASHSEED $PERL_HASH_SEED >>$OUT/seeds; cat n") +
-                "env = { PERL_HASH_SEED = '7' }\n[policy]\nruns = 5\n");
+            scored_benchmark(
+                "a", "echo $PERFGATE_SEED $PYTHONHASHSEED $PERL_HASH_SEED >>$OUT/seeds; cat n",
+                "env = { PERL_HASH_SEED = '7' }") +
+                "[policy]\nruns = 5\n");
   box.commit_change("n", "1\n", "1.0\n");
   CHECK(box.gate("compare HEAD~1 HEAD --seed 1").status == 0);
   CHECK(box.sh("awk '$1 == $2 && $3 == 7' $OUT/seeds | uniq -c | awk '{print $1}' | xargs") ==

@@ -58,7 +58,7 @@ TEST_CASE("the table puts the worst first and ends in one sentence") {
         "FAIL: 2 of 5 benchmarks regressed, and the worst is 'slower': score +100.0% against a "
         "threshold of 5%.");
   CHECK_THAT(ran.text(), !has("\x1b") && !has("\r"));
-  CHECK_THAT(ran.err, has("[2/5] noisy"));
+  CHECK_THAT(ran.err, has("[5/5] ") && has("] noisy: 7 runs a side"));
 }
 
 TEST_CASE("the JSON report has the documented fields") {

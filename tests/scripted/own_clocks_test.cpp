@@ -9,7 +9,7 @@ namespace perfgate::testing {
 namespace {
 
 struct GoogleCase {
-  double cpu = 100;    // Nanoseconds an iteration, like the next.
+  double cpu = 100;  // Nanoseconds an iteration, like the next.
   double waiting = 0;
   double threads = 1;  // The others' work is not on its CPU clock.
   std::string more_fields;
@@ -68,9 +68,9 @@ TEST_CASE("what a harness's CPU clock cannot see still fails at its true size") 
       GENERATE(Unseen{{}, {.waiting = 20}, 0.2, "head spends time waiting"},
                Unseen{{}, {.waiting = 4}, 0.04, "one side waits more"},
                Unseen{{.threads = 2}, {.cpu = 200}, 1, "base uses more than one core"});
-  const ScriptedRun run =
-      gate_google([&](const Call& call) { return call.side == Side::base ? unseen.base : unseen.head; },
-                  "schedule = 'lockstep'");
+  const ScriptedRun run = gate_google(
+      [&](const Call& call) { return call.side == Side::base ? unseen.base : unseen.head; },
+      "schedule = 'lockstep'");
   const Result& result = run.result("m/sort", "real_time");
   CHECK(result.verdict == Verdict::regressed);
   CHECK(std::abs(result.change.value_or(0) - unseen.change) < 0.02);
@@ -78,15 +78,17 @@ TEST_CASE("what a harness's CPU clock cannot see still fails at its true size") 
 }
 
 TEST_CASE("a manual time is never taken in lockstep") {
-  const ScriptedRun run = gate_google(two_percent_slower, "schedule = 'lockstep'", "gpu/manual_time");
+  const ScriptedRun run =
+      gate_google(two_percent_slower, "schedule = 'lockstep'", "gpu/manual_time");
   CHECK_THAT(run.result("m/gpu/manual_time", "real_time").schedule_reason, has("its own figures"));
   CHECK(std::ranges::none_of(run.calls, &Call::is_beside_another));
 }
 
 TEST_CASE("a harness's other figures come from solo runs") {
   const auto with_a_rate = [](const Call& call) {
-    return GoogleCase{.more_fields = fmt::format(R"(, "items_per_second": {})",
-                                                 call.side == Side::base ? 100 : 50 + call.number % 2)};
+    return GoogleCase{.more_fields =
+                          fmt::format(R"(, "items_per_second": {})",
+                                      call.side == Side::base ? 100 : 50 + call.number % 2)};
   };
   const ScriptedRun ignored = gate_google(with_a_rate);
   CHECK(ignored.result("m/sort", "real_time").schedule == "lockstep");
@@ -102,8 +104,10 @@ TEST_CASE("a harness's other figures come from solo runs") {
 TEST_CASE("a failure that the harness reports only in lockstep is not lost") {
   bool has_failed = false;
   const ScriptedRun run = gate_google([&](const Call& call) {
-    const bool fails = call.side == Side::head && call.is_beside_another && !std::exchange(has_failed, true);
-    return GoogleCase{.more_fields = fails ? R"(, "error_occurred": true, "error_message": "lost")" : ""};
+    const bool fails =
+        call.side == Side::head && call.is_beside_another && !std::exchange(has_failed, true);
+    return GoogleCase{.more_fields =
+                          fails ? R"(, "error_occurred": true, "error_message": "lost")" : ""};
   });
   CHECK(run.report.verdict == Outcome::error);
   CHECK_THAT(run.report.results.at(0).fault.value_or(Fault()).problem.cause,

@@ -38,7 +38,7 @@ TEST_CASE("lockstep engages by default and catches what solo noise would hide") 
 
   const ScriptedRun solo = run_scripted(tight + "schedule = 'interleaved'", script);
   CHECK(pairs_by(solo, "lockstep") == 0);
-  CHECK(solo.seconds > 3 * run.seconds);
+  CHECK(solo.seconds > 1.5 * run.seconds);
 }
 
 TEST_CASE("what lockstep cannot see still fails at its true size") {

@@ -37,6 +37,23 @@ TEST_CASE("each series records why it stopped and at which look") {
   CHECK(stop_of("late") == "time at 15: 0.5 of 0.25");
 }
 
+TEST_CASE("a sure loss ends early only once it is fairly surely past the threshold") {
+  const auto losing = [](double head) {
+    return run_scripted(scoring_program("a") + "[policy]\nthreshold = '2%'", [=](const Call& call) {
+      constexpr std::array swings{0.94, 1.03, 1.0, 0.97, 1.06};
+      return Behaviour{
+          .prints =
+              fmt::format("{}", call.side == Side::base ? 100 : head * swings.at(call.number % 5))};
+    });
+  };
+  const ScriptedRun clear = losing(104);
+  CHECK(clear.series("a", "score").stop.reason == StopReason::settled);
+  CHECK(clear.result("a", "score").verdict == Verdict::regressed);
+  const double at_best = clear.result("a", "score").interval.value_or(Interval()).low;
+  CHECK((at_best > 0 && at_best < 0.02));
+  CHECK(losing(102.2).series("a", "score").stop.reason == StopReason::time);
+}
+
 TEST_CASE("judging takes the recorded look and does not count the suite again") {
   ScriptedRun run = run_scripted(
       scoring_program("noisy") + scoring_program("steady") + "[policy]\nmax_runs = 30", scores);
@@ -123,7 +140,8 @@ TEST_CASE("an interrupt keeps the benchmarks that have a counted pair and is no 
         return scores(call);
       });
   REQUIRE(run.report.results.size() == 1);
-  CHECK_THAT(run.result("steady", "score").notes.at(0), has("interrupted before this was finished"));
+  CHECK_THAT(run.result("steady", "score").notes.at(0),
+             has("interrupted before this was finished"));
   CHECK(run.report.verdict == Outcome::error);
   CHECK(run.report.problem.value_or(Problem()).cause == "interrupted by SIGINT");
 }

@@ -30,16 +30,19 @@ const std::string four_programs =
 }  // namespace
 
 TEST_CASE("a regression is settled and named before the other benchmarks go on") {
-  const ScriptedRun run = run_scripted(four_programs, head_prints({{"c", 150}, {"b", 101}, {"d", 103}}));
+  const ScriptedRun run =
+      run_scripted(four_programs, head_prints({{"c", 150}, {"b", 101}, {"d", 103}}));
   CHECK(turns_in(run) == "abcdba");
-  CHECK_THAT(run.log.substr(0, run.log.find('\n')), has("[1/4] c: ") && has("; score regressed, +50.0%"));
-  CHECK_THAT(run.log.substr(run.log.find('\n')), has("[2/4] d") && has("[4/4] a") && !has("regressed"));
+  CHECK_THAT(run.log.substr(0, run.log.find('\n')),
+             has("[1/4] c: ") && has("; score regressed, +50.0%"));
+  CHECK_THAT(run.log.substr(run.log.find('\n')),
+             has("[2/4] d") && has("[4/4] a") && !has("regressed"));
   CHECK(run.result("a", "score").sides.head.samples.size() == 16);
 }
 
 TEST_CASE("a regression that only warns is neither hurried nor named") {
-  const ScriptedRun run = run_scripted(four_programs + "[[policy.rule]]\nmatch = 'c'\naction = 'warn'",
-                                       head_prints({{"c", 150}}));
+  const ScriptedRun run = run_scripted(
+      four_programs + "[[policy.rule]]\nmatch = 'c'\naction = 'warn'", head_prints({{"c", 150}}));
   CHECK(turns_in(run) == "abcdabcd");
   CHECK_THAT(run.log, !has("regressed"));
 }
@@ -48,8 +51,9 @@ TEST_CASE("a benchmark is finished before the next setup can undo its own") {
   const auto with_setup = [](const std::string& name, const std::string& setup) {
     return scoring_program(name) + "setup = ['" + setup + "']\n";
   };
-  const ScriptedRun run = run_scripted(with_setup("a", "X") + scoring_program("b") + with_setup("c", "Y"),
-                                       head_prints({{"c", 150}}));
+  const ScriptedRun run =
+      run_scripted(with_setup("a", "X") + scoring_program("b") + with_setup("c", "Y"),
+                   head_prints({{"c", 150}}));
   CHECK(turns_in(run) == "XababYc");
 }
 

@@ -75,7 +75,6 @@ double Evidence::last_alpha() const {
 }
 
 std::optional<Change> Evidence::unconfirmed_loss() const {
-  constexpr double fairly_sure = 0.05;
   const auto& [base, head] = series_.unconfirmed;
   if (head.empty()) return std::nullopt;
   const Finding finding = judge_by_interval({base, head}, rule_, fairly_sure);
@@ -168,9 +167,10 @@ double Evidence::runs_to_settle(bool at_last_look) const {
   // An interval narrows with the square root of the runs.
   const Yardstick loss(change, rule_);
   const double margin = (loss.at_worst() - loss.at_best()) / 2;
-  const double room = at_last_look && loss.matters(loss.estimate())
-                          ? loss.estimate()
-                          : std::abs(loss.limit() - loss.estimate());
+  double room = std::abs(loss.limit() - loss.estimate());
+  // An interval that is only fairly sure is about half as wide.
+  if (loss.looks_worse())
+    room = at_last_look ? loss.estimate() : std::min(loss.estimate(), 2 * room);
   if (margin <= room) return next_look_runs;
   return std::max(next_look_runs,
                   static_cast<double>(values.head.size()) * std::pow(margin / room, 2));

@@ -43,10 +43,12 @@ Finding too_few_values(const Change& change, Sides<stats::Values> values) {
 
 bool is_clear(Sides<stats::Values> values, const Rule& rule, double alpha) {
   const Finding finding = judge_by_interval(values, rule, alpha);
-  const Verdict verdict =
-      finding.too_few ? Verdict::inconclusive : clear_verdict({finding.change, rule});
-  if (verdict != Verdict::regressed)
-    return verdict != Verdict::inconclusive && values.head.size() >= fewest_pairs_for_a_pass;
+  if (finding.verdict != Verdict::regressed)
+    return finding.verdict != Verdict::inconclusive &&
+           values.head.size() >= fewest_pairs_for_a_pass;
+  // `alpha` has ruled out a false alarm. Which side of the threshold a real loss is on needs less.
+  const Change likely = judge_by_interval(values, rule, std::max(alpha, fairly_sure)).change;
+  if (clear_verdict({likely, rule}) != Verdict::regressed) return false;
   return finding.statistic == Statistic::mean || chance_by_luck(pair_losses(values, rule)) <= alpha;
 }
 

@@ -9,6 +9,9 @@
 // How each method turns counted values, at least one a side, into a verdict.
 namespace perfgate::policy {
 
+// The two-sided alpha for what is no question of a false alarm.
+inline constexpr double fairly_sure = 0.05;
+
 struct Finding {
   Verdict verdict = Verdict::inconclusive;
   Change change;

@@ -83,7 +83,8 @@ class Lockstep final : public Schedule {
       begin_audit(solo, terms);
     if (bench_.workload.fault()) return audit_->rule_out("a side failed");
     // Being watched, the first pair blocks too often to be audited.
-    if (solo_pairs_ > std::max<std::size_t>(terms.warm_up, 1) && bench_.workload.can_run(Side::base))
+    if (solo_pairs_ > std::max<std::size_t>(terms.warm_up, 1) &&
+        bench_.workload.can_run(Side::base))
       audit_solo_pair(solo, terms);
   }
 
@@ -109,7 +110,8 @@ class Lockstep final : public Schedule {
     Sides<std::vector<double>> values;
     if (!audit_ || !meter_.gives(metric)) return values;
     for (const Usages& pair : audit_->lockstep_pairs()) {
-      for (const Side side : both_sides) values[side].push_back(meter_.value_of(metric, pair[side]));
+      for (const Side side : both_sides)
+        values[side].push_back(meter_.value_of(metric, pair[side]));
     }
     return values;
   }
@@ -122,7 +124,8 @@ class Lockstep final : public Schedule {
     const workload::Findings findings = bench_.workload.findings();
     meter_ = outline.reports_figures ? CostMeter::by_own_clocks(first.runs.head)
                                      : CostMeter::from_outside(findings.iterations.value_or(1));
-    const auto obstacle = obstacle_in(outline, terms, meter_.read(first.runs.head).has_value(), insisted);
+    const auto obstacle =
+        obstacle_in(outline, terms, meter_.read(first.runs.head).has_value(), insisted);
     is_expected_ = !obstacle || insisted;
     LockstepAudit& audit = audit_.emplace(terms.threshold, insisted, bench_.host.free_memory());
     if (obstacle) return audit.rule_out(*obstacle);

@@ -63,8 +63,8 @@ std::optional<TimedPart> timed_by_google(const std::vector<Reading>& readings) {
 
 }  // namespace
 
-extern const Harness google_benchmark_harness{"google-benchmark", "real_time", 0.01,
-                                              is_google_help,     list_google, google_arguments,
-                                              claim_google, timed_by_google};
+extern const Harness google_benchmark_harness{"google-benchmark", "real_time",    0.01,
+                                              is_google_help,     list_google,    google_arguments,
+                                              claim_google,       timed_by_google};
 
 }  // namespace perfgate::workload

@@ -23,7 +23,7 @@ struct Listing {
   std::vector<Case> cases;
   // Cases, or their parents, that failed while being listed, and so may have more than was seen.
   std::vector<std::string> broken;
-  Arguments always;  // What this version needs in every launch.
+  Arguments always;         // What this version needs in every launch.
   std::string seed_option;  // Set if the program would otherwise draw a seed of its own.
   bool can_fix_iterations = false;
   std::vector<std::string> notes;

@@ -104,7 +104,8 @@ Figures FigureReader::finish(const os::Finished& finished) {
   if (output_.cpu) output_.cpu->find(text, cpu);
   if (!cpu.empty() && !figures.readings.empty()) {
     const Reading& time = figures.readings.front();
-    figures.timed_part = {time.values.back(), cpu.back().value * 1e-9 / source_.iterations, {time.metric.name}};
+    figures.timed_part = {
+        time.values.back(), cpu.back().value * 1e-9 / source_.iterations, {time.metric.name}};
   }
   return figures;
 }

@@ -21,7 +21,7 @@ struct Narrowing {
   std::vector<std::string> arguments;
   std::string format;
   std::function<bool(Identity&)> claim;  // As Harness::claim.
-  std::string seed_option;  // As in Listing.
+  std::string seed_option;               // As in Listing.
 };
 
 // One program of one benchmark. All four must outlive whatever is given this.
