@@ -21,10 +21,11 @@ Report judge_noise(const Measurements& measurements, const policy::Policy& polic
   lenient.layers.push_back({.settings = {{.apply = never_fail}}});
   Report report = policy::judge(measurements, lenient);
   auto result = report.results.begin();
-  for (const auto& [series, measured] : policy::series_to_judge(measurements, lenient)) {
-    result->noise = policy::sensitivity(series, policy.rule_for(series.subject));
+  std::deque<Series> altered;
+  for (const auto& [series, measured] : policy::series_to_judge(measurements, lenient, altered)) {
+    result->noise = policy::sensitivity(*series, policy.rule_for(series->subject));
     result->layouts.reset();
-    result++->notes = series.notes;
+    result++->notes = series->notes;
   }
   return report;
 }

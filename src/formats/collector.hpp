@@ -1,8 +1,10 @@
 #pragma once
 
 #include <map>
+#include <memory_resource>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <utility>
 
 #include "formats/formats.hpp"
@@ -57,8 +59,12 @@ class Collector {
   std::string name_;
   std::size_t offset_ = 0;
   std::size_t entries_ = 0;
-  std::map<Identity, std::map<std::string, std::size_t>> sources_;
-  std::map<std::pair<Identity, std::string>, std::size_t> readings_;
+  // Freeing a large suite's entries one by one would leave the heap in crumbs.
+  std::pmr::monotonic_buffer_resource arena_;
+  std::pmr::unordered_map<Identity, std::pmr::map<std::string, std::size_t>, IdentityHash> sources_{
+      &arena_};
+  std::pmr::unordered_map<std::pair<Identity, std::string>, std::size_t, IdentityHash> readings_{
+      &arena_};
 };
 
 // The time of one iteration, under the name that every format gives it.

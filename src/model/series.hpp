@@ -30,6 +30,21 @@ struct Identity {
   }
 };
 
+// For an identity, alone or with a text such as a metric's name.
+struct IdentityHash {
+  std::size_t operator()(const Identity& identity) const {
+    return combined(std::hash<std::string>()(identity.name), identity.context);
+  }
+  std::size_t operator()(const std::pair<Identity, std::string>& key) const {
+    return combined((*this)(key.first), key.second);
+  }
+
+ private:
+  static std::size_t combined(std::size_t hash, const std::string& text) {
+    return 31 * hash + std::hash<std::string>()(text);
+  }
+};
+
 // What one launch or one file says of one metric, in base units.
 struct Reading {
   Identity identity;

@@ -158,7 +158,7 @@ std::vector<std::string> Trial::settle_schedule(Measured& measured) const {
 Measured Trial::measured() const {
   const workload::Findings findings = bench_.workload.findings();
   Measured measured = bench_.workload.outline().heading;
-  measured.series = table_.finished();
+  measured.series = workload::SeriesTable(table_).finished();
   measured.samples = samples_;
   measured.fault = bench_.workload.fault();
   measured.remarks = findings.remarks;

@@ -62,7 +62,9 @@ std::vector<std::string> split(std::string_view text, char separator) {
 
 std::vector<std::string_view> words_of(std::string_view line) {
   const auto is_blank = [](char letter) { return letter == ' ' || letter == '\t'; };
+  constexpr std::size_t usual_count = 8;
   std::vector<std::string_view> words;
+  words.reserve(usual_count);
   for (const auto* end = line.begin();;) {
     const auto* const start = std::find_if_not(end, line.end(), is_blank);
     if (start == line.end()) return words;

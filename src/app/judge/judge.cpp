@@ -38,6 +38,7 @@ Measurements read_measurements(const JudgeRequest& request, const Setup& setup) 
   match_names(runs, setup.plan.renames, remarks);
   const bool single = takes_repetitions(runs);
   workload::SeriesTable table(Origin::files, setup.policy);
+  table.reserve(runs.head.front().readings.size());
   workload::RegionSeries regions(setup.policy, "");
   for (const Side side : both_sides) regions.choose_from(runs[side].front());
   for (const Side side : both_sides) {
@@ -58,7 +59,7 @@ Measurements read_measurements(const JudgeRequest& request, const Setup& setup) 
   const std::string repetitions =
       "Each side is a single file, so its repetitions are the samples. If one process made them, "
       "they share its luck and the interval is too narrow; a folder with a file per run is safer.";
-  Measured all{.series = table.finished(), .profiles = regions.mean_profiles()};
+  Measured all{.series = std::move(table).finished(), .profiles = regions.mean_profiles()};
   for (Series& series : all.series) {
     series.is_picked = setup.selection.picks(series.subject);
     if (!series.is_picked) continue;
@@ -95,6 +96,7 @@ Answer run(const JudgeRequest& request, Session& session) {
     const Measured& all = measurements.benchmarks.front();
     report.remarks = measurements.remarks;
     Names names;
+    names.subjects.reserve(all.series.size());
     for (const Series& series : all.series) names.subjects.push_back(series.subject);
     setup.check_names(names);
     report.add_findings(policy::judge(measurements, setup.policy));

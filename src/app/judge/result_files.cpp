@@ -57,6 +57,15 @@ void join_across_missing_contexts(const Sides<std::set<Identity>>& names,
   }
 }
 
+bool all_list_the_same(const Sides<Runs>& runs) {
+  const formats::Results& first = runs.base.front();
+  const auto is_alike = [&](const formats::Results& run) {
+    return run.absences.empty() && std::ranges::equal(run.readings, first.readings, {},
+                                                      &Reading::identity, &Reading::identity);
+  };
+  return std::ranges::all_of(runs.base, is_alike) && std::ranges::all_of(runs.head, is_alike);
+}
+
 // A folder may hold a file for each of several programs, which can use the same name.
 void keep_programs_apart(Runs& runs) {
   if (std::ranges::all_of(runs,
@@ -136,6 +145,7 @@ void check_alike(const Sides<Runs>& runs, Remarks& remarks) {
 }
 
 void match_names(Sides<Runs>& runs, const config::Renames& renames, Remarks& remarks) {
+  if (all_list_the_same(runs)) return;
   Sides<std::set<Identity>> names;
   for (const Side side : both_sides) {
     for (const formats::Results& run : runs[side]) workload::add_identities(run, names[side]);

@@ -105,8 +105,10 @@ Judged compare_pair(const git::Repository& repository, const MeasuringRequest& r
 
   Judged judged;
   std::vector<const Measured*> sources;
-  for (auto& [series, measured] : policy::series_to_judge(measurements, setup.policy)) {
-    judged.series.push_back(std::move(series));
+  std::deque<Series> altered;
+  for (const auto& [series, measured] :
+       policy::series_to_judge(measurements, setup.policy, altered)) {
+    judged.series.push_back(*series);
     sources.push_back(measured);
   }
   judged.report = judge_change(measurements, judged.series, repository, pair);

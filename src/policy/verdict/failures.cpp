@@ -29,12 +29,23 @@ void suggest_ways_past_base(Series& series, const std::string& benchmark) {
       shell_quote(benchmark));
 }
 
-std::vector<Series> with_failures_sorted_out(const Measured& measured, const Policy& policy) {
+std::vector<const Series*> with_failures_sorted_out(const Measured& measured, const Policy& policy,
+                                                    std::deque<Series>& altered) {
   const Subject& main = measured.main;
-  std::vector<Series> kept;
+  const auto keep = [&](Series series) {
+    // Result files were not built, and have no overlay.
+    if (series.subject.origin != Origin::files) suggest_ways_past_base(series, main.benchmark);
+    return &altered.emplace_back(std::move(series));
+  };
+  std::vector<const Series*> kept;
   bool reported = false;
   bool all_new = !measured.series.empty();
-  for (Series series : measured.series) {
+  for (const Series& given : measured.series) {
+    if (!given.fault && !measured.fault) {
+      kept.push_back(&given);
+      continue;
+    }
+    Series series = given;
     const bool own_fault =
         series.fault && (!measured.fault ||
                          (series.fault->side == Side::head && measured.fault->side == Side::base));
@@ -51,26 +62,24 @@ std::vector<Series> with_failures_sorted_out(const Measured& measured, const Pol
       if (!is_main && !has_limit) continue;
       reported = reported || is_main;
     }
-    kept.push_back(std::move(series));
+    kept.push_back(keep(std::move(series)));
   }
   if (measured.fault && !reported && !all_new)
-    kept.insert(kept.begin(), {.subject = main, .fault = measured.fault});
+    kept.insert(kept.begin(), keep({.subject = main, .fault = measured.fault}));
   return kept;
 }
 
 }  // namespace
 
-std::vector<SeriesToJudge> series_to_judge(const Measurements& measurements, const Policy& policy) {
+std::vector<SeriesToJudge> series_to_judge(const Measurements& measurements, const Policy& policy,
+                                           std::deque<Series>& altered) {
   std::vector<SeriesToJudge> all;
   for (const Measured& measured : measurements.benchmarks) {
-    for (Series& series : with_failures_sorted_out(measured, policy)) {
+    for (const Series* const series : with_failures_sorted_out(measured, policy, altered)) {
       // The failure of a whole benchmark may hide names that the filter would pick.
-      if (!series.is_picked && !(series.fault && measured.fault)) continue;
-      if (!measurements.has_base && !series.fault && series.values.head.empty()) continue;
-      // Result files were not built, and have no overlay.
-      if (series.subject.origin != Origin::files)
-        suggest_ways_past_base(series, measured.main.benchmark);
-      all.push_back({std::move(series), &measured});
+      if (!series->is_picked && !(series->fault && measured.fault)) continue;
+      if (!measurements.has_base && !series->fault && series->values.head.empty()) continue;
+      all.push_back({series, &measured});
     }
   }
   return all;

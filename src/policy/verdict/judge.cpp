@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <deque>
-#include <map>
 #include <set>
+#include <unordered_map>
 
 #include "policy/verdict/failures.hpp"
 #include "policy/verdict/result.hpp"
@@ -48,12 +48,16 @@ bool carries_a_pass(const Result& result) {
 }
 
 void tell_namesakes_apart(std::vector<Result>& results) {
-  std::map<std::string, std::set<std::string>> contexts;
-  for (const Result& result : results) contexts[result.benchmark].insert(result.context);
+  std::unordered_map<std::string_view, std::string_view> first_contexts;
+  std::set<std::string> shared;
+  for (const Result& result : results) {
+    if (first_contexts.try_emplace(result.benchmark, result.context).first->second !=
+        result.context)
+      shared.insert(result.benchmark);
+  }
   for (Result& result : results) {
-    if (contexts[result.benchmark].size() > 1) {
+    if (shared.contains(result.benchmark))
       result.benchmark = Identity{result.benchmark, result.context}.full();
-    }
   }
 }
 
@@ -164,26 +168,28 @@ std::optional<Problem> refusal_of(const std::vector<Warning>& warnings, const Ru
 Report judge(const Measurements& measurements, const Policy& policy) {
   Report report{.verdict = Outcome::pass};
   const auto refusal = add_remarks(measurements, policy, report);
-  const std::vector<SeriesToJudge> suite = series_to_judge(measurements, policy);
+  std::deque<Series> altered;
+  const std::vector<SeriesToJudge> suite = series_to_judge(measurements, policy, altered);
+  report.results.reserve(suite.size());
   std::deque<Rule> rules;
   std::vector<RuledSeries> ruled;
   ruled.reserve(suite.size());
   for (const auto& [series, measured] : suite)
-    ruled.push_back({&series, &rules.emplace_back(policy.rule_for(series.subject))});
+    ruled.push_back({series, &rules.emplace_back(policy.rule_for(series->subject))});
   const Peers peers(ruled);
   for (const auto& [series, measured] : suite) {
     const Rule& rule = rules[report.results.size()];
-    Result& result = report.results.emplace_back(judge_series(series, rule, peers));
-    if (auto fault = impossible_time_in(result, series.subject.metric);
+    Result& result = report.results.emplace_back(judge_series(*series, rule, peers));
+    if (auto fault = impossible_time_in(result, series->subject.metric);
         fault && !measured->allows(WarningKind::impossible_time)) {
-      Series faulty = series;
+      Series faulty = *series;
       faulty.fault = std::move(fault);
       result = judge_series(faulty, rule, peers);
     }
     result.parameters = measured->lineage.parameters;
     result.job = measured->job;
     if (!measurements.has_base && result.verdict == Verdict::added) result.verdict = Verdict::ok;
-    accept_if_asked(result, series.subject, policy.accepted);
+    accept_if_asked(result, series->subject, policy.accepted);
     report.verdict = std::max(report.verdict, result.outcome);
   }
   tell_namesakes_apart(report.results);

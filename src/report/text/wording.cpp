@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <set>
 #include <tuple>
+#include <unordered_set>
 
 #include "report/text/noise.hpp"
 #include "util/text.hpp"
@@ -36,7 +36,7 @@ int severity_of(const Result& result) {
 
 template <class Test>
 std::size_t count_benchmarks(const Report& report, Test test) {
-  std::set<std::string_view> names;
+  std::unordered_set<std::string_view> names;
   for (const Result& result : report.results) {
     if (test(result)) names.insert(result.benchmark);
   }
@@ -267,14 +267,15 @@ std::string finding(const Result& result) {
 }
 
 std::vector<const Result*> worst_first(const Report& report) {
-  std::vector<const Result*> sorted;
-  sorted.reserve(report.results.size());
-  for (const Result& result : report.results) sorted.push_back(&result);
-  const auto rank = [](const Result* r) {
-    return std::tuple(r->outcome, severity_of(*r), loss_of(*r));
-  };
-  std::stable_sort(sorted.begin(), sorted.end(),
-                   [&](const Result* a, const Result* b) { return rank(a) > rank(b); });
+  // Ranks are taken first, as the results of a large suite do not fit in a cache.
+  using Ranked = std::pair<std::tuple<Outcome, int, double>, const Result*>;
+  std::vector<Ranked> ranked;
+  ranked.reserve(report.results.size());
+  for (const Result& result : report.results)
+    ranked.push_back({{result.outcome, severity_of(result), loss_of(result)}, &result});
+  std::ranges::stable_sort(ranked, std::greater(), &Ranked::first);
+  std::vector<const Result*> sorted(ranked.size());
+  std::ranges::transform(ranked, sorted.begin(), &Ranked::second);
   return sorted;
 }
 

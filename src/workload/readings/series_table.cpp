@@ -136,29 +136,26 @@ void SeriesTable::explain_absences(Series& series) const {
   }
 }
 
-std::vector<Series> SeriesTable::finished() const {
-  std::vector<Series> all;
-  all.reserve(series_.size());
-  for (const Series& series : series_) {
-    const auto failed_elsewhere = [&](Side side) {
+std::vector<Series> SeriesTable::finished() && {
+  std::erase_if(series_, [&](const Series& series) {
+    return std::ranges::any_of(both_sides, [&](Side side) {
       const auto failure = failed_[side].find(series.subject.identity());
       return failure != failed_[side].end() && failure->second != series.subject.metric.name;
-    };
-    if (!failed_elsewhere(Side::base) && !failed_elsewhere(Side::head))
-      explain_absences(all.emplace_back(series));
-  }
-  return all;
+    });
+  });
+  for (Series& series : series_) explain_absences(series);
+  return std::move(series_);
 }
 
 std::string SeriesTable::notice() const {
   constexpr std::size_t most_named = 5;
-  std::set<std::string> names;
+  std::set<Identity> never_ran;
   for (const Side side : both_sides) {
-    for (const auto& [identity, message] : skipped_[side]) {
-      const auto series = index_.lower_bound({identity, ""});
-      if (series == index_.end() || series->first.first != identity) names.insert(identity.name);
-    }
+    for (const auto& [identity, message] : skipped_[side]) never_ran.insert(identity);
   }
+  for (const Series& series : series_) never_ran.erase(series.subject.identity());
+  std::set<std::string> names;
+  for (const Identity& identity : never_ran) names.insert(identity.name);
   if (names.empty()) return "";
   std::vector<std::string> named;
   for (auto name = names.begin(); name != names.end() && named.size() < most_named; ++name)

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <string>
+#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -18,6 +19,8 @@ class SeriesTable {
   SeriesTable(Origin origin, const policy::Policy& policy, std::string group = "",
               std::string table = "")
       : origin_(origin), policy_(policy), group_(std::move(group)), table_(std::move(table)) {}
+
+  void reserve(std::size_t series) { series_.reserve(series); }
 
   // The series for this benchmark and metric, made empty if it is new.
   Series& at(const Identity& identity, const Metric& metric);
@@ -36,7 +39,7 @@ class SeriesTable {
   std::vector<Series>& series() { return series_; }
   [[nodiscard]] const std::vector<Series>& series() const { return series_; }
   // For judging. A benchmark that failed has one series, and one that was skipped says so.
-  [[nodiscard]] std::vector<Series> finished() const;
+  [[nodiscard]] std::vector<Series> finished() &&;
   // On the tests that were ignored and never ran. Empty if there are none.
   [[nodiscard]] std::string notice() const;
 
@@ -52,7 +55,7 @@ class SeriesTable {
   std::string group_;
   std::string table_;
   std::vector<Series> series_;
-  std::map<Key, std::size_t> index_;
+  std::unordered_map<Key, std::size_t, IdentityHash> index_;
   Sides<std::map<Identity, std::string>> failed_;   // The metric that carries the fault.
   Sides<std::map<Identity, std::string>> skipped_;  // The harness's message.
   Sides<std::map<Key, std::string>> not_finite_;
