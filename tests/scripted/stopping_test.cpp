@@ -54,6 +54,23 @@ TEST_CASE("a sure loss ends early only once it is fairly surely past the thresho
   CHECK(losing(102.2).series("a", "score").stop.reason == StopReason::time);
 }
 
+TEST_CASE("a pass takes no more runs in a large suite than alone") {
+  const auto pairs_beside = [](int others) {
+    std::string config = scoring_program("a");
+    for (int i = 0; i < others; ++i) config += scoring_program(fmt::format("steady{}", i));
+    const ScriptedRun run = run_scripted(config, [](const Call& call) {
+      constexpr std::array swings{90.0, 105.0, 100.0, 95.0, 110.0};
+      const bool swings_now = call.program == "a" && call.side == Side::head;
+      return Behaviour{.prints = fmt::format("{}", swings_now ? swings.at(call.number % 5) : 100)};
+    });
+    CHECK(run.result("a", "score").verdict == Verdict::ok);
+    CHECK(run.result("a", "score").interval.value_or(Interval{0, 1}).high < 0.05);
+    return run.series("a", "score").stop.look;
+  };
+  CHECK(pairs_beside(0) > 17);
+  CHECK(pairs_beside(30) == pairs_beside(0));
+}
+
 TEST_CASE("judging takes the recorded look and does not count the suite again") {
   ScriptedRun run = run_scripted(
       scoring_program("noisy") + scoring_program("steady") + "[policy]\nmax_runs = 30", scores);

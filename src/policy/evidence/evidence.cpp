@@ -63,7 +63,7 @@ bool Evidence::has_an_interval() const {
 
 bool Evidence::is_settled_early() const {
   return is_early_look(rule_, launches()) && has_an_interval() &&
-         is_clear(compared(), rule_, alpha(early_share()));
+         is_clear(compared(), rule_, alphas(early_share()));
 }
 
 double Evidence::look_share() const {
@@ -71,7 +71,7 @@ double Evidence::look_share() const {
 }
 
 double Evidence::last_alpha() const {
-  return alpha(last_share());
+  return alphas(last_share()).of_a_change;
 }
 
 std::optional<Change> Evidence::unconfirmed_loss() const {
@@ -99,7 +99,7 @@ Finding Evidence::finding(double look_share) const {
     return judge_by_threshold({summary(Side::base), summary(Side::head)}, rule_);
   }
   if (rule_.method == Method::ci_overlap) return judge_by_overlap(compared(), rule_);
-  return judge_by_interval(compared(), rule_, alpha(look_share));
+  return judge_by_intervals(compared(), rule_, alphas(look_share));
 }
 
 bool Evidence::looks_worse() const {
@@ -113,14 +113,14 @@ bool Evidence::looks_worse() const {
 bool Evidence::are_solo_runs_enough() const {
   const std::size_t runs = series_.values.head.size();
   return runs >= rule_.drop_first + rule_.max_runs ||
-         (is_early_look(rule_, runs) && is_clear(solo(), rule_, alpha(early_share())));
+         (is_early_look(rule_, runs) && is_clear(solo(), rule_, alphas(early_share())));
 }
 
 bool Evidence::is_suspect() const {
   if (!has_an_interval() || !rule_.better || is_exact() ||
       launches() >= rule_.drop_first + rule_.max_runs)
     return false;
-  const Finding finding = judge_by_interval(compared(), rule_, alpha(look_share()));
+  const Finding finding = judge_by_intervals(compared(), rule_, alphas(look_share()));
   const Yardstick loss(finding.change, rule_);
   // Between looks nothing is proven, and a dip just under the threshold lets nothing go.
   if (series_.is_overtime && !is_early_look(rule_, launches()))
@@ -162,7 +162,9 @@ double Evidence::runs_to_settle(bool at_last_look) const {
       (paired && values.base.size() != values.head.size())) {
     return next_look_runs;
   }
-  const Change change = judge_by_interval(values, rule_, last_alpha()).change;
+  Change change = judge_by_interval(values, rule_, last_alpha()).change;
+  if (!Yardstick(change, rule_).looks_worse())
+    change = judge_by_interval(values, rule_, alphas(last_share()).of_a_pass).change;
   if (!change.interval) return next_look_runs;
   // An interval narrows with the square root of the runs.
   const Yardstick loss(change, rule_);

@@ -38,10 +38,11 @@ class Evidence {
   [[nodiscard]] double look_share() const;
   [[nodiscard]] double last_share() const;
 
-  // The chance that the interval of a look may miss.
-  [[nodiscard]] double alpha(double look_share) const {
-    return (1 - rule_.confidence) * share_ * look_share;
+  [[nodiscard]] Alphas alphas(double look_share) const {
+    const double own = (1 - rule_.confidence) * look_share;
+    return {own * share_, own};
   }
+  // Of a change, at the last look.
   [[nodiscard]] double last_alpha() const;
 
   // What the rule's method makes of it at a look with this share. Each side must have a value.

@@ -41,8 +41,9 @@ Finding too_few_values(const Change& change, Sides<stats::Values> values) {
 
 }  // namespace
 
-bool is_clear(Sides<stats::Values> values, const Rule& rule, double alpha) {
-  const Finding finding = judge_by_interval(values, rule, alpha);
+bool is_clear(Sides<stats::Values> values, const Rule& rule, Alphas alphas) {
+  const double alpha = alphas.of_a_change;
+  const Finding finding = judge_by_intervals(values, rule, alphas);
   if (finding.verdict != Verdict::regressed)
     return finding.verdict != Verdict::inconclusive &&
            values.head.size() >= fewest_pairs_for_a_pass;
@@ -50,6 +51,17 @@ bool is_clear(Sides<stats::Values> values, const Rule& rule, double alpha) {
   const Change likely = judge_by_interval(values, rule, std::max(alpha, fairly_sure)).change;
   if (clear_verdict({likely, rule}) != Verdict::regressed) return false;
   return finding.statistic == Statistic::mean || chance_by_luck(pair_losses(values, rule)) <= alpha;
+}
+
+Finding judge_by_intervals(Sides<stats::Values> values, const Rule& rule, Alphas alphas) {
+  Finding finding = judge_by_interval(values, rule, alphas.of_a_change);
+  if (finding.verdict != Verdict::inconclusive || finding.too_few ||
+      Yardstick(finding.change, rule).looks_worse())
+    return finding;
+  Finding own = judge_by_interval(values, rule, alphas.of_a_pass);
+  if (own.verdict != Verdict::ok && own.verdict != Verdict::improved) return finding;
+  own.verdict = Verdict::ok;
+  return own;
 }
 
 Finding judge_by_interval(Sides<stats::Values> values, const Rule& rule, double alpha) {

@@ -23,10 +23,21 @@ struct Finding {
   std::vector<std::string> notes;
 };
 
+// The chances that one look's intervals may miss. Any series of a suite could raise a false alarm,
+// so they share that chance. Only a series that has a loss can hide it, so each has all of that
+// one.
+struct Alphas {
+  double of_a_change;
+  double of_a_pass;
+};
+
 // paired and unpaired, at a planned look: whether measuring may stop.
-bool is_clear(Sides<stats::Values> values, const Rule& rule, double alpha);
+bool is_clear(Sides<stats::Values> values, const Rule& rule, Alphas alphas);
 
 // paired and unpaired, at the look where measuring stopped.
+Finding judge_by_intervals(Sides<stats::Values> values, const Rule& rule, Alphas alphas);
+
+// By one interval alone.
 Finding judge_by_interval(Sides<stats::Values> values, const Rule& rule, double alpha);
 
 Finding judge_by_overlap(Sides<stats::Values> values, const Rule& rule);
