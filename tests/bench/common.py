@@ -45,12 +45,13 @@ class GateRun:
         return next(each for each in self.report["results"] if each["metric"] == metric)
 
 
-def gate(repository: Path, cache: Path, *arguments: str, spares: bool = False) -> GateRun:
+def gate(repository: Path, cache: Path, *arguments: str, spares: bool = False,
+         program: str = PERFGATE) -> GateRun:
     """Times one `perfgate compare`. Raises if the gate could not do its job.
 
     Unless it `spares` them, even benchmarks that the change cannot affect are measured.
     """
-    command = [PERFGATE, "compare", *arguments, "--cache-dir", str(cache), "--json", "-"]
+    command = [program, "compare", *arguments, "--cache-dir", str(cache), "--json", "-"]
     command += [] if spares else ["--measure-all"]
     start = time.perf_counter()
     done = subprocess.run(command, cwd=repository, capture_output=True, text=True)

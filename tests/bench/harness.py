@@ -2,15 +2,17 @@
 
 Usage: harness.py [--no-baseline] [PLANTED...]
 The baseline, 10 repetitions a side at the harness's defaults, takes about a quarter of an hour.
+If $PERFGATE_BEFORE names an older build, that gates each change too.
 """
 
+import os
 import shutil
 import sys
 import tempfile
 import time
 from pathlib import Path
 
-from common import HERE, commit, gate, print_table, run
+from common import HERE, PERFGATE, GateRun, commit, gate, print_table, run
 
 CONFIG = """
 [build]
@@ -30,6 +32,15 @@ def baseline_seconds(program: Path, planted: str) -> float:
     return time.perf_counter() - start
 
 
+def outcome_of(done: GateRun, planted: str) -> list[str]:
+    results = done.report["results"]
+    failed = {each["benchmark"] for each in results if each["outcome"] != "pass"}
+    unsure = {each["benchmark"] for each in results if each["verdict"] == "inconclusive"}
+    change = next(each["change"] for each in results if each["benchmark"] == f"micro/{planted}")
+    return [", ".join(sorted(failed)) or "none", f"{change:+.1%}", str(len(unsure)),
+            f"{done.seconds:.0f} s"]
+
+
 def main(folder: Path, arguments: list[str]) -> None:
     names = [each for each in arguments if not each.startswith("-")]
     names = names or ["sort/500", "hash/300", "map/700", "format/200", "sum/900"]
@@ -38,19 +49,21 @@ def main(folder: Path, arguments: list[str]) -> None:
     run(folder, "c++", "-O2", "-o", str(program), str(source), "-lbenchmark", "-pthread")
     baseline = None if "--no-baseline" in arguments else baseline_seconds(program, names[0])
 
-    rows = [["planted", "failed", "change read", "inconclusive", "time", "of the baseline"]]
+    gates = {"this": PERFGATE}
+    if "PERFGATE_BEFORE" in os.environ:
+        gates["older"] = os.environ["PERFGATE_BEFORE"]
+
+    rows = [["planted", "build", "failed", "change read", "inconclusive", "time",
+             "of the baseline"]]
     for name in names:
         repository = folder / "repository"
         shutil.rmtree(repository, ignore_errors=True)
         commit(repository, {"perfgate.toml": CONFIG.format(program=program), "planted": "none"})
         commit(repository, {"planted": name})
-        done = gate(repository, folder / "cache", "HEAD~1", "HEAD")
-        results = done.report["results"]
-        failed = {each["benchmark"] for each in results if each["outcome"] != "pass"}
-        unsure = {each["benchmark"] for each in results if each["verdict"] == "inconclusive"}
-        change = next(each["change"] for each in results if each["benchmark"] == f"micro/{name}")
-        rows.append([name, ", ".join(sorted(failed)) or "none", f"{change:+.1%}", str(len(unsure)),
-                     f"{done.seconds:.0f} s", f"{done.seconds / baseline:.2f}" if baseline else ""])
+        for build, path in gates.items():
+            done = gate(repository, folder / build, "HEAD~1", "HEAD", spares=True, program=path)
+            rows.append([name, build, *outcome_of(done, name),
+                         f"{done.seconds / baseline:.2f}" if baseline else ""])
     if baseline:
         print(f"10 repetitions a side: {baseline:.0f} s\n")
     print_table(rows)
