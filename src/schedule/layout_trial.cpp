@@ -45,6 +45,8 @@ void LayoutTrial::ask(const Series& as_built,
   const bool has_begun = trial_.spent().pairs > 0;
   if (obstacle_ || !moves_anything() || (has_begun && rules_.contains(key))) return;
   if (question) {
+    // A sharper schedule may be blind to what only solo pairs have shown.
+    if (question->change_as_built && as_built.sharp.head.empty()) trial_.keep_to_solo_pairs();
     rules_[key] = policy::over_layouts(policy_.rule_for(subject));
     levels_[key] = stats::median(as_built.values.base);
     trial_.series_for(subject).change_as_built = question->change_as_built;

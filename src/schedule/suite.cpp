@@ -93,13 +93,14 @@ class Suite {
            counting_seconds_;
   }
 
-  // One `setup` may undo another's work, so benchmarks change places only between two of them.
+  // One benchmark may undo what another's `setup` or `prepare` did, so only neighbours that share
+  // those, or have none, change places.
   [[nodiscard]] std::vector<std::vector<Member*>> stretches() const {
     std::vector<std::vector<Member*>> all(1);
     std::string last;
     for (Member* const member : trials_) {
-      const std::string& setup = member->trial()->workload().outline().setup;
-      if (!setup.empty() && std::exchange(last, setup) != setup) all.emplace_back();
+      const std::string& groundwork = member->trial()->workload().outline().groundwork;
+      if (std::exchange(last, groundwork) != groundwork) all.emplace_back();
       all.back().push_back(member);
     }
     return all;

@@ -28,7 +28,7 @@ void Trial::run_pair(const Terms& terms, bool evidence_wanted) {
     const Side leader = both_sides.at(bench_.accidents.draw(2));
     seconds_ += bench_.workload.get_ready({leader, other(leader)});
   }
-  std::size_t chosen = 0;
+  std::size_t chosen = sharpest_;
   while (!schedules_[chosen]->takes_next_pair(evidence_wanted)) ++chosen;
 
   tried_.insert(chosen);
@@ -112,7 +112,7 @@ void Trial::mark_overtime(const Terms& terms) {
 }
 
 std::size_t Trial::show_pairs(std::vector<Series>& all, Trust least) const {
-  std::size_t chosen = 0;
+  std::size_t chosen = sharpest_;
   const Schedule* passed_over = nullptr;
   for (; schedules_[chosen]->trust() < least; ++chosen) {
     if (passed_over == nullptr && schedules_[chosen]->trust() != Trust::refuted)
@@ -129,8 +129,9 @@ std::size_t Trial::show_pairs(std::vector<Series>& all, Trust least) const {
 }
 
 bool Trial::awaits_confirmation() const {
-  return std::any_of(schedules_.begin(), schedules_.end(),
-                     [](const auto& each) { return each->trust() == Trust::awaits_solo_pairs; });
+  return std::ranges::any_of(std::span(schedules_).subspan(sharpest_), [](const auto& each) {
+    return each->trust() == Trust::awaits_solo_pairs;
+  });
 }
 
 std::vector<std::string> Trial::settle_schedule(Measured& measured) const {

@@ -35,6 +35,9 @@ class Trial {
   // For work on its behalf between pairs.
   void add_seconds(double seconds) { seconds_ += seconds; }
 
+  // For good: no sharper schedule makes a pair, or is believed.
+  void keep_to_solo_pairs() { sharpest_ = schedules_.size() - 1; }
+
   // Whether a schedule has pairs that solo pairs have not yet confirmed.
   [[nodiscard]] bool awaits_confirmation() const;
 
@@ -66,6 +69,7 @@ class Trial {
   const os::Timer& clock_;
   std::vector<std::unique_ptr<Schedule>> schedules_;  // As in their table.
   std::set<std::size_t> tried_;                       // Places in it.
+  std::size_t sharpest_ = 0;                          // The first place that may be used.
   workload::SeriesTable table_;
   workload::RegionSeries regions_;
   std::optional<std::vector<Series>> counted_;

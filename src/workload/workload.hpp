@@ -68,7 +68,8 @@ struct Outline {
   Sides<bool> is_on{true, true};
   Faults faults;
   config::Renames renames;
-  std::string setup;  // Tells its `setup` from others; equal where one serves several. Or empty.
+  // Stands for its `setup` and `prepare`: equal where benchmarks share them, and empty for none.
+  std::string groundwork;
   bool is_one_case = false;  // Of a harness; how many metrics it has is not known yet.
   bool is_brief = false;     // One of many short launches, worth holding to one core.
   bool reports_figures = false;
@@ -82,6 +83,8 @@ struct Findings {
   std::vector<std::string> notes;  // For each of its series.
   std::optional<double> iterations;
   bool writes_a_shared_file = false;
+  // It has a timed part, and was seen to use no other thread or process, and no socket or lock.
+  bool works_alone = false;
 };
 
 // Profiles of both sides, as means over pairs of runs.

@@ -57,6 +57,28 @@ TEST_CASE("functions are timed and each kind of failure is its own error") {
   CHECK(ran.warnings().empty());
 }
 
+TEST_CASE("only a function that works alone may run in lockstep") {
+  const Sandbox box;
+  box.write("perfgate.toml",
+            "[[benchmark]]\nname = 'f'\nfunctions = 'a.cpp'\nflags = '-pthread'\n"
+            "[policy]\nschedule = 'lockstep'\nruns = 5\nthreshold = '9000%'");
+  box.write("a.cpp", R"(#include <sys/socket.h>
+      #include <unistd.h>
+      #include <thread>
+      volatile int sink;
+      void bench_alone() { for (int i = 0; i < 100000; ++i) sink = i; }
+      void bench_thread() { bench_alone(); std::thread([] {}).detach(); }
+      void bench_socket() { bench_alone(); close(socket(AF_UNIX, SOCK_STREAM, 0)); })");
+  box.commit_change("n", "1", "2");
+  const Ran ran = box.gate("compare HEAD~1 HEAD --measure-all");
+  const auto reason = [&](const std::string& name) {
+    return ran.result("f/a.cpp/bench_" + name, "time")["schedule_reason"].asString();
+  };
+  CHECK_THAT(reason("alone"), !has("its own") && !has("no CPU time"));
+  CHECK_THAT(reason("thread"), has("another thread"));
+  CHECK_THAT(reason("socket"), has("a socket"));
+}
+
 TEST_CASE("the heap that one call leaves may be zero or negative") {
   const Sandbox box;
   box.write("perfgate.toml", "[[benchmark]]\nname = 'h'\nfunctions = '*.c*'\nmeasure = 'heap'\n");

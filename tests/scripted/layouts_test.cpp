@@ -16,17 +16,22 @@ struct Linking {
   double luck = 0.03;  // The deviation of one side's score among layouts.
   double seconds = 0.05;
   std::optional<double> budget;
+  bool is_timed = false;  // From outside, and then its sides cost the same in lockstep.
 };
 
 // A program whose score depends on which layout is in place.
 class LuckyProgram final : public workload::Workload {
  public:
   LuckyProgram(const Measured& heading, const Linking& linking, os::Host& host)
-      : Workload({.heading = heading, .subjects = {heading.main}, .reports_figures = true}, host),
+      : Workload(
+            {.heading = heading, .subjects = {heading.main}, .reports_figures = !linking.is_timed},
+            host),
         linking_(linking),
         scores_{1, linking.as_built} {}
 
-  os::Launch launch(Side /*side*/) override { return {.arguments = {"run"}}; }
+  os::Launch launch(Side side) override {
+    return {.arguments = {"run", std::to_string(scores_[side])}};
+  }
   workload::Run read(Side side, os::Finished finished) override {
     return {.figures = {{{{outline_.heading.name}, outline_.heading.main.metric, {scores_[side]}}}},
             .usage = finished.usage};
@@ -60,8 +65,10 @@ class LuckyProgram final : public workload::Workload {
 Report gate_with(const Linking& linking, std::uint64_t seed = 1) {
   const policy::Policy policy =
       config::load_policy(plan_of(scoring_program("b") + "[policy]\nthreshold = '2%'").policy, {});
-  ScriptedHost host([&](const os::Launch& launch, bool /*is_beside_another*/) {
-    return Behaviour{launch.arguments.front() == "link" ? linking.seconds : 0.05};
+  ScriptedHost host([&](const os::Launch& launch, bool is_beside_another) {
+    if (launch.arguments.front() == "link") return Behaviour{linking.seconds};
+    const bool shows = linking.is_timed && !is_beside_another;
+    return Behaviour{0.05 * (shows ? std::stod(launch.arguments.back()) : 1)};
   });
   const Measured heading{.name = "b", .main = {"b", "", make_metric("score", "s")}};
   std::vector<workload::Item> items;
@@ -85,6 +92,15 @@ TEST_CASE("over layouts, luck fails at most 1% of gates, and a real loss nearly 
   }
   CHECK(harmless_passes >= 99);
   CHECK(real_failures >= 97);
+}
+
+TEST_CASE("a loss that lockstep is blind to is not put down to layout") {
+  for (std::uint64_t seed = 0; seed < 50; ++seed) {
+    const Report report =
+        gate_with({.as_built = 1.04, .really = 1.04, .luck = 0.05, .is_timed = true}, seed);
+    CHECK(report.verdict == Outcome::fail);
+    CHECK(report.results.front().layouts);
+  }
 }
 
 TEST_CASE("a loss as built that layouts have no time to refute is neither a pass nor a failure") {

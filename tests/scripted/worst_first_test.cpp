@@ -47,14 +47,13 @@ TEST_CASE("a regression that only warns is neither hurried nor named") {
   CHECK_THAT(run.log, !has("regressed"));
 }
 
-TEST_CASE("a benchmark is finished before the next setup can undo its own") {
-  const auto with_setup = [](const std::string& name, const std::string& setup) {
-    return scoring_program(name) + "setup = ['" + setup + "']\n";
-  };
+TEST_CASE("nothing runs in the middle of a benchmark that has a setup or a prepare") {
+  const std::string key = GENERATE("setup", "prepare");
   const ScriptedRun run =
-      run_scripted(with_setup("a", "X") + scoring_program("b") + with_setup("c", "Y"),
-                   head_prints({{"c", 150}}));
-  CHECK(turns_in(run) == "XababYc");
+      run_scripted(scoring_program("a") + scoring_program("b") + scoring_program("c") + key +
+                       " = ['c']\n" + scoring_program("d") + scoring_program("e"),
+                   head_prints({}));
+  CHECK(turns_in(run) == "ababcdede");
 }
 
 TEST_CASE("what looks worse than its threshold gets more of a budget") {

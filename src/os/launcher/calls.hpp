@@ -19,7 +19,14 @@ inline constexpr std::array of_files{
 #endif
     SYS_openat,   SYS_openat2, SYS_execve, SYS_execveat, SYS_renameat2, SYS_linkat, SYS_ptrace};
 
-// A close watch has all that follow too, and mmap of code.
+// With these a program gets others to work for it, or meets a second copy of itself.
+inline constexpr std::array of_company{
+#ifdef SYS_fork
+    SYS_fork,  SYS_vfork,
+#endif
+    SYS_clone, SYS_clone3, SYS_socket, SYS_flock, SYS_io_uring_setup, SYS_shmget};
+
+// A close watch has those of files, all that follow, and mmap of code.
 
 // Their first argument is a path.
 inline constexpr std::array on_a_path{

@@ -29,6 +29,7 @@ namespace {
 
 namespace protocol = perfgate::os::protocol;
 using perfgate::os::nanoseconds_now;
+using perfgate::os::Watching;
 using protocol::Ending;
 
 constexpr int gate_socket = 3;
@@ -91,8 +92,9 @@ void block_stop_signals(int how) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   block_stop_signals(SIG_UNBLOCK);
   // Only the watch can tell whether being followed hinders the program.
-  const char watch = argv[protocol::watch][0];
-  const bool may_follow = watch == '0' || perfgate::os::offer_file_watch(gate_socket, watch == '2');
+  const auto watching = static_cast<Watching>(argv[protocol::watch][0] - '0');
+  const bool may_follow =
+      watching == Watching::nothing || perfgate::os::offer_file_watch(gate_socket, watching);
   if (may_follow && argv[protocol::follow][0] == '1') ptrace(PTRACE_TRACEME, 0, nullptr, nullptr);
   execv(argv[protocol::program], argv + protocol::first_of_program);
   start_error = errno;

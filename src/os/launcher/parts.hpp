@@ -9,6 +9,8 @@
 #include <ctime>
 
 // The pieces of the launcher. Private to this folder.
+#include "os/launcher/watching.hpp"
+
 namespace perfgate::os {
 
 inline std::int64_t nanoseconds_now() {
@@ -36,7 +38,7 @@ std::int64_t kill_what_is_left(pid_t group);
 // Makes this process and its descendants report each file that they open or execute, and sends
 // the descriptor for those reports over `socket`. False where the kernel refuses. Makes
 // only system calls, so it is safe after vfork.
-bool offer_file_watch(int socket, bool closely);
+bool offer_file_watch(int socket, Watching watching);
 
 // Follows shells with ptrace, and sends an Event over `socket` for what they and their own children
 // do. Call it with what wait4 says of any process but the program's end; it lets that process go

@@ -52,7 +52,8 @@ bool kernel_can_continue_calls() {
   return uname(&system) == 0 && strverscmp(system.release, "5.5") >= 0;
 }
 
-int install_listener(bool closely) {
+int install_listener(Watching watching) {
+  const bool closely = watching == Watching::closely;
   Filter filter;
   if (closely) {
     filter.load(offsetof(seccomp_data, arch));
@@ -61,6 +62,7 @@ int install_listener(bool closely) {
   }
   filter.load(offsetof(seccomp_data, nr));
   filter.stop_at(calls::of_files);
+  if (watching == Watching::files_and_company) filter.stop_at(calls::of_company);
   if (closely) {
     filter.stop_at(calls::on_a_path);
     filter.stop_at(calls::in_a_folder);
@@ -83,9 +85,9 @@ int install_listener(bool closely) {
 
 }  // namespace
 
-bool offer_file_watch(int socket, bool closely) {
+bool offer_file_watch(int socket, Watching watching) {
   if (!kernel_can_continue_calls()) return false;
-  const int listener = install_listener(closely);
+  const int listener = install_listener(watching);
   if (listener < 0) return false;
 
   char byte = 0;

@@ -53,6 +53,8 @@ void FileWatch::serve() {
   if (reach_) add_call(request, caller, *reach_);
   if (request.data.nr == SYS_ptrace) {
     was_hindered_ = was_hindered_ || !used_.empty();  // Before any program, it is the launcher's.
+  } else if (std::ranges::count(calls::of_company, request.data.nr) > 0) {
+    had_company_ = true;
   } else if (std::ranges::count(calls::of_files, request.data.nr) > 0) {
     const FileCall call = decode(request.data);
     const std::string path = caller.path(call.folder, caller.text_at(call.path_address));
@@ -103,6 +105,7 @@ FileUse FileWatch::result() const {
                  .was_hindered = was_hindered_,
                  .disturbed = disturbed_ || was_hindered_,
                  .read_its_own_program = read_its_own_program_,
+                 .had_company = had_company_,
                  .reach = reach_};
   for (const auto& [path, use] : used_) {
     std::error_code error;

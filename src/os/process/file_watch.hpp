@@ -5,14 +5,12 @@
 #include <set>
 #include <string>
 
+#include "os/launcher/watching.hpp"
 #include "os/process/reach.hpp"
 #include "util/command.hpp"
 #include "util/files.hpp"
 
 namespace perfgate::os {
-
-// To watch closely is far slower, and gives a Reach as well.
-enum class Watching { nothing, files, closely };
 
 // A program that is about to start.
 struct Execution {
@@ -43,6 +41,7 @@ struct FileUse {
   bool disturbed = false;
   std::set<fs::path> read_programs;   // Executed, and also opened.
   bool read_its_own_program = false;  // By way of /proc.
+  bool had_company = false;           // It made one of calls::of_company, if those were watched.
   std::optional<Reach> reach;
 };
 
@@ -69,6 +68,7 @@ class FileWatch {
   std::set<fs::path> absent_programs_;
   std::set<std::string> opened_;
   bool read_its_own_program_ = false;
+  bool had_company_ = false;
   bool ran_what_it_wrote_ = false;
   bool was_hindered_ = false;
   bool disturbed_ = false;

@@ -134,6 +134,10 @@ class Lockstep final : public Schedule {
     const double seconds = first.runs.base.usage.wall_seconds + first.runs.head.usage.wall_seconds;
     if (!insisted && seconds * pairs_for_lockstep > terms.time_limit)
       audit.rule_out("the time limit has no room for both kinds of run");
+    if (outline.reports_figures && !findings.works_alone)
+      audit.rule_out(
+          "it may use another thread, a process or a socket, which its own CPU clock would not "
+          "count");
     if (findings.writes_a_shared_file)
       audit.rule_out("it writes to a file outside its tree, which two copies would share");
   }

@@ -15,6 +15,7 @@ class FunctionWorkload final : public ProgramWorkload {
   FunctionWorkload(const Task& task, const FunctionHarness& harness)
       : ProgramWorkload(task), harness_(harness) {
     outline_.is_brief = true;
+    if (task.output.cpu) watching_ = os::Watching::files_and_company;
   }
 
  private:

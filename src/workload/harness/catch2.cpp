@@ -97,7 +97,9 @@ Listing list_catch2(const Ask& ask, const Command& command) {
   Listing listing;
   // Otherwise version 3 fails when a test case skips any part of itself.
   if (!version_2) listing.always = {"--allow-running-no-tests"};
-  if (!version_2 && !command.mentions("--rng-seed")) listing.seed_option = "--rng-seed";
+  // The command, or a script that it runs, may give the seed already.
+  if (!version_2 && ask({"--list-tags", "--rng-seed", "1"}).succeeded)
+    listing.seed_option = "--rng-seed";
   for (const char* const spec :
        {"", "[!benchmark]", "[benchmark]", "[bench]", "[performance]", "[perf]", "*bench*"}) {
     for (const std::string& name : test_names(ask, version_2, spec)) {

@@ -135,6 +135,7 @@ class CaseWorkload final : public ProgramWorkload {
     outline_.is_on.base = !names_.base.empty();
     outline_.faults = program_->faults;
     outline_.is_one_case = outline_.is_brief = true;
+    if (program_->harness->timed_part != nullptr) watching_ = os::Watching::files_and_company;
     if (outline_.is_on.base && names_.base != names_.head)
       findings_.notes.push_back("Base calls it " + quote(names_.base) + ".");
   }

@@ -12,7 +12,10 @@ ProgramWorkload::ProgramWorkload(const Task& task, const Measured& heading)
     : Workload({.heading = heading,
                 .subjects = task.benchmark.subjects(),
                 .renames = task.benchmark.renames,
-                .setup = setup_key(task),
+                .groundwork =
+                    setup_key(task) + (task.program.prepare.empty()
+                                           ? ""
+                                           : heading.entry_name() + task.program.prepare.text()),
                 .is_brief = heading.lineage.is_in_corpus,
                 .reports_figures = task.output.reports_figures(),
                 .needs_whole_allocation = task.benchmark.allocation.has_value(),
@@ -78,8 +81,7 @@ Run ProgramWorkload::read(Side side, os::Finished finished) {
 
 // Ranks run on other machines, out of sight.
 Sides<Run> ProgramWorkload::run_watched(Order order) {
-  return run_each(order, -1,
-                  outline_.needs_whole_allocation ? os::Watching::nothing : os::Watching::files);
+  return run_each(order, -1, outline_.needs_whole_allocation ? os::Watching::nothing : watching_);
 }
 
 Sides<Run> ProgramWorkload::run_first_pair(Order order) {
@@ -231,6 +233,8 @@ void ProgramWorkload::add_tree_memory(Run& run) const {
 
 void ProgramWorkload::compare_sides(const Sides<os::FileUse>& use) {
   if (auto note = note_if_identical(use, workspace_)) findings_.notes.push_back(std::move(*note));
+  findings_.works_alone = watching_ == os::Watching::files_and_company && !use.base.had_company &&
+                          !use.head.had_company;
   for (const Side side : both_sides) {
     const workspace::Site& site = workspace_.tree(side).site;
     const bool shares_inputs = task_.benchmark.lineage.is_in_corpus;

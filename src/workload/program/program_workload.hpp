@@ -63,6 +63,7 @@ class ProgramWorkload : public Workload {
   const workspace::Workspace& workspace_;
   Sides<Runner> runners_;
   Findings findings_;
+  os::Watching watching_ = os::Watching::files;  // In the first pair.
 
  private:
   // Calibration comes before the first pair, which may take several launches of each side.
