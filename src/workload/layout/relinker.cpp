@@ -72,15 +72,16 @@ std::vector<Candidate> candidates_for(const fs::path& file, const std::string& i
   };
   std::vector<Candidate> all;
   std::set<fs::path> later_outputs;
-  const std::vector<LinkerRun> links = workspace::load_links(entry);
-  for (auto link = links.rbegin(); link != links.rend(); ++link) {
-    const bool is_gone = !later_outputs.insert(link->output).second || !fs::exists(link->output);
-    if (!is_gone && has_the_image(link->output)) {
-      all.push_back({Candidate::Sign::same_image, *link});
-    } else if (link->output.filename() == file.filename()) {
-      all.push_back({Candidate::Sign::same_name, *link});
+  std::vector<LinkerRun> links = workspace::load_links(entry);
+  std::ranges::reverse(links);
+  for (const LinkerRun& link : links) {
+    const bool is_gone = !later_outputs.insert(link.output).second || !fs::exists(link.output);
+    if (!is_gone && has_the_image(link.output)) {
+      all.push_back({Candidate::Sign::same_image, link});
+    } else if (link.output.filename() == file.filename()) {
+      all.push_back({Candidate::Sign::same_name, link});
     } else if (is_gone) {
-      all.push_back({Candidate::Sign::none, *link});
+      all.push_back({Candidate::Sign::none, link});
     }
   }
   std::ranges::stable_sort(all, {}, &Candidate::sign);

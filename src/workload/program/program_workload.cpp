@@ -109,7 +109,7 @@ Sides<Run> ProgramWorkload::run_first_pair(Order order) {
   choose_what_to_watch(runs);
   for (const Side side : both_sides) add_tree_memory(runs[side]);
   if (!runs.base.fault && !runs.head.fault && runs.base.file_use && runs.head.file_use)
-    compare_sides(first_use_.emplace(*runs.base.file_use, *runs.head.file_use));
+    compare_sides(first_use_.emplace(Sides<os::FileUse>{*runs.base.file_use, *runs.head.file_use}));
   return runs;
 }
 

@@ -41,18 +41,18 @@ fs::path new_folder_in(const fs::path& parent) {
 }
 
 // The last link of each output that is there, and the latest of the others.
-std::vector<LinkerRun> worth_keeping(const std::vector<LinkerRun>& links) {
+std::vector<LinkerRun> worth_keeping(std::vector<LinkerRun> links) {
   std::vector<LinkerRun> kept;
   std::set<fs::path> outputs;
   std::size_t others = 0;
-  for (auto link = links.rbegin(); link != links.rend(); ++link) {
+  std::ranges::reverse(links);
+  for (const LinkerRun& link : links) {
     std::error_code missing;
-    const bool is_current =
-        outputs.insert(link->output).second && fs::exists(link->output, missing);
+    const bool is_current = outputs.insert(link.output).second && fs::exists(link.output, missing);
     if (is_current || ++others <= most_without_an_output) {
-      kept.insert(kept.begin(), *link);
+      kept.insert(kept.begin(), link);
     } else {
-      remove_tree(link->kept);
+      remove_tree(link.kept);
     }
   }
   return kept;
@@ -108,7 +108,7 @@ fs::path LinkRecorder::hold(const fs::path& file, const LinkerRun& link) {
   std::error_code error;
   const fs::path real = fs::canonical(file, error);
   if (error || !(path_within(real, entry_) || path_within(real, temporary_folder_))) return {};
-  const fs::path copy = link.kept / (std::to_string(held_++) + "-" + file.filename().string());
+  fs::path copy = link.kept / (std::to_string(held_++) + "-" + file.filename().string());
   fs::create_hard_link(real, copy, error);
   if (error) fs::copy_file(real, copy);
   return copy;
