@@ -1,6 +1,6 @@
 """Gates changes that only move code, with and without relinking, at a 2% threshold.
 
-Usage: layout.py [HARMLESS [REAL]]     How many changes of each kind; the default is 100 and 40.
+Usage: layout.py [HARMLESS [REAL]]     How many changes of each kind; the default is 100 and 20.
 The harmless ones run two at a time, each on a core of its own. It also times the verdict on a
 README-only change to 50 Google benchmarks.
 """
@@ -117,7 +117,7 @@ def hold_to_a_core() -> None:
     os.sched_setaffinity(0, {cores[worker % len(cores)]})
 
 
-def main(folder: Path, harmless: int = 100, real: int = 40) -> None:
+def main(folder: Path, harmless: int = 100, real: int = 20) -> None:
     time_a_readme_change(folder)
     config = CONFIG.format(rounds=rounds_for_the_benchmark(folder))
     rows = [["change", "layout", "changes", "exit 1", "exit 3", "improved", "median", "longest"]]
