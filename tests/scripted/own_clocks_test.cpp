@@ -19,16 +19,15 @@ const std::string google_config =
     "[[benchmark]]\nname = 'm'\nharness = 'google-benchmark'\ncommand = ['bench']\n"
     "[policy]\nthreshold = '1%'\n";
 
-// Solo runs wobble by 3% in a cycle of five. Two that share a core do not, and each takes twice as
-// long by the wall clock. Every launch lasts the same, as the harness chooses its own iterations.
+// Two that share a core each take twice as long by the wall clock. Every launch lasts the same, as
+// the harness chooses its own iterations.
 ScriptedRun gate_google(const std::function<GoogleCase(const Call&)>& script,
                         const std::string& more_config = "", const std::string& name = "sort") {
   return run_scripted(google_config + more_config, [&](const Call& call) -> Behaviour {
     if (call.arguments.back() == "--benchmark_list_tests=true") return {0.001, 0, 1, 4e6, name};
     if (call.arguments.front() == "--benchmark_list_tests=true") return {0.001};
     const GoogleCase own = script(call);
-    const auto phase = static_cast<double>((call.number * (call.side == Side::base ? 2 : 3)) % 5);
-    const double cpu = own.cpu * (call.is_beside_another ? 1 : 1 + 0.015 * (phase - 2));
+    const double cpu = own.cpu * call.wobble(0.03);
     const std::string& output = call.arguments.back();
     publish_file(output.substr(output.find('=') + 1),
                  fmt::format(R"({{"context": {{}}, "benchmarks": [{{"name": "{}", "iterations": 100,

@@ -5,11 +5,9 @@
 namespace perfgate::testing {
 namespace {
 
-// Solo runs wobble by `noise` in a cycle of five, and two that share a core do not.
 Behaviour wobbling(const Call& call, double head_seconds, double noise = 0.03) {
   Behaviour behaviour = call.working(0.1, head_seconds);
-  const auto phase = static_cast<double>((call.number * (call.side == Side::base ? 2 : 3)) % 5);
-  if (!call.is_beside_another) behaviour.cpu_seconds *= 1 + noise * (phase - 2) / 2;
+  behaviour.cpu_seconds *= call.wobble(noise);
   return behaviour;
 }
 

@@ -106,11 +106,7 @@ TEST_CASE("the budget that a settled benchmark leaves goes to an undecided one")
       run_scripted(scoring_program("noisy") + scoring_program("steady") +
                        "[policy]\nthreshold = '0%'\nmax_runs = 1000000\ntime_limit = '1h'",
                    scores, {.budget = 60});
-  std::string turns;
-  for (const Call& call : run.calls) {
-    if (!turns.ends_with(call.program[0])) turns += call.program[0];
-  }
-  CHECK(turns == "nsnsn");
+  CHECK(run.turns() == "nsnsn");
   CHECK(run.result("steady", "score").sides.head.samples.size() == 16);
   CHECK(run.series("noisy", "score").stop.reason == StopReason::budget);
   CHECK_THAT(run.result("noisy", "score").notes.at(0), has("The budget ran out"));

@@ -15,15 +15,6 @@ auto head_prints(std::map<std::string, double> figures) {
   };
 }
 
-// The programs' names, one for each unbroken run of launches.
-std::string turns_in(const ScriptedRun& run) {
-  std::string turns;
-  for (const Call& call : run.calls) {
-    if (!turns.ends_with(call.program)) turns += call.program;
-  }
-  return turns;
-}
-
 const std::string four_programs =
     scoring_program("a") + scoring_program("b") + scoring_program("c") + scoring_program("d");
 
@@ -32,7 +23,7 @@ const std::string four_programs =
 TEST_CASE("a regression is settled and named before the other benchmarks go on") {
   const ScriptedRun run =
       run_scripted(four_programs, head_prints({{"c", 150}, {"b", 101}, {"d", 103}}));
-  CHECK(turns_in(run) == "abcdba");
+  CHECK(run.turns() == "abcdba");
   CHECK_THAT(run.log.substr(0, run.log.find('\n')),
              has("[1/4] c: ") && has("; score regressed, +50.0%"));
   CHECK_THAT(run.log.substr(run.log.find('\n')),
@@ -43,7 +34,7 @@ TEST_CASE("a regression is settled and named before the other benchmarks go on")
 TEST_CASE("a regression that only warns is neither hurried nor named") {
   const ScriptedRun run = run_scripted(
       four_programs + "[[policy.rule]]\nmatch = 'c'\naction = 'warn'", head_prints({{"c", 150}}));
-  CHECK(turns_in(run) == "abcdabcd");
+  CHECK(run.turns() == "abcdabcd");
   CHECK_THAT(run.log, !has("regressed"));
 }
 
@@ -53,7 +44,7 @@ TEST_CASE("nothing runs in the middle of a benchmark that has a setup or a prepa
       run_scripted(scoring_program("a") + scoring_program("b") + scoring_program("c") + key +
                        " = ['c']\n" + scoring_program("d") + scoring_program("e"),
                    head_prints({}));
-  CHECK(turns_in(run) == "ababcdede");
+  CHECK(run.turns() == "ababcdede");
 }
 
 TEST_CASE("what looks worse than its threshold gets more of a budget") {

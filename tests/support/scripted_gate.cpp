@@ -68,6 +68,19 @@ ScriptedRun run_scripted(const std::string& config,
   return run;
 }
 
+double Call::wobble(double noise) const {
+  const auto phase = static_cast<double>((number * (side == Side::base ? 2 : 3)) % 5);
+  return is_beside_another ? 1 : 1 + noise * (phase - 2) / 2;
+}
+
+std::string ScriptedRun::turns() const {
+  std::string letters;
+  for (const Call& call : calls) {
+    if (!letters.ends_with(call.program[0])) letters += call.program[0];
+  }
+  return letters;
+}
+
 const Result& ScriptedRun::result(const std::string& benchmark, const std::string& metric) const {
   const auto found = std::find_if(
       report.results.begin(), report.results.end(),

@@ -20,6 +20,10 @@ struct Call {
   [[nodiscard]] Behaviour working(double base, double head) const {
     return {side == Side::base ? base : head};
   }
+
+  // A factor on its time. Solo runs wobble by `noise` in a cycle of five, and two that share a core
+  // do not.
+  [[nodiscard]] double wobble(double noise) const;
 };
 
 struct ScriptedRun {
@@ -29,6 +33,9 @@ struct ScriptedRun {
   std::vector<Call> calls;
   std::string log;     // Its steps of progress.
   double seconds = 0;  // By the host's clock.
+
+  // The programs' first letters, one for each unbroken run of launches.
+  [[nodiscard]] std::string turns() const;
 
   // Each fails the test if there is none.
   [[nodiscard]] const Result& result(const std::string& benchmark, const std::string& metric) const;

@@ -20,7 +20,7 @@ class Pipeline {
   // Clears away temporary files and trims the cache, unless an interrupt asks for haste.
   ~Pipeline();
 
-  // Once. After an interrupt it returns what was finished.
+  // Once. After an interrupt it returns what was measured.
   Measurements measure();
 
   workload::Recording profile(const Measured& measured) { return executor_->profile(measured); }

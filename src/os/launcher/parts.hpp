@@ -8,9 +8,9 @@
 #include <cstdlib>
 #include <ctime>
 
-// The pieces of the launcher. Private to this folder.
 #include "os/launcher/watching.hpp"
 
+// The pieces of the launcher. Private to this folder.
 namespace perfgate::os {
 
 inline std::int64_t nanoseconds_now() {
