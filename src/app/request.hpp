@@ -25,6 +25,7 @@ struct MeasuringRequest {
   std::optional<double> budget;
   bool resume = false;
   bool measure_all = false;
+  std::optional<std::size_t> jobs;
   fs::path cache_folder;
   std::uint64_t cache_bytes = std::uint64_t{10} << 30;
   std::vector<std::string> pass_env;

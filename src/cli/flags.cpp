@@ -65,6 +65,8 @@ void add_measuring_flags(CLI::App& verb, app::MeasuringRequest& request) {
   add_format_and_seed_flags(verb, request.format, request.seed);
   add_parsed(verb, "--budget", request.budget, parse_duration, "5m",
              "Time for measuring the whole suite");
+  add_parsed(verb, "--jobs", request.jobs, parse_positive, "2",
+             "The most cores to measure on at once (default: those that are there, up to 4)");
   add_parsed(verb, "--timeout", request.overrides.timeout, parse_duration, "10m",
              "Time for any one launch of a benchmark");
   add(verb, "--cache-dir", request.cache_folder, "DIR",

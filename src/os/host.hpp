@@ -19,8 +19,10 @@ class Host {
   // In seconds, from any start.
   [[nodiscard]] virtual double now() const = 0;
 
-  // Those that programs may be held to.
+  // Those that programs may be held to. No two are threads of one physical core.
   [[nodiscard]] virtual std::vector<int> cores() const = 0;
+  // How many cores' worth of time a container may use; infinite if nothing limits it.
+  [[nodiscard]] virtual double core_quota() const = 0;
   // One where there is room just now; -1 if that is not known.
   [[nodiscard]] virtual int quiet_core() const = 0;
   // In bytes.

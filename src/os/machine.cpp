@@ -5,11 +5,10 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <fstream>
-#include <limits>
 #include <set>
 
+#include "os/capacity.hpp"
 #include "os/host.hpp"
 #include "util/stopwatch.hpp"
 #include "util/text.hpp"
@@ -31,51 +30,19 @@ std::string cpu_fields(const std::set<std::string_view>& keys) {
   return join(values, " ");
 }
 
-// The cores that this process may run on.
-std::vector<int> allowed_cores() {
-  cpu_set_t allowed;
-  CPU_ZERO(&allowed);
-  sched_getaffinity(0, sizeof allowed, &allowed);
-  std::vector<int> cores;
-  for (int core = 0; core < CPU_SETSIZE; ++core) {
-    if (CPU_ISSET(core, &allowed)) cores.push_back(core);
-  }
-  return cores;
-}
-
-// Bytes that could be used without swapping, within the limit of a container.
-double available_memory() {
-  double bytes = std::numeric_limits<double>::infinity();
-  std::ifstream info("/proc/meminfo");
-  double amount = 0;
-  for (std::string word; info >> word;) {
-    if (word == "MemAvailable:" && info >> amount) bytes = amount * 1024;
-  }
-  std::vector<std::string> limits{"/sys/fs/cgroup/memory/memory.limit_in_bytes"};
-  std::ifstream groups("/proc/self/cgroup");
-  for (std::string line; std::getline(groups, line);) {
-    if (!line.starts_with("0::")) continue;
-    for (std::string group = line.substr(3) + "/"; !group.empty();) {
-      group.erase(group.rfind('/'));
-      limits.push_back("/sys/fs/cgroup" + group + "/memory.max");
-    }
-  }
-  for (const std::string& limit : limits) {
-    if (std::ifstream(limit) >> amount) bytes = std::min(bytes, amount);
-  }
-  return bytes;
-}
-
 class RealHost final : public Host {
  public:
   std::vector<Finished> run_together(std::span<const Launch> launches) override {
     return os::run_together(launches);
   }
   [[nodiscard]] double now() const override { return watch_.seconds(); }
-  [[nodiscard]] std::vector<int> cores() const override { return allowed_cores(); }
+  [[nodiscard]] std::vector<int> cores() const override {
+    return Capacity().separate(allowed_cores());
+  }
+  [[nodiscard]] double core_quota() const override { return Capacity().core_quota(); }
   // The kernel has put perfgate itself where there is room.
   [[nodiscard]] int quiet_core() const override { return sched_getcpu(); }
-  [[nodiscard]] double free_memory() const override { return available_memory(); }
+  [[nodiscard]] double free_memory() const override { return Capacity().free_memory(); }
 
  private:
   Stopwatch watch_;

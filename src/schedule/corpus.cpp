@@ -6,12 +6,12 @@
 
 namespace perfgate::schedule {
 
-std::size_t Corpus::Effort::next_pairs(const std::vector<RuledSeries>& means, double seconds,
-                                       double share) {
+Quota Corpus::Effort::next_pairs(const std::vector<RuledSeries>& means, double seconds,
+                                 double share) {
   seconds_for_files = seconds_for_files.value_or(seconds);
   const double own = seconds - *seconds_for_files;
-  const std::size_t pairs = launches_for_means(means, own, share);
-  is_overtime = is_overtime || (pairs > 0 && own >= Terms(means).time_limit);
+  const Quota pairs = launches_for_means(means, own, share);
+  is_overtime = is_overtime || (pairs.any() && own >= Terms(means).time_limit);
   return pairs;
 }
 
@@ -59,7 +59,7 @@ bool Corpus::extend_as_built(double share) {
     seconds += member->trial()->spent().seconds;
     for (const Series& series : member->trial()->series()) parts.push_back(&series);
   }
-  std::vector<Series> means = geometric_means(lineage(), parts, has_base_);
+  std::vector<Series> means = geometric_means(lineage(), parts, policy_, has_base_);
   std::deque<policy::Rule> rules;
   std::vector<RuledSeries> picked;
   for (Series& mean : means) {
@@ -70,7 +70,7 @@ bool Corpus::extend_as_built(double share) {
   means_ = policy::count_tests(picked);
 
   const double own_seconds = seconds - as_built_.seconds_for_files.value_or(seconds);
-  const bool has_ended = launches_for_means(picked, own_seconds, share) == 0;
+  const bool has_ended = !launches_for_means(picked, own_seconds, share).any();
   std::erase_if(picked, [&](const RuledSeries& each) {
     const std::string& metric = each.series->subject.metric.name;
     const bool is_last = has_ended || own_seconds >= each.rule->time_limit;
@@ -78,12 +78,14 @@ bool Corpus::extend_as_built(double share) {
       questions_.emplace(metric, *question);
     return questions_.contains(metric) && can_relink();
   });
-  const std::size_t pairs = as_built_.next_pairs(picked, seconds, share);
+  const Quota wanted = as_built_.next_pairs(picked, seconds, share);
 
   bool extended = false;
   for (Member* const member : sound_members()) {
-    if (std::max(member->trial()->spent().pairs, member->least_pairs) >= pairs) continue;
-    member->least_pairs = pairs;
+    Quota& least = member->least;
+    if (!member->lacks(wanted) || (least.solo >= wanted.solo && least.compared >= wanted.compared))
+      continue;
+    least = {std::max(least.solo, wanted.solo), std::max(least.compared, wanted.compared)};
     extended = true;
   }
   return extended;
@@ -99,7 +101,7 @@ std::vector<Series> Corpus::relinked_means() const {
       if (questions_.contains(series.subject.metric.name)) parts.push_back(&series);
     }
   }
-  std::vector<Series> means = geometric_means(lineage(), parts, has_base_);
+  std::vector<Series> means = geometric_means(lineage(), parts, policy_, has_base_);
   for (Series& mean : means) {
     mean.is_overtime = relinked_.is_overtime;
     mean.change_as_built = questions_.at(mean.subject.metric.name).change_as_built;
@@ -119,7 +121,8 @@ bool Corpus::extend_over_layouts(double share) {
   for (const Series& mean : means)
     picked.push_back(
         {&mean, &rules.emplace_back(policy::over_layouts(policy_.rule_for(mean.subject)))});
-  const std::size_t pairs = std::max<std::size_t>(relinked_.next_pairs(picked, seconds, share), 1);
+  const std::size_t pairs =
+      std::max<std::size_t>(relinked_.next_pairs(picked, seconds, share).solo, 1);
 
   bool extended = false;
   for (const Member* const member : sound_members()) {
@@ -186,7 +189,7 @@ Measured Corpus::measured(const std::vector<Measured>& all) const {
                      })))
     return result;
 
-  result.series = geometric_means(lineage(), parts, has_base_);
+  result.series = geometric_means(lineage(), parts, policy_, has_base_);
   for (Series& mean : result.series) {
     mean.is_overtime = as_built_.is_overtime;
     mean.is_picked = options_.selection.picks(mean.subject);

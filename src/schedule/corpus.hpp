@@ -31,8 +31,8 @@ class Corpus {
     bool is_overtime = false;
     std::optional<double> seconds_for_files;  // What the members took for their own verdicts.
 
-    // How many pairs each member should have next, after `seconds` in all. 0 for no more.
-    std::size_t next_pairs(const std::vector<RuledSeries>& means, double seconds, double share);
+    // How many pairs each member should have next, after `seconds` in all.
+    Quota next_pairs(const std::vector<RuledSeries>& means, double seconds, double share);
   };
 
   [[nodiscard]] std::vector<Member*> sound_members() const;

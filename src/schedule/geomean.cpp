@@ -4,8 +4,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <map>
 
+#include "policy/evidence/evidence.hpp"
+#include "schedule/pairs/schedule.hpp"
 #include "util/text.hpp"
 
 namespace perfgate::schedule {
@@ -19,31 +22,69 @@ bool has_logarithms(const Series& series, bool has_base) {
          is_positive(series.values.head);
 }
 
-Series mean_of(const std::vector<const Series*>& parts, const Lineage& lineage, bool has_base) {
-  const Series& first = *parts.front();
-  Series mean{.subject = lineage.mean_of(first.subject), .schedule = first.schedule};
-  std::size_t count = first.values.head.size();
-  for (const Series* const part : parts) {
-    for (const Side side : sides_of(has_base)) count = std::min(count, part->values[side].size());
+// The n-th value is the mean of the lists' n-th values.
+std::vector<double> means_across(const std::vector<stats::Values>& lists, std::size_t count) {
+  std::vector<double> means(count);
+  for (const stats::Values list : lists) {
+    for (std::size_t run = 0; run < count; ++run) means[run] += std::log(list[run]);
+  }
+  for (double& mean : means) mean = std::exp(mean / static_cast<double>(lists.size()));
+  return means;
+}
 
-    mean.seconds += part->seconds;
-  }
+template <class Read>
+Sides<std::vector<double>> paired_means(const std::vector<const Series*>& parts, bool has_base,
+                                        Read values_of) {
+  Sides<std::vector<stats::Values>> lists;
+  std::size_t count = std::numeric_limits<std::size_t>::max();
   for (const Side side : sides_of(has_base)) {
-    mean.values[side].resize(count);
-    for (const Series* const part : parts) {
-      for (std::size_t run = 0; run < count; ++run)
-        mean.values[side][run] += std::log(part->values[side][run]);
-    }
-    for (double& value : mean.values[side])
-      value = std::exp(value / static_cast<double>(parts.size()));
+    for (const Series* const part : parts)
+      count = std::min(count, lists[side].emplace_back(values_of(*part, side)).size());
   }
+  Sides<std::vector<double>> means;
+  for (const Side side : sides_of(has_base)) means[side] = means_across(lists[side], count);
+  return means;
+}
+
+// Each file's audit allows a small gap to its solo pairs. Where they all have the same one, it
+// shows in the mean.
+bool hides_a_loss(const Series& mean, const policy::Rule& rule) {
+  const policy::Evidence evidence(mean, rule, 1);
+  const auto judged = [&](Sides<stats::Values> values) {
+    return policy::judge_by_interval(values, rule, policy::fairly_sure);
+  };
+  return rule.better && !evidence.solo(Side::head).empty() &&
+         judged(evidence.solo()).verdict == Verdict::regressed &&
+         !policy::Yardstick(judged(evidence.compared()).change, rule).looks_worse();
+}
+
+Series mean_of(const std::vector<const Series*>& parts, const Lineage& lineage,
+               const policy::Policy& policy, bool has_base) {
+  Series mean{.subject = lineage.mean_of(parts.front()->subject)};
+  mean.values = paired_means(parts, has_base, [](const Series& part, Side side) {
+    return stats::Values(part.values[side]);
+  });
+  const Series* sharp = nullptr;
+  for (const Series* const part : parts) {
+    mean.seconds += part->seconds;
+    mean.schedules_tried = std::max(mean.schedules_tried, part->schedules_tried);
+    if (!part->sharp.head.empty()) sharp = part;
+  }
+  const policy::Rule rule = policy.rule_for(mean.subject);
+  if (sharp != nullptr && rule.method == policy::Method::paired) {
+    mean.sharp = paired_means(parts, has_base, [&](const Series& part, Side side) {
+      return policy::Evidence(part, rule, 1).compared()[side];
+    });
+    if (!mean.sharp.head.empty() && hides_a_loss(mean, rule)) mean.sharp = {};
+  }
+  mean.schedule = mean.sharp.head.empty() ? schedules().back().name : sharp->schedule;
   return mean;
 }
 
 }  // namespace
 
 std::vector<Series> geometric_means(const Lineage& lineage, const std::vector<const Series*>& all,
-                                    bool has_base) {
+                                    const policy::Policy& policy, bool has_base) {
   using Kind = std::pair<std::string, std::string>;
   std::vector<Kind> order;
   std::map<Kind, std::vector<const Series*>> by_metric;
@@ -60,7 +101,7 @@ std::vector<Series> geometric_means(const Lineage& lineage, const std::vector<co
     const std::size_t left_out =
         std::erase_if(parts, [&](const Series* part) { return !has_logarithms(*part, has_base); });
     if (parts.empty()) continue;
-    Series& mean = means.emplace_back(mean_of(parts, lineage, has_base));
+    Series& mean = means.emplace_back(mean_of(parts, lineage, policy, has_base));
     if (left_out == 0) continue;
     mean.notes.push_back(fmt::format(
         "The mean is of {}. It leaves out {} that failed, or lacked positive values on a side.",

@@ -11,14 +11,14 @@ class Relinked final : public workload::Workload {
   Relinked(Workload& as_built, os::Host& host)
       : Workload(as_built.outline(), host), as_built_(as_built) {}
 
-  void vary(workload::Order order, const workload::Accidents& accidents,
-            bool at_any_cost) override {
-    as_built_.vary(order, accidents, at_any_cost);
+  void move_files(workload::Order order, bool at_any_cost) override {
+    as_built_.move_files(order, at_any_cost);
   }
+  void vary(const workload::Accidents& accidents) override { as_built_.vary(accidents); }
   std::optional<Fault> prepare(Side side) override { return as_built_.prepare(side); }
-  os::Launch launch(Side side) override { return as_built_.launch(side); }
-  workload::Run read(Side side, os::Finished finished) override {
-    return as_built_.read(side, std::move(finished));
+  os::Launch launch(Side side, std::size_t lane) override { return as_built_.launch(side, lane); }
+  workload::Run read(Side side, std::size_t lane, os::Finished finished) override {
+    return as_built_.read(side, lane, std::move(finished));
   }
   [[nodiscard]] workload::Findings findings() const override { return as_built_.findings(); }
 
@@ -36,7 +36,11 @@ LayoutTrial::LayoutTrial(workload::Workload& workload, std::unique_ptr<workload:
       options_(options),
       host_(host),
       relinked_(std::make_unique<Relinked>(workload, host)),
-      trial_(*relinked_, host, clock, policy, options.seed + 1) {}
+      // Pairs that ran at once would share a layout.
+      trial_(*relinked_, host, clock, policy, options.seed + 1, 1) {
+  // The n-th pair of every file of a corpus must have the n-th layout.
+  if (workload.outline().heading.lineage.is_in_corpus) trial_.keep_to_solo_pairs();
+}
 
 void LayoutTrial::ask(const Series& as_built,
                       const std::optional<policy::LayoutQuestion>& question) {

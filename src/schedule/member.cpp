@@ -12,16 +12,36 @@ Member::Member(const workload::Item& item, const policy::Policy& policy, const O
       host_(host),
       clock_(clock),
       workload_(item.workload.get()) {
-  if (!item.workload) return;
-  trial_ = std::make_unique<Trial>(*item.workload, host, clock, policy, options.seed);
+  if (workload_ != nullptr) begin_trial();
+}
+
+void Member::begin_trial() {
+  layout_trial_.reset();
+  trial_ =
+      std::make_unique<Trial>(*workload_, host_, clock_, policy_, options_.seed, options_.jobs);
+  rules_.clear();
   update_rules();
+}
+
+Terms Member::terms() const {
+  Terms terms(picked_);
+  terms.threshold = std::min(terms.threshold, threshold_of_means_);
+  return terms;
+}
+
+void Member::add_rule_for(const Subject& subject) {
+  rules_.push_back(policy_.rule_for(subject));
+  if (!heading_.lineage.is_in_corpus || subject.metric.usual.is_detail) return;
+  const policy::Rule of_mean = policy_.rule_for(heading_.lineage.mean_of(subject));
+  if (of_mean.action != Action::ignore)
+    threshold_of_means_ = std::min(threshold_of_means_, of_mean.threshold);
 }
 
 void Member::update_rules() {
   picked_.clear();
   const auto& all = trial_->series();
   for (std::size_t i = 0; i < all.size(); ++i) {
-    if (i == rules_.size()) rules_.push_back(policy_.rule_for(all[i].subject));
+    if (i == rules_.size()) add_rule_for(all[i].subject);
     if (options_.selection.picks(all[i].subject)) picked_.push_back({&all[i], &rules_[i]});
   }
   // Guessing at what has not run keeps the earlier benchmarks from stopping too soon.
@@ -90,9 +110,21 @@ void Member::run_pair(bool evidence_wanted, double share) {
   if (layout_trial_ && layout_trial_->wants(share).anything() && !wants_as_built(share).anything())
     return layout_trial_->run_pair(evidence_wanted);
   run_pair_as_built(evidence_wanted);
-  if (is_unaffected() || !is_sound() || !layout_trial_ || !layout_trial_->moves_anything() ||
-      layout_trial_->obstacle())
-    return;
+  if (is_unaffected() || !is_sound()) return;
+  consider_layouts(share);
+  // What ran before it in a shared launch may be to blame, so a loss has to be shown alone.
+  const auto has_had_its_say = [&] {
+    return trial_->spent().seconds >= terms().time_limit || !wants_as_built(share).anything();
+  };
+  if (workload_->shares_launches() && has_had_its_say() && schedule::apparent_loss(picked_) > 1) {
+    workload_->stop_sharing();
+    begin_trial();
+    run_pair_as_built(evidence_wanted);
+  }
+}
+
+void Member::consider_layouts(double share) {
+  if (!layout_trial_ || !layout_trial_->moves_anything() || layout_trial_->obstacle()) return;
   raise_layout_questions(trial_->series(), share, false);
   // The last word is with the pairs that are trusted, which may be fewer.
   if (!wants_as_built(share).anything())
@@ -115,6 +147,12 @@ void Member::raise_layout_questions(const std::vector<Series>& all, double share
   }
 }
 
+bool Member::lacks(const Quota& quota) const {
+  const std::size_t sharp = trial_->sharp_pairs();
+  return trial_->solo_pairs() < quota.solo ||
+         (sharp > 0 ? terms().warm_up + sharp : trial_->solo_pairs()) < quota.compared;
+}
+
 Wants Member::wants_as_built(double share) const {
   std::vector<RuledSeries> own = picked_;
   // A limit is on the program as built.
@@ -123,9 +161,12 @@ Wants Member::wants_as_built(double share) const {
            !each.rule->min;
   });
   Wants wanted = wants_of_trial(*trial_, own, share, options_.sample_noise);
-  const std::size_t pairs = trial_->spent().pairs;
+  wanted.evidence = wanted.evidence || lacks({.compared = least.compared});
+  // The mean may need more than its file did, and has no use for pairs that are not confirmed.
+  const bool is_needed = least.compared > 0 && trial_->awaits_confirmation() &&
+                         trial_->spent().seconds < terms().time_limit;
   wanted.solo_runs =
-      wanted.solo_runs || pairs == 0 || pairs < least_pairs ||
+      wanted.solo_runs || is_needed || lacks({.solo = least.solo}) || trial_->spent().pairs == 0 ||
       (own.size() < picked_.size() && wants_of(picked_, trial_->spent(), share).solo_runs);
   return wanted;
 }

@@ -17,7 +17,7 @@ class Member {
   Member(const workload::Item& item, const policy::Policy& policy, const Options& options,
          os::Host& host, const os::Timer& clock);
 
-  std::size_t least_pairs = 0;  // For the sake of its corpus.
+  Quota least;  // For the sake of its corpus.
   bool finished = false;
 
   [[nodiscard]] const Measured& heading() const { return heading_; }
@@ -39,7 +39,9 @@ class Member {
   // How many tests it adds to the suite; a guess until it has run.
   [[nodiscard]] std::size_t tests() const { return is_unaffected() ? 0 : tests_; }
 
-  [[nodiscard]] Terms terms() const { return Terms(picked_); }
+  [[nodiscard]] Terms terms() const;
+
+  [[nodiscard]] bool lacks(const Quota& quota) const;
 
   // How many more solo pairs it takes to have `counted` past its warm-up.
   [[nodiscard]] std::size_t pairs_short_of(std::size_t counted) const;
@@ -59,6 +61,8 @@ class Member {
   [[nodiscard]] Measured measured(bool was_interrupted = false) const;
 
  private:
+  void begin_trial();
+  void add_rule_for(const Subject& subject);
   // A benchmark with a format finds new series as it runs.
   void update_rules();
   [[nodiscard]] bool is_over_layouts() const;
@@ -69,6 +73,7 @@ class Member {
   bool spare_after_the_first_pair();
   void run_pair_as_built(bool evidence_wanted);
   [[nodiscard]] Wants wants_as_built(double share) const;
+  void consider_layouts(double share);
   void raise_layout_questions(const std::vector<Series>& all, double share, bool has_ended);
 
   const Measured& heading_;
@@ -83,6 +88,7 @@ class Member {
   bool has_begun_ = false;
   std::deque<policy::Rule> rules_;  // One for each of the trial's series.
   std::vector<RuledSeries> picked_;
+  double threshold_of_means_ = 1;  // The tightest, of those that it is a part of.
   std::size_t tests_ = 0;
 };
 

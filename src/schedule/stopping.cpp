@@ -43,14 +43,17 @@ Wants wants_of(const std::vector<RuledSeries>& all, Spent spent, double share) {
   return wants;
 }
 
-std::size_t launches_for_means(const std::vector<RuledSeries>& means, double seconds,
-                               double share) {
+Quota launches_for_means(const std::vector<RuledSeries>& means, double seconds, double share) {
   const Action strictest = strictest_action(means);
-  std::size_t launches = 0;
+  Quota launches;
   for (const RuledSeries& mean : means) {
     if (mean.rule->action > strictest || !wants_of({mean}, {.seconds = seconds}, share).anything())
       continue;
-    launches = std::max(launches, policy::next_look(*mean.rule, mean.series->values.head.size()));
+    const policy::Evidence evidence(*mean.series, *mean.rule, share);
+    std::size_t& wanted = mean.series->sharp.head.empty() ? launches.solo : launches.compared;
+    wanted = std::max(wanted, policy::next_look(*mean.rule, evidence.launches()));
+    if (evidence.lacks_runs())
+      launches.solo = std::max(launches.solo, mean.rule->drop_first + mean.rule->min_runs);
   }
   return launches;
 }

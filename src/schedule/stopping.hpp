@@ -15,6 +15,14 @@ struct Spent {
   double seconds = 0;
 };
 
+// Numbers of pairs, with the warm-up.
+struct Quota {
+  std::size_t solo = 0;
+  std::size_t compared = 0;  // Of whichever kind gives the change.
+
+  [[nodiscard]] bool any() const { return solo > 0 || compared > 0; }
+};
+
 struct Wants {
   bool solo_runs = false;  // Some rule demands more than there are.
   // A series with the strictest action is undecided and has time left, or is a suspect in
@@ -42,7 +50,7 @@ double apparent_loss(const std::vector<RuledSeries>& all);
 double seconds_to_go(const std::vector<RuledSeries>& all, Spent spent, double share);
 
 // How many launches a side the series of a corpus should have next, for the sake of these means of
-// theirs. 0 if they need no more, or `seconds` spent on them alone is past their time limit.
-std::size_t launches_for_means(const std::vector<RuledSeries>& means, double seconds, double share);
+// theirs. None if they need no more, or `seconds` spent on them alone is past their time limit.
+Quota launches_for_means(const std::vector<RuledSeries>& means, double seconds, double share);
 
 }  // namespace perfgate::schedule

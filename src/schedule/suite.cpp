@@ -199,7 +199,7 @@ class Suite {
     if (!can_afford(member, 1)) return false;
     const os::Timer turn(host_);
     run_while(member, [&] { return turn.seconds() < slice && can_afford(member, 1); });
-    if (member.least_pairs == 0 || !member.is_sound()) narrator_.say_how_it_went(member, share());
+    if (!member.least.any() || !member.is_sound()) narrator_.say_how_it_went(member, share());
     return true;
   }
 

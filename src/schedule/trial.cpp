@@ -7,11 +7,12 @@
 namespace perfgate::schedule {
 
 Trial::Trial(workload::Workload& workload, os::Host& host, const os::Timer& clock,
-             const policy::Policy& policy, std::uint64_t seed)
+             const policy::Policy& policy, std::uint64_t seed, std::optional<std::size_t> jobs)
     : bench_{workload,
              host,
-             {seed, workload.outline().heading.main.benchmark},
-             {~seed, workload.outline().heading.main.benchmark}},
+             {seed, workload.outline().order_key},
+             {~seed, workload.outline().order_key},
+             jobs},
       clock_(clock),
       table_(Origin::launches, policy, workload.outline().heading.name,
              workload.outline().heading.lineage.table),
@@ -35,12 +36,14 @@ void Trial::run_pair(const Terms& terms, bool evidence_wanted) {
   mark_overtime(terms);
 
   const double start = clock_.seconds();
-  Pair pair = schedules_[chosen]->next(terms);
-  pair.seconds = clock_.seconds() - start;
-  seconds_ += pair.seconds;
-  samples_.push_back(
-      {std::string(schedules()[chosen].name), pair.order.front(), start, pair.seconds});
-  if (pair.is_solo) take_solo_pair(pair, terms);
+  std::vector<Pair> pairs = schedules_[chosen]->next(terms);
+  const double seconds = clock_.seconds() - start;
+  seconds_ += seconds;
+  for (Pair& pair : pairs) {
+    pair.seconds = seconds;
+    samples_.push_back({std::string(schedules()[chosen].name), pair.order.front(), start, seconds});
+    if (pair.is_solo) take_solo_pair(pair, terms);
+  }
   show_pairs(table_.series(), Trust::untested);
 }
 
@@ -126,6 +129,12 @@ std::size_t Trial::show_pairs(std::vector<Series>& all, Trust least) const {
     series.schedules_tried = tried_.size();
   }
   return chosen;
+}
+
+std::size_t Trial::sharp_pairs() const {
+  std::size_t pairs = 0;
+  for (const Series& each : series()) pairs = std::max(pairs, each.sharp.head.size());
+  return pairs;
 }
 
 bool Trial::awaits_confirmation() const {

@@ -12,13 +12,13 @@ namespace perfgate::schedule {
 // One benchmark's pairs of launches, and the series that they yield.
 class Trial {
  public:
-  // `clock` gives the times of its samples.
+  // `clock` gives the times of its samples. The last two are as in Options.
   Trial(workload::Workload& workload, os::Host& host, const os::Timer& clock,
-        const policy::Policy& policy, std::uint64_t seed);
+        const policy::Policy& policy, std::uint64_t seed, std::optional<std::size_t> jobs);
   Trial(const Trial&) = delete;
   Trial& operator=(const Trial&) = delete;
 
-  // Launches each side once, by the first schedule that wants to.
+  // Launches each side once, or once on each of several cores, by the first schedule that wants to.
   void run_pair(const Terms& terms, bool evidence_wanted);
 
   // Takes the series that have launches of their own, unless it has done so.
@@ -43,6 +43,8 @@ class Trial {
 
   [[nodiscard]] const workload::Workload& workload() const { return bench_.workload; }
   [[nodiscard]] std::size_t solo_pairs() const { return solo_pairs_; }
+  // Those of a sharper schedule that `series` has.
+  [[nodiscard]] std::size_t sharp_pairs() const;
   [[nodiscard]] Spent spent() const {
     return {samples_.size(), seconds_};
   }  // Without `setup` or counting.

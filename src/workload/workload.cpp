@@ -4,10 +4,10 @@ namespace perfgate::workload {
 
 Run Workload::run(Side side, int core, os::Watching watching) {
   if (auto fault = prepare(side)) return {.fault = std::move(fault)};
-  os::Launch next = launch(side);
-  next.turns.core = core;
+  os::Launch next = launch(side, 0);
+  next.core = core;
   next.watching = watching;
-  return read(side, host_.run(next));
+  return read(side, 0, host_.run(next));
 }
 
 Sides<Run> Workload::run_each(Order order, int core, os::Watching watching) {

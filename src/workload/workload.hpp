@@ -70,6 +70,8 @@ struct Outline {
   config::Renames renames;
   // Stands for its `setup` and `prepare`: equal where benchmarks share them, and empty for none.
   std::string groundwork;
+  // Decides the order of its pairs, with the seed. Equal where workloads share their launches.
+  std::string order_key;
   bool is_one_case = false;  // Of a harness; how many metrics it has is not known yet.
   bool is_brief = false;     // One of many short launches, worth holding to one core.
   bool reports_figures = false;
@@ -83,6 +85,8 @@ struct Findings {
   std::vector<std::string> notes;  // For each of its series.
   std::optional<double> iterations;
   bool writes_a_shared_file = false;
+  // It was seen to write no file but that of its results, so copies of one side may run at once.
+  bool leaves_files_alone = false;
   // It has a timed part, and was seen to use no other thread or process, and no socket or lock.
   bool works_alone = false;
 };
@@ -134,24 +138,33 @@ class Workload {
     return outline_.faults.head ? outline_.faults.head : outline_.faults.base;
   }
 
-  // Once, before any pair. Returns how many of its seconds count as measuring.
+  // Before a trial's first pair. Returns how many of its seconds count as measuring.
   virtual double get_ready(Order /*order*/) { return 0; }
 
-  // Before each pair. Files also move in memory, if that is cheap or `at_any_cost`.
-  virtual void vary(Order /*order*/, const Accidents& /*accidents*/, bool /*at_any_cost*/) {}
+  // Between pairs: its files move in memory, if that is cheap or `at_any_cost`.
+  virtual void move_files(Order /*order*/, bool /*at_any_cost*/) {}
+  // Holds for later launches.
+  virtual void vary(const Accidents& /*accidents*/) {}
 
-  // One launch in three steps, so that a schedule can run the two sides' as it likes.
+  // One launch in three steps, so that a schedule can run the two sides' as it likes. Launches
+  // of one side that are under way at once have different lanes, from 0.
   virtual std::optional<Fault> prepare(Side /*side*/) { return std::nullopt; }
-  virtual os::Launch launch(Side side) = 0;
-  virtual Run read(Side side, os::Finished finished) = 0;
+  virtual os::Launch launch(Side side, std::size_t lane) = 0;
+  virtual Run read(Side side, std::size_t lane, os::Finished finished) = 0;
 
   // All three, alone. `core` is -1 for any.
   Run run(Side side, int core = -1, os::Watching watching = os::Watching::nothing);
   // That for each side that can run.
-  Sides<Run> run_each(Order order, int core = -1, os::Watching watching = os::Watching::nothing);
+  virtual Sides<Run> run_each(Order order, int core, os::Watching watching);
+
+  // Whether `run_each` has given it a part of launches that ran other workloads too.
+  [[nodiscard]] virtual bool shares_launches() const { return false; }
+  virtual void stop_sharing() {}
 
   // The first pair, which may also check what each side really runs.
-  virtual Sides<Run> run_first_pair(Order order) { return run_each(order); }
+  virtual Sides<Run> run_first_pair(Order order) {
+    return run_each(order, -1, os::Watching::nothing);
+  }
   // A second solo pair shows whether the first one's work was done again. This may fail a side.
   virtual void review_second_pair(Order /*order*/, const Sides<Run>& /*runs*/) {}
 

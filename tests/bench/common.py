@@ -12,6 +12,12 @@ HERE = Path(__file__).resolve().parent
 PERFGATE = os.environ.get("PERFGATE", str(HERE.parents[1] / "build" / "perfgate"))
 
 
+def builds() -> dict[str, str]:
+    """This build of perfgate, and the older one that $PERFGATE_BEFORE may name."""
+    older = os.environ.get("PERFGATE_BEFORE")
+    return {"this": PERFGATE} | ({"older": older} if older else {})
+
+
 def run(folder: Path, *command: str) -> str:
     """Runs a command that must succeed, and returns its standard output."""
     return subprocess.run(command, cwd=folder, check=True, capture_output=True, text=True).stdout

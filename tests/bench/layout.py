@@ -97,8 +97,10 @@ def rows_for(kind: str, changes: list[dict[str, GateRun]]) -> list[list[str]]:
 
 def time_a_readme_change(folder: Path) -> None:
     repository = folder / "suite"
-    source = (HERE / "workloads" / "micro_suite.cpp").read_text()
-    commit(repository, {"micro.cpp": source, "perfgate.toml": SUITE_CONFIG})
+    source, header = ((HERE / "workloads" / name).read_text()
+                      for name in ("micro_google.cpp", "micro_work.hpp"))
+    commit(repository, {"micro.cpp": source, "micro_work.hpp": header,
+                        "perfgate.toml": SUITE_CONFIG})
     commit(repository, {"README": "news"})
     rows = [["README-only change, builds cached", "unaffected results", "time"]]
     gate(repository, folder / "cache", "HEAD~1", "HEAD", spares=True)

@@ -74,14 +74,15 @@ class MadeUpWorkload final : public workload::Workload {
         together_(noise.start_in_lockstep(random)),
         number_(std::to_string(number)) {
     outline_.subjects = {{number_, "", workload::timed_metrics().front()}};
+    outline_.order_key = number_;
     outline_.heading = {.name = number_, .main = outline_.subjects.front()};
   }
 
-  os::Launch launch(Side side) override {
+  os::Launch launch(Side side, std::size_t /*lane*/) override {
     return {.arguments = {number_, name_of(side)}, .input = {}, .timeout = 1e300};
   }
 
-  workload::Run read(Side /*side*/, os::Finished finished) override {
+  workload::Run read(Side /*side*/, std::size_t /*lane*/, os::Finished finished) override {
     const double figure = parse_number(finished.tail).value_or(finished.usage.wall_seconds);
     return {.figures = {{{{number_}, outline_.heading.main.metric, {figure}}}},
             .usage = finished.usage};
@@ -167,9 +168,9 @@ Rates simulate(const std::vector<Noise>& noises, const Experiment& experiment) {
   Rates rates;
   for (std::size_t run = 0; run < experiment.runs; ++run) {
     std::vector<MadeUpWorkload*> workloads;
-    ScriptedHost host([&](const os::Launch& launch, bool is_beside_another) {
+    ScriptedHost host([&](const os::Launch& launch, std::size_t at_once) {
       const Side side = launch.arguments[1] == "head" ? Side::head : Side::base;
-      return workloads[std::stoul(launch.arguments[0])]->behave(side, is_beside_another);
+      return workloads[std::stoul(launch.arguments[0])]->behave(side, at_once > 1);
     });
     std::vector<workload::Item> items;
     for (std::size_t i = 0; i < experiment.metrics; ++i) {

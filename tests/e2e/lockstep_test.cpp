@@ -59,11 +59,11 @@ TEST_CASE("in lockstep whole process trees share one core") {
                                   "a"},
                     .directory = box.outside(),
                     .environment = box.environment,
-                    .turns = {.core = sched_getcpu(), .seconds = 0.016}};
+                    .core = sched_getcpu()};
   std::vector launches{launch, launch};
   launches[1].arguments.back() = "b";
   for (const os::Finished& finished : os::run_together(launches)) {
-    CHECK(finished.tail == fmt::format("Cpus_allowed_list:\t{}\n", launch.turns.core));
+    CHECK(finished.tail == fmt::format("Cpus_allowed_list:\t{}\n", launch.core));
   }
 }
 

@@ -29,10 +29,10 @@ class LuckyProgram final : public workload::Workload {
         linking_(linking),
         scores_{1, linking.as_built} {}
 
-  os::Launch launch(Side side) override {
+  os::Launch launch(Side side, std::size_t /*lane*/) override {
     return {.arguments = {"run", std::to_string(scores_[side])}};
   }
-  workload::Run read(Side side, os::Finished finished) override {
+  workload::Run read(Side side, std::size_t /*lane*/, os::Finished finished) override {
     return {.figures = {{{{outline_.heading.name}, outline_.heading.main.metric, {scores_[side]}}}},
             .usage = finished.usage};
   }
@@ -65,9 +65,9 @@ class LuckyProgram final : public workload::Workload {
 Report gate_with(const Linking& linking, std::uint64_t seed = 1) {
   const policy::Policy policy =
       config::load_policy(plan_of(scoring_program("b") + "[policy]\nthreshold = '2%'").policy, {});
-  ScriptedHost host([&](const os::Launch& launch, bool is_beside_another) {
+  ScriptedHost host([&](const os::Launch& launch, std::size_t at_once) {
     if (launch.arguments.front() == "link") return Behaviour{linking.seconds};
-    const bool shows = linking.is_timed && !is_beside_another;
+    const bool shows = linking.is_timed && at_once == 1;
     return Behaviour{0.05 * (shows ? std::stod(launch.arguments.back()) : 1)};
   });
   const Measured heading{.name = "b", .main = {"b", "", make_metric("score", "s")}};

@@ -55,7 +55,7 @@ TEST_CASE("the whole program runs on a scripted host") {
   const Sandbox box;
   box.write("perfgate.toml", "build.command = ['make']\n" + timed_program("./app"));
   box.commit_change("app", "20", "30");
-  ScriptedHost host([](const os::Launch& launch, bool /*is_beside_another*/) {
+  ScriptedHost host([](const os::Launch& launch, std::size_t /*at_once*/) {
     const fs::path app = launch.directory / "app";
     return Behaviour{.cpu_seconds = std::stod(read_file(app)),
                      .uses = {{{{app, os::Use::executed}}}}};

@@ -77,8 +77,14 @@ TEST_CASE("two copies that clash get their verdict from solo pairs") {
     return behaviour;
   });
   CHECK(run.report.verdict == Outcome::pass);
-  CHECK(pairs_by(run, "lockstep") == 1);
+  CHECK(pairs_by(run, "lockstep") == 2);  // One round.
   CHECK_THAT(run.result("a", "wall_time").schedule_reason, has("two copies"));
+}
+
+TEST_CASE("a command that is too short to take turns is interleaved") {
+  const ScriptedRun run = run_scripted(tight, [](const Call&) { return Behaviour{0.002}; });
+  CHECK_THAT(run.result("a", "wall_time").schedule_reason, has("too short"));
+  CHECK(pairs_by(run, "lockstep") == 0);
 }
 
 TEST_CASE("a sample knows its order and its time") {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "config/expand/expand_files.hpp"
 #include "config/policy/load_policy.hpp"
 #include "execute/executor.hpp"
 #include "policy/verdict/judge.hpp"
@@ -40,7 +41,7 @@ ScriptedRun run_scripted(const std::string& config,
   const workspace::Workspaces workspaces{{"", empty_trees_in(folder.path(), has_base)}};
 
   Sides<std::map<std::string, std::size_t>> counts;
-  ScriptedHost host([&](const os::Launch& launch, bool is_beside_another) {
+  ScriptedHost host([&](const os::Launch& launch, std::size_t at_once) {
     const Side side =
         path_within(launch.directory, folder.path() / "head") ? Side::head : Side::base;
     const auto& words = launch.arguments;
@@ -48,15 +49,19 @@ ScriptedRun run_scripted(const std::string& config,
                                                              words.front(),
                                                              {words.begin() + 1, words.end()},
                                                              counts[side][words.front()]++,
-                                                             is_beside_another,
-                                                             launch.turns.core}));
+                                                             at_once > 1,
+                                                             at_once > 2,
+                                                             launch.core}));
     if (!behaviour.uses) behaviour.uses = {{{launch.directory / words.front(), os::Use::executed}}};
+    if (!behaviour.writes.empty())
+      behaviour.uses->written.insert(launch.directory / behaviour.writes);
     return behaviour;
   });
 
+  const auto expanded = config::expand_files(plan.benchmarks, {folder.path()}).benchmarks;
   std::vector<const config::Benchmark*> benchmarks;
-  benchmarks.reserve(plan.benchmarks.size());
-  for (const config::Benchmark& benchmark : plan.benchmarks) benchmarks.push_back(&benchmark);
+  benchmarks.reserve(expanded.size());
+  for (const config::Benchmark& benchmark : expanded) benchmarks.push_back(&benchmark);
   KeptProgress progress;
   const auto executor = execute::local_executor(
       {plan, benchmarks, run.policy, options, {}, has_base, host, progress});

@@ -14,6 +14,7 @@ struct Call {
   std::vector<std::string> arguments;
   std::size_t number;  // Of this program on this side, from 0.
   bool is_beside_another;
+  bool is_beside_another_pair;
   int core;
 
   // For a program that does `base` seconds of work, or on head `head`.

@@ -1,14 +1,15 @@
 #include "support/scripted_host.hpp"
 
 #include <algorithm>
+#include <map>
 
 namespace perfgate::testing {
 
 std::vector<os::Finished> ScriptedHost::run_together(std::span<const os::Launch> launches) {
   std::vector<Behaviour> programs;
-  double cpu_seconds = 0;
+  std::map<int, double> cpu_seconds;  // By core.
   for (const os::Launch& launch : launches)
-    cpu_seconds += programs.emplace_back(script_(launch, launches.size() > 1)).cpu_seconds;
+    cpu_seconds[launch.core] += programs.emplace_back(script_(launch, launches.size())).cpu_seconds;
 
   std::vector<os::Finished> all(launches.size());
   double longest = 0;
@@ -16,8 +17,8 @@ std::vector<os::Finished> ScriptedHost::run_together(std::span<const os::Launch>
     const os::Launch& launch = launches[i];
     Behaviour& program = programs[i];
     os::Finished& finished = all[i];
-    const double wall =
-        cpu_seconds / (launch.turns.core < 0 ? program.threads : 1) + program.waiting_seconds;
+    const double wall = cpu_seconds[launch.core] / (launch.core < 0 ? program.threads : 1) +
+                        program.waiting_seconds;
     finished.timed_out = wall > launch.timeout;
     finished.failure = finished.timed_out ? "timed out" : program.failure;
     finished.crashed = program.crashed;

@@ -15,20 +15,22 @@ struct Behaviour {
   std::string prints;
   std::optional<std::string> failure;  // As in os::Finished, like the next.
   bool crashed = false;
-  std::optional<os::FileUse> uses;  // Seen if the launch is watched.
+  std::optional<os::FileUse> uses;  // Seen if the launch is watched, like the next.
+  std::string writes;               // A file in its working folder.
 };
 
 // A machine of two cores whose clock moves only by what its programs take. Nothing really runs.
 class ScriptedHost final : public os::Host {
  public:
-  // `is_beside_another` if it shares its core with a second launch.
-  using Script = std::function<Behaviour(const os::Launch& launch, bool is_beside_another)>;
+  // `at_once` counts the launches that run together, this one too.
+  using Script = std::function<Behaviour(const os::Launch& launch, std::size_t at_once)>;
 
   explicit ScriptedHost(Script script) : script_(std::move(script)) {}
 
   std::vector<os::Finished> run_together(std::span<const os::Launch> launches) override;
   [[nodiscard]] double now() const override { return now_; }
   [[nodiscard]] std::vector<int> cores() const override { return {0, 1}; }
+  [[nodiscard]] double core_quota() const override { return 2; }
   [[nodiscard]] int quiet_core() const override { return 1; }
   [[nodiscard]] double free_memory() const override { return 8e9; }
 

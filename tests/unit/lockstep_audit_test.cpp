@@ -22,7 +22,7 @@ void play(LockstepAudit& audit, Usages solo, const std::function<Usages()>& lock
           int pairs = 30, double noise = 0.01) {
   for (int i = 0, solos = 0; i < pairs; ++i) {
     if (!audit.solo_is_due()) {
-      audit.add_lockstep(lockstep());
+      audit.add_round(std::vector(audit.lanes(), lockstep()));
       continue;
     }
     Usages wobbled = solo;
@@ -34,7 +34,7 @@ void play(LockstepAudit& audit, Usages solo, const std::function<Usages()>& lock
 }
 
 std::string finding(Usages solo, Usages lockstep, bool insisted = false) {
-  LockstepAudit audit(0.05, insisted, free_memory);
+  LockstepAudit audit({0.05, insisted, free_memory});
   play(audit, solo, [&] { return lockstep; });
   return audit.is_confirmed() ? "confirmed" : audit.doubt().value_or("unconfirmed");
 }
@@ -67,23 +67,11 @@ TEST_CASE("being kept off the CPU by a neighbour is not waiting") {
 
 TEST_CASE("a poor bargain keeps a benchmark out of lockstep unless the policy insists") {
   const auto [pair, reason] = GENERATE(table<Usages, std::string>({
-      {{busy(0.002), busy(0.002)}, "too short"},
       {{busy(0.1), busy(0.1, 8e6)}, "memory differs"},
       {{busy(0.1), busy(0.15)}, "large enough"},
   }));
   CHECK_THAT(finding(pair, pair), has(reason));
   CHECK(finding(pair, pair, true) == "confirmed");
-}
-
-TEST_CASE("copies that slow each other get longer turns and then none") {
-  const Usages solo{busy(0.1), busy(0.1)};
-  const Usages inflated{busy(0.2), busy(0.2)};
-  CHECK_THAT(finding(solo, inflated), has("slow each other"));
-
-  LockstepAudit audit(0.05, false, free_memory);
-  play(audit, solo, [&] { return audit.turn_seconds() > 0 ? solo : inflated; });
-  CHECK(audit.is_confirmed());
-  for (const Usages& pair : audit.lockstep_pairs()) CHECK(pair.head.cpu_seconds == 0.1);
 }
 
 TEST_CASE("a copy that quits early beside another rules lockstep out") {
@@ -92,7 +80,7 @@ TEST_CASE("a copy that quits early beside another rules lockstep out") {
 
 TEST_CASE("noisy solo pairs confirm lockstep only when there are enough") {
   const Usages pair{busy(0.1), busy(0.1)};
-  LockstepAudit audit(0.05, false, free_memory);
+  LockstepAudit audit({0.05, false, free_memory});
   play(
       audit, pair, [&] { return pair; }, 11, 0.25);
   CHECK(audit.awaits_solo_pairs());
@@ -102,7 +90,7 @@ TEST_CASE("noisy solo pairs confirm lockstep only when there are enough") {
 }
 
 TEST_CASE("a loss of several percent that solo pairs do not show is not confirmed") {
-  LockstepAudit audit(0.05, false, free_memory);
+  LockstepAudit audit({0.05, false, free_memory});
   play(
       audit, {busy(0.1), busy(0.1)},
       [] {
@@ -113,7 +101,7 @@ TEST_CASE("a loss of several percent that solo pairs do not show is not confirme
 }
 
 TEST_CASE("a wait that is long in only some runs keeps a benchmark out of lockstep") {
-  LockstepAudit audit(0.05, false, free_memory);
+  LockstepAudit audit({0.05, false, free_memory});
   const Usage usual{0.101, 0.1, 4e6, 2};
   for (int i = 0; i < 6; ++i)
     audit.add_solo({usual, i % 2 == 0 ? usual : Usage{0.12, 0.1, 4e6, 2}});
@@ -121,7 +109,7 @@ TEST_CASE("a wait that is long in only some runs keeps a benchmark out of lockst
 }
 
 TEST_CASE("a pass is not confirmed while solo pairs suggest a regression") {
-  LockstepAudit audit(0.05, false, free_memory);
+  LockstepAudit audit({0.05, false, free_memory});
   play(
       audit, {busy(0.1), busy(0.108)},
       [] {
@@ -133,7 +121,7 @@ TEST_CASE("a pass is not confirmed while solo pairs suggest a regression") {
 
 TEST_CASE("solo pairs keep checking after lockstep is confirmed") {
   const Usages pair{busy(0.1), busy(0.1)};
-  LockstepAudit audit(0.05, false, free_memory);
+  LockstepAudit audit({0.05, false, free_memory});
   play(audit, pair, [&] { return pair; });
   REQUIRE(audit.is_confirmed());
   play(

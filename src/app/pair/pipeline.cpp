@@ -18,7 +18,8 @@ Pipeline::Pipeline(const MeasuringRequest& request, const Setup& setup,
                                   .seed = request.seed,
                                   .budget = request.budget,
                                   .sample_noise = samples_noise,
-                                  .measure_all = request.measure_all || samples_noise};
+                                  .measure_all = request.measure_all || samples_noise,
+                                  .jobs = request.jobs};
   executor_ =
       execute::executor_for({setup.plan, picked, setup.policy, options, request.overrides,
                              project.has_base, session.host, session.progress},

@@ -76,8 +76,23 @@ void take_turns_on(long core, long turn_microseconds) {
   if (turn_microseconds == 0 ||
       syscall(SYS_sched_getattr, 0, &attributes, sizeof attributes, 0) != 0)
     return;
-  attributes.runtime = turn_microseconds * 1000;
+  attributes.runtime = turn_microseconds * 1000 / 2;  // So that it is used up at each waking.
   syscall(SYS_sched_setattr, 0, &attributes, 0);
+}
+
+// The kernel ends a turn only at its tick, or when something wakes on that core. So the launcher
+// does. Two launchers share the core, and wake at the same instants.
+void wake_every(long microseconds) {
+  if (microseconds == 0) return;
+  std::signal(SIGURG, [](int) {});
+  sigevent event{};
+  event.sigev_notify = SIGEV_SIGNAL;
+  event.sigev_signo = SIGURG;
+  const timespec period{.tv_sec = 0, .tv_nsec = microseconds * 1000};
+  const itimerspec times{.it_interval = period, .it_value = period};
+  int timer = 0;
+  if (syscall(SYS_timer_create, CLOCK_MONOTONIC, &event, &timer) == 0)
+    syscall(SYS_timer_settime, timer, TIMER_ABSTIME, &times, nullptr);
 }
 
 void block_stop_signals(int how) {
@@ -113,6 +128,7 @@ protocol::Report launch(char** argv) {
   for (const int signal : stop_signals) std::signal(signal, stop_program);
   perfgate::os::set_alarm(argv[protocol::timeout_microseconds]);
   block_stop_signals(SIG_UNBLOCK);
+  wake_every(std::strtol(argv[protocol::turn_microseconds], nullptr, 10));
 
   int status = 0;
   rusage usage{};

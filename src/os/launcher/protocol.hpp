@@ -13,7 +13,7 @@ enum Argument {
   watch,              // The number of an os::Watching.
   follow,             // Whether to report on the commands that shells start.
   core,               // To stay on; -1 for any.
-  turn_microseconds,  // The time slice to ask for; 0 for the kernel's own.
+  turn_microseconds,  // How long a turn on it lasts; 0 for the kernel's own.
   directory,
   program,
   first_of_program

@@ -16,12 +16,6 @@ namespace perfgate::os {
 
 enum class Stream { output, errors };
 
-// Programs that are held to one core take turns on it, children and all.
-struct Turns {
-  int core = -1;       // -1 leaves the program free.
-  double seconds = 0;  // 0 is the kernel's own time slice, a few milliseconds.
-};
-
 // What a program cost.
 struct Usage {
   double wall_seconds = 0;
@@ -46,7 +40,9 @@ struct Launch {
   bool follow_shells = false;  // With ptrace, where the system allows it.
   bool sample_memory = false;
   bool despite_interrupts = false;  // For what must not be left half done, and for cleaning up.
-  Turns turns;
+  // -1 leaves it free. Programs that are held to one core take turns on it, children and all.
+  int core = -1;
+  double turn_seconds = 0;  // On that core. 0 is the kernel's own choice, a few milliseconds.
   std::function<void(Stream, std::string_view)> on_output;
   std::function<void()> on_tick;  // Several times a second, while the program runs.
 };

@@ -9,6 +9,9 @@
 #include <algorithm>
 #include <utility>
 
+// Without this, Boost leaves out its vfork on Linux.
+#define BOOST_POSIX_HAS_VFORK 1
+
 #include <boost/version.hpp>
 #if BOOST_VERSION >= 108600
 #include <boost/process/v1/args.hpp>
@@ -91,8 +94,9 @@ pid_t spawn_launcher(const std::vector<std::string>& arguments, const Environmen
   block.push_back(nullptr);
 
   try {
+    // Copying the gate's memory would cost as much as a tenth of a short launch.
     bp::child launcher(
-        bp::exe = launcher_path(), bp::args = arguments,
+        bp::posix::use_vfork, bp::exe = launcher_path(), bp::args = arguments,
         bp::posix::fd.bind(STDIN_FILENO, channels.input),
         bp::posix::fd.bind(STDOUT_FILENO, channels.output),
         bp::posix::fd.bind(STDERR_FILENO, channels.errors),

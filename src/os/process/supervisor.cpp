@@ -90,8 +90,8 @@ Supervisor::Supervisor(const Launch& launch, const fs::path& program, const Desc
                                      microseconds(launch.timeout),
                                      std::to_string(static_cast<int>(launch.watching)),
                                      launch.follow_shells ? "1" : "0",
-                                     std::to_string(launch.turns.core),
-                                     microseconds(launch.turns.seconds),
+                                     std::to_string(launch.core),
+                                     microseconds(launch.turn_seconds),
                                      launch.directory.string(),
                                      program.string()};
   arguments.insert(arguments.end(), launch.arguments.begin(), launch.arguments.end());

@@ -11,24 +11,28 @@ class Interleaved final : public Schedule {
 
   [[nodiscard]] bool takes_next_pair(bool /*evidence_wanted*/) const override { return true; }
 
-  Pair next(const Terms& terms) override {
+  std::vector<Pair> next(const Terms& terms) override {
     workload::Workload& workload = bench_.workload;
     const workload::Order order = bench_.solo_order.next(terms.warm_up);
-    bench_.vary(order, terms);
-    if (++pairs_ == 1) return {order, workload.run_first_pair(order), true};
+    bench_.move_files(order, terms);
+    bench_.vary();
+    if (++pairs_ == 1) return {{order, workload.run_first_pair(order), true}};
 
-    Pair pair{order,
-              workload.run_each(order, core_choice_.holds_to_one() ? bench_.host.quiet_core() : -1),
-              true};
+    const int core = core_choice_.holds_to_one() ? bench_.host.quiet_core() : -1;
+    std::vector<Pair> pairs{
+        {order, workload.run_each(order, core, os::Watching::nothing), true, core}};
+    const Pair& pair = pairs.front();
     if (pairs_ == 2) workload.review_second_pair(order, pair.runs);
     if (workload.outline().is_brief)
       core_choice_.learn_from({pair.runs.base.usage, pair.runs.head.usage});
-    return pair;
+    return pairs;
   }
 
   [[nodiscard]] Trust trust() const override { return Trust::full; }
   [[nodiscard]] Standing standing() const override {
-    return {core_choice_.holds_to_one() ? "each pair ran on one core, as it has one thread" : ""};
+    return {core_choice_.holds_to_one()
+                ? "each pair ran on one core, as it waits for no other thread"
+                : ""};
   }
   [[nodiscard]] std::string announce(const std::string& reason) const override {
     return "Interleaved, as " + reason + ".";

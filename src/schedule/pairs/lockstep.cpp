@@ -3,10 +3,8 @@
 #include <algorithm>
 
 #include "policy/evidence/evidence.hpp"
-#include "schedule/pairs/clash.hpp"
-#include "schedule/pairs/cost_meter.hpp"
 #include "schedule/pairs/lockstep_audit.hpp"
-#include "schedule/pairs/schedule.hpp"
+#include "schedule/pairs/round.hpp"
 
 namespace perfgate::schedule {
 namespace {
@@ -18,6 +16,9 @@ constexpr std::size_t fewest_runs_for_lockstep = 50;
 
 // Lockstep needs about this many pairs of both kinds to reach its first verdict.
 constexpr double pairs_for_lockstep = 15;
+
+// A shorter run is hardly two turns, and much of it is the start of a process.
+constexpr double shortest_timed_run = 0.01;
 
 template <class Test>
 bool any_rule(const Terms& terms, Test test) {
@@ -35,7 +36,6 @@ std::optional<std::string> obstacle_in(const workload::Outline& outline, const T
     return "the policy says so";
   if (outline.needs_whole_allocation) return "each side needs the whole allocation";
   if (!has_a_cpu_clock) return "it reports its own figures, which sharing a core would distort";
-  if (outline.heading.lineage.is_in_corpus) return "its pairs also go into a geometric mean";
   if (!outline.is_on.base) return "there is one side";
   if (any_rule(terms, [](const Rule& r) { return r.method != policy::Method::paired; }))
     return "lockstep needs the paired method";
@@ -56,24 +56,35 @@ class Lockstep final : public Schedule {
   explicit Lockstep(Bench& bench) : bench_(bench) {}
 
   [[nodiscard]] bool takes_next_pair(bool evidence_wanted) const override {
-    return evidence_wanted && audit_ && !audit_->solo_is_due();
+    return audit_ && (evidence_wanted || audit_->is_too_close()) && !audit_->solo_is_due();
   }
 
-  Pair next(const Terms& terms) override {
-    const workload::Order order = bench_.accidents.next(0);
-    bench_.vary(order, terms);
-    Usages usage;
-    const auto mishaps = run_together(order, usage);
-    if (!mishaps.base && !mishaps.head) {
-      audit_->add_lockstep(usage);
-      return {order};
+  std::vector<Pair> next(const Terms& terms) override {
+    const std::size_t had = audit_->lockstep_pairs().size();
+    std::vector<workload::Order> orders(std::min(audit_->lanes(), room_in_a_round(terms, had)));
+    std::vector<Pair> pairs;
+    for (workload::Order& order : orders) pairs.push_back({order = bench_.accidents.next(0)});
+    most_at_once_ = std::max(had == 0 ? 0 : most_at_once_, orders.size());
+
+    const auto run = [&] {
+      return run_round(bench_, terms, meter_,
+                       {orders, cores_, 10 * longest_solo_pair_ + 1, audit_->is_hasty()});
+    };
+    const Round round = run();
+    if (!round.mishaps.base && !round.mishaps.head) {
+      if (round.head_waited) audit_->rule_out("head sometimes waits");
+      audit_->add_round(round.costs);
+      last_cores_ = round.cores;
+      return pairs;
     }
     audit_->rule_out("it fails when two copies run at once");
-    note_ = look_into(
-        mishaps, order, bench_.workload,
-        [&](workload::Order next) { return run_together(next, usage); },
-        terms.time_limit / longest_solo_pair_);
-    return {order};
+    const auto run_again = [&](workload::Order order) {
+      std::ranges::fill(orders, order);
+      return run().mishaps;
+    };
+    note_ = look_into(round.mishaps, orders.front(), bench_.workload, run_again,
+                      terms.time_limit / longest_solo_pair_);
+    return pairs;
   }
 
   void observe(const Pair& solo, const Terms& terms) override {
@@ -97,7 +108,7 @@ class Lockstep final : public Schedule {
 
   [[nodiscard]] Standing standing() const override {
     return {audit_->is_confirmed()
-                ? "solo runs agree with it, and show no waiting or parallelism"
+                ? grounds()
                 : audit_->doubt().value_or("too few solo runs fitted in to confirm lockstep"),
             is_expected_, !note_ && (!audit_->doubt() || !audit_->lockstep_pairs().empty()), note_};
   }
@@ -127,9 +138,12 @@ class Lockstep final : public Schedule {
     const auto obstacle =
         obstacle_in(outline, terms, meter_.read(first.runs.head).has_value(), insisted);
     is_expected_ = !obstacle || insisted;
-    LockstepAudit& audit = audit_.emplace(terms.threshold, insisted, bench_.host.free_memory());
+    is_insisted_ = insisted;
+    cores_ = bench_.host.cores();
+    LockstepAudit& audit = audit_.emplace(AuditTerms{
+        terms.threshold, insisted, bench_.host.free_memory(), lanes_for(bench_, cores_.size())});
     if (obstacle) return audit.rule_out(*obstacle);
-    if (bench_.host.cores().empty()) audit.rule_out("no core can be chosen");
+    if (cores_.empty()) audit.rule_out("no core can be chosen");
 
     const double seconds = first.runs.base.usage.wall_seconds + first.runs.head.usage.wall_seconds;
     if (!insisted && seconds * pairs_for_lockstep > terms.time_limit)
@@ -146,7 +160,11 @@ class Lockstep final : public Schedule {
     const auto base = meter_.read(solo.runs.base);
     const auto head = meter_.read(solo.runs.head);
     if (!base || !head) return audit_->rule_out("a run gave no CPU time");
-    audit_->add_solo({*base, *head});
+    const auto lane = std::ranges::find(last_cores_, solo.core);
+    audit_->add_solo({*base, *head}, lane == last_cores_.end() ? 0 : lane - last_cores_.begin());
+    if (!is_insisted_ && !bench_.workload.outline().reports_figures &&
+        std::max(base->wall_seconds, head->wall_seconds) < shortest_timed_run)
+      audit_->rule_out("its runs are too short to take turns");
     for (const auto& [series, rule] : terms.all) {
       const Metric& metric = series->subject.metric;
       if (!meter_.gives(metric) && rule->better && rule->action != Action::ignore &&
@@ -155,47 +173,24 @@ class Lockstep final : public Schedule {
     }
   }
 
-  Sides<std::optional<Mishap>> run_together(workload::Order order, Usages& usage) {
-    workload::Workload& workload = bench_.workload;
-    const std::vector<int> cores = bench_.host.cores();
-    const os::Turns turns{cores.at(bench_.accidents.draw(cores.size())), audit_->turn_seconds()};
-    Sides<std::optional<Mishap>> mishaps;
-    std::vector<os::Launch> launches;
-    for (const Side side : order) {
-      if (const auto fault = workload.prepare(side)) mishaps[side] = {*fault};
-      if (mishaps[side]) return mishaps;
-      os::Launch& launch = launches.emplace_back(workload.launch(side));
-      launch.turns = turns;
-      launch.timeout = 10 * longest_solo_pair_ + 1;
+  [[nodiscard]] std::string grounds() const {
+    std::string text = "solo runs agree with it, and show no waiting or parallelism";
+    if (most_at_once_ > 1) text += fmt::format("; up to {} pairs ran at once", most_at_once_);
+    if (audit_->crowding() > 1) {
+      text += fmt::format("; the two copies slow each other by {:.0f}%, as by sharing a cache",
+                          100 * (audit_->crowding() - 1));
     }
-    const std::vector<os::Finished> finished = bench_.host.run_together(launches);
-    for (std::size_t i = 0; i < order.size(); ++i) {
-      const Side side = order.at(i);
-      const workload::Run run = workload.read(side, finished[i]);
-      const auto cost = meter_.read(run);
-      usage[side] = cost.value_or(run.usage);
-      if (run.fault) {
-        mishaps[side] = {*run.fault, finished[i].crashed};
-      } else if (!cost) {
-        mishaps[side] = {no_time_from(side, finished[i])};
-      }
-    }
-    return mishaps;
-  }
-
-  // A harness may say that a benchmark failed, and exit with 0.
-  [[nodiscard]] Fault no_time_from(Side side, const os::Finished& finished) const {
-    return {FaultKind::unreadable,
-            side,
-            {fmt::format("on {}, {} reported no time", name_of(side),
-                         quote(bench_.workload.outline().heading.main.benchmark)),
-             "run it there, and repair it", finished.last_lines(10)}};
+    return text;
   }
 
   Bench& bench_;
   CostMeter meter_;
   std::optional<LockstepAudit> audit_;  // From the first pair on.
+  std::vector<int> cores_;
+  std::vector<int> last_cores_;  // Of the last round's lanes.
+  bool is_insisted_ = false;
   bool is_expected_ = false;
+  std::size_t most_at_once_ = 0;     // Of the pairs that the audit has.
   std::optional<std::string> note_;  // On a failure that was excused.
   std::size_t solo_pairs_ = 0;
   double longest_solo_pair_ = 0;

@@ -1,29 +1,32 @@
 #pragma once
 
-#include <optional>
-#include <string>
-#include <vector>
+#include <span>
 
-#include "model/side.hpp"
-#include "os/process/run.hpp"
+#include "schedule/pairs/solo_signs.hpp"
 
 namespace perfgate::schedule {
 
-using Usages = Sides<os::Usage>;
+struct AuditTerms {
+  double threshold = 0;
+  bool insisted = false;  // Doubts that only make lockstep a poor bargain are ignored.
+  double free_memory = 0;
+  std::size_t lanes = 1;  // The most pairs that may run at once, each on a core of its own.
+};
 
-// Decides whether lockstep tells the truth about one benchmark.
+// Decides whether lockstep tells the truth about one benchmark, by one principle: solo pairs are
+// the truth, and lockstep may only sharpen what they say. They must pin all that it cannot see to
+// within `solo_resolution`, and what they do find must not be able to change its verdict.
 //
-// In lockstep both sides run at once on one core, so that they take turns every few milliseconds
-// and meet the same machine. Their CPU times then differ far less by chance than solo times do.
-// But CPU time on one core is blind to waiting and to parallelism, and the two copies share a
-// cache, so solo pairs must keep showing that none of this matters. docs/lockstep.md has the rest.
+// It cannot see time off the core, nor how much the copies crowd each other. Whatever else it
+// misses shows as a gap between its change and theirs. docs/lockstep.md has the rest.
 class LockstepAudit {
  public:
-  // With `insisted`, doubts that only make lockstep a poor bargain are ignored.
-  LockstepAudit(double threshold, bool insisted, double free_memory);
+  explicit LockstepAudit(const AuditTerms& terms);
 
-  void add_solo(const Usages& pair);
-  void add_lockstep(const Usages& pair);
+  // Cores differ in speed, so it is compared with this lane of the last round, if there was one.
+  void add_solo(const Usages& pair, std::size_t lane = 0);
+  // Pairs that ran at once.
+  void add_round(std::span<const Usages> pairs);
   // For good. `reason` completes "Interleaved, as ...".
   void rule_out(std::string reason);
 
@@ -32,37 +35,48 @@ class LockstepAudit {
 
   // Why lockstep must not be used just now. More solo pairs may clear a doubt.
   [[nodiscard]] const std::optional<std::string>& doubt() const { return doubt_; }
-  // Whether solo pairs are enough to exclude a gross disagreement.
   [[nodiscard]] bool is_confirmed() const { return !doubt_ && confirmed_; }
-  // Whether more solo pairs are all that it would take to confirm or refute it.
+  // Whether it has lockstep pairs enough to be confirmed or refuted by solo pairs.
   [[nodiscard]] bool awaits_solo_pairs() const;
   // Whether the next pair should be a solo one, even if lockstep has more to find out.
   [[nodiscard]] bool solo_is_due() const;
+  // Whether crowding leaves its change too near the threshold, which more of its pairs may mend.
+  [[nodiscard]] bool is_too_close() const { return is_too_close_; }
 
   [[nodiscard]] const std::vector<Usages>& lockstep_pairs() const { return lockstep_; }
-  [[nodiscard]] double turn_seconds() const { return turn_seconds_; }
+  // Lockstep takes short turns and several lanes, until crowding is in the way of
+  // a verdict.
+  [[nodiscard]] bool is_hasty() const { return is_hasty_; }
+  [[nodiscard]] std::size_t lanes() const { return is_hasty_ ? lanes_ : 1; }
+  // How many times as much a side costs in lockstep as solo; 1 if solo pairs cannot resolve that.
+  [[nodiscard]] double crowding() const { return crowding_; }
 
  private:
   void review();
   void refute(std::string reason);
+  // Crowding adds to the time of both sides, and spares neither the misses that head alone would
+  // have. So it can shrink a loss twice over.
+  [[nodiscard]] double shrinkage() const { return crowding_ * crowding_; }
   [[nodiscard]] std::optional<std::string> doubt_from_solo_runs() const;
-  // Each returns whether it is satisfied, and rules lockstep out if it is sure of the opposite.
-  bool check_costs();
+  // Each returns whether it is satisfied, and acts if it is sure of the opposite.
+  bool check_crowding();
   bool check_agreement();
+  [[nodiscard]] bool is_crowding_in_the_way() const;
 
-  double threshold_;  // As a log ratio.
-  double tolerance_;
-  bool insisted_;
-  double free_memory_;
+  AuditTerms terms_;
+  double tolerance_;  // Of an error in the change.
+  std::size_t lanes_;
   std::vector<Usages> solo_;
   std::vector<Usages> lockstep_;
-  Sides<std::vector<double>>
-      inflation_;  // Log of lockstep CPU time over that of the next solo run.
-  std::size_t since_solo_ = 0;
-  double turn_seconds_ = 0;
+  Sides<std::vector<double>> inflation_;  // Log of CPU time in lockstep over the next solo run's.
+  double crowding_ = 1;
+  std::size_t last_round_ = 0;  // Where it starts in `lockstep_`.
+  std::size_t rounds_since_solo_ = 0;
+  bool is_hasty_ = true;
   bool ruled_out_ = false;
   bool refuted_ = false;
   bool confirmed_ = false;
+  bool is_too_close_ = false;
   std::optional<std::string> doubt_;
 };
 

@@ -37,15 +37,18 @@ Terms::Terms(const std::vector<RuledSeries>& picked) : all(picked) {
   }
 }
 
-void Bench::vary(workload::Order order, const Terms& terms) {
-  constexpr std::size_t page_bytes = 4096;
+void Bench::move_files(workload::Order order, const Terms& terms) {
   // From here on, a file's place in memory is too small an effect to pass the threshold.
   constexpr double threshold_above_placement = 0.05;
+  workload.move_files(order, terms.threshold < threshold_above_placement);
+}
+
+void Bench::vary() {
+  constexpr std::size_t page_bytes = 4096;
   // Every seed has nine digits, so that only the padding changes the environment's length.
   constexpr std::size_t least_seed = 100'000'000;
   const std::size_t number = accidents.draw(page_bytes * 9 * least_seed);
-  workload.vary(order, {number % page_bytes, std::to_string(least_seed + number / page_bytes)},
-                terms.threshold < threshold_above_placement);
+  workload.vary({number % page_bytes, std::to_string(least_seed + number / page_bytes)});
 }
 
 }  // namespace perfgate::schedule

@@ -26,15 +26,18 @@ struct Bench {
   os::Host& host;
   PairOrder solo_order;
   PairOrder accidents;
+  std::optional<std::size_t> jobs;  // As in Options.
 
-  // Changes what should not matter, as is due before each pair.
-  void vary(workload::Order order, const Terms& terms);
+  // Each changes what should not matter: before launches start, and for each pair of them.
+  void move_files(workload::Order order, const Terms& terms);
+  void vary();
 };
 
 struct Pair {
   workload::Order order{};
   Sides<workload::Run> runs;
   bool is_solo = false;  // Each side had the machine to itself, so its figures are its own.
+  int core = -1;         // That a solo pair was held to.
   double seconds = 0;
 };
 
@@ -62,7 +65,8 @@ class Schedule {
   // The first in the table that says so makes the next pair. Without `evidence_wanted`, only solo
   // runs are lacking.
   [[nodiscard]] virtual bool takes_next_pair(bool evidence_wanted) const = 0;
-  virtual Pair next(const Terms& terms) = 0;
+  // One pair, or several that ran at once.
+  virtual std::vector<Pair> next(const Terms& terms) = 0;
 
   // Each solo pair, whoever made it, once its faults are in the workload.
   virtual void observe(const Pair& /*solo*/, const Terms& /*terms*/) {}

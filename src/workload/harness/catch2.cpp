@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
+#include <pugixml.hpp>
 #include <set>
 
 #include "formats/formats.hpp"
@@ -11,6 +12,8 @@
 // Catch2 can pick a test case but not one benchmark in it, and always sets the iterations itself.
 namespace perfgate::workload {
 namespace {
+
+constexpr int samples_in_a_launch = 50;
 
 bool is_catch2_help(const std::string& help) {
   return help.find("--list-tests") != std::string::npos && help.find("Catch") != std::string::npos;
@@ -38,13 +41,17 @@ Arguments with_options(Arguments arguments, const Command& command, const std::s
   return arguments;
 }
 
+std::string spec_of_all(const std::vector<std::string>& names) {
+  std::vector<std::string> specs(names.size());
+  std::ranges::transform(names, specs.begin(), test_spec);
+  return join(specs, ",");
+}
+
 Arguments catch2_arguments(const std::vector<std::string>& names, Length /*length*/,
                            const Listing& listing, const Command& command) {
   Arguments arguments = listing.always;
-  std::vector<std::string> specs(names.size());
-  std::ranges::transform(names, specs.begin(), test_spec);
-  arguments.insert(arguments.end(), {join(specs, ","), "--out", std::string(output_placeholder)});
-  return with_options(arguments, command, "50");
+  arguments.insert(arguments.end(), {spec_of_all(names), "--out", std::string(output_placeholder)});
+  return with_options(arguments, command, std::to_string(samples_in_a_launch));
 }
 
 // Version 2 exits with the number of names, so its status says nothing.
@@ -84,6 +91,64 @@ std::vector<std::string> benchmarks_in(const std::string& name, const Ask& ask,
   return names.empty() ? std::vector{name} : names;
 }
 
+// Those that have benchmarks, from one launch of them all. Empty if anything in it failed.
+std::optional<std::vector<Case>> cases_run_together(const std::vector<std::string>& names,
+                                                    const Ask& ask, const Command& command) {
+  const Answer answer = ask(with_options({spec_of_all(names), "--durations", "yes"}, command, "2"));
+  pugi::xml_document document;
+  if (!answer.succeeded || !document.load_string(answer.output.c_str())) return std::nullopt;
+  std::vector<Case> cases;
+  if (!document.select_node("//BenchmarkResults")) return cases;
+  formats::Results results;
+  try {
+    results = formats::read("catch2", {answer.output, "its output"});
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+  // A name such as "a/b" cannot be told from a section of "a".
+  const auto is_ambiguous = [&](const Reading& reading) {
+    return std::ranges::count_if(names, [&](const std::string& name) {
+             return is_in_case(reading.identity, name);
+           }) != 1;
+  };
+  if (!results.absences.empty() || std::ranges::any_of(results.readings, is_ambiguous))
+    return std::nullopt;
+
+  for (const pugi::xpath_node found : document.select_nodes("//TestCase[.//BenchmarkResults]")) {
+    Case own{found.node().attribute("name").value()};
+    // The first one's time holds the calibration of the clock.
+    double seconds =
+        cases.empty()
+            ? 0
+            : found.node().child("OverallResult").attribute("durationInSeconds").as_double();
+    for (const Reading& reading : results.readings) {
+      if (!is_in_case(reading.identity, own.name)) continue;
+      own.benchmarks.push_back(reading.identity.name);
+      seconds += samples_in_a_launch * reading.values.front();
+    }
+    if (own.benchmarks.empty()) return std::nullopt;
+    own.seconds = seconds;
+    cases.push_back(std::move(own));
+  }
+  // Version 3 runs them in a random order.
+  std::ranges::sort(cases, {},
+                    [&](const Case& each) { return std::ranges::find(names, each.name); });
+  return cases;
+}
+
+void add_cases(const std::vector<std::string>& names, const Ask& ask, const Command& command,
+               Listing& listing) {
+  if (const auto cases =
+          names.size() > 1 ? cases_run_together(names, ask, command) : std::nullopt) {
+    listing.cases.insert(listing.cases.end(), cases->begin(), cases->end());
+    return;
+  }
+  for (const std::string& name : names) {
+    if (auto benchmarks = benchmarks_in(name, ask, command, listing); !benchmarks.empty())
+      listing.cases.push_back({name, std::move(benchmarks)});
+  }
+}
+
 Listing list_catch2(const Ask& ask, const Command& command) {
   static const RE2 own_output(R"((^|\s)(-r|-o|--reporter|--out)\b)");
   if (RE2::PartialMatch(command.text(), own_output)) {
@@ -100,14 +165,19 @@ Listing list_catch2(const Ask& ask, const Command& command) {
   // The command, or a script that it runs, may give the seed already.
   if (!version_2 && ask({"--list-tags", "--rng-seed", "1"}).succeeded)
     listing.seed_option = "--rng-seed";
+  std::vector<std::string> names;
   for (const char* const spec :
        {"", "[!benchmark]", "[benchmark]", "[bench]", "[performance]", "[perf]", "*bench*"}) {
     for (const std::string& name : test_names(ask, version_2, spec)) {
-      if (!seen.insert(name).second) continue;
-      if (auto benchmarks = benchmarks_in(name, ask, command, listing); !benchmarks.empty()) {
-        listing.cases.push_back({name, std::move(benchmarks)});
-      }
+      if (seen.insert(name).second) names.push_back(name);
     }
+  }
+  // That keeps a command line short, and limits what one failure sends back to running alone.
+  constexpr std::size_t most_at_once = 64;
+  for (std::span rest(names); !rest.empty();) {
+    const auto some = rest.first(std::min(most_at_once, rest.size()));
+    add_cases({some.begin(), some.end()}, ask, command, listing);
+    rest = rest.subspan(some.size());
   }
   if (const std::size_t all = test_names(ask, version_2, "*").size(); all > seen.size()) {
     listing.notes.push_back(fmt::format("{} with no tag such as [!benchmark] did not run.",

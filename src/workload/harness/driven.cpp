@@ -5,26 +5,17 @@
 
 #include "config/table.hpp"
 #include "formats/formats.hpp"
-#include "workload/harness/harness.hpp"
-#include "workload/harness/vouching.hpp"
+#include "workload/harness/case_workload.hpp"
 #include "workload/program/program_workload.hpp"
 #include "workload/readings/renames.hpp"
 
 namespace perfgate::workload {
 namespace {
 
-// What the cases of one `harness` benchmark share.
-struct HarnessProgram {
-  const Harness* harness = nullptr;
-  Sides<Listing> listings;
-  Faults faults;               // A side could not be built, set up or listed.
-  double startup_seconds = 0;  // Of its quickest launch.
-  Remarks remarks;
-};
-
 struct PairedCase {
   Sides<std::string> names;       // Empty for a side that lacks the case.
   std::vector<Subject> subjects;  // The main metric of each benchmark that it reports.
+  std::optional<double> seconds;  // As in Case, on the slower side. Both have it under one name.
 };
 
 std::optional<Fault> list_side(const Task& task, Side side, Runner& runner,
@@ -114,6 +105,8 @@ std::vector<PairedCase> pair_cases(const HarnessProgram& program,
     const auto partner = unpaired.extract(each.name);
     cases.push_back({{partner ? partner.mapped()->name : "", each.name},
                      subjects_of(each, benchmark, *program.harness)});
+    if (partner && partner.mapped()->name == each.name && partner.mapped()->seconds && each.seconds)
+      cases.back().seconds = std::max(partner.mapped()->seconds, each.seconds);
   }
   for (const auto& [name, each] : unpaired) {
     cases.push_back({{name, ""}, subjects_of(*each, benchmark, *program.harness)});
@@ -121,130 +114,30 @@ std::vector<PairedCase> pair_cases(const HarnessProgram& program,
   return cases;
 }
 
-// Has both sides run one case of a harness, at one length.
-class CaseWorkload final : public ProgramWorkload {
- public:
-  CaseWorkload(const Task& task, const Measured& heading,
-               std::shared_ptr<const HarnessProgram> program, std::shared_ptr<Vouching> vouching,
-               Sides<std::string> names)
-      : ProgramWorkload(task, heading),
-        program_(std::move(program)),
-        vouching_(std::move(vouching)),
-        names_(std::move(names)) {
-    if (names_.base == names_.head) vouching_->add(names_.head);
-    outline_.is_on.base = !names_.base.empty();
-    outline_.faults = program_->faults;
-    outline_.is_one_case = outline_.is_brief = true;
-    if (program_->harness->timed_part != nullptr) watching_ = os::Watching::files_and_company;
-    if (outline_.is_on.base && names_.base != names_.head)
-      findings_.notes.push_back("Base calls it " + quote(names_.base) + ".");
-  }
-
-  Run read(Side side, os::Finished finished) override {
-    Run run = ProgramWorkload::read(side, std::move(finished));
-    if (const auto timed_part = program_->harness->timed_part)
-      run.figures.timed_part = timed_part(run.figures.results.readings);
-    return run;
-  }
-
-  std::optional<Figures> known_as_unaffected() override {
-    const formats::Results* const results = vouching_->results_for(names_.head);
-    if (results == nullptr) return std::nullopt;
-    const auto claim = [&](Identity& result) {
-      return program_->harness->claim(result, names_.head, names_.head);
-    };
-    Figures figures;
-    for (Reading reading : results->readings) {
-      if (claim(reading.identity)) figures.results.readings.push_back(std::move(reading));
+// By head's name, for each that can share its launches with some other.
+std::map<std::string, std::shared_ptr<CaseGroup>> group_cases(const std::vector<PairedCase>& cases,
+                                                              const Task& task) {
+  // That is less than Catch2 takes to start, so no case loses half of its time to the others.
+  constexpr double most_seconds = 0.5;
+  std::map<std::string, std::shared_ptr<CaseGroup>> groups;
+  // Each of these is about the launch of one case.
+  if (!task.program.prepare.empty() || task.output.expected || task.output.is_compared)
+    return groups;
+  std::shared_ptr<CaseGroup> group;
+  double seconds = 0;
+  for (const PairedCase& each : cases) {
+    if (!each.seconds || *each.seconds > most_seconds / 2) continue;
+    if (!group || seconds + *each.seconds > most_seconds) {
+      group = std::make_shared<CaseGroup>();
+      seconds = 0;
     }
-    for (formats::Absence absence : results->absences) {
-      if (claim(absence.identity)) return std::nullopt;
-    }
-    return figures.results.readings.empty() ? std::nullopt : std::optional(figures);
+    seconds += *each.seconds;
+    group->names.push_back(each.names.head);
+    groups[each.names.head] = group;
   }
-
-  bool proves_unaffected() override {
-    if (!ProgramWorkload::proves_unaffected()) return false;
-    vouching_->offer([this](const std::vector<std::string>& names) {
-      const Harness& harness = *program_->harness;
-      runners_.head.narrow({harness.arguments(names, {length_.seconds}, program_->listings.head,
-                                              task_.program.command),
-                            harness.name});
-      auto figures = run_if_unaffected();
-      aim(length_);
-      return figures;
-    });
-    return true;
-  }
-
-  Recording profile(const Conduct& conduct) override {
-    // The harness's own start-up should be a small part of the profile.
-    constexpr double sample_seconds = 0.25;
-    settle_length(std::max(sample_seconds, task_.program.min_sample_time.value_or(0)));
-    Recording recording = ProgramWorkload::profile(conduct);
-    recording.fixes_its_work = can_fix_iterations();
-    return recording;
-  }
-
- private:
-  void calibrate() override {
-    // A program that is slow to start may as well measure for as long.
-    constexpr double longest_own_choice = 0.5;
-    const double usual =
-        std::clamp(program_->startup_seconds, program_->harness->sample_seconds.value_or(0),
-                   longest_own_choice);
-    if (const std::string note = settle_length(task_.program.min_sample_time.value_or(usual));
-        !note.empty())
-      findings_.remarks.notices.push_back(task_.benchmark.name + ": " + note);
-  }
-
-  // Takes a launch of each side, if need be, and returns a note on the length. A side that fails is
-  // left for its first real run to report.
-  std::string settle_length(double seconds) {
-    aim({seconds});
-    if (!program_->harness->sample_seconds) return "";
-    if (!can_fix_iterations()) {
-      return "Each benchmark ran alone. This version of the harness cannot be given a number of "
-             "iterations, and chose its own.";
-    }
-    // The slower side sets the count, so that no regression can make a launch endless.
-    std::optional<double> iterations;
-    for (const Side side : both_sides) {
-      if (!outline_.is_on[side]) continue;
-      const Run trial = run(side);
-      if (trial.fault || trial.figures.results.iterations < 1) continue;
-      iterations = std::min(trial.figures.results.iterations, iterations.value_or(1e15));
-    }
-    if (!iterations) return "";
-    aim({seconds, static_cast<std::uint64_t>(*iterations)});
-    return "Each benchmark ran alone, with the same number of iterations on both sides.";
-  }
-
-  void aim(Length length) {
-    length_ = length;
-    const Harness& harness = *program_->harness;
-    for (const Side side : both_sides) {
-      if (!outline_.is_on[side]) continue;
-      const auto claim = [this, side](Identity& result) {
-        return program_->harness->claim(result, names_[side], names_.head);
-      };
-      runners_[side].narrow({harness.arguments({names_[side]}, length, program_->listings[side],
-                                               task_.program.command),
-                             harness.name, claim, program_->listings[side].seed_option});
-    }
-  }
-
-  [[nodiscard]] bool can_fix_iterations() const {
-    return std::ranges::all_of(both_sides, [&](Side side) {
-      return !outline_.is_on[side] || program_->listings[side].can_fix_iterations;
-    });
-  }
-
-  std::shared_ptr<const HarnessProgram> program_;
-  std::shared_ptr<Vouching> vouching_;
-  Sides<std::string> names_;
-  Length length_;
-};
+  std::erase_if(groups, [](const auto& each) { return each.second->names.size() == 1; });
+  return groups;
+}
 
 // A benchmark program whose cases perfgate runs one at a time.
 class DrivenKind final : public ProgramKind {
@@ -274,16 +167,19 @@ class DrivenKind final : public ProgramKind {
     if (whole.fault) return workloads;
     const auto vouching = std::make_shared<Vouching>();
     const auto is_picked = [&](const Subject& subject) { return context.selection.picks(subject); };
-    for (const auto& [names, cases] : pair_cases(*listed, benchmark)) {
-      if (std::ranges::none_of(cases, is_picked)) continue;
+    std::vector<PairedCase> cases = pair_cases(*listed, benchmark);
+    std::erase_if(cases,
+                  [&](const auto& each) { return std::ranges::none_of(each.subjects, is_picked); });
+    auto groups = group_cases(cases, task);
+    for (const auto& [names, subjects, seconds] : cases) {
       if (names.head.empty()) {
-        for (const Subject& subject : cases)
+        for (const Subject& subject : subjects)
           whole.series.push_back(
               {.subject = subject, .notes = {"Base's program has it, and head's does not."}});
         continue;
       }
-      heading.main = cases.front();
-      workloads.push_back(std::make_unique<CaseWorkload>(task, heading, listed, vouching, names));
+      heading.main = subjects.front();
+      workloads.push_back(make_case(task, heading, {listed, vouching, groups[names.head]}, names));
     }
     return workloads;
   }

@@ -33,10 +33,12 @@ Listing list_google(const Ask& ask, const Command& /*command*/) {
 
 Arguments google_arguments(const std::vector<std::string>& names, Length length,
                            const Listing& listing, const Command& /*command*/) {
-  const std::string time =
-      length.iterations > 0
-          ? fmt::format("{}x", length.iterations)
-          : fmt::format("{:f}{}", length.seconds, listing.can_fix_iterations ? "s" : "");
+  // The harness aims this far beyond the time that it is given.
+  constexpr double overshoot = 1.4;
+  const std::string time = length.iterations > 0
+                               ? fmt::format("{}x", length.iterations)
+                               : fmt::format("{:f}{}", length.seconds / overshoot,
+                                             listing.can_fix_iterations ? "s" : "");
   return {"--benchmark_filter=" + exactly(names), "--benchmark_min_time=" + time,
           "--benchmark_repetitions=1", "--benchmark_out_format=json",
           fmt::format("--benchmark_out={}", output_placeholder)};

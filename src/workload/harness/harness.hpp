@@ -17,6 +17,8 @@ using Ask = std::function<Answer(const Arguments&)>;
 struct Case {
   std::string name;
   std::vector<std::string> benchmarks;  // What it reports: for most harnesses, just its name.
+  // What it adds to a launch of several. Set only where it is worth sharing one, and that worked.
+  std::optional<double> seconds;
 };
 
 struct Listing {
@@ -33,6 +35,9 @@ struct Listing {
 struct Length {
   double seconds = 0;
   std::uint64_t iterations = 0;
+
+  // A fifth of it.
+  [[nodiscard]] Length cut() const { return {seconds / 5, (iterations + 4) / 5}; }
 };
 
 // How to drive one kind of benchmark program.
@@ -53,6 +58,8 @@ struct Harness {
   bool (*claim)(Identity& result, const std::string& name, const std::string& head_name);
   // From the results of one case. Null if the harness has no CPU clock.
   std::optional<TimedPart> (*timed_part)(const std::vector<Reading>& readings) = nullptr;
+  // Likewise: whether a cut of `sample_seconds` will do for it.
+  bool (*needs_less_time)(const std::vector<Reading>& readings) = nullptr;
 };
 
 // From the table of harnesses.

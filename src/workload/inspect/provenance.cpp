@@ -12,6 +12,11 @@
 namespace perfgate::workload {
 namespace {
 
+// Python replaces such a file in one step, and only when it is stale.
+bool is_in_pythons_cache(const fs::path& file) {
+  return file.parent_path().filename() == "__pycache__";
+}
+
 using os::Use;
 
 // Looks at one side's launch, a file at a time.
@@ -241,9 +246,16 @@ std::optional<std::string> note_if_identical(const Sides<os::FileUse>& use,
 
 bool overwrites_a_shared_file(const os::FileUse& use, const workspace::Site& site) {
   return std::ranges::any_of(use.overwritten, [&](const fs::path& file) {
-    const bool harmless = file.parent_path().filename() == "__pycache__";
-    return !harmless && !path_within(file, site.entry);
+    return !is_in_pythons_cache(file) && !path_within(file, site.entry);
   });
+}
+
+bool writes_only(const os::FileUse& use, const fs::path& results) {
+  const auto is_harmless = [&](const fs::path& file) {
+    return file == results || is_in_pythons_cache(file);
+  };
+  return std::ranges::all_of(use.written, is_harmless) &&
+         std::ranges::all_of(use.overwritten, is_harmless);
 }
 
 std::optional<Warning> warn_of_own_input(const os::FileUse& use, const workspace::Site& site) {

@@ -46,6 +46,9 @@ std::optional<std::string> note_if_identical(const Sides<os::FileUse>& use,
 // Whether a launch changed a file that the other side can reach too.
 bool overwrites_a_shared_file(const os::FileUse& use, const workspace::Site& site);
 
+// Whether it changed no file but that one.
+bool writes_only(const os::FileUse& use, const fs::path& results);
+
 // A warning if a side read its own version of an input that both were to share.
 std::optional<Warning> warn_of_own_input(const os::FileUse& use, const workspace::Site& site);
 

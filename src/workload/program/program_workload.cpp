@@ -16,6 +16,7 @@ ProgramWorkload::ProgramWorkload(const Task& task, const Measured& heading)
                     setup_key(task) + (task.program.prepare.empty()
                                            ? ""
                                            : heading.entry_name() + task.program.prepare.text()),
+                .order_key = heading.main.benchmark,
                 .is_brief = heading.lineage.is_in_corpus,
                 .reports_figures = task.output.reports_figures(),
                 .needs_whole_allocation = task.benchmark.allocation.has_value(),
@@ -41,14 +42,17 @@ double ProgramWorkload::get_ready(Order order) {
   return timer.seconds();
 }
 
-// Copying in the pair's order also passes freed pages from one side to the other.
-void ProgramWorkload::vary(Order order, const Accidents& accidents, bool at_any_cost) {
+void ProgramWorkload::vary(const Accidents& accidents) {
   Accidents own = accidents;
   // Instructions do not depend on where the stack is, but do on the length of the environment.
   if (formats::habits_of(task_.output.format).counts_instructions) own.padding = 0;
+  for (const Side side : both_sides) runners_[side].vary(own);
+}
+
+// Copying in the pair's order also passes freed pages from one side to the other.
+void ProgramWorkload::move_files(Order order, bool at_any_cost) {
   const bool copies = at_any_cost || (copies_.base.are_cheap() && copies_.head.are_cheap());
   for (const Side side : order) {
-    runners_[side].vary(own);
     if (!copies || copies_[side].renew()) continue;
     add_once(findings_.notes,
              "Its program could not be copied afresh between runs, so a change of a percent or two "
@@ -56,14 +60,14 @@ void ProgramWorkload::vary(Order order, const Accidents& accidents, bool at_any_
   }
 }
 
-os::Launch ProgramWorkload::launch(Side side) {
-  os::Launch next = runners_[side].launch();
+os::Launch ProgramWorkload::launch(Side side, std::size_t lane) {
+  os::Launch next = runners_[side].launch(lane);
   next.follow_shells = follows_shells_;
   next.sample_memory = samples_memory_;
   return next;
 }
 
-Run ProgramWorkload::read(Side side, os::Finished finished) {
+Run ProgramWorkload::read(Side side, std::size_t lane, os::Finished finished) {
   if (finished.file_use && finished.file_use->was_hindered) follows_shells_ = false;
   if (!follows_shells_) finished.inner_failures.clear();
   if (stage_ != Stage::calibrating && !finished.failure) {
@@ -71,7 +75,7 @@ Run ProgramWorkload::read(Side side, os::Finished finished) {
     inner_failures_.note(side, finished, workspace_.tree(side).site);
     yields_[side].note(finished);
   }
-  Run run = runners_[side].read(std::move(finished));
+  Run run = runners_[side].read(lane, std::move(finished));
   if (stage_ == Stage::measuring) {
     check_work(side, run);
     add_tree_memory(run);
@@ -125,11 +129,11 @@ bool ProgramWorkload::proves_unaffected() {
 
 std::optional<Figures> ProgramWorkload::run_if_unaffected() {
   Runner& runner = runners_.head;
-  os::Launch close = runner.launch();
+  os::Launch close = runner.launch(0);
   close.watching = os::Watching::closely;
   os::Finished finished = host_.run(close);
   const bool left_processes = finished.left_processes;
-  Run run = runner.read(std::move(finished));
+  Run run = runner.read(0, std::move(finished));
   if (run.fault || left_processes || !run.file_use || !run.file_use->reach ||
       run.file_use->was_hindered || !provenance_of(Side::head, run).doubts.empty())
     return std::nullopt;
@@ -235,6 +239,8 @@ void ProgramWorkload::compare_sides(const Sides<os::FileUse>& use) {
   if (auto note = note_if_identical(use, workspace_)) findings_.notes.push_back(std::move(*note));
   findings_.works_alone = watching_ == os::Watching::files_and_company && !use.base.had_company &&
                           !use.head.had_company;
+  findings_.leaves_files_alone = writes_only(use.base, runners_.base.output_file(0)) &&
+                                 writes_only(use.head, runners_.head.output_file(0));
   for (const Side side : both_sides) {
     const workspace::Site& site = workspace_.tree(side).site;
     const bool shares_inputs = task_.benchmark.lineage.is_in_corpus;

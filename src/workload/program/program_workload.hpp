@@ -36,10 +36,11 @@ class ProgramWorkload : public Workload {
   ProgramWorkload(const Task& task, const Measured& heading);
 
   double get_ready(Order order) override;
-  void vary(Order order, const Accidents& accidents, bool at_any_cost) override;
+  void move_files(Order order, bool at_any_cost) override;
+  void vary(const Accidents& accidents) override;
   std::optional<Fault> prepare(Side side) override { return runners_[side].prepare(); }
-  os::Launch launch(Side side) override;
-  Run read(Side side, os::Finished finished) override;
+  os::Launch launch(Side side, std::size_t lane) override;
+  Run read(Side side, std::size_t lane, os::Finished finished) override;
   Sides<Run> run_first_pair(Order order) override;
   void review_second_pair(Order order, const Sides<Run>& runs) override;
   bool proves_unaffected() override;

@@ -72,23 +72,24 @@ Command Runner::main_command() const {
   return task_.program.command.followed_by(arguments);
 }
 
-fs::path Runner::output_file() const {
+fs::path Runner::output_file(std::size_t lane) const {
   const bool has_one = main_command().mentions(output_placeholder) ||
                        formats::habits_of(task_.output.format).folder_variable != nullptr;
-  return has_one ? site_.tmp / "perfgate-output" : "";
+  return has_one ? site_.tmp / ("perfgate-output" + (lane > 0 ? std::to_string(lane) : "")) : "";
 }
 
-os::Launch Runner::main_launch() {
+os::Launch Runner::main_launch(std::size_t lane) {
   Command command = main_command();
   command.fill(iterations_placeholder, fmt::format("{:.0f}", iterations_));
-  if (const fs::path file = output_file(); !file.empty()) {
+  const fs::path file = output_file(lane);
+  if (!file.empty()) {
     remove_tree(file);  // An earlier run's results must never stand in for this one's.
     command.fill(output_placeholder, file.string());
   }
   os::Launch launch = launch_with_input(command);
   if (const char* const variable = formats::habits_of(task_.output.format).folder_variable) {
-    fs::create_directories(output_file());
-    launch.environment[variable] = output_file();
+    fs::create_directories(file);
+    launch.environment[variable] = file;
   }
   launch.environment["PERFGATE_PADDING"] = std::string(accidents_.padding, 'x');
   for (const char* const variable : {"PERFGATE_SEED", "PYTHONHASHSEED", "PERL_HASH_SEED"}) {
@@ -100,26 +101,28 @@ os::Launch Runner::main_launch() {
 os::Launch Runner::launch_for_a_tool() {
   vary({});
   if (prepare()) throw Error("its 'prepare' failed", "make 'prepare' succeed every time");
-  return main_launch();
+  return main_launch(0);
 }
 
-os::Launch Runner::launch() {
-  reader_ = std::make_unique<FigureReader>(
+os::Launch Runner::launch(std::size_t lane) {
+  const auto& reader = readers_[lane] = std::make_unique<FigureReader>(
       task_.benchmark.name, task_.output, side_,
-      FigureSource{narrowing_.format, output_file(), main_command().mentions(output_placeholder),
+      FigureSource{narrowing_.format, output_file(lane),
+                   main_command().mentions(output_placeholder),
                    isolation_.redirect(task_.output.steps.file), iterations_});
-  os::Launch next = main_launch();
-  if (reader_->keeps_what_is_printed()) next.most_output = max_input_bytes;
+  os::Launch next = main_launch(lane);
+  if (reader->keeps_what_is_printed()) next.most_output = max_input_bytes;
   if (task_.benchmark.allocation)
     ranks_ = std::make_unique<Ranks>(task_.benchmark, task_.context.rank_launcher, next);
-  next.on_output = [this](os::Stream stream, std::string_view chunk) {
-    if (stream == os::Stream::output || !ranks_) return reader_->feed(stream, chunk);
-    reader_->feed(stream, ranks_->filter(chunk));
+  next.on_output = [this, &reader](os::Stream stream, std::string_view chunk) {
+    if (stream == os::Stream::output || !ranks_) return reader->feed(stream, chunk);
+    reader->feed(stream, ranks_->filter(chunk));
   };
   return next;
 }
 
-Run Runner::read(os::Finished finished) {
+Run Runner::read(std::size_t lane, os::Finished finished) {
+  const std::unique_ptr<FigureReader> reader = std::move(readers_.at(lane));
   const auto clusters_fault = ranks_ ? ranks_->settle(finished) : std::nullopt;
   Run run{clusters_fault, {}, finished.usage, ranks_ ? ranks_->named_files() : finished.file_use};
   if (run.file_use) {
@@ -132,12 +135,11 @@ Run Runner::read(os::Finished finished) {
   // The reader says which limit it has met.
   if (!run.fault && finished.failure && !finished.printed_too_much)
     run.fault = fault_of(quote(title_), finished);
-  if (!run.fault) read_figures(finished, run);
-  reader_.reset();
+  if (!run.fault) read_figures(*reader, finished, run);
   return run;
 }
 
-void Runner::read_figures(const os::Finished& finished, Run& run) {
+void Runner::read_figures(FigureReader& reader, const os::Finished& finished, Run& run) {
   if (finished.left_processes && task_.output.timed) {
     remarks_.warn({WarningKind::left_processes,
                    fmt::format("{} left processes running. They were stopped, and their work "
@@ -145,10 +147,13 @@ void Runner::read_figures(const os::Finished& finished, Run& run) {
                                quote(task_.benchmark.name))});
   }
   try {
-    run.figures = reader_->finish(finished);
+    run.figures = reader.finish(finished);
     if (auto warning = ranks_ ? ranks_->warn_of_figures(run.figures.readings) : std::nullopt)
       remarks_.warn({WarningKind::rank_figures, *warning});
-    if (narrowing_.claim) keep_own_case(run.figures.results);
+    if (narrowing_.claim && !keep_claimed(run.figures.results, narrowing_.claim)) {
+      throw Error("the harness ran something else",
+                  "give it a plainer name, or use 'format' in place of 'harness'");
+    }
   } catch (const Error& error) {
     Problem problem = error.problem().after(
         fmt::format("{} gave no results on {}: ", quote(title_), name_of(side_)));
@@ -157,20 +162,17 @@ void Runner::read_figures(const os::Finished& finished, Run& run) {
   }
 }
 
-void Runner::keep_own_case(formats::Results& results) const {
+bool keep_claimed(formats::Results& results, const std::function<bool(Identity&)>& claim) {
   const auto keep = [&](auto& all) {
     std::remove_reference_t<decltype(all)> own;
     for (auto& each : all) {
-      if (narrowing_.claim(each.identity)) own.push_back(std::move(each));
+      if (claim(each.identity)) own.push_back(std::move(each));
     }
     all = std::move(own);
   };
   keep(results.readings);
   keep(results.absences);
-  if (results.readings.empty() && results.absences.empty()) {
-    throw Error("the harness ran something else",
-                "give it a plainer name, or use 'format' in place of 'harness'");
-  }
+  return !results.readings.empty() || !results.absences.empty();
 }
 
 Answer Runner::ask(const std::vector<std::string>& arguments) {

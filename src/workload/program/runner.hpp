@@ -24,6 +24,9 @@ struct Narrowing {
   std::string seed_option;               // As in Listing.
 };
 
+// Keeps the results that `claim` takes. False if there are none.
+bool keep_claimed(formats::Results& results, const std::function<bool(Identity&)>& claim);
+
 // One program of one benchmark. All four must outlive whatever is given this.
 struct Task {
   const config::Benchmark& benchmark;
@@ -41,8 +44,10 @@ class Runner {
 
   // As in Workload. The launch refers to this runner until it is read.
   std::optional<Fault> prepare() { return run_helper(task_.program.prepare, "prepare"); }
-  os::Launch launch();
-  Run read(os::Finished finished);
+  os::Launch launch(std::size_t lane);
+  Run read(std::size_t lane, os::Finished finished);
+  // Where a launch writes its results. Empty if it only prints them.
+  [[nodiscard]] fs::path output_file(std::size_t lane) const;
 
   // Runs `prepare`, and gives a launch for a counter or a profiler to wrap. Its figures are not
   // read. Throws Error if `prepare` failed.
@@ -74,11 +79,9 @@ class Runner {
 
  private:
   os::Launch launch_with_input(const Command& command);
-  os::Launch main_launch();
+  os::Launch main_launch(std::size_t lane);
   [[nodiscard]] Command main_command() const;
-  [[nodiscard]] fs::path output_file() const;
-  void read_figures(const os::Finished& finished, Run& run);
-  void keep_own_case(formats::Results& results) const;
+  void read_figures(FigureReader& reader, const os::Finished& finished, Run& run);
   std::optional<Fault> run_helper(const Command& command, const std::string& key);
   [[nodiscard]] Fault fault_of(const std::string& subject, const os::Finished& finished) const;
 
@@ -90,8 +93,8 @@ class Runner {
   Narrowing narrowing_;
   double iterations_ = 1;
   Accidents accidents_;
-  std::unique_ptr<FigureReader> reader_;  // Of the launch that is under way, as is the next.
-  std::unique_ptr<Ranks> ranks_;          // Null outside a Slurm job.
+  std::map<std::size_t, std::unique_ptr<FigureReader>> readers_;  // Of the lanes that are in use.
+  std::unique_ptr<Ranks> ranks_;  // Of the launch that is under way; null outside a Slurm job.
   Remarks remarks_;
 };
 

@@ -65,7 +65,7 @@ class PerfSampler {
         launch.arguments.begin(),
         {"perf", "record", "--no-buildid", "--no-buildid-cache", "--no-bpf-event", "-g", "-e",
          "cpu-clock", "-c", fmt::format("{:.0f}", period_ * 1e9), "-o", data_file(side), "--"});
-    launch.turns.core = core;
+    launch.core = core;
     launch.timeout = std::min(3 * launch.timeout, 20 * conduct_.pair_seconds + 30);
     check_installed(launch);
     return launch;

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <algorithm>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/side.hpp"
+#include "os/process/run.hpp"
+
+// What a solo run shows of itself, with no lockstep pair to compare it with.
+namespace perfgate::schedule {
+
+using Usages = Sides<os::Usage>;
+
+// The most that solo pairs are asked to resolve, as a share of a run's time. Each halving of it
+// would take four times as many of them.
+inline constexpr double solo_resolution = 0.12;
+
+template <class Read>
+std::vector<double> each_run(const std::vector<Usages>& pairs, Side side, Read read) {
+  std::vector<double> values(pairs.size());
+  std::ranges::transform(pairs, values.begin(),
+                         [&](const Usages& pair) { return std::invoke(read, pair[side]); });
+  return values;
+}
+
+// Why CPU time on one core cannot stand for wall time. The sides' shares of waiting may differ by
+// `tolerance`. This and the next complete "Interleaved, as ...".
+std::optional<std::string> time_off_the_core(const std::vector<Usages>& solo, double tolerance);
+
+// Why a shared cache could treat the sides differently.
+std::optional<std::string> unequal_memory(const std::vector<Usages>& solo);
+
+// How many pairs at once fit in half of `free_memory`.
+double pairs_that_fit(const std::vector<Usages>& solo, double free_memory);
+
+}  // namespace perfgate::schedule

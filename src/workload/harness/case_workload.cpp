@@ -1,0 +1,209 @@
+#include "workload/harness/case_workload.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "workload/program/program_workload.hpp"
+
+namespace perfgate::workload {
+namespace {
+
+class CaseWorkload final : public ProgramWorkload {
+ public:
+  CaseWorkload(const Task& task, const Measured& heading, CaseSetting setting,
+               Sides<std::string> names)
+      : ProgramWorkload(task, heading),
+        program_(std::move(setting.program)),
+        vouching_(std::move(setting.vouching)),
+        group_(std::move(setting.group)),
+        names_(std::move(names)) {
+    if (names_.base == names_.head) vouching_->add(names_.head);
+    outline_.is_on.base = !names_.base.empty();
+    outline_.faults = program_->faults;
+    if (group_) outline_.order_key = heading.name + "/" + group_->names.front();
+    outline_.is_one_case = outline_.is_brief = true;
+    if (program_->harness->timed_part != nullptr) watching_ = os::Watching::files_and_company;
+    if (outline_.is_on.base && names_.base != names_.head)
+      findings_.notes.push_back("Base calls it " + quote(names_.base) + ".");
+  }
+
+  Run read(Side side, std::size_t lane, os::Finished finished) override {
+    Run run = ProgramWorkload::read(side, lane, std::move(finished));
+    if (const auto timed_part = program_->harness->timed_part)
+      run.figures.timed_part = timed_part(run.figures.results.readings);
+    return run;
+  }
+
+  Sides<Run> run_each(Order order, int core, os::Watching watching) override {
+    auto runs = group_ && !fault() ? run_in_group(order, core, watching) : std::nullopt;
+    return runs ? std::move(*runs) : Workload::run_each(order, core, watching);
+  }
+
+  [[nodiscard]] bool shares_launches() const override { return !pairs_read_.empty(); }
+
+  void stop_sharing() override {
+    group_.reset();
+    pairs_read_.clear();
+  }
+
+  [[nodiscard]] Findings findings() const override {
+    Findings all = ProgramWorkload::findings();
+    if (shares_launches()) {
+      all.remarks.notices.push_back(
+          task_.benchmark.name +
+          ": Quick test cases shared their launches. Any that looked worse then ran alone.");
+    }
+    return all;
+  }
+
+  std::optional<Figures> known_as_unaffected() override {
+    const formats::Results* const results = vouching_->results_for(names_.head);
+    if (results == nullptr) return std::nullopt;
+    const auto claim = claim_on(Side::head);
+    Figures figures;
+    for (Reading reading : results->readings) {
+      if (claim(reading.identity)) figures.results.readings.push_back(std::move(reading));
+    }
+    for (formats::Absence absence : results->absences) {
+      if (claim(absence.identity)) return std::nullopt;
+    }
+    return figures.results.readings.empty() ? std::nullopt : std::optional(figures);
+  }
+
+  bool proves_unaffected() override {
+    if (!ProgramWorkload::proves_unaffected()) return false;
+    vouching_->offer([this](const std::vector<std::string>& names) {
+      const Length own = std::exchange(length_, {length_.seconds});
+      aim_at(names, Side::head, nullptr);
+      auto figures = run_if_unaffected();
+      aim(own);
+      return figures;
+    });
+    return true;
+  }
+
+  Recording profile(const Conduct& conduct) override {
+    // The harness's own start-up should be a small part of the profile.
+    constexpr double sample_seconds = 0.25;
+    stop_sharing();
+    settle_length(std::max(sample_seconds, task_.program.min_sample_time.value_or(0)), false);
+    Recording recording = ProgramWorkload::profile(conduct);
+    recording.fixes_its_work = can_fix_iterations();
+    return recording;
+  }
+
+ private:
+  void calibrate() override {
+    // A program that is slow to start may as well measure for as long.
+    constexpr double longest_own_choice = 0.5;
+    const std::optional<double> usual = program_->harness->sample_seconds;
+    if (!usual) return aim({});
+    const double seconds = task_.program.min_sample_time.value_or(
+        std::clamp(program_->startup_seconds, *usual, longest_own_choice));
+    // A length that the user gave, or that a slow start called for, stays.
+    settle_length(seconds, !task_.program.min_sample_time && seconds == *usual);
+    findings_.remarks.notices.push_back(
+        task_.benchmark.name +
+        (can_fix_iterations()
+             ? ": Each benchmark ran alone, with the same number of iterations on both sides."
+             : ": Each benchmark ran alone. This version of the harness cannot be given a number "
+               "of iterations, and chose its own."));
+  }
+
+  // Takes a launch of each side, if need be. A side that fails is left for its first real run to
+  // report.
+  void settle_length(double seconds, bool may_be_cut) {
+    aim({seconds});
+    if (!can_fix_iterations()) return;
+    const auto needs_less = program_->harness->needs_less_time;
+    bool is_cut = may_be_cut && needs_less != nullptr;
+    // The slower side sets the count, so that no regression can make a launch endless.
+    std::optional<double> iterations;
+    for (const Side side : both_sides) {
+      if (!outline_.is_on[side]) continue;
+      const Run trial = run(side);
+      if (trial.fault || trial.figures.results.iterations < 1) continue;
+      iterations = std::min(trial.figures.results.iterations, iterations.value_or(1e15));
+      is_cut = is_cut && needs_less(trial.figures.results.readings);
+    }
+    if (!iterations) return;
+    const Length length{seconds, static_cast<std::uint64_t>(*iterations)};
+    aim(is_cut ? length.cut() : length);
+  }
+
+  [[nodiscard]] std::function<bool(Identity&)> claim_on(Side side) const {
+    return [this, side](Identity& result) {
+      return program_->harness->claim(result, names_[side], names_.head);
+    };
+  }
+
+  void aim_at(const std::vector<std::string>& names, Side side,
+              std::function<bool(Identity&)> claim) {
+    const Harness& harness = *program_->harness;
+    const Listing& listing = program_->listings[side];
+    runners_[side].narrow({harness.arguments(names, length_, listing, task_.program.command),
+                           harness.name, std::move(claim), listing.seed_option});
+  }
+
+  void aim(Length length) {
+    length_ = length;
+    for (const Side side : both_sides) {
+      if (outline_.is_on[side]) aim_at({names_[side]}, side, claim_on(side));
+    }
+  }
+
+  // Empty if it has to run alone after all.
+  std::optional<Sides<Run>> run_in_group(Order order, int core, os::Watching watching) {
+    std::vector<Sides<Run>>& pairs = group_->pairs[watching];
+    std::size_t& next = pairs_read_[watching];
+    if (next == pairs.size()) {
+      if (group_->has_failed) return std::nullopt;
+      for (const Side side : both_sides) aim_at(group_->names, side, nullptr);
+      Sides<Run> runs = Workload::run_each(order, core, watching);
+      aim(length_);
+      if (runs.base.fault || runs.head.fault) return after_a_failure(std::move(runs));
+      pairs.push_back(std::move(runs));
+    }
+    Sides<Run> runs = pairs[next++];
+    for (const Side side : both_sides) {
+      if (!keep_claimed(runs[side].figures.results, claim_on(side))) return std::nullopt;
+    }
+    return runs;
+  }
+
+  // The group ran well when it was listed, so the failure may never come again, and must not be
+  // lost.
+  Sides<Run> after_a_failure(Sides<Run> runs) {
+    group_->has_failed = true;
+    for (const Side side : both_sides) {
+      keep_claimed(runs[side].figures.results, claim_on(side));
+      if (!runs[side].fault) continue;
+      runs[side].fault->problem.cause +=
+          fmt::format(", in one launch of the test cases {}", join(group_->names, ", "));
+    }
+    return runs;
+  }
+
+  [[nodiscard]] bool can_fix_iterations() const {
+    return std::ranges::all_of(both_sides, [&](Side side) {
+      return !outline_.is_on[side] || program_->listings[side].can_fix_iterations;
+    });
+  }
+
+  std::shared_ptr<const HarnessProgram> program_;
+  std::shared_ptr<Vouching> vouching_;
+  std::shared_ptr<CaseGroup> group_;
+  std::map<os::Watching, std::size_t> pairs_read_;  // Of the group's.
+  Sides<std::string> names_;
+  Length length_;
+};
+
+}  // namespace
+
+std::unique_ptr<Workload> make_case(const Task& task, const Measured& heading, CaseSetting setting,
+                                    Sides<std::string> names) {
+  return std::make_unique<CaseWorkload>(task, heading, std::move(setting), std::move(names));
+}
+
+}  // namespace perfgate::workload

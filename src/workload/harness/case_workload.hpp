@@ -1,0 +1,35 @@
+#pragma once
+
+#include "workload/harness/harness.hpp"
+#include "workload/harness/vouching.hpp"
+
+namespace perfgate::workload {
+
+// What the cases of one `harness` benchmark share.
+struct HarnessProgram {
+  const Harness* harness = nullptr;
+  Sides<Listing> listings;
+  Faults faults;               // A side could not be built, set up or listed.
+  double startup_seconds = 0;  // Of its quickest launch.
+  Remarks remarks;
+};
+
+// Quick cases of a harness that is slow to start, which run in the same launches. Whichever first
+// needs a pair runs it, and the others read their part of it later.
+struct CaseGroup {
+  std::vector<std::string> names;
+  std::map<os::Watching, std::vector<Sides<Run>>> pairs;
+  bool has_failed = false;  // It then runs no more.
+};
+
+struct CaseSetting {
+  std::shared_ptr<const HarnessProgram> program;
+  std::shared_ptr<Vouching> vouching;
+  std::shared_ptr<CaseGroup> group;  // Null for a case that runs alone.
+};
+
+// Has both sides run one case of a harness, at one length. A side that lacks it has no name.
+std::unique_ptr<Workload> make_case(const Task& task, const Measured& heading, CaseSetting setting,
+                                    Sides<std::string> names);
+
+}  // namespace perfgate::workload
