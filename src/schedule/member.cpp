@@ -111,16 +111,24 @@ void Member::run_pair(bool evidence_wanted, double share) {
     return layout_trial_->run_pair(evidence_wanted);
   run_pair_as_built(evidence_wanted);
   if (is_unaffected() || !is_sound()) return;
-  consider_layouts(share);
-  // What ran before it in a shared launch may be to blame, so a loss has to be shown alone.
-  const auto has_had_its_say = [&] {
-    return trial_->spent().seconds >= terms().time_limit || !wants_as_built(share).anything();
-  };
-  if (workload_->shares_launches() && has_had_its_say() && schedule::apparent_loss(picked_) > 1) {
+  if (workload_->shares_launches() && needs_own_launches(share)) {
     workload_->stop_sharing();
-    begin_trial();
-    run_pair_as_built(evidence_wanted);
+    if (trial_->solo_pairs() > 1) {
+      begin_trial();
+      run_pair_as_built(evidence_wanted);
+    }
   }
+  if (is_sound()) consider_layouts(share);
+}
+
+// What else runs in a launch may cause a loss or hide one, so shared launches may only give a pass
+// that the first pair does not speak against.
+bool Member::needs_own_launches(double share) const {
+  const bool has_had_its_say =
+      trial_->spent().seconds >= terms().time_limit || !wants_as_built(share).anything();
+  return has_a_limit(trial_->series()) || shows_a_regression(picked_, share) ||
+         (has_had_its_say &&
+          (schedule::apparent_loss(picked_) > 1 || first_pair_is_worst(picked_)));
 }
 
 void Member::consider_layouts(double share) {

@@ -73,6 +73,7 @@ class Member {
   bool spare_after_the_first_pair();
   void run_pair_as_built(bool evidence_wanted);
   [[nodiscard]] Wants wants_as_built(double share) const;
+  [[nodiscard]] bool needs_own_launches(double share) const;
   void consider_layouts(double share);
   void raise_layout_questions(const std::vector<Series>& all, double share, bool has_ended);
 

@@ -157,7 +157,7 @@ class Workload {
   // That for each side that can run.
   virtual Sides<Run> run_each(Order order, int core, os::Watching watching);
 
-  // Whether `run_each` has given it a part of launches that ran other workloads too.
+  // Whether its pairs after the first may be parts of launches that run other workloads too.
   [[nodiscard]] virtual bool shares_launches() const { return false; }
   virtual void stop_sharing() {}
 

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """A std::map of 3 MiB: where its noise comes from, and how often +5% is told from 2% in 30 s.
 
-If $PERFGATE_BEFORE names an older build, that gates each change too, straight afterwards.
+If $PERFGATE_BEFORE names an older build, that follows every third run.
 """
 
 import argparse
@@ -13,11 +13,10 @@ from contextlib import nullcontext
 from pathlib import Path
 from statistics import median, stdev
 
-from common import (GateRun, builds, commit, compile_workload, gate, hyperfine, policy_file,
-                    print_table)
+from common import GateRun, builds, commit, compile_workload, gate, hyperfine, print_table
 from neighbour import bursty_neighbour
 
-UPDATES = 600_000
+UPDATES = 200_000
 PLANTED = 0.05
 CONFIG = 'benchmark = [{name = "w", command = "read n <size; exec ./tree_map $n"}]\n'
 
@@ -33,7 +32,7 @@ def planted_size(repository: Path) -> int:
 def solo_noise(repository: Path) -> None:
     """Of a pair of identical launches, one after the other, under each of some conditions."""
     core = {min(os.sched_getaffinity(0))}
-    conditions = {
+    conditions: dict[str, tuple[list[str], set[int], dict[str, str]]] = {
         "any core": ([], os.sched_getaffinity(0), {}),
         "one core": ([], core, {}),
         "one core, fixed addresses": (["setarch", "-R"], core, {}),
@@ -78,23 +77,29 @@ def main(folder: Path) -> None:
     solo_noise(repository)
     size = planted_size(repository)
     base = commit(repository, {"perfgate.toml": CONFIG, "size": f"{UPDATES}\n"})
-    heads = [commit(repository, {"other": ""}), commit(repository, {"size": f"{size}\n"})]
-    policy = policy_file(folder, threshold="2%", time_limit="28s")
+    same = commit(repository, {"other": ""})
+    slower = commit(repository, {"size": f"{size}\n"})
 
     def gate_afresh(head: str, program: str) -> GateRun:
         with tempfile.TemporaryDirectory() as cache:
-            return gate(repository, Path(cache), base, head, *policy, program=program)
+            return gate(repository, Path(cache), base, head, "--threshold", "2%", "--budget", "29s",
+                        program=program)
+
+    def gate_in_turns(head: str, count: int) -> dict[str, list[GateRun]]:
+        done: dict[str, list[GateRun]] = {name: [] for name in builds()}
+        for number in range(count):
+            for name, path in builds().items():
+                if name == "this" or number % 3 == 0:
+                    done[name].append(gate_afresh(head, path))
+        return done
 
     rows = [["", "build", "+5% caught in 30 s", "change read", "median time", "false alarms",
              "solo pair", "lockstep pair"]]
     for busy in (False, True):
         with bursty_neighbour(folder) if busy else nullcontext():
-            planted, unchanged = (
-                [{name: gate_afresh(head, path) for name, path in builds().items()}
-                 for _ in range(count)] for head, count in zip(heads[::-1], (runs, runs // 3 + 1)))
+            planted, unchanged = gate_in_turns(slower, runs), gate_in_turns(same, runs // 3 + 1)
         rows += [["neighbour" if busy else "quiet", name,
-                  *summary_of([each[name] for each in planted], [each[name] for each in unchanged])]
-                 for name in builds()]
+                  *summary_of(planted[name], unchanged[name])] for name in builds()]
     print_table(rows)
 
 

@@ -3,6 +3,8 @@
 
 Each round takes five workloads, alone and beside a bursty neighbour. Every gate run gets an empty
 cache, so its files are fresh. Each outcome is appended to LOG, and the tables cover the whole log.
+The three least noisy also get +1% against 0.5%. If $PERFGATE_BEFORE names a build of commit
+ee2d08d, that does the plain interleaving, and gates +2% in its own way too.
 """
 
 import argparse
@@ -17,13 +19,16 @@ from pathlib import Path
 from statistics import geometric_mean, mean, median, stdev, variance
 from typing import Any
 
-from common import HERE, commit, compile_workload, gate, hyperfine, policy_file, print_table
+from common import (HERE, PERFGATE, builds, commit, compile_workload, gate, hyperfine, policy_file,
+                    print_table)
 from neighbour import bursty_neighbour
 
 SECONDS = 0.06
 PLANTED = 0.02
 UNCHANGED_RUNS_PER_ROUND = 5
-TIME_LIMITS = {"unchanged": "5s", "planted": "20s", "interleaved": "10s"}
+TIME_LIMITS = {"unchanged": "5s", "planted": "20s", "fine": "20s", "older": "20s",
+               "interleaved": "10s"}
+LEAST_NOISY = ("integer loop", "sort", "gzip")
 
 # Each reads its amount of work from the file `size`.
 COMMANDS = {
@@ -68,24 +73,31 @@ def prepare(name: str, scratch: Path) -> Workload:
     for _ in range(3):
         size = round(size * SECONDS / fastest(size)[0])
     start_up, usual = fastest(1, size)
-    planted = round(size * (1 + PLANTED * usual / (usual - start_up)))
+    planted, fine = (round(size * (1 + loss * usual / (usual - start_up)))
+                     for loss in (PLANTED, PLANTED / 2))
 
     for leftover in [*repository.glob("text*"), repository / "hyperfine.json"]:
         leftover.unlink()
-    commands = {"base": command_for(size), "planted": command_for(planted)}
+    commands = {"base": command_for(size), "planted": command_for(planted),
+                "fine": command_for(fine)}
     config = f'benchmark = [{{name = "w", command = "read n <size; exec {COMMANDS[name]}"}}]\n'
     commits = {"base": commit(repository, {"perfgate.toml": config, "size": f"{size}\n"}),
                "unchanged": commit(repository, {"other": ""}),
+               "fine": commit(repository, {"size": f"{fine}\n"}),
                "planted": commit(repository, {"size": f"{planted}\n"})}
     return Workload(name, repository, commits, commands)
 
 
 def run_gate(workload: Workload, kind: str) -> Record:
+    program = builds().get("older", PERFGATE) if kind in ("older", "interleaved") else PERFGATE
     with tempfile.TemporaryDirectory() as folder:
-        policy = policy_file(Path(folder), threshold="1%", time_limit=TIME_LIMITS[kind], overtime=1,
-                             schedule="interleaved" if kind == "interleaved" else "auto")
-        head = workload.commits["unchanged" if kind == "unchanged" else "planted"]
-        done = gate(workload.repository, Path(folder), workload.commits["base"], head, *policy)
+        policy = policy_file(Path(folder), threshold="0.5%" if kind == "fine" else "1%",
+                             time_limit=TIME_LIMITS[kind],
+                             schedule="interleaved" if kind == "interleaved" else "auto",
+                             **({"overtime": 1} if program == PERFGATE else {}))
+        head = workload.commits.get(kind, workload.commits["planted"])
+        done = gate(workload.repository, Path(folder), workload.commits["base"], head, *policy,
+                    program=program)
     result = done.result("wall_time")
 
     def log_ratios(field: str) -> list[float]:
@@ -112,6 +124,8 @@ def run_hyperfine(workload: Workload, head: str) -> Record:
 
 def run_round(workload: Workload, with_peers: bool) -> list[Record]:
     kinds = ["unchanged"] * UNCHANGED_RUNS_PER_ROUND + ["planted"] + ["interleaved"] * with_peers
+    kinds += ["fine"] * (workload.name in LEAST_NOISY)
+    kinds += ["older"] * (with_peers and "older" in builds())
     records = [run_gate(workload, kind) for kind in kinds]
     return records + [run_hyperfine(workload, head) for head in ("base", "planted") if with_peers]
 
@@ -131,8 +145,14 @@ def summarise(records: list[Record]) -> None:
         ratios = [ratio for each in chosen for ratio in each[field]]
         return f"{stdev(ratios):.1%}" if len(ratios) > 1 else "-"
 
-    verdicts = [["workload", "false alarms", "+2% caught", "change read", "median time",
-                 "interleaved: caught", "hyperfine: false alarms", "hyperfine: caught"]]
+    def caught(chosen: list[Record]) -> str:
+        if not chosen:
+            return "-"
+        return f"{share(chosen)} in {median(each['seconds'] for each in chosen):.1f} s"
+
+    verdicts = [["workload", "false alarms", "+2% caught", "change read", "+1% against 0.5%",
+                 "older: +2%", "interleaved: caught",
+                 "hyperfine: false alarms", "hyperfine: caught"]]
     noise = [["workload", "run", "in lockstep", "solo pair", "lockstep pair", "time to settle",
               "interleaved", "saving"]]
     savings = []
@@ -140,9 +160,9 @@ def summarise(records: list[Record]) -> None:
         of = {kind: [each for each in records
                      if each["kind"] == kind and cell in (each["cell"], "all")]
               for kind in {each["kind"] for each in records}}
-        verdicts.append([cell, share(of["unchanged"]), share(of["planted"]),
+        verdicts.append([cell, share(of["unchanged"]), caught(of["planted"]),
                          f"{median(each['change'] for each in of['planted']):+.1%}",
-                         f"{median(each['seconds'] for each in of['planted']):.1f} s",
+                         caught(of.get("fine", [])), caught(of.get("older", [])),
                          share(of["interleaved"]), share(of["hyperfine base"]),
                          share(of["hyperfine planted"])])
         if cell == "all":
@@ -170,7 +190,7 @@ def main() -> None:
             for workload in workloads:
                 for busy in (False, True):
                     with bursty_neighbour(Path(folder)) if busy else nullcontext():
-                        records = run_round(workload, with_peers=number % 3 == 0)
+                        records = run_round(workload, with_peers=number % 2 == 0)
                     cell = {"cell": workload.name + (", neighbour" if busy else "")}
                     log.writelines(json.dumps(cell | each) + "\n" for each in records)
     summarise([json.loads(line) for line in options.log.read_text().splitlines()])

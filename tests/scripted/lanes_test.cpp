@@ -2,6 +2,7 @@
 
 #include "support/catch.hpp"
 #include "support/scripted_gate.hpp"
+#include "util/text.hpp"
 
 // Lockstep pairs on several cores at once, and copies that crowd each other.
 namespace perfgate::testing {
@@ -47,6 +48,15 @@ TEST_CASE("a benchmark that writes a file or fills memory keeps to one core") {
   });
   CHECK(run.result("a", "wall_time").schedule == "lockstep");
   CHECK_FALSE(used_lanes(run));
+}
+
+TEST_CASE("a crash that takes two copies of head is excused and shown") {
+  const ScriptedRun run = run_scripted(one_tight_program, [](const Call& call) {
+    if (call.side == Side::base || !call.is_beside_another_pair) return Behaviour();
+    return Behaviour{.failure = "was killed by SIGABRT", .crashed = true};
+  });
+  CHECK(run.report.verdict == Outcome::pass);
+  CHECK_THAT(join(run.result("a", "wall_time").notes, " "), has("SIGABRT") && has("--jobs 1"));
 }
 
 TEST_CASE("pairs that disturb each other give way to one at a time") {

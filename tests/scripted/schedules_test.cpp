@@ -32,7 +32,7 @@ TEST_CASE("lockstep engages by default and catches what solo noise would hide") 
   CHECK(result.sides.head.sharp.size() == pairs_by(run, "lockstep"));
   CHECK(result.sides.head.samples.size() + 1 == pairs_by(run, "interleaved"));
   CHECK(run.result("a", "peak_rss").sides.head.sharp.at(0) == 4e6);
-  for (const Call& call : run.calls) CHECK((call.core >= 0) == call.is_beside_another);
+  for (const Call& call : run.calls) CHECK((call.core >= 0) == (call.number >= 2));
 
   const ScriptedRun solo = run_scripted(tight + "schedule = 'interleaved'", script);
   CHECK(pairs_by(solo, "lockstep") == 0);
@@ -65,7 +65,7 @@ TEST_CASE("lockstep pairs that solo pairs refute are not judged") {
   const Result& result = run.result("a", "wall_time");
   CHECK(pairs_by(run, "lockstep") > 0);
   CHECK(result.sides.head.sharp.empty());
-  CHECK(result.schedule_reason == "solo runs and lockstep disagree");
+  CHECK_THAT(result.schedule_reason, has("solo runs and lockstep disagree"));
   CHECK(result.verdict == Verdict::regressed);
 }
 
@@ -85,6 +85,14 @@ TEST_CASE("a command that is too short to take turns is interleaved") {
   const ScriptedRun run = run_scripted(tight, [](const Call&) { return Behaviour{0.002}; });
   CHECK_THAT(run.result("a", "wall_time").schedule_reason, has("too short"));
   CHECK(pairs_by(run, "lockstep") == 0);
+}
+
+TEST_CASE("solo pairs keep to one core only if they are short and have one thread") {
+  const auto [behaviour, is_held] = GENERATE(table<Behaviour, bool>(
+      {{{0.1}, true}, {{2}, false}, {{.cpu_seconds = 0.1, .threads = 2}, false}}));
+  const ScriptedRun run = run_scripted(tight + "schedule = 'interleaved'",
+                                       [own = behaviour](const Call&) { return own; });
+  CHECK((run.calls.back().core >= 0) == is_held);
 }
 
 TEST_CASE("a sample knows its order and its time") {

@@ -80,7 +80,7 @@ TEST_CASE("a wait in some runs is found though no solo pair met it before lockst
     return Behaviour{.waiting_seconds = call.side == Side::head && call.number % 5 == 4 ? 0.2 : 0};
   });
   CHECK(run.report.verdict == Outcome::fail);
-  CHECK(run.result("a", "wall_time").schedule_reason == "head sometimes waits");
+  CHECK_THAT(run.result("a", "wall_time").schedule_reason, has("head sometimes waits"));
 }
 
 TEST_CASE("a crash of head in lockstep is an error with its signal and output") {

@@ -11,7 +11,30 @@ constexpr std::size_t tries_alone = 8;
 constexpr std::size_t fewest_tries_together = 6;
 constexpr double most_tries_together = 60;
 
+std::string what_it_printed(const Problem& problem) {
+  return problem.detail.empty() ? "" : " It printed:" + problem.detail;
+}
+
 }  // namespace
+
+std::optional<std::string> note_on_clashing_lanes(const Mishap& heads,
+                                                  const std::function<bool()>& fails_in_lanes,
+                                                  const std::function<bool()>& fails_in_one_lane) {
+  // With these, a failure that strikes launches at random is seldom taken for a clash.
+  constexpr std::size_t tries = 12;
+  constexpr std::size_t fewest_again = 3;
+  std::size_t again = 0;
+  for (std::size_t i = 0; i < tries && again < fewest_again; ++i)
+    again += fails_in_lanes() ? 1U : 0U;
+  if (again < fewest_again) return std::nullopt;
+  for (std::size_t i = 0; i < 2 * tries; ++i) {
+    if (fails_in_one_lane()) return std::nullopt;
+  }
+  return fmt::format(
+      "With several pairs at once, {}. It did not in {} pairs that ran one at a time, so that is "
+      "put down to running two copies of head at once; --jobs 1 avoids it.{}",
+      heads.fault.problem.cause, 2 * tries, what_it_printed(heads.fault.problem));
+}
 
 std::optional<std::string> look_into(const Sides<std::optional<Mishap>>& first,
                                      workload::Order order, workload::Workload& workload,
@@ -54,7 +77,7 @@ std::optional<std::string> look_into(const Sides<std::optional<Mishap>>& first,
                       tries_alone),
           "base did not fail like that, so look for a failure that strikes only some runs, such as "
           "a race; if head must never share a core or run beside base, set schedule = "
-          "\"interleaved\"",
+          "\"interleaved\", and if two copies of head must not run at once, give --jobs 1",
           problem.detail}});
     return std::nullopt;
   }
@@ -62,7 +85,7 @@ std::optional<std::string> look_into(const Sides<std::optional<Mishap>>& first,
       "In lockstep, {}. It did not in {} more runs alone, so that is put down to {}running two "
       "copies at once.{}",
       problem.cause, tries_alone, first.head ? "" : "a rare failure of base, or to ",
-      problem.detail.empty() ? "" : " It printed:" + problem.detail);
+      what_it_printed(problem));
 }
 
 }  // namespace perfgate::schedule

@@ -22,4 +22,10 @@ std::optional<std::string> look_into(const Sides<std::optional<Mishap>>& first,
                                      workload::Order order, workload::Workload& workload,
                                      const RunTogether& run_together, double pairs_in_time);
 
+// Two copies of head may clash where head and base do not. Returns a note if head's failure often
+// comes again in several lanes, and never in one.
+std::optional<std::string> note_on_clashing_lanes(const Mishap& heads,
+                                                  const std::function<bool()>& fails_in_lanes,
+                                                  const std::function<bool()>& fails_in_one_lane);
+
 }  // namespace perfgate::schedule

@@ -4,6 +4,9 @@
 namespace perfgate::schedule {
 namespace {
 
+// Seconds. A longer run gains more from being free to leave a busy core.
+constexpr double longest_on_one_core = 1;
+
 // One side and then the other, each alone.
 class Interleaved final : public Schedule {
  public:
@@ -23,7 +26,7 @@ class Interleaved final : public Schedule {
         {order, workload.run_each(order, core, os::Watching::nothing), true, core}};
     const Pair& pair = pairs.front();
     if (pairs_ == 2) workload.review_second_pair(order, pair.runs);
-    if (workload.outline().is_brief)
+    if (workload.outline().is_brief || pair.runs.head.usage.wall_seconds < longest_on_one_core)
       core_choice_.learn_from({pair.runs.base.usage, pair.runs.head.usage});
     return pairs;
   }

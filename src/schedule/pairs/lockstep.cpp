@@ -66,11 +66,7 @@ class Lockstep final : public Schedule {
     for (workload::Order& order : orders) pairs.push_back({order = bench_.accidents.next(0)});
     most_at_once_ = std::max(had == 0 ? 0 : most_at_once_, orders.size());
 
-    const auto run = [&] {
-      return run_round(bench_, terms, meter_,
-                       {orders, cores_, 10 * longest_solo_pair_ + 1, audit_->is_hasty()});
-    };
-    const Round round = run();
+    const Round round = run(terms, orders);
     if (!round.mishaps.base && !round.mishaps.head) {
       if (round.head_waited) audit_->rule_out("head sometimes waits");
       audit_->add_round(round.costs);
@@ -78,12 +74,7 @@ class Lockstep final : public Schedule {
       return pairs;
     }
     audit_->rule_out("it fails when two copies run at once");
-    const auto run_again = [&](workload::Order order) {
-      std::ranges::fill(orders, order);
-      return run().mishaps;
-    };
-    note_ = look_into(round.mishaps, orders.front(), bench_.workload, run_again,
-                      terms.time_limit / longest_solo_pair_);
+    note_ = look_into_failure(round, orders, terms);
     return pairs;
   }
 
@@ -128,6 +119,34 @@ class Lockstep final : public Schedule {
   }
 
  private:
+  Round run(const Terms& terms, const std::vector<workload::Order>& orders) {
+    return run_round(bench_, terms, meter_,
+                     {orders, cores_, 10 * longest_solo_pair_ + 1, audit_->is_hasty()});
+  }
+
+  // As look_into.
+  std::optional<std::string> look_into_failure(const Round& round,
+                                               const std::vector<workload::Order>& orders,
+                                               const Terms& terms) {
+    auto seen = round.mishaps;
+    if (orders.size() > 1 && seen.head && !seen.base) {
+      const auto head_fails = [&](const std::vector<workload::Order>& lanes) {
+        const auto [base, head] = run(terms, lanes).mishaps;
+        if (base) seen.base = base;
+        return head.has_value();
+      };
+      if (auto note = note_on_clashing_lanes(
+              *seen.head, [&] { return head_fails(orders); },
+              [&] { return head_fails({bench_.accidents.next(0)}); }))
+        return note;
+    }
+    const auto run_again = [&](workload::Order order) {
+      return run(terms, std::vector(orders.size(), order)).mishaps;
+    };
+    return look_into(seen, orders.front(), bench_.workload, run_again,
+                     terms.time_limit / longest_solo_pair_);
+  }
+
   void begin_audit(const Pair& first, const Terms& terms) {
     const bool insisted =
         any_rule(terms, [](const policy::Rule& r) { return r.schedule == lockstep_name; });

@@ -1,7 +1,5 @@
 #include "workload/harness/case_workload.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "workload/program/program_workload.hpp"
@@ -29,31 +27,37 @@ class CaseWorkload final : public ProgramWorkload {
   }
 
   Run read(Side side, std::size_t lane, os::Finished finished) override {
+    crashed_[side] = finished.crashed;
     Run run = ProgramWorkload::read(side, lane, std::move(finished));
     if (const auto timed_part = program_->harness->timed_part)
       run.figures.timed_part = timed_part(run.figures.results.readings);
     return run;
   }
 
+  Sides<Run> run_first_pair(Order order) override {
+    auto group = std::exchange(group_, nullptr);
+    Sides<Run> runs = ProgramWorkload::run_first_pair(order);
+    group_ = std::move(group);
+    return runs;
+  }
+
   Sides<Run> run_each(Order order, int core, os::Watching watching) override {
-    auto runs = group_ && !fault() ? run_in_group(order, core, watching) : std::nullopt;
+    const bool may_share = group_ && !fault() && watching == os::Watching::nothing;
+    auto runs = may_share ? run_in_group(order, core) : std::nullopt;
     return runs ? std::move(*runs) : Workload::run_each(order, core, watching);
   }
 
-  [[nodiscard]] bool shares_launches() const override { return !pairs_read_.empty(); }
+  [[nodiscard]] bool shares_launches() const override { return group_ != nullptr; }
 
-  void stop_sharing() override {
-    group_.reset();
-    pairs_read_.clear();
-  }
+  void stop_sharing() override { group_.reset(); }
 
   [[nodiscard]] Findings findings() const override {
     Findings all = ProgramWorkload::findings();
-    if (shares_launches()) {
-      all.remarks.notices.push_back(
-          task_.benchmark.name +
-          ": Quick test cases shared their launches. Any that looked worse then ran alone.");
-    }
+    if (!shares_launches() || (pairs_read_ == 0 && !group_->failure)) return all;
+    all.remarks.notices.push_back(
+        task_.benchmark.name + ": " +
+        group_->failure.value_or(
+            "Quick test cases shared their launches. Any that looked worse then ran alone."));
     return all;
   }
 
@@ -87,7 +91,7 @@ class CaseWorkload final : public ProgramWorkload {
     // The harness's own start-up should be a small part of the profile.
     constexpr double sample_seconds = 0.25;
     stop_sharing();
-    settle_length(std::max(sample_seconds, task_.program.min_sample_time.value_or(0)), false);
+    settle_length(std::max(sample_seconds, task_.program.min_sample_time.value_or(0)));
     Recording recording = ProgramWorkload::profile(conduct);
     recording.fixes_its_work = can_fix_iterations();
     return recording;
@@ -101,8 +105,7 @@ class CaseWorkload final : public ProgramWorkload {
     if (!usual) return aim({});
     const double seconds = task_.program.min_sample_time.value_or(
         std::clamp(program_->startup_seconds, *usual, longest_own_choice));
-    // A length that the user gave, or that a slow start called for, stays.
-    settle_length(seconds, !task_.program.min_sample_time && seconds == *usual);
+    settle_length(seconds);
     findings_.remarks.notices.push_back(
         task_.benchmark.name +
         (can_fix_iterations()
@@ -113,11 +116,9 @@ class CaseWorkload final : public ProgramWorkload {
 
   // Takes a launch of each side, if need be. A side that fails is left for its first real run to
   // report.
-  void settle_length(double seconds, bool may_be_cut) {
+  void settle_length(double seconds) {
     aim({seconds});
     if (!can_fix_iterations()) return;
-    const auto needs_less = program_->harness->needs_less_time;
-    bool is_cut = may_be_cut && needs_less != nullptr;
     // The slower side sets the count, so that no regression can make a launch endless.
     std::optional<double> iterations;
     for (const Side side : both_sides) {
@@ -125,11 +126,8 @@ class CaseWorkload final : public ProgramWorkload {
       const Run trial = run(side);
       if (trial.fault || trial.figures.results.iterations < 1) continue;
       iterations = std::min(trial.figures.results.iterations, iterations.value_or(1e15));
-      is_cut = is_cut && needs_less(trial.figures.results.readings);
     }
-    if (!iterations) return;
-    const Length length{seconds, static_cast<std::uint64_t>(*iterations)};
-    aim(is_cut ? length.cut() : length);
+    if (iterations) aim({seconds, static_cast<std::uint64_t>(*iterations)});
   }
 
   [[nodiscard]] std::function<bool(Identity&)> claim_on(Side side) const {
@@ -154,34 +152,30 @@ class CaseWorkload final : public ProgramWorkload {
   }
 
   // Empty if it has to run alone after all.
-  std::optional<Sides<Run>> run_in_group(Order order, int core, os::Watching watching) {
-    std::vector<Sides<Run>>& pairs = group_->pairs[watching];
-    std::size_t& next = pairs_read_[watching];
-    if (next == pairs.size()) {
-      if (group_->has_failed) return std::nullopt;
+  std::optional<Sides<Run>> run_in_group(Order order, int core) {
+    if (pairs_read_ == group_->pairs.size()) {
+      if (group_->failure) return std::nullopt;
       for (const Side side : both_sides) aim_at(group_->names, side, nullptr);
-      Sides<Run> runs = Workload::run_each(order, core, watching);
+      Sides<Run> runs = Workload::run_each(order, core, os::Watching::nothing);
       aim(length_);
       if (runs.base.fault || runs.head.fault) return after_a_failure(std::move(runs));
-      pairs.push_back(std::move(runs));
+      group_->pairs.push_back(std::move(runs));
     }
-    Sides<Run> runs = pairs[next++];
+    Sides<Run> runs = group_->pairs[pairs_read_++];
     for (const Side side : both_sides) {
       if (!keep_claimed(runs[side].figures.results, claim_on(side))) return std::nullopt;
     }
     return runs;
   }
 
-  // The group ran well when it was listed, so the failure may never come again, and must not be
-  // lost.
-  Sides<Run> after_a_failure(Sides<Run> runs) {
-    group_->has_failed = true;
-    for (const Side side : both_sides) {
-      keep_claimed(runs[side].figures.results, claim_on(side));
-      if (!runs[side].fault) continue;
-      runs[side].fault->problem.cause +=
-          fmt::format(", in one launch of the test cases {}", join(group_->names, ", "));
-    }
+  // Test cases need not work in this company or this order. But a crash of head alone may never
+  // come again, and must not be lost.
+  std::optional<Sides<Run>> after_a_failure(Sides<Run> runs) {
+    const std::string launch = "one launch of the test cases " + join(group_->names, ", ");
+    group_->failure = "They ran alone after a failure in " + launch + ".";
+    if (runs.base.fault || !runs.head.fault || !crashed_.head) return std::nullopt;
+    keep_claimed(runs.base.figures.results, claim_on(Side::base));
+    runs.head.fault->problem.cause += ", in " + launch;
     return runs;
   }
 
@@ -194,7 +188,8 @@ class CaseWorkload final : public ProgramWorkload {
   std::shared_ptr<const HarnessProgram> program_;
   std::shared_ptr<Vouching> vouching_;
   std::shared_ptr<CaseGroup> group_;
-  std::map<os::Watching, std::size_t> pairs_read_;  // Of the group's.
+  std::size_t pairs_read_ = 0;  // Of the group's.
+  Sides<bool> crashed_{};       // In its last launch.
   Sides<std::string> names_;
   Length length_;
 };

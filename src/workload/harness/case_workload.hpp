@@ -18,8 +18,8 @@ struct HarnessProgram {
 // needs a pair runs it, and the others read their part of it later.
 struct CaseGroup {
   std::vector<std::string> names;
-  std::map<os::Watching, std::vector<Sides<Run>>> pairs;
-  bool has_failed = false;  // It then runs no more.
+  std::vector<Sides<Run>> pairs;
+  std::optional<std::string> failure;  // A notice. The group then runs no more.
 };
 
 struct CaseSetting {

@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
-#include <algorithm>
 #include <set>
 
 #include "formats/formats.hpp"
@@ -86,16 +85,9 @@ bool claim_go(Identity& result, const std::string& name, const std::string& head
   return true;
 }
 
-bool allocates_nothing(const std::vector<Reading>& readings) {
-  const auto bytes =
-      std::ranges::find(readings, "B", [](const Reading& each) { return each.metric.unit; });
-  return bytes != readings.end() && bytes->values.front() == 0;
-}
-
 }  // namespace
 
 // Long enough for the garbage collector to take its share.
-extern const Harness go_harness{"go",         "time",   0.05,    is_go_help,       list_go,
-                                go_arguments, claim_go, nullptr, allocates_nothing};
+extern const Harness go_harness{"go", "time", 0.05, is_go_help, list_go, go_arguments, claim_go};
 
 }  // namespace perfgate::workload

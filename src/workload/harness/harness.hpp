@@ -35,9 +35,6 @@ struct Listing {
 struct Length {
   double seconds = 0;
   std::uint64_t iterations = 0;
-
-  // A fifth of it.
-  [[nodiscard]] Length cut() const { return {seconds / 5, (iterations + 4) / 5}; }
 };
 
 // How to drive one kind of benchmark program.
@@ -58,8 +55,6 @@ struct Harness {
   bool (*claim)(Identity& result, const std::string& name, const std::string& head_name);
   // From the results of one case. Null if the harness has no CPU clock.
   std::optional<TimedPart> (*timed_part)(const std::vector<Reading>& readings) = nullptr;
-  // Likewise: whether a cut of `sample_seconds` will do for it.
-  bool (*needs_less_time)(const std::vector<Reading>& readings) = nullptr;
 };
 
 // From the table of harnesses.
