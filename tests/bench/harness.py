@@ -78,7 +78,8 @@ def main(folder: Path) -> None:
     parser.add_argument("suites", nargs="+", choices=SUITES)
     parser.add_argument("--current", type=Path, metavar="PREFIX",
                         help="where a recent Google Benchmark and Catch2 3 are installed")
-    parser.add_argument("--rounds", type=int, default=1, help="each plants in another benchmark")
+    parser.add_argument("--runs", type=int, default=2,
+                        help="each plants in another benchmark; every second has the neighbour")
     options = parser.parse_args()
     if options.current is None and any(SUITES[name].is_current for name in options.suites):
         parser.error("the suites 'current' and 'catch2' need --current")
@@ -87,7 +88,7 @@ def main(folder: Path) -> None:
         build(SUITES[name], folder / name, options.current)
         rows = [["suite", "planted", "build", "its verdict", "false alarms", "undecided", "time",
                  "of this build's"]]
-        for number in range(2 * options.rounds):
+        for number in range(options.runs):
             planted, busy = PLANTED[number % len(PLANTED)], number % 2 == 1
             with bursty_neighbour(folder) if busy else nullcontext():
                 outcomes = gate_with_each_build(SUITES[name], folder / name, planted)
