@@ -16,7 +16,8 @@ constexpr double unlimited = std::numeric_limits<double>::infinity();
 // A limit that is not set reads "max" or -1.
 double limit_in(const fs::path& file) {
   double amount = 0;
-  return std::ifstream(file) >> amount && amount > 0 ? amount : unlimited;
+  if (std::ifstream(file) >> amount && amount > 0) return amount;
+  return unlimited;
 }
 
 }  // namespace

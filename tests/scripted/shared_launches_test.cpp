@@ -50,10 +50,10 @@ ScriptedRun gate_catch2(const CaseCost& cost, const std::string& more_keys = "",
       options);
 }
 
-auto measured_launches(const ScriptedRun& run, const std::string& spec) {
-  return std::ranges::count_if(run.calls, [&](const Call& call) {
+int measured_launches(const ScriptedRun& run, const std::string& spec) {
+  return static_cast<int>(std::ranges::count_if(run.calls, [&](const Call& call) {
     return has_argument(call, "--out") && call.arguments.front() == spec;
-  });
+  }));
 }
 
 }  // namespace

@@ -95,6 +95,7 @@ pid_t spawn_launcher(const std::vector<std::string>& arguments, const Environmen
 
   try {
     // Copying the gate's memory would cost as much as a tenth of a short launch.
+    // NOLINTNEXTLINE(clang-analyzer-unix.Vfork): Boost's child stores its error for the parent.
     bp::child launcher(
         bp::posix::use_vfork, bp::exe = launcher_path(), bp::args = arguments,
         bp::posix::fd.bind(STDIN_FILENO, channels.input),

@@ -62,8 +62,9 @@ class Lockstep final : public Schedule {
   std::vector<Pair> next(const Terms& terms) override {
     const std::size_t had = audit_->lockstep_pairs().size();
     std::vector<workload::Order> orders(std::min(audit_->lanes(), room_in_a_round(terms, had)));
-    std::vector<Pair> pairs;
-    for (workload::Order& order : orders) pairs.push_back({order = bench_.accidents.next(0)});
+    std::vector<Pair> pairs(orders.size());
+    for (std::size_t lane = 0; lane < orders.size(); ++lane)
+      pairs[lane].order = orders[lane] = bench_.accidents.next(0);
     most_at_once_ = std::max(had == 0 ? 0 : most_at_once_, orders.size());
 
     const Round round = run(terms, orders);

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"math/rand"
 	"os"
-	"slices"
+	"sort"
 	"strconv"
 	"testing"
 )
@@ -13,8 +13,8 @@ import (
 var sink int
 
 func sortKeys(keys []uint32) {
-	sorted := slices.Clone(keys)
-	slices.Sort(sorted)
+	sorted := append([]uint32(nil), keys...)
+	sort.Slice(sorted, func(i, j int) bool { return sorted[i] < sorted[j] })
 	sink += len(sorted)
 }
 
