@@ -1,5 +1,6 @@
 """Scratch repositories, and running the gate on them."""
 
+import functools
 import json
 import os
 import subprocess
@@ -51,6 +52,12 @@ class GateRun:
         return next(each for each in self.report["results"] if each["metric"] == metric)
 
 
+@functools.cache
+def flags_to_measure_all(program: str) -> list[str]:
+    """An older build that lacks the flag spares nothing."""
+    return [flag for flag in ["--measure-all"] if flag in run(HERE, program, "compare", "--help")]
+
+
 def gate(repository: Path, cache: Path, *arguments: str, spares: bool = False,
          program: str = PERFGATE) -> GateRun:
     """Times one `perfgate compare`. Raises if the gate could not do its job.
@@ -58,7 +65,7 @@ def gate(repository: Path, cache: Path, *arguments: str, spares: bool = False,
     Unless it `spares` them, even benchmarks that the change cannot affect are measured.
     """
     command = [program, "compare", *arguments, "--cache-dir", str(cache), "--json", "-"]
-    command += [] if spares else ["--measure-all"]
+    command += [] if spares else flags_to_measure_all(program)
     start = time.perf_counter()
     done = subprocess.run(command, cwd=repository, capture_output=True, text=True)
     seconds = time.perf_counter() - start

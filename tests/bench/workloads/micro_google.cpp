@@ -14,6 +14,7 @@ void repeat(benchmark::State& state, const micro::Case& given) {
 
 int main(int argc, char** argv) {
   for (const micro::Case& each : micro::cases())
+    // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library keeps it.
     benchmark::RegisterBenchmark(each.name.c_str(), repeat, each);
   benchmark::Initialize(&argc, argv);
   benchmark::RunSpecifiedBenchmarks();
