@@ -20,6 +20,7 @@ namespace {
 // A hash of what was asked to be measured.
 std::string recipe_of(const MeasuringRequest& request, const config::Plan& plan) {
   std::vector<std::string> parts = request.rules.selection.globs;
+  for (const std::string& glob : request.rules.selection.excluded) parts.push_back("not " + glob);
   parts.insert(parts.end(), {plan.build.definition, request.build, request.format,
                              request.overrides.count_instructions ? "instructions" : ""});
   for (const config::Benchmark& benchmark : plan.benchmarks)

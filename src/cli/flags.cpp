@@ -41,6 +41,8 @@ void add_rules_flags(CLI::App& verb, app::RulesRequest& request) {
              "How much worse is a regression; overrides every rule");
   add(verb, "--filter", request.selection.globs, "GLOB",
       "Only benchmarks with such a name; may be repeated");
+  add(verb, "--exclude", request.selection.excluded, "GLOB",
+      "Leave out benchmarks with such a name; may be repeated");
 }
 
 void add_accept_flag(CLI::App& verb, std::vector<std::string>& globs) {

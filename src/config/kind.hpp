@@ -81,6 +81,8 @@ class Kind {
   [[nodiscard]] virtual std::vector<Metric> printed_metrics() const { return {}; }
   // Whether it reports further benchmarks under its name when it runs.
   [[nodiscard]] virtual bool is_open() const { return false; }
+  // Whether its program lists those beforehand, so that some can be left out.
+  [[nodiscard]] virtual bool is_listed() const { return false; }
   // Its command as a user would type it, or what it does instead.
   [[nodiscard]] virtual std::string text() const = 0;
 

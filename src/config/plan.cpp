@@ -34,14 +34,12 @@ Subject Benchmark::main_subject() const {
 }
 
 bool Benchmark::may_be_picked_by(const policy::Selection& selection) const {
-  const auto& globs = selection.globs;
-  if (globs.empty()) return true;
+  if (selection.picks_all()) return true;
   const Subject main = main_subject();
-  return selection.picks(main) ||
+  if (selection.excludes(main)) return false;
+  return (selection.picks(main) && (!subjects().empty() || !selection.excludes_all_under(name))) ||
          (lineage.is_in_corpus && selection.picks(lineage.mean_of(main))) ||
-         (is_open() && std::ranges::any_of(globs, [&](const std::string& glob) {
-            return may_name_a_member(glob, name);
-          }));
+         (is_open() && selection.may_pick_under(name));
 }
 
 }  // namespace perfgate::config

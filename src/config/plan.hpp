@@ -77,6 +77,7 @@ struct Benchmark {
   std::optional<Allocation> allocation;  // If set, it runs on Slurm.
   Renames renames;                       // For the names that it reports, without its own in front.
   std::vector<WarningKind> allowed;
+  std::vector<std::string> excluded;  // Globs on the names that it lists.
 
   [[nodiscard]] const std::string& table_name() const {
     return lineage.table.empty() ? name : lineage.table;

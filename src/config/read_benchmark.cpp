@@ -10,7 +10,7 @@ namespace perfgate::config {
 namespace {
 
 // A list's tables are the matrix's.
-std::vector<std::string> excluded_files(const Table& table) {
+std::vector<std::string> excluded_globs(const Table& table) {
   const auto exclude = table.find("exclude");
   std::vector<std::string> globs;
   if (!exclude) return globs;
@@ -47,7 +47,7 @@ void refuse_keys_of_other_kinds(const Table& table, const KindReader& own,
 }  // namespace
 
 FileSet read_file_set(const Table& table, const Value& globs) {
-  FileSet files{globs.texts(), excluded_files(table), globs.where()};
+  FileSet files{globs.texts(), excluded_globs(table), globs.where()};
   globs.expect(!files.globs.empty(), "a glob, or a list of them", R"("corpus/*.c")");
   return files;
 }
@@ -87,9 +87,10 @@ Benchmark read_benchmark(const Table& table, const KindReaders& kinds) {
   }
   benchmark.kind = kind.read(table, benchmark);
   refuse_keys_of_other_kinds(table, kind, kinds);
-  if (const auto key = table.find("exclude");
-      key && !benchmark.files && !excluded_files(table).empty()) {
-    key->fail("'exclude' names files, and needs 'for_each' or 'functions'",
+  if (!benchmark.files) benchmark.excluded = excluded_globs(table);
+  if (!benchmark.excluded.empty() && !benchmark.kind->is_listed()) {
+    table.require("exclude", "")
+        .fail("'exclude' names files or benchmarks, and needs 'for_each', 'functions' or 'harness'",
               "for a matrix, write exclude = [{ AXIS = VALUE }]");
   }
   return benchmark;

@@ -116,7 +116,7 @@ struct Series {
   bool is_overtime = false;         // It went on after the look at its time limit.
   std::optional<Fault> fault;
   bool skipped = false;   // A side has no values by the harness's own choice.
-  bool is_picked = true;  // By --filter. The others are kept for their names.
+  bool is_picked = true;  // By the selection. The others are kept for their names.
   bool is_new = false;    // Base's config lacks this metric.
   Stop stop;
   std::string schedule;

@@ -11,9 +11,24 @@
 namespace perfgate::policy {
 
 bool Selection::picks(const Subject& subject) const {
-  return globs.empty() || std::any_of(globs.begin(), globs.end(), [&](const std::string& glob) {
-           return subject.is_named_by(glob);
-         });
+  const auto names_it = [&](const std::string& glob) { return subject.is_named_by(glob); };
+  return (globs.empty() || std::ranges::any_of(globs, names_it)) && !excludes(subject);
+}
+
+bool Selection::excludes(const Subject& subject) const {
+  return std::ranges::any_of(excluded,
+                             [&](const std::string& glob) { return subject.is_named_by(glob); });
+}
+
+bool Selection::may_pick_under(const std::string& group) const {
+  const auto may_pick = [&](const std::string& glob) { return may_name_a_member(glob, group); };
+  return (globs.empty() || std::ranges::any_of(globs, may_pick)) && !excludes_all_under(group);
+}
+
+bool Selection::excludes_all_under(const std::string& group) const {
+  return std::ranges::any_of(excluded, [&](const std::string& glob) {
+    return name_matches(glob, group) || (glob.ends_with('*') && name_matches(glob, group + "/"));
+  });
 }
 
 void Selection::check_every_glob_picks(const std::vector<Subject>& subjects,
@@ -30,6 +45,11 @@ void Selection::check_every_glob_picks(const std::vector<Subject>& subjects,
     throw Error(fmt::format("--filter {} matches no benchmark", quote(glob)),
                 suggest(glob, {names.begin(), names.end()}));
   }
+  if (!excluded.empty() &&
+      std::ranges::none_of(subjects, [&](const Subject& subject) { return picks(subject); }) &&
+      std::ranges::none_of(open_groups,
+                           [&](const std::string& group) { return may_pick_under(group); }))
+    throw Error("every benchmark is excluded", "narrow --exclude, or 'exclude' in the config");
 }
 
 }  // namespace perfgate::policy

@@ -40,4 +40,11 @@ bool path_matches(const std::string& glob, const std::string& path) {
   return reached != std::vector<bool>(reached.size());
 }
 
+std::string glob_for(const std::string& name) {
+  std::string glob = name;
+  for (const char* const special : {"\\", "*", "?", "["})
+    glob = replace_all(glob, special, std::string("\\") + special);
+  return glob;
+}
+
 }  // namespace perfgate

@@ -15,4 +15,7 @@ bool may_name_a_member(const std::string& glob, const std::string& group);
 // folder matches all that is in it.
 bool path_matches(const std::string& glob, const std::string& path);
 
+// A glob that matches this name alone.
+std::string glob_for(const std::string& name);
+
 }  // namespace perfgate

@@ -18,7 +18,7 @@ Names names_in(const Measurements& measurements, const Setup& setup) {
   std::set<std::string> closed;
   for (const Measured& measured : measurements.benchmarks) {
     if (!measured.fault) closed.insert(measured.name);
-    if (measured.is_listed && (measured.fault || !setup.selection.globs.empty()))
+    if (measured.is_listed && (measured.fault || !setup.selection.picks_all()))
       add_once(names.partial_groups, measured.name);
     if (measured.is_listed && measured.fault) names.subjects.push_back(measured.main);
     for (const Series& series : measured.series) names.subjects.push_back(series.subject);

@@ -73,6 +73,11 @@ std::vector<std::string> Setup::notices() const {
   if (!names.empty())
     all.push_back(
         fmt::format("Left out here by 'only_on': {}.", join({names.begin(), names.end()}, ", ")));
+  if (!selection.excluded.empty()) {
+    std::vector<std::string> globs(selection.excluded.size());
+    std::ranges::transform(selection.excluded, globs.begin(), quote);
+    all.push_back(fmt::format("Excluded: {}.", join(globs, ", ")));
+  }
   return all;
 }
 
@@ -82,6 +87,11 @@ Setup load_setup(const RulesRequest& request) {
       request.config.empty() ? config::find_config(fs::current_path()) : request.config;
   if (file) setup.plan = config::load_plan(*file, workload::kinds());
   setup.replaced.add(setup.plan.for_other_platforms);
+  for (const config::Benchmark& benchmark : setup.plan.benchmarks) {
+    const std::string own = glob_for(benchmark.name) + "/";
+    for (const std::string& glob : benchmark.excluded)
+      setup.selection.excluded.push_back(glob.starts_with(own) ? glob : own + glob);
+  }
   setup.policy = config::load_policy(setup.plan.policy, request.policy);
   return setup;
 }

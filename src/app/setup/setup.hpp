@@ -35,7 +35,7 @@ struct Setup {
   // The expanded benchmarks that the selection may pick.
   [[nodiscard]] std::vector<const config::Benchmark*> picked() const;
 
-  // What a report should say of shared inputs, and of benchmarks for other platforms.
+  // What a report should say of shared inputs, and of benchmarks that are left out.
   [[nodiscard]] std::vector<std::string> notices() const;
 
   // Throws Error if a filter or one of the project's rules matches nothing.

@@ -5,7 +5,7 @@
 
 namespace perfgate {
 
-PERFGATE_JSON_KEYS(policy::Selection, globs)
+PERFGATE_JSON_KEYS(policy::Selection, globs, excluded)
 PERFGATE_JSON_KEYS(schedule::Options, selection, seed, budget, budget_fix, sample_noise,
                    measure_all, jobs, allowance)
 PERFGATE_JSON_KEYS(config::Overrides, timeout, count_instructions)

@@ -4,8 +4,8 @@
 #include "config/read_benchmark.hpp"
 #include "workload/functions/function_harness.hpp"
 #include "workload/inspect/provenance.hpp"
+#include "workload/program/compiler.hpp"
 #include "workload/program/program_workload.hpp"
-#include "workspace/linking/recorder.hpp"
 
 namespace perfgate::workload {
 namespace {
@@ -40,27 +40,16 @@ class FunctionWorkload final : public ProgramWorkload {
     os::Launch compiler = runners_[side].launch_of(harness_.compile);
     compiler.directory = folder;
     compiler.environment["PWD"] = folder;
-    compiler.timeout = workspace_.build.timeout;
-    for (const auto& [name, value] : workspace_.build.env) compiler.environment[name] = value;
-    // A compiler's first error is the one to read.
-    constexpr std::size_t bytes_shown = 3000;
-    std::string output;
-    compiler.on_output = [&](os::Stream /*stream*/, std::string_view chunk) {
-      output += chunk.substr(0, bytes_shown - output.size());
-    };
-    if (!outline_.needs_whole_allocation) compiler.watching = os::Watching::files;
-    workspace::LinkRecorder links(workspace_.tree(side).site.entry, compiler);
-    os::Finished finished = host_.run(compiler);
-    links.finish();
-    if (!finished.failure) return std::nullopt;
-    finished.tail = output;
+    const auto failure =
+        Compiler(workspace_, side, host_).run(compiler, !outline_.needs_whole_allocation);
+    if (!failure) return std::nullopt;
     return Fault{FaultKind::build_failed,
                  side,
                  {fmt::format("on {}, {} does not compile: the compiler {}", name_of(side),
-                              quote(harness_.file.string()), *finished.failure),
+                              quote(harness_.file.string()), failure->cause),
                   "repair it, or give 'flags' the include paths and libraries that it needs; "
                   "a function that an #if switches off goes in 'exclude'",
-                  finished.last_lines(bytes_shown) + "\n  command: " + harness_.compile.text()}};
+                  failure->detail + "\n  command: " + harness_.compile.text()}};
   }
 
   void compare_sides(const Sides<os::FileUse>& use) override {

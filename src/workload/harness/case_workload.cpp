@@ -132,7 +132,9 @@ class CaseWorkload final : public ProgramWorkload {
 
   [[nodiscard]] std::function<bool(Identity&)> claim_on(Side side) const {
     return [this, side](Identity& result) {
-      return program_->harness->claim(result, names_[side], names_.head);
+      if (!program_->harness->claim(result, names_[side], names_.head)) return false;
+      result.name.insert(0, program_->prefix);
+      return true;
     };
   }
 

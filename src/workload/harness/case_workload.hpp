@@ -1,18 +1,9 @@
 #pragma once
 
-#include "workload/harness/harness.hpp"
+#include "workload/harness/listed_program.hpp"
 #include "workload/harness/vouching.hpp"
 
 namespace perfgate::workload {
-
-// What the cases of one `harness` benchmark share.
-struct HarnessProgram {
-  const Harness* harness = nullptr;
-  Sides<Listing> listings;
-  Faults faults;               // A side could not be built, set up or listed.
-  double startup_seconds = 0;  // Of its quickest launch.
-  Remarks remarks;
-};
 
 // Quick cases of a harness that is slow to start, which run in the same launches. Whichever first
 // needs a pair runs it, and the others read their part of it later.

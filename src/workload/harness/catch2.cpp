@@ -149,7 +149,7 @@ void add_cases(const std::vector<std::string>& names, const Ask& ask, const Comm
   }
 }
 
-Listing list_catch2(const Ask& ask, const Command& command) {
+Listing list_catch2(const Ask& ask, const Command& command, const IsLeftOut& is_left_out) {
   static const RE2 own_output(R"((^|\s)(-r|-o|--reporter|--out)\b)");
   if (RE2::PartialMatch(command.text(), own_output)) {
     throw Error("its command chooses the reporter or the output file",
@@ -169,7 +169,7 @@ Listing list_catch2(const Ask& ask, const Command& command) {
   for (const char* const spec :
        {"", "[!benchmark]", "[benchmark]", "[bench]", "[performance]", "[perf]", "*bench*"}) {
     for (const std::string& name : test_names(ask, version_2, spec)) {
-      if (seen.insert(name).second) names.push_back(name);
+      if (seen.insert(name).second && !is_left_out(name)) names.push_back(name);
     }
   }
   // That keeps a command line short, and limits what one failure sends back to running alone.

@@ -55,12 +55,12 @@ std::vector<std::string> leaves_of(const std::string& parent, const Ask& ask, Li
   return names;
 }
 
-Listing list_go(const Ask& ask, const Command& /*command*/) {
+Listing list_go(const Ask& ask, const Command& /*command*/, const IsLeftOut& is_left_out) {
   static const RE2 function(R"(Benchmark[\pL\pN_]*)");
   Listing listing{.can_fix_iterations = true};
   std::set<std::string> seen;
   for (const std::string& line : split(output_of(ask({"-test.list=^Benchmark"})), '\n')) {
-    if (!RE2::FullMatch(line, function)) continue;
+    if (!RE2::FullMatch(line, function) || is_left_out(line)) continue;
     for (const std::string& name : leaves_of(line, ask, listing)) {
       if (seen.insert(name).second) listing.cases.push_back({name, {name}});
     }

@@ -13,7 +13,7 @@ bool is_google_help(const std::string& help) {
   return help.find("--benchmark_list_tests") != std::string::npos;
 }
 
-Listing list_google(const Ask& ask, const Command& /*command*/) {
+Listing list_google(const Ask& ask, const Command& /*command*/, const IsLeftOut& /*is_left_out*/) {
   const std::string list = "--benchmark_list_tests=true";
   const std::string names = output_of(ask({list}));
   // What it prints when nothing matches is its own talk, and no name.

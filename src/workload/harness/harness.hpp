@@ -13,6 +13,9 @@ using Arguments = std::vector<std::string>;
 // Runs one side's program with more arguments.
 using Ask = std::function<Answer(const Arguments&)>;
 
+// Whether a case, with all that is under it, is left out and need not be run to list it.
+using IsLeftOut = std::function<bool(const std::string& name)>;
+
 // The least that a harness can run alone.
 struct Case {
   std::string name;
@@ -46,7 +49,7 @@ struct Harness {
   // Whether --help is this harness's.
   bool (*wrote_help)(const std::string& help);
   // Throws Error if the program cannot list them.
-  Listing (*list)(const Ask& ask, const Command& command);
+  Listing (*list)(const Ask& ask, const Command& command, const IsLeftOut& is_left_out);
   // To run these cases; with several, it may run others too. An argument may name {output}.
   Arguments (*arguments)(const std::vector<std::string>& names, Length length,
                          const Listing& listing, const Command& command);

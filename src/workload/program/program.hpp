@@ -18,6 +18,7 @@ struct Program {
   Command prepare;
   Environment env;
   fs::path cwd;
+  fs::path inner_folder;  // From `cwd`: where the command runs, but not `setup` or `prepare`.
   fs::path input;
   double timeout = 10 * 60;
   std::optional<double> min_sample_time;

@@ -32,6 +32,10 @@ os::Launch Runner::launch_of(const Command& command) {
 
 os::Launch Runner::launch_with_input(const Command& command) {
   os::Launch launch = launch_of(command);
+  if (!task_.program.inner_folder.empty()) {
+    launch.directory = fs::weakly_canonical(launch.directory / task_.program.inner_folder);
+    launch.environment["PWD"] = launch.directory;
+  }
   launch.good_statuses = task_.program.good_statuses;
   if (!task_.program.input.empty()) launch.input = isolation_.redirect(task_.program.input);
   return launch;
@@ -177,9 +181,12 @@ bool keep_claimed(formats::Results& results, const std::function<bool(Identity&)
 
 Answer Runner::ask(const std::vector<std::string>& arguments) {
   if (const auto fault = prepare()) return {.failure = "was not run: " + fault->problem.cause};
+  return answer_to(launch_with_input(task_.program.command.followed_by(arguments)));
+}
+
+Answer Runner::answer_to(os::Launch question) const {
   Spool output;
   Spool errors;
-  os::Launch question = launch_with_input(task_.program.command.followed_by(arguments));
   question.most_output = max_input_bytes;
   question.on_output = [&](os::Stream stream, std::string_view chunk) {
     (stream == os::Stream::output ? output : errors).add(chunk);

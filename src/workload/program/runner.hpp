@@ -58,6 +58,7 @@ class Runner {
 
   // Runs `prepare`, then the command with more arguments, for what it prints.
   Answer ask(const std::vector<std::string>& arguments);
+  [[nodiscard]] Answer answer_to(os::Launch question) const;
 
   // Holds for every later run.
   void narrow(Narrowing narrowing) { narrowing_ = std::move(narrowing); }
