@@ -59,10 +59,7 @@ void add_format_and_seed_flags(CLI::App& verb, std::string& format, std::uint64_
              "Fixes the order of the runs (default: random)");
 }
 
-void add_measuring_flags(CLI::App& verb, app::MeasuringRequest& request) {
-  add(verb, "--build", request.build, "COMMAND", "Build with this, in place of the config's");
-  add(verb, "--run", request.run, "COMMAND",
-      "Time this, in place of the config's benchmarks; may be repeated");
+void add_timing_flags(CLI::App& verb, app::MeasuringRequest& request) {
   add_rules_flags(verb, request.rules);
   add_format_and_seed_flags(verb, request.format, request.seed);
   add_parsed(verb, "--budget", request.budget, parse_duration, "5m",
@@ -71,6 +68,15 @@ void add_measuring_flags(CLI::App& verb, app::MeasuringRequest& request) {
              "The most cores to measure on at once (default: those that are there, up to 4)");
   add_parsed(verb, "--timeout", request.overrides.timeout, parse_duration, "10m",
              "Time for any one launch of a benchmark");
+  verb.add_flag("--instructions", request.overrides.count_instructions,
+                "Also count instructions, by hardware counters or Valgrind");
+}
+
+void add_measuring_flags(CLI::App& verb, app::MeasuringRequest& request) {
+  add(verb, "--build", request.build, "COMMAND", "Build with this, in place of the config's");
+  add(verb, "--run", request.run, "COMMAND",
+      "Time this, in place of the config's benchmarks; may be repeated");
+  add_timing_flags(verb, request);
   add(verb, "--cache-dir", request.cache_folder, "DIR",
       "Keep builds here (default: ~/.cache/perfgate)")
       ->envname("PERFGATE_CACHE_DIR");
@@ -83,8 +89,6 @@ void add_measuring_flags(CLI::App& verb, app::MeasuringRequest& request) {
                 "Also measure benchmarks that the change cannot have affected");
   verb.add_flag("--resume", request.resume,
                 "Take over the Slurm jobs and results of a gate that was killed");
-  verb.add_flag("--instructions", request.overrides.count_instructions,
-                "Also count instructions, by hardware counters or Valgrind");
 }
 
 CLI::Option* add_storing_flags(CLI::App& verb, app::StoringRequest& request) {

@@ -10,6 +10,7 @@
 #include "app/noise.hpp"
 #include "app/record.hpp"
 #include "app/saved_report.hpp"
+#include "app/versus.hpp"
 #include "cli/flags.hpp"
 #include "util/units.hpp"
 
@@ -24,6 +25,11 @@ auto with_request(void (*declare)(CLI::App&, Request&, Options&)) {
     declare(parser, *request, options);
     return [request](app::Session& session) { return app::run(*request, session); };
   };
+}
+
+void add_explain_flag(CLI::App& verb, bool& explain) {
+  verb.add_flag("--explain", explain,
+                "Profile each benchmark that regressed, with perf or else callgrind");
 }
 
 void add_compare(CLI::App& verb, app::CompareRequest& request, Options& options) {
@@ -41,10 +47,20 @@ void add_compare(CLI::App& verb, app::CompareRequest& request, Options& options)
       ->needs(
           add(verb, "--anchor", request.anchor, "REV", "Also measure head against this commit"));
   add_storing_flags(verb, request.storing);
-  verb.add_flag("--explain", request.explain,
-                "Profile each benchmark that regressed, with perf or else callgrind");
+  add_explain_flag(verb, request.explain);
   verb.add_flag("--dry-run", request.dry_run,
                 "Say what would be compared, print any batch scripts, and stop");
+}
+
+void add_versus(CLI::App& verb, app::VersusRequest& request, Options& options) {
+  add(verb, "BASE_COMMAND", request.commands.base, "COMMAND", "A shell command, in quotes")
+      ->required();
+  add(verb, "HEAD_COMMAND", request.commands.head, "COMMAND", "The one that must not be slower")
+      ->required();
+  add(verb, "--prepare", request.prepare, "COMMAND", "Run this before every launch, untimed");
+  add_timing_flags(verb, request.measuring);
+  add_explain_flag(verb, request.explain);
+  add_report_flags(verb, options);
 }
 
 void add_judge(CLI::App& verb, app::JudgeRequest& request, Options& options) {
@@ -140,6 +156,8 @@ void add_init(CLI::App& verb, app::InitRequest& request, Options& /*options*/) {
 const std::vector<Verb>& verbs() {
   static const std::vector<Verb> all{
       {"compare", "Build two commits, measure both, and judge", with_request(add_compare),
+       Purpose::gate},
+      {"versus", "Gate one command against another, with no repository", with_request(add_versus),
        Purpose::gate},
       {"judge",
        "Judge results that exist already",

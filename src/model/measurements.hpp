@@ -26,6 +26,7 @@ struct Lineage {
   bool scales_weakly = false;
   bool is_in_corpus = false;
   bool is_new = false;  // Base lacks it.
+  bool is_of_commits = true;  // If not, its sides are two commands.
 
   // The mean of `part` over its corpus.
   [[nodiscard]] Subject mean_of(const Subject& part) const {

@@ -6,33 +6,9 @@
 
 #include "config/read_benchmark.hpp"
 #include "formats/formats.hpp"
-#include "workload/program/program_workload.hpp"
 
 namespace perfgate::workload {
 namespace {
-
-// Any program: timed from outside, or read by patterns or a format.
-class CommandKind final : public ProgramKind {
- public:
-  bool counts_instructions = false;
-
-  [[nodiscard]] std::vector<Subject> subjects() const override {
-    std::vector<Subject> all = output.subjects();
-    if (counts_instructions)
-      all.push_back({.metric = make_metric("instructions", "count"), .origin = Origin::once});
-    return all;
-  }
-
-  void take(const config::Overrides& overrides) override {
-    program.take(overrides);
-    counts_instructions = counts_instructions || overrides.count_instructions;
-  }
-
-  std::unique_ptr<Workload> start(const config::Benchmark& benchmark, Context& context,
-                                  Measured& /*measured*/) const override {
-    return std::make_unique<ProgramWorkload>(Task{benchmark, program, output, context});
-  }
-};
 
 PatternMetric read_metric(const config::Table& table) {
   const config::Value pattern = table.require("pattern", "add pattern = 'took ([0-9.]+) ms'");
@@ -134,6 +110,23 @@ config::AnyKind read_command(const config::Table& table, config::Benchmark& /*be
 }
 
 }  // namespace
+
+std::vector<Subject> CommandKind::subjects() const {
+  std::vector<Subject> all = output.subjects();
+  if (counts_instructions)
+    all.push_back({.metric = make_metric("instructions", "count"), .origin = Origin::once});
+  return all;
+}
+
+void CommandKind::take(const config::Overrides& overrides) {
+  program.take(overrides);
+  counts_instructions = counts_instructions || (overrides.count_instructions && !program.service);
+}
+
+std::unique_ptr<Workload> CommandKind::start(const config::Benchmark& benchmark, Context& context,
+                                             Measured& /*measured*/) const {
+  return std::make_unique<ProgramWorkload>(Task{benchmark, program, output, context});
+}
 
 config::KindReader command_reader() {
   return {"command",

@@ -44,6 +44,7 @@ std::vector<std::string> spellings_in(std::string_view text, const fs::path& fol
 Isolation::Isolation(Site site, std::vector<fs::path> trees, Environment inherited,
                      const Environment& configured)
     : site_(std::move(site)), trees_(std::move(trees)), environment_(std::move(inherited)) {
+  if (!site_.has_a_tree()) return;
   git::forget_hook_variables(environment_);
   environment_.erase("OLDPWD");
   // CI systems name the checkout in variables such as GITHUB_WORKSPACE.
@@ -142,6 +143,7 @@ void Isolation::redirect_paths_under(const std::string& from, const fs::path& to
 }
 
 Command Isolation::redirect(Command command) {
+  if (!site_.has_a_tree()) return command;
   for (std::size_t word = 0; word < command.words.size(); ++word) {
     if (!shared_cargo_folder_.empty()) {
       redirect_paths_under(shared_cargo_folder_, site_.folder / "target", command, word);

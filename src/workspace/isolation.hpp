@@ -16,6 +16,9 @@ struct Site {
   fs::path tree;
   fs::path folder;  // The config's folder in the tree.
   fs::path tmp;
+
+  // If not, `folder` is the user's own, and commands run there as they were given.
+  [[nodiscard]] bool has_a_tree() const { return !tree.empty(); }
 };
 
 // Keeps a side's commands in its own tree, where they would otherwise reach for the user's

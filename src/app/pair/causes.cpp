@@ -118,7 +118,7 @@ const Measured* one_to_profile(const Measured& measured, const Measurements& all
 }
 
 void profile_benchmark(const Measured& measured, const Measurements& all, Regressions results,
-                       Pipeline& profiler, Progress& progress) {
+                       execute::Executor& profiler, Progress& progress) {
   const auto rest = std::stable_partition(
       results.begin(), results.end(), [](const Result* result) { return is_of_speed(*result); });
   add_notes({"--explain profiles time, and cannot say why this metric changed."},
@@ -157,7 +157,7 @@ bool wants_a_cause(const Result& result) {
 }  // namespace
 
 void add_causes(std::vector<Result>& results, const std::vector<const Measured*>& sources,
-                const Measurements& measurements, Pipeline* profiler, Progress& progress) {
+                const Measurements& measurements, execute::Executor* profiler, Progress& progress) {
   std::map<const Measured*, Regressions> regressed;
   for (std::size_t i = 0; i < results.size(); ++i) {
     if (wants_a_cause(results[i]) && !sources[i]->fault)

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "app/pair/pipeline.hpp"
+#include "execute/executor.hpp"
+#include "model/report.hpp"
 
 // Says why results regressed. Nothing here changes a verdict.
 namespace perfgate::app {
@@ -8,7 +9,7 @@ namespace perfgate::app {
 // Explains each regressed benchmark that reported profiles itself, and with a `profiler`, the rest
 // too. `sources` has the benchmark of each result.
 void add_causes(std::vector<Result>& results, const std::vector<const Measured*>& sources,
-                const Measurements& measurements, Pipeline* profiler, Progress& progress);
+                const Measurements& measurements, execute::Executor* profiler, Progress& progress);
 
 // The same for results that all come from these profiles.
 void add_causes(std::vector<Result>& results, const Profiles& profiles);

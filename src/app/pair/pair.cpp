@@ -9,24 +9,6 @@
 namespace perfgate::app {
 namespace {
 
-// Those that the plan has, and those that turned up in measuring.
-Names names_in(const Measurements& measurements, const Setup& setup) {
-  Names names;
-  names.add(setup.expanded.benchmarks);
-  names.subjects.insert(names.subjects.end(), setup.expanded.removed.begin(),
-                        setup.expanded.removed.end());
-  std::set<std::string> closed;
-  for (const Measured& measured : measurements.benchmarks) {
-    if (!measured.fault) closed.insert(measured.name);
-    if (measured.is_listed && (measured.fault || !setup.selection.picks_all()))
-      add_once(names.partial_groups, measured.name);
-    if (measured.is_listed && measured.fault) names.subjects.push_back(measured.main);
-    for (const Series& series : measured.series) names.subjects.push_back(series.subject);
-  }
-  std::erase_if(names.open_groups, [&](const std::string& name) { return closed.contains(name); });
-  return names;
-}
-
 // Marks what is new in head, and adds what only base has.
 Measurements beside_base(Measurements measurements, const BaseConfig& base_config,
                          const Setup& setup) {
@@ -115,7 +97,7 @@ Judged compare_pair(const git::Repository& repository, const MeasuringRequest& r
   try {
     if (!measurements.interruption) setup.check_names(names);
     const bool may_profile = pair.explains && !measurements.interruption;
-    add_causes(judged.report.results, sources, measurements, may_profile ? &pipeline : nullptr,
+    add_causes(judged.report.results, sources, measurements, may_profile ? &pipeline.executor() : nullptr,
                session.progress);
     throw_if_cut_short(measurements);
   } catch (const std::exception&) {

@@ -14,12 +14,9 @@ Pipeline::Pipeline(const MeasuringRequest& request, const Setup& setup,
     : cache_(request.cache_folder.empty() ? workspace::Cache::usual_folder() : request.cache_folder,
              request.cache_bytes, project.checkout) {
   const std::vector<const config::Benchmark*> picked = setup.picked();
-  const schedule::Options options{.selection = setup.selection,
-                                  .seed = request.seed,
-                                  .budget = request.budget,
-                                  .sample_noise = samples_noise,
-                                  .measure_all = request.measure_all || samples_noise,
-                                  .jobs = request.jobs};
+  schedule::Options options = options_of(request, setup);
+  options.sample_noise = samples_noise;
+  options.measure_all = options.measure_all || samples_noise;
   executor_ =
       execute::executor_for({setup.plan, picked, setup.policy, options, request.overrides,
                              project.has_base, session.host, session.progress},
@@ -69,6 +66,14 @@ Measurements Pipeline::measure() {
   remarks_.add(measurements.remarks);
   measurements.remarks = remarks_;
   return measurements;
+}
+
+schedule::Options options_of(const MeasuringRequest& request, const Setup& setup) {
+  return {.selection = setup.selection,
+          .seed = request.seed,
+          .budget = request.budget,
+          .measure_all = request.measure_all,
+          .jobs = request.jobs};
 }
 
 Measurements with_every_fault_picked(Measurements measurements) {

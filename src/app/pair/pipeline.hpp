@@ -23,7 +23,8 @@ class Pipeline {
   // Once. After an interrupt it returns what was measured.
   Measurements measure();
 
-  workload::Recording profile(const Measured& measured) { return executor_->profile(measured); }
+  // After `measure`, to profile with.
+  execute::Executor& executor() { return *executor_; }
 
  private:
   workspace::Cache cache_;
@@ -33,6 +34,8 @@ class Pipeline {
   std::unique_ptr<execute::Executor> executor_;
   Remarks remarks_;
 };
+
+schedule::Options options_of(const MeasuringRequest& request, const Setup& setup);
 
 // For a command that gates no change: --filter hides no fault of what did run.
 Measurements with_every_fault_picked(Measurements measurements);

@@ -81,6 +81,23 @@ std::vector<std::string> Setup::notices() const {
   return all;
 }
 
+Names names_in(const Measurements& measurements, const Setup& setup) {
+  Names names;
+  names.add(setup.expanded.benchmarks);
+  names.subjects.insert(names.subjects.end(), setup.expanded.removed.begin(),
+                        setup.expanded.removed.end());
+  std::set<std::string> closed;
+  for (const Measured& measured : measurements.benchmarks) {
+    if (!measured.fault) closed.insert(measured.name);
+    if (measured.is_listed && (measured.fault || !setup.selection.picks_all()))
+      add_once(names.partial_groups, measured.name);
+    if (measured.is_listed && measured.fault) names.subjects.push_back(measured.main);
+    for (const Series& series : measured.series) names.subjects.push_back(series.subject);
+  }
+  std::erase_if(names.open_groups, [&](const std::string& name) { return closed.contains(name); });
+  return names;
+}
+
 Setup load_setup(const RulesRequest& request) {
   Setup setup{.selection = request.selection};
   const auto file =

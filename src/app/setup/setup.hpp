@@ -42,6 +42,9 @@ struct Setup {
   void check_names(const Names& names) const;
 };
 
+// Those that the plan has, and those that turned up in measuring.
+Names names_in(const Measurements& measurements, const Setup& setup);
+
 // Needs no config, and no benchmarks.
 Setup load_setup(const RulesRequest& request);
 

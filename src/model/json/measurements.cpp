@@ -10,7 +10,7 @@ PERFGATE_JSON_KEYS(Series, subject, values, sharp, unconfirmed, schedules_tried,
                    skipped, is_picked, is_new, stop, schedule, schedule_reason, seconds, iterations,
                    notes, is_unaffected, relinked, change_as_built)
 PERFGATE_JSON_KEYS(Lineage, table, entry, variant, parameters, nodes_axis, scales_weakly,
-                   is_in_corpus, is_new)
+                   is_in_corpus, is_new, is_of_commits)
 PERFGATE_JSON_KEYS(Sample, schedule, first, start, seconds)
 PERFGATE_JSON_KEYS(Warning, kind, text)
 PERFGATE_JSON_KEYS(Remarks, warnings, notices)

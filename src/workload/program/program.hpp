@@ -14,6 +14,7 @@ inline constexpr std::string_view iterations_placeholder = "{iterations}";
 // How a benchmark's program is started. Paths are relative to the config's folder.
 struct Program {
   Command command;
+  Command base_command;  // If there is one, `command` is head's alone.
   Command setup;
   Command prepare;
   Environment env;
@@ -30,6 +31,9 @@ struct Program {
 
   void fill(const config::Filling& filling);
   void take(const config::Overrides& overrides) { timeout = overrides.timeout.value_or(timeout); }
+  [[nodiscard]] const Command& command_on(Side side) const {
+    return side == Side::base && !base_command.empty() ? base_command : command;
+  }
   [[nodiscard]] bool has_iterations() const { return command.mentions(iterations_placeholder); }
 };
 

@@ -55,6 +55,8 @@ class ProgramWorkload : public Workload {
   // Settles how long a launch is: by default, the one count of {iterations} that makes both sides'
   // last `min_sample_time`. A side that fails gets its fault.
   virtual void calibrate();
+  // Whose files a side's watched launch used.
+  [[nodiscard]] virtual Provenance provenance_of(Side side, const Run& run) const;
   // Both sides have run, and were watched.
   virtual void compare_sides(const Sides<os::FileUse>& use);
   // Launches head under a close watch. Its figures, if all that it touched is the same on base.
@@ -74,7 +76,6 @@ class ProgramWorkload : public Workload {
   Sides<Run> run_watched(Order order);
   // Warns, or fails head.
   void heed(const std::optional<Doubt>& doubt);
-  [[nodiscard]] Provenance provenance_of(Side side, const Run& run) const;
   // Where a side took the project's code from outside its tree, has both sides look in their own
   // first. If so, the pair must be run again.
   bool steer(const Sides<Run>& runs);

@@ -10,12 +10,24 @@ namespace {
 
 constexpr std::size_t lines_shown = 10;
 
+std::string fix_for(const os::Finished& finished, const workspace::Site& site) {
+  if (finished.service && !finished.service->fix.empty()) return finished.service->fix;
+  if (!site.has_a_tree())
+    return finished.timed_out ? "raise --timeout, or find why it hangs" : "make the command succeed";
+  if (finished.timed_out) return "raise the benchmark's 'timeout', or find why it hangs";
+  return fmt::format(
+      "make the command succeed in {}; it has no ignored files, so build programs under [build], "
+      "and read untracked data from $PERFGATE_SOURCE",
+      shell_quote(site.folder.string()));
+}
+
 }  // namespace
 
 Runner::Runner(const Task& task, Side side, std::string title)
     : task_(task),
       side_(side),
-      title_(std::move(title)),
+      title_(task.program.base_command.empty() ? std::move(title)
+                                               : task.program.command_on(side).text()),
       site_(task.context.workspace_of(task.benchmark).tree(side).site),
       isolation_(task.context.workspace_of(task.benchmark).isolation(side, task.program.env)),
       narrowing_{.format = task.output.format} {}
@@ -42,16 +54,10 @@ os::Launch Runner::launch_with_input(const Command& command) {
 }
 
 Fault Runner::fault_of(const std::string& subject, const os::Finished& finished) const {
-  const std::string fix =
-      finished.timed_out
-          ? "raise the benchmark's 'timeout', or find why it hangs"
-          : fmt::format(
-                "make the command succeed in {}; it has no ignored files, so build programs under "
-                "[build], and read untracked data from $PERFGATE_SOURCE",
-                shell_quote(site_.folder.string()));
   return {finished.timed_out ? FaultKind::timeout : FaultKind::run_failed,
           side_,
-          {fmt::format("on {}, {} {}", name_of(side_), subject, finished.failure.value_or("")), fix,
+          {fmt::format("on {}, {} {}", name_of(side_), subject, finished.failure.value_or("")),
+           fix_for(finished, site_),
            finished.last_lines(lines_shown)}};
 }
 
@@ -73,7 +79,7 @@ Command Runner::main_command() const {
   std::vector<std::string> arguments = narrowing_.arguments;
   if (!narrowing_.seed_option.empty() && !accidents_.seed.empty())
     arguments.insert(arguments.end(), {narrowing_.seed_option, accidents_.seed});
-  return task_.program.command.followed_by(arguments);
+  return task_.program.command_on(side_).followed_by(arguments);
 }
 
 fs::path Runner::output_file(std::size_t lane) const {
