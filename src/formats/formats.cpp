@@ -44,6 +44,7 @@ constexpr std::array text_forms{
     TextForm{"catch2", is_catch2_console, read_catch2_console},
     TextForm{"criterion", is_criterion, read_criterion},
     TextForm{"criterion", is_libtest, read_libtest},
+    TextForm{"wrk", is_wrk, read_wrk},
     TextForm{"go", is_go, read_go},
     TextForm{"graalwasm-memory", is_graalwasm_memory, read_graalwasm_memory},
     TextForm{"benchview", is_benchview, read_benchview},

@@ -6,6 +6,7 @@
 
 #include "config/read_benchmark.hpp"
 #include "formats/formats.hpp"
+#include "workload/service.hpp"
 
 namespace perfgate::workload {
 namespace {
@@ -98,6 +99,7 @@ config::AnyKind read_command(const config::Table& table, config::Benchmark& /*be
               "remove it");
   }
   kind.output = read_output(table, kind.program.command);
+  read_service(table, kind.program, kind.output);
   if (const auto key = table.find("instructions")) kind.counts_instructions = key->flag();
 
   std::set<std::string> names;
@@ -131,7 +133,7 @@ std::unique_ptr<Workload> CommandKind::start(const config::Benchmark& benchmark,
 config::KindReader command_reader() {
   return {"command",
           Program::keys_and({"metric", "format", "timed", "instructions", "main_loop", "steps",
-                             "for_each", "exit_status", "expect", "same_output"}),
+                             "for_each", "exit_status", "expect", "same_output", "service"}),
           read_command};
 }
 

@@ -77,6 +77,7 @@ struct Outline {
   bool reports_figures = false;
   bool needs_whole_allocation = false;
   bool prepares_each_launch = false;
+  bool has_a_service = false;
 };
 
 // What its launches have shown so far.
@@ -96,6 +97,7 @@ struct Recording {
   std::optional<Profiles> profiles;
   std::vector<std::string> notes;  // With no profiles: why not.
   bool fixes_its_work = false;     // Both sides were given the same number of iterations.
+  bool runs_for_a_set_time = false;  // So only shares of its profile can be compared.
   bool covers_several = false;     // The program runs other benchmarks too.
 };
 

@@ -72,6 +72,17 @@ void check_text(const Value& key, const std::string& text, const std::vector<std
   }
 }
 
+void check_command(const std::optional<Value>& key, const std::vector<std::string>& known,
+                   bool expands) {
+  if (!key || (key->node().is_array() && key->node().as_array()->empty())) return;
+  const Command command = key->command();
+  for (const std::string& word : command.words) {
+    check_text(*key, word, known, [&](const Braces& braces) {
+      return expands || stands_bare(word, braces, command.shell);
+    });
+  }
+}
+
 std::string filled(std::string text, const Placeholders& values, bool is_last) {
   std::size_t from = 0;
   while (const auto braces = next_braces(text, from)) {
@@ -88,18 +99,19 @@ std::string filled(std::string text, const Placeholders& values, bool is_last) {
 }  // namespace
 
 void check_placeholders(const Table& table, const std::vector<std::string>& known, bool expands) {
-  for (const std::string name : {"command", "setup", "prepare", "compiler", "flags"}) {
-    const auto key = table.find(name);
-    if (!key || (key->node().is_array() && key->node().as_array()->empty())) continue;
-    std::vector<std::string> allowed = known;
-    if (name == "command") allowed.insert(allowed.end(), {"iterations", "output"});
-    const Command command = key->command();
-    for (const std::string& word : command.words) {
-      check_text(*key, word, allowed, [&](const Braces& braces) {
-        return expands || stands_bare(word, braces, command.shell);
-      });
-    }
+  std::vector<std::string> with_port = known;
+  if (const auto service = table.find("service")) {
+    if (std::ranges::count(known, "port") > 0)
+      service->fail("with a service, {port} has a meaning already", "rename that axis");
+    with_port.emplace_back("port");
+    for (const char* const name : {"command", "ready"})
+      check_command(Table(*service).find(name), with_port, expands);
   }
+  std::vector<std::string> in_command = with_port;
+  in_command.insert(in_command.end(), {"iterations", "output"});
+  check_command(table.find("command"), in_command, expands);
+  for (const char* const name : {"setup", "prepare", "compiler", "flags"})
+    check_command(table.find(name), known, expands);
   if (!expands) return;
   const auto always = [](const Braces&) { return true; };
   for (const char* const name : {"cwd", "stdin", "size", "harness", "for_each", "functions"}) {
@@ -108,7 +120,7 @@ void check_placeholders(const Table& table, const std::vector<std::string>& know
     }
   }
   if (const auto key = table.find("env")) {
-    for (const auto& [name, text] : key->environment()) check_text(*key, text, known, always);
+    for (const auto& [name, text] : key->environment()) check_text(*key, text, with_port, always);
   }
 }
 

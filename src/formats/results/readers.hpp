@@ -40,5 +40,7 @@ bool is_libtest(std::string_view text);
 void read_libtest(Collector& out);
 bool is_swift(std::string_view text);
 void read_swift(Collector& out);
+bool is_wrk(std::string_view text);
+void read_wrk(Collector& out);
 
 }  // namespace perfgate::formats

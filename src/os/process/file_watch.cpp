@@ -127,4 +127,15 @@ FileUse FileWatch::result() const {
   return result;
 }
 
+void FileUse::add(FileUse more) {
+  for (const auto& [file, how] : more.files) files[file] = std::max(files[file], how);
+  for (const auto paths : {&FileUse::overwritten, &FileUse::written, &FileUse::created,
+                           &FileUse::absent_programs, &FileUse::read_programs})
+    (this->*paths).merge(more.*paths);
+  for (const auto sign : {&FileUse::ran_what_it_wrote, &FileUse::was_hindered, &FileUse::disturbed,
+                          &FileUse::read_its_own_program, &FileUse::had_company})
+    this->*sign = this->*sign || more.*sign;
+  reach.reset();
+}
+
 }  // namespace perfgate::os

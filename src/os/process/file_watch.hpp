@@ -43,6 +43,9 @@ struct FileUse {
   bool read_its_own_program = false;  // By way of /proc.
   bool had_company = false;           // It made one of calls::of_company, if those were watched.
   std::optional<Reach> reach;
+
+  // For two programs that make one launch. Its reach is then not known.
+  void add(FileUse more);
 };
 
 // The gate's end of a launcher's seccomp listener.

@@ -1,55 +1,14 @@
 #include "os/process/run.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <limits>
-
+#include "os/process/service.hpp"
 #include "os/process/supervisor.hpp"
 #include "os/signals.hpp"
 #include "util/text.hpp"
 
 namespace perfgate::os {
-namespace {
-
-// Why the program cannot be started, if it cannot.
-std::optional<std::string> start(const Launch& launch, std::optional<Supervisor>& supervisor) {
-  const auto program = find_program(launch);
-  if (!program) {
-    return fmt::format("could not start: {} is not on PATH (for a file in the tree, write ./NAME)",
-                       quote(launch.arguments.front()));
-  }
-  const Descriptor input(open(launch.input.c_str(), O_RDONLY | O_CLOEXEC));
-  if (!input) {
-    return fmt::format("could not open its input {}: {}", quote(launch.input.string()),
-                       system_error_text());
-  }
-  supervisor.emplace(launch, *program, input);
-  return std::nullopt;
-}
-
-// Waits for one event, or a tick. False once every program has ended.
-bool serve(std::vector<std::optional<Supervisor>>& supervisors, bool interruptible) {
-  std::vector<Supervisor*> running;
-  std::vector<pollfd> waits;
-  int patience = std::numeric_limits<int>::max();
-  for (auto& supervisor : supervisors) {
-    if (!supervisor || supervisor->has_ended()) continue;
-    running.push_back(&*supervisor);
-    for (const int descriptor : supervisor->descriptors()) waits.push_back({descriptor, POLLIN, 0});
-    patience = std::min(patience, supervisor->milliseconds_of_patience());
-  }
-  if (running.empty()) return false;
-  poll(waits.data(), waits.size(), patience);
-  if (interruptible) throw_if_interrupted();
-  for (std::size_t i = 0; i < running.size(); ++i) {
-    running[i]->serve(std::span(waits).subspan(i * Supervisor::channel_count));
-  }
-  return true;
-}
-
-}  // namespace
 
 std::optional<fs::path> find_program(const Launch& launch) {
   const std::string& name = launch.arguments.front();
@@ -89,6 +48,7 @@ Finished run(const Launch& launch) {
 std::vector<Finished> run_together(std::span<const Launch> launches) {
   const bool interruptible = !launches.front().despite_interrupts;
   if (interruptible) throw_if_interrupted();
+  if (launches.front().service) return {run_with_its_service(launches.front())};
   std::vector<Finished> all(launches.size());
   std::vector<std::optional<Supervisor>> supervisors(launches.size());
   for (std::size_t i = 0; i < launches.size(); ++i)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -27,6 +28,8 @@ struct Usage {
   [[nodiscard]] bool was_parallel() const { return cpu_seconds > 1.03 * wall_seconds + 0.0005; }
 };
 
+struct Service;
+
 struct Launch {
   std::vector<std::string> arguments;  // The first is looked up on the PATH of `environment`.
   fs::path directory;
@@ -45,6 +48,23 @@ struct Launch {
   double turn_seconds = 0;  // On that core. 0 is the kernel's own choice, a few milliseconds.
   std::function<void(Stream, std::string_view)> on_output;
   std::function<void()> on_tick;  // Several times a second, while the program runs.
+  std::shared_ptr<Service> service;  // Such a launch runs beside no other.
+};
+
+// A server that is started for one launch, and stopped after it.
+struct Service {
+  Launch server;  // It is watched as that launch is, and has no timeout of its own.
+  int port = 0;
+  std::optional<Launch> probe;  // Succeeds once it is ready. By default the port is tried.
+  double seconds_to_get_ready = 0;
+  std::vector<Launch> warm_up;
+};
+
+struct ServiceOutcome {
+  std::string fix;  // Set if the launch's failure is the service's. Its tail is then the log.
+  double cpu_seconds = 0;  // While the launch ran.
+  double peak_bytes = 0;   // The sum of its processes' own peaks.
+  std::optional<FileUse> file_use;
 };
 
 struct Finished {
@@ -63,6 +83,7 @@ struct Finished {
   std::size_t error_bytes = 0;
   std::size_t inner_commands = 0;  // How many its shells started, if they were followed.
   std::vector<InnerFailure> inner_failures;
+  std::optional<ServiceOutcome> service;
 
   // The last lines of output, printable and indented, each after a newline.
   [[nodiscard]] std::string last_lines(std::size_t count) const;

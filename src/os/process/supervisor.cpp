@@ -215,4 +215,37 @@ std::size_t Supervisor::drain(Stream stream) {
   return total;
 }
 
+std::optional<std::string> start(const Launch& launch, std::optional<Supervisor>& supervisor) {
+  const auto program = find_program(launch);
+  if (!program) {
+    return fmt::format("could not start: {} is not on PATH (for a file in the tree, write ./NAME)",
+                       quote(launch.arguments.front()));
+  }
+  const Descriptor input(open(launch.input.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!input) {
+    return fmt::format("could not open its input {}: {}", quote(launch.input.string()),
+                       system_error_text());
+  }
+  supervisor.emplace(launch, *program, input);
+  return std::nullopt;
+}
+
+bool serve(std::span<std::optional<Supervisor>> supervisors, bool interruptible, int patience) {
+  std::vector<Supervisor*> running;
+  std::vector<pollfd> waits;
+  for (auto& supervisor : supervisors) {
+    if (!supervisor || supervisor->has_ended()) continue;
+    running.push_back(&*supervisor);
+    for (const int descriptor : supervisor->descriptors()) waits.push_back({descriptor, POLLIN, 0});
+    patience = std::min(patience, supervisor->milliseconds_of_patience());
+  }
+  if (running.empty()) return false;
+  poll(waits.data(), waits.size(), patience);
+  if (interruptible) throw_if_interrupted();
+  for (std::size_t i = 0; i < running.size(); ++i) {
+    running[i]->serve(std::span(waits).subspan(i * Supervisor::channel_count));
+  }
+  return true;
+}
+
 }  // namespace perfgate::os

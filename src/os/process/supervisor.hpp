@@ -3,6 +3,7 @@
 #include <poll.h>
 
 #include <array>
+#include <limits>
 #include <optional>
 #include <span>
 #include <string>
@@ -30,6 +31,7 @@ class Supervisor {
   // How long the next poll may last.
   [[nodiscard]] int milliseconds_of_patience() const;
   [[nodiscard]] bool has_ended() const { return !socket_; }
+  [[nodiscard]] pid_t launcher() const { return pid_; }
   Finished finish();
 
  private:
@@ -53,5 +55,13 @@ class Supervisor {
   std::optional<TreeMemory> memory_;
   Finished finished_;  // What it has printed so far.
 };
+
+// Why the program cannot be started, if it cannot.
+std::optional<std::string> start(const Launch& launch, std::optional<Supervisor>& supervisor);
+
+// Waits for one event or a tick, and for at most `patience` milliseconds. False once every program
+// has ended.
+bool serve(std::span<std::optional<Supervisor>> supervisors, bool interruptible,
+           int patience = std::numeric_limits<int>::max());
 
 }  // namespace perfgate::os

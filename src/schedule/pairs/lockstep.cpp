@@ -35,6 +35,7 @@ std::optional<std::string> obstacle_in(const workload::Outline& outline, const T
       }))
     return "the policy says so";
   if (outline.needs_whole_allocation) return "each side needs the whole allocation";
+  if (outline.has_a_service) return "its service and its load need cores of their own";
   if (!has_a_cpu_clock) return "it reports its own figures, which sharing a core would distort";
   if (!outline.is_on.base) return "there is one side";
   if (any_rule(terms, [](const Rule& r) { return r.method != policy::Method::paired; }))

@@ -100,6 +100,7 @@ Figures FigureReader::finish(const os::Finished& finished) {
         source_.format, {text, source_.output_file.empty() ? "standard output" : "{output}"});
   }
   for (std::size_t i = 0; i < scanners_.size(); ++i) read_pattern(i, finished, figures);
+  if (finished.service) add_service(*finished.service, figures);
   std::vector<formats::Figure> cpu;
   if (output_.cpu) output_.cpu->find(text, cpu);
   if (!cpu.empty() && !figures.readings.empty()) {
@@ -108,6 +109,15 @@ Figures FigureReader::finish(const os::Finished& finished) {
         time.values.back(), cpu.back().value * 1e-9 / source_.iterations, {time.metric.name}};
   }
   return figures;
+}
+
+void FigureReader::add_service(const os::ServiceOutcome& service, Figures& figures) const {
+  const double requests = figures.results.requests;
+  figures.readings.push_back({{name_},
+                              output_.of_service.front(),
+                              {service.cpu_seconds / (requests > 0 ? requests : source_.iterations)},
+                              requests > 0 ? "This is the time for one request." : ""});
+  figures.readings.push_back({{name_}, output_.of_service.back(), {service.peak_bytes}});
 }
 
 double FigureReader::steps() const {

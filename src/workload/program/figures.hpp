@@ -40,6 +40,7 @@ class FigureReader {
  private:
   [[nodiscard]] formats::Results read_profile(const std::string& printed) const;
   [[nodiscard]] double steps() const;
+  void add_service(const os::ServiceOutcome& service, Figures& figures) const;
   void read_pattern(std::size_t index, const os::Finished& finished, Figures& figures);
 
   const std::string& name_;

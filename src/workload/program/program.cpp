@@ -24,6 +24,10 @@ Program Program::read(const config::Table& table) {
 
 void Program::fill(const config::Filling& filling) {
   for (Command* const each : {&command, &setup, &prepare}) filling.command(*each);
+  if (service) {
+    filling.command(service->command);
+    filling.command(service->ready);
+  }
   filling.variables(env);
   filling.path(cwd);
   filling.path(input);
@@ -49,6 +53,7 @@ std::vector<Subject> Output::subjects() const {
   for (const PatternMetric& each : patterns) {
     if (!each.pattern.is_open()) all.push_back({.metric = each.metric});
   }
+  for (const Metric& metric : of_service) all.push_back({.metric = metric});
   return all;
 }
 

@@ -11,6 +11,17 @@ inline constexpr std::string_view output_placeholder = "{output}";
 // In a command: how often to repeat the work.
 inline constexpr std::string_view iterations_placeholder = "{iterations}";
 
+// In the commands and variables of a benchmark with a service: where that listens.
+inline constexpr std::string_view port_placeholder = "{port}";
+
+// A server that each launch gets afresh, so that the luck of one process is noise and not bias.
+struct Service {
+  Command command;
+  Command ready;
+  double timeout = 60;       // To get ready.
+  std::size_t warm_ups = 1;  // Launches of the benchmark's command that are not measured.
+};
+
 // How a benchmark's program is started. Paths are relative to the config's folder.
 struct Program {
   Command command;
@@ -24,6 +35,7 @@ struct Program {
   double timeout = 10 * 60;
   std::optional<double> min_sample_time;
   std::vector<int> good_statuses{0};
+  std::optional<Service> service;
 
   // The keys of all but the command, and then `more`.
   static std::vector<std::string> keys_and(std::vector<std::string> more);
@@ -55,6 +67,7 @@ struct Steps {
 // Which figures a launch gives.
 struct Output {
   bool timed = false;  // Gives wall_time, cpu_time and peak_rss.
+  std::vector<Metric> of_service;  // Its CPU time and its memory, if there is one.
   std::vector<PatternMetric> patterns;
   std::string format;     // If set, more metrics become known when it runs.
   std::string main_loop;  // A TinyProfiler region. If set, so is `steps`.

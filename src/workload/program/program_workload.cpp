@@ -20,7 +20,8 @@ ProgramWorkload::ProgramWorkload(const Task& task, const Measured& heading)
                 .is_brief = heading.lineage.is_in_corpus,
                 .reports_figures = task.output.reports_figures(),
                 .needs_whole_allocation = task.benchmark.allocation.has_value(),
-                .prepares_each_launch = !task.program.prepare.empty()},
+                .prepares_each_launch = !task.program.prepare.empty(),
+                .has_a_service = task.program.service.has_value()},
                task.context.host),
       task_(task),
       workspace_(task.context.workspace_of(task.benchmark)),
@@ -121,7 +122,7 @@ Sides<Run> ProgramWorkload::run_first_pair(Order order) {
 // `prepare` is not watched, and may bring a side's own data to where the launch finds it.
 bool ProgramWorkload::proves_unaffected() {
   if (!first_use_ || has_had_a_doubt_ || !workspace_.doubts.empty() ||
-      outline_.needs_whole_allocation || outline_.prepares_each_launch ||
+      outline_.needs_whole_allocation || outline_.prepares_each_launch || outline_.has_a_service ||
       !findings().remarks.warnings.empty())
     return false;
   return task_.context.twin_trees_of(task_.benchmark).may_be_unaffected(*first_use_) &&
@@ -276,6 +277,7 @@ Findings ProgramWorkload::findings() const {
 Recording ProgramWorkload::profile(const Conduct& conduct) {
   Recording recording = record_profiles(runners_, conduct);
   recording.fixes_its_work = task_.program.has_iterations();
+  recording.runs_for_a_set_time = outline_.has_a_service && !task_.output.timed;
   recording.covers_several = !task_.output.format.empty();
   return recording;
 }

@@ -4,6 +4,7 @@
 
 #include "formats/formats.hpp"
 #include "git/export/metadata.hpp"
+#include "os/port.hpp"
 
 namespace perfgate::workload {
 namespace {
@@ -32,13 +33,16 @@ Runner::Runner(const Task& task, Side side, std::string title)
       isolation_(task.context.workspace_of(task.benchmark).isolation(side, task.program.env)),
       narrowing_{.format = task.output.format} {}
 
-os::Launch Runner::launch_of(const Command& command) {
-  os::Launch launch{.arguments = isolation_.redirect(command).arguments(),
+os::Launch Runner::launch_of(Command command) {
+  if (!port_.empty()) command.fill(port_placeholder, port_);
+  os::Launch launch{.arguments = isolation_.redirect(std::move(command)).arguments(),
                     .directory = isolation_.redirect(task_.program.cwd),
                     .environment = isolation_.environment(),
                     .timeout = task_.program.timeout,
                     .on_tick = [&progress = task_.context.progress] { progress.tick(); }};
   launch.environment["PWD"] = launch.directory;
+  for (const auto& [name, value] : port_.empty() ? Environment() : task_.program.env)
+    launch.environment[name] = replace_all(launch.environment[name], port_placeholder, port_);
   return launch;
 }
 
@@ -88,7 +92,7 @@ fs::path Runner::output_file(std::size_t lane) const {
   return has_one ? site_.tmp / ("perfgate-output" + (lane > 0 ? std::to_string(lane) : "")) : "";
 }
 
-os::Launch Runner::main_launch(std::size_t lane) {
+os::Launch Runner::bare_launch(std::size_t lane) {
   Command command = main_command();
   command.fill(iterations_placeholder, fmt::format("{:.0f}", iterations_));
   const fs::path file = output_file(lane);
@@ -101,10 +105,29 @@ os::Launch Runner::main_launch(std::size_t lane) {
     fs::create_directories(file);
     launch.environment[variable] = file;
   }
+  return with_accidents(std::move(launch));
+}
+
+os::Launch Runner::with_accidents(os::Launch launch) const {
   launch.environment["PERFGATE_PADDING"] = std::string(accidents_.padding, 'x');
   for (const char* const variable : {"PERFGATE_SEED", "PYTHONHASHSEED", "PERL_HASH_SEED"}) {
     if (!accidents_.seed.empty()) launch.environment.try_emplace(variable, accidents_.seed);
   }
+  return launch;
+}
+
+os::Launch Runner::main_launch(std::size_t lane) {
+  const std::optional<Service>& service = task_.program.service;
+  if (!service) return bare_launch(lane);
+  const int port = os::free_port();
+  port_ = std::to_string(port);
+  os::Launch launch = bare_launch(lane);
+  // In another lane, a warm-up's results cannot be taken for the launch's.
+  launch.service = std::make_shared<os::Service>(
+      os::Service{with_accidents(launch_of(service->command)), port,
+                  service->ready.empty() ? std::nullopt : std::optional(launch_of(service->ready)),
+                  service->timeout, std::vector(service->warm_ups, bare_launch(lane + 1))});
+  port_.clear();
   return launch;
 }
 
@@ -135,6 +158,10 @@ Run Runner::read(std::size_t lane, os::Finished finished) {
   const std::unique_ptr<FigureReader> reader = std::move(readers_.at(lane));
   const auto clusters_fault = ranks_ ? ranks_->settle(finished) : std::nullopt;
   Run run{clusters_fault, {}, finished.usage, ranks_ ? ranks_->named_files() : finished.file_use};
+  if (finished.service && run.file_use) {
+    finished.service->file_use ? run.file_use->add(*finished.service->file_use)
+                               : run.file_use.reset();
+  }
   if (run.file_use) {
     std::erase_if(run.file_use->files, [&](const auto& file) {
       return git::is_metadata(path_within(file.first, site_.tree).value_or(""));

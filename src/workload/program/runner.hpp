@@ -54,7 +54,7 @@ class Runner {
   os::Launch launch_for_a_tool();
 
   // Any command, in the benchmark's folder and environment.
-  os::Launch launch_of(const Command& command);
+  os::Launch launch_of(Command command);
 
   // Runs `prepare`, then the command with more arguments, for what it prints.
   Answer ask(const std::vector<std::string>& arguments);
@@ -80,7 +80,9 @@ class Runner {
 
  private:
   os::Launch launch_with_input(const Command& command);
-  os::Launch main_launch(std::size_t lane);
+  [[nodiscard]] os::Launch with_accidents(os::Launch launch) const;
+  os::Launch bare_launch(std::size_t lane);
+  os::Launch main_launch(std::size_t lane);  // With its service.
   [[nodiscard]] Command main_command() const;
   void read_figures(FigureReader& reader, const os::Finished& finished, Run& run);
   std::optional<Fault> run_helper(const Command& command, const std::string& key);
@@ -94,6 +96,7 @@ class Runner {
   Narrowing narrowing_;
   double iterations_ = 1;
   Accidents accidents_;
+  std::string port_;  // While a launch with a service is put together.
   std::map<std::size_t, std::unique_ptr<FigureReader>> readers_;  // Of the lanes that are in use.
   std::unique_ptr<Ranks> ranks_;  // Of the launch that is under way; null outside a Slurm job.
   Remarks remarks_;

@@ -29,6 +29,11 @@ void check_installed(const os::Launch& launch) {
   if (!os::find_program(launch)) throw Error(launch.arguments.front() + " is not installed", "");
 }
 
+// Of a benchmark with a service, the server is what changed.
+os::Launch& part_to_profile(os::Launch& launch) {
+  return launch.service ? launch.service->server : launch;
+}
+
 class PerfSampler {
  public:
   PerfSampler(Sides<Runner>& runners, const Conduct& conduct)
@@ -60,14 +65,15 @@ class PerfSampler {
   os::Launch recording_launch(Side side, int core) {
     remove_tree(data_file(side));
     os::Launch launch = runners_[side].launch_for_a_tool();
+    os::Launch& profiled = part_to_profile(launch);
     // Build ids and BPF events cost a second each time, and the first also write to ~/.debug.
-    launch.arguments.insert(
-        launch.arguments.begin(),
+    profiled.arguments.insert(
+        profiled.arguments.begin(),
         {"perf", "record", "--no-buildid", "--no-buildid-cache", "--no-bpf-event", "-g", "-e",
          "cpu-clock", "-c", fmt::format("{:.0f}", period_ * 1e9), "-o", data_file(side), "--"});
     launch.core = core;
     launch.timeout = std::min(3 * launch.timeout, 20 * conduct_.pair_seconds + 30);
-    check_installed(launch);
+    check_installed(profiled);
     return launch;
   }
 
@@ -109,8 +115,9 @@ class PerfSampler {
 
 Profile count_with_callgrind(Runner& runner) {
   os::Launch launch = runner.launch_for_a_tool();
-  const fs::path folder = put_under_valgrind(launch, "callgrind", runner.temporary_folder());
-  check_installed(launch);
+  os::Launch& profiled = part_to_profile(launch);
+  const fs::path folder = put_under_valgrind(profiled, "callgrind", runner.temporary_folder());
+  check_installed(profiled);
   check_ran(runner.host().run(launch), "valgrind");
   return formats::combine(formats::read_profile_runs("callgrind", folder), false);
 }

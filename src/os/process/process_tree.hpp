@@ -1,0 +1,19 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <string_view>
+#include <vector>
+
+// What the kernel tells of processes that are still running.
+namespace perfgate::os {
+
+std::vector<pid_t> descendants_of(pid_t root);
+
+// The size that follows `label` in one of its files under /proc. 0 if it is gone.
+double bytes_in(pid_t pid, std::string_view file, std::string_view label);
+
+// So far, of all below `root`, with those that have ended.
+double cpu_seconds_below(pid_t root);
+
+}  // namespace perfgate::os
