@@ -38,6 +38,14 @@ void read_pytest_benchmark(const JsonField& root, Collector& out) {
     out.move_to(entry.offset());
     const Identity identity =
         out.identify_new(entry[entry["fullname"] ? "fullname" : "name"].text());
+    // perfgate's own plugin adds this.
+    const JsonField more = entry["perfgate"];
+    if (more["skipped"]) {
+      out.add_absence(Absence::Kind::skipped, identity, time_metric(), more["skipped"].text());
+      continue;
+    }
+    out.results.iterations = more["iterations"].optional_number().value_or(0);
+    out.results.cpu_seconds = more["cpu_time"].optional_number();
     const JsonField stats = entry["stats"];
     for (const double value : pytest_seconds(stats)) out.add(identity, time_metric(), value);
     if (stats["ops"].is_number()) {

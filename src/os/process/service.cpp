@@ -13,6 +13,7 @@ namespace {
 
 constexpr double seconds_between_probes = 0.01;
 constexpr double seconds_to_stop = 2;
+constexpr std::size_t log_lines = 10;
 
 // A running server, and whatever runs against it.
 class Serving {
@@ -42,7 +43,9 @@ class Serving {
     if (has_ended(finished) || outcome.peak_bytes == 0) return ended("while the command ran");
     if (!finished.failure && outcome.cpu_seconds <= 0)
       return failed("did no work while the command ran", "have the command use its {port}");
-    outcome.file_use = stop().file_use;
+    const Finished last = stop();
+    outcome.log = last.last_lines(log_lines);
+    outcome.file_use = last.file_use;
     finished.service = std::move(outcome);
     return finished;
   }

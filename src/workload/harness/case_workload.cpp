@@ -22,6 +22,9 @@ class CaseWorkload final : public ProgramWorkload {
     if (group_) outline_.order_key = heading.name + "/" + group_->names.front();
     outline_.is_one_case = outline_.is_brief = true;
     if (program_->harness->timed_part != nullptr) watching_ = os::Watching::files_and_company;
+    for (const Side side : both_sides) {
+      if (outline_.is_on[side]) equip(runners_[side], *program_->harness);
+    }
     if (outline_.is_on.base && names_.base != names_.head)
       findings_.notes.push_back("Base calls it " + quote(names_.base) + ".");
   }
@@ -30,7 +33,7 @@ class CaseWorkload final : public ProgramWorkload {
     crashed_[side] = finished.crashed;
     Run run = ProgramWorkload::read(side, lane, std::move(finished));
     if (const auto timed_part = program_->harness->timed_part)
-      run.figures.timed_part = timed_part(run.figures.results.readings);
+      run.figures.timed_part = timed_part(run.figures.results);
     return run;
   }
 

@@ -44,14 +44,9 @@ Arguments google_arguments(const std::vector<std::string>& names, Length length,
           fmt::format("--benchmark_out={}", output_placeholder)};
 }
 
-bool claim_google(Identity& result, const std::string& name, const std::string& head_name) {
-  if (result.name != name) return false;
-  result.name = head_name;
-  return true;
-}
-
 // A manual time is by some other clock, such as a GPU's.
-std::optional<TimedPart> timed_by_google(const std::vector<Reading>& readings) {
+std::optional<TimedPart> timed_by_google(const formats::Results& results) {
+  const std::vector<Reading>& readings = results.readings;
   TimedPart part{.metrics = {"real_time", "cpu_time"}};
   for (const Reading& reading : readings) {
     if (reading.identity != readings.front().identity ||
@@ -67,6 +62,6 @@ std::optional<TimedPart> timed_by_google(const std::vector<Reading>& readings) {
 
 extern const Harness google_benchmark_harness{"google-benchmark", "real_time",    0.01,
                                               is_google_help,     list_google,    google_arguments,
-                                              claim_google,       timed_by_google};
+                                              claim_by_name,       timed_by_google};
 
 }  // namespace perfgate::workload

@@ -2,11 +2,12 @@
 
 #include <array>
 
+#include "util/embedded.hpp"
 #include "util/error.hpp"
 
 namespace perfgate::workload {
 
-extern const Harness google_benchmark_harness, catch2_harness, go_harness;
+extern const Harness google_benchmark_harness, catch2_harness, go_harness, pytest_harness;
 
 namespace {
 
@@ -14,6 +15,7 @@ constexpr std::array harnesses{
     &google_benchmark_harness,
     &catch2_harness,
     &go_harness,
+    &pytest_harness,
 };
 
 }  // namespace
@@ -46,6 +48,20 @@ const Harness& recognise_harness(const Ask& ask) {
   throw Error(help.succeeded ? "its --help is not that of a known harness (" + names + ")"
                              : "with --help it " + help.failure,
               "give its path as 'command', and as 'harness' one of: " + names);
+}
+
+void equip(Runner& runner, const Harness& harness) {
+  if (!harness.plugin) return;
+  const fs::path file = runner.temporary_folder() / "perfgate-plugins" / harness.plugin->file;
+  if (!fs::exists(file))
+    publish_file(file, embedded_files().at(std::string("templates/") + harness.plugin->file));
+  runner.search_first(harness.plugin->variable, file.parent_path());
+}
+
+bool claim_by_name(Identity& result, const std::string& name, const std::string& head_name) {
+  if (result.name != name) return false;
+  result.name = head_name;
+  return true;
 }
 
 std::string output_of(const Answer& answer) {

@@ -40,6 +40,12 @@ struct Length {
   std::uint64_t iterations = 0;
 };
 
+// A file of templates/ that the harness loads, from a folder that `variable` lists.
+struct Plugin {
+  const char* file;
+  const char* variable;
+};
+
 // How to drive one kind of benchmark program.
 struct Harness {
   const char* name;  // In the config; also that of its format.
@@ -57,7 +63,8 @@ struct Harness {
   // every machine, and under the case's name on head.
   bool (*claim)(Identity& result, const std::string& name, const std::string& head_name);
   // From the results of one case. Null if the harness has no CPU clock.
-  std::optional<TimedPart> (*timed_part)(const std::vector<Reading>& readings) = nullptr;
+  std::optional<TimedPart> (*timed_part)(const formats::Results& results) = nullptr;
+  std::optional<Plugin> plugin;
 };
 
 // From the table of harnesses.
@@ -68,6 +75,12 @@ const Harness* harness_that_wrote(const std::string& help);
 
 // Asks the program. Throws Error if it is of no known harness.
 const Harness& recognise_harness(const Ask& ask);
+
+// Puts the harness's plugin, if it has one, where the runner's launches find it.
+void equip(Runner& runner, const Harness& harness);
+
+// As Harness::claim, where a result has just its case's name.
+bool claim_by_name(Identity& result, const std::string& name, const std::string& head_name);
 
 // The answer's standard output. Throws Error if the program failed.
 std::string output_of(const Answer& answer);

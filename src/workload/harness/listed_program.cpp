@@ -26,6 +26,7 @@ std::optional<Fault> list_side(const Task& task, Side side, Runner& runner,
   };
   try {
     if (listed.harness == nullptr) listed.harness = &recognise_harness(ask);
+    equip(runner, *listed.harness);
     listed.listings[side] = listed.harness->list(ask, listed.program.command, is_left_out);
     return std::nullopt;
   } catch (const Error& error) {

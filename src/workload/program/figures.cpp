@@ -112,6 +112,12 @@ Figures FigureReader::finish(const os::Finished& finished) {
 }
 
 void FigureReader::add_service(const os::ServiceOutcome& service, Figures& figures) const {
+  // What a server spends on failing says nothing.
+  for (const formats::Absence& absence : figures.results.absences) {
+    if (absence.kind != formats::Absence::Kind::failed) continue;
+    throw Error({absence.message, "find why the service fails these requests",
+                 service.log.empty() ? "" : "\n  The service's log ends:" + service.log + "\n"});
+  }
   const double requests = figures.results.requests;
   figures.readings.push_back({{name_},
                               output_.of_service.front(),

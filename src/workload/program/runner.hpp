@@ -70,8 +70,11 @@ class Runner {
   // Holds until the next call.
   void vary(Accidents accidents) { accidents_ = std::move(accidents); }
 
-  // Holds for every later run.
+  // Each holds for every later run.
   void steer(const Steering& steering);
+  void search_first(const std::string& variable, const fs::path& folder) {
+    isolation_.search_first(variable, folder);
+  }
 
   [[nodiscard]] os::Host& host() const { return task_.context.host; }
   [[nodiscard]] const fs::path& temporary_folder() const { return site_.tmp; }
