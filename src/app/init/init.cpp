@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "app/init/rehearsal.hpp"
+#include "app/init/survey.hpp"
 #include "config/plan.hpp"
 #include "util/error.hpp"
 #include "util/text.hpp"
@@ -26,28 +27,38 @@ void create(const fs::path& file, const std::string& text) {
               "check the folder's permissions, and the free space");
 }
 
+Error nothing_to_gate(const Starter& starter, bool is_dry_run) {
+  std::string reasons;
+  for (const Problem& problem : starter.left_out)
+    reasons += "\n- " + replace_all(problem.text(), "\n", "\n  ");
+  return Error(
+      {"init found no benchmark that it can vouch for",
+       fmt::format("{}, and add a command that does typical work for 10 ms or more:\n{}",
+                   is_dry_run ? "write perfgate.toml" : "open the perfgate.toml that it has begun",
+                   example_benchmark),
+       reasons});
+}
+
+std::string next_step(const Starter& starter) {
+  if (!starter.times_something())
+    return "No benchmark was found, so it gates size alone, and no slowdown can fail it.";
+  return fmt::format(
+      "Its commands worked on a copy of your files.{} Commit it, and run: perfgate compare",
+      starter.left_out.empty() ? "" : " Its comments say what is left out.");
+}
+
 }  // namespace
 
 Answer run(const InitRequest& request, Session& session) {
   const fs::path file = config::config_name;
   if (!request.dry_run && fs::exists(fs::symlink_status(file))) throw exists_already(file);
-  Starter starter = recognise_project(fs::current_path());
-  std::string next =
-      "Its commands worked on a copy of your files. Commit it, and run: perfgate compare";
-  try {
-    rehearse(starter, session);
-  } catch (const Error& error) {
-    next = fmt::format("WARNING: it is a guess, so check its commands. Trying them failed: {}",
-                       printable(error.what()));
-    if (starter.benchmarks.empty()) {
-      starter.benchmarks.push_back(
-          {.name = "program", .command = shell_command("./path/to/program input")});
-    }
-  }
-  std::string text = to_toml(starter);
+  Starter starter = survey(fs::current_path());
+  rehearse(starter, session);
+  const std::string text = to_toml(starter);
+  if (!request.dry_run) create(file, text);
+  if (!starter.gates_something()) throw nothing_to_gate(starter, request.dry_run);
   if (request.dry_run) return text;
-  create(file, text);
-  return fmt::format("{}\nWrote {}. {}\n", text, file.string(), next);
+  return fmt::format("{}\nWrote {}. {}\n", text, file.string(), next_step(starter));
 }
 
 }  // namespace perfgate::app

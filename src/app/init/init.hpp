@@ -9,7 +9,7 @@ struct InitRequest {
 };
 
 // Writes a perfgate.toml for the project in the present folder, after trying its commands on a copy
-// of the working tree. Returns what to tell the user.
+// of the working tree. Returns what to tell the user. Throws Error if that config gates nothing.
 Answer run(const InitRequest& request, Session& session);
 
 }  // namespace perfgate::app

@@ -1,156 +1,198 @@
 #include "app/init/rehearsal.hpp"
 
+#include <fmt/format.h>
 #include <re2/re2.h>
 
 #include <algorithm>
 
+#include "app/init/products.hpp"
+#include "app/init/survey.hpp"
 #include "app/setup/setup.hpp"
+#include "config/load_plan.hpp"
 #include "git/export/export.hpp"
-#include "os/process/run.hpp"
-#include "util/error.hpp"
-#include "util/text.hpp"
+#include "util/units.hpp"
 #include "workload/harness/harness.hpp"
 
 namespace perfgate::app {
 namespace {
 
-constexpr std::size_t most_benchmarks = 3;
+constexpr std::size_t most_plain_programs = 3;
 constexpr double seconds_to_try = 30;
 
-// What a build made, by paths from the config's folder.
-struct Products {
-  std::vector<fs::path> programs;
-  std::vector<fs::path> libraries;
-};
-
-Products find_products(const Starter& starter, const workspace::Site& site,
-                       const git::Snapshot& sources, fs::file_time_type built) {
-  // Build tools leave programs of their own, from their tests of the compiler.
-  static const RE2 scaffolding(R"((^|/)(CMakeFiles|_deps|meson-private|subprojects|\.[^/]*)/)");
-  Products products;
-  for (const auto& item : fs::recursive_directory_iterator(site.folder)) {
-    const fs::path path = item.path().lexically_relative(site.folder);
-    const auto is_in = [&](const std::string& glob) {
-      return path_matches(glob, path) && (glob == "**" || !path_matches(glob, path.parent_path()));
-    };
-    const auto source = sources.find(item.path().lexically_relative(site.tree));
-    // libz.so keeps its name from one version to the next, and libz.so.1.3 does not.
-    const Library library = library_kind(path);
-    const bool stable_name =
-        library == Library::shared ? path.extension() == ".so" : !item.is_symlink();
-    if (!stable_name || !item.is_regular_file() || RE2::PartialMatch(path.string(), scaffolding) ||
-        (source != sources.end() &&
-         !(source->second.untracked && item.last_write_time() >= built)) ||
-        std::ranges::none_of(starter.products, is_in)) {
-      continue;
-    }
-    if (library != Library::none) {
-      products.libraries.push_back(path);
-    } else if ((item.status().permissions() & fs::perms::owner_exec) != fs::perms::none) {
-      products.programs.push_back(path);
-    }
-  }
-  std::ranges::sort(products.programs);
-  std::ranges::sort(products.libraries);
-  return products;
-}
-
-// Only a program that is named as a benchmark, or is the only one, is run without being asked for.
-std::vector<fs::path> worth_running(std::vector<fs::path> programs) {
-  const auto named = [](const fs::path& path, const char* pattern) {
-    return RE2::PartialMatch(lower_case(path.string()), pattern);
-  };
-  std::vector<fs::path> benchmarks;
-  std::ranges::copy_if(programs, std::back_inserter(benchmarks),
-                       [&](const fs::path& path) { return named(path, "bench|perf"); });
-  if (!benchmarks.empty()) return benchmarks;
-  if (programs.size() > 1)
-    std::erase_if(programs, [&](const fs::path& path) { return named(path, "test"); });
-  if (programs.size() > 1) programs.clear();
-  return programs;
+// Why a launch that succeeded is no benchmark. Empty if it is one.
+std::optional<std::string> lack_of_work(const os::Finished& finished) {
+  constexpr double least_seconds = 0.01;
+  constexpr double most_seconds_of_usage = 0.2;
+  static const RE2 usage(R"((?im)^\W*usage\b|--help\b)", RE2::Latin1);
+  const double seconds = finished.usage.cpu_seconds;
+  if (seconds < most_seconds_of_usage && RE2::PartialMatch(finished.tail, usage))
+    return "only prints how to use it";
+  if (seconds < least_seconds) return "does next to no work without arguments";
+  return std::nullopt;
 }
 
 // Tries a starter's commands in one exported tree.
 class Rehearsal {
  public:
-  Rehearsal(const workspace::Project& project, workspace::Site site, Progress& progress)
-      : project_(project), site_(std::move(site)), progress_(progress) {}
+  Rehearsal(Starter& starter, const git::Snapshot& files, const workspace::Workspace& workspace,
+            Session& session)
+      : starter_(starter),
+        files_(files),
+        workspaces_{{"", workspace}},
+        site_(workspace.tree(Side::head).site),
+        session_(session) {}
 
-  void run(Starter& starter, const git::Snapshot& files) {
-    const auto started = fs::file_time_type::clock::now() - std::chrono::seconds(1);
-    if (!starter.build.empty()) build(starter.build);
-    for (const Starter::Benchmark& benchmark : starter.benchmarks) {
-      Starter::Benchmark tried = benchmark;
-      if (!benchmark.harness.empty())
-        tried.command = benchmark.command.followed_by({"-test.list=^Benchmark"});
-      if (const auto failure = failure_of(tried)) throw Error(*failure);
+  void run() {
+    std::vector<Products> products;
+    for (Starter::Part& part : starter_.parts) products.push_back(try_part(part));
+    if (!starter_.gates_something() && starter_.left_out.empty()) {
+      for (std::size_t i = 0; i < products.size(); ++i) add_sizes(starter_.parts[i], products[i]);
     }
-    if (!starter.benchmarks.empty()) return;
-
-    const Products products = find_products(starter, site_, files, started);
-    for (const fs::path& program : worth_running(products.programs)) {
-      Starter::Benchmark benchmark{.command = shell_command(shell_quote(("." / program).string()))};
-      if (starter.benchmarks.size() == most_benchmarks) break;
-      // Only a benchmark program is worth asking: Catch2's may hold tests alone.
-      if (RE2::PartialMatch(lower_case(program.string()), "bench|perf"))
-        benchmark.harness = harness_of(benchmark.command);
-      if (const auto failure = benchmark.harness.empty() ? failure_of(benchmark) : std::nullopt) {
-        progress_.step(failure->cause + ", so it is left out");
-      } else {
-        add(starter, benchmark, program);
-      }
-    }
-    if (!starter.benchmarks.empty()) return;
-    for (const auto& files_of_a_kind : {products.libraries, products.programs}) {
-      for (const fs::path& file : files_of_a_kind) {
-        if (starter.benchmarks.size() < most_benchmarks) add(starter, {.size = file}, file);
-      }
-    }
-    if (starter.benchmarks.empty()) throw Error("the build made no program and no library", "");
+    // With nothing to gate, the builds are kept for the benchmarks that the user will add.
+    if (starter_.gates_something())
+      std::erase_if(starter_.parts, [](const auto& part) { return part.benchmarks.empty(); });
   }
 
  private:
-  static void add(Starter& starter, Starter::Benchmark benchmark, const fs::path& file) {
-    const bool taken = std::ranges::any_of(
-        starter.benchmarks, [&](const auto& each) { return each.name == file.filename(); });
-    benchmark.name = taken ? file : file.filename();
-    starter.benchmarks.push_back(std::move(benchmark));
+  Products try_part(Starter::Part& part) {
+    const auto started = fs::file_time_type::clock::now() - std::chrono::seconds(1);
+    if (const auto failure = failure_to_build(part)) {
+      leave_out(*failure);
+      part.benchmarks.clear();
+      return {};
+    }
+    std::erase_if(part.benchmarks, [&](Starter::Benchmark& each) { return !works(each); });
+    if (part.products.empty()) return {};
+    Products products = find_products(part, site_, files_, started);
+    add_programs(part, products.programs);
+    return products;
   }
 
-  void build(const std::string& command) {
-    progress_.step("trying the build on a copy: " + command);
-    const auto finished = launch(shell_command(command), config::Build().timeout);
-    if (finished.failure)
-      throw Error("the build " + *finished.failure + finished.last_lines(20), "");
+  void add_programs(Starter::Part& part, const std::vector<fs::path>& programs) {
+    const std::size_t left_out_before = starter_.left_out.size();
+    const std::vector<fs::path> chosen = worth_running(programs);
+    std::size_t plain = 0;
+    Starter::Part narrower = part;
+    narrower.build += part.target_option;
+    for (const fs::path& program : chosen) {
+      Starter::Benchmark benchmark{.name = name_for(part, program),
+                                   .command = shell_command(shell_quote(("." / program).string())),
+                                   .cwd = part.folder};
+      // Only a benchmark program is worth asking: Catch2's may hold tests alone.
+      if (RE2::PartialMatch(lower_case(program.string()), "bench|perf"))
+        benchmark.harness = harness_of(benchmark);
+      if (benchmark.harness.empty() && plain == most_plain_programs) {
+        leave_out({quote(program.string()) + " was not tried, as three such programs are gated"});
+      } else if (works(benchmark)) {
+        plain += benchmark.harness.empty() ? 1U : 0U;
+        narrower.build += " " + shell_quote(program.filename().string());
+        part.benchmarks.push_back(std::move(benchmark));
+      }
+    }
+    if (!part.benchmarks.empty()) {
+      if (!part.target_option.empty() && !failure_to_build(narrower)) part.build = narrower.build;
+    } else if (starter_.left_out.size() == left_out_before) {
+      note_what_was_not_run(part, programs);
+    }
   }
 
-  std::string harness_of(const Command& command) {
+  void note_what_was_not_run(const Starter::Part& part, const std::vector<fs::path>& programs) {
+    if (const fs::path file = native_benchmark_in(site_.folder / part.folder); !file.empty()) {
+      leave_out({quote((part.folder / file).string()) +
+                     " looks like a benchmark, and the build makes no program of it",
+                 "add the option or the target that builds it to [build], and name that program"});
+    } else if (std::ranges::any_of(programs, [](const fs::path& each) {
+                 return lower_case(each.string()).find("test") == std::string::npos;
+               })) {
+      leave_out({fmt::format("the build makes {}, and none is named as a benchmark",
+                             count_of(programs.size(), "program"))});
+    }
+  }
+
+  static void add_sizes(Starter::Part& part, const Products& products) {
+    for (const fs::path& file : products.libraries) {
+      if (part.benchmarks.size() < most_plain_programs)
+        part.benchmarks.push_back({.name = name_for(part, file), .size = part.folder / file});
+    }
+  }
+
+  static std::string name_for(const Starter::Part& part, const fs::path& file) {
+    const fs::path short_name = part.folder / file.filename();
+    const bool is_taken = std::ranges::any_of(
+        part.benchmarks, [&](const auto& each) { return each.name == short_name; });
+    return is_taken ? part.folder / file : short_name;
+  }
+
+  void leave_out(Problem problem) {
+    session_.progress.step("left out: " + problem.cause);
+    starter_.left_out.push_back(std::move(problem));
+  }
+
+  std::optional<Problem> failure_to_build(const Starter::Part& part) {
+    if (part.build.empty()) return std::nullopt;
+    session_.progress.step("trying the build on a copy: " + part.build_command());
+    const auto finished = launch({.command = shell_command(part.build_command())},
+                                 config::Build().timeout);
+    if (!finished.failure) return std::nullopt;
+    return Problem{fmt::format("the {} build {}", part.kind, *finished.failure),
+                   "correct the command under [build], or install what it needs",
+                   finished.last_lines(20)};
+  }
+
+  std::string harness_of(Starter::Benchmark benchmark) {
+    benchmark.command = benchmark.command.followed_by({"--help"});
     const workload::Harness* const harness =
-        workload::harness_that_wrote(launch(command.followed_by({"--help"}), seconds_to_try).tail);
+        workload::harness_that_wrote(launch(benchmark, seconds_to_try).tail);
     return harness != nullptr ? harness->name : "";
   }
 
-  std::optional<Problem> failure_of(const Starter::Benchmark& benchmark) {
-    progress_.step("trying " + benchmark.command.text());
-    const auto finished = launch(benchmark.command, seconds_to_try, benchmark.cwd, benchmark.env);
-    if (!finished.failure) return std::nullopt;
-    return Problem{quote(benchmark.command.text()) + " " + *finished.failure, "",
-                   finished.last_lines(10)};
+  // Notes what it found, or why it is left out.
+  bool works(Starter::Benchmark& benchmark) {
+    session_.progress.step("trying " + printable_line(benchmark.name));
+    return benchmark.harness.empty() ? does_work(benchmark) : lists_benchmarks(benchmark);
   }
 
-  os::Finished launch(const Command& command, double timeout, const fs::path& cwd = {},
-                      const Environment& env = {}) {
-    workspace::Isolation isolation(site_, {site_.tree}, project_.environment, env);
-    return os::run({.arguments = command.arguments(),
-                    .directory = isolation.redirect(cwd),
-                    .environment = isolation.environment(),
-                    .timeout = timeout,
-                    .on_tick = [&] { progress_.status(command.text(), std::nullopt); }});
+  bool does_work(Starter::Benchmark& benchmark) {
+    const auto finished = launch(benchmark, seconds_to_try);
+    const auto reason = finished.failure ? finished.failure : lack_of_work(finished);
+    if (reason) {
+      leave_out({quote(benchmark.command.text()) + " " + *reason,
+                 "give it a [[benchmark]] with the arguments and the input for typical work",
+                 finished.last_lines(finished.failure ? 10 : 0)});
+    }
+    benchmark.found = "It took " + format_value(finished.usage.wall_seconds, "s") + ".";
+    return !reason;
   }
 
-  const workspace::Project& project_;
+  // In just the way that `compare` will.
+  bool lists_benchmarks(Starter::Benchmark& benchmark) {
+    const config::Plan plan =
+        config::parse_plan(to_toml(benchmark), config::config_name, workload::kinds());
+    workload::Context context{session_.host, session_.progress, workspaces_};
+    const auto items = workload::items_of({&plan.benchmarks.front()}, context);
+    const Measured& whole = items.front().measured;
+    std::optional<Fault> fault = whole.fault;
+    for (const Series& series : whole.series) fault = fault ? fault : series.fault;
+    if (fault) leave_out(fault->problem);
+    benchmark.found = "Found " + count_of(items.size() - 1, "benchmark") + ".";
+    return !fault;
+  }
+
+  os::Finished launch(const Starter::Benchmark& benchmark, double timeout) {
+    workspace::Isolation isolation = workspaces_.at("").isolation(Side::head, benchmark.env);
+    const std::string text = benchmark.command.text();
+    return session_.host.run({.arguments = benchmark.command.arguments(),
+                              .directory = isolation.redirect(benchmark.cwd),
+                              .environment = isolation.environment(),
+                              .timeout = timeout,
+                              .on_tick = [&] { session_.progress.status(text, std::nullopt); }});
+  }
+
+  Starter& starter_;
+  const git::Snapshot& files_;
+  workspace::Workspaces workspaces_;
   workspace::Site site_;
-  Progress& progress_;
+  Session& session_;
 };
 
 }  // namespace
@@ -161,12 +203,15 @@ void rehearse(Starter& starter, Session& session) {
   const workspace::Project project = project_of({}, repository.root(), {}, progress);
   const git::Snapshot files = repository.working_files();
   const TemporaryFolder scratch;
-  const fs::path tree = scratch.path() / "tree";
+  const fs::path entry = fs::canonical(scratch.path());
+  const fs::path tree = entry / "tree";
   git::export_files(files, tree, progress);
   git::write_metadata(git::stores_of(files), files, tree);
-  const fs::path folder = project.folder.empty() ? tree : tree / project.folder;
-  Rehearsal(project, {project.checkout, scratch.path(), tree, folder, scratch.path()}, progress)
-      .run(starter, files);
+  workspace::Workspace workspace{.has_base = false, .environment = project.environment};
+  workspace.trees.head.site = {project.checkout, entry, tree,
+                               project.folder.empty() ? tree : tree / project.folder, entry / "tmp"};
+  fs::create_directory(workspace.trees.head.site.tmp);
+  Rehearsal(starter, files, workspace, session).run();
 }
 
 }  // namespace perfgate::app

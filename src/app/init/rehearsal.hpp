@@ -6,7 +6,7 @@
 namespace perfgate::app {
 
 // Tries a starter's commands on a copy of the working tree, and fills in its benchmarks from what
-// the build made. Throws Error if the result would not run.
+// the builds made. Whatever fails or does no work is moved to `left_out`.
 void rehearse(Starter& starter, Session& session);
 
 }  // namespace perfgate::app

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "util/command.hpp"
+#include "util/error.hpp"
 #include "util/files.hpp"
 
 // The first perfgate.toml of a project.
@@ -14,21 +15,40 @@ struct Starter {
     std::string name;
     Command command;
     std::string harness;
+    std::string packages;
     fs::path cwd;
     Environment env;
     fs::path size;
+    std::string found;  // What trying it showed, as a sentence.
   };
 
-  std::string kind;  // "CMake".
-  std::string build;
-  // Where the build leaves programs and libraries, as globs. Only a trial build can tell which.
-  std::vector<std::string> products;
-  std::vector<Benchmark> benchmarks;
+  // One project, of which a repository may have several.
+  struct Part {
+    fs::path folder;   // From the config's; empty for that one.
+    std::string kind;  // "CMake".
+    std::string build;
+    // Where the build leaves programs and libraries, as globs. Only a trial build can tell which.
+    std::vector<std::string> products;
+    std::vector<Benchmark> benchmarks;
+    bool tracks_dependencies = false;  // So that building on top of an earlier build is safe.
+    std::string target_option;         // Comes before the names of the only programs to build.
+
+    // As a command for the config's folder.
+    [[nodiscard]] std::string build_command() const;
+  };
+
+  std::vector<Part> parts;
+  // Benchmarks and programs that the config does not gate. Each cause is a clause that says why.
+  std::vector<Problem> left_out;
+
+  [[nodiscard]] bool times_something() const;
+  [[nodiscard]] bool gates_something() const;
 };
 
-// From the files in `folder`. Throws Error if it is no kind of project that perfgate knows.
-Starter recognise_project(const fs::path& folder);
-
+std::string to_toml(const Starter::Benchmark& benchmark);
 std::string to_toml(const Starter& starter);
+
+inline constexpr std::string_view example_benchmark =
+    "[[benchmark]]\nname = \"typical\"\ncommand = \"./program input\"";
 
 }  // namespace perfgate::app

@@ -1,0 +1,59 @@
+#include "app/init/products.hpp"
+
+#include <re2/re2.h>
+
+#include <algorithm>
+
+#include "util/glob.hpp"
+#include "util/text.hpp"
+
+namespace perfgate::app {
+
+Products find_products(const Starter::Part& part, const workspace::Site& site,
+                       const git::Snapshot& sources, fs::file_time_type built) {
+  // Build tools leave programs of their own, from their tests of the compiler.
+  static const RE2 scaffolding(R"((^|/)(CMakeFiles|_deps|meson-private|subprojects|\.[^/]*)/)");
+  Products products;
+  const fs::path folder = site.folder / part.folder;
+  for (const auto& item : fs::recursive_directory_iterator(folder)) {
+    const fs::path path = item.path().lexically_relative(folder);
+    const auto is_in = [&](const std::string& glob) {
+      return path_matches(glob, path) && (glob == "**" || !path_matches(glob, path.parent_path()));
+    };
+    const auto source = sources.find(item.path().lexically_relative(site.tree));
+    // libz.so keeps its name from one version to the next, and libz.so.1.3 does not.
+    const Library library = library_kind(path);
+    const bool stable_name =
+        library == Library::shared ? path.extension() == ".so" : !item.is_symlink();
+    if (!stable_name || !item.is_regular_file() || RE2::PartialMatch(path.string(), scaffolding) ||
+        (source != sources.end() &&
+         !(source->second.untracked && item.last_write_time() >= built)) ||
+        std::ranges::none_of(part.products, is_in)) {
+      continue;
+    }
+    if (library != Library::none) {
+      products.libraries.push_back(path);
+    } else if ((item.status().permissions() & fs::perms::owner_exec) != fs::perms::none) {
+      products.programs.push_back(path);
+    }
+  }
+  std::ranges::sort(products.programs);
+  std::ranges::sort(products.libraries);
+  return products;
+}
+
+std::vector<fs::path> worth_running(std::vector<fs::path> programs) {
+  const auto named = [](const fs::path& path, const char* pattern) {
+    return RE2::PartialMatch(lower_case(path.string()), pattern);
+  };
+  std::vector<fs::path> benchmarks;
+  std::ranges::copy_if(programs, std::back_inserter(benchmarks),
+                       [&](const fs::path& path) { return named(path, "bench|perf"); });
+  if (!benchmarks.empty()) return benchmarks;
+  if (programs.size() > 1)
+    std::erase_if(programs, [&](const fs::path& path) { return named(path, "test"); });
+  if (programs.size() > 1) programs.clear();
+  return programs;
+}
+
+}  // namespace perfgate::app

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "app/init/starter.hpp"
+#include "git/snapshot.hpp"
+#include "workspace/isolation.hpp"
+
+namespace perfgate::app {
+
+// What a part's build made, by paths from its folder.
+struct Products {
+  std::vector<fs::path> programs;
+  std::vector<fs::path> libraries;
+};
+
+Products find_products(const Starter::Part& part, const workspace::Site& site,
+                       const git::Snapshot& sources, fs::file_time_type built);
+
+// Only a program that is named as a benchmark, or is the only one, is run without being asked for.
+std::vector<fs::path> worth_running(std::vector<fs::path> programs);
+
+}  // namespace perfgate::app
