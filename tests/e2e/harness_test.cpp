@@ -162,4 +162,21 @@ func TestNever(t *testing.T) { fmt.Println("x"); os.Exit(1) }
   CHECK(iterations["base"]["max"] == iterations["head"]["min"]);
 }
 
+TEST_CASE("a harness's benchmarks are left out by the config and by --exclude") {
+  const Sandbox box;
+  if (!add_program(box, "google_program")) return;
+  box.write("perfgate.toml", harness_config("harness = 'bench'\nexclude = ['crash*', 'm/gone/*']") +
+                                 scored_benchmark("other", "false") +
+                                 "[[policy.rule]]\nmatch = 'm/slower*'\nthreshold = '1%'\n");
+  box.commit_change("plan", "1 same\n1 slower\n1 crashes\n1 gone\n",
+                    "1 same\n2 slower\ncrash crashes\n");
+  const Ran ran = box.gate("compare HEAD~1 HEAD --exclude 'm/slower*' --exclude other");
+  INFO(ran.text());
+  CHECK(ran.status == 0);
+  for (const Json::Value& result : ran.report["results"])
+    CHECK(result["benchmark"] == "m/same/manual_time");
+  CHECK(box.gate("compare HEAD~1 HEAD --exclude other").status == 1);
+  CHECK_THAT(box.gate("compare HEAD~1 HEAD --exclude '*'").err, has("every benchmark is excluded"));
+}
+
 }  // namespace perfgate::testing

@@ -12,7 +12,11 @@ struct SampleProject {
   std::string expected;  // In the config.
 };
 
-constexpr const char* c_main = "int main(void) { return 0; }\n";
+constexpr const char* c_main =
+    "#include <time.h>\nint main(void) { while (clock() < CLOCKS_PER_SEC / 20) {} }\n";
+constexpr const char* go_benchmark =
+    "package lib\nimport \"testing\"\n"
+    "func BenchmarkX(b *testing.B) { for i := 0; i < b.N; i++ {} }\n";
 
 void check_init_on(const SampleProject& project) {
   Sandbox box;
@@ -41,23 +45,17 @@ TEST_CASE("init writes a config that runs for CMake") {
       {.tool = "cmake --version",
        .files = {{"CMakeLists.txt",
                   "cmake_minimum_required(VERSION 3.20)\nproject(p C)\nadd_executable(app m.c)\n"
+                  "option(P_BENCHMARKS \"\" OFF)\nif(NOT P_BENCHMARKS)\nreturn()\nendif()\n"
                   "add_executable(sort_bench m.c)\nset_target_properties(sort_bench PROPERTIES "
                   "RUNTIME_OUTPUT_DIRECTORY \"my bin\")\n"},
                  {"m.c", c_main}},
-       .expected = "'./build/my bin/sort_bench'"});
+       .expected = "--target sort_bench\"\nincremental = true"});
 }
 
 TEST_CASE("init writes a config that runs for Make") {
   check_init_on({.tool = "make --version",
                  .files = {{"Makefile", "app: app.c\n"}, {"app.c", c_main}},
                  .expected = R"(command = "./app")"});
-}
-
-TEST_CASE("init writes a config that runs for a program that fails") {
-  check_init_on(
-      {.tool = "make --version",
-       .files = {{"Makefile", "app: app.c\n"}, {"app.c", "int main(void) { return 1; }\n"}},
-       .expected = R"(size = "app")"});
 }
 
 TEST_CASE("init writes a config that runs for Meson") {
@@ -71,25 +69,44 @@ TEST_CASE("init writes a config that runs for Cargo") {
   check_init_on(
       {.tool = "cargo --version",
        .files = {{"Cargo.toml", "[package]\nname = 'app'\nversion = '1.0.0'\nedition = '2021'\n"},
-                 {"src/main.rs", "fn main() {}"}},
+                 {"src/main.rs", "fn main() { for i in 0..400_000_000u64 { std::hint::black_box(i); } }"}},
        .expected = "./target/release/app"});
 }
 
 TEST_CASE("init writes a config that runs for a Go program") {
   check_init_on(
       {.tool = "go version",
-       .files = {{"go.mod", "module x/app\n"}, {"m.go", "package main\nfunc main() {}\n"}},
+       .files = {{"go.mod", "module x/app\n"}, {"m.go", "package main\nvar n int\nfunc main() { for n < 400000000 { n++ } }\n"}},
        .expected = "./bin/app"});
 }
 
-TEST_CASE("init writes a config that runs for Go benchmarks") {
-  check_init_on({.tool = "go version",
-                 .files = {{"go.mod", "module x/app\n"},
-                           {"lib/l_test.go",
-                            "package lib\nimport \"testing\"\nfunc BenchmarkX(b *testing.B) { for "
-                            "i := 0; i < b.N; "
-                            "i++ {} }\n"}},
-                 .expected = "perfgate.test"});
+TEST_CASE("init finds the benchmarks in each part of a monorepo") {
+  check_init_on(
+      {.tool = "go version && python3 -c 'import pytest_benchmark'",
+       .files = {{"api/go.mod", "module x/app\n"},
+                 {"api/a/a_test.go", go_benchmark},
+                 {"api/b/b_test.go", go_benchmark},
+                 {"third_party/c/c_test.go", go_benchmark},
+                 {"tools/setup.cfg", ""},
+                 {"tools/src/lib.py", ""},
+                 {"tools/bench_lib.py", "import lib\ndef test(benchmark): benchmark(dir, lib)\n"},
+                 {"web/sort.bench.ts", ""}},
+       .expected = R"(
+# Found 2 benchmarks.
+[[benchmark]]
+name = "api/go"
+harness = "go"
+packages = "./..."
+cwd = "api"
+
+# Found 1 benchmark.
+[[benchmark]]
+name = "tools/py"
+harness = "pytest-benchmark"
+command = "python3 -m pytest bench_lib.py"
+cwd = "tools"
+
+# Left out: 'web/sort.bench.ts' has benchmarks for Vitest)"});
 }
 
 TEST_CASE("init writes a config that runs for pytest") {
@@ -99,18 +116,50 @@ TEST_CASE("init writes a config that runs for pytest") {
        .expected = "-m pytest"});
 }
 
-TEST_CASE("init never overwrites and says when it only guesses") {
+TEST_CASE("init never vouches for a gate that does no work") {
+  using Files = std::map<std::string, std::string>;
+  const std::string library = "libx.a: x.o\n\tar r $@ $<\n";
+  const auto [files, reason] = GENERATE_COPY(table<Files, std::string>({
+      {{{"Makefile", "all:\n\t@echo no compiler; false\n"}}, "no compiler"},
+      {{{"Makefile", "app: app.c\n"}, {"app.c", "int main(void) { return 1; }\n"}},
+       "'./app' exited with status 1"},
+      {{{"Makefile", "app: app.c\n"}, {"app.c", "int main(void) { return 0; }\n"}},
+       "'./app' does next to no work"},
+      {{{"Makefile", "app: app.c\n"},
+        {"app.c", "#include <stdio.h>\nint main(void) { puts(\"Usage: app FILE\"); }\n"}},
+       "'./app' only prints how to use it"},
+      {{{"Makefile", library}, {"x.c", "int x;\n"}, {"bench/sort.c", ""}},
+       "'bench/sort.c' looks like a benchmark"},
+      {{{"Makefile", library}, {"x.c", "int x;\n"}, {"benches/b.rs", "criterion_main!(all);"}},
+       "'benches/b.rs' has benchmarks"},
+  }));
+  const Sandbox box;
+  for (const auto& [path, text] : files) box.write(path, text);
+  for (const std::string flags : {" --dry-run", ""}) {
+    CHECK_FALSE(fs::exists(box.repository() / "perfgate.toml"));
+    const Ran ran = box.perfgate("init --quiet" + flags);
+    CHECK(ran.status == 2);
+    CHECK_THAT(ran.text(), has(reason) && has("[[benchmark]]") && !has("worked"));
+  }
+  CHECK_THAT(box.perfgate("list").err, has("has no [[benchmark]]"));
+}
+
+TEST_CASE("init gates the size of a library that has no benchmarks, and says so") {
+  const Sandbox box;
+  box.write("Makefile", "libx.a: x.o\n\tar r $@ $<\n");
+  box.write("x.c", "int x;\n");
+  const Ran ran = box.perfgate("init");
+  CHECK(ran.status == 0);
+  CHECK_THAT(ran.out, has(R"(size = "libx.a")") && has("no slowdown can fail it"));
+}
+
+TEST_CASE("init needs a project and never overwrites") {
   const Sandbox box;
   const Ran unknown = box.perfgate("init");
   CHECK(unknown.status == 2);
   CHECK_THAT(unknown.err, has("no CMake, Make"));
 
-  box.write("Makefile", "all:\n\t@echo no compiler; false\n");
-  CHECK(box.perfgate("init --dry-run").status == 0);
-  CHECK_FALSE(fs::exists(box.repository() / "perfgate.toml"));
-  CHECK_THAT(box.perfgate("init").out, has("is a guess") && has("no compiler"));
-  CHECK(box.perfgate("list").status == 0);
-
+  box.write("Makefile", "all:\n");
   box.write("perfgate.toml", "mine");
   CHECK(box.perfgate("init").status == 2);
   CHECK(box.read("perfgate.toml") == "mine");

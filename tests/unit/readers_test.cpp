@@ -108,6 +108,18 @@ Objc | time skipped
        "benchview\nSystem.Xml [coreclr-crossgen-tp] | time s lower | 0.9 0.1005 0.1015\n"},
       {"graalwasm-memory.txt",
        "graalwasm-memory\ngo-hello | memory B lower | 1.6902e+07 -500000\n"},
+      {"wrk.txt", R"(wrk
+index [-t2 -c10] | throughput 1/s higher | 1990
+index [-t2 -c10] | latency_mean s lower warn | 0.000635
+index [-t2 -c10] | latency_max s lower ignore | 90
+index [-t2 -c10] | latency_p50 s lower | 0.00025
+index [-t2 -c10] | latency_p75 s lower warn | 0.0009
+index [-t2 -c10] | latency_p90 s lower warn | 0.02
+index [-t2 -c10] | latency_p99 s lower warn | 1.25
+index [-t2 -c10] | failed_requests % lower | 0.5
+index [-t2 -c10] | transfer B/s higher ignore | 2.09715e+06
+users?id=1 [-t1 -c1] | throughput failed
+)"},
       {"csv.csv", "csv\na, b | hits ratio higher | 1.5\n"},
   }));
   const std::string text = read_file(PERFGATE_SOURCE_DIR "/tests/samples/" + file);
@@ -172,6 +184,8 @@ TEST_CASE("what is cut off or wrong is refused with its line") {
       {"running 2 tests\ntest a ... bench: 1 ns/iter (+/- 0)\n",
        "f:2: the output ends in the middle"},
       {"#,TEST,SAMPLES,MIN(us),MEDIAN(us)\n1,A,1,5", "f:2: the row has 4 fields"},
+      {"Running 1s test @ http://a/\n  9 requests in 1.00s, 9.00B read\nRequests/sec: 9",
+       "f:3: wrk's report ends before"},
       {"A,0,100\n", "f:1: 'A' ran 0 iterations"},
       {"default,tp,A,1\ndefault,tp,A\n", "f:2: the row has 3 fields"},
       {"a: iteration[0]: 1.000 MB\na: iteration[1]: 1.0", "f:2: the line should end in a size"},

@@ -145,13 +145,13 @@ std::optional<Starter::Part> built_project(const SourceFiles& sources, const fs:
 // A build covers the folders below it.
 void add_built_projects(const SourceFiles& sources, Parts& parts) {
   static const RE2 sign(R"((^|/)(Cargo\.toml|go\.mod|CMakeLists\.txt|meson\.build)$)");
+  const bool has_go_benchmarks =
+      std::ranges::any_of(parts, [](const Starter::Part& part) { return part.kind == "Go"; });
   std::vector<fs::path> covered;
-  for (const Starter::Part& part : parts) {
-    if (part.kind == "Go") covered.push_back(part.folder);
-  }
   for (const fs::path& file : sources.with(sign)) {
     const fs::path folder = file.parent_path();
-    if (std::ranges::any_of(covered, [&](const fs::path& each) { return is_under(folder, each); }))
+    if ((has_go_benchmarks && sources.has(folder / "go.mod")) ||
+        std::ranges::any_of(covered, [&](const fs::path& each) { return is_under(folder, each); }))
       continue;
     covered.push_back(folder);
     if (auto part = built_project(sources, folder)) parts.push_back(std::move(*part));

@@ -1,0 +1,94 @@
+#include "support/catch.hpp"
+#include "support/sandbox.hpp"
+
+namespace perfgate::testing {
+namespace {
+
+// Its benchmark reports the time that the package's file `cost` holds.
+void write_package(const Sandbox& box, const fs::path& folder, const std::string& cost,
+                   const std::string& name = "BenchmarkX") {
+  box.write(folder / "cost", cost);
+  box.write(folder / "x_test.go",
+            "package x\nimport (\"os\"; \"testing\"; \"time\")\nfunc " + name +
+                "(b *testing.B) {\n  cost, err := os.ReadFile(\"cost\")\n"
+                "  if err != nil { b.Fatal(err) }\n"
+                "  time.Sleep(time.Duration(b.N) * 10 * time.Millisecond)\n"
+                "  b.ReportMetric(float64(cost[0]-'0'), \"ns/op\")\n}\n");
+}
+
+bool begin_a_module(Sandbox& box, const std::string& keys = "") {
+  box.use_callers_tools();
+  if (box.try_sh("go version").status != 0) {
+    skip("it needs go");
+    return false;
+  }
+  box.write("go.mod", "module x\n");
+  box.write("perfgate.toml",
+            "[[benchmark]]\nname = 'go'\nharness = 'go'\npackages = './...'\n" + keys +
+                "\n[policy]\nruns = 2\nmethod = 'threshold'\n"
+                "[[policy.rule]]\nmetric = '*/op'\naction = 'ignore'\n");
+  return true;
+}
+
+}  // namespace
+
+TEST_CASE("every Go package with benchmarks is built and run in its own folder") {
+  Sandbox box;
+  if (!begin_a_module(box, "setup = 'echo >>$OUT/setups'\n[rename]\n"
+                           "'go/renamed/BenchmarkOld' = 'go/renamed/BenchmarkX'"))
+    return;
+  for (const char* const folder : {".", "deep/er", "gone", "breaks"}) write_package(box, folder, "1");
+  write_package(box, "renamed", "1", "BenchmarkOld");
+  box.write("plain/x.go", "package x\n");
+  box.write("tagged/x.go", "package x\n");
+  box.write("tagged/x_test.go", "//go:build never\n\npackage x\nfunc BenchmarkX() {}\n");
+  box.commit();
+  box.sh("rm -r gone; echo nonsense >>breaks/x_test.go");
+  for (const char* const folder : {"deep/er", "new", "renamed"}) write_package(box, folder, "2");
+  box.commit();
+
+  const Ran ran = box.gate();
+  CHECK(ran.verdict("go/BenchmarkX", "time") == "ok");
+  CHECK(ran.verdict("go/deep/er/BenchmarkX", "time") == "regressed");
+  CHECK(ran.verdict("go/renamed/BenchmarkX", "time") == "regressed");
+  CHECK(ran.verdict("go/gone/BenchmarkX", "time") == "removed");
+  CHECK(ran.verdict("go/new/BenchmarkX", "time") == "added");
+  CHECK(ran.verdict("go/breaks", "all") == "error");
+  CHECK_THAT(ran.text(), has("x_test.go") && !has("plain") && !has("tagged"));
+  CHECK(ran.warnings().empty());
+  CHECK(box.lines_in(box.outside() / "setups") == 2);
+}
+
+TEST_CASE("excluded Go packages are not built, and excluded benchmarks never run") {
+  Sandbox box;
+  if (!begin_a_module(box, "exclude = ['BenchmarkHangs', 'broken/*']")) return;
+  box.write("hangs_test.go",
+            "package x\nimport (\"os\"; \"testing\")\n"
+            "func BenchmarkHangs(b *testing.B) { os.Create(os.Getenv(\"OUT\") + \"/ran\") }\n");
+  box.write("broken/x_test.go", "package x\nfunc BenchmarkX(");
+  write_package(box, ".", "1");
+  write_package(box, "slower", "1");
+  box.commit_change("slower/cost", "1", "2");
+
+  const Ran ran = box.gate("compare HEAD~1 HEAD --exclude 'go/slower/*'");
+  INFO(ran.text());
+  CHECK(ran.status == 0);
+  CHECK_THAT(ran.out, has("Excluded: 'go/slower/*', 'go/BenchmarkHangs'"));
+  CHECK_FALSE(fs::exists(box.outside() / "ran"));
+  const Ran none = box.gate("compare HEAD~1 HEAD --exclude '*X'");
+  CHECK(none.status == 2);
+  CHECK_THAT(none.err, has("every benchmark is excluded"));
+}
+
+TEST_CASE("Go packages with no benchmark at all are an error") {
+  Sandbox box;
+  if (!begin_a_module(box)) return;
+  box.commit_change("x.go", "package x\n", "package x // edited\n");
+  CHECK_THAT(box.gate().err, has("it has none"));
+  box.sh("sed -i s,/[.][.][.],/typo, perfgate.toml");
+  const Ran ran = box.gate();
+  CHECK(ran.status == 2);
+  CHECK_THAT(ran.err, has("typo"));
+}
+
+}  // namespace perfgate::testing

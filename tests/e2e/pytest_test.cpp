@@ -1,0 +1,86 @@
+#include "support/catch.hpp"
+#include "support/sandbox.hpp"
+
+namespace perfgate::testing {
+namespace {
+
+// Its benchmarks go by a clock that only `work` moves.
+constexpr const char* scripted_tests = R"py(import os, pytest, lib
+now = [0.0]
+def clock():
+    now[0] += 1e-12
+    return now[0]
+def work(cost): now[0] += cost / 1000
+pytestmark = pytest.mark.benchmark(timer=clock)
+@pytest.mark.parametrize("case", ["same", "slow 'er[1]"])
+def test_work(benchmark, case):
+    benchmark(work, 1 if case == "same" else lib.COST)
+    benchmark.extra_info["iterations"] = benchmark.stats.iterations
+def test_pedantic(benchmark): benchmark.pedantic(work, (lib.COST,), rounds=3)
+def test_breaks(benchmark): assert benchmark(work, 1) is None and lib.COST == 1, "a wrong answer"
+def test_skips(benchmark): pytest.skip("no GPU")
+def test_plain(): open(os.environ["OUT"] + "/plain", "w")
+)py";
+
+bool begin_a_python_project(const Sandbox& box, const std::string& command,
+                            const std::string& keys = "") {
+  if (box.try_sh("python3 -c 'import pytest_benchmark'").status != 0) {
+    skip("it needs pytest-benchmark");
+    return false;
+  }
+  box.write("tests/test_all.py", scripted_tests);
+  box.write("perfgate.toml", "[[benchmark]]\nname = 'py'\nharness = 'pytest-benchmark'\ncommand = '" +
+                                 command + "'\n" + keys +
+                                 "\n[policy]\nruns = 2\nmethod = 'threshold'\n");
+  return true;
+}
+
+}  // namespace
+
+TEST_CASE("each pytest benchmark runs alone with one number of iterations on both sides") {
+  const Sandbox box;
+  if (!begin_a_python_project(box, "python3 -m pytest tests")) return;
+  box.write("pytest.ini", "[pytest]\naddopts = --benchmark-disable --benchmark-autosave\n");
+  box.commit_change("src/lib.py", "COST = 1", "COST = 2");
+  const Ran ran = box.gate();
+  const auto result = [&](const std::string& name, const char* metric = "time") {
+    return ran.result("py/tests/test_all.py::test_" + name, metric);
+  };
+  CHECK(result("work[same]")["verdict"] == "ok");
+  CHECK_THAT(result("work[slow 'er[1]]")["change"].asDouble(), near(1, 1e-6));
+  CHECK_THAT(result("pedantic")["change"].asDouble(), near(1, 1e-6));
+  CHECK(result("breaks")["verdict"] == "error");
+  CHECK(result("skips")["skipped"] == true);
+  const Json::Value iterations = result("work[slow 'er[1]]", "extra_info.iterations");
+  CHECK(iterations["base"]["min"].asInt() > 1);
+  CHECK(iterations["base"]["min"] == iterations["head"]["max"]);
+  CHECK_THAT(ran.text(), has("a wrong answer") && has("no GPU") && !has("test_plain"));
+  CHECK(ran.warnings().empty());
+  CHECK_FALSE(fs::exists(box.outside() / "plain"));
+}
+
+TEST_CASE("each side of a pytest benchmark imports its own code, whatever is installed") {
+  const std::string installed = GENERATE("COST = 1", "raise ImportError");
+  Sandbox box;
+  if (!begin_a_python_project(box, "python3 -m pytest -k pedantic")) return;
+  box.write(box.outside() / "site/lib/__init__.py", installed);
+  box.environment["PYTHONPATH"] = box.outside() / "site";
+  box.commit_change("src/lib/__init__.py", "COST = 1", "COST = 2");
+  CHECK(box.gate().verdict("py/tests/test_all.py::test_pedantic", "time") == "regressed");
+}
+
+TEST_CASE("a pytest command that cannot give benchmarks is an error that says why") {
+  const auto [command, cause] = GENERATE(table<std::string, std::string>({
+      {"python3 -m pytest -k plain", "it has none"},
+      {"PYTHONPATH=src python3 -m pytest", "replaces PYTHONPATH"},
+      {"python3 -m pytest missing", "not found: missing"},
+  }));
+  const Sandbox box;
+  if (!begin_a_python_project(box, command)) return;
+  box.commit_change("src/lib.py", "COST = 1", "COST = 2");
+  const Ran ran = box.gate();
+  CHECK(ran.status == 2);
+  CHECK_THAT(ran.err, has(cause));
+}
+
+}  // namespace perfgate::testing
