@@ -19,6 +19,7 @@ Subject timed(const std::string& benchmark, const std::string& metric) {
 
 TEST_CASE("a mistake in a config is given its line and a fix") {
   const std::string benchmark = "[[benchmark]]\nname = 'a'\ncommand = 'x'\n";
+  const std::string client = "[[benchmark]]\nname = 'a'\ncommand = 'c {port}'\n";
   const auto [text, place, advice] = GENERATE_COPY(table<std::string, std::string, std::string>({
       {"[policy]\ntreshold = '5%'", ":2: unknown key 'treshold'", "did you mean 'threshold'?"},
       {"[polcy]", ":1: unknown key", "did you mean 'policy'?"},
@@ -41,6 +42,14 @@ TEST_CASE("a mistake in a config is given its line and a fix") {
       {benchmark + "env = { A = [] }", ":4:", "NAME"},
       {benchmark + "[[benchmark.metric]]\nname = 'm'\npattern = '('", ":6:", "RE2"},
       {benchmark + "[[benchmark.metric]]\nname = 'm'\npattern = 'x'", ":6:", "exactly one"},
+      {benchmark + "exclude = ['x']", ":4:", "needs 'for_each', 'functions' or 'harness'"},
+      {benchmark + "packages = './...'", ":4:", "needs 'harness'"},
+      {benchmark + "harness = 'go'\npackages = './...'", ":5:", "remove 'command'"},
+      {benchmark + "service.command = 's {port}'", ":3:", "not told the service's {port}"},
+      {client + "service.command = 's 8080'", ":4:", "not told the service's {port}"},
+      {client + "service = { command = 's {port}', ready = 'c {prot}' }", ":4:", "{prot}"},
+      {client + "service.command = 's {port}'\nmatrix.port = [1]", ":4:", "rename that axis"},
+      {client, ":3:", "unknown placeholder {port}"},
       {std::string("\xff\xfe[\0", 4), ":1:", "UTF-8"},
       {"a = " + std::string(1000, '['), ":1:", "nested"},
       {std::string(100000, 'a'), ":1:", "limit of 16384"},

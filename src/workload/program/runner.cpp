@@ -73,7 +73,7 @@ std::optional<Fault> Runner::run_helper(const Command& command, const std::strin
   if (finished.left_processes) {
     remarks_.warn({WarningKind::left_processes,
                    fmt::format("Processes that {} left running were stopped, as both sides "
-                               "could end up using one server. Start a server in 'command'.",
+                               "could end up using one server. Start a server under [benchmark.service].",
                                subject)});
   }
   return std::nullopt;
