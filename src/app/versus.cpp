@@ -49,9 +49,9 @@ Answer run(const VersusRequest& request, Session& session) {
     const TemporaryFolder scratch;
     const workspace::Workspaces workspaces{
         {"", present_folder_twice(fs::canonical(scratch.path()))}};
-    const auto executor = execute::local_executor({setup.plan, setup.picked(), setup.policy,
-                                                   options_of(measuring, setup), measuring.overrides,
-                                                   true, session.host, session.progress});
+    const auto executor = execute::local_executor(
+        {setup.plan, setup.picked(), setup.policy, options_of(measuring, setup),
+         measuring.overrides, true, session.host, session.progress});
     executor->start(workspaces);
     const Measurements measurements = executor->run();
     report.add_findings(policy::judge(measurements, setup.policy));

@@ -45,9 +45,9 @@ struct Results {
   std::string program;                         // The file name of what wrote it, if it says.
   std::optional<bool> has_ending;  // Set where a file can be whole without the harness's last line.
   bool rows_are_launches = false;
-  double iterations = 0;  // Of each thread, in the last result that says.
+  double iterations = 0;              // Of each thread, in the last result that says.
   std::optional<double> cpu_seconds;  // For one of those, if no reading gives it.
-  double requests = 0;    // That a load generator had answered with success.
+  double requests = 0;                // That a load generator had answered with success.
   std::optional<Profile> profile;
   std::vector<RegionFigures> regions;  // The first is what a rule gates if it names no metric.
 };

@@ -25,7 +25,7 @@ struct Lineage {
   std::string nodes_axis;  // The parameter that counts its nodes, if one does.
   bool scales_weakly = false;
   bool is_in_corpus = false;
-  bool is_new = false;  // Base lacks it.
+  bool is_new = false;        // Base lacks it.
   bool is_of_commits = true;  // If not, its sides are two commands.
 
   // The mean of `part` over its corpus.

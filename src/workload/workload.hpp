@@ -95,10 +95,10 @@ struct Findings {
 // Profiles of both sides, as means over pairs of runs.
 struct Recording {
   std::optional<Profiles> profiles;
-  std::vector<std::string> notes;  // With no profiles: why not.
-  bool fixes_its_work = false;     // Both sides were given the same number of iterations.
+  std::vector<std::string> notes;    // With no profiles: why not.
+  bool fixes_its_work = false;       // Both sides were given the same number of iterations.
   bool runs_for_a_set_time = false;  // So only shares of its profile can be compared.
-  bool covers_several = false;     // The program runs other benchmarks too.
+  bool covers_several = false;       // The program runs other benchmarks too.
 };
 
 // Other layouts of the programs that a workload runs.

@@ -8,12 +8,12 @@ namespace {
 void write_package(const Sandbox& box, const fs::path& folder, const std::string& cost,
                    const std::string& name = "BenchmarkX") {
   box.write(folder / "cost", cost);
-  box.write(folder / "x_test.go",
-            "package x\nimport (\"os\"; \"testing\"; \"time\")\nfunc " + name +
-                "(b *testing.B) {\n  cost, err := os.ReadFile(\"cost\")\n"
-                "  if err != nil { b.Fatal(err) }\n"
-                "  time.Sleep(time.Duration(b.N) * 10 * time.Millisecond)\n"
-                "  b.ReportMetric(float64(cost[0]-'0'), \"ns/op\")\n}\n");
+  box.write(folder / "x_test.go", "package x\nimport (\"os\"; \"testing\"; \"time\")\nfunc " +
+                                      name +
+                                      "(b *testing.B) {\n  cost, err := os.ReadFile(\"cost\")\n"
+                                      "  if err != nil { b.Fatal(err) }\n"
+                                      "  time.Sleep(time.Duration(b.N) * 10 * time.Millisecond)\n"
+                                      "  b.ReportMetric(float64(cost[0]-'0'), \"ns/op\")\n}\n");
 }
 
 bool begin_a_module(Sandbox& box, const std::string& keys = "") {
@@ -23,10 +23,10 @@ bool begin_a_module(Sandbox& box, const std::string& keys = "") {
     return false;
   }
   box.write("go.mod", "module x\n");
-  box.write("perfgate.toml",
-            "[[benchmark]]\nname = 'go'\nharness = 'go'\npackages = './...'\n" + keys +
-                "\n[policy]\nruns = 2\nmethod = 'threshold'\n"
-                "[[policy.rule]]\nmetric = '*/op'\naction = 'ignore'\n");
+  box.write("perfgate.toml", "[[benchmark]]\nname = 'go'\nharness = 'go'\npackages = './...'\n" +
+                                 keys +
+                                 "\n[policy]\nruns = 2\nmethod = 'threshold'\n"
+                                 "[[policy.rule]]\nmetric = '*/op'\naction = 'ignore'\n");
   return true;
 }
 
@@ -34,10 +34,12 @@ bool begin_a_module(Sandbox& box, const std::string& keys = "") {
 
 TEST_CASE("every Go package with benchmarks is built and run in its own folder") {
   Sandbox box;
-  if (!begin_a_module(box, "setup = 'echo >>$OUT/setups'\n[rename]\n"
-                           "'go/renamed/BenchmarkOld' = 'go/renamed/BenchmarkX'"))
+  if (!begin_a_module(box,
+                      "setup = 'echo >>$OUT/setups'\n[rename]\n"
+                      "'go/renamed/BenchmarkOld' = 'go/renamed/BenchmarkX'"))
     return;
-  for (const char* const folder : {".", "deep/er", "gone", "breaks"}) write_package(box, folder, "1");
+  for (const char* const folder : {".", "deep/er", "gone", "breaks"})
+    write_package(box, folder, "1");
   write_package(box, "renamed", "1", "BenchmarkOld");
   box.write("plain/x.go", "package x\n");
   box.write("tagged/x.go", "package x\n");

@@ -69,14 +69,16 @@ TEST_CASE("init writes a config that runs for Cargo") {
   check_init_on(
       {.tool = "cargo --version",
        .files = {{"Cargo.toml", "[package]\nname = 'app'\nversion = '1.0.0'\nedition = '2021'\n"},
-                 {"src/main.rs", "fn main() { for i in 0..400_000_000u64 { std::hint::black_box(i); } }"}},
+                 {"src/main.rs",
+                  "fn main() { for i in 0..400_000_000u64 { std::hint::black_box(i); } }"}},
        .expected = "./target/release/app"});
 }
 
 TEST_CASE("init writes a config that runs for a Go program") {
   check_init_on(
       {.tool = "go version",
-       .files = {{"go.mod", "module x/app\n"}, {"m.go", "package main\nvar n int\nfunc main() { for n < 400000000 { n++ } }\n"}},
+       .files = {{"go.mod", "module x/app\n"},
+                 {"m.go", "package main\nvar n int\nfunc main() { for n < 400000000 { n++ } }\n"}},
        .expected = "./bin/app"});
 }
 

@@ -29,9 +29,9 @@ bool begin_a_python_project(const Sandbox& box, const std::string& command,
     return false;
   }
   box.write("tests/test_all.py", scripted_tests);
-  box.write("perfgate.toml", "[[benchmark]]\nname = 'py'\nharness = 'pytest-benchmark'\ncommand = '" +
-                                 command + "'\n" + keys +
-                                 "\n[policy]\nruns = 2\nmethod = 'threshold'\n");
+  box.write("perfgate.toml",
+            "[[benchmark]]\nname = 'py'\nharness = 'pytest-benchmark'\ncommand = '" + command +
+                "'\n" + keys + "\n[policy]\nruns = 2\nmethod = 'threshold'\n");
   return true;
 }
 

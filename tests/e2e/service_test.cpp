@@ -83,15 +83,16 @@ TEST_CASE("a service that dies or never gets ready is an error with its log") {
   const auto [plan, keys, cause] = GENERATE(table<std::string, std::string, std::string>({
       {"1 exits", "", "exited with status 7 before it was ready"},
       {"1 crashes", "", "while the command ran"},
-      {"1 stubborn", "timeout = '5s'\nready = 'curl -s 127.0.0.1:{port}/health && ! grep stubborn plan'",
+      {"1 stubborn",
+       "timeout = '5s'\nready = 'curl -s 127.0.0.1:{port}/health && ! grep stubborn plan'",
        "was not ready after 5"},
   }));
   const Sandbox box;
   set_up_a_service(box, one_request, keys, plan);
   const Ran ran = box.gate();
   CHECK(ran.status == 2);
-  CHECK_THAT(ran.err, has("on head, 'api' could not be measured") && has(cause) &&
-                          has("a line of its log"));
+  CHECK_THAT(ran.err,
+             has("on head, 'api' could not be measured") && has(cause) && has("a line of its log"));
   check_every_server_is_gone(box);
 }
 

@@ -50,7 +50,8 @@ TEST_CASE("versus names the command that failed") {
 
 TEST_CASE("versus never runs at once two commands that write one file") {
   const Sandbox box;
-  box.write("work", "#!/bin/sh\nset -C\n: >running || : >>$OUT/clashed\nseq 2000000 >|out\nrm running\n");
+  box.write("work",
+            "#!/bin/sh\nset -C\n: >running || : >>$OUT/clashed\nseq 2000000 >|out\nrm running\n");
   box.write("perfgate.toml", "[policy]\nschedule = 'lockstep'\nmax_runs = 6\naction = 'warn'\n");
   const Ran ran = box.gate("versus ./work './work again'");
   CHECK_THAT(ran.result("./work again", "wall_time")["schedule_reason"].asString(),

@@ -131,8 +131,8 @@ class Rehearsal {
   std::optional<Problem> failure_to_build(const Starter::Part& part) {
     if (part.build.empty()) return std::nullopt;
     session_.progress.step("trying the build on a copy: " + part.build_command());
-    const auto finished = launch({.command = shell_command(part.build_command())},
-                                 config::Build().timeout);
+    const auto finished =
+        launch({.command = shell_command(part.build_command())}, config::Build().timeout);
     if (!finished.failure) return std::nullopt;
     return Problem{fmt::format("the {} build {}", part.kind, *finished.failure),
                    "correct the command under [build], or install what it needs",
@@ -209,7 +209,8 @@ void rehearse(Starter& starter, Session& session) {
   git::write_metadata(git::stores_of(files), files, tree);
   workspace::Workspace workspace{.has_base = false, .environment = project.environment};
   workspace.trees.head.site = {project.checkout, entry, tree,
-                               project.folder.empty() ? tree : tree / project.folder, entry / "tmp"};
+                               project.folder.empty() ? tree : tree / project.folder,
+                               entry / "tmp"};
   fs::create_directory(workspace.trees.head.site.tmp);
   Rehearsal(starter, files, workspace, session).run();
 }

@@ -12,8 +12,9 @@ bool is_foreign(const fs::path& folder) {
       R"(third[_-]?party|3rdparty|extern(al)?|subprojects)");
   std::error_code unreadable;
   return RE2::FullMatch(folder.filename().string(), name) ||
-         std::ranges::any_of(std::array{".git", "pyvenv.cfg", "CMakeCache.txt"},
-                             [&](const char* sign) { return fs::exists(folder / sign, unreadable); });
+         std::ranges::any_of(
+             std::array{".git", "pyvenv.cfg", "CMakeCache.txt"},
+             [&](const char* sign) { return fs::exists(folder / sign, unreadable); });
 }
 
 }  // namespace

@@ -27,20 +27,19 @@ void add_go_benchmarks(const SourceFiles& sources, Parts& parts) {
   for (const fs::path& file : sources.with(RE2(R"(_test\.go$)"), RE2(R"((?m)^func Benchmark)")))
     modules.insert(sources.project_of(file, {"go.mod"}));
   for (const fs::path& module : modules) {
-    parts.push_back({module,
-                     "Go",
-                     "",
-                     {},
-                     {{.name = name_in(module, "go"),
-                       .harness = "go",
-                       .packages = "./...",
-                       .cwd = module}}});
+    parts.push_back(
+        {module,
+         "Go",
+         "",
+         {},
+         {{.name = name_in(module, "go"), .harness = "go", .packages = "./...", .cwd = module}}});
   }
 }
 
 // A folder of benchmarks alone is named whole, so that new files in it are gated unasked.
 Command pytest_command(const std::vector<fs::path>& files) {
-  static const RE2 is_found_there(R"((?i)(.*/)?[^/]*(bench|perf)[^/]*/(test_[^/]*|[^/]*_test)\.py)");
+  static const RE2 is_found_there(
+      R"((?i)(.*/)?[^/]*(bench|perf)[^/]*/(test_[^/]*|[^/]*_test)\.py)");
   std::vector<std::string> places;
   for (const fs::path& file : files)
     add_once(places, RE2::FullMatch(file.string(), is_found_there) ? file.parent_path() : file);
@@ -77,12 +76,15 @@ void note_other_benchmarks(const SourceFiles& sources, std::vector<Problem>& lef
                                     quote(files.front().string()), harness),
                         fix});
   };
-  note(R"(\.rs$)", R"(criterion_(main|group)!|#\[(divan::)?bench\b)", "cargo bench",
-       R"(build with "cargo bench --no-run", and add a [[benchmark]] with command = "cargo bench" and format = "criterion")");
-  note(R"((?i)(bench|jmh|perf).*\.java$)", R"(@Benchmark\b)", "JMH",
-       R"(build their jar, and add a [[benchmark]] with command = "java -jar target/benchmarks.jar -rf json -rff {output}" and format = "jmh")");
-  note(R"(\.bench(mark)?\.[cm]?[jt]sx?$)", "", "Vitest",
-       R"(add a [[benchmark]] whose command does a fixed amount of their work, as command = "node bench.js")");
+  note(
+      R"(\.rs$)", R"(criterion_(main|group)!|#\[(divan::)?bench\b)", "cargo bench",
+      R"(build with "cargo bench --no-run", and add a [[benchmark]] with command = "cargo bench" and format = "criterion")");
+  note(
+      R"((?i)(bench|jmh|perf).*\.java$)", R"(@Benchmark\b)", "JMH",
+      R"(build their jar, and add a [[benchmark]] with command = "java -jar target/benchmarks.jar -rf json -rff {output}" and format = "jmh")");
+  note(
+      R"(\.bench(mark)?\.[cm]?[jt]sx?$)", "", "Vitest",
+      R"(add a [[benchmark]] whose command does a fixed amount of their work, as command = "node bench.js")");
 }
 
 // Most projects build their benchmarks only if asked to.
@@ -132,12 +134,21 @@ std::optional<Starter::Part> built_project(const SourceFiles& sources, const fs:
   if (sources.has(folder / "CMakeLists.txt")) {
     const std::string configure = "cmake -B build -DCMAKE_BUILD_TYPE=Release" +
                                   cmake_options(sources.text_of(folder / "CMakeLists.txt"));
-    return {{folder, "CMake", configure + " && cmake --build build -j $(nproc)", {"**"}, {}, true,
+    return {{folder,
+             "CMake",
+             configure + " && cmake --build build -j $(nproc)",
+             {"**"},
+             {},
+             true,
              " --target"}};
   }
   if (sources.has(folder / "meson.build")) {
-    return {{folder, "Meson", "meson setup build --buildtype=release && meson compile -C build",
-             {"**"}, {}, true}};
+    return {{folder,
+             "Meson",
+             "meson setup build --buildtype=release && meson compile -C build",
+             {"**"},
+             {},
+             true}};
   }
   return std::nullopt;
 }

@@ -89,8 +89,8 @@ Explanation explain_recording(const Profiles& profiles, const workload::Recordin
     return subject.benchmark == measured.name && subject.metric.name == result.metric &&
            subject.metric.gauge == Gauge::reported && subject.origin == Origin::launches;
   });
-  if (!recording.fixes_its_work &&
-      (measured.is_listed || recording.runs_for_a_set_time || (own_figure && unseen && ran_for_a_set_time(explanation)))) {
+  if (!recording.fixes_its_work && (measured.is_listed || recording.runs_for_a_set_time ||
+                                    (own_figure && unseen && ran_for_a_set_time(explanation)))) {
     explanation = explain_by_shares(profiles);
   } else if (recording.covers_several && !recording.fixes_its_work) {
     explanation.notes.emplace_back(

@@ -25,7 +25,8 @@ double cpu_seconds_of_ended_children(pid_t pid) {
   constexpr std::size_t system = 15;
   std::string stat;
   std::getline(std::ifstream(fmt::format("/proc/{}/stat", pid)), stat, '\0');
-  const auto fields = words_of(std::string_view(stat).substr(std::min(stat.rfind(')'), stat.size())));
+  const auto fields =
+      words_of(std::string_view(stat).substr(std::min(stat.rfind(')'), stat.size())));
   if (fields.size() <= system) return 0;
   return (parse_number(fields[user]).value_or(0) + parse_number(fields[system]).value_or(0)) /
          static_cast<double>(sysconf(_SC_CLK_TCK));

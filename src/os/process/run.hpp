@@ -47,7 +47,7 @@ struct Launch {
   int core = -1;
   double turn_seconds = 0;  // On that core. 0 is the kernel's own choice, a few milliseconds.
   std::function<void(Stream, std::string_view)> on_output;
-  std::function<void()> on_tick;  // Several times a second, while the program runs.
+  std::function<void()> on_tick;     // Several times a second, while the program runs.
   std::shared_ptr<Service> service;  // Such a launch runs beside no other.
 };
 

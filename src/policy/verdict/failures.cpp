@@ -34,7 +34,8 @@ std::vector<const Series*> with_failures_sorted_out(const Measured& measured, co
   const Subject& main = measured.main;
   const auto keep = [&](Series series) {
     // Result files and bare commands were not built, and have no overlay.
-    if (series.subject.origin != Origin::files && measured.lineage.is_of_commits) suggest_ways_past_base(series, main.benchmark);
+    if (series.subject.origin != Origin::files && measured.lineage.is_of_commits)
+      suggest_ways_past_base(series, main.benchmark);
     return &altered.emplace_back(std::move(series));
   };
   std::vector<const Series*> kept;

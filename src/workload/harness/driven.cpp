@@ -99,9 +99,8 @@ class DrivenKind final : public ProgramKind {
     whole.is_listed = true;
     Workloads workloads;
     bool has_some = false;
-    for (HarnessProgram& listed :
-         packages.empty() ? std::vector{HarnessProgram{harness, program}}
-                          : build_go_packages(task, packages)) {
+    for (HarnessProgram& listed : packages.empty() ? std::vector{HarnessProgram{harness, program}}
+                                                   : build_go_packages(task, packages)) {
       list_cases(task, listed);
       has_some = has_some || !listed.listings.head.cases.empty() || listed.has_unlisted_cases ||
                  listed.faults.head;

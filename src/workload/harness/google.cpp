@@ -62,6 +62,6 @@ std::optional<TimedPart> timed_by_google(const formats::Results& results) {
 
 extern const Harness google_benchmark_harness{"google-benchmark", "real_time",    0.01,
                                               is_google_help,     list_google,    google_arguments,
-                                              claim_by_name,       timed_by_google};
+                                              claim_by_name,      timed_by_google};
 
 }  // namespace perfgate::workload

@@ -72,14 +72,9 @@ std::optional<TimedPart> timed_by_pytest(const formats::Results& results) {
 
 }  // namespace
 
-extern const Harness pytest_harness{"pytest-benchmark",
-                                    "time",
-                                    0.05,
-                                    is_pytest_help,
-                                    list_pytest,
-                                    pytest_arguments,
-                                    claim_by_name,
-                                    timed_by_pytest,
-                                    Plugin{"perfgate_pytest.py", "PYTHONPATH"}};
+extern const Harness pytest_harness{
+    "pytest-benchmark", "time",          0.05,
+    is_pytest_help,     list_pytest,     pytest_arguments,
+    claim_by_name,      timed_by_pytest, Plugin{"perfgate_pytest.py", "PYTHONPATH"}};
 
 }  // namespace perfgate::workload

@@ -16,7 +16,9 @@ std::string scripts_in(const os::FileUse& use, const workspace::Site& site) {
   for (const auto& [file, how] : use.files) {
     const bool is_known = file.extension() == ".sh" || file.filename() == "Makefile" ||
                           file == site.folder / "package.json";
-    if (!path_within(file, site.has_a_tree() ? site.entry : site.folder) || (how != os::Use::executed && !is_known)) continue;
+    if (!path_within(file, site.has_a_tree() ? site.entry : site.folder) ||
+        (how != os::Use::executed && !is_known))
+      continue;
     const std::string text = workspace::text_of(file);
     if (is_known || text.starts_with("#!")) (all += '\n') += text;
   }

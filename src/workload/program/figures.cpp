@@ -119,10 +119,11 @@ void FigureReader::add_service(const os::ServiceOutcome& service, Figures& figur
                  service.log.empty() ? "" : "\n  The service's log ends:" + service.log + "\n"});
   }
   const double requests = figures.results.requests;
-  figures.readings.push_back({{name_},
-                              output_.of_service.front(),
-                              {service.cpu_seconds / (requests > 0 ? requests : source_.iterations)},
-                              requests > 0 ? "This is the time for one request." : ""});
+  figures.readings.push_back(
+      {{name_},
+       output_.of_service.front(),
+       {service.cpu_seconds / (requests > 0 ? requests : source_.iterations)},
+       requests > 0 ? "This is the time for one request." : ""});
   figures.readings.push_back({{name_}, output_.of_service.back(), {service.peak_bytes}});
 }
 

@@ -66,7 +66,7 @@ struct Steps {
 
 // Which figures a launch gives.
 struct Output {
-  bool timed = false;  // Gives wall_time, cpu_time and peak_rss.
+  bool timed = false;              // Gives wall_time, cpu_time and peak_rss.
   std::vector<Metric> of_service;  // Its CPU time and its memory, if there is one.
   std::vector<PatternMetric> patterns;
   std::string format;     // If set, more metrics become known when it runs.

@@ -27,7 +27,8 @@ ProgramWorkload::ProgramWorkload(const Task& task, const Measured& heading)
       workspace_(task.context.workspace_of(task.benchmark)),
       runners_{{task, Side::base, heading.main.benchmark},
                {task, Side::head, heading.main.benchmark}},
-      inner_failures_(title(), task.program.command.text() + "\n" + task.program.base_command.text(),
+      inner_failures_(title(),
+                      task.program.command.text() + "\n" + task.program.base_command.text(),
                       task.program.good_statuses),
       kept_results_(title(), task.benchmark.definition + task.program.command.text(), workspace_) {
   outline_.is_on.base = workspace_.has_base;

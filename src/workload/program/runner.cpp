@@ -14,7 +14,8 @@ constexpr std::size_t lines_shown = 10;
 std::string fix_for(const os::Finished& finished, const workspace::Site& site) {
   if (finished.service && !finished.service->fix.empty()) return finished.service->fix;
   if (!site.has_a_tree())
-    return finished.timed_out ? "raise --timeout, or find why it hangs" : "make the command succeed";
+    return finished.timed_out ? "raise --timeout, or find why it hangs"
+                              : "make the command succeed";
   if (finished.timed_out) return "raise the benchmark's 'timeout', or find why it hangs";
   return fmt::format(
       "make the command succeed in {}; it has no ignored files, so build programs under [build], "
@@ -61,8 +62,7 @@ Fault Runner::fault_of(const std::string& subject, const os::Finished& finished)
   return {finished.timed_out ? FaultKind::timeout : FaultKind::run_failed,
           side_,
           {fmt::format("on {}, {} {}", name_of(side_), subject, finished.failure.value_or("")),
-           fix_for(finished, site_),
-           finished.last_lines(lines_shown)}};
+           fix_for(finished, site_), finished.last_lines(lines_shown)}};
 }
 
 std::optional<Fault> Runner::run_helper(const Command& command, const std::string& key) {
@@ -71,10 +71,11 @@ std::optional<Fault> Runner::run_helper(const Command& command, const std::strin
   const os::Finished finished = host().run(launch_of(command));
   if (finished.failure) return fault_of(subject, finished);
   if (finished.left_processes) {
-    remarks_.warn({WarningKind::left_processes,
-                   fmt::format("Processes that {} left running were stopped, as both sides "
-                               "could end up using one server. Start a server under [benchmark.service].",
-                               subject)});
+    remarks_.warn(
+        {WarningKind::left_processes,
+         fmt::format("Processes that {} left running were stopped, as both sides "
+                     "could end up using one server. Start a server under [benchmark.service].",
+                     subject)});
   }
   return std::nullopt;
 }
