@@ -43,7 +43,7 @@ def pytest_addoption(parser: Any) -> None:
 @hookimpl(hookwrapper=True)
 def pytest_load_initial_conftests(early_config: Any, args: list[str]) -> Generator[None, Any, None]:
     options = early_config.known_args_namespace
-    own = [folder for top in (os.getcwd(), str(early_config.rootdir))
+    own = [folder for top in (os.getcwd(), str(early_config.rootpath))
            for folder in (os.path.join(top, "src"), top) if os.path.isdir(folder)]
     # Coming last, the sources leave in use a copy that the build has installed with its extensions.
     sys.path[:] = own + sys.path if options.perfgate_own_code_first else sys.path + own
@@ -58,7 +58,7 @@ def pytest_load_initial_conftests(early_config: Any, args: list[str]) -> Generat
 def pytest_configure(config: Any) -> None:
     for name in TURNED_OFF:
         setattr(config.option, name, None)
-    files = [os.path.join(config.rootdir, case.split("::")[0])
+    files = [os.path.join(config.rootpath, case.split("::")[0])
              for case in config.option.perfgate_case]
     if files and all(map(os.path.isfile, files)):
         config.args = list(dict.fromkeys(files))

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <ctime>
 #include <fstream>
 
@@ -46,6 +48,13 @@ std::vector<pid_t> descendants_of(pid_t root) {
   }
   all.erase(all.begin());
   return all;
+}
+
+bool is_a_waiting_shell(pid_t pid) {
+  std::error_code gone;
+  const fs::path program = fs::read_symlink(fmt::format("/proc/{}/exe", pid), gone).filename();
+  return std::ranges::count(std::array{"sh", "dash", "bash", "busybox"}, program) > 0 &&
+         !descendants_of(pid).empty();
 }
 
 double bytes_in(pid_t pid, std::string_view file, std::string_view label) {

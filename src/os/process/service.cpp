@@ -92,9 +92,12 @@ class Serving {
                   "check that it listens on {port}, and any 'ready'; or raise its 'timeout'");
   }
 
-  // Asks first, so that it can remove its files.
+  // Asks first, so that it can remove its files. A shell around it is left to wait, as the shell's
+  // end would be that of all.
   Finished stop() {
-    for (const pid_t pid : descendants_of(server()->launcher())) kill(pid, SIGTERM);
+    for (const pid_t pid : descendants_of(server()->launcher())) {
+      if (!is_a_waiting_shell(pid)) kill(pid, SIGTERM);
+    }
     serve_for(seconds_to_stop);
     kill(server()->launcher(), SIGTERM);
     while (serve(both_, true)) {
