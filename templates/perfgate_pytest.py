@@ -12,6 +12,7 @@ import os
 import sys
 import time
 from typing import Any, Callable, Generator
+from urllib.parse import unquote
 
 Runner = Callable[[Any], Any]
 
@@ -32,9 +33,15 @@ round_cpu_seconds: dict[str, list[float]] = {}
 skips: dict[str, str] = {}
 
 
+def name_of(nodeid: str) -> str:
+    """A parameter may be a path in the side's own tree, which lies beside this file's folders."""
+    side = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))
+    return nodeid.replace(os.path.join(side, "tree", ""), "")
+
+
 def pytest_addoption(parser: Any) -> None:
     parser.addoption("--perfgate-own-code-first", action="store_true")
-    parser.addoption("--perfgate-case", action="append", default=[])
+    parser.addoption("--perfgate-case", action="append", default=[], type=unquote)
     parser.addoption("--perfgate-seconds", type=float)
     parser.addoption("--perfgate-iterations", type=int)
     parser.addoption("--perfgate-output")
@@ -74,13 +81,13 @@ def pytest_sessionstart(session: Any) -> None:
 def pytest_collection_modifyitems(config: Any, items: list[Any]) -> None:
     cases = config.option.perfgate_case
     items[:] = [item for item in items if "benchmark" in getattr(item, "fixturenames", ())
-                and (not cases or item.nodeid in cases)]
+                and (not cases or name_of(item.nodeid) in cases)]
 
 
 def pytest_collection_finish(session: Any) -> None:
     if session.config.option.collectonly:
         for item in session.items:
-            print("\nperfgate case:", item.nodeid)
+            print("\nperfgate case:", name_of(item.nodeid))
 
 
 def iterations_for(seconds: float, runner: Runner) -> int:
@@ -144,7 +151,7 @@ def entry_of(benchmark: Any) -> dict[str, Any]:
     more = {"iterations": benchmark.iterations}
     if cpu and min(cpu) >= SHORTEST_CLOCKED_ROUND:
         more["cpu_time"] = sum(cpu) / len(cpu) / benchmark.iterations
-    return {"fullname": benchmark.fullname, "stats": {"mean": sum(rounds) / len(rounds)},
+    return {"fullname": name_of(benchmark.fullname), "stats": {"mean": sum(rounds) / len(rounds)},
             "extra_info": {key: value for key, value in benchmark.extra_info.items()
                            if isinstance(value, (int, float)) and math.isfinite(value)},
             "perfgate": more}
@@ -154,7 +161,7 @@ def pytest_sessionfinish(session: Any) -> None:
     output = session.config.option.perfgate_output
     if not output:
         return
-    entries = {item.nodeid: {"fullname": item.nodeid, "perfgate": {
+    entries = {item.nodeid: {"fullname": name_of(item.nodeid), "perfgate": {
         "skipped": skips.get(item.nodeid, "it does not call its benchmark fixture")}}
         for item in getattr(session, "items", [])}
     for benchmark in session.config._benchmarksession.benchmarks:

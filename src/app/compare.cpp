@@ -102,6 +102,7 @@ std::string dry_run(const CompareRequest& request, Session& session) {
       committed_configs(revisions.contents, repository.root(), measuring.rules, setup.plan),
       measuring, request.policy_from, setup);
   setup.policy = review.policy;
+  setup.selection = review.selection;
   const workspace::Project project =
       project_of(setup.plan, repository.root(), measuring.pass_env, session.progress);
   setup.expand(&project, &revisions.contents);
@@ -149,6 +150,7 @@ RunFacts compare(const CompareRequest& request, Session& session, Report& report
         committed_configs(revisions.contents, repository.root(), measuring.rules, setup.plan);
     Review review = review_gate_changes(configs, measuring, request.policy_from, setup);
     setup.policy = std::move(review.policy);
+    setup.selection = std::move(review.selection);
     report.policy = setup.policy.name;
     report.remarks.add(review.remarks);
     base_config = {configs, setup.plan, measuring};

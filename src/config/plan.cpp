@@ -16,6 +16,13 @@ std::optional<Metric> Benchmark::printed_metric(const std::string& wanted) const
   return std::nullopt;
 }
 
+std::vector<std::string> Benchmark::excluded_names() const {
+  const std::string own = glob_for(name) + "/";
+  std::vector<std::string> globs = excluded;
+  for (std::string& glob : globs) glob.insert(0, glob.starts_with(own) ? "" : own);
+  return globs;
+}
+
 std::vector<Subject> Benchmark::subjects() const {
   std::vector<Subject> known = kind->subjects();
   for (Subject& subject : known) {

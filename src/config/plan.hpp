@@ -85,6 +85,8 @@ struct Benchmark {
   // Whether it may yet turn out to have any name under its own.
   [[nodiscard]] bool is_open() const { return kind->is_open() || files; }
   [[nodiscard]] std::optional<Metric> printed_metric(const std::string& wanted) const;
+  // `excluded`, as globs on whole names.
+  [[nodiscard]] std::vector<std::string> excluded_names() const;
   // The metrics that are known before it runs.
   [[nodiscard]] std::vector<Subject> subjects() const;
   // What stands for the whole benchmark, where it has no values to show.

@@ -48,6 +48,7 @@ struct Results {
   double iterations = 0;              // Of each thread, in the last result that says.
   std::optional<double> cpu_seconds;  // For one of those, if no reading gives it.
   double requests = 0;                // That a load generator had answered with success.
+  std::vector<std::string> hosts;     // That it put under load, each with any port.
   std::optional<Profile> profile;
   std::vector<RegionFigures> regions;  // The first is what a rule gates if it names no metric.
 };

@@ -42,8 +42,9 @@ void Selection::check_every_glob_picks(const std::vector<Subject>& subjects,
     }
     std::set<std::string> names(open_groups.begin(), open_groups.end());
     for (const Subject& subject : subjects) names.insert(subject.benchmark);
-    throw Error(fmt::format("--filter {} matches no benchmark", quote(glob)),
-                suggest(glob, {names.begin(), names.end()}));
+    throw Error(fmt::format("--filter {} matches no benchmark{}", quote(glob),
+                            excluded.empty() ? "" : " that is not excluded"),
+                names.empty() ? "check the name" : suggest(glob, {names.begin(), names.end()}));
   }
   if (!excluded.empty() &&
       std::ranges::none_of(subjects, [&](const Subject& subject) { return picks(subject); }) &&

@@ -1,5 +1,7 @@
 #include "workload/service.hpp"
 
+#include <re2/re2.h>
+
 #include <algorithm>
 
 namespace perfgate::workload {
@@ -11,7 +13,10 @@ void require_the_port(const config::Value& key, const Command& command, const En
   const auto has_it = [](const auto& variable) {
     return variable.second.find(port_placeholder) != std::string::npos;
   };
-  if (command.mentions(port_placeholder) || std::ranges::any_of(env, has_it)) return;
+  static const RE2 fixed_port(R"((localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1?\]):\d)");
+  if (command.mentions(port_placeholder) ||
+      (std::ranges::any_of(env, has_it) && !RE2::PartialMatch(command.text(), fixed_port)))
+    return;
   key.fail("this command is not told the service's {port}",
            "write it as in " + example + R"(, or give the benchmark env = { PORT = "{port}" })");
 }

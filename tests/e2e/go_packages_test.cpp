@@ -75,11 +75,25 @@ TEST_CASE("excluded Go packages are not built, and excluded benchmarks never run
   const Ran ran = box.gate("compare HEAD~1 HEAD --exclude 'go/slower/*'");
   INFO(ran.text());
   CHECK(ran.status == 0);
-  CHECK_THAT(ran.out, has("Excluded: 'go/slower/*', 'go/BenchmarkHangs'"));
+  CHECK_THAT(ran.out, has("excluded: 'go/slower/*', 'go/BenchmarkHangs'"));
   CHECK_FALSE(fs::exists(box.outside() / "ran"));
   const Ran none = box.gate("compare HEAD~1 HEAD --exclude '*X'");
   CHECK(none.status == 2);
   CHECK_THAT(none.err, has("every benchmark is excluded"));
+}
+
+TEST_CASE("Go packages that take code from the checkout are an error") {
+  Sandbox box;
+  if (!begin_a_module(box)) return;
+  box.write("go.mod",
+            "module x\nrequire lib v0.0.0\nreplace lib => " + box.repository().string() + "/lib\n");
+  box.write("lib/go.mod", "module lib\n");
+  box.write("x.go", "package x\nimport _ \"lib\"\n");
+  write_package(box, ".", "1");
+  box.commit_change("lib/lib.go", "package lib\n", "package lib // edited\n");
+  const Ran ran = box.gate();
+  CHECK(ran.status == 2);
+  CHECK_THAT(ran.err, has("/lib' from your checkout"));
 }
 
 TEST_CASE("Go packages with no benchmark at all are an error") {

@@ -176,6 +176,9 @@ TEST_CASE("a harness's benchmarks are left out by the config and by --exclude") 
   for (const Json::Value& result : ran.report["results"])
     CHECK(result["benchmark"] == "m/same/manual_time");
   CHECK(box.gate("compare HEAD~1 HEAD --exclude other").status == 1);
+  box.sh(R"(sed -i "s/'crash[*]'/&, 'slower*'/" perfgate.toml)");
+  CHECK_THAT(box.gate("compare HEAD~1 HEAD --exclude other").warnings(), has("is now excluded"));
+  CHECK(box.gate("compare HEAD~1 HEAD --exclude other --policy-from base").status == 1);
   CHECK_THAT(box.gate("compare HEAD~1 HEAD --exclude '*'").err, has("every benchmark is excluded"));
 }
 

@@ -9,7 +9,8 @@ namespace {
 struct SampleProject {
   std::string tool;
   std::map<std::string, std::string> files;
-  std::string expected;  // In the config.
+  std::string expected;  // In the config, like the next.
+  std::string left_out;
 };
 
 constexpr const char* c_main =
@@ -29,7 +30,7 @@ void check_init_on(const SampleProject& project) {
   INFO(ran.text());
   CHECK(ran.status == 0);
   CHECK_THAT(ran.out, has("commands worked"));
-  CHECK_THAT(box.read("perfgate.toml"), has(project.expected));
+  CHECK_THAT(box.read("perfgate.toml"), has(project.expected) && has(project.left_out));
   CHECK(box.sh("git status --short --ignored") == "?? perfgate.toml");
   box.sh("printf 'runs = 2\nmethod = \"threshold\"\naction = \"warn\"\n' >>perfgate.toml");
   const Ran gated = box.gate("compare HEAD --measure-all");
@@ -88,10 +89,12 @@ TEST_CASE("init finds the benchmarks in each part of a monorepo") {
        .files = {{"api/go.mod", "module x/app\n"},
                  {"api/a/a_test.go", go_benchmark},
                  {"api/b/b_test.go", go_benchmark},
+                 {"api/c/c_test.go", std::string(go_benchmark) + "nonsense"},
+                 {"cli/go.mod", "module x/cli\n"},
                  {"third_party/c/c_test.go", go_benchmark},
                  {"tools/setup.cfg", ""},
                  {"tools/src/lib.py", ""},
-                 {"tools/bench_lib.py", "import lib\ndef test(benchmark): benchmark(dir, lib)\n"},
+                 {"tools/bench_lib.py", "import lib\ndef test(benchmark): (benchmark)(dir, lib)\n"},
                  {"web/sort.bench.ts", ""}},
        .expected = R"(
 # Found 2 benchmarks.
@@ -100,6 +103,7 @@ name = "api/go"
 harness = "go"
 packages = "./..."
 cwd = "api"
+exclude = ["api/go/c"]
 
 # Found 1 benchmark.
 [[benchmark]]
@@ -108,7 +112,8 @@ harness = "pytest-benchmark"
 command = "python3 -m pytest bench_lib.py"
 cwd = "tools"
 
-# Left out: 'web/sort.bench.ts' has benchmarks for Vitest)"});
+# Left out: 'web/sort.bench.ts' has benchmarks for Vitest)",
+       .left_out = "'cli' is a project with no benchmarks"});
 }
 
 TEST_CASE("init writes a config that runs for pytest") {
@@ -130,12 +135,17 @@ TEST_CASE("init never vouches for a gate that does no work") {
       {{{"Makefile", "app: app.c\n"},
         {"app.c", "#include <stdio.h>\nint main(void) { puts(\"Usage: app FILE\"); }\n"}},
        "'./app' only prints how to use it"},
+      {{{"test_x.py", "import pytest\ndef test(): pytest.skip()\n"}}, "skips every test"},
+      {{{"test_x.py", "import pytest\ndef test(benchmark): pytest.skip()\n"}},
+       "is skipped or fails"},
       {{{"Makefile", library}, {"x.c", "int x;\n"}, {"bench/sort.c", ""}},
        "'bench/sort.c' looks like a benchmark"},
       {{{"Makefile", library}, {"x.c", "int x;\n"}, {"benches/b.rs", "criterion_main!(all);"}},
        "'benches/b.rs' has benchmarks"},
   }));
   const Sandbox box;
+  if (files.contains("test_x.py") && box.try_sh("python3 -c 'import pytest_benchmark'").status != 0)
+    return skip("it needs pytest-benchmark");
   for (const auto& [path, text] : files) box.write(path, text);
   for (const std::string flags : {" --dry-run", ""}) {
     CHECK_FALSE(fs::exists(box.repository() / "perfgate.toml"));

@@ -12,7 +12,7 @@ def clock():
     return now[0]
 def work(cost): now[0] += cost / 1000
 pytestmark = pytest.mark.benchmark(timer=clock)
-@pytest.mark.parametrize("case", ["same", "slow 'er[1]"])
+@pytest.mark.parametrize("case", ["same", os.getcwd() + "/slow 'er[1] {output} %41"])
 def test_work(benchmark, case):
     benchmark(work, 1 if case == "same" else lib.COST)
     benchmark.extra_info["iterations"] = benchmark.stats.iterations
@@ -47,11 +47,11 @@ TEST_CASE("each pytest benchmark runs alone with one number of iterations on bot
     return ran.result("py/tests/test_all.py::test_" + name, metric);
   };
   CHECK(result("work[same]")["verdict"] == "ok");
-  CHECK_THAT(result("work[slow 'er[1]]")["change"].asDouble(), near(1, 1e-6));
+  CHECK_THAT(result("work[slow 'er[1] {output} %41]")["change"].asDouble(), near(1, 1e-6));
   CHECK_THAT(result("pedantic")["change"].asDouble(), near(1, 1e-6));
   CHECK(result("breaks")["verdict"] == "error");
   CHECK(result("skips")["skipped"] == true);
-  const Json::Value iterations = result("work[slow 'er[1]]", "extra_info.iterations");
+  const Json::Value iterations = result("work[slow 'er[1] {output} %41]", "extra_info.iterations");
   CHECK(iterations["base"]["min"].asInt() > 1);
   CHECK(iterations["base"]["min"] == iterations["head"]["max"]);
   CHECK_THAT(ran.text(), has("a wrong answer") && has("no GPU") && !has("test_plain"));
@@ -67,6 +67,23 @@ TEST_CASE("each side of a pytest benchmark imports its own code, whatever is ins
   box.environment["PYTHONPATH"] = box.outside() / "site";
   box.commit_change("src/lib/__init__.py", "COST = 1", "COST = 2");
   CHECK(box.gate().verdict("py/tests/test_all.py::test_pedantic", "time") == "regressed");
+}
+
+TEST_CASE("the shell that starts a harness does not keep it out of lockstep") {
+  const Sandbox box;
+  if (!begin_a_python_project(box, "python3 -m pytest")) return;
+  box.sh("echo \"schedule = 'lockstep'\" >>perfgate.toml");
+  box.write("tests/test_all.py",
+            "import os\ndef test_alone(benchmark): benchmark(sum, range(999))\n"
+            "def test_forks(benchmark): os.system('true'); benchmark(sum, range(999))\n");
+  box.sh("sed -i s/threshold/paired/ perfgate.toml");
+  box.commit_change("n", "1", "2");
+  const Ran ran = box.gate("compare HEAD~1 HEAD --measure-all");
+  const auto reason = [&](const std::string& name) {
+    return ran.result("py/tests/test_all.py::test_" + name, "time")["schedule_reason"].asString();
+  };
+  CHECK_THAT(reason("alone"), !has("its own"));
+  CHECK_THAT(reason("forks"), has("a process"));
 }
 
 TEST_CASE("a pytest command that cannot give benchmarks is an error that says why") {

@@ -106,6 +106,16 @@ TEST_CASE("a command that leaves its service idle is an error") {
   CHECK_THAT(box.gate().err, has("its service did no work"));
 }
 
+TEST_CASE("a report of wrk on some other server is an error") {
+  const Sandbox box;
+  box.write("report",
+            "Running 1s test @ http://127.0.0.1:80/\n  9 requests in 1.00s, 9.00B read\n"
+            "Requests/sec: 9\nTransfer/sec: 9.00B\n");
+  set_up_a_service(box, "command = 'curl -s 127.0.0.1:{port}; cat report'\nformat = 'wrk'", "",
+                   "2");
+  CHECK_THAT(box.gate().err, has("its load went to '127.0.0.1:80'"));
+}
+
 TEST_CASE("a gate that is interrupted stops its server") {
   const Sandbox box;
   set_up_a_service(box, "command = 'echo {port} >$OUT/loading; sleep 600'", "", "2");

@@ -49,6 +49,7 @@ TEST_CASE("a mistake in a config is given its line and a fix") {
       {client + "service.command = 's 8080'", ":4:", "not told the service's {port}"},
       {client + "service = { command = 's {port}', ready = 'c {prot}' }", ":4:", "{prot}"},
       {client + "service.command = 's {port}'\nmatrix.port = [1]", ":4:", "rename that axis"},
+      {client + "service.command = 's localhost:80'\nenv.P = '{port}'", ":4:", "not told"},
       {client, ":3:", "unknown placeholder {port}"},
       {std::string("\xff\xfe[\0", 4), ":1:", "UTF-8"},
       {"a = " + std::string(1000, '['), ":1:", "nested"},

@@ -27,8 +27,17 @@ std::optional<std::string> lack_of_work(const os::Finished& finished) {
   const double seconds = finished.usage.cpu_seconds;
   if (seconds < most_seconds_of_usage && RE2::PartialMatch(finished.tail, usage))
     return "only prints how to use it";
+  static const RE2 no_test_passed(R"((?m)^\d+ (skipped|deselected|xfailed)\b.* in [\d.]+s)",
+                                  RE2::Latin1);
+  if (RE2::PartialMatch(finished.tail, no_test_passed)) return "skips every test";
   if (seconds < least_seconds) return "does next to no work without arguments";
   return std::nullopt;
+}
+
+bool gives_a_result(const workload::Item& item) {
+  item.workload->get_ready({Side::head, Side::base});
+  const workload::Run run = item.workload->run(Side::head);
+  return !run.fault && !run.figures.results.readings.empty();
 }
 
 // Tries a starter's commands in one exported tree.
@@ -153,7 +162,13 @@ class Rehearsal {
   }
 
   bool does_work(Starter::Benchmark& benchmark) {
-    const auto finished = launch(benchmark, seconds_to_try);
+    constexpr int tries_if_brief = 3;
+    os::Finished finished = launch(benchmark, seconds_to_try);
+    // A cold start can pass for work.
+    for (int tries = 1; tries < tries_if_brief && finished.usage.wall_seconds < 1 &&
+                        !finished.failure && !lack_of_work(finished);
+         ++tries)
+      finished = launch(benchmark, seconds_to_try);
     const auto reason = finished.failure ? finished.failure : lack_of_work(finished);
     if (reason) {
       leave_out({quote(benchmark.command.text()) + " " + *reason,
@@ -171,11 +186,20 @@ class Rehearsal {
     workload::Context context{session_.host, session_.progress, workspaces_};
     const auto items = workload::items_of({&plan.benchmarks.front()}, context);
     const Measured& whole = items.front().measured;
-    std::optional<Fault> fault = whole.fault;
-    for (const Series& series : whole.series) fault = fault ? fault : series.fault;
-    if (fault) leave_out(fault->problem);
-    benchmark.found = "Found " + count_of(items.size() - 1, "benchmark") + ".";
-    return !fault;
+    // These are programs of their own, which cost the others nothing.
+    for (const Series& series : whole.series) {
+      if (!series.fault) continue;
+      leave_out(series.fault->problem);
+      benchmark.excluded.push_back(glob_for(series.subject.benchmark));
+    }
+    const auto cases = std::span(items).subspan(1);
+    benchmark.found = "Found " + count_of(cases.size(), "benchmark") + ".";
+    if (!whole.fault && std::ranges::any_of(cases, gives_a_result)) return true;
+    leave_out(whole.fault
+                  ? whole.fault->problem
+                  : Problem{"every benchmark of " + quote(benchmark.name) + " is skipped or fails",
+                            "run them, and give them what they need"});
+    return false;
   }
 
   os::Finished launch(const Starter::Benchmark& benchmark, double timeout) {

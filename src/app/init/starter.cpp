@@ -64,7 +64,9 @@ std::string to_toml(const Starter::Benchmark& benchmark) {
   add("command", benchmark.command.text());
   add("cwd", benchmark.cwd);
   for (const auto& [name, value] : benchmark.env) add("env." + name, value);
-  return text;
+  std::vector<std::string> globs(benchmark.excluded.size());
+  std::ranges::transform(benchmark.excluded, globs.begin(), toml_string);
+  return globs.empty() ? text : text + "exclude = [" + join(globs, ", ") + "]\n";
 }
 
 std::string to_toml(const Starter& starter) {

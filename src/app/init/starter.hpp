@@ -19,6 +19,7 @@ struct Starter {
     fs::path cwd;
     Environment env;
     fs::path size;
+    std::vector<std::string> excluded;
     std::string found;  // What trying it showed, as a sentence.
   };
 

@@ -39,28 +39,38 @@ void add_go_benchmarks(const SourceFiles& sources, Parts& parts) {
 // A folder of benchmarks alone is named whole, so that new files in it are gated unasked.
 Command pytest_command(const std::vector<fs::path>& files) {
   static const RE2 is_found_there(
-      R"((?i)(.*/)?[^/]*(bench|perf)[^/]*/(test_[^/]*|[^/]*_test)\.py)");
+      R"((?i)(.*/)?([^/]*(bench|perf)[^/]*/(test_[^/]*|[^/]*_test)|conftest)\.py)");
   std::vector<std::string> places;
-  for (const fs::path& file : files)
-    add_once(places, RE2::FullMatch(file.string(), is_found_there) ? file.parent_path() : file);
+  for (const fs::path& file : files) {
+    const fs::path place =
+        RE2::FullMatch(file.string(), is_found_there) ? file.parent_path() : file;
+    add_once(places, place.empty() ? "." : place);
+  }
   return shell_command("python3 -m pytest").followed_by(places);
 }
 
 void add_python_benchmarks(const SourceFiles& sources, Parts& parts) {
-  static const RE2 takes_the_fixture(
-      R"((?s)def (test|bench)\w*\([^)]*\bbenchmark\s*[,:)].*(\bbenchmark(\.pedantic)?\(|@benchmark\b))");
+  // A test may get it by way of another fixture.
+  const std::string takes_it = R"(\w*\([^)]*\bbenchmark(_weave)?\s*[,:)])";
+  std::set<fs::path> files;
+  for (const fs::path& file :
+       sources.with(RE2(R"((^|/)(test_[^/]*|[^/]*_test|conftest)\.py$)"), RE2("def " + takes_it)))
+    files.insert(file);
+  for (const fs::path& file :
+       sources.with(RE2(R"((test|bench|perf).*\.py$)"), RE2("def (test|bench)" + takes_it)))
+    files.insert(file);
   std::map<fs::path, std::vector<fs::path>> projects;
-  for (const fs::path& file : sources.with(RE2(R"((test|bench|perf).*\.py$)"), takes_the_fixture)) {
+  for (const fs::path& file : files) {
     const fs::path project = sources.project_of(file, {"pyproject.toml", "setup.py", "setup.cfg"});
     projects[project].push_back(project.empty() ? file : file.lexically_relative(project));
   }
-  for (const auto& [project, files] : projects) {
+  for (const auto& [project, own] : projects) {
     parts.push_back({project,
                      "pytest",
                      "",
                      {},
                      {{.name = name_in(project, "py"),
-                       .command = pytest_command(files),
+                       .command = pytest_command(own),
                        .harness = "pytest-benchmark",
                        .cwd = project}}});
   }
@@ -85,6 +95,20 @@ void note_other_benchmarks(const SourceFiles& sources, std::vector<Problem>& lef
   note(
       R"(\.bench(mark)?\.[cm]?[jt]sx?$)", "", "Vitest",
       R"(add a [[benchmark]] whose command does a fixed amount of their work, as command = "node bench.js")");
+}
+
+// Beside other parts' benchmarks, these get no test suite or program timed in their place.
+void note_parts_without_benchmarks(const SourceFiles& sources, Starter& starter) {
+  for (const fs::path& file : sources.with(RE2(R"(./(go\.mod|pyproject\.toml|setup\.py)$)"))) {
+    const fs::path folder = file.parent_path();
+    const std::string cause = quote(folder.string()) + " is a project with no benchmarks";
+    if (std::ranges::none_of(starter.parts,
+                             [&](const Starter::Part& part) {
+                               return !part.folder.empty() && is_under(part.folder, folder);
+                             }) &&
+        std::ranges::count(starter.left_out, cause, &Problem::cause) == 0)
+      starter.left_out.push_back({cause});
+  }
 }
 
 // Most projects build their benchmarks only if asked to.
@@ -213,11 +237,13 @@ Starter survey(const fs::path& folder) {
                 "run it in the project's top folder, or write perfgate.toml with a [build] command "
                 "and a [[benchmark]] that has a name and a command");
   }
+  note_parts_without_benchmarks(sources, starter);
   return starter;
 }
 
 fs::path native_benchmark_in(const fs::path& folder) {
-  const auto files = SourceFiles(folder).with(RE2(R"((?i)bench.*\.(c|cc|cpp|cxx)$)"));
+  const auto files =
+      SourceFiles(folder).with(RE2(R"((?i)(bench|(\b|_)perf(\b|_)).*\.(c|cc|cpp|cxx)$)"));
   return files.empty() ? fs::path() : files.front();
 }
 

@@ -79,6 +79,19 @@ std::vector<std::string> turned_directions(const config::Plan& base, const confi
   return turned;
 }
 
+// To leave a benchmark out is policy too.
+std::vector<std::string> newly_excluded(const config::Plan& base, const config::Plan& own) {
+  std::vector<std::string> globs;
+  for (const config::Benchmark& benchmark : own.benchmarks) {
+    const config::Benchmark* const old = base.find(benchmark.name);
+    for (const std::string& glob : benchmark.excluded_names()) {
+      if (old != nullptr && std::ranges::count(old->excluded_names(), glob) == 0)
+        globs.push_back(glob);
+    }
+  }
+  return globs;
+}
+
 // Head may be a commit that is not checked out, and so not the source of the config in use.
 void note_what_head_would_change(const CommittedConfig& head, const policy::Policy& base_policy,
                                  const RulesRequest& request, Remarks& remarks) {
@@ -96,7 +109,7 @@ void note_what_head_would_change(const CommittedConfig& head, const policy::Poli
 
 Review review_gate_changes(const Sides<CommittedConfig>& configs, const MeasuringRequest& request,
                            Side policy_from, const Setup& setup) {
-  Review review{setup.policy};
+  Review review{.policy = setup.policy, .selection = setup.selection};
   Remarks& remarks = review.remarks;
   const bool enforce_base = policy_from == Side::base;
   const config::Plan* base = nullptr;
@@ -117,6 +130,11 @@ Review review_gate_changes(const Sides<CommittedConfig>& configs, const Measurin
   auto changes = policy::differences(base_policy, setup.policy);
   if (base != nullptr) {
     for (auto& change : turned_directions(*base, setup.plan)) changes.push_back(std::move(change));
+    for (const std::string& glob : newly_excluded(*base, setup.plan)) {
+      changes.push_back(quote(glob) + " is now excluded");
+      if (enforce_base && std::ranges::count(request.rules.selection.excluded, glob) == 0)
+        std::erase(review.selection.excluded, glob);
+    }
     if (request.run.empty()) note_redefinitions(*base, setup.plan, remarks);
   }
   if (changes.empty()) {

@@ -7,7 +7,8 @@ namespace perfgate::app {
 
 struct Review {
   policy::Policy policy;  // To enforce.
-  Remarks remarks;        // How the policy and the benchmarks differ from base's.
+  policy::Selection selection;
+  Remarks remarks;  // How the policy and the benchmarks differ from base's.
 };
 
 // Keeps a change from quietly loosening its own gate.

@@ -76,7 +76,7 @@ std::vector<std::string> Setup::notices() const {
   if (!selection.excluded.empty()) {
     std::vector<std::string> globs(selection.excluded.size());
     std::ranges::transform(selection.excluded, globs.begin(), quote);
-    all.push_back(fmt::format("Excluded: {}.", join(globs, ", ")));
+    all.push_back(fmt::format("Any benchmark that matches is excluded: {}.", join(globs, ", ")));
   }
   return all;
 }
@@ -105,9 +105,8 @@ Setup load_setup(const RulesRequest& request) {
   if (file) setup.plan = config::load_plan(*file, workload::kinds());
   setup.replaced.add(setup.plan.for_other_platforms);
   for (const config::Benchmark& benchmark : setup.plan.benchmarks) {
-    const std::string own = glob_for(benchmark.name) + "/";
-    for (const std::string& glob : benchmark.excluded)
-      setup.selection.excluded.push_back(glob.starts_with(own) ? glob : own + glob);
+    for (const std::string& glob : benchmark.excluded_names())
+      setup.selection.excluded.push_back(glob);
   }
   setup.policy = config::load_policy(setup.plan.policy, request.policy);
   return setup;

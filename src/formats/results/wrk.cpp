@@ -104,6 +104,7 @@ class WrkReader {
     // Under compare the port differs from launch to launch, so the path alone is the name.
     const Identity identity =
         out_.identify(run.path.empty() ? "index" : run.path, run.load, run.host);
+    add_once(out_.results.hosts, run.host);
     const Metric throughput = make_metric("throughput", "1/s");
     const double failures = run.bad_statuses + run.late_answers + run.socket_errors;
     const double requests = *run.answers + run.socket_errors;

@@ -12,6 +12,7 @@
 #include <cerrno>
 
 #include "os/launcher/calls.hpp"
+#include "os/process/process_tree.hpp"
 #include "os/process/watched_call.hpp"
 
 namespace perfgate::os {
@@ -54,7 +55,10 @@ void FileWatch::serve() {
   if (request.data.nr == SYS_ptrace) {
     was_hindered_ = was_hindered_ || !used_.empty();  // Before any program, it is the launcher's.
   } else if (std::ranges::count(calls::of_company, request.data.nr) > 0) {
-    had_company_ = true;
+    // The first child of the shell that runs a command is that command itself.
+    const bool starts_the_command =
+        !std::exchange(has_started_a_process_, true) && is_a_shell(static_cast<pid_t>(request.pid));
+    had_company_ = had_company_ || !starts_the_command;
   } else if (std::ranges::count(calls::of_files, request.data.nr) > 0) {
     const FileCall call = decode(request.data);
     const std::string path = caller.path(call.folder, caller.text_at(call.path_address));

@@ -71,6 +71,7 @@ class FileWatch {
   std::set<fs::path> absent_programs_;
   std::set<std::string> opened_;
   bool read_its_own_program_ = false;
+  bool has_started_a_process_ = false;
   bool had_company_ = false;
   bool ran_what_it_wrote_ = false;
   bool was_hindered_ = false;

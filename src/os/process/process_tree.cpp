@@ -50,11 +50,10 @@ std::vector<pid_t> descendants_of(pid_t root) {
   return all;
 }
 
-bool is_a_waiting_shell(pid_t pid) {
+bool is_a_shell(pid_t pid) {
   std::error_code gone;
   const fs::path program = fs::read_symlink(fmt::format("/proc/{}/exe", pid), gone).filename();
-  return std::ranges::count(std::array{"sh", "dash", "bash", "busybox"}, program) > 0 &&
-         !descendants_of(pid).empty();
+  return std::ranges::count(std::array{"sh", "dash", "bash", "busybox"}, program) > 0;
 }
 
 double bytes_in(pid_t pid, std::string_view file, std::string_view label) {

@@ -10,7 +10,7 @@ namespace perfgate::os {
 
 std::vector<pid_t> descendants_of(pid_t root);
 
-bool is_a_waiting_shell(pid_t pid);
+bool is_a_shell(pid_t pid);
 
 // The size that follows `label` in one of its files under /proc. 0 if it is gone.
 double bytes_in(pid_t pid, std::string_view file, std::string_view label);

@@ -64,7 +64,8 @@ struct ServiceOutcome {
   std::string fix;  // Set if the launch's failure is the service's. Its tail is then the log.
   double cpu_seconds = 0;  // While the launch ran.
   double peak_bytes = 0;   // The sum of its processes' own peaks.
-  std::string log;         // As Finished::last_lines.
+  int port = 0;
+  std::string log;  // As Finished::last_lines.
   std::optional<FileUse> file_use;
 };
 

@@ -46,6 +46,9 @@ class Serving {
     const Finished last = stop();
     outcome.log = last.last_lines(log_lines);
     outcome.file_use = last.file_use;
+    outcome.port = service_.port;
+    // A worker that has ended may have held more than all that are left.
+    outcome.peak_bytes = std::max(outcome.peak_bytes, last.usage.peak_bytes);
     finished.service = std::move(outcome);
     return finished;
   }
@@ -96,7 +99,7 @@ class Serving {
   // end would be that of all.
   Finished stop() {
     for (const pid_t pid : descendants_of(server()->launcher())) {
-      if (!is_a_waiting_shell(pid)) kill(pid, SIGTERM);
+      if (!is_a_shell(pid) || descendants_of(pid).empty()) kill(pid, SIGTERM);
     }
     serve_for(seconds_to_stop);
     kill(server()->launcher(), SIGTERM);

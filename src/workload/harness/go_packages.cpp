@@ -11,6 +11,9 @@
 namespace perfgate::workload {
 namespace {
 
+constexpr const char* go_list_fix =
+    "install Go, and check that 'cwd' is in a module that has 'packages'";
+
 bool has_go_benchmarks(const fs::path& folder) {
   static const RE2 benchmark(R"(\bfunc\s+Benchmark)", RE2::Latin1);
   return std::ranges::any_of(visible_items(folder), [](const fs::path& file) {
@@ -25,33 +28,40 @@ class GoTool {
       : side_(side),
         runner_(task, side, task.benchmark.name),
         compiler_(task.context.workspace_of(task.benchmark), side, task.context.host),
-        tree_(task.context.workspace_of(task.benchmark).tree(side).site.tree),
+        site_(task.context.workspace_of(task.benchmark).tree(side).site),
         folder_(fs::weakly_canonical(runner_.launch_of({}).directory)) {}
 
   // Their folders, from the benchmark's own. Throws Error if Go cannot tell.
   std::set<fs::path> packages_with_benchmarks(const std::vector<std::string>& patterns) {
-    // With -e, a package that does not compile is listed, and later fails by itself.
-    const Command list{{"go", "list", "-e", "-f", "{{or .Dir .Error}}"}};
-    const Answer answer =
-        runner_.answer_to(compiler_.as_in_the_build(runner_.launch_of(list.followed_by(patterns))));
-    const char* const fix = "install Go, and check that 'cwd' is in a module that has 'packages'";
-    if (!answer.succeeded) throw Error("go list " + answer.failure, fix);
     std::set<fs::path> found;
-    for (const std::string& line : split(answer.output, '\n')) {
+    for (const std::string& line : list({"-f", "{{or .Dir .Error}}"}, patterns)) {
       if (line.empty()) continue;
       if (!line.starts_with('/') || !fs::is_directory(line)) {
         // A package that is new in head is no fault of base.
         if (side_ == Side::base) continue;
-        throw Error("go list finds no such package: " + printable_line(line), fix);
+        throw Error("go list finds no such package: " + printable_line(line), go_list_fix);
       }
       const fs::path package = fs::weakly_canonical(line);
-      if (!path_within(package, tree_)) {
+      if (!path_within(package, site_.tree)) {
         throw Error(quote(line) + " lies outside the repository, and is the same for both sides",
                     R"(name the project's own packages, as "./...")");
       }
       if (has_go_benchmarks(package)) found.insert(package.lexically_relative(folder_));
     }
     return found;
+  }
+
+  // Go's cache keeps a watch from seeing which sources went into a program, so Go is asked.
+  std::optional<Doubt> doubt_of_sources(const std::vector<std::string>& patterns) {
+    for (const std::string& line : list({"-deps", "-test", "-f", "{{.Dir}}"}, patterns)) {
+      const auto inside = path_within(fs::weakly_canonical(line), site_.checkout);
+      if (line.empty() || !inside || !fs::exists(site_.tree / *inside)) continue;
+      return Doubt{WarningKind::checkout,
+                   true,
+                   {fmt::format("Go takes {} from your checkout, for both sides", quote(line)),
+                    "use relative paths in go.mod and go.work"}};
+    }
+    return std::nullopt;
   }
 
   // Makes `listed.program` on this side, or says there why not.
@@ -76,10 +86,19 @@ class GoTool {
   }
 
  private:
+  // With -e, a package that does not compile is listed, and later fails by itself.
+  std::vector<std::string> list(const Arguments& options, const Arguments& patterns) {
+    const Command command =
+        Command{{"go", "list", "-e"}}.followed_by(options).followed_by(patterns);
+    const Answer answer = runner_.answer_to(compiler_.as_in_the_build(runner_.launch_of(command)));
+    if (!answer.succeeded) throw Error("go list " + answer.failure, go_list_fix);
+    return split(answer.output, '\n');
+  }
+
   Side side_;
   Runner runner_;
   Compiler compiler_;
-  fs::path tree_;
+  workspace::Site site_;
   fs::path folder_;
 };
 
@@ -96,7 +115,10 @@ std::vector<HarnessProgram> build_go_packages(const Task& task,
   Sides<std::set<fs::path>> found;
   for (const Side side : workspace.sides()) {
     try {
-      if (!model.faults[side]) found[side] = tools[side].packages_with_benchmarks(patterns);
+      if (model.faults[side]) continue;
+      found[side] = tools[side].packages_with_benchmarks(patterns);
+      if (const auto doubt = tools[side].doubt_of_sources(patterns))
+        model.faults.head = raise(*doubt, heading_of(task.benchmark), model.remarks);
     } catch (const Error& error) {
       model.faults[side] = listing_fault(task.benchmark.name, side, error.problem());
     }

@@ -57,7 +57,10 @@ Listing list_pytest(const Ask& ask, const Command& /*command*/, const IsLeftOut&
 Arguments pytest_arguments(const std::vector<std::string>& names, Length length,
                            const Listing& listing, const Command& /*command*/) {
   Arguments arguments = listing.always;
-  for (const std::string& name : names) arguments.push_back("--perfgate-case=" + name);
+  // As in a URL, so that no part of a name is taken for a placeholder.
+  for (const std::string& name : names)
+    arguments.push_back("--perfgate-case=" +
+                        replace_all(replace_all(name, "%", "%25"), "{", "%7B"));
   arguments.insert(arguments.end(), {fmt::format("--perfgate-seconds={:f}", length.seconds),
                                      fmt::format("--perfgate-iterations={}", length.iterations),
                                      fmt::format("--perfgate-output={}", output_placeholder)});

@@ -112,6 +112,11 @@ Figures FigureReader::finish(const os::Finished& finished) {
 }
 
 void FigureReader::add_service(const os::ServiceOutcome& service, Figures& figures) const {
+  for (const std::string& host : figures.results.hosts) {
+    if (host.ends_with(":" + std::to_string(service.port))) continue;
+    throw Error(fmt::format("its load went to {}, and not to its service", quote(host)),
+                "put {port} in the URL");
+  }
   // What a server spends on failing says nothing.
   for (const formats::Absence& absence : figures.results.absences) {
     if (absence.kind != formats::Absence::Kind::failed) continue;
