@@ -35,6 +35,7 @@ constexpr std::array json_forms{
     JsonForm{"benchmarkdotnet", is_benchmarkdotnet, read_benchmarkdotnet},
     JsonForm{"hyperfine", is_hyperfine, read_hyperfine},
     JsonForm{"jmh", is_jmh, read_jmh},
+    JsonForm{"vitest", is_vitest, read_vitest},
     JsonForm{"gha-custom", is_gha_custom, read_gha_custom},
     JsonForm{"bencher", is_bencher, read_bencher},
     JsonForm{"swift", is_swift_json, read_swift_json}};

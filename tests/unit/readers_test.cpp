@@ -120,6 +120,9 @@ index [-t2 -c10] | failed_requests % lower | 0.5
 index [-t2 -c10] | transfer B/s higher ignore | 2.09715e+06
 users?id=1 [-t1 -c1] | throughput failed
 )"},
+      {"vitest.json",
+       "vitest\nsort.bench.ts > sort > short | time s lower | 0.00025\n"
+       "sort.bench.ts > sort > long | time s lower | 0.005\n"},
       {"csv.csv", "csv\na, b | hits ratio higher | 1.5\n"},
   }));
   const std::string text = read_file(PERFGATE_SOURCE_DIR "/tests/samples/" + file);

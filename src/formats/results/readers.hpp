@@ -21,6 +21,8 @@ bool is_pytest_benchmark(const JsonField& root);
 void read_pytest_benchmark(const JsonField& root, Collector& out);
 bool is_swift_json(const JsonField& root);
 void read_swift_json(const JsonField& root, Collector& out);
+bool is_vitest(const JsonField& root);
+void read_vitest(const JsonField& root, Collector& out);
 
 bool is_benchview(std::string_view text);
 void read_benchview(Collector& out);

@@ -1,7 +1,9 @@
 #include "workload/harness/case_workload.hpp"
 
 #include <algorithm>
+#include <cmath>
 
+#include "stats/descriptive.hpp"
 #include "workload/program/program_workload.hpp"
 
 namespace perfgate::workload {
@@ -113,13 +115,15 @@ class CaseWorkload final : public ProgramWorkload {
         task_.benchmark.name +
         (can_fix_iterations()
              ? ": Each benchmark ran alone, with the same number of iterations on both sides."
-             : ": Each benchmark ran alone. This version of the harness cannot be given a number "
-               "of iterations, and chose its own."));
+             : ": Each benchmark ran alone. The harness cannot be given a number of iterations, "
+               "and chose its own."));
   }
 
   // Takes a launch of each side, if need be. A side that fails is left for its first real run to
   // report.
   void settle_length(double seconds) {
+    if (program_->harness->needs_its_warm_up_found)
+      return aim({.seconds = seconds, .warm_up_rounds = warm_up_rounds(seconds)});
     aim({seconds});
     if (!can_fix_iterations()) return;
     // The slower side sets the count, so that no regression can make a launch endless.
@@ -131,6 +135,39 @@ class CaseWorkload final : public ProgramWorkload {
       iterations = std::min(trial.figures.results.iterations, iterations.value_or(1e15));
     }
     if (iterations) aim({seconds, static_cast<std::uint64_t>(*iterations)});
+  }
+
+  // The side that is slower to settle sets it for both.
+  std::size_t warm_up_rounds(double seconds) {
+    constexpr std::size_t spare_rounds = 2;
+    if (length_.warm_up_rounds > 0)
+      return static_cast<std::size_t>(
+          std::ceil(static_cast<double>(length_.warm_up_rounds) * length_.seconds / seconds));
+    std::size_t most = 0;
+    for (const Side side : both_sides) {
+      if (outline_.is_on[side]) most = std::max(most, rounds_to_settle(side, seconds));
+    }
+    return most + spare_rounds;
+  }
+
+  std::size_t rounds_to_settle(Side side, double seconds) {
+    constexpr std::array<std::size_t, 2> tries{10, 40};
+    constexpr double near_enough = 1.2;
+    for (const std::size_t rounds : tries) {
+      aim({.seconds = seconds, .rounds = rounds});
+      const Run trial = run(side);
+      if (trial.fault || trial.figures.results.readings.empty()) return 0;
+      const std::vector<double>& times = trial.figures.results.readings.front().values;
+      const double steady =
+          near_enough * stats::median(std::span(times).subspan(times.size() * 2 / 3));
+      const auto cold = static_cast<std::size_t>(
+          std::ranges::find_if(times, [&](double time) { return time <= steady; }) - times.begin());
+      if (cold <= rounds / 2) return cold;
+    }
+    add_once(findings_.notes,
+             "It was still getting faster after its warm-up. A longer "
+             "min_sample_time lengthens that too.");
+    return tries.back() / 2;
   }
 
   [[nodiscard]] std::function<bool(Identity&)> claim_on(Side side) const {

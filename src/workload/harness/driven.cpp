@@ -2,6 +2,7 @@
 
 #include "config/table.hpp"
 #include "formats/formats.hpp"
+#include "workload/harness/cargo_targets.hpp"
 #include "workload/harness/case_workload.hpp"
 #include "workload/harness/go_packages.hpp"
 #include "workload/program/program_workload.hpp"
@@ -99,8 +100,7 @@ class DrivenKind final : public ProgramKind {
     whole.is_listed = true;
     Workloads workloads;
     bool has_some = false;
-    for (HarnessProgram& listed : packages.empty() ? std::vector{HarnessProgram{harness, program}}
-                                                   : build_go_packages(task, packages)) {
+    for (HarnessProgram& listed : programs_of(task)) {
       list_cases(task, listed);
       has_some = has_some || !listed.listings.head.cases.empty() || listed.has_unlisted_cases ||
                  listed.faults.head;
@@ -115,6 +115,13 @@ class DrivenKind final : public ProgramKind {
                               : "check 'packages', 'cwd', and any build tags that they need"});
     }
     return workloads;
+  }
+
+ private:
+  [[nodiscard]] std::vector<HarnessProgram> programs_of(const Task& task) const {
+    if (!packages.empty()) return build_go_packages(task, packages);
+    if (is_cargo_bench(program.command)) return build_cargo_targets(task);
+    return {HarnessProgram{harness, program}};
   }
 };
 
@@ -157,6 +164,11 @@ config::AnyKind read_harness(const config::Table& table, config::Benchmark& /*be
   if (program.command.mentions(output_placeholder) || program.has_iterations()) {
     harness.fail("with 'harness', perfgate chooses where the results go, and the iterations",
                  "leave {output} and {iterations} out of the command");
+  }
+  if (is_cargo_bench(program.command) &&
+      (program.command.text() + " ").find(" -- ") != std::string::npos) {
+    harness.fail("with 'harness', perfgate gives Criterion its options",
+                 "end the command before '--', and leave benchmarks out with 'exclude'");
   }
   return kind;
 }

@@ -1,21 +1,22 @@
 #include "workload/harness/harness.hpp"
 
+#include <fmt/format.h>
+
 #include <array>
 
-#include "util/embedded.hpp"
+#include "formats/formats.hpp"
 #include "util/error.hpp"
 
 namespace perfgate::workload {
 
-extern const Harness google_benchmark_harness, catch2_harness, go_harness, pytest_harness;
+extern const Harness google_benchmark_harness, catch2_harness, go_harness, pytest_harness,
+    criterion_harness, vitest_harness, jmh_harness;
 
 namespace {
 
 constexpr std::array harnesses{
-    &google_benchmark_harness,
-    &catch2_harness,
-    &go_harness,
-    &pytest_harness,
+    &google_benchmark_harness, &catch2_harness, &go_harness,  &pytest_harness,
+    &criterion_harness,        &vitest_harness, &jmh_harness,
 };
 
 }  // namespace
@@ -51,11 +52,12 @@ const Harness& recognise_harness(const Ask& ask) {
 }
 
 void equip(Runner& runner, const Harness& harness) {
+  if (harness.scratch_variable != nullptr) runner.give_scratch_folder(harness.scratch_variable);
   if (!harness.plugin) return;
-  const fs::path file = runner.temporary_folder() / "perfgate-plugins" / harness.plugin->file;
-  if (!fs::exists(file))
-    publish_file(file, embedded_files().at(std::string("templates/") + harness.plugin->file));
-  runner.search_first(harness.plugin->variable, file.parent_path());
+  const fs::path file = runner.plugins_folder() / harness.plugin->file;
+  write_template(harness.plugin->file, file);
+  if (harness.plugin->variable != nullptr)
+    runner.search_first(harness.plugin->variable, file.parent_path());
 }
 
 bool claim_by_name(Identity& result, const std::string& name, const std::string& head_name) {
@@ -68,6 +70,20 @@ std::string output_of(const Answer& answer) {
   if (answer.succeeded) return answer.output;
   throw Error("it " + answer.failure,
               "check that the build makes this program, and that it is of that harness");
+}
+
+formats::Results results_in(const Answer& answer, const char* format) {
+  return formats::read(format, {answer.written, "its list"});
+}
+
+Arguments plugin_arguments(const std::vector<std::string>& names, Length length) {
+  Arguments arguments{fmt::format("--perfgate-seconds={:f}", length.seconds),
+                      fmt::format("--perfgate-iterations={}", length.iterations),
+                      fmt::format("--perfgate-output={}", output_placeholder)};
+  for (const std::string& name : names)
+    arguments.push_back("--perfgate-case=" +
+                        replace_all(replace_all(name, "%", "%25"), "{", "%7B"));
+  return arguments;
 }
 
 std::string exactly(const std::vector<std::string>& texts) {

@@ -22,6 +22,7 @@ struct Case {
   std::vector<std::string> benchmarks;  // What it reports: for most harnesses, just its name.
   // What it adds to a launch of several. Set only where it is worth sharing one, and that worked.
   std::optional<double> seconds;
+  Arguments picked_by;  // Where the harness cannot pick it by its name.
 };
 
 struct Listing {
@@ -31,19 +32,24 @@ struct Listing {
   Arguments always;         // What this version needs in every launch.
   std::string seed_option;  // Set if the program would otherwise draw a seed of its own.
   bool can_fix_iterations = false;
+  bool takes_whole_seconds = false;
   std::vector<std::string> notes;
 };
 
-// How long a launch measures: a number of iterations, or if that is 0, about `seconds`.
+// How long a round measures: a number of iterations, or if that is 0, about `seconds`.
 struct Length {
   double seconds = 0;
   std::uint64_t iterations = 0;
+  // Only a harness that needs its warm-up found is asked for other counts than these.
+  std::size_t rounds = 1;
+  std::size_t warm_up_rounds = 0;
 };
 
-// A file of templates/ that the harness loads, from a folder that `variable` lists.
+// A file of templates/ that the harness loads: from a folder that `variable` lists, or if that is
+// null, by an argument that names {plugins}.
 struct Plugin {
   const char* file;
-  const char* variable;
+  const char* variable = nullptr;
 };
 
 // How to drive one kind of benchmark program.
@@ -65,6 +71,9 @@ struct Harness {
   // From the results of one case. Null if the harness has no CPU clock.
   std::optional<TimedPart> (*timed_part)(const formats::Results& results) = nullptr;
   std::optional<Plugin> plugin;
+  // Names the folder in which it would keep one launch's results for the next.
+  const char* scratch_variable = nullptr;
+  bool needs_its_warm_up_found = false;  // Its code may take many rounds to be compiled.
 };
 
 // From the table of harnesses.
@@ -76,7 +85,7 @@ const Harness* harness_that_wrote(const std::string& help);
 // Asks the program. Throws Error if it is of no known harness.
 const Harness& recognise_harness(const Ask& ask);
 
-// Puts the harness's plugin, if it has one, where the runner's launches find it.
+// Gives the runner's launches the harness's plugin and scratch folder, if it has them.
 void equip(Runner& runner, const Harness& harness);
 
 // As Harness::claim, where a result has just its case's name.
@@ -84,6 +93,12 @@ bool claim_by_name(Identity& result, const std::string& name, const std::string&
 
 // The answer's standard output. Throws Error if the program failed.
 std::string output_of(const Answer& answer);
+
+// What the answer has written to {output}, in that format. Throws Error if it cannot be read.
+formats::Results results_in(const Answer& answer, const char* format);
+
+// For a plugin. As in a URL, so that no part of a name is taken for a placeholder.
+Arguments plugin_arguments(const std::vector<std::string>& names, Length length);
 
 // A regular expression, in any dialect, for exactly these texts.
 std::string exactly(const std::vector<std::string>& texts);

@@ -8,6 +8,9 @@ namespace perfgate::workload {
 // In a command: a private file that the program writes its results to.
 inline constexpr std::string_view output_placeholder = "{output}";
 
+// In a harness's arguments: the folder of perfgate's plugins.
+inline constexpr std::string_view plugins_placeholder = "{plugins}";
+
 // In a command: how often to repeat the work.
 inline constexpr std::string_view iterations_placeholder = "{iterations}";
 

@@ -5,6 +5,7 @@
 #include "formats/formats.hpp"
 #include "git/export/metadata.hpp"
 #include "os/port.hpp"
+#include "util/embedded.hpp"
 
 namespace perfgate::workload {
 namespace {
@@ -47,8 +48,11 @@ os::Launch Runner::launch_of(Command command) {
   return launch;
 }
 
-os::Launch Runner::launch_with_input(const Command& command) {
-  os::Launch launch = launch_of(command);
+os::Launch Runner::launch_with_input(Command command) {
+  command.fill(plugins_placeholder, plugins_folder().string());
+  os::Launch launch = launch_of(std::move(command));
+  if (!scratch_variable_.empty())
+    remove_tree(launch.environment[scratch_variable_] = site_.tmp / "perfgate-scratch");
   if (!task_.program.inner_folder.empty()) {
     launch.directory = fs::weakly_canonical(launch.directory / task_.program.inner_folder);
     launch.environment["PWD"] = launch.directory;
@@ -215,7 +219,13 @@ bool keep_claimed(formats::Results& results, const std::function<bool(Identity&)
 
 Answer Runner::ask(const std::vector<std::string>& arguments) {
   if (const auto fault = prepare()) return {.failure = "was not run: " + fault->problem.cause};
-  return answer_to(launch_with_input(task_.program.command.followed_by(arguments)));
+  const fs::path file = site_.tmp / "perfgate-answer";
+  remove_tree(file);
+  Command question = task_.program.command.followed_by(arguments);
+  question.fill(output_placeholder, file.string());
+  Answer answer = answer_to(launch_with_input(std::move(question)));
+  if (fs::exists(file)) answer.written = read_file(file);
+  return answer;
 }
 
 Answer Runner::answer_to(os::Launch question) const {
@@ -239,6 +249,10 @@ void add_faults(const Faults& more, Faults& faults) {
   for (const Side side : both_sides) {
     if (!faults[side]) faults[side] = more[side];
   }
+}
+
+void write_template(const std::string& name, const fs::path& place) {
+  if (!fs::exists(place)) publish_file(place, embedded_files().at("templates/" + name));
 }
 
 std::string setup_key(const Task& task) {

@@ -14,6 +14,7 @@ struct Answer {
   std::string errors;
   std::string failure;  // How it failed, with its last lines.
   double seconds = 0;
+  std::string written;  // To {output}, if the question named it.
 };
 
 // Makes a harness run one of its cases.
@@ -76,13 +77,17 @@ class Runner {
     isolation_.search_first(variable, folder);
   }
 
+  // The variable names a folder that each launch finds empty.
+  void give_scratch_folder(std::string variable) { scratch_variable_ = std::move(variable); }
+
+  [[nodiscard]] fs::path plugins_folder() const { return site_.tmp / "perfgate-plugins"; }
   [[nodiscard]] os::Host& host() const { return task_.context.host; }
   [[nodiscard]] const fs::path& temporary_folder() const { return site_.tmp; }
   [[nodiscard]] const std::vector<std::string>& notes() const { return isolation_.notes(); }
   [[nodiscard]] const Remarks& remarks() const { return remarks_; }
 
  private:
-  os::Launch launch_with_input(const Command& command);
+  os::Launch launch_with_input(Command command);
   [[nodiscard]] os::Launch with_accidents(os::Launch launch) const;
   os::Launch bare_launch(std::size_t lane);
   os::Launch main_launch(std::size_t lane);  // With its service.
@@ -99,11 +104,15 @@ class Runner {
   Narrowing narrowing_;
   double iterations_ = 1;
   Accidents accidents_;
+  std::string scratch_variable_;
   std::string port_;  // While a launch with a service is put together.
   std::map<std::size_t, std::unique_ptr<FigureReader>> readers_;  // Of the lanes that are in use.
   std::unique_ptr<Ranks> ranks_;  // Of the launch that is under way; null outside a Slurm job.
   Remarks remarks_;
 };
+
+// Copies a file of templates/ to `place`, unless it is there.
+void write_template(const std::string& name, const fs::path& place);
 
 // Equal for tasks that share one run of `setup`. Empty if it has none.
 std::string setup_key(const Task& task);

@@ -1,4 +1,4 @@
-#include <fmt/format.h>
+#include <algorithm>
 
 #include "stats/descriptive.hpp"
 #include "util/error.hpp"
@@ -57,13 +57,7 @@ Listing list_pytest(const Ask& ask, const Command& /*command*/, const IsLeftOut&
 Arguments pytest_arguments(const std::vector<std::string>& names, Length length,
                            const Listing& listing, const Command& /*command*/) {
   Arguments arguments = listing.always;
-  // As in a URL, so that no part of a name is taken for a placeholder.
-  for (const std::string& name : names)
-    arguments.push_back("--perfgate-case=" +
-                        replace_all(replace_all(name, "%", "%25"), "{", "%7B"));
-  arguments.insert(arguments.end(), {fmt::format("--perfgate-seconds={:f}", length.seconds),
-                                     fmt::format("--perfgate-iterations={}", length.iterations),
-                                     fmt::format("--perfgate-output={}", output_placeholder)});
+  std::ranges::copy(plugin_arguments(names, length), std::back_inserter(arguments));
   return arguments;
 }
 

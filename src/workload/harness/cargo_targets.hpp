@@ -1,0 +1,13 @@
+#pragma once
+
+#include "workload/harness/listed_program.hpp"
+
+namespace perfgate::workload {
+
+bool is_cargo_bench(const Command& command);
+
+// Has the task's `cargo bench` build its programs on each side. One for each bench target that uses
+// Criterion on either.
+std::vector<HarnessProgram> build_cargo_targets(const Task& task);
+
+}  // namespace perfgate::workload

@@ -1,0 +1,75 @@
+#include <fmt/format.h>
+#include <re2/re2.h>
+
+#include <cmath>
+
+#include "util/text.hpp"
+#include "workload/harness/harness.hpp"
+
+namespace perfgate::workload {
+namespace {
+
+bool is_criterion_help(const std::string& help) {
+  return help.find("--nresamples") != std::string::npos;
+}
+
+Listing list_criterion(const Ask& ask, const Command& /*command*/,
+                       const IsLeftOut& /*is_left_out*/) {
+  static const RE2 listed("(.+): bench(?:mark)?");
+  Listing listing;
+  Answer answer = ask({"--bench", "--list", "--warm-up-time=0.5"});
+  listing.takes_whole_seconds = !answer.succeeded;
+  if (listing.takes_whole_seconds) {
+    answer = ask({"--bench", "--list"});
+    listing.notes.emplace_back(
+        "Before version 0.4, Criterion needs two seconds for each launch. A later one is quicker.");
+  }
+  std::string name;
+  for (const std::string& line : split(output_of(answer), '\n')) {
+    if (RE2::FullMatch(line, listed, &name)) listing.cases.push_back({name, {name}});
+  }
+  return listing;
+}
+
+// Criterion cuts a long name short and numbers a repeated one, but filters by the name as it was.
+std::string filter_for(const std::string& name) {
+  static const RE2 shown(R"((.*?)(\.\.\.)?(?: #\d+)?)");
+  std::string start;
+  std::string dots;
+  if (!RE2::FullMatch(name, shown, &start, &dots) || start == name) return exactly({name});
+  std::string filter = exactly({name, start});
+  if (!dots.empty()) filter.pop_back();
+  return filter;
+}
+
+Arguments criterion_arguments(const std::vector<std::string>& names, Length length,
+                              const Listing& listing, const Command& /*command*/) {
+  const auto time = [&](double seconds) {
+    return listing.takes_whole_seconds ? fmt::format("{:.0f}", std::ceil(seconds))
+                                       : fmt::format("{:f}", seconds);
+  };
+  std::vector<std::string> filters(names.size());
+  std::ranges::transform(names, filters.begin(), filter_for);
+  // Its own statistics are not used, so they get the least that it takes without complaint.
+  return {"--bench",
+          "--noplot",
+          "--color=never",
+          "--sample-size=10",
+          "--nresamples=1001",
+          "--warm-up-time=" + time(length.seconds / 3),
+          "--measurement-time=" + time(length.seconds),
+          join(filters, "|")};
+}
+
+}  // namespace
+
+extern const Harness criterion_harness{.name = "criterion",
+                                       .main_metric = "time",
+                                       .sample_seconds = 0.03,
+                                       .wrote_help = is_criterion_help,
+                                       .list = list_criterion,
+                                       .arguments = criterion_arguments,
+                                       .claim = claim_by_name,
+                                       .scratch_variable = "CRITERION_HOME"};
+
+}  // namespace perfgate::workload

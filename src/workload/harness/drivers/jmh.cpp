@@ -1,0 +1,125 @@
+#include <fmt/format.h>
+#include <re2/re2.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "util/error.hpp"
+#include "util/json/read.hpp"
+#include "workload/harness/harness.hpp"
+
+namespace perfgate::workload {
+namespace {
+
+constexpr const char* jmh_fix =
+    "check that the build makes the benchmarks, and leave -f, -i, -r, -w, -wi, -bm, -foe and -rf "
+    "out of the command";
+
+bool is_jmh_help(const std::string& help) {
+  return help.find("-jvmArgsPrepend") != std::string::npos;
+}
+
+// An exclusion narrows what the command selects, where one more pattern would add to it.
+Arguments jmh_launch(const std::vector<std::string>& methods, Length length, int forks) {
+  const std::string time = fmt::format("{:.0f}ms", std::ceil(length.seconds * 1000));
+  return {"-e",   "^(?!" + exactly(methods) + ")",
+          "-f",   std::to_string(forks),
+          "-wi",  std::to_string(length.warm_up_rounds),
+          "-i",   std::to_string(length.rounds),
+          "-w",   time,
+          "-r",   time,
+          "-rf",  "json",
+          "-rff", std::string(output_placeholder)};
+}
+
+// Every mode but a single shot is measured as the mean time. A parameter that cannot be given, as
+// JMH splits them at commas, runs with all of its values.
+Case jmh_case(const JsonField& entry, const Command& command) {
+  Case found{entry["benchmark"].text()};
+  found.picked_by = {"-bm", entry["mode"].text() == "ss" ? "ss" : "avgt"};
+  std::map<std::string, std::string> parameters;
+  for (const JsonField& each : entry["params"].members())
+    parameters[std::string(each.key())] = each.spelling();
+  for (const auto& [key, value] : parameters) {
+    const std::string setting = fmt::format("{}={}", key, value);
+    found.name += "/" + setting;
+    if (!value.empty() && value.find_first_of(",{") == std::string::npos &&
+        command.text().find(" " + key + "=") == std::string::npos)
+      found.picked_by.insert(found.picked_by.end(), {"-p", setting});
+  }
+  found.benchmarks = {found.name};
+  return found;
+}
+
+void add_jmh_cases(const Answer& answer, const Command& command, Listing& listing) {
+  if (trim(answer.written).empty()) return;
+  JsonDocument json(answer.written, "JMH's results", jmh_fix);
+  for (const JsonField& entry : json.root().items()) {
+    Case found = jmh_case(entry, command);
+    if (std::ranges::count(listing.cases, found.name, &Case::name) == 0)
+      listing.cases.push_back(std::move(found));
+  }
+}
+
+// Only a run tells the parameters apart. All run in one JVM, unless any cannot.
+Listing list_jmh(const Ask& ask, const Command& command, const IsLeftOut& is_left_out) {
+  if (RE2::PartialMatch(command.text(), R"((^|\s)-bm\b)"))
+    throw Error("perfgate chooses JMH's mode itself", jmh_fix);
+  static const RE2 method(R"([\pL\pN_$]+(\.[\pL\pN_$]+)+)");
+  const Answer names =
+      // These options are there to be refused now, if the command has them too.
+      ask({"-l", "-f", "1", "-i", "1", "-wi", "1", "-r", "1", "-w", "1", "-foe", "true", "-rf",
+           "json"});
+  if (!names.succeeded) throw Error("JMH " + names.failure, jmh_fix);
+  std::vector<std::string> methods;
+  for (const std::string& line : split(names.output, '\n')) {
+    if (RE2::FullMatch(line, method) && !is_left_out(line)) add_once(methods, line);
+  }
+  const auto try_out = [&](const std::vector<std::string>& some, int forks) {
+    Answer answer = ask(jmh_launch(some, {0.001}, forks));
+    answer.succeeded = answer.succeeded && answer.output.find("<failure>") == std::string::npos &&
+                       answer.output.find("<forked VM failed") == std::string::npos;
+    return answer;
+  };
+  Listing listing;
+  if (methods.empty()) return listing;
+  if (const Answer all = try_out(methods, 0); all.succeeded) {
+    add_jmh_cases(all, command, listing);
+    return listing;
+  }
+  for (const std::string& each : methods) {
+    const Answer alone = try_out({each}, 1);
+    add_jmh_cases(alone, command, listing);
+    if (alone.succeeded) continue;
+    listing.broken.push_back(each);
+    listing.cases.push_back({each, {each}});
+  }
+  return listing;
+}
+
+Arguments jmh_arguments(const std::vector<std::string>& names, Length length,
+                        const Listing& listing, const Command& /*command*/) {
+  std::vector<std::string> methods;
+  for (const std::string& name : names) add_once(methods, name.substr(0, name.find('/')));
+  Arguments arguments = jmh_launch(methods, length, 1);
+  arguments.insert(arguments.end(), {"-foe", "true"});
+  const auto own = std::ranges::find(listing.cases, names.front(), &Case::name);
+  if (names.size() == 1 && own != listing.cases.end())
+    std::ranges::copy(own->picked_by, std::back_inserter(arguments));
+  else
+    arguments.insert(arguments.end(), {"-bm", "avgt"});
+  return arguments;
+}
+
+}  // namespace
+
+extern const Harness jmh_harness{.name = "jmh",
+                                 .main_metric = "time",
+                                 .sample_seconds = 0.2,
+                                 .wrote_help = is_jmh_help,
+                                 .list = list_jmh,
+                                 .arguments = jmh_arguments,
+                                 .claim = claim_by_name,
+                                 .needs_its_warm_up_found = true};
+
+}  // namespace perfgate::workload
