@@ -14,7 +14,7 @@ namespace perfgate::workspace {
 namespace {
 
 // Change this when an entry of an earlier release must no longer be reused.
-constexpr std::string_view cache_format = "4";
+constexpr std::string_view cache_format = "5";
 
 }  // namespace
 
@@ -81,7 +81,8 @@ void Lease::build_both() {
     }
   }
   for (Builder& each : builders_) {
-    if (!each.is_built() && !builder(Side::head).tree().fault) each.build();
+    const Builder& lender = &each == &builders_.front() ? builders_.back() : builders_.front();
+    if (!each.is_built() && !builder(Side::head).tree().fault) each.build(&lender);
   }
   if (!project_.has_base || (project_.resumes && is_cached.base && is_cached.head)) return;
   for (const Side side : {Side::head, Side::base}) catch_up(side);

@@ -13,6 +13,7 @@
 #include "workspace/footprint/toolchain.hpp"
 #include "workspace/footprint/variables.hpp"
 #include "workspace/linking/link.hpp"
+#include "workspace/tree/sharing.hpp"
 
 namespace perfgate::workspace {
 namespace {
@@ -182,7 +183,9 @@ void Builder::export_tree() {
 BuildResult Builder::attempt() {
   const Project& project = shop_.project;
   if (project.build.command.empty()) return {};
-  Isolation isolation(tree_.site, {entry_.tree()}, project.environment, project.build.env);
+  Environment inherited = project.environment;
+  inherited.merge(ccache_settings(contents_.files, entry_.tree()));
+  Isolation isolation(tree_.site, {entry_.tree()}, std::move(inherited), project.build.env);
   const os::OpenWatch watch(metadata_.heads);
   BuildResult result =
       run_build(project.build, {side_, entry_.log(), shop_.last_build_seconds, shop_.watch},
@@ -226,6 +229,7 @@ Footprint Builder::footprint_of(const BuildResult& result, const Stamp& built) c
   made.toolchain = shop_.toolchain;
   made.take(result.file_use, contents_.files, tree_.site, project.environment);
   note_variables(made, project.build, entry_.tree(), project.environment);
+  made.read.insert(borrowed_inputs_.begin(), borrowed_inputs_.end());
   if (!stamp_) return made;
 
   // The tree still holds what earlier builds made.
@@ -240,7 +244,23 @@ Footprint Builder::footprint_of(const BuildResult& result, const Stamp& built) c
   return made;
 }
 
-void Builder::build() {
+void Builder::borrow_from(const Builder& lender) {
+  const Footprint* const theirs = lender.footprint();
+  // cargo's settings reach into the build scripts of dependencies, which need not say so.
+  const auto sets_cargo_up = [](const std::string& path) {
+    return ("/" + path).find("/.cargo/") != std::string::npos;
+  };
+  if (stamp_ || theirs == nullptr || std::ranges::any_of(shop_.differing, sets_cargo_up)) return;
+  const std::size_t crates =
+      copy_cargo_dependencies(contents_.files, lender.entry_.tree(), entry_.tree());
+  if (crates == 0) return;
+  borrowed_inputs_ = theirs->read;
+  shop_.progress.step(fmt::format("{}: taking {} from the other side's build", name_of(side_),
+                                  count_of(crates, "compiled crate")));
+}
+
+void Builder::build(const Builder* lender) {
+  if (lender != nullptr) borrow_from(*lender);
   BuildResult result = attempt();
   while (const auto reason = reason_to_try_again(result)) {
     shop_.progress.step(

@@ -41,11 +41,13 @@ class Builder {
   void discard(const std::string& reason, bool starts_clean);
   // Exports the files. `generated` are those that the build must make again.
   void prepare(const Paths& generated);
-  void build();
+  // A clean build starts with the dependencies that `lender` has compiled, if that is built.
+  void build(const Builder* lender = nullptr);
 
  private:
   [[nodiscard]] std::optional<std::string> outside_change() const;
   void export_tree();
+  void borrow_from(const Builder& lender);
   BuildResult attempt();
   // Changes what needs changing, if the build is to be tried again.
   std::optional<std::string> reason_to_try_again(const BuildResult& result);
@@ -65,6 +67,7 @@ class Builder {
   std::string failed_generation_;
   bool was_hindered_ = false;
   Stamp exported_;
+  Marks borrowed_inputs_;  // What went into the lender's build from outside the trees.
   git::Metadata metadata_;
   bool asked_git_ = false;
 };

@@ -1,0 +1,113 @@
+#include "workspace/tree/sharing.hpp"
+
+#include <re2/re2.h>
+
+#include <algorithm>
+
+#include "util/text.hpp"
+#include "workspace/footprint/footprint.hpp"
+
+namespace perfgate::workspace {
+namespace {
+
+// Those in Cargo.lock that come from a registry or from git, and have no namesake in the project.
+std::set<std::string> foreign_crates(const std::string& lock) {
+  static const RE2 package(R"re((?m)^name = "(.+)"\r?\nversion = .*\n(source = )?)re");
+  std::set<std::string> foreign;
+  std::set<std::string> own;
+  re2::StringPiece rest(lock);
+  for (std::string name, source; RE2::FindAndConsume(&rest, package, &name, &source);)
+    (source.empty() ? own : foreign).insert(name);
+  std::erase_if(foreign, [&](const std::string& name) { return own.contains(name); });
+  return foreign;
+}
+
+// The files and folders of each crate in a folder such as target/release. A crate's units are
+// named for it and a hash, and what a unit has made bears the same hash.
+std::map<std::string, std::vector<fs::path>> products_by_crate(const fs::path& profile) {
+  static const RE2 hashed(R"((.+)-([0-9a-f]{16})(?:\.\w+)?)");
+  std::map<std::string, std::string> crate_of;
+  std::map<std::string, std::vector<fs::path>> products;
+  for (const char* const part : {".fingerprint", "build", "deps"}) {
+    std::error_code missing;
+    for (const fs::path& item : fs::directory_iterator(profile / part, missing)) {
+      std::string name;
+      std::string hash;
+      if (RE2::FullMatch(item.filename().string(), hashed, &name, &hash))
+        products[crate_of.try_emplace(hash, name).first->second].push_back(item);
+    }
+  }
+  return products;
+}
+
+// By rustc's list of its sources, or by what its build script printed. A vendored crate does.
+bool draws_on_the_tree(const fs::path& product, const fs::path& tree, const fs::path& target) {
+  if (fs::is_directory(product)) {
+    return std::ranges::any_of(visible_items(product), [&](const fs::path& item) {
+      return !fs::is_directory(item) && draws_on_the_tree(item, tree, target);
+    });
+  }
+  if (product.extension() != ".d" && product.filename() != "output") return false;
+  const std::string text = replace_all(read_file(product), "\\ ", " ");
+  return replace_all(text, target.string(), "").find(tree.string()) != std::string::npos;
+}
+
+// cargo tells by the dates whether a crate is older than one that it uses.
+void copy_with_dates(const fs::path& from, const fs::path& to) {
+  if (fs::is_symlink(from)) return fs::copy_symlink(from, to);
+  if (fs::is_directory(from)) {
+    fs::create_directories(to);
+    for (const fs::path& item : fs::directory_iterator(from))
+      copy_with_dates(item, to / item.filename());
+  } else {
+    fs::create_directories(to.parent_path());
+    fs::copy_file(from, to);
+  }
+  fs::last_write_time(to, fs::last_write_time(from));
+}
+
+std::size_t copy_crates(const fs::path& project, const fs::path& from, const fs::path& to) {
+  const fs::path target = from / project / "target";
+  if (!fs::is_directory(fs::symlink_status(target)) || fs::exists(to / project / "target"))
+    return 0;
+  const std::set<std::string> foreign = foreign_crates(text_of(from / project / "Cargo.lock"));
+  std::size_t count = 0;
+  for (const fs::path& profile : visible_items(target)) {
+    for (const auto& [crate, products] : products_by_crate(profile)) {
+      if (!foreign.contains(crate) || std::ranges::any_of(products, [&](const fs::path& each) {
+            return draws_on_the_tree(each, from, target);
+          }))
+        continue;
+      for (const fs::path& each : products)
+        copy_with_dates(each, to / each.lexically_relative(from));
+      ++count;
+    }
+  }
+  return count;
+}
+
+}  // namespace
+
+Environment ccache_settings(const git::Snapshot& files, const fs::path& tree) {
+  static const RE2 source(R"(\.(c|cc|cpp|cxx|h|hh|hpp)$)", RE2::Latin1);
+  static const RE2 as_a_path(
+      R"((?i:path|dir|open|fstream|string)\w*( \w+)? ?[({=] ?__FILE__|__FILE__ ?"/)", RE2::Latin1);
+  if (std::ranges::any_of(files, [&](const auto& file) {
+        return RE2::PartialMatch(file.first, source) &&
+               RE2::PartialMatch(text_of(tree / file.first), as_a_path);
+      }))
+    return {};
+  return {{"CCACHE_BASEDIR", tree}, {"CCACHE_NOHASHDIR", "1"}};
+}
+
+std::size_t copy_cargo_dependencies(const git::Snapshot& files, const fs::path& from,
+                                    const fs::path& to) {
+  std::size_t count = 0;
+  for (const auto& [path, file] : files) {
+    if (fs::path(path).filename() == "Cargo.toml")
+      count += copy_crates(fs::path(path).parent_path(), from, to);
+  }
+  return count;
+}
+
+}  // namespace perfgate::workspace
