@@ -56,9 +56,16 @@ Explanation explain_by_shares(Profiles profiles) {
       "The benchmark chooses how much work to do, so both profiles were scaled to one length, and "
       "only shares of it can be compared.");
   if (explanation.slower.empty()) {
+    // A share that is large already has little room to grow.
+    const auto cost_of = [](const Region& region) { return region.costs.front().exclusive; };
+    const Region largest = std::ranges::max(profiles.head.regions, {}, cost_of);
     explanation.suggestion =
         "No function's share grew by more than the noise, so the profile cannot tell which got "
         "slower.";
+    if (cost_of(largest) > length / 4) {
+      explanation.suggestion += fmt::format(" Look first at {}, which has {:.0f}% of it.",
+                                            quote(largest.name), 100 * cost_of(largest) / length);
+    }
   } else {
     const RegionChange& first = explanation.slower.front();
     explanation.suggestion =

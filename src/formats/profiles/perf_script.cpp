@@ -1,3 +1,5 @@
+#include <re2/re2.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -26,8 +28,12 @@ class SampleReader {
     // Without frame pointers, what perf takes for callers is often no code at all.
     if (frame == "[unknown] ([unknown])" && !stack_.empty()) return;
     auto known = frames_.find(frame);
-    if (known == frames_.end()) known = frames_.emplace(frame, region_of(frame)).first;
-    stack_.push_back(known->second);
+    if (known == frames_.end()) known = frames_.emplace(frame, frame_of(frame)).first;
+    const auto [region, owner] = known->second;
+    // What a runtime does for a function is that function's cost.
+    if (owner == Owner::user && is_all_runtime_) stack_.clear();
+    is_all_runtime_ = is_all_runtime_ && owner == Owner::runtime;
+    stack_.push_back(region);
   }
 
   void end_sample() {
@@ -40,6 +46,7 @@ class SampleReader {
     }
     if (!stack_.empty()) out_.add_stack(stack_, seconds_);
     stack_.clear();
+    is_all_runtime_ = true;
   }
 
   std::optional<Profile> finish() {
@@ -50,20 +57,37 @@ class SampleReader {
   }
 
  private:
-  std::size_t region_of(std::string_view frame) {
-    std::size_t object = frame.find(" (/");
-    if (object == std::string_view::npos) object = frame.rfind(" (");
-    const std::string_view symbol = frame.substr(0, object);
-    if (symbol != "[unknown]" || object == std::string_view::npos)
-      return out_.region(function_name(symbol));
-    return out_.region(unnamed_code_in(frame.substr(object + 2, frame.size() - object - 3)));
+  // `user` is code that a runtime has compiled from the user's.
+  enum class Owner { user, runtime, other };
+  struct Frame {
+    std::size_t region;
+    Owner owner;
+  };
+
+  Frame frame_of(std::string_view frame) {
+    static const RE2 perf_map(R"(/perf-\d+\.map$)", RE2::Latin1);
+    static const RE2 runtime(R"(/(node|nodejs|lib(node|jvm|c|m|stdc\+\+)\.so[\d.]*)$|^\[)",
+                             RE2::Latin1);
+    std::size_t gap = frame.find(" (/");
+    if (gap == std::string_view::npos) gap = frame.rfind(" (");
+    if (gap == std::string_view::npos) return {out_.region(function_name(frame)), Owner::other};
+    const std::string_view symbol = frame.substr(0, gap);
+    const std::string object(frame.substr(gap + 2, frame.size() - gap - 3));
+    if (RE2::PartialMatch(object, perf_map)) {
+      const auto name = jit_function_name(symbol);
+      return {out_.region(name.value_or("the runtime's own code")),
+              name ? Owner::user : Owner::runtime};
+    }
+    return {out_.region(symbol == "[unknown]" ? unnamed_code_in(object) : function_name(symbol)),
+            RE2::PartialMatch(object, runtime) ? Owner::runtime : Owner::other};
   }
 
   double seconds_;
   ProfileBuilder out_{"perf"};
-  TextMap<std::size_t> frames_;
+  TextMap<Frame> frames_;
   std::vector<std::size_t> stack_;
   bool in_kernel_ = false;
+  bool is_all_runtime_ = true;  // The frames of this sample so far.
 };
 
 }  // namespace

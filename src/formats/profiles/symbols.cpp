@@ -18,6 +18,27 @@ std::string function_name(std::string_view symbol) {
   return name;
 }
 
+std::optional<std::string> jit_function_name(std::string_view symbol) {
+  static const RE2 of_v8(
+      R"((?:JS|LazyCompile|Function|Script|Eval):[~^+*']*(.*?) ?(\S*/)?([^/\s]*?)(?:\?\S*?)?:\d+(?::\d+)?)",
+      RE2::Latin1);
+  static const RE2 of_the_jvm(R"((?:\S+ )?([^\s(]+\.[^\s(]+)\(.*\))", RE2::Latin1);
+  static const RE2 of_a_runtime(R"(^(node:|(javax?|jdk|sun)\.))", RE2::Latin1);
+  static const RE2 of_this_run(R"((\$\$Lambda)[$/][^.]*)", RE2::Latin1);
+  const std::string text(symbol);
+  std::string name;
+  std::string folder;
+  std::string file;
+  if (RE2::FullMatch(text, of_v8, &name, &folder, &file)) {
+    if (RE2::PartialMatch(folder + file, of_a_runtime)) return std::nullopt;
+    return (name.empty() ? "anonymous" : name) + " (" + file + ")";
+  }
+  if (!RE2::FullMatch(text, of_the_jvm, &name) || RE2::PartialMatch(name, of_a_runtime))
+    return std::nullopt;
+  RE2::GlobalReplace(&name, of_this_run, R"(\1)");
+  return name;
+}
+
 bool is_address(std::string_view symbol) {
   return symbol.starts_with("0x") &&
          symbol.find_first_not_of("0123456789abcdefABCDEF", 2) == std::string_view::npos;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -13,5 +14,9 @@ bool is_address(std::string_view symbol);
 
 // What stands for all the unnamed code of a program or library: "[libz.so]".
 std::string unnamed_code_in(std::string_view object);
+
+// The function that a line of V8's or the JVM's perf map stands for, whatever its tier and line.
+// Empty for the runtime's own code.
+std::optional<std::string> jit_function_name(std::string_view symbol);
 
 }  // namespace perfgate::formats

@@ -1,10 +1,11 @@
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <algorithm>
-#include <fstream>
 
 #include "formats/profiles/profiles.hpp"
 #include "util/text.hpp"
+#include "workload/tools/samplers.hpp"
 #include "workload/tools/tools.hpp"
 
 namespace perfgate::workload {
@@ -17,63 +18,44 @@ bool wants_another_pair(std::size_t pairs, double seconds) {
   return pairs < most && seconds < (pairs < fewest ? 60 : 10);
 }
 
-void check_ran(const os::Finished& finished, std::string_view tool) {
-  if (!finished.failure) return;
-  const std::string_view said = first_line(trim(finished.tail));
-  throw Error(
-      fmt::format("{} {}{}", tool, *finished.failure, said.empty() ? "" : " (" + quote(said) + ")"),
-      "");
-}
-
-void check_installed(const os::Launch& launch) {
-  if (!os::find_program(launch)) throw Error(launch.arguments.front() + " is not installed", "");
-}
-
 // Of a benchmark with a service, the server is what changed.
 os::Launch& part_to_profile(os::Launch& launch) {
   return launch.service ? launch.service->server : launch;
 }
 
-class PerfSampler {
+// Profiles of pairs of launches.
+class SampledPairs {
  public:
-  PerfSampler(Sides<Runner>& runners, const Conduct& conduct)
-      : runners_(runners),
-        conduct_(conduct),
-        host_(runners.head.host()),
-        period_(std::max(2e-4, conduct.pair_seconds / 40'000)) {}
+  SampledPairs(Sampler& sampler, Sides<Runner>& runners, const Conduct& conduct)
+      : sampler_(sampler), runners_(runners), conduct_(conduct), host_(runners.head.host()) {}
 
-  Profiles record() {
-    Sides<std::vector<Profile>> runs;
+  // False if a side gave no samples.
+  bool add_pair() {
     const os::Timer watch(host_);
-    for (std::size_t pair = 0; wants_another_pair(pair, watch.seconds()); ++pair) {
-      run_pair(pair);
-      const Sides<std::optional<Profile>> both{samples_of(Side::base), samples_of(Side::head)};
-      if (!both.base || !both.head) continue;
-      runs.base.push_back(*both.base);
-      runs.head.push_back(*both.head);
-    }
-    if (runs.head.empty()) throw Error("perf took no samples", "");
-    return {formats::combine(std::move(runs.base), true),
-            formats::combine(std::move(runs.head), true)};
+    run_pair(pairs_++);
+    const Sides<std::optional<Profile>> both{sampler_.read(runners_.base),
+                                             sampler_.read(runners_.head)};
+    seconds_ += watch.seconds();
+    if (!both.base || !both.head) return false;
+    runs_.base.push_back(*both.base);
+    runs_.head.push_back(*both.head);
+    return true;
+  }
+
+  // Adds as many more as are wanted, and gives the means.
+  Profiles finish() {
+    while (wants_another_pair(pairs_, seconds_)) add_pair();
+    if (runs_.head.empty()) throw Error(sampler_.name() + " took no samples", "");
+    return {formats::combine(std::move(runs_.base), true),
+            formats::combine(std::move(runs_.head), true)};
   }
 
  private:
-  [[nodiscard]] fs::path data_file(Side side) const {
-    return runners_[side].temporary_folder() / "perfgate-samples";
-  }
-
   os::Launch recording_launch(Side side, int core) {
-    remove_tree(data_file(side));
     os::Launch launch = runners_[side].launch_for_a_tool();
-    os::Launch& profiled = part_to_profile(launch);
-    // Build ids and BPF events cost a second each time, and the first also write to ~/.debug.
-    profiled.arguments.insert(
-        profiled.arguments.begin(),
-        {"perf", "record", "--no-buildid", "--no-buildid-cache", "--no-bpf-event", "-g", "-e",
-         "cpu-clock", "-c", fmt::format("{:.0f}", period_ * 1e9), "-o", data_file(side), "--"});
+    sampler_.attach(runners_[side], part_to_profile(launch));
     launch.core = core;
     launch.timeout = std::min(3 * launch.timeout, 20 * conduct_.pair_seconds + 30);
-    check_installed(profiled);
     return launch;
   }
 
@@ -89,29 +71,42 @@ class PerfSampler {
       if (conduct_.can_share_a_core) return;
     }
     for (const Side side : {first, other(first)})
-      check_ran(host_.run(recording_launch(side, core)), "perf record");
+      check_ran(host_.run(recording_launch(side, core)), sampler_.name());
   }
 
-  [[nodiscard]] std::optional<Profile> samples_of(Side side) const {
-    const fs::path text = data_file(side).string() + ".txt";
-    std::ofstream out(text);
-    os::Launch launch = runners_[side].launch_of(
-        Command{{"perf", "script", "-i", data_file(side), "-F", "ip,sym,dso", "--no-inline"}});
-    launch.environment["DEBUGINFOD_URLS"] = "";
-    launch.timeout = 600;
-    launch.on_output = [&](os::Stream stream, std::string_view chunk) {
-      if (stream == os::Stream::output) out << chunk;
-    };
-    check_ran(host_.run(launch), "perf script");
-    if (!out.flush()) throw Error("perf's samples could not be kept", "");
-    return formats::read_perf_script(text, period_);
-  }
-
+  Sampler& sampler_;
   Sides<Runner>& runners_;
   Conduct conduct_;
   os::Host& host_;
-  double period_;  // Seconds between samples.
+  std::size_t pairs_ = 0;
+  double seconds_ = 0;
+  Sides<std::vector<Profile>> runs_;
 };
+
+// Empty if Python did not load the sampler, or the program fails with it.
+std::optional<Profiles> sample_python(Sides<Runner>& runners, const Conduct& conduct) {
+  PythonSampler python;
+  SampledPairs pairs(python, runners, conduct);
+  try {
+    if (pairs.add_pair()) return pairs.finish();
+  } catch (const Error&) {
+    // Another profiler may still do.
+  }
+  return std::nullopt;
+}
+
+Profiles sample_with_perf(Sides<Runner>& runners, const Conduct& conduct) {
+  PerfSampler perf(std::max(2e-4, conduct.pair_seconds / 40'000));
+  SampledPairs pairs(perf, runners, conduct);
+  pairs.add_pair();
+  auto of_python = perf.saw_mostly_python() ? sample_python(runners, conduct) : std::nullopt;
+  return of_python ? std::move(*of_python) : pairs.finish();
+}
+
+bool names_python(const os::Launch& launch) {
+  static const RE2 python(R"(\b(python[\d.]*|pytest)\b|\.py\b)");
+  return RE2::PartialMatch(join(launch.arguments, " "), python);
+}
 
 Profile count_with_callgrind(Runner& runner) {
   os::Launch launch = runner.launch_for_a_tool();
@@ -138,11 +133,16 @@ Recording record_profiles(Sides<Runner>& runners, const Conduct& conduct) {
   Recording recording;
   std::string why_not_perf;
   try {
-    recording.profiles = PerfSampler(runners, conduct).record();
+    recording.profiles = sample_with_perf(runners, conduct);
   } catch (const Error& error) {
     why_not_perf = printable_line(error.what());
   }
   try {
+    if (!recording.profiles) {
+      os::Launch launch = runners.head.launch_for_a_tool();
+      if (names_python(part_to_profile(launch)))
+        recording.profiles = sample_python(runners, conduct);
+    }
     if (!recording.profiles) {
       recording.profiles = {count_with_callgrind(runners.base), count_with_callgrind(runners.head)};
       recording.notes.push_back(
