@@ -112,8 +112,26 @@ harness = "pytest-benchmark"
 command = "python3 -m pytest bench_lib.py"
 cwd = "tools"
 
-# Left out: 'web/sort.bench.ts' has benchmarks for Vitest)",
+# Left out: 'web/sort.bench.ts' has benchmarks for another harness than Vitest)",
        .left_out = "'cli' is a project with no benchmarks"});
+}
+
+TEST_CASE("init finds the jar that a Maven build makes of JMH's benchmarks") {
+  Sandbox box;
+  // Maven's plugins need the network, so both programs are stand-ins.
+  box.write(box.outside() / "bin/mvn",
+            "#!/bin/sh\nmkdir -p perf/target; echo >perf/target/plain.jar\n"
+            "echo META-INF/BenchmarkList org/openjdk/jmh/Main.class >perf/target/perf-1.2.jar\n");
+  box.write(box.outside() / "bin/java",
+            "#!/bin/sh\ntest -f \"$2\" && shift 3 && exec ./jmh \"$@\"\n");
+  box.write("jmh", read_file(PERFGATE_SOURCE_DIR "/tests/support/jmh_stand_in.py"));
+  box.write("benchmarks.json", R"({"p.B.sort": {"1": 10, "2": 20}})");
+  for (const char* const pom : {"pom.xml", "perf/pom.xml"}) box.write(pom, "");
+  box.write("perf/src/main/java/B.java",
+            "import org.openjdk.jmh.annotations.*;\n@Benchmark void sort()");
+  const Ran ran = box.perfgate("init");
+  CHECK(ran.status == 0);
+  CHECK_THAT(ran.text(), has("Found 2 benchmarks") && has("java -cp perf/target/perf-*.jar"));
 }
 
 TEST_CASE("init writes a config that runs for pytest") {
@@ -140,7 +158,7 @@ TEST_CASE("init never vouches for a gate that does no work") {
        "is skipped or fails"},
       {{{"Makefile", library}, {"x.c", "int x;\n"}, {"bench/sort.c", ""}},
        "'bench/sort.c' looks like a benchmark"},
-      {{{"Makefile", library}, {"x.c", "int x;\n"}, {"benches/b.rs", "criterion_main!(all);"}},
+      {{{"Makefile", library}, {"x.c", "int x;\n"}, {"benches/b.rs", "#[bench] fn b() {}"}},
        "'benches/b.rs' has benchmarks"},
   }));
   const Sandbox box;

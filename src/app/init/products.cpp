@@ -8,6 +8,16 @@
 #include "util/text.hpp"
 
 namespace perfgate::app {
+namespace {
+
+// A jar holds the names of its files as plain text.
+bool is_a_jmh_jar(const fs::path& jar) {
+  const std::string bytes = read_file(jar, 4096 * mebibyte);
+  return bytes.find("META-INF/BenchmarkList") != std::string::npos &&
+         bytes.find("org/openjdk/jmh/Main.class") != std::string::npos;
+}
+
+}  // namespace
 
 Products find_products(const Starter::Part& part, const workspace::Site& site,
                        const git::Snapshot& sources, fs::file_time_type built) {
@@ -31,7 +41,9 @@ Products find_products(const Starter::Part& part, const workspace::Site& site,
         std::ranges::none_of(part.products, is_in)) {
       continue;
     }
-    if (library != Library::none) {
+    if (path.extension() == ".jar") {
+      if (is_a_jmh_jar(item.path())) products.jmh_jars.push_back(path);
+    } else if (library != Library::none) {
       products.libraries.push_back(path);
     } else if ((item.status().permissions() & fs::perms::owner_exec) != fs::perms::none) {
       products.programs.push_back(path);
@@ -39,6 +51,7 @@ Products find_products(const Starter::Part& part, const workspace::Site& site,
   }
   std::ranges::sort(products.programs);
   std::ranges::sort(products.libraries);
+  std::ranges::sort(products.jmh_jars);
   return products;
 }
 

@@ -10,6 +10,7 @@ namespace perfgate::app {
 struct Products {
   std::vector<fs::path> programs;
   std::vector<fs::path> libraries;
+  std::vector<fs::path> jmh_jars;  // They hold benchmarks, and JMH itself.
 };
 
 Products find_products(const Starter::Part& part, const workspace::Site& site,

@@ -34,6 +34,15 @@ std::optional<std::string> lack_of_work(const os::Finished& finished) {
   return std::nullopt;
 }
 
+// As a word of the shell. The project's version is often in the name, and a change may raise it.
+std::string of_any_version(const fs::path& jar) {
+  static const RE2 versioned(R"((.*-)\d+(?:\.\d+)+(?:-SNAPSHOT)?([^/]*))");
+  std::string start;
+  std::string end;
+  if (!RE2::FullMatch(jar.string(), versioned, &start, &end)) return shell_quote(jar.string());
+  return shell_quote(start) + "*" + shell_quote(end);
+}
+
 bool gives_a_result(const workload::Item& item) {
   item.workload->get_ready({Side::head, Side::base});
   const workload::Run run = item.workload->run(Side::head);
@@ -73,8 +82,29 @@ class Rehearsal {
     std::erase_if(part.benchmarks, [&](Starter::Benchmark& each) { return !works(each); });
     if (part.products.empty()) return {};
     Products products = find_products(part, site_, files_, started);
-    add_programs(part, products.programs);
+    part.makes_jars() ? add_jars(part, products.jmh_jars) : add_programs(part, products.programs);
     return products;
+  }
+
+  void add_jars(Starter::Part& part, const std::vector<fs::path>& jars) {
+    if (jars.empty()) {
+      leave_out(
+          {fmt::format("the {} project has benchmarks for JMH, and makes no jar that runs them",
+                       part.kind),
+           jmh_by_hand});
+    }
+    std::set<fs::path> folders;
+    for (const fs::path& jar : jars) {
+      if (!folders.insert(jar.parent_path()).second) continue;
+      fs::path module = jar.parent_path().parent_path();
+      if (part.kind == "Gradle") module = module.parent_path();
+      Starter::Benchmark benchmark{
+          .name = part.folder / module / "java",
+          .command = shell_command("java -cp " + of_any_version(jar) + " org.openjdk.jmh.Main"),
+          .harness = "jmh",
+          .cwd = part.folder};
+      if (works(benchmark)) part.benchmarks.push_back(std::move(benchmark));
+    }
   }
 
   void add_programs(Starter::Part& part, const std::vector<fs::path>& programs) {

@@ -34,6 +34,7 @@ struct Starter {
     bool tracks_dependencies = false;  // So that building on top of an earlier build is safe.
     std::string target_option;         // Comes before the names of the only programs to build.
 
+    [[nodiscard]] bool makes_jars() const { return kind == "Maven" || kind == "Gradle"; }
     // As a command for the config's folder.
     [[nodiscard]] std::string build_command() const;
   };
@@ -48,6 +49,9 @@ struct Starter {
 
 std::string to_toml(const Starter::Benchmark& benchmark);
 std::string to_toml(const Starter& starter);
+
+inline constexpr const char* jmh_by_hand =
+    R"(build them under [build], and add a [[benchmark]] with harness = "jmh" and command = "java -cp CLASSPATH org.openjdk.jmh.Main")";
 
 inline constexpr std::string_view example_benchmark =
     "[[benchmark]]\nname = \"typical\"\ncommand = \"./program input\"";

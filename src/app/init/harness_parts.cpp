@@ -1,0 +1,196 @@
+#include "app/init/harness_parts.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "util/text.hpp"
+
+namespace perfgate::app {
+namespace {
+
+void add_go_benchmarks(const SourceFiles& sources, std::vector<Starter::Part>& parts) {
+  std::set<fs::path> modules;
+  for (const fs::path& file : sources.with(RE2(R"(_test\.go$)"), RE2(R"((?m)^func Benchmark)")))
+    modules.insert(sources.project_of(file, {"go.mod"}));
+  for (const fs::path& module : modules) {
+    parts.push_back(
+        {module,
+         "Go",
+         "",
+         {},
+         {{.name = module / "go", .harness = "go", .packages = "./...", .cwd = module}}});
+  }
+}
+
+// A folder of benchmarks alone is named whole, so that new files in it are gated unasked.
+Command pytest_command(const std::vector<fs::path>& files) {
+  static const RE2 is_found_there(
+      R"((?i)(.*/)?([^/]*(bench|perf)[^/]*/(test_[^/]*|[^/]*_test)|conftest)\.py)");
+  std::vector<std::string> places;
+  for (const fs::path& file : files) {
+    const fs::path place =
+        RE2::FullMatch(file.string(), is_found_there) ? file.parent_path() : file;
+    add_once(places, place.empty() ? "." : place);
+  }
+  return shell_command("python3 -m pytest").followed_by(places);
+}
+
+void add_python_benchmarks(const SourceFiles& sources, std::vector<Starter::Part>& parts) {
+  // A test may get it by way of another fixture.
+  const std::string takes_it = R"(\w*\([^)]*\bbenchmark(_weave)?\s*[,:)])";
+  std::set<fs::path> files;
+  for (const fs::path& file :
+       sources.with(RE2(R"((^|/)(test_[^/]*|[^/]*_test|conftest)\.py$)"), RE2("def " + takes_it)))
+    files.insert(file);
+  for (const fs::path& file :
+       sources.with(RE2(R"((test|bench|perf).*\.py$)"), RE2("def (test|bench)" + takes_it)))
+    files.insert(file);
+  std::map<fs::path, std::vector<fs::path>> projects;
+  for (const fs::path& file : files) {
+    const fs::path project = sources.project_of(file, {"pyproject.toml", "setup.py", "setup.cfg"});
+    projects[project].push_back(project.empty() ? file : file.lexically_relative(project));
+  }
+  for (const auto& [project, own] : projects) {
+    parts.push_back({project,
+                     "pytest",
+                     "",
+                     {},
+                     {{.name = project / "py",
+                       .command = pytest_command(own),
+                       .harness = "pytest-benchmark",
+                       .cwd = project}}});
+  }
+}
+
+// That of the nearest folder above `project` whose `file` has a match of `sign`; else its own.
+fs::path workspace_of(const SourceFiles& sources, const fs::path& project, const char* file,
+                      const RE2& sign) {
+  for (fs::path folder = project;; folder = folder.parent_path()) {
+    if (sources.has(folder / file) && RE2::PartialMatch(sources.text_of(folder / file), sign))
+      return folder;
+    if (folder.empty()) return project;
+  }
+}
+
+void add_criterion_benchmarks(const SourceFiles& sources, std::vector<Starter::Part>& parts) {
+  static const RE2 workspace(R"((?m)^\[workspace[.\]])");
+  std::set<fs::path> tops;
+  for (const fs::path& file :
+       sources.with(RE2(R"(\.rs$)"), RE2(R"(criterion_main!|configure_from_args\()"))) {
+    const fs::path package = sources.project_of(file, {"Cargo.toml"});
+    tops.insert(workspace_of(sources, package, "Cargo.toml", workspace));
+  }
+  for (const fs::path& top : tops) {
+    const bool is_workspace = sources.has(top / "Cargo.toml") &&
+                              RE2::PartialMatch(sources.text_of(top / "Cargo.toml"), workspace);
+    const std::string bench =
+        is_workspace ? "cargo bench --workspace --bench '*'" : "cargo bench --bench '*'";
+    parts.push_back({.folder = top,
+                     .kind = "Cargo",
+                     .build = bench + " --no-run",
+                     .benchmarks = {{.name = top / "rust",
+                                     .command = shell_command(bench),
+                                     .harness = "criterion",
+                                     .cwd = top}},
+                     .tracks_dependencies = true});
+  }
+}
+
+std::string node_install_command(const SourceFiles& sources, const fs::path& project) {
+  const fs::path top =
+      sources.project_of(project / "package.json", {"pnpm-lock.yaml", "yarn.lock"});
+  if (sources.has(top / "pnpm-lock.yaml")) return "pnpm install --frozen-lockfile";
+  if (sources.has(top / "yarn.lock")) return "yarn install";
+  // Unlike `npm ci`, this keeps what is installed already.
+  return "npm install --no-save --no-audit --no-fund";
+}
+
+void add_vitest_benchmarks(const SourceFiles& sources, std::vector<Starter::Part>& parts) {
+  static const RE2 imports_a_product(R"(["'](\.\.?/)+(dist|build|out)\b)");
+  std::map<fs::path, bool> needs_a_build;
+  for (const fs::path& file :
+       sources.with(RE2(R"((?i)(bench|perf).*\.[cm]?[jt]sx?$)"),
+                    RE2(R"((?s)\bbench\b.*["']vitest["']|["']vitest["'].*\bbench\b)"))) {
+    needs_a_build[sources.project_of(file, {"package.json"})] |=
+        RE2::PartialMatch(sources.text_of(file), imports_a_product);
+  }
+  for (const auto& [project, is_built] : needs_a_build) {
+    // In a workspace, only npx finds it.
+    const bool is_alone =
+        project.empty() ||
+        !sources.has(sources.project_of(project, {"package.json"}) / "package.json");
+    parts.push_back(
+        {.folder = project,
+         .kind = "Node.js",
+         .build = node_install_command(sources, project) + (is_built ? " && npm run build" : ""),
+         .benchmarks = {{.name = project / "js",
+                         .command = shell_command(is_alone ? "node_modules/.bin/vitest bench"
+                                                           : "npx --no -- vitest bench"),
+                         .harness = "vitest",
+                         .cwd = project}},
+         .tracks_dependencies = !is_built});
+  }
+}
+
+// Only the build can tell which jar has the benchmarks.
+void add_jmh_benchmarks(const SourceFiles& sources, Starter& starter) {
+  std::set<fs::path> tops;
+  for (const fs::path& file :
+       sources.with(RE2(R"(\.(java|kt|scala)$)"), RE2(R"((?s)org\.openjdk\.jmh.*@Benchmark\b)"))) {
+    const fs::path module =
+        sources.project_of(file, {"pom.xml", "build.gradle", "build.gradle.kts"});
+    fs::path top = module;
+    while (!top.empty() && sources.has(top.parent_path() / "pom.xml")) top = top.parent_path();
+    if (!sources.has(top / "pom.xml")) top = sources.project_of(file, {"gradlew"});
+    if (!tops.insert(top).second) continue;
+    if (sources.has(top / "pom.xml")) {
+      starter.parts.push_back({top, "Maven", "mvn -B -q package -DskipTests", {"**/target/*.jar"}});
+    } else if (sources.has(top / "gradlew")) {
+      starter.parts.push_back(
+          {top, "Gradle", "./gradlew --no-daemon jmhJar", {"**/build/libs/*.jar"}});
+    } else {
+      starter.left_out.push_back(
+          {quote(file.string()) + " has benchmarks for JMH, and no pom.xml or gradlew builds it",
+           jmh_by_hand});
+    }
+  }
+}
+
+void note_other_benchmarks(const SourceFiles& sources, std::vector<Problem>& left_out) {
+  const auto note = [&](const char* path, const char* content, const char* harness,
+                        const char* fix) {
+    for (const fs::path& file : sources.with(RE2(path), RE2(content))) {
+      if (sources.text_of(file).find("vitest") != std::string::npos) continue;
+      left_out.push_back({fmt::format("{} has benchmarks for {}, which init cannot set up",
+                                      quote(file.string()), harness),
+                          fix});
+      return;
+    }
+  };
+  note(R"((^|/)Cargo\.toml$)", R"(\[\[bench\]\][^\[]*required-features)",
+       "features that are off unless asked for", "add --features to both cargo commands");
+  note(
+      R"(\.rs$)", R"(#\[(divan::)?bench\b)", "libtest or Divan",
+      R"(for libtest, add a [[benchmark]] with command = "cargo +nightly bench" and format = "criterion")");
+  note(
+      R"(\.bench(mark)?\.[cm]?[jt]sx?$)", "", "another harness than Vitest",
+      R"(add a [[benchmark]] whose command does a fixed amount of their work, as command = "node bench.js")");
+}
+
+}  // namespace
+
+Starter find_harnesses(const SourceFiles& sources) {
+  Starter starter;
+  add_go_benchmarks(sources, starter.parts);
+  add_python_benchmarks(sources, starter.parts);
+  add_criterion_benchmarks(sources, starter.parts);
+  add_vitest_benchmarks(sources, starter.parts);
+  add_jmh_benchmarks(sources, starter);
+  note_other_benchmarks(sources, starter.left_out);
+  return starter;
+}
+
+}  // namespace perfgate::app
