@@ -65,6 +65,26 @@ void Sandbox::use_callers_tools() {
   environment["RUSTUP_HOME"] = variable("RUSTUP_HOME", variable("HOME", "") + "/.rustup");
 }
 
+bool Sandbox::offer_vitest() {
+  const fs::path folder = PERFGATE_SOURCE_DIR "/build/node";
+  if (!fs::exists(folder / "done")) return false;
+  use_callers_tools();
+  environment["npm_config_registry"] = trim(read_file(folder / "done"));
+  environment["npm_config_cache"] = folder / "cache";
+  environment["npm_config_offline"] = "true";
+  return true;
+}
+
+bool Sandbox::offer_criterion() {
+  use_callers_tools();
+  // Unoptimised, its crates compile three times as fast.
+  write(home_ / ".cargo/config.toml",
+        "source.crates-io.replace-with = 'debian'\n"
+        "source.debian.directory = '/usr/share/cargo/registry'\n"
+        "profile.bench.package.'*'.opt-level = 0\n");
+  return try_sh("cargo --version && ls /usr/share/cargo/registry/criterion-*").status == 0;
+}
+
 void Sandbox::write(const fs::path& path, const std::string& text) const {
   publish_file(repository_ / path, text);
   if (text.starts_with("#!")) {

@@ -43,6 +43,10 @@ class Sandbox {
   // Adds the caller's PATH after the system's, for programs such as cargo and act.
   void use_callers_tools();
 
+  // Lets npm install Vitest, and cargo build Criterion, with no network. False if they cannot.
+  [[nodiscard]] bool offer_vitest();
+  [[nodiscard]] bool offer_criterion();
+
   // Paths are relative to the repository. Text that starts with #! is made executable.
   void write(const fs::path& path, const std::string& text) const;
   [[nodiscard]] std::string read(const fs::path& path) const;

@@ -1,0 +1,44 @@
+#include "support/catch.hpp"
+#include "support/sandbox.hpp"
+
+namespace perfgate::testing {
+namespace {
+
+// They go by a clock that only `work` moves.
+constexpr const char* scripted_benches = R"js(import { bench, describe } from "vitest";
+import { COST } from "./lib";
+let time = 0;
+const options = { now: () => time };
+describe("odd (1) {output}", () => bench("work", () => { time += COST; }, options));
+describe("same", () => bench("work", () => { time += 1; }, options));
+bench("breaks", () => { time += 1; if (COST > 1) throw new Error("a wrong answer"); }, options);
+bench.skip("skips", () => {});
+)js";
+
+}  // namespace
+
+TEST_CASE("init sets Vitest up, and each of its benchmarks runs alone") {
+  Sandbox box;
+  if (!box.offer_vitest()) return skip("it needs ci/install-node-tools");
+  box.write("package.json", read_file(PERFGATE_SOURCE_DIR "/examples/node/project/package.json"));
+  box.write("src/all.bench.ts", scripted_benches);
+  box.write("src/lib.ts", "export const COST: number = 1;");
+  box.commit();
+  CHECK_THAT(box.perfgate("init").out, has("Found 4 benchmarks") && has("commands worked"));
+  box.sh("printf 'runs = 2\nmethod = \"threshold\"\n' >>perfgate.toml");
+  box.commit();
+  box.write("src/lib.ts", "export const COST: number = 2;");
+  const Ran ran = box.gate("compare");
+  INFO(ran.text());
+  const auto result = [&](const std::string& name) {
+    return ran.result("js/src/all.bench.ts > " + name, "time");
+  };
+  CHECK_THAT(result("odd (1) {output} > work")["change"].asDouble(), near(1, 1e-6));
+  CHECK(result("same > work")["verdict"] == "ok");
+  CHECK(result("breaks")["verdict"] == "error");
+  CHECK(result("skips")["skipped"] == true);
+  CHECK_THAT(ran.text(), has("a wrong answer"));
+  CHECK(ran.warnings().empty());
+}
+
+}  // namespace perfgate::testing

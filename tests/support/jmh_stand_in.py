@@ -1,0 +1,44 @@
+#!/usr/bin/env python3
+"""Takes the options of JMH that perfgate gives, and writes scripted results in its format.
+
+benchmarks.json maps each method to its nanoseconds by the value of the parameter `size`. Null fails.
+The first COLD_ROUNDS of a fork are slower, as if the code were not compiled yet.
+"""
+
+import argparse
+import json
+import re
+import sys
+from pathlib import Path
+
+COLD_ROUNDS = 7
+
+parser = argparse.ArgumentParser(allow_abbrev=False)
+parser.add_argument("-l", action="store_true")
+for option in ("-f", "-i", "-wi"):
+    parser.add_argument(option, type=int, required=True)
+for option in ("-e", "-p", "-bm", "-r", "-w", "-foe", "-rf", "-rff"):
+    parser.add_argument(option)
+options = parser.parse_args()
+benchmarks = json.loads(Path("benchmarks.json").read_text())
+if options.l:
+    print("Benchmarks: ", *benchmarks, sep="\n")
+    sys.exit()
+
+entries = []
+for method, sizes in benchmarks.items():
+    for size, cost in sizes.items():
+        if re.search(options.e, method) or options.p not in (None, f"size={size}"):
+            continue
+        if cost is None:
+            print("<failure>\njava.lang.IllegalStateException: a wrong answer")
+            if options.foe == "true":
+                sys.exit(1)
+            continue
+        times = [cost * (50 if options.wi + i < COLD_ROUNDS else 1) for i in range(options.i)]
+        is_time = options.bm == "avgt"
+        entries.append({"benchmark": method, "mode": options.bm or "thrpt", "threads": 1,
+                        "params": {"size": size}, "primaryMetric": {
+                            "scoreUnit": "ns/op" if is_time else "ops/ns",
+                            "rawData": [[time if is_time else 1 / time for time in times]]}})
+Path(options.rff).write_text(json.dumps(entries))
