@@ -40,6 +40,7 @@ function findTinybench() {
 
 /**
  * Matches the test that has a case, whose name may go on with that of a benchmark inside the test.
+ * A case that is a whole file or suite, as it could not be loaded, matches all that is in it.
  * @param {string} name
  */
 function patternFor(name) {
@@ -47,7 +48,7 @@ function patternFor(name) {
     .split(SEPARATOR)
     .slice(1)
     .map((part) => part.replace(/[\\^$.|?*+()[\]{}]/g, "\\$&"))
-    .reduceRight((rest, part) => `${part}(?:(?: >)? ${rest})?`);
+    .reduceRight((rest, part) => `${part}(?:(?: >)? ${rest})?`, ".*");
 }
 
 /**
@@ -57,16 +58,14 @@ function patternFor(name) {
  * @returns {Result[]}
  */
 function resultsOf(task, name) {
-  if (task.tasks) {
-    return task.tasks.flatMap((/** @type {any} */ each) =>
-      resultsOf(each, name + SEPARATOR + each.name));
-  }
-  if (task.meta?.benchmark) {
-    if (["skip", "todo"].includes(task.mode)) return [{ name, skipped: "Vitest skipped it" }];
+  const isSkipped = ["skip", "todo"].includes(task.mode);
+  if (task.meta?.benchmark && task.type !== "suite" && !task.benchmarks) {
     const { mean, sampleCount } = task.result?.benchmark ?? {};
-    return [{ name, mean, sampleCount }];
+    return [isSkipped ? { name, skipped: "Vitest skipped it" } : { name, mean, sampleCount }];
   }
-  return (task.benchmarks ?? [])
+  const ofTasks = (task.tasks ?? []).flatMap((/** @type {any} */ each) =>
+    resultsOf(each, name + SEPARATOR + each.name));
+  const ofTest = (task.benchmarks ?? [])
     .flatMap((/** @type {any} */ each) => each.tasks)
     .filter((/** @type {any} */ each) => !each.fromStore)
     .map((/** @type {any} */ each) => ({
@@ -74,6 +73,19 @@ function resultsOf(task, name) {
       mean: each.latency.mean,
       sampleCount: each.latency.samplesCount,
     }));
+  // A failure may have kept further benchmarks from being seen.
+  const hasFailed = ofTest.length === 0 && task.result?.errors?.length > 0;
+  return [...ofTasks, ...ofTest, ...(hasFailed ? [{ name }] : [])];
+}
+
+/**
+ * One file may be in several projects. Vitest 5 makes one for benchmarks out of each.
+ * @param {string} file
+ * @param {string} [project]
+ */
+function nameOf(file, project = "") {
+  const own = project.replace(/^bench$| \(bench\)$/, "");
+  return relative(process.cwd(), file) + (own ? ` (${own})` : "");
 }
 
 /** @param {any} task @returns {any[]} */
@@ -95,25 +107,21 @@ export default class Reporter {
   onInit(vitest) {
     this.vitest = vitest;
     const { cases } = this.request;
-    const isWanted = (/** @type {string} */ file) =>
-      cases.length === 0 || cases.some((each) => each.startsWith(this.nameOf(file) + SEPARATOR));
     const pattern = new RegExp(`^\\s*(?:${cases.map(patternFor).join("|")})$`);
     if (cases.length > 0) vitest.config.testNamePattern = pattern;
     for (const project of vitest.projects) {
       if (cases.length > 0) project.config.testNamePattern = pattern;
       project.config.setupFiles.push(fileURLToPath(import.meta.url));
       project.config.env = { ...project.config.env, PERFGATE_VITEST: JSON.stringify(this.request) };
+      const isWanted = (/** @type {string} */ file) =>
+        cases.length === 0 ||
+        cases.some((each) => each.split(SEPARATOR)[0] === nameOf(file, project.config.name));
       const glob = project.globTestFiles.bind(project);
       project.globTestFiles = async (/** @type {any[]} */ ...filters) => {
         const found = await glob(...filters);
         return { ...found, testFiles: found.testFiles.filter(isWanted) };
       };
     }
-  }
-
-  /** @param {string} file */
-  nameOf(file) {
-    return relative(process.cwd(), file);
   }
 
   onFinished() {
@@ -129,7 +137,7 @@ export default class Reporter {
       process.exitCode = 1;
     }
     const benchmarks = files.flatMap((/** @type {any} */ file) =>
-      resultsOf(file, this.nameOf(file.filepath)));
+      resultsOf(file, nameOf(file.filepath, file.projectName)));
     if (benchmarks.length === 0) return;
     writeFileSync(this.request.output, JSON.stringify({ files: [{ groups: [{ benchmarks }] }] }));
   }

@@ -28,6 +28,13 @@ TEST_CASE("each JMH benchmark is measured by its parameters, once it is warm") {
   CHECK_THAT(ran.result("j/p.B.sort/size=a, b", "time")["change"].asDouble(), near(1, 1e-6));
 }
 
+TEST_CASE("a single shot of JMH is not warmed up") {
+  const Sandbox box;
+  const Ran ran = gate_jmh(box, R"({"p.B.loadOnce": {"1": 10}})", R"({"p.B.loadOnce": {"1": 20}})");
+  CHECK_THAT(ran.result("j/p.B.loadOnce/size=1", "time")["head"]["median"].asDouble(),
+             near(50 * 20e-9, 1e-12));
+}
+
 TEST_CASE("a JMH benchmark that head breaks is an error, and not a removed one") {
   const Sandbox box;
   const Ran ran = gate_jmh(box, R"({"p.B.sort": {"1": 10, "2": 20}, "p.B.find": {"1": 5}})",

@@ -13,6 +13,18 @@ void write_crate(const Sandbox& box, const fs::path& folder, const std::string& 
   box.write(folder / "src/lib.rs", "pub fn cost() -> u32 { " + std::to_string(cost) + " }");
 }
 
+void write_app(const Sandbox& box, const fs::path& registry) {
+  box.write(".cargo/config.toml",
+            "source.crates-io.replace-with = 'here'\nsource.here.directory = '" +
+                registry.string() + "'\n");
+  box.write("Cargo.toml",
+            "[package]\nname = 'app'\nversion = '1.0.0'\nedition = '2021'\n"
+            "[dependencies]\nforeign = '1'\nown = { path = 'own' }\n");
+  box.write("src/main.rs", R"(fn main() { println!("{}", foreign::cost() * own::cost()); })");
+  box.write("perfgate.toml", "[build]\ncommand = 'cargo build'\n" +
+                                 scored_benchmark("b", "target/debug/app") + exact_policy);
+}
+
 }  // namespace
 
 TEST_CASE("the second side finds in ccache what did not change, and compiles what did") {
@@ -42,15 +54,7 @@ TEST_CASE("a crate from outside the project is compiled once, and any from insid
   if (box.try_sh("cargo --version").status != 0) return skip("it needs cargo");
   const bool is_vendored = GENERATE(false, true);
   const fs::path registry = is_vendored ? "vendor" : box.outside() / "registry";
-  box.write(".cargo/config.toml",
-            "source.crates-io.replace-with = 'here'\nsource.here.directory = '" +
-                registry.string() + "'\n");
-  box.write("Cargo.toml",
-            "[package]\nname = 'app'\nversion = '1.0.0'\nedition = '2021'\n"
-            "[dependencies]\nforeign = '1'\nown = { path = 'own' }\n");
-  box.write("src/main.rs", R"(fn main() { println!("{}", foreign::cost() * own::cost()); })");
-  box.write("perfgate.toml", "[build]\ncommand = 'cargo build'\n" +
-                                 scored_benchmark("b", "target/debug/app") + exact_policy);
+  write_app(box, registry);
   for (const int cost : {1, 2}) {
     write_crate(box, registry / "foreign", "foreign", is_vendored ? cost : 1);
     write_crate(box, "own", "own", cost);
@@ -61,6 +65,22 @@ TEST_CASE("a crate from outside the project is compiled once, and any from insid
   CHECK_THAT(ran.result("b", "score")["change"].asDouble(), near(is_vendored ? 3 : 1, 1e-6));
   CHECK(box.sh("cat " + shell_quote(box.cache().string()) +
                "/*/build.log | grep -c 'Compiling foreign'") == (is_vendored ? "2" : "1"));
+}
+
+TEST_CASE("a crate whose build script may have read a changed file is compiled on each side") {
+  Sandbox box;
+  box.use_callers_tools();
+  if (box.try_sh("cargo --version").status != 0) return skip("it needs cargo");
+  const fs::path crate = box.outside() / "registry/foreign";
+  write_app(box, crate.parent_path());
+  write_crate(box, "own", "own", 1);
+  write_crate(box, crate, "foreign", 1);
+  box.write(crate / "src/lib.rs", R"(pub fn cost() -> u32 { env!("COST").parse().unwrap() })");
+  box.write(crate / "build.rs", R"(fn main() {
+    let file = std::env::var("OUT_DIR").unwrap() + "/../../../../../cost.txt";
+    println!("cargo:rustc-env=COST={}", std::fs::read_to_string(file).unwrap()); })");
+  box.commit_change("cost.txt", "1", "2");
+  CHECK(box.gate().verdict("b", "score") == "regressed");
 }
 
 }  // namespace perfgate::testing

@@ -28,6 +28,8 @@ TEST_CASE("init sets Vitest up, and each of its benchmarks runs alone") {
   box.sh("printf 'runs = 2\nmethod = \"threshold\"\n' >>perfgate.toml");
   box.commit();
   box.write("src/lib.ts", "export const COST: number = 2;");
+  box.write("src/new.bench.ts", "import './missing';");
+  box.sh("git add -A");
   const Ran ran = box.gate("compare");
   INFO(ran.text());
   const auto result = [&](const std::string& name) {
@@ -36,6 +38,7 @@ TEST_CASE("init sets Vitest up, and each of its benchmarks runs alone") {
   CHECK_THAT(result("odd (1) {output} > work")["change"].asDouble(), near(1, 1e-6));
   CHECK(result("same > work")["verdict"] == "ok");
   CHECK(result("breaks")["verdict"] == "error");
+  CHECK(ran.verdict("js/src/new.bench.ts", "time") == "error");
   CHECK(result("skips")["skipped"] == true);
   CHECK_THAT(ran.text(), has("a wrong answer"));
   CHECK(ran.warnings().empty());

@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Takes the options of JMH that perfgate gives, and writes scripted results in its format.
 
-benchmarks.json maps each method to its nanoseconds by the value of the parameter `size`. Null fails.
-The first COLD_ROUNDS of a fork are slower, as if the code were not compiled yet.
+benchmarks.json maps each method to its nanoseconds by the value of the parameter `size`. Null
+fails. The first COLD_ROUNDS of a fork are slower, as if the code were not compiled yet.
 """
 
 import argparse
@@ -15,8 +15,8 @@ COLD_ROUNDS = 7
 
 parser = argparse.ArgumentParser(allow_abbrev=False)
 parser.add_argument("-l", action="store_true")
-for option in ("-f", "-i", "-wi"):
-    parser.add_argument(option, type=int, required=True)
+for option, default in (("-f", 1), ("-i", 1), ("-wi", 0)):
+    parser.add_argument(option, type=int, default=default)
 for option in ("-e", "-p", "-bm", "-r", "-w", "-foe", "-rf", "-rff"):
     parser.add_argument(option)
 options = parser.parse_args()
@@ -36,8 +36,9 @@ for method, sizes in benchmarks.items():
                 sys.exit(1)
             continue
         times = [cost * (50 if options.wi + i < COLD_ROUNDS else 1) for i in range(options.i)]
-        is_time = options.bm == "avgt"
-        entries.append({"benchmark": method, "mode": options.bm or "thrpt", "threads": 1,
+        mode = options.bm or ("ss" if method.endswith("Once") else "thrpt")
+        is_time = mode != "thrpt"
+        entries.append({"benchmark": method, "mode": mode, "threads": 1,
                         "params": {"size": size}, "primaryMetric": {
                             "scoreUnit": "ns/op" if is_time else "ops/ns",
                             "rawData": [[time if is_time else 1 / time for time in times]]}})

@@ -62,7 +62,7 @@ Explanation explain_by_shares(Profiles profiles) {
     explanation.suggestion =
         "No function's share grew by more than the noise, so the profile cannot tell which got "
         "slower.";
-    if (cost_of(largest) > length / 4) {
+    if (cost_of(largest) > length / 10) {
       explanation.suggestion += fmt::format(" Look first at {}, which has {:.0f}% of it.",
                                             quote(largest.name), 100 * cost_of(largest) / length);
     }

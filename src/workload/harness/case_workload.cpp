@@ -25,7 +25,7 @@ class CaseWorkload final : public ProgramWorkload {
     outline_.is_one_case = outline_.is_brief = true;
     if (program_->harness->timed_part != nullptr) watching_ = os::Watching::files_and_company;
     for (const Side side : both_sides) {
-      if (outline_.is_on[side]) equip(runners_[side], *program_->harness);
+      if (outline_.is_on[side]) program_->equip(runners_[side], side);
     }
     if (outline_.is_on.base && names_.base != names_.head)
       findings_.notes.push_back("Base calls it " + quote(names_.base) + ".");
@@ -81,7 +81,7 @@ class CaseWorkload final : public ProgramWorkload {
   }
 
   bool proves_unaffected() override {
-    if (!ProgramWorkload::proves_unaffected()) return false;
+    if (program_->variables_differ || !ProgramWorkload::proves_unaffected()) return false;
     vouching_->offer([this](const std::vector<std::string>& names) {
       const Length own = std::exchange(length_, {length_.seconds});
       aim_at(names, Side::head, nullptr);
@@ -158,6 +158,7 @@ class CaseWorkload final : public ProgramWorkload {
       const Run trial = run(side);
       if (trial.fault || trial.figures.results.readings.empty()) return 0;
       const std::vector<double>& times = trial.figures.results.readings.front().values;
+      if (times.size() != rounds) return 0;  // It keeps its own.
       const double steady =
           near_enough * stats::median(std::span(times).subspan(times.size() * 2 / 3));
       const auto cold = static_cast<std::size_t>(

@@ -165,10 +165,10 @@ config::AnyKind read_harness(const config::Table& table, config::Benchmark& /*be
     harness.fail("with 'harness', perfgate chooses where the results go, and the iterations",
                  "leave {output} and {iterations} out of the command");
   }
-  if (is_cargo_bench(program.command) &&
-      (program.command.text() + " ").find(" -- ") != std::string::npos) {
-    harness.fail("with 'harness', perfgate gives Criterion its options",
-                 "end the command before '--', and leave benchmarks out with 'exclude'");
+  if (is_cargo_bench(program.command) && !is_plain_cargo_bench(program.command)) {
+    harness.fail("with 'harness', perfgate runs cargo's programs itself, with options of its own",
+                 "start the command with cargo and end it before '--'; use 'cwd', 'setup' and "
+                 "'exclude' for the rest");
   }
   return kind;
 }

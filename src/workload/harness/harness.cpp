@@ -51,15 +51,6 @@ const Harness& recognise_harness(const Ask& ask) {
               "give its path as 'command', and as 'harness' one of: " + names);
 }
 
-void equip(Runner& runner, const Harness& harness) {
-  if (harness.scratch_variable != nullptr) runner.give_scratch_folder(harness.scratch_variable);
-  if (!harness.plugin) return;
-  const fs::path file = runner.plugins_folder() / harness.plugin->file;
-  write_template(harness.plugin->file, file);
-  if (harness.plugin->variable != nullptr)
-    runner.search_first(harness.plugin->variable, file.parent_path());
-}
-
 bool claim_by_name(Identity& result, const std::string& name, const std::string& head_name) {
   if (result.name != name) return false;
   result.name = head_name;

@@ -73,6 +73,7 @@ struct Harness {
   std::optional<Plugin> plugin;
   // Names the folder in which it would keep one launch's results for the next.
   const char* scratch_variable = nullptr;
+  const char* java_option = nullptr;
   bool needs_its_warm_up_found = false;  // Its code may take many rounds to be compiled.
 };
 
@@ -84,9 +85,6 @@ const Harness* harness_that_wrote(const std::string& help);
 
 // Asks the program. Throws Error if it is of no known harness.
 const Harness& recognise_harness(const Ask& ask);
-
-// Gives the runner's launches the harness's plugin and scratch folder, if it has them.
-void equip(Runner& runner, const Harness& harness);
 
 // As Harness::claim, where a result has just its case's name.
 bool claim_by_name(Identity& result, const std::string& name, const std::string& head_name);

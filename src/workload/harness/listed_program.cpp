@@ -26,7 +26,7 @@ std::optional<Fault> list_side(const Task& task, Side side, Runner& runner,
   };
   try {
     if (listed.harness == nullptr) listed.harness = &recognise_harness(ask);
-    equip(runner, *listed.harness);
+    listed.equip(runner, side);
     listed.listings[side] = listed.harness->list(ask, listed.program.command, is_left_out);
     return std::nullopt;
   } catch (const Error& error) {
@@ -41,7 +41,8 @@ void add_hidden_cases(Listing& listing, const Listing& other) {
   for (const Case& each : listing.cases) known.insert(each.name);
   for (const Case& each : other.cases) {
     const auto hides_it = [&](const std::string& name) {
-      return each.name == name || each.name.starts_with(name + "/");
+      return each.name == name || each.name.starts_with(name + "/") ||
+             each.name.starts_with(name + " > ");
     };
     if (!known.contains(each.name) && std::ranges::any_of(listing.broken, hides_it)) {
       listing.cases.push_back(each);
@@ -71,6 +72,17 @@ config::Renames renames_under(const std::string& prefix, const config::Renames& 
 }
 
 }  // namespace
+
+void HarnessProgram::equip(Runner& runner, Side side) const {
+  runner.set_variables(variables[side]);
+  if (harness->java_option != nullptr) runner.add_option("JAVA_TOOL_OPTIONS", harness->java_option);
+  if (harness->scratch_variable != nullptr) runner.give_scratch_folder(harness->scratch_variable);
+  if (!harness->plugin) return;
+  const fs::path file = runner.plugins_folder() / harness->plugin->file;
+  write_template(harness->plugin->file, file);
+  if (harness->plugin->variable != nullptr)
+    runner.search_first(harness->plugin->variable, file.parent_path());
+}
 
 Fault listing_fault(const std::string& benchmark, Side side, const Problem& problem) {
   return {FaultKind::run_failed, side,

@@ -15,6 +15,11 @@ struct HarnessProgram {
   bool has_unlisted_cases = false;  // They are left out, and were not looked into.
   double startup_seconds = 0;       // Of its quickest launch.
   Remarks remarks;
+  Sides<Environment> variables;   // What its build tool would have given it.
+  bool variables_differ = false;  // By more than the paths of the trees.
+
+  // Gives the runner's launches those, and whatever else the harness needs.
+  void equip(Runner& runner, Side side) const;
 };
 
 // Runs the benchmark's `setup`, and has each side of `listed` list what it can run.

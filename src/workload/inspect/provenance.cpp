@@ -221,7 +221,9 @@ std::pair<std::set<fs::path>, bool> what_ran(const os::FileUse& use, const fs::p
   std::set<fs::path> files;
   for (const auto& [file, how] : use.files) {
     const auto inside = path_within(source_of(file), tree);
-    if (inside) (how == Use::executed ? programs : files).insert(*inside);
+    // Those of a package, such as a bundler, are tools.
+    const bool is_a_program = how == Use::executed && std::ranges::count(file, "node_modules") == 0;
+    if (inside) (is_a_program ? programs : files).insert(*inside);
   }
   return programs.empty() ? std::pair(files, false) : std::pair(programs, true);
 }

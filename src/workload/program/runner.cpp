@@ -51,6 +51,7 @@ os::Launch Runner::launch_of(Command command) {
 os::Launch Runner::launch_with_input(Command command) {
   command.fill(plugins_placeholder, plugins_folder().string());
   os::Launch launch = launch_of(std::move(command));
+  for (const auto& [name, value] : variables_) launch.environment[name] = value;
   if (!scratch_variable_.empty())
     remove_tree(launch.environment[scratch_variable_] = site_.tmp / "perfgate-scratch");
   if (!task_.program.inner_folder.empty()) {

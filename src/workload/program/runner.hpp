@@ -77,6 +77,10 @@ class Runner {
     isolation_.search_first(variable, folder);
   }
 
+  void set_variables(Environment variables) { variables_ = std::move(variables); }
+  void add_option(const std::string& variable, const std::string& option) {
+    variables_[variable] = launch_of({}).environment[variable] + " " + option;
+  }
   // The variable names a folder that each launch finds empty.
   void give_scratch_folder(std::string variable) { scratch_variable_ = std::move(variable); }
 
@@ -104,6 +108,7 @@ class Runner {
   Narrowing narrowing_;
   double iterations_ = 1;
   Accidents accidents_;
+  Environment variables_;  // For its own program, and not for `setup` or `prepare`.
   std::string scratch_variable_;
   std::string port_;  // While a launch with a service is put together.
   std::map<std::size_t, std::unique_ptr<FigureReader>> readers_;  // Of the lanes that are in use.

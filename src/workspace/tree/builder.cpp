@@ -246,13 +246,9 @@ Footprint Builder::footprint_of(const BuildResult& result, const Stamp& built) c
 
 void Builder::borrow_from(const Builder& lender) {
   const Footprint* const theirs = lender.footprint();
-  // cargo's settings reach into the build scripts of dependencies, which need not say so.
-  const auto sets_cargo_up = [](const std::string& path) {
-    return ("/" + path).find("/.cargo/") != std::string::npos;
-  };
-  if (stamp_ || theirs == nullptr || std::ranges::any_of(shop_.differing, sets_cargo_up)) return;
-  const std::size_t crates =
-      copy_cargo_dependencies(contents_.files, lender.entry_.tree(), entry_.tree());
+  if (stamp_ || theirs == nullptr) return;
+  const std::size_t crates = copy_cargo_dependencies(contents_.files, shop_.differing,
+                                                     lender.entry_.tree(), entry_.tree());
   if (crates == 0) return;
   borrowed_inputs_ = theirs->read;
   shop_.progress.step(fmt::format("{}: taking {} from the other side's build", name_of(side_),

@@ -10,6 +10,18 @@
 namespace perfgate::workspace {
 namespace {
 
+// Beside __LINE__, __FILE__ is for a message.
+bool may_find_files_by_name(std::string_view source) {
+  constexpr std::size_t nearby = 200;
+  for (auto at = source.find("__FILE__"); at != std::string_view::npos;
+       at = source.find("__FILE__", at + 1)) {
+    if (source.substr(at - std::min(at, nearby), 2 * nearby).find("__LINE__") ==
+        std::string_view::npos)
+      return true;
+  }
+  return false;
+}
+
 // Those in Cargo.lock that come from a registry or from git, and have no namesake in the project.
 std::set<std::string> foreign_crates(const std::string& lock) {
   static const RE2 package(R"re((?m)^name = "(.+)"\r?\nversion = .*\n(source = )?)re");
@@ -66,7 +78,8 @@ void copy_with_dates(const fs::path& from, const fs::path& to) {
   fs::last_write_time(to, fs::last_write_time(from));
 }
 
-std::size_t copy_crates(const fs::path& project, const fs::path& from, const fs::path& to) {
+std::size_t copy_crates(const fs::path& project, const fs::path& from, const fs::path& to,
+                        bool trusts_build_scripts) {
   const fs::path target = from / project / "target";
   if (!fs::is_directory(fs::symlink_status(target)) || fs::exists(to / project / "target"))
     return 0;
@@ -75,7 +88,8 @@ std::size_t copy_crates(const fs::path& project, const fs::path& from, const fs:
   for (const fs::path& profile : visible_items(target)) {
     for (const auto& [crate, products] : products_by_crate(profile)) {
       if (!foreign.contains(crate) || std::ranges::any_of(products, [&](const fs::path& each) {
-            return draws_on_the_tree(each, from, target);
+            return (!trusts_build_scripts && each.parent_path().filename() == "build") ||
+                   draws_on_the_tree(each, from, target);
           }))
         continue;
       for (const fs::path& each : products)
@@ -90,22 +104,25 @@ std::size_t copy_crates(const fs::path& project, const fs::path& from, const fs:
 
 Environment ccache_settings(const git::Snapshot& files, const fs::path& tree) {
   static const RE2 source(R"(\.(c|cc|cpp|cxx|h|hh|hpp)$)", RE2::Latin1);
-  static const RE2 as_a_path(
-      R"((?i:path|dir|open|fstream|string)\w*( \w+)? ?[({=] ?__FILE__|__FILE__ ?"/)", RE2::Latin1);
   if (std::ranges::any_of(files, [&](const auto& file) {
         return RE2::PartialMatch(file.first, source) &&
-               RE2::PartialMatch(text_of(tree / file.first), as_a_path);
+               may_find_files_by_name(text_of(tree / file.first));
       }))
     return {};
   return {{"CCACHE_BASEDIR", tree}, {"CCACHE_NOHASHDIR", "1"}};
 }
 
-std::size_t copy_cargo_dependencies(const git::Snapshot& files, const fs::path& from,
-                                    const fs::path& to) {
+std::size_t copy_cargo_dependencies(const git::Snapshot& files, const Paths& differing,
+                                    const fs::path& from, const fs::path& to) {
+  // A build script may read any file of the project, such as a header of settings, and not say so.
+  static const RE2 is_not_for_scripts(R"(\.(rs|md)$|(^|/)Cargo\.(toml|lock)$)", RE2::Latin1);
+  const bool trusts_build_scripts = std::ranges::all_of(differing, [](const std::string& path) {
+    return RE2::PartialMatch(path, is_not_for_scripts);
+  });
   std::size_t count = 0;
   for (const auto& [path, file] : files) {
     if (fs::path(path).filename() == "Cargo.toml")
-      count += copy_crates(fs::path(path).parent_path(), from, to);
+      count += copy_crates(fs::path(path).parent_path(), from, to, trusts_build_scripts);
   }
   return count;
 }

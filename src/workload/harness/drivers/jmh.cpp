@@ -20,16 +20,17 @@ bool is_jmh_help(const std::string& help) {
 }
 
 // An exclusion narrows what the command selects, where one more pattern would add to it.
-Arguments jmh_launch(const std::vector<std::string>& methods, Length length, int forks) {
-  const std::string time = fmt::format("{:.0f}ms", std::ceil(length.seconds * 1000));
-  return {"-e",   "^(?!" + exactly(methods) + ")",
-          "-f",   std::to_string(forks),
-          "-wi",  std::to_string(length.warm_up_rounds),
-          "-i",   std::to_string(length.rounds),
-          "-w",   time,
-          "-r",   time,
-          "-rf",  "json",
-          "-rff", std::string(output_placeholder)};
+// With no length, a benchmark keeps its own iterations.
+Arguments jmh_launch(const std::vector<std::string>& methods, std::optional<Length> length,
+                     int forks) {
+  Arguments arguments{
+      "-e",   "^(?!" + exactly(methods) + ")", "-f", std::to_string(forks), "-rf", "json",
+      "-rff", std::string(output_placeholder)};
+  if (!length) return arguments;
+  const std::string time = fmt::format("{:.0f}ms", std::ceil(length->seconds * 1000));
+  arguments.insert(arguments.end(), {"-wi", std::to_string(length->warm_up_rounds), "-i",
+                                     std::to_string(length->rounds), "-w", time, "-r", time});
+  return arguments;
 }
 
 // Every mode but a single shot is measured as the mean time. A parameter that cannot be given, as
@@ -76,7 +77,7 @@ Listing list_jmh(const Ask& ask, const Command& command, const IsLeftOut& is_lef
     if (RE2::FullMatch(line, method) && !is_left_out(line)) add_once(methods, line);
   }
   const auto try_out = [&](const std::vector<std::string>& some, int forks) {
-    Answer answer = ask(jmh_launch(some, {0.001}, forks));
+    Answer answer = ask(jmh_launch(some, Length{0.001}, forks));
     answer.succeeded = answer.succeeded && answer.output.find("<failure>") == std::string::npos &&
                        answer.output.find("<forked VM failed") == std::string::npos;
     return answer;
@@ -101,13 +102,15 @@ Arguments jmh_arguments(const std::vector<std::string>& names, Length length,
                         const Listing& listing, const Command& /*command*/) {
   std::vector<std::string> methods;
   for (const std::string& name : names) add_once(methods, name.substr(0, name.find('/')));
-  Arguments arguments = jmh_launch(methods, length, 1);
-  arguments.insert(arguments.end(), {"-foe", "true"});
   const auto own = std::ranges::find(listing.cases, names.front(), &Case::name);
-  if (names.size() == 1 && own != listing.cases.end())
-    std::ranges::copy(own->picked_by, std::back_inserter(arguments));
-  else
-    arguments.insert(arguments.end(), {"-bm", "avgt"});
+  const Arguments picking =
+      names.size() == 1 && own != listing.cases.end() ? own->picked_by : Arguments{"-bm", "avgt"};
+  // A single shot is often there to time the first, cold call.
+  const bool is_a_single_shot = picking.size() > 1 && picking[1] == "ss";
+  Arguments arguments =
+      jmh_launch(methods, is_a_single_shot ? std::nullopt : std::optional(length), 1);
+  arguments.insert(arguments.end(), {"-foe", "true"});
+  std::ranges::copy(picking, std::back_inserter(arguments));
   return arguments;
 }
 
@@ -120,6 +123,8 @@ extern const Harness jmh_harness{.name = "jmh",
                                  .list = list_jmh,
                                  .arguments = jmh_arguments,
                                  .claim = claim_by_name,
+                                 // Or two gates on one machine would fail each other.
+                                 .java_option = "-Djmh.ignoreLock=true",
                                  .needs_its_warm_up_found = true};
 
 }  // namespace perfgate::workload

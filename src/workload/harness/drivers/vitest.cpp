@@ -16,19 +16,19 @@ bool is_vitest_help(const std::string& help) {
 // With no names, the plugin calls each benchmark once.
 Arguments vitest_arguments(const std::vector<std::string>& names, Length length,
                            const Listing& /*listing*/, const Command& /*command*/) {
-  Arguments arguments{"--run",
-                      "--passWithNoTests",
-                      "--no-color",
-                      "--no-file-parallelism",
-                      "--reporter=" + (fs::path(plugins_placeholder) / vitest_plugin).string(),
-                      "--"};
+  Arguments arguments{
+      "--run",      "--passWithNoTests",
+      "--no-color", "--no-file-parallelism",
+      "--no-cache", "--reporter=" + (fs::path(plugins_placeholder) / vitest_plugin).string(),
+      "--"};
   std::ranges::copy(plugin_arguments(names, length), std::back_inserter(arguments));
   return arguments;
 }
 
 Listing list_vitest(const Ask& ask, const Command& command, const IsLeftOut& /*is_left_out*/) {
   const Answer answer = ask(vitest_arguments({}, {}, {}, command));
-  if (!answer.succeeded) {
+  // What failed is in the list, and fails again when it is run.
+  if (!answer.succeeded && answer.written.empty()) {
     throw Error(
         "Vitest " + answer.failure,
         R"(install the project's packages under [build], and give a command such as "npx vitest bench")");
@@ -41,7 +41,11 @@ Listing list_vitest(const Ask& ask, const Command& command, const IsLeftOut& /*i
       listing.cases.push_back({each.name, {each.name}});
   };
   for (const Reading& reading : results.readings) add(reading.identity);
-  for (const formats::Absence& absence : results.absences) add(absence.identity);
+  for (const formats::Absence& absence : results.absences) {
+    add(absence.identity);
+    if (absence.kind == formats::Absence::Kind::failed)
+      listing.broken.push_back(absence.identity.name);
+  }
   return listing;
 }
 
