@@ -136,8 +136,11 @@ export default class Reporter {
       console.error(`${error.name}: ${error.message}`);
       process.exitCode = 1;
     }
-    const benchmarks = files.flatMap((/** @type {any} */ file) =>
-      resultsOf(file, nameOf(file.filepath, file.projectName)));
+    const { cases } = this.request;
+    // Others may have been called once, which is no result.
+    const benchmarks = files
+      .flatMap((/** @type {any} */ file) => resultsOf(file, nameOf(file.filepath, file.projectName)))
+      .filter((/** @type {Result} */ each) => cases.length === 0 || cases.includes(each.name));
     if (benchmarks.length === 0) return;
     writeFileSync(this.request.output, JSON.stringify({ files: [{ groups: [{ benchmarks }] }] }));
   }

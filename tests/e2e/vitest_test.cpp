@@ -10,7 +10,11 @@ import { COST } from "./lib";
 let time = 0;
 const options = { now: () => time };
 describe("odd (1) {output}", () => bench("work", () => { time += COST; }, options));
-describe("same", () => bench("work", () => { time += 1; }, options));
+let calls = 0;
+describe("same", () => {
+  bench("work", () => { time += ++calls < 5 ? 9 * COST : 1; }, options);
+  bench("work more", () => { time += 1; }, options);
+});
 bench("breaks", () => { time += 1; if (COST > 1) throw new Error("a wrong answer"); }, options);
 bench.skip("skips", () => {});
 )js";
@@ -24,7 +28,7 @@ TEST_CASE("init sets Vitest up, and each of its benchmarks runs alone") {
   box.write("src/all.bench.ts", scripted_benches);
   box.write("src/lib.ts", "export const COST: number = 1;");
   box.commit();
-  CHECK_THAT(box.perfgate("init").out, has("Found 4 benchmarks") && has("commands worked"));
+  CHECK_THAT(box.perfgate("init").out, has("Found 5 benchmarks") && has("commands worked"));
   box.sh("printf 'runs = 2\nmethod = \"threshold\"\n' >>perfgate.toml");
   box.commit();
   box.write("src/lib.ts", "export const COST: number = 2;");

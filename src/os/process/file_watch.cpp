@@ -131,11 +131,11 @@ FileUse FileWatch::result() const {
   return result;
 }
 
-void FileUse::add(FileUse more) {
+void FileUse::add(const FileUse& more) {
   for (const auto& [file, how] : more.files) files[file] = std::max(files[file], how);
   for (const auto paths : {&FileUse::overwritten, &FileUse::written, &FileUse::created,
                            &FileUse::absent_programs, &FileUse::read_programs})
-    (this->*paths).merge(more.*paths);
+    (this->*paths).insert((more.*paths).begin(), (more.*paths).end());
   for (const auto sign : {&FileUse::ran_what_it_wrote, &FileUse::was_hindered, &FileUse::disturbed,
                           &FileUse::read_its_own_program, &FileUse::had_company})
     this->*sign = this->*sign || more.*sign;

@@ -45,7 +45,7 @@ struct FileUse {
   std::optional<Reach> reach;
 
   // For two programs that make one launch. Its reach is then not known.
-  void add(FileUse more);
+  void add(const FileUse& more);
 };
 
 // The gate's end of a launcher's seccomp listener.
