@@ -37,6 +37,7 @@ SUITES = {
     "google": Suite("micro_google.cpp"),
     "current": Suite("micro_google.cpp", is_current=True),
     "go": Suite("micro_test.go"),
+    "go-ten": Suite("micro_test.go", arguments=("--filter", "*/200", "--filter", "*/700")),
     "catch2": Suite("micro_catch2.cpp", is_current=True, libraries=("-lCatch2Main", "-lCatch2")),
     "tight": Suite("micro_google.cpp", 4, arguments=("--threshold", "2%", "--budget", "120s")),
 }
