@@ -61,6 +61,13 @@ TEST_CASE("a Python benchmark is unaffected by a module that it does not import"
   CHECK(box.gate().status == 1);
 }
 
+TEST_CASE("a benchmark is unaffected by the folders that it makes and leaves") {
+  const Sandbox box;
+  commit_by_script(box, scored_benchmark("b", "cp data/same $(mktemp -d)/copy; cat data/same"),
+                   readme_only);
+  CHECK(is_spared(box.gate()));
+}
+
 TEST_CASE("a change that a benchmark meets in any way is measured") {
   struct Case {
     std::string command, change, keys;
@@ -76,6 +83,7 @@ TEST_CASE("a change that a benchmark meets in any way is measured") {
       Case{"readlink data/link | wc -c", "ln -sf ./././././n data/link"},
       Case{"cat /proc/self/cwd/data/n", "echo 9 > data/n"},
       Case{"ln data/n copy; stat -c %s copy; rm copy", "seq 9 > data/n"},
+      Case{"d=$(mktemp -d); test -e $d/n || cp data/n $d; cat $d/n", "echo 9 > data/n"},
       Case{"./script", "sed -i s/1/9/ interpreter"},
       Case{"cat $OUT/input", "echo 9 > data/n", "prepare = 'cp data/n $OUT/input'"},
       Case{"cat $TMPDIR/input", "echo 9 > data/n", "setup = 'cp data/n $TMPDIR/input'"});

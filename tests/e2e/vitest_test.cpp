@@ -48,4 +48,15 @@ TEST_CASE("init sets Vitest up, and each of its benchmarks runs alone") {
   CHECK(ran.warnings().empty());
 }
 
+TEST_CASE("Vitest's benchmarks are unaffected by a module that they do not import") {
+  Sandbox box;
+  if (!box.offer_vitest()) return skip("it needs ci/install-node-tools");
+  box.sh("cp -r " PERFGATE_SOURCE_DIR "/examples/node/project/. .");
+  box.write("other.mjs", "");
+  box.commit();
+  box.write("other.mjs", "export const x = 1;");
+  box.commit();
+  CHECK(box.gate().result("js/tally.bench.mjs > hasRepeats", "time")["method"] == "unaffected");
+}
+
 }  // namespace perfgate::testing

@@ -119,6 +119,7 @@ class Recorder {
     const auto [place, is_first] = reach_.paths.try_emplace(path);
     Contact& contact = place->second;
     contact.existed = contact.existed || exists;
+    contact.was_missing = contact.was_missing || (is_first && !exists);
     contact.is_output = contact.is_output || (is_first && act == Contact::emptied);
     ++contact.times.at(act);
   }

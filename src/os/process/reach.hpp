@@ -17,8 +17,9 @@ struct Contact {
   // How often it asked about the path, as stat does; created or emptied it; opened it only to
   // write; opened it to read; listed it; executed it; and mapped it as code.
   std::array<std::size_t, act_count> times{};
-  bool existed = false;    // At some time when it was named.
-  bool is_output = false;  // It was created or emptied before all else.
+  bool existed = false;      // At some time when it was named.
+  bool was_missing = false;  // When it was first named.
+  bool is_output = false;    // It was created or emptied before all else.
 
   [[nodiscard]] bool was(Act act) const { return times.at(act) > 0; }
 };

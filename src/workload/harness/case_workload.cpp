@@ -104,12 +104,14 @@ class CaseWorkload final : public ProgramWorkload {
 
  private:
   void calibrate() override {
-    // A program that is slow to start may as well measure for as long.
+    // A program that is slow to start may as well measure for as long, unless lockstep can make a
+    // short sample sharp.
+    const double share_of_start = program_->harness->timed_part != nullptr ? 0.25 : 1;
     constexpr double longest_own_choice = 0.5;
     const std::optional<double> usual = program_->harness->sample_seconds;
     if (!usual) return aim({});
     const double seconds = task_.program.min_sample_time.value_or(
-        std::clamp(program_->startup_seconds, *usual, longest_own_choice));
+        std::clamp(share_of_start * program_->startup_seconds, *usual, longest_own_choice));
     settle_length(seconds);
     findings_.remarks.notices.push_back(
         task_.benchmark.name +

@@ -16,6 +16,11 @@ bool is_pythons_cache(const fs::path& path) {
   return path.parent_path().filename() == "__pycache__" && fs::exists(source_of(path));
 }
 
+// npm unpacks many files at once, so the order of their dates is chance.
+bool has_a_chance_date(const fs::path& path) {
+  return is_pythons_cache(path) || std::ranges::count(path, fs::path("node_modules")) > 0;
+}
+
 std::map<fs::path, fs::file_type> items_in(const fs::path& folder) {
   std::map<fs::path, fs::file_type> items;
   for (const auto& item : fs::directory_iterator(folder))
@@ -87,6 +92,10 @@ bool TwinTrees::may_be_unaffected(const Sides<os::FileUse>& use) {
 }
 
 bool TwinTrees::are_alike(const Sides<fs::path>& paths, const os::Contact& contact) {
+  // Whatever is there now, such as a folder with a random name, the launch has made.
+  if (contact.was_missing && !fs::is_symlink(paths.head) &&
+      !fs::exists(fs::symlink_status(paths.base)))
+    return true;
   const Sides<fs::file_status> status{fs::status(paths.base), fs::status(paths.head)};
   const bool is_a_link = fs::is_symlink(paths.head);
   if (status.base.type() != status.head.type() || is_a_link != fs::is_symlink(paths.base) ||
@@ -139,7 +148,7 @@ bool TwinTrees::dates_agree(const os::Reach& reach) const {
   bool has_a_stamp = false;
   for (const auto& [path, contact] : reach.paths) {
     const auto files = twins_of(path);
-    if (!files || contact.is_output || is_pythons_cache(path) || !fs::is_regular_file(files->head))
+    if (!files || contact.is_output || has_a_chance_date(path) || !fs::is_regular_file(files->head))
       continue;
     dates.emplace_back(fs::last_write_time(files->base), fs::last_write_time(files->head));
     has_a_stamp = has_a_stamp || !(contact.was(Contact::read) || contact.was(Contact::executed));
