@@ -64,12 +64,29 @@ void add_versus(CLI::App& verb, app::VersusRequest& request, Options& options) {
 }
 
 void add_judge(CLI::App& verb, app::JudgeRequest& request, Options& options) {
-  add(verb, "BASE", request.paths.base, "PATH", "A file, or a folder with a file per run")
+  add(verb, "BASE", request.paths.base, "PATH", "A file of results, or a folder of them")
       ->required();
   add(verb, "HEAD", request.paths.head, "PATH", "Likewise")->required();
   add_rules_flags(verb, request.rules);
   add_accept_flag(verb, request.accept);
   add_format_and_seed_flags(verb, request.format, request.seed);
+  add(verb, "--exit-status", request.exit_statuses, "N",
+      "Count this status of a command that hyperfine timed as success; may be repeated")
+      ->check(CLI::Range(0, 255));
+  verb.add_option_function<std::vector<std::string>>(
+          "--allow",
+          [&request](const std::vector<std::string>& kinds) {
+            for (const std::string& name : kinds) {
+              const auto kind = named<WarningKind>(name);
+              if (!kind)
+                throw Error("--allow cannot be " + quote(name),
+                            suggest(name, names_of<WarningKind>()));
+              request.allowed.push_back(*kind);
+            }
+          },
+          "Warnings of this kind are intended; may be repeated")
+      ->type_name("KIND")
+      ->allow_extra_args(false);
   add_report_flags(verb, options);
   CLI::Option* const loop = add(verb, "--main-loop", request.main_loop.region, "REGION",
                                 "In TinyProfiler logs, the region that takes the steps");

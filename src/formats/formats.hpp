@@ -15,6 +15,19 @@ inline constexpr std::string_view any_format = "auto";
 struct Document {
   std::string_view text;
   std::string name;
+  std::vector<int> good_statuses{0};  // Of the commands that a harness timed.
+};
+
+// The document has no result in the wanted format.
+class NoResults : public Error {
+ public:
+  enum class Holds { other_text, a_run_of_nothing, unread_results };
+
+  NoResults(Problem problem, Holds what, std::string format = "")
+      : Error(std::move(problem)), holds(what), restates(std::move(format)) {}
+
+  Holds holds;
+  std::string restates;  // The format whose results it may be another rendering of.
 };
 
 std::vector<std::string> format_names();
@@ -31,7 +44,8 @@ struct Habits {
 Habits habits_of(std::string_view format);
 
 // An empty `format` is any_format. The results name at least one benchmark that ran, failed or was
-// skipped. Throws Error with the document's name and the line.
+// skipped. Throws Error with the document's name and the line. A bad line or entry among good ones
+// is only left unread, as are the results of any format but the one that is named.
 Results read(const std::string& format, const Document& document);
 
 }  // namespace perfgate::formats

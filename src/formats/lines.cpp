@@ -42,8 +42,8 @@ bool Lines::next() {
   std::size_t length = 0;
   do {
     const std::string_view rest = std::string_view(buffer_).substr(start_);
-    const auto* const end = std::find_if(rest.begin() + length, rest.end(), [](char letter) {
-      return letter == '\n' || letter == '\r' || letter == '\0';
+    const auto* const end = std::find_if(rest.begin() + length, rest.end(), [this](char letter) {
+      return letter == '\n' || letter == '\r' || (letter == '\0' && number_ == 1);
     });
     length = static_cast<std::size_t>(end - rest.begin());
     if (length > longest_line) fail("the line is longer than the limit of 16 MiB");

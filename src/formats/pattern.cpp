@@ -76,7 +76,7 @@ Figure Pattern::in_own_unit(double number, std::string_view printed, std::string
     number = *seconds;
     unit = {1, "s"};
   }
-  if (takes_printed_unit()) return {.value = number * unit.value, .unit = unit.unit};
+  if (takes_printed_unit()) return {.value = number * unit.value, .unit = unit};
   if (unit.unit == own.unit) return {number * unit.value / own.value};
   throw Error(fmt::format("a figure is in {}, which cannot be turned into {}", quote(printed),
                           quote(own.unit)),

@@ -17,8 +17,8 @@ namespace perfgate::formats {
 
 struct Figure {
   double value = 0;
-  std::string name;  // From the group `name`.
-  std::string unit;  // The base unit of the group `unit`, if the pattern was given no unit itself.
+  std::string name;    // From the group `name`.
+  Quantity unit;       // That of the group `unit`, if the pattern was given no unit itself.
   std::string unread;  // As in Converted.
 };
 

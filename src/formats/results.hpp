@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "model/profile.hpp"
+#include "model/remarks.hpp"
 #include "model/series.hpp"
 
 namespace perfgate::formats {
@@ -23,6 +24,8 @@ struct Absence {
   Identity identity;
   Metric metric;
   std::string message;
+  std::string fix;          // Of a failure, if there is a better one than to repair the benchmark.
+  std::size_t ordinal = 1;  // As in Reading.
 };
 
 // One metric of all the regions of a profile.
@@ -37,9 +40,11 @@ struct RegionFigures {
 
 // All that one results file says.
 struct Results {
-  std::string format;
+  std::string format;             // Or several, with commas between them.
   std::vector<Reading> readings;  // In order of first appearance.
   std::vector<Absence> absences;
+  std::vector<Problem> unread;  // What looks like a result, and is in neither of those.
+  std::vector<std::string> notices;
   std::map<std::string, std::string> machine;  // Such as "CPU" and "cores".
   std::string name_suffix;                     // What the machine adds to every name, as Go's "-8".
   std::string program;                         // The file name of what wrote it, if it says.
@@ -51,6 +56,15 @@ struct Results {
   std::vector<std::string> hosts;     // That it put under load, each with any port.
   std::optional<Profile> profile;
   std::vector<RegionFigures> regions;  // The first is what a rule gates if it names no metric.
+
+  // A warning for what was not read, and the notices.
+  [[nodiscard]] Remarks remarks() const;
+  // Makes one of all readings that have the same identity and metric.
+  void pool_repeats();
 };
+
+// Gives the second benchmark of a name "#2" at the end of its context, and so on.
+Identity numbered(Identity identity, std::size_t ordinal);
+Identity without_number(Identity identity, std::size_t ordinal);
 
 }  // namespace perfgate::formats

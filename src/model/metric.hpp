@@ -4,6 +4,7 @@
 #include <string>
 
 #include "util/names.hpp"
+#include "util/units.hpp"
 
 namespace perfgate {
 
@@ -51,6 +52,9 @@ inline const Metric tree_memory{.name = "peak_tree_rss",
 
 // Fills in the direction and exactness that a name and a base unit imply.
 Metric make_metric(std::string name, std::string unit,
+                   std::optional<Direction> better = std::nullopt);
+// The same, going also by what a rate counts.
+Metric make_metric(std::string name, const Quantity& unit,
                    std::optional<Direction> better = std::nullopt);
 
 }  // namespace perfgate

@@ -35,6 +35,7 @@ enum class WarningKind {
   different_formats,
   cut_off,
   same_file,
+  unread_result,
   other
 };
 constexpr auto spellings(WarningKind /*tag*/) {
@@ -43,7 +44,7 @@ constexpr auto spellings(WarningKind /*tag*/) {
                  "less-output", "impossible-time", "left-processes", "optimised-away",
                  "rank-figures", "own-ranks", "shared-tree", "overlay", "policy-changed",
                  "commit-choice", "different-machines", "different-formats", "cut-off", "same-file",
-                 "other");
+                 "unread-result", "other");
 }
 
 // A reason to doubt that the right thing was measured.

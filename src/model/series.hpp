@@ -1,8 +1,9 @@
 #pragma once
 
+#include <map>
+#include <memory>
 #include <optional>
 #include <string>
-#include <tuple>
 #include <vector>
 
 #include "model/fault.hpp"
@@ -24,10 +25,7 @@ struct Identity {
   [[nodiscard]] std::string full() const {
     return context.empty() ? name : name + " [" + context + "]";
   }
-  bool operator==(const Identity&) const = default;
-  bool operator<(const Identity& other) const {
-    return std::tie(name, context) < std::tie(other.name, other.context);
-  }
+  auto operator<=>(const Identity&) const = default;
 };
 
 // For an identity, alone or with a text such as a metric's name.
@@ -45,12 +43,27 @@ struct IdentityHash {
   }
 };
 
+// The configuration lines that a result stands under, such as Go's "goarch: amd64".
+using Settings = std::map<std::string, std::string>;
+
+// How a file wrote a number, where 9.900 may be 9.9 or 9900.
+struct Notation {
+  char decimal_mark = '.';  // 0 for a whole number, in a file that shows no mark.
+  bool is_a_guess = false;  // No number in the file shows that the mark does not group thousands.
+
+  auto operator<=>(const Notation&) const = default;
+};
+
 // What one launch or one file says of one metric, in base units.
 struct Reading {
   Identity identity;
   Metric metric;
   std::vector<double> values;
   std::string note;
+  std::size_t ordinal = 1;  // Among benchmarks of one name. From 2 on, the context ends in it.
+  std::shared_ptr<const Settings> settings;
+  std::vector<Notation> notations;  // Each that its values have, in such a file.
+  bool is_upper_bound = false;      // The true values may be lower by any amount.
 };
 
 // Where values came from, which decides how they can be judged.

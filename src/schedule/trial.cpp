@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "workload/readings/renames.hpp"
+#include "workload/readings/settings.hpp"
 
 namespace perfgate::schedule {
 
@@ -66,6 +67,8 @@ void Trial::take_solo_pair(Pair& pair, const Terms& terms) {
   }
   // Before the series grow, as `terms` refers to them.
   for (const auto& schedule : schedules_) schedule->observe(pair, terms);
+  workload::tell_settings_apart({std::span(&pair.runs.base.figures.results, 1),
+                                 std::span(&pair.runs.head.figures.results, 1)});
   workload::rename(workload.outline().renames, pair.runs.base.figures.results,
                    pair.runs.head.figures.results);
   for (const Side side : both_sides) {

@@ -120,7 +120,11 @@ bool is_plain_ascii(std::string_view text) {
 }
 
 std::string without_colour(std::string_view text) {
-  static const RE2 escape_sequence(R"(\x1b\[[0-9;?]*[A-Za-z])", RE2::Latin1);
+  // In order: a hidden note of Jenkins, a control sequence, a title or a link, a choice of
+  // character set, and a saved cursor or keypad. Some terminals' reset ends in a shift.
+  static const RE2 escape_sequence(
+      R"(\x1b(\[8mha:[^\x1b\n]*|\[[0-9;:?]*[A-Za-z]\x0f?|\][^\x07\x1b\n]*(\x07|\x1b\\)|[()][0-9A-Z]|[78=>]))",
+      RE2::Latin1);
   std::string plain(text);
   if (text.find('\x1b') != std::string_view::npos) RE2::GlobalReplace(&plain, escape_sequence, "");
   return plain;
@@ -132,6 +136,18 @@ std::string printable(std::string_view text) {
   std::string clean = boost::locale::conv::utf_to_utf<char>(without_colour(text));
   RE2::GlobalReplace(&clean, control, "");
   return clean;
+}
+
+std::string with_controls_escaped(std::string_view text) {
+  std::string escaped;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const bool is_wide =
+        text[at] == '\xc2' && at + 1 < text.size() && (text[at + 1] & 0xe0) == 0x80;
+    const auto code = static_cast<unsigned char>(text[is_wide ? ++at : at]);
+    const bool is_control = is_wide || code == 0x7f || (code < ' ' && code != '\t' && code != '\n');
+    escaped += is_control ? fmt::format("\\x{:02x}", code) : std::string(1, text[at]);
+  }
+  return escaped;
 }
 
 std::string printable_line(std::string_view text) {

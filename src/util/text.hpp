@@ -41,6 +41,9 @@ std::string printable(std::string_view text);
 // The same, on one line.
 std::string printable_line(std::string_view text);
 
+// Writes each control character but newline and tab as \x01, so that texts which differ still do.
+std::string with_controls_escaped(std::string_view text);
+
 // In single quotes for a message, cut short if it is long.
 std::string quote(std::string_view text);
 

@@ -24,31 +24,57 @@ std::optional<double> look_up(const Factors& factors, std::string_view name) {
 }
 
 std::optional<double> seconds_in(std::string_view name) {
-  static const Factors factors{
-      {"ps", 1e-12},  {"ns", 1e-9},      {"nsec", 1e-9},    {"nanoseconds", 1e-9},
-      {"us", 1e-6},   {"\u00b5s", 1e-6}, {"\u03bcs", 1e-6}, {"microseconds", 1e-6},
-      {"usec", 1e-6}, {"ms", 1e-3},      {"msec", 1e-3},    {"milliseconds", 1e-3},
-      {"s", 1},       {"sec", 1},        {"secs", 1},       {"second", 1},
-      {"seconds", 1}, {"m", 60},         {"min", 60},       {"minutes", 60},
-      {"h", 3600},    {"hours", 3600}};
-  return look_up(factors, lower_case(name));
+  static const Factors symbols{{"ps", 1e-12},     {"ns", 1e-9}, {"us", 1e-6}, {"\u00b5s", 1e-6},
+                               {"\u03bcs", 1e-6}, {"ms", 1e-3}, {"s", 1},     {"h", 3600}};
+  static const Factors words{{"psec", 1e-12},       {"picosecond", 1e-12},
+                             {"nsec", 1e-9},        {"nanosecond", 1e-9},
+                             {"nano", 1e-9},        {"usec", 1e-6},
+                             {"\u00b5sec", 1e-6},   {"\u03bcsec", 1e-6},
+                             {"microsecond", 1e-6}, {"micro", 1e-6},
+                             {"msec", 1e-3},        {"millisecond", 1e-3},
+                             {"milli", 1e-3},       {"sec", 1},
+                             {"second", 1},         {"min", 60},
+                             {"minute", 60},        {"hr", 3600},
+                             {"hour", 3600}};
+  if (name == "m") return 60;  // "M" is a million.
+  std::string lower = lower_case(name);
+  if (const auto factor = look_up(symbols, lower)) return factor;
+  if (lower.ends_with('s')) lower.pop_back();
+  return look_up(words, lower);
 }
 
-// Case matters: "Mb" is megabits.
 std::optional<double> bytes_in(std::string_view name) {
-  static const Factors factors{
-      {"B", 1},      {"byte", 1},   {"bytes", 1},        {"Bytes", 1}, {"kB", 1e3},
-      {"KB", 1e3},   {"MB", 1e6},   {"GB", 1e9},         {"TB", 1e12}, {"KiB", kibi},
-      {"MiB", mebi}, {"GiB", gibi}, {"TiB", gibi * kibi}};
-  return look_up(factors, name);
+  // Case matters: "Mb" is megabits.
+  static const Factors symbols{{"B", 1},      {"kB", 1e3},   {"KB", 1e3},         {"MB", 1e6},
+                               {"GB", 1e9},   {"TB", 1e12},  {"KiB", kibi},       {"kiB", kibi},
+                               {"MiB", mebi}, {"GiB", gibi}, {"TiB", gibi * kibi}};
+  static const Factors words{{"byte", 1},        {"kbyte", 1e3},     {"kilobyte", 1e3},
+                             {"mbyte", 1e6},     {"megabyte", 1e6},  {"gbyte", 1e9},
+                             {"gigabyte", 1e9},  {"terabyte", 1e12}, {"kibibyte", kibi},
+                             {"mebibyte", mebi}, {"gibibyte", gibi}};
+  if (const auto factor = look_up(symbols, name)) return factor;
+  std::string lower = lower_case(name);
+  if (lower.ends_with('s')) lower.pop_back();
+  return look_up(words, lower);
 }
 
 // How many events one `name` stands for, in a rate such as "req/s" or "Mops/s".
 double events_in(std::string_view name) {
-  static const RE2 multiple("([kKMG])(?:ops?|req|items|elem|b|bits?)?");
-  static const Factors factors{{"k", 1e3}, {"K", 1e3}, {"M", 1e6}, {"G", 1e9}};
+  static const RE2 multiple("([kKMGT]) ?(?i:(?:op|req|item|elem|char|msg|row|flop|bit)s?|b)?");
+  static const Factors factors{{"k", 1e3}, {"K", 1e3}, {"M", 1e6}, {"G", 1e9}, {"T", 1e12}};
   std::string prefix;
   return RE2::FullMatch(std::string(name), multiple, &prefix) ? factors.at(prefix) : 1;
+}
+
+// "kIOPS" is "k/s", "MBps" is "MB/s", and "rows per second" is "rows/second".
+std::string with_a_slash(std::string_view name) {
+  static const RE2 abbreviated(R"(^([kKMGT]?)(?i:Hz|iops|flops|[fqrt]ps|pps)$)");
+  static const RE2 of_data(R"(^([kKMGT]?i?[bB])ps$)");
+  static const RE2 in_words(R"((?i)[ _-]per[ _-])");
+  std::string text(name);
+  if (!RE2::Replace(&text, abbreviated, "\\1/s") && !RE2::Replace(&text, of_data, "\\1/s"))
+    RE2::Replace(&text, in_words, "/");
+  return text;
 }
 
 struct Multiple {
@@ -87,16 +113,16 @@ Quantity parse_unit(std::string_view name) {
   if (name.empty() || lower_case(name) == "count") return {1, "count"};
   if (const auto seconds = seconds_in(name)) return {*seconds, "s"};
   if (const auto bytes = bytes_in(name)) return {*bytes, "B"};
-  if (name == "Hz" || name == "fps" || name == "qps" || name == "rps") return {1, "1/s"};
 
-  if (const auto slash = name.find('/'); slash != std::string_view::npos) {
-    const auto amount = trim(name.substr(0, slash));
-    const auto per = trim(name.substr(slash + 1));
+  const std::string ratio = with_a_slash(name);
+  if (const auto slash = ratio.find('/'); slash != std::string::npos) {
+    const auto amount = trim(std::string_view(ratio).substr(0, slash));
+    const auto per = trim(std::string_view(ratio).substr(slash + 1));
     const auto period = seconds_in(per);
     const auto seconds = seconds_in(amount);
     const auto bytes = bytes_in(amount);
     if (period && bytes) return {*bytes / *period, "B/s"};
-    if (period && !seconds) return {events_in(amount) / *period, "1/s"};
+    if (period && !seconds) return {events_in(amount) / *period, "1/s", std::string(amount)};
     if (!period && seconds) return {*seconds, "s"};  // ns/op
     if (!period && bytes) return {*bytes, "B"};
   }

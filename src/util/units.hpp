@@ -11,6 +11,7 @@ namespace perfgate {
 struct Quantity {
   double value = 0;
   std::string unit;
+  std::string counted;  // In a rate: "errors", of "errors/s".
 };
 
 enum class Dimension { time, size, rate, other };

@@ -36,12 +36,12 @@ TEST_CASE("judge takes each file of a folder as one sample in natural order") {
     box.write(fmt::format("b/run{}.csv", run), csv({run <= 2 ? 500.0 : 100.0}));
   }
   box.write("a/.DS_Store", "junk");
-  box.write("a/run11.csv", "benchmark,metric,value,unit\nother,time,1,s\n");
+  box.write("a/run11.csv", "benchmark,metric,value,unit\nsort,size,1,B\n");
   box.write("perfgate.toml", "[policy]\ndrop_first = 2");
   const Json::Value result = box.gate("judge a b").result("sort", "time");
   CHECK(result["verdict"] == "ok");
   CHECK(result["base"]["n"] == 8);
-  CHECK_THAT(result["notes"][0].asString(), has("Only 10 of base's 11 files"));
+  CHECK_THAT(result["notes"][0].asString(), has("Only 10 of base's 11 runs"));
   CHECK(result["head"]["max"] == 0.1);
 }
 

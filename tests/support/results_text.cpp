@@ -23,7 +23,19 @@ std::string results_in(const std::string& text, const std::string& format) {
     lines += fmt::format("{} | {} {}\n", absence.identity.full(), absence.metric.name,
                          kinds.at(static_cast<std::size_t>(absence.kind)));
   }
+  for (const Problem& problem : results.unread) lines += "unread: " + problem.cause + "\n";
   return lines;
+}
+
+std::string complaints_about(const std::string& text, const std::string& format) {
+  try {
+    std::string all;
+    for (const Problem& problem : formats::read(format, {text, "f"}).unread)
+      all += problem.text() + "\n";
+    return all;
+  } catch (const Error& error) {
+    return error.problem().text();
+  }
 }
 
 }  // namespace perfgate::testing

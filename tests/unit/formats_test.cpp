@@ -5,6 +5,7 @@
 #include "formats/pattern.hpp"
 #include "support/catch.hpp"
 #include "support/helpers.hpp"
+#include "support/results_text.hpp"
 
 namespace perfgate::testing {
 namespace {
@@ -68,28 +69,26 @@ TEST_CASE("csv names may hold commas and quotes") {
         "f(a, \"b\")|t|s 1;");
 }
 
-TEST_CASE("bad csv is refused with its line") {
+TEST_CASE("bad csv is refused or reported with its line") {
   const std::string header = "benchmark,metric,value,unit\n";
   const auto [text, message] = GENERATE_COPY(table<std::string, std::string>({
-      {"", "f.csv:1: it is empty"},
-      {"{\"benchmarks\": []}", "f.csv:1: this is not perfgate's csv"},
-      {"benchmark,metric,value\n", "f.csv:1: the header has no 'unit'"},
-      {header, "f.csv:1: there are no rows"},
-      {header + "a,t,1,s\na,t,1", "f.csv:3: the row has 3 fields"},
-      {header + "a,t,1,234,s\n", "f.csv:2: the row has 5 fields"},
-      {header + "a,t,\"1,234\",s\n", "f.csv:2: the value '1,234'"},
-      {header + "a,t,NaN,s\n", "f.csv:2: the value 'NaN'"},
-      {header + "a,t,,s\n", "f.csv:2: the value ''"},
-      {header + "a,t,1e300,s\n", "f.csv:2: the value is beyond"},
-      {header + ",t,1,s\n", "f.csv:2: the benchmark has no name"},
-      {header + "\"a,t,1,s\n", "f.csv:2: a quote"},
-      {header + "a,t,1,s\na,t,1,B\n", "f.csv:3: 't' of 'a' has another unit"},
+      {"", "f:1: it is empty"},
+      {"{\"benchmarks\": []}", "f:1: this is not perfgate's csv"},
+      {"benchmark,metric,value\n", "f:1: the header has no 'unit'"},
+      {header, "f:1: there are no rows"},
+      {header + "a,t,1,s\na,t,1", "f:3: the row has 3 fields"},
+      {header + "a,t,1,234,s\n", "f:2: the row has 5 fields"},
+      {header + "a,t,\"1,234\",s\n", "f:2: '1,234' should be a number"},
+      {header + "a,t,,s\n", "f:2: '' should be a number"},
+      {header + "a,t,1e300,s\n", "f:2: a value is beyond"},
+      {header + ",t,1,s\n", "f:2: the benchmark has no name"},
+      {header + "\"a,t,1,s\n", "f:2: a quote"},
+      {header + "a,t,1,s\na,t,1,B\n", "f:3: 't' of 'a' is in 'B', and earlier in 's'"},
       {header + "caf\xe9,t,1,s\n", "not UTF-8"},
-      {"benchmark;metric;value;unit\na;t;1,5;s\na;t;1.234;s\n", "f.csv:3: '1.234' is ambiguous"},
+      {"benchmark;metric;value;unit\na;t;1,5;s\na;t;1.25;s\n", "f:3: '1.25' does not fit"},
       {std::string("b\0e\0", 4), "UTF-16"},
   }));
-  const std::string& csv = text;
-  CHECK_THAT(error_of([&] { read_as_text(csv); }), has(message));
+  CHECK_THAT(complaints_about(text, "csv"), has(message));
 }
 
 TEST_CASE("a pattern finds each figure") {

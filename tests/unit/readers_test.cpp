@@ -123,6 +123,51 @@ users?id=1 [-t1 -c1] | throughput failed
       {"vitest.json",
        "vitest\nsort.bench.ts > sort > short | time s lower | 0.00025\n"
        "sort.bench.ts > sort > long | time s lower | 0.005\n"},
+      {"divan.txt", R"(divan
+tree::plain | time s lower | 1.005e-07
+tree::prints | time s lower | 0.002
+tree::parse::a b | time s lower | 4e-06
+tree::parse::a b | allocs count lower warn | 3
+tree::parse::a b | allocated B lower warn | 1500
+tree::inner::plain | time s lower | 2e-09
+tree::slow | time ignored
+tree::inner::dies | time failed
+)"},
+      {"gungraun.txt", R"(gungraun
+counts::group::decode small | instructions count lower | 1000
+counts::group::decode small | l1_hits count ? ignore | 1500
+counts::group::decode small | estimated_cycles count lower warn | 1900
+counts::group::decode small | dhat.total_bytes B lower | 64
+counts::group::encode | instructions count lower | 7
+short | instructions count lower | 59
+short | estimated_cycles count lower warn | 194
+)"},
+      {"gungraun.json", R"(gungraun
+counts::group::decode small | instructions count lower | 1000
+counts::group::decode small | estimated_cycles count lower warn | 1900
+)"},
+      {"nanobench.txt", R"(nanobench
+a `b` | c | time s lower | 8e-09
+slow | time s lower | 0.4
+h [hash things, complexityN=10] | time s lower | 7.69231e-08
+gone | time failed
+)"},
+      {"nanobench.json",
+       "nanobench\nh [hash things, complexityN=10] | time s lower | 7e-08 9e-08\n"},
+      {"pyperf.json", "pyperf\nsort | time s lower | 2 5\nload | memory B lower | 4096 8192\n"},
+      {"vitest-5.json", R"(vitest
+a.bench.ts > sort > short > now | time s lower | 0.00025
+a.bench.ts > bad | time failed
+a.bench.ts > later | time ignored
+z.bench.ts | time failed
+)"},
+      {"criterion-messages.txt", "criterion\nfib 20 | time s lower | 1e-08 1.1e-08\n"},
+      {"go-events.txt", R"(go
+BenchmarkA-2 [x/one] | time s lower | 5e-09
+BenchmarkA-2 [x/two] | time s lower | 7e-09
+BenchmarkB-2 [x/one] | time failed
+x/three [x/three] | time failed
+)"},
       {"csv.csv", "csv\na, b | hits ratio higher | 1.5\n"},
   }));
   const std::string text = read_file(PERFGATE_SOURCE_DIR "/tests/samples/" + file);
@@ -161,7 +206,7 @@ TEST_CASE("benchview's rows survive a spreadsheet") {
         results_in("default,tp,A,1.5\ndefault,tp,A,2\n"));
 }
 
-TEST_CASE("what is cut off or wrong is refused with its line") {
+TEST_CASE("what is cut off or wrong is refused or reported with its line") {
   const auto [text, message] = GENERATE(table<std::string, std::string>({
       {"\n \n", "f:1: it is empty"},
       {"some words\n", "f:1: this is in no format"},
@@ -169,9 +214,10 @@ TEST_CASE("what is cut off or wrong is refused with its line") {
       {"{\"context\": {},\n\"benchmarks\": []}", "f:2: this google-benchmark output ends with no"},
       {"{\"context\": {}, \"benchmarks\": [\n{\"name\": \"a\",\n\"real_time\": \"1\"}]}",
        "f:3: 'real_time' should be a number"},
-      {"[{\"name\": \"a\", \"value\": 1},\n{\"name\": \"b\", \"value\": \"1,234\"}]",
+      {"[{\"name\": \"a\", \"value\": 1},\n{\"name\": \"b\", \"unit\": \"s\", \"value\": "
+       "\"1,234\"}]",
        "f:2: '1,234' should be a number"},
-      {"[{\"name\": \"a\", \"value\": 1e200}]", "f:1: a value is beyond"},
+      {R"([{"name": "a", "unit": "s", "value": 1e200}])", "f:1: a value is beyond"},
       {"[{\"name\": \"caf\xe9\", \"value\": 1}]", "not UTF-8"},
       {R"({"schema_version": 3, "results": [{"command": "a"}]})", "should be 2 or less"},
       {"{\"a\": " + std::string(100'000, '['), "nested more than 64 deep"},
@@ -194,8 +240,7 @@ TEST_CASE("what is cut off or wrong is refused with its line") {
       {"a: iteration[0]: 1.000 MB\na: iteration[1]: 1.0", "f:2: the line should end in a size"},
       {"benchmark,metric,value,unit\na,t,1,ms\na,t,1,m", "f:3: the file ends in the unit 'm'"},
   }));
-  const std::string& document = text;
-  CHECK_THAT(error_of([&] { results_in(document); }), has(message));
+  CHECK_THAT(complaints_about(text), has(message));
 }
 
 TEST_CASE("XML past the limit of nesting is refused") {

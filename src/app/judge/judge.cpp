@@ -15,28 +15,44 @@
 namespace perfgate::app {
 namespace {
 
-// Rows that are each a launch of their own are samples, even if the side has a file for each name.
-bool takes_repetitions(const Sides<Runs>& runs) {
-  if (runs.base.size() == 1 && runs.head.size() == 1) return true;
-  for (const Side side : both_sides) {
-    std::set<Identity> seen;
-    for (const formats::Results& run : runs[side]) {
-      if (!run.rows_are_launches) return false;
-      for (const Reading& reading : run.readings) {
-        if (!seen.insert(reading.identity).second) return false;
+// How many files of each side have a benchmark. Those that it is missing from may be other parts
+// of the same run, as where a harness writes a file for each class.
+class FileCounts {
+ public:
+  explicit FileCounts(const Sides<Runs>& runs) {
+    if (runs.base.size() == 1 && runs.head.size() == 1) return;
+    for (const Side side : both_sides) {
+      for (const formats::Results& run : runs[side]) {
+        std::set<Identity> own;
+        workload::add_identities(run, own);
+        for (const Identity& identity : own)
+          most_[side] = std::max(most_[side], ++counts_[identity][side]);
       }
     }
   }
-  return true;
-}
+
+  // Then its rows are the samples. Otherwise each file is one.
+  [[nodiscard]] bool has_one_run(const Identity& identity) const {
+    const auto found = counts_.find(identity);
+    const Sides<std::size_t> count = found == counts_.end() ? most_ : found->second;
+    return std::max(count.base, count.head) == 1;
+  }
+  [[nodiscard]] std::size_t runs_of(Side side) const { return most_[side]; }
+
+ private:
+  std::map<Identity, Sides<std::size_t>> counts_;
+  Sides<std::size_t> most_{1, 1};
+};
 
 Measurements read_measurements(const JudgeRequest& request, const Setup& setup) {
-  Sides<Runs> runs{read_side(request.paths.base, request.format, request.main_loop),
-                   read_side(request.paths.head, request.format, request.main_loop)};
+  std::vector<int> statuses = request.exit_statuses;
+  statuses.push_back(0);
+  Sides<Runs> runs{read_side(request.paths.base, request.format, request.main_loop, statuses),
+                   read_side(request.paths.head, request.format, request.main_loop, statuses)};
   Remarks remarks;
   check_alike(runs, remarks);
   match_names(runs, setup.plan.renames, remarks);
-  const bool single = takes_repetitions(runs);
+  const FileCounts files(runs);
   workload::SeriesTable table(Origin::files, setup.policy);
   table.reserve(runs.head.front().readings.size());
   workload::RegionSeries regions(setup.policy, "");
@@ -44,7 +60,8 @@ Measurements read_measurements(const JudgeRequest& request, const Setup& setup) 
   for (const Side side : both_sides) {
     for (const formats::Results& run : runs[side]) {
       for (const Reading& reading : run.readings) {
-        single ? table.add_repetitions(side, reading) : table.add_run(side, reading);
+        files.has_one_run(reading.identity) ? table.add_repetitions(side, reading)
+                                            : table.add_run(side, reading);
       }
       for (const formats::Absence& absence : run.absences) table.add_absence(side, absence);
       regions.add_run(side, run, table);
@@ -57,12 +74,16 @@ Measurements read_measurements(const JudgeRequest& request, const Setup& setup) 
     remarks.warn({WarningKind::same_file, "Both sides are the same file, so no change can show."});
   }
   const std::string repetitions =
-      "Each side is a single file, so its repetitions are the samples. If one process made them, "
+      "Each side has a benchmark in a single file, so its repetitions are the samples. If one "
+      "process made them, "
       "they share its luck and the interval is too narrow; a folder with a file per run is safer.";
-  Measured all{.series = std::move(table).finished(), .profiles = regions.mean_profiles()};
+  Measured all{.series = std::move(table).finished(),
+               .profiles = regions.mean_profiles(),
+               .allowed = request.allowed};
   for (Series& series : all.series) {
     series.is_picked = setup.selection.picks(series.subject);
     if (!series.is_picked) continue;
+    const bool single = files.has_one_run(series.subject.identity());
     if (single && !runs.head.front().rows_are_launches && series.values.base.size() > 1 &&
         series.values.head.size() > 1) {
       series.notes.push_back(repetitions);
@@ -70,9 +91,9 @@ Measurements read_measurements(const JudgeRequest& request, const Setup& setup) 
     }
     for (const Side side : both_sides) {
       const std::size_t count = series.values[side].size();
-      if (single || count == 0 || count >= runs[side].size()) continue;
-      series.notes.push_back(fmt::format("Only {} of {}'s {} files have this metric.", count,
-                                         name_of(side), runs[side].size()));
+      if (single || count == 0 || count >= files.runs_of(side)) continue;
+      series.notes.push_back(fmt::format("Only {} of {}'s {} runs have this metric.", count,
+                                         name_of(side), files.runs_of(side)));
     }
   }
   Measurements measurements{.remarks = std::move(remarks)};

@@ -7,11 +7,13 @@
 namespace perfgate::app {
 
 struct JudgeRequest {
-  Sides<std::string> paths;  // Each a file, or a folder with a file per run.
+  Sides<std::string> paths;  // Each a file, or a folder of them.
   RulesRequest rules;
   std::vector<std::string> accept;
   std::string format;
   formats::MainLoop main_loop;
+  std::vector<int> exit_statuses;  // Besides 0, that the commands which hyperfine timed may have.
+  std::vector<WarningKind> allowed;
   std::uint64_t seed = std::random_device()();  // Only reported.
 };
 

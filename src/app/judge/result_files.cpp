@@ -5,26 +5,14 @@
 #include <algorithm>
 #include <set>
 
-#include "formats/formats.hpp"
+#include "formats/folder.hpp"
 #include "formats/profiles/profiles.hpp"
-#include "os/signals.hpp"
 #include "util/error.hpp"
 #include "util/text.hpp"
+#include "workload/readings/settings.hpp"
 
 namespace perfgate::app {
 namespace {
-
-std::vector<fs::path> files_of(const fs::path& side) {
-  std::error_code unknown;
-  if (!fs::is_directory(side, unknown)) return {side};
-  std::vector<fs::path> files = visible_items(side);
-  std::erase_if(files, [](const fs::path& item) { return fs::is_directory(item); });
-  if (files.empty()) {
-    throw Error(fmt::format("the folder {} has no files", quote(side.string())),
-                "put one results file for each run directly in it");
-  }
-  return files;
-}
 
 // Go ends every name in the machine's number of CPUs, unless that is 1.
 workload::Renamed across_suffixes(const Sides<Runs>& runs, const Sides<std::set<Identity>>& names) {
@@ -66,29 +54,10 @@ bool all_list_the_same(const Sides<Runs>& runs) {
   return std::ranges::all_of(runs.base, is_alike) && std::ranges::all_of(runs.head, is_alike);
 }
 
-// A folder may hold a file for each of several programs, which can use the same name.
-void keep_programs_apart(Runs& runs) {
-  if (std::ranges::all_of(runs,
-                          [&](const auto& run) { return run.program == runs.front().program; }))
-    return;
-  std::map<Identity, std::set<std::string>> programs;
-  for (const formats::Results& run : runs) {
-    std::set<Identity> own;
-    workload::add_identities(run, own);
-    for (const Identity& identity : own) programs[identity].insert(run.program);
-  }
-  for (formats::Results& run : runs) {
-    const auto qualify = [&](Identity& identity) {
-      if (programs[identity].size() > 1) identity.context.insert(0, run.program);
-    };
-    for (Reading& reading : run.readings) qualify(reading.identity);
-    for (formats::Absence& absence : run.absences) qualify(absence.identity);
-  }
-}
-
 }  // namespace
 
-Runs read_side(const fs::path& side, const std::string& format, const formats::MainLoop& loop) {
+Runs read_side(const fs::path& side, const std::string& format, const formats::MainLoop& loop,
+               const std::vector<int>& good_statuses) {
   Runs runs;
   const bool by_content = format.empty() || format == formats::any_format;
   const bool has_loop = !loop.region.empty();
@@ -100,20 +69,19 @@ Runs read_side(const fs::path& side, const std::string& format, const formats::M
           formats::results_of(std::move(run), has_loop ? std::optional(loop) : std::nullopt));
     return runs;
   }
-  for (const fs::path& file : files_of(side)) {
-    os::throw_if_interrupted();
-    runs.push_back(formats::read(format, {read_file(file), file.string()}));
-  }
-  keep_programs_apart(runs);
+  std::error_code unknown;
+  if (fs::is_directory(side, unknown)) return formats::read_folder(format, side, good_statuses);
+  runs.push_back(formats::read(format, {read_file(side), side.string(), good_statuses}));
   return runs;
 }
 
 void check_alike(const Sides<Runs>& runs, Remarks& remarks) {
   std::map<std::string, Sides<std::set<std::string>>> facts;
-  std::set<std::string> formats;
+  Sides<std::set<std::string>> formats;
   for (const Side side : both_sides) {
     for (const formats::Results& run : runs[side]) {
-      formats.insert(run.format);
+      formats[side].insert(run.format);
+      remarks.add(run.remarks());
       for (const auto& [key, value] : run.machine) facts[key][side].insert(value);
     }
   }
@@ -139,12 +107,16 @@ void check_alike(const Sides<Runs>& runs, Remarks& remarks) {
          "Head's output lacks the harness's last line, which base's has: it may have died, or be "
          "cut off."});
   }
-  if (formats.size() > 1)
+  if (formats.base != formats.head) {
     remarks.warn({WarningKind::different_formats,
-                  "The files are in different formats: " + list(formats) + "."});
+                  fmt::format("The files are in different formats: {} on base, and {} on head.",
+                              list(formats.base), list(formats.head))});
+  }
 }
 
 void match_names(Sides<Runs>& runs, const config::Renames& renames, Remarks& remarks) {
+  formats::keep_programs_apart({runs.base, runs.head});
+  workload::tell_settings_apart({runs.base, runs.head});
   if (all_list_the_same(runs)) return;
   Sides<std::set<Identity>> names;
   for (const Side side : both_sides) {

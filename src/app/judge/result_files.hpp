@@ -12,10 +12,11 @@ namespace perfgate::app {
 
 using Runs = std::vector<formats::Results>;
 
-// A file, or each file of a folder in the order of the runs: run2 before run10.
-Runs read_side(const fs::path& side, const std::string& format, const formats::MainLoop& loop);
+// A file, or the files of a folder.
+Runs read_side(const fs::path& side, const std::string& format, const formats::MainLoop& loop,
+               const std::vector<int>& good_statuses);
 
-// Warns of what makes the two sides' files unfit to compare.
+// Warns of what makes the two sides' files unfit to compare, and of what was not read in them.
 void check_alike(const Sides<Runs>& runs, Remarks& remarks);
 
 // Gives base's results the names that head has for them.

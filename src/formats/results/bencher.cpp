@@ -15,8 +15,7 @@ Quantity bencher_unit(const std::string& measure) {
 }
 
 void add_measures(const JsonField& measures, const Identity& identity, Collector& out) {
-  for (const JsonField& measure : measures.members()) {
-    out.move_to(measure.offset());
+  out.each_entry(measures.members(), [&](const JsonField& measure) {
     const std::string name(measure.key());
     std::string slug = lower_case(name);
     std::replace(slug.begin(), slug.end(), ' ', '-');
@@ -31,11 +30,12 @@ void add_measures(const JsonField& measures, const Identity& identity, Collector
       // A percentile is gated only where it is all that there is.
       metric.name = figure.key() == "value" ? name : name + " " + std::string(figure.key());
       const bool secondary = figure.key() != "value" && measure.has("value");
-      out.add(identity, secondary ? warning_only(metric) : metric, figure.number() * unit.value);
+      out.add(identity, secondary ? warning_only(metric) : metric,
+              (is_gated(metric) ? figure.number() : number_or_nan(figure)) * unit.value);
       found = true;
     }
     measure["value"].require(found, "a number");
-  }
+  });
 }
 
 }  // namespace
@@ -51,19 +51,18 @@ bool is_bencher(const JsonField& root) {
 }
 
 void read_bencher(const JsonField& root, Collector& out) {
-  for (const JsonField& benchmark : root.members()) {
-    out.move_to(benchmark.offset());
+  out.each_entry(root.members(), [&](const JsonField& benchmark) {
     const std::string name(benchmark.key());
     if (!benchmark.is_list()) {
       add_measures(benchmark, out.identify_new(name), out);
-      continue;
+      return;
     }
     for (const JsonField& variant : benchmark.items()) {
       std::vector<std::string> parts = parameters_of(variant["parameters"]);
       parts.insert(parts.begin(), name);
       add_measures(variant["measures"], out.identify_new(join(parts, "/")), out);
     }
-  }
+  });
 }
 
 }  // namespace perfgate::formats

@@ -80,17 +80,16 @@ void read_benchmarkdotnet(const JsonField& root, Collector& out) {
       "cores", host[host["LogicalCoreCount"] ? "LogicalCoreCount" : "ProcessorCount"].spelling());
   out.describe_machine("OS", host["OsVersion"].spelling());
 
-  for (const JsonField& entry : root["Benchmarks"].items()) {
-    out.move_to(entry.offset());
+  out.each_entry(root["Benchmarks"].items(), [&](const JsonField& entry) {
     const Identity identity = out.identify_new(dotnet_name(entry), dotnet_job(entry));
     if (!entry["Statistics"]) {
       out.add_absence(Absence::Kind::failed, identity, time_metric(), "it has no statistics");
-      continue;
+      return;
     }
     for (const double value : dotnet_nanoseconds(entry))
-      out.add(identity, time_metric(), value * 1e-9);
+      out.add(identity, net_time_metric(), value * 1e-9);
     add_diagnosers(entry, identity, out);
-  }
+  });
 }
 
 }  // namespace perfgate::formats

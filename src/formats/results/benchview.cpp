@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "formats/expression.hpp"
+#include "formats/results/decimal_mark.hpp"
 #include "formats/results/readers.hpp"
 
 namespace perfgate::formats {
@@ -12,7 +13,6 @@ namespace {
 std::vector<std::string> benchview_fields(std::string_view line, char separator) {
   std::string unquoted(line);
   std::erase(unquoted, '"');
-  if (separator == ';') std::replace(unquoted.begin(), unquoted.end(), ',', '.');
   std::vector<std::string> fields;
   for (const std::string& field : split(unquoted, separator)) fields.emplace_back(trim(field));
   while (fields.back().empty() && fields.size() > 1) fields.pop_back();
@@ -33,14 +33,22 @@ void read_benchview(Collector& out) {
   Metric time = time_metric();
   time.usual.drop_first = 1;
   out.results.rows_are_launches = true;
+  char separator = 0;
+  DecimalMark mark;
   out.each_line([&](std::string_view line) {
-    char separator = 0;
+    if (start.is_in(line, &separator) && separator == ';')
+      mark.learn_from(benchview_fields(line, separator).back());
+  });
+  out.each_line([&](std::string_view line) {
     if (!start.is_in(line, &separator)) return;
     const auto fields = benchview_fields(line, separator);
     if (fields.size() != 4) {
       out.fail(fmt::format("the row has {}, and should have 4", count_of(fields.size(), "field")));
     }
-    out.add(out.identify(fields[2], fields[1]), time, out.number(fields[3]) * 1e-3);
+    const double milliseconds =
+        separator == ';' ? mark.read(fields[3], time, out) : out.figure(fields[3], time);
+    Reading* const reading = out.add(out.identify(fields[2], fields[1]), time, milliseconds * 1e-3);
+    if (separator == ';') mark.note_in(reading, fields[3]);
   });
 }
 

@@ -6,6 +6,8 @@ namespace {
 
 constexpr std::size_t shortest_rule = 20;
 constexpr std::string_view test_case_failed = "the test case failed";
+constexpr const char* to_a_file =
+    "have Catch2 write its report apart from the program's output, with --reporter xml --out FILE";
 
 bool is_rule_of(char sign, std::string_view line) {
   line = trim(line);
@@ -13,7 +15,8 @@ bool is_rule_of(char sign, std::string_view line) {
 }
 
 // A test case's name stands between two rules, and so do the column headings. Then each benchmark
-// has three rows: its name and plan, its mean, and its standard deviation.
+// has three rows: its name and plan, its mean, and its standard deviation. Catch2 writes each cell
+// as soon as it can, so what a benchmark prints lands after its name and after its plan.
 class Catch2ConsoleReader {
  public:
   explicit Catch2ConsoleReader(Collector& out) : out_(out) {}
@@ -23,11 +26,14 @@ class Catch2ConsoleReader {
     if (is_rule_of('=', line)) return end_table(State::outside);
     if (state_ == State::title) return read_title(line);
     if (line.starts_with("benchmark name") && line.find("samples") != std::string_view::npos) {
-      name_width_ = line.find("samples") - 2;
       has_analysis_ = !trim(line).ends_with("mean");
+      // With no analysis, the headings stand at the right of their columns.
+      name_column_ = line.find("samples") - (has_analysis_ ? 0 : 5);
+      out_.take_line();
       state_ = State::headings;
     } else if (const auto at = line.find("Benchmark failed"); at != std::string_view::npos) {
-      if (!trim(line.substr(0, at)).empty()) wrapped_.push_back(trim(line.substr(0, at)));
+      if (!awaited_ && begun_.empty() && !trim(line.substr(0, at)).empty())
+        begun_ = name_ending_in(line.substr(0, at));
       fail_current(line.substr(at));
     } else if (trim(line).ends_with(": FAILED:") && !failed_) {
       fail_current(test_case_failed);
@@ -38,7 +44,9 @@ class Catch2ConsoleReader {
     }
   }
 
-  void finish() { end_table(State::outside); }
+  void finish() const {
+    if (awaited_) out_.fail(quote(awaited_->name) + " has no row for its mean");
+  }
 
  private:
   enum class State { outside, title, headings, rows };
@@ -66,71 +74,133 @@ class Catch2ConsoleReader {
   }
 
   void end_table(State next) {
-    if (awaited_) out_.fail(quote(awaited_->name) + " has no row for its mean");
-    wrapped_.clear();
+    if (awaited_) out_.report(quote(awaited_->name) + " has no row for its mean", to_a_file);
+    forget_benchmark();
     state_ = next;
   }
 
+  void forget_benchmark() {
+    awaited_.reset();
+    begun_.clear();
+    wrapped_.clear();
+  }
+
   void fail_current(std::string_view message) {
-    if (!awaited_ && !wrapped_.empty())
-      awaited_ = out_.identify_new(name_ending_in(std::string(wrapped_.back()), 1), place_);
+    if (!awaited_ && !begun_.empty()) awaited_ = out_.identify_new(begun_, place_);
     out_.add_absence(Absence::Kind::failed, awaited_.value_or(Identity{test_case_, test_case_}),
                      time_metric(), message);
-    awaited_.reset();
-    wrapped_.clear();
+    forget_benchmark();
     failed_ = true;
   }
 
   void read_row(std::string_view line) {
-    static const Expression plan(R"((.*?)\s+\d+\s+\d+\s+([\d.e+]+) (ns|us|ms|s|m)\s*)");
-    static const Expression figures(
-        R"((?:.*?\s)??(-?[\d.e+-]+) (ns|us|ms|s|m)(?:\s+[\d.e+-]+ (?:ns|us|ms|s|m)){2}\s*)");
+    static const std::string time = R"((-?[\d.e+-]+|-?nan|inf) (ns|us|ms|s|m))";
+    static const Expression figures(R"((?:.*?\s)??)" + time +
+                                    R"((?:\s+\S+ (?:ns|us|ms|s|m)){2}\s*)");
+    static const Expression plan(R"((.*?)\s+\d+\s+\d+\s+)" + time + R"(\s*)");
+    static const Expression plan_and_output(R"((.*?)  +\d+  +\d+ +)" + time + "(?: .*)?");
+    static const Expression counts(R"((.*?)  +\d+  +\d+(?: .*)?)");
+    static const Expression last_cell(R"((?:.*\S)?( +)" + time + R"()\s*)");
+    constexpr std::size_t cell_width = 12;
     std::string name;
     std::string value;
     std::string unit;
-    if (figures.matches(line, &value, &unit)) {
-      if (awaited_) add_mean(value, unit);
-      wrapped_.clear();
-    } else if (plan.matches(line, &name, &value, &unit)) {
-      const std::string whole_name = name_ending_in(name, 0);
-      end_table(State::rows);
-      awaited_ = out_.identify_new(whole_name, place_);
+    if (has_analysis_ && figures.matches(line, &value, &unit)) return read_figures(value, unit);
+    if (!awaited_ && begun_.empty() && has_a_whole_name_cell(line))
+      begun_ = name_ending_in(line.substr(0, name_column_));
+
+    if (plan.matches(line, &name, &value, &unit) && (!awaited_ || !trim(name).empty())) {
+      begin_benchmark(name);
       if (!has_analysis_) add_mean(value, unit);
-    } else if (trim(line).empty()) {
-      wrapped_.clear();
-    } else {
-      wrapped_.push_back(trim(line));
+      return;
+    }
+    if (!awaited_ &&
+        (has_analysis_ ? plan_and_output.matches(line, &name)
+                       : (!begun_.empty() || has_a_name_cell(line)) && counts.matches(line, &name)))
+      begin_benchmark(name);
+    if (!awaited_) {
+      trim(line).empty() ? wrapped_.clear() : wrapped_.push_back(line);
+    } else if (!has_analysis_ && last_cell.matches(line, &name, &value, &unit) &&
+               name.size() >= cell_width) {
+      add_mean(value, unit);
     }
   }
 
+  void read_figures(const std::string& value, const std::string& unit) {
+    const bool is_the_deviation = std::exchange(awaits_deviation_, awaited_.has_value());
+    if (awaited_) return add_mean(value, unit);
+    forget_benchmark();
+    if (!is_the_deviation) out_.fail("a row of times has no benchmark's name before it", to_a_file);
+  }
+
+  [[nodiscard]] bool has_a_name_cell(std::string_view line) const {
+    return line.size() >= name_column_ && !line.starts_with(' ') &&
+           line.substr(name_column_ - 2).starts_with("  ");
+  }
+
+  // A name, padded to its column, and then the program's own output or the end of the line.
+  [[nodiscard]] bool has_a_whole_name_cell(std::string_view line) const {
+    return has_a_name_cell(line) && !line.substr(name_column_).starts_with(' ');
+  }
+
+  // `before` is what stands before the plan on its line.
+  void begin_benchmark(std::string_view before) {
+    std::string name = begun_;
+    if (name.empty() && !trim(before).empty()) {
+      name = name_ending_in(has_a_name_cell(before) ? before.substr(0, name_column_) : before);
+    } else if (name.empty() && !wrapped_.empty()) {
+      // The output began with a space, or the file has lost the spaces that end its lines.
+      const auto cell = std::find_if(wrapped_.rbegin(), wrapped_.rend(),
+                                     [&](std::string_view line) { return has_a_name_cell(line); });
+      if (cell != wrapped_.rend()) {
+        const std::string_view last = cell->substr(0, name_column_);
+        wrapped_.erase(std::prev(cell.base()), wrapped_.end());
+        name = name_ending_in(last);
+      }
+    }
+    end_table(State::rows);
+    awaits_deviation_ = false;
+    if (name.empty())
+      out_.fail("a benchmark's name cannot be told from what it printed", to_a_file);
+    awaited_ = out_.identify_new(name, place_);
+    out_.take_line();
+  }
+
   // A long name wraps. A line above is a part of it, and not the program's own output, only if it
-  // fits the column and the next word would not have.
-  [[nodiscard]] std::string name_ending_in(const std::string& last, std::size_t skip) const {
+  // fits the column, and either has a row's padding or had no room for the next word.
+  [[nodiscard]] std::string name_ending_in(std::string_view last) const {
+    const std::size_t width = name_column_ - 2;
     std::vector<std::string> pieces{std::string(trim(last))};
-    for (auto piece = wrapped_.rbegin() + static_cast<std::ptrdiff_t>(skip);
-         piece != wrapped_.rend(); ++piece) {
+    for (auto line = wrapped_.rbegin(); line != wrapped_.rend(); ++line) {
+      const std::string_view piece = trim(*line);
       const std::size_t next_word = std::min(pieces.back().find(' '), pieces.back().size());
-      if (piece->size() > name_width_ || piece->size() + 1 + next_word < name_width_) break;
-      pieces.emplace_back(*piece);
+      const bool is_padded = line->size() > name_column_ + shortest_rule;
+      if (piece.size() > width || (!is_padded && piece.size() + 1 + next_word < width)) break;
+      pieces.emplace_back(piece);
     }
     return join({pieces.rbegin(), pieces.rend()}, " ");
   }
 
+  // Older versions print whole nanoseconds.
   void add_mean(const std::string& value, const std::string& unit) {
-    out_.add(awaited_.value_or(Identity{}), time_metric(),
-             out_.number(value) * parse_unit(unit).value);
-    awaited_.reset();
+    const Identity identity = awaited_.value_or(Identity{});
+    forget_benchmark();
+    const bool is_whole = unit == "ns" && value.find('.') == std::string::npos;
+    out_.add(identity, is_whole ? in_steps_of(1e-9, time_metric()) : time_metric(),
+             out_.figure(value, time_metric()) * parse_unit(unit).value);
   }
 
   Collector& out_;
   State state_ = State::outside;
   std::string test_case_;
   std::string place_;
-  std::size_t name_width_ = 0;
+  std::size_t name_column_ = 2;  // Its width, with the gap after it.
   bool has_analysis_ = true;
   bool failed_ = false;
+  bool awaits_deviation_ = false;
   std::vector<std::string_view> wrapped_;
-  std::optional<Identity> awaited_;
+  std::string begun_;                // It has a name, and no plan yet.
+  std::optional<Identity> awaited_;  // It has a plan, and no mean yet.
 };
 
 }  // namespace

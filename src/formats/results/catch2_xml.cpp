@@ -50,7 +50,12 @@ class Catch2XmlReader {
                               failed.attribute("message").as_string("it has no mean"));
     }
     move_to(mean);
-    out_.add(identity, time_metric(), out_.number(mean.attribute("value").value()) * 1e-9);
+    try {
+      out_.add(identity, time_metric(),
+               out_.figure(mean.attribute("value").value(), time_metric()) * 1e-9);
+    } catch (const Error& error) {
+      out_.add_unread(error.problem());
+    }
   }
 
   // An assertion that fails keeps the benchmarks after it from running.
@@ -85,12 +90,14 @@ void read_catch2_xml(Collector& out) {
     const std::size_t last_tag = closing.find(text, start);
     const std::size_t end =
         last_tag == std::string_view::npos ? text.size() : text.find('>', last_tag) + 1;
+    out.take(start, end);
     pugi::xml_document document;
     const auto parsed = document.load_buffer(text.data() + start, end - start, pugi::parse_default,
                                              pugi::encoding_utf8);
     if (!parsed) {
       out.move_to(start + static_cast<std::size_t>(parsed.offset));
-      out.fail(fmt::format("this is not valid XML, or is cut off: {}", parsed.description()));
+      out.fail(fmt::format("this is not valid XML, or is cut off: {}", parsed.description()),
+               "give the whole report; if the program prints, have it write that with --out FILE");
     }
     Catch2XmlReader(out, start).read(document, "", 0);
     start = catch2_root().find(text, end);

@@ -2,11 +2,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 #include <map>
 #include <memory>
 
 #include "formats/expression.hpp"
+#include "formats/results/decimal_mark.hpp"
 #include "formats/results/readers.hpp"
 #include "util/text.hpp"
 
@@ -78,38 +78,75 @@ class CsvReader {
  public:
   explicit CsvReader(Collector& out) : out_(out) {}
 
+  // Titles and log lines may come before a header, and files may have been joined.
   void read(std::string_view line) {
-    if (!parser_) return find_header(line);
-    add_rows(parser_->feed(line) && (out_.is_unterminated() || parser_->feed("\n")));
+    static const Expression names_a_column("(?i)metric|value");
+    if (!is_in_quotes_ && names_a_column.is_in(line)) {
+      if (const auto header = as_header(line)) return begin_table(*header, line);
+    }
+    if (!parser_) return;
+    if (!parser_->feed(line) || !(out_.is_unterminated() || parser_->feed("\n"))) {
+      parser_ = std::make_unique<RowParser>(header_.separator);
+      if (std::exchange(is_in_quotes_, false) || looks_like_a_row(split(line, header_.separator)))
+        fail_on_a_quote();
+      return;
+    }
+    const std::vector<Row> rows = parser_->take_rows();
+    is_in_quotes_ = rows.empty() && !trim(line).empty();
+    for (const Row& row : rows) add(row);
   }
 
   void finish() {
-    add_rows(parser_ && parser_->finish());
-    if (out_.results.readings.empty())
+    if (parser_ && !parser_->finish()) fail_on_a_quote();
+    for (const Row& row : parser_ ? parser_->take_rows() : std::vector<Row>()) add(row);
+    if (known_.empty() && out_.results.unread.empty())
       out_.fail("there are no rows after the header", expected_shape);
   }
 
  private:
-  // Titles and log lines may come before it.
-  void find_header(std::string_view line) {
-    const auto header = as_header(line);
-    if (!header) return;
-    header_ = *header;
-    parser_ = std::make_unique<RowParser>(header_.separator);
+  void begin_table(const Header& header, std::string_view line) {
+    parser_.reset();
+    out_.take_line();
     for (const char* const name : {"benchmark", "metric", "value", "unit"}) {
-      const auto count = std::count(header_.names.begin(), header_.names.end(), name);
+      const auto count = std::ranges::count(header.names, name);
       if (count == 1) continue;
       const char* const how_many = count == 0 ? "no" : "more than one";
       out_.fail(fmt::format("the header has {} '{}' column", how_many, name), expected_shape);
     }
+    const bool is_the_first_of_its_kind = header.separator == ';' && !has_learnt_the_mark_;
+    header_ = header;
+    parser_ = std::make_unique<RowParser>(header_.separator);
+    if (is_the_first_of_its_kind)
+      learn_the_mark(
+          out_.text().substr(static_cast<std::size_t>(line.data() - out_.text().data())));
   }
 
-  void add_rows(bool parsed) {
-    if (!parsed) {
-      out_.fail("a quote is misplaced or never closed",
-                "put the whole field in double quotes, and double any quote inside it");
+  void learn_the_mark(std::string_view rows) {
+    has_learnt_the_mark_ = true;
+    each_whole_line(rows, [&](std::string_view line) {
+      RowParser parser(';');
+      if (!parser.feed(line) || !parser.finish()) return;
+      for (const Row& row : parser.take_rows()) mark_.learn_from(cell(row, "value"));
+    });
+  }
+
+  [[noreturn]] void fail_on_a_quote() const {
+    out_.fail("a quote is misplaced or never closed",
+              "put the whole field in double quotes, and double any quote inside it");
+  }
+
+  // A log line may hold the separator too.
+  [[nodiscard]] bool looks_like_a_row(const Row& row) const {
+    static const Expression numeric(R"([ "]*[-+]?[\d.,]*\d[\d.,]*([eE][-+]?\d+)?[ "]*)");
+    const std::string& name = cell(row, "benchmark");
+    const auto known = known_.lower_bound({name, ""});
+    if (known != known_.end() && known->first.first == name && row.size() > 1) return true;
+    if (row.size() == 1) {
+      return out_.is_unterminated() && known != known_.end() &&
+             known->first.first.starts_with(name);
     }
-    for (const Row& row : parser_->take_rows()) add(row);
+    return std::ranges::any_of(row,
+                               [](const std::string& field) { return numeric.matches(field); });
   }
 
   [[nodiscard]] const std::string& cell(const Row& row, std::string_view column) const {
@@ -118,40 +155,19 @@ class CsvReader {
     return header_.has(column) && index < row.size() ? row[index] : none;
   }
 
-  void check_width(const Row& row) const {
+  // False for a log line.
+  [[nodiscard]] bool has_every_column(const Row& row) const {
     const std::size_t columns = header_.names.size();
     const std::size_t needed = columns - (header_.names.back() == "better" ? 1 : 0);
     const bool spills =
         row.size() > columns && std::any_of(row.begin() + static_cast<std::ptrdiff_t>(columns),
                                             row.end(), [](const auto& x) { return !x.empty(); });
-    if (row.size() >= needed && !spills) return;
+    if (row.size() >= needed && !spills) return true;
+    if (!looks_like_a_row(row)) return false;
     out_.fail(
         fmt::format("the row has {}, and the header {}", count_of(row.size(), "field"), columns),
         spills ? "quote a name that holds the separator, and write numbers as 1234.5"
                : "check that the file is not cut off, and that nothing else prints into it");
-  }
-
-  double number(std::string text) {
-    const std::string written = text;
-    // Spreadsheets that separate with semicolons write decimal commas, and group with points.
-    if (header_.separator == ';') {
-      const char mark = text.find(',') != std::string::npos ? ',' : '.';
-      if (text.find(mark) != std::string::npos) {
-        if (decimal_mark_ != 0 && decimal_mark_ != mark) {
-          out_.fail(fmt::format("{} is ambiguous, as other values use '{}' for decimals",
-                                quote(written), decimal_mark_),
-                    "write every number as 1234.5, with no thousands separator");
-        }
-        decimal_mark_ = mark;
-      }
-      std::replace(text.begin(), text.end(), ',', '.');
-    }
-    const auto value = parse_number(text);
-    if (!value) {
-      out_.fail(fmt::format("the value {} is not a finite number", quote(written)),
-                "write it as 1234.5, with no thousands separator and no unit");
-    }
-    return *value;
   }
 
   [[nodiscard]] std::optional<Direction> direction(const std::string& text) const {
@@ -163,66 +179,63 @@ class CsvReader {
 
   void add(const Row& row) {
     if (std::all_of(row.begin(), row.end(), [](const auto& x) { return x.empty(); })) return;
-    if (lower_case(cell(row, "value")) == "value") return;   // Files joined with cat.
-    if (row.size() == 1 && !out_.is_unterminated()) return;  // A log line.
-    check_width(row);
+    if (!has_every_column(row)) return;
     for (const char* const column : {"benchmark", "metric"}) {
       if (cell(row, column).empty())
         out_.fail(fmt::format("the {} has no name", column), expected_shape);
     }
-    const Quantity unit = parse_unit(cell(row, "unit"));
-    const double value = number(cell(row, "value")) * unit.value;
-    if (std::abs(value) > largest_value) {
-      out_.fail(fmt::format("the value is beyond the limit of {}", largest_value),
-                "check the value");
-    }
+    const std::string& written_unit = cell(row, "unit");
+    if (parse_number(written_unit) && !parse_number(cell(row, "value")))
+      out_.fail("the row has a number for its unit, and none for its value", expected_shape);
+    const Quantity unit = parse_unit(written_unit);
     const auto better = direction(cell(row, "better"));
-
-    auto& readings = out_.results.readings;
-    const auto [place, is_new] =
-        known_.try_emplace({cell(row, "benchmark"), cell(row, "metric")}, Known{readings.size()});
-    if (is_new) readings.push_back(new_reading(row, unit.unit));
-    Known& known = place->second;
-    Reading& reading = readings[known.index];
-    if (reading.metric.unit != unit.unit || (better && known.stated && better != known.stated)) {
-      out_.fail(fmt::format("{} of {} has another unit or direction than in earlier rows",
-                            quote(reading.metric.name), quote(reading.identity.name)),
+    Known& known = known_for(row, unit);
+    if (better && known.stated && better != known.stated) {
+      out_.fail(fmt::format("{} of {} has another direction than in earlier rows",
+                            quote(known.metric.name), quote(known.identity.name)),
                 "give different quantities different metric names");
     }
     // "m" is a unit too, and is what a cut leaves of "ms".
-    const std::string& written = cell(row, "unit");
-    if (out_.is_unterminated() && header_.names.back() == "unit" && known.unit != written &&
-        known.unit.starts_with(written)) {
-      out_.fail(fmt::format("the file ends in the unit {}, and seems cut off", quote(written)),
+    if (out_.is_unterminated() && header_.names.back() == "unit" && known.unit != written_unit &&
+        known.unit.starts_with(written_unit)) {
+      out_.fail(fmt::format("the file ends in the unit {}, and seems cut off", quote(written_unit)),
                 "if it is whole, end it with a newline");
     }
-    known.unit = written;
-    if (better) reading.metric.better = known.stated = better;
-    reading.values.push_back(value);
-  }
+    known.unit = written_unit;
+    known.metric.unit = unit.unit;
+    if (better) known.metric.better = known.stated = better;
 
-  // Cleaning up a name could make two different benchmarks one, so an unclean one is refused.
-  [[nodiscard]] Reading new_reading(const Row& row, const std::string& unit) const {
-    for (const char* const column : {"benchmark", "metric"}) {
-      const std::string& name = cell(row, column);
-      if (printable(name) == name) continue;
-      out_.fail(
-          fmt::format("the {} {} holds control characters or is not UTF-8", column, quote(name)),
-          "save the file as UTF-8");
-    }
-    return {{cell(row, "benchmark")}, make_metric(cell(row, "metric"), unit)};
+    const std::string& written = cell(row, "value");
+    const bool has_a_locale = header_.separator == ';';
+    const double value =
+        has_a_locale ? mark_.read(written, known.metric, out_) : out_.figure(written, known.metric);
+    Reading* const reading = out_.add(known.identity, known.metric, value * unit.value);
+    if (reading != nullptr) reading->metric.better = known.metric.better;
+    if (has_a_locale) mark_.note_in(reading, written);
   }
 
   struct Known {
-    std::size_t index;
+    Identity identity;
+    Metric metric;
     std::optional<Direction> stated;
     std::string unit;  // As last written.
   };
 
+  Known& known_for(const Row& row, const Quantity& unit) {
+    const std::pair key{cell(row, "benchmark"), cell(row, "metric")};
+    if (const auto found = known_.find(key); found != known_.end()) return found->second;
+    if (const std::string name = with_controls_escaped(key.second); printable(name) != name)
+      out_.fail(fmt::format("the metric {} is not UTF-8", quote(name)), "save the file as UTF-8");
+    return known_.emplace(key, Known{out_.identify(key.first), make_metric(key.second, unit)})
+        .first->second;
+  }
+
   Collector& out_;
-  std::unique_ptr<RowParser> parser_;  // Null before the header.
+  std::unique_ptr<RowParser> parser_;  // Null before a header.
   Header header_;
-  char decimal_mark_ = 0;
+  bool is_in_quotes_ = false;
+  DecimalMark mark_;
+  bool has_learnt_the_mark_ = false;
   std::map<std::pair<std::string, std::string>, Known> known_;
 };
 

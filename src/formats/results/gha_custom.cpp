@@ -1,46 +1,34 @@
 #include <algorithm>
 
-#include "formats/expression.hpp"
 #include "formats/results/readers.hpp"
 
 namespace perfgate::formats {
-namespace {
-
-// The unit is free text, and often spelled out.
-Quantity spelled_out_unit(const std::string& text) {
-  static const Expression bytes("(kilo|mega|giga|tera|kibi|mebi|gibi|)bytes?");
-  static const Expression seconds("(nano|micro|milli)second");
-  static const std::map<std::string, std::string> symbols{
-      {"", "B"},      {"kilo", "kB"},  {"mega", "MB"},  {"giga", "GB"},
-      {"tera", "TB"}, {"kibi", "KiB"}, {"mebi", "MiB"}, {"gibi", "GiB"}};
-  const std::string lower = lower_case(trim(text));
-  std::string prefix;
-  if (bytes.matches(lower, &prefix)) return parse_unit(symbols.at(prefix));
-  return parse_unit(seconds.matches(lower) ? lower + "s" : text);
-}
-
-}  // namespace
 
 bool is_gha_custom(const JsonField& root) {
-  return first_item_has(root, "name") && first_item_has(root, "value");
+  if (!first_item_has(root, "name") || !first_item_has(root, "value")) return false;
+  return first_item_has(root, "unit") || parse_number(root.items().front()["value"].spelling());
 }
 
 void read_gha_custom(const JsonField& root, Collector& out) {
-  const auto units =
-      root.each([](const JsonField& entry) { return spelled_out_unit(entry["unit"].text()); });
-  // One direction holds for the whole file, and it does not say which. Beside a rate, a size may
-  // be one that should grow, such as free memory.
-  const bool has_rate = std::any_of(units.begin(), units.end(),
-                                    [](const Quantity& unit) { return unit.unit.ends_with("/s"); });
+  const auto unit_of = [](const JsonField& entry) {
+    return parse_unit(entry.has("unit") ? entry["unit"].spelling() : "");
+  };
   const auto entries = root.items();
-  for (std::size_t i = 0; i < entries.size(); ++i) {
-    out.move_to(entries[i].offset());
-    Metric metric = make_metric("value", units[i].unit);
-    if (has_rate && metric.unit == "B") metric.better.reset();
-    const JsonField value = entries[i]["value"];
-    out.add(out.identify_new(entries[i]["name"].text()), metric,
-            (value.is_text() ? out.number(value.text()) : value.number()) * units[i].value);
-  }
+  // One direction holds for the whole file, and it does not say which. Beside a throughput, a size
+  // may be one that should grow, such as free memory.
+  const bool has_throughput = std::ranges::any_of(entries, [&](const JsonField& entry) {
+    return make_metric("value", unit_of(entry)).better == Direction::higher;
+  });
+  out.each_entry(entries, [&](const JsonField& entry) {
+    const Quantity unit = unit_of(entry);
+    Metric metric = make_metric("value", unit);
+    if (has_throughput && metric.unit == "B") metric.better.reset();
+    const Identity identity = out.identify_new(entry["name"].text());
+    const JsonField value = entry["value"];
+    // JavaScript writes NaN as null.
+    const double number = value.is_text() ? out.figure(value.text(), metric) : number_or_nan(value);
+    out.add(identity, metric, number * unit.value);
+  });
 }
 
 }  // namespace perfgate::formats

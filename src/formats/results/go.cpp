@@ -1,7 +1,9 @@
 #include <algorithm>
 #include <cctype>
+#include <span>
 
 #include "formats/expression.hpp"
+#include "formats/results/go_settings.hpp"
 #include "formats/results/readers.hpp"
 
 namespace perfgate::formats {
@@ -14,11 +16,13 @@ struct GoMetric {
 
 // A value's unit is also its name.
 GoMetric go_metric(const std::string& written) {
-  static const Expression suffixed(R"(.+-(ns|sec|B|bytes)(/.*)?)");
+  static const Expression suffixed(R"(.+[-_]([num]s|[num]?sec|\xc2\xb5s|[KM]?i?B|bytes)(/.*)?)");
   if (written == "allocs/op") return {make_metric(written, "count", Direction::lower)};
   std::string suffix;
-  const Quantity unit = parse_unit(suffixed.matches(written, &suffix) ? suffix : written);
-  return {make_metric(written, unit.unit), unit.value};
+  std::string per;
+  const Quantity unit =
+      parse_unit(suffixed.matches(written, &suffix, &per) ? suffix + per : written);
+  return {make_metric(written, unit), unit.value};
 }
 
 bool is_iteration_count(std::string_view word) {
@@ -35,7 +39,11 @@ std::string_view processor_suffix(std::string_view name) {
 
 class GoReader {
  public:
-  explicit GoReader(Collector& out) : out_(out) {}
+  explicit GoReader(Collector& out)
+      : out_(out),
+        first_reading_(out.results.readings.size()),
+        first_absence_(out.results.absences.size()),
+        placed_(first_absence_) {}
 
   void read(std::string_view line) {
     const bool named = take_name(line);
@@ -47,7 +55,7 @@ class GoReader {
     } else if (line.starts_with("panic: ") || line.starts_with("fatal error: ")) {
       if (!running_.empty()) add_absence(Absence::Kind::failed, std::string(running_), line);
     } else if (named) {
-      return;
+      if (first.ends_with(':')) read_setting(first, "");
     } else if (first == "ok" || first == "FAIL" || first == "PASS") {
       read_ending(line, words);
     } else if (first == "Unit" && words.size() > 2) {
@@ -68,9 +76,10 @@ class GoReader {
     }
     Results& results = out_.results;
     results.has_ending = ended_;
-    results.name_suffix =
-        results.readings.empty() ? "" : processor_suffix(results.readings[0].identity.name);
-    for (Reading& reading : results.readings) {
+    const auto readings = std::span(results.readings).subspan(first_reading_);
+    if (!readings.empty()) results.name_suffix = processor_suffix(readings[0].identity.name);
+    settings_.amend(readings);
+    for (Reading& reading : readings) {
       if (processor_suffix(reading.identity.name) != results.name_suffix)
         results.name_suffix.clear();
       for (const std::string& fact : declared_[reading.metric.name]) {
@@ -79,7 +88,7 @@ class GoReader {
       }
     }
     // A failure in the first iteration is reported without the suffix.
-    for (Absence& absence : results.absences) {
+    for (Absence& absence : std::span(results.absences).subspan(first_absence_)) {
       if (!absence.identity.name.ends_with(results.name_suffix) &&
           absence.identity.name.starts_with("Benchmark")) {
         absence.identity.name += results.name_suffix;
@@ -106,7 +115,7 @@ class GoReader {
         !(tabbed || (start == 0 && (counted || announced))))
       return false;
     if (result_is_due_ && !tabbed && !counted) return false;
-    if (result_is_due_) out_.fail(quote(running_) + " has no result before this line");
+    if (result_is_due_) out_.report(quote(running_) + " has no result before this line");
     running_ = name;
     result_is_due_ = tabbed;
     line.remove_prefix(std::min(next + (tabbed ? 1 : 0), line.size()));
@@ -136,15 +145,22 @@ class GoReader {
     if (!count) {
       const bool begun = is_iteration_count(words[0]) &&
                          (out_.is_unterminated() || (after_name && !result_is_due_));
-      if (begun) out_.fail("the line is cut off: it should have pairs of a value and a unit");
-      return false;
+      if (!begun) return false;
+      running_ = {};
+      out_.fail("the line is cut off: it should have pairs of a value and a unit");
     }
     if (out_.is_unterminated()) refuse_half_a_unit(words.back());
+    ended_ = result_is_due_ = false;
     const Identity identity = out_.identify(std::string(std::exchange(running_, {})), package_);
+    settings_.apply_to(identity, out_);
     const std::string_view digits =
         words[*count].substr(words[*count].find_last_not_of("0123456789") + 1);
     out_.results.iterations = out_.number(digits);
     const bool has_time = std::find(words.begin(), words.end(), "ns/op") != words.end();
+    const auto allocations = std::find(words.begin(), words.end(), "allocs/op");
+    const bool allocates =
+        allocations > words.begin() && allocations != words.end() && allocations[-1] != "0";
+    constexpr double smallest_object = 8;
     for (std::size_t i = *count + 1; i < words.size(); i += 2) {
       auto known = metrics_.find(words[i + 1]);
       if (known == metrics_.end())
@@ -155,13 +171,12 @@ class GoReader {
           (!has_time && i == *count + 1 && metric.unit == "s" && metric.name.ends_with("/op"))) {
         metric.name = time_metric().name;
       }
-      const bool finite = words[i] != "NaN" && !words[i].ends_with("Inf");
-      const double value = finite ? out_.number(words[i]) * scale : std::nan("");
-      out_.add(identity,
-               has_time && metric.name == "MB/s" ? ungated(metric, "restates the time") : metric,
-               value);
+      if (has_time && metric.name == "MB/s") metric = ungated(metric, "restates the time");
+      // It is cut to a whole number. With no allocation to go with it, it is set-up that was spread
+      // over the iterations.
+      if (metric.name == "B/op") metric.usual.min_change = allocates ? 2 : smallest_object;
+      out_.add(identity, metric, out_.figure(words[i], metric) * scale);
     }
-    ended_ = result_is_due_ = false;
     return true;
   }
 
@@ -205,6 +220,7 @@ class GoReader {
     const bool names_package = words.size() > 2 && line.find('\t') != std::string_view::npos;
     if (words.size() > 1 && !names_package) return;
     ended_ = true;
+    settings_.end_package();
     if (!names_package) {
       has_failed_ = words[0] == "FAIL";
       return;
@@ -224,16 +240,20 @@ class GoReader {
     if (key == "goos:") out_.describe_machine("OS", value);
     if (key == "goarch:") out_.describe_machine("architecture", value);
     if (key == "cpu:") out_.describe_machine("CPU", value);
+    settings_.read(key.substr(0, key.size() - 1), value, !running_.empty());
   }
 
   Collector& out_;
+  std::size_t first_reading_;
+  std::size_t first_absence_;
+  std::size_t placed_;  // Absences before this one have their package.
+  GoSettings settings_;
   std::string package_;
   std::string_view running_;
   bool result_is_due_ = false;
   bool ended_ = false;
   bool has_failed_ = false;
   bool failure_explained_ = false;
-  std::size_t placed_ = 0;
   std::map<std::string, GoMetric, std::less<>> metrics_;
   std::map<std::string, std::vector<std::string>> declared_;
 };

@@ -35,9 +35,15 @@ std::optional<Metric> counter_metric(std::string_view key) {
                                                        "real_time",    "cpu_time"};
   if (not_counters.contains(key)) return std::nullopt;
   const std::string name(key);
-  if (key == "bytes_per_second") return ungated(make_metric(name, "B/s"), "restates the time");
-  if (key == "items_per_second") return ungated(make_metric(name, "1/s"), "restates the time");
-  if (key == "allocs_per_iter") return make_metric(name, "count", Direction::lower);
+  static const Metric bytes = ungated(make_metric("bytes_per_second", "B/s"), "restates the time");
+  static const Metric items = ungated(make_metric("items_per_second", "1/s"), "restates the time");
+  if (key == bytes.name) return bytes;
+  if (key == items.name) return items;
+  if (key == "allocs_per_iter") {
+    Metric allocations = make_metric(name, "count", Direction::lower);
+    allocations.usual.min_change = 0.1;  // Less is set-up, spread over the iterations.
+    return allocations;
+  }
   if (key == "max_bytes_used") return make_metric(name, "B");
   // These two add up over however many iterations were run.
   if (key == "total_allocated_bytes" || key == "net_heap_growth")
@@ -81,7 +87,10 @@ void add_row(const GoogleRow& row, const Identity& identity, Collector& out) {
 
 bool is_google_benchmark(const JsonField& root) {
   if (!root.has("benchmarks") || !root["benchmarks"].is_list()) return false;
-  return root.has("context") || first_item_has(root["benchmarks"], "real_time");
+  // mitata has the same two keys.
+  const JsonField rows = root["benchmarks"];
+  if (first_item_has(rows, "alias") || first_item_has(rows, "stats")) return false;
+  return root.has("context") || first_item_has(rows, "real_time");
 }
 
 void read_google_benchmark(const JsonField& root, Collector& out) {
@@ -105,10 +114,11 @@ void read_google_benchmark(const JsonField& root, Collector& out) {
   out.results.program = program.substr(program.find_last_of("/\\") + 1);
   for (const GoogleRow& row : rows) {
     if (rank(row) == 0 || rank(row) < best[row.name]) continue;
-    out.move_to(row.json.offset());
-    const std::string source = fmt::format("{} {} {}", program, row.json["family_index"].count(),
-                                           row.json["per_family_instance_index"].count());
-    add_row(row, out.identify(row.name, "", source), out);
+    out.in_entry(row.json, [&] {
+      const std::string source = fmt::format("{} {} {}", program, row.json["family_index"].count(),
+                                             row.json["per_family_instance_index"].count());
+      add_row(row, out.identify(row.name, "", source), out);
+    });
   }
 }
 

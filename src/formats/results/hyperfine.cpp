@@ -1,3 +1,7 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
 #include "formats/results/readers.hpp"
 
 namespace perfgate::formats {
@@ -21,15 +25,35 @@ Metric hyperfine_metric(std::string_view key, const std::string& unit) {
 bool add_if_failed(const std::vector<JsonField>& exit_codes, const Identity& identity,
                    Collector& out) {
   for (const JsonField& code : exit_codes) {
-    if (code && code.number() == 0) continue;
-    out.add_absence(Absence::Kind::failed, identity, hyperfine_metric("time_wall_clock", "s"),
-                    code ? "a run exited with status " + code.spelling() : "a run was killed");
+    if (code && std::ranges::count(out.document.good_statuses, code.number()) > 0) continue;
+    const std::string status = code.spelling();
+    out.add_absence(
+        Absence::Kind::failed, identity, hyperfine_metric("time_wall_clock", "s"),
+        code ? "a run exited with status " + status : "a run was killed",
+        code ? fmt::format("repair it; or if that status is a success, give the benchmark "
+                           "exit_status = [0, {0}], or give judge --exit-status {0}",
+                           status)
+             : "");
     return true;
   }
   return false;
 }
 
-void read_first_schema(const JsonField& result, const Identity& identity, Collector& out) {
+// The first schema has the most that any command so far has used. So a command's own peak shows
+// only if it is above `earlier_peak`.
+void add_peaks(const std::vector<double>& peaks, double earlier_peak, const Identity& identity,
+               Collector& out) {
+  for (const double peak : peaks) {
+    Reading* const reading = out.add(identity, hyperfine_metric("memory_peak_resident", "B"), peak);
+    if (reading != nullptr && peak == earlier_peak) reading->is_upper_bound = true;
+  }
+}
+
+void read_first_schema(const JsonField& result, const Identity& identity, double& highest_peak,
+                       Collector& out) {
+  const std::vector<double> peaks = result["memory_usage_byte"].numbers();
+  const double earlier_peak = highest_peak;
+  for (const double peak : peaks) highest_peak = std::max(highest_peak, peak);
   if (add_if_failed(result["exit_codes"].items(), identity, out)) return;
   const auto add_all = [&](std::string_view key, const char* unit,
                            const std::vector<double>& values) {
@@ -42,7 +66,7 @@ void read_first_schema(const JsonField& result, const Identity& identity, Collec
       times.empty() ? std::vector{result[result["median"] ? "median" : "mean"].number()} : times);
   if (result["user"]) add_all("time_user", "s", {result["user"].number()});
   if (result["system"]) add_all("time_system", "s", {result["system"].number()});
-  add_all("memory_peak_resident", "B", result["memory_usage_byte"].numbers());
+  add_peaks(peaks, earlier_peak, identity, out);
 }
 
 void read_second_schema(const JsonField& result, const Identity& identity, Collector& out) {
@@ -74,12 +98,13 @@ void read_hyperfine(const JsonField& root, Collector& out) {
   schema.require(schema.count() <= 2, "2 or less, as later schemas are not known");
   out.describe_machine("OS", root["metadata"]["platform"]["os"].spelling());
   out.describe_machine("architecture", root["metadata"]["platform"]["architecture"].spelling());
-  for (const JsonField& result : root["results"].items()) {
-    out.move_to(result.offset());
+  double highest_peak = -1;
+  out.each_entry(root["results"].items(), [&](const JsonField& result) {
     const Identity identity = out.identify_new(result[result["name"] ? "name" : "command"].text(),
                                                join(parameters_of(result["parameters"]), ", "));
-    (result.has("measurements") ? read_second_schema : read_first_schema)(result, identity, out);
-  }
+    result.has("measurements") ? read_second_schema(result, identity, out)
+                               : read_first_schema(result, identity, highest_peak, out);
+  });
 }
 
 }  // namespace perfgate::formats

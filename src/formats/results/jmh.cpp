@@ -78,8 +78,7 @@ bool is_jmh(const JsonField& root) {
 }
 
 void read_jmh(const JsonField& root, Collector& out) {
-  for (const JsonField& entry : root.items()) {
-    out.move_to(entry.offset());
+  out.each_entry(root.items(), [&](const JsonField& entry) {
     const std::string benchmark = entry["benchmark"].text();
     entry["benchmark"].require(!benchmark.empty(), "a name");
     const std::string mode = entry["mode"].text();
@@ -100,10 +99,15 @@ void read_jmh(const JsonField& root, Collector& out) {
       const Quantity own = parse_unit(secondary["scoreUnit"].text());
       const Metric other =
           secondary_metric(secondary_name(std::string(secondary.key()), benchmark), own.unit);
-      for (const double value : jmh_samples(secondary, false))
-        out.add(identity, other, value * own.value);
+      try {
+        for (const double value : jmh_samples(secondary, false))
+          out.add(identity, other, value * own.value);
+      } catch (const Error&) {
+        if (is_gated(other)) throw;
+        out.add(identity, other, std::nan(""));
+      }
     }
-  }
+  });
 }
 
 }  // namespace perfgate::formats

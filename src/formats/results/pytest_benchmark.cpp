@@ -20,7 +20,9 @@ std::vector<double> pytest_seconds(const JsonField& stats) {
 
 bool is_pytest_benchmark(const JsonField& root) {
   if (!root.has("benchmarks") || !root["benchmarks"].is_list()) return false;
-  return root.has("machine_info") || first_item_has(root["benchmarks"], "stats");
+  return root.has("machine_info") || (first_item_has(root["benchmarks"], "stats") &&
+                                      (first_item_has(root["benchmarks"], "fullname") ||
+                                       root["benchmarks"].items().front()["stats"].has("median")));
 }
 
 void read_pytest_benchmark(const JsonField& root, Collector& out) {
@@ -34,15 +36,14 @@ void read_pytest_benchmark(const JsonField& root, Collector& out) {
     out.describe_machine("cores", cpu["count"].spelling());
   }
 
-  for (const JsonField& entry : root["benchmarks"].items()) {
-    out.move_to(entry.offset());
+  out.each_entry(root["benchmarks"].items(), [&](const JsonField& entry) {
     const Identity identity =
         out.identify_new(entry[entry["fullname"] ? "fullname" : "name"].text());
     // perfgate's own plugin adds this.
     const JsonField more = entry["perfgate"];
     if (more["skipped"]) {
       out.add_absence(Absence::Kind::skipped, identity, time_metric(), more["skipped"].text());
-      continue;
+      return;
     }
     out.results.iterations = more["iterations"].optional_number().value_or(0);
     out.results.cpu_seconds = more["cpu_time"].optional_number();
@@ -56,7 +57,7 @@ void read_pytest_benchmark(const JsonField& root, Collector& out) {
       if (extra.is_number())
         out.add(identity, {"extra_info." + std::string(extra.key()), "count"}, extra.number());
     }
-  }
+  });
 }
 
 }  // namespace perfgate::formats

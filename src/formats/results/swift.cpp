@@ -71,6 +71,7 @@ class SwiftReader {
   void read_header(const std::vector<std::string>& fields) {
     static const Expression column(R"(([^\w(]*)([^(]*)(?:\((.*)\))?)");
     if (fields.size() < 4) out_.fail("the header has no column of times");
+    out_.take_line();
     columns_ = {.names = {}, .from_header = true};
     for (std::size_t i = 3; i < fields.size(); ++i) {
       std::string sign;
@@ -87,6 +88,7 @@ class SwiftReader {
   }
 
   void read_row(const std::vector<std::string>& fields) {
+    std::vector<double> samples = std::exchange(samples_, {});
     const Identity identity = out_.identify(fields[1]);
     if (fields.size() == 3 && fields[2] == "Unsupported") {
       return out_.add_absence(Absence::Kind::skipped, identity, time_metric(), "unsupported");
@@ -104,9 +106,10 @@ class SwiftReader {
     };
     double typical = value(columns_.typical());
     for (std::size_t i = 0; columns_.deltas && i < columns_.typical(); ++i) typical += value(i);
-    if (samples_.empty()) samples_.push_back(typical);
-    for (const double time : std::exchange(samples_, {}))
-      out_.add(identity, time_metric(), time * columns_.seconds);
+    if (samples.empty()) samples.push_back(typical);
+    const bool is_whole = fields[3 + columns_.typical()].find('.') == std::string::npos;
+    const Metric metric = is_whole ? in_steps_of(columns_.seconds, time_metric()) : time_metric();
+    for (const double time : samples) out_.add(identity, metric, time * columns_.seconds);
 
     for (std::size_t i = 0; 3 + i < fields.size(); ++i) {
       const std::string name = i < columns_.names.size() ? columns_.names[i] : "MAX_RSS";
@@ -139,12 +142,12 @@ std::vector<JsonField> swift_tests(const JsonField& root) {
 
 bool is_swift_json(const JsonField& root) {
   const auto tests = swift_tests(root);
-  return !tests.empty() && tests.front().has("number") && tests.front().has("name");
+  if (tests.empty() || !tests.front().has("number") || !tests.front().has("name")) return false;
+  return tests.front().has("samples") || tests.front().members().size() == 2;
 }
 
 void read_swift_json(const JsonField& root, Collector& out) {
-  for (const JsonField& test : swift_tests(root)) {
-    out.move_to(test.offset());
+  out.each_entry(swift_tests(root), [&](const JsonField& test) {
     const Identity identity = out.identify(test["name"].text());
     const auto samples = test["samples"].numbers();
     if (samples.empty())
@@ -154,12 +157,17 @@ void read_swift_json(const JsonField& root, Collector& out) {
     for (const char* const key : {"pages", "ics", "yield"}) {
       if (test[key]) out.add(identity, make_metric(key, "count"), test[key].number());
     }
-  }
+  });
 }
 
-bool is_swift(std::string_view text) {
+bool is_swift_table(std::string_view text) {
+  static const Expression header(R"(^ *#[,\t ]+TEST[,\t ]+SAMPLES)");
+  return header.is_in(text);
+}
+
+bool is_swift_without_a_header(std::string_view text) {
   static const Expression line(
-      R"(^ *(#[,\t ]+TEST[,\t ]+SAMPLES|\d+[,\t ]+[^,\s]+([,\t ]+[\d.]+){6,7} *$|\w*[A-Za-z]\w*, *\d+, *[\d.]+ *$))");
+      R"(^ *(\d+[,\t ]+[^,\s]+([,\t ]+[\d.]+){6,7} *$|\w*[A-Za-z]\w*, *\d+, *[\d.]+ *$))");
   return line.is_in(text);
 }
 

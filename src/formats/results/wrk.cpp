@@ -12,6 +12,8 @@ namespace {
 // Beyond this share, the figures are those of the failures, and no longer of the work.
 constexpr double most_failures = 0.01;
 
+constexpr const char* cut_report = "wrk's report ends before its line 'Transfer/sec'";
+
 const Expression& wrk_heading() {
   static const Expression heading(R"(Running \d+[smh] test @ \w+://([^/\s]+)/?(\S*)[ \t]*$)");
   return heading;
@@ -36,8 +38,9 @@ class WrkReader {
   void read(std::string_view line) {
     WrkRun next;
     if (wrk_heading().is_in(line, &next.host, &next.path)) {
-      check_it_ended();
+      if (run_) out_.report(cut_report);
       run_ = next;
+      out_.take_line();
     } else if (run_) {
       read_latency(line);
       read_total(line);
@@ -45,7 +48,7 @@ class WrkReader {
   }
 
   void check_it_ended() const {
-    if (run_) out_.fail("wrk's report ends before its line 'Transfer/sec'");
+    if (run_) out_.fail(cut_report);
   }
 
  private:
@@ -91,6 +94,7 @@ class WrkReader {
     } else if (statuses.is_in(line, &first)) {
       run_->bad_statuses = out_.number(first);
     } else if (rate.is_in(line, &first)) {
+      out_.take_line();
       run_->rate = out_.number(first);
     } else if (transfer.is_in(line, &first, &second)) {
       finish(out_.number(first) * parse_unit(second.empty() ? "B" : second + "iB").value);

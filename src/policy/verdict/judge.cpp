@@ -97,6 +97,14 @@ void refuse_an_empty_pass(Report& report) {
   }
 }
 
+// Figures that only add detail to others cannot stand in for them.
+bool has_only_details(const std::vector<RuledSeries>& all) {
+  return !all.empty() && std::ranges::all_of(all, [](const RuledSeries& each) {
+    return each.series->subject.metric.usual.action == Action::ignore &&
+           each.rule->action == Action::ignore;
+  });
+}
+
 void tell_of_the_unaffected(Report& report) {
   std::set<std::string_view> names;
   for (const Result& result : report.results) {
@@ -148,7 +156,8 @@ std::optional<Fault> impossible_time_in(const Result& result, const Metric& metr
     if (!result.sides[side].samples.empty() && result.sides[side].min < 0)
       return fault(side, "a negative time");
   }
-  if (base.samples.empty() || head.samples.empty() || base.min == 0 || head.median > 0)
+  if (base.samples.empty() || head.samples.empty() || base.min == 0 || head.median > 0 ||
+      base.median < metric.usual.min_change.value_or(0))
     return std::nullopt;
   return fault(Side::head, "0, and it never is on base");
 }
@@ -156,6 +165,14 @@ std::optional<Fault> impossible_time_in(const Result& result, const Metric& metr
 }  // namespace
 
 std::optional<Problem> refusal_of(const std::vector<Warning>& warnings, const Rule& rule) {
+  const auto unread = std::ranges::find(warnings, WarningKind::unread_result, &Warning::kind);
+  if (unread != warnings.end()) {
+    return Problem{
+        "something that looks like a result was not read, and could hide a regression",
+        fmt::format(
+            R"(do what the warning says; or, to judge without it, give the benchmark allow = ["{0}"], or give judge --allow {0})",
+            name_of(unread->kind))};
+  }
   if (warnings.empty() || rule.on_warning == Severity::warn) return std::nullopt;
   const std::string kind = name_of(warnings.front().kind);
   return Problem{
@@ -196,6 +213,10 @@ Report judge(const Measurements& measurements, const Policy& policy) {
   tell_of_the_unaffected(report);
   report.scaling = scaling_curves(suite, report.results);
   if (report.verdict == Outcome::pass) refuse_an_empty_pass(report);
+  if (report.verdict == Outcome::pass && measurements.has_base && has_only_details(ruled)) {
+    report.fail_with({"nothing was compared: none of these metrics is gated by default",
+                      R"(name one in a [[policy.rule]], with action = "fail")"});
+  }
   if (refusal && !report.problem) report.fail_with(*refusal);
   if (measurements.interruption) report.fail_with(*measurements.interruption);
   return report;

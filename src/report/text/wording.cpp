@@ -44,10 +44,9 @@ std::size_t count_benchmarks(const Report& report, Test test) {
 }
 
 // "'parse' regressed", or "2 of 5 benchmarks regressed, and the worst is 'parse'".
-std::string who(const Report& report, const Result& worst, std::string_view did) {
-  const std::size_t alike = count_benchmarks(report, [&](const Result& result) {
-    return result.outcome == worst.outcome && result.verdict == worst.verdict;
-  });
+template <class Test>
+std::string who(const Report& report, const Result& worst, std::string_view did, Test is_alike) {
+  const std::size_t alike = count_benchmarks(report, is_alike);
   if (alike == 1) return fmt::format("{} {}", quote(worst.benchmark), did);
   return fmt::format("{} of {} benchmarks {}, {} {}", alike,
                      count_benchmarks(report,
@@ -57,6 +56,20 @@ std::string who(const Report& report, const Result& worst, std::string_view did)
                                       }),
                      did, worst.verdict == Verdict::regressed ? "and the worst is" : "among them",
                      quote(worst.benchmark));
+}
+
+std::string who(const Report& report, const Result& worst, std::string_view did) {
+  return who(report, worst, did, [&](const Result& result) {
+    return result.outcome == worst.outcome && result.verdict == worst.verdict;
+  });
+}
+
+// A change from a base of 0 has no interval, however many values there are.
+bool has_too_few_values(const Result& result) {
+  return result.verdict == Verdict::inconclusive && result.action == Action::fail &&
+         !result.interval &&
+         std::min(result.sides.base.samples.size(), result.sides.head.samples.size()) <
+             fewest_for_an_interval;
 }
 
 std::string why_it_fails(const Report& report, const Result& worst) {
@@ -170,13 +183,9 @@ std::string reason_for(const Report& report) {
   if (report.verdict == Outcome::inconclusive) {
     if (worst.layouts && !worst.interval)
       return who(report, worst, "may have regressed, but there was no time to relink");
-    // A change from a base of 0 has no interval, however many values there are.
-    const bool has_enough =
-        worst.interval || std::min(worst.sides.base.samples.size(),
-                                   worst.sides.head.samples.size()) >= fewest_for_an_interval;
-    return who(report, worst,
-               has_enough ? "may have regressed, but the noise is too great to tell"
-                          : "had too few values to judge");
+    return has_too_few_values(worst)
+               ? who(report, worst, "had too few values to judge", has_too_few_values)
+               : who(report, worst, "may have regressed, but the noise is too great to tell");
   }
   const bool any_compared =
       std::any_of(report.results.begin(), report.results.end(), has_both_sides);

@@ -43,8 +43,13 @@ std::string_view view_of(const rapidjson::Value& text) {
 
 }  // namespace
 
-JsonDocument::JsonDocument(std::string_view text, std::string file, std::string fix)
-    : text_(text), buffer_(text), file_(std::move(file)), fix_(std::move(fix)) {}
+JsonDocument::JsonDocument(std::string_view text, std::string file, std::string fix,
+                           std::size_t lines_before)
+    : text_(text),
+      buffer_(text),
+      file_(std::move(file)),
+      fix_(std::move(fix)),
+      lines_before_(lines_before) {}
 
 JsonDocument::~JsonDocument() = default;
 
@@ -80,7 +85,8 @@ JsonField JsonDocument::root() {
 }
 
 void JsonDocument::fail_at(std::size_t offset, const std::string& cause) const {
-  throw Error(fmt::format("{}:{}: {}", file_, line_number(text_, offset), cause), fix_);
+  throw Error(fmt::format("{}:{}: {}", file_, lines_before_ + line_number(text_, offset), cause),
+              fix_);
 }
 
 JsonField::JsonField(const JsonDocument& document, const rapidjson::Value* value,

@@ -22,7 +22,9 @@ class JsonField;
 class JsonDocument {
  public:
   // `text` must outlive this. Every Error about the document carries `fix`.
-  JsonDocument(std::string_view text, std::string file, std::string fix);
+  // `lines_before` are those of the file that the text leaves out.
+  JsonDocument(std::string_view text, std::string file, std::string fix,
+               std::size_t lines_before = 0);
   ~JsonDocument();
 
   // The one value that is the whole text. Fields are valid until the next call of either.
@@ -41,6 +43,7 @@ class JsonDocument {
   std::string buffer_;  // A copy, parsed in place, so a key's address gives its line.
   std::string file_;
   std::string fix_;
+  std::size_t lines_before_;
   std::unique_ptr<Parsed> parsed_;
 };
 

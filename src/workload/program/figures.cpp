@@ -4,6 +4,7 @@
 
 #include <sstream>
 
+#include "formats/folder.hpp"
 #include "formats/formats.hpp"
 #include "formats/profiles/profile_results.hpp"
 #include "formats/profiles/profiles.hpp"
@@ -19,11 +20,12 @@ std::vector<Reading> readings_of(const std::vector<formats::Figure>& figures,
   std::map<std::string, std::size_t> places;
   for (const auto& [value, name, unit, unread] : figures) {
     const auto [place, is_new] = places.try_emplace(name, readings.size());
-    const std::string& own_unit = unit.empty() ? wanted.metric.unit : unit;
+    const std::string& own_unit = unit.unit.empty() ? wanted.metric.unit : unit.unit;
     if (is_new) {
-      readings.push_back(
-          {{name},
-           unit.empty() ? wanted.metric : make_metric(wanted.metric.name, unit, wanted.better)});
+      readings.push_back({{name},
+                          unit.unit.empty()
+                              ? wanted.metric
+                              : make_metric(wanted.metric.name, unit, wanted.better)});
     }
     Reading& reading = readings[place->second];
     if (reading.metric.unit != own_unit) {
@@ -67,14 +69,14 @@ Figures FigureReader::finish(const os::Finished& finished) {
   const bool is_profile =
       formats::is_profile_format(source_.format) ||
       (source_.format == formats::any_format && formats::holds_profiles(source_.output_file));
+  const bool is_folder = !source_.format.empty() && fs::is_directory(source_.output_file);
   if (!source_.output_file.empty()) {
-    if (!(is_profile ? fs::exists(source_.output_file)
-                     : fs::is_regular_file(source_.output_file))) {
+    if (!is_folder && !fs::is_regular_file(source_.output_file)) {
       throw Error("it did not write the file {output}",
                   "check the option that names the file, or drop {output} to have standard "
                   "output read");
     }
-    if (!is_profile) text = read_file(source_.output_file);
+    if (!is_profile && !is_folder) text = read_file(source_.output_file);
     if (source_.format.empty()) {
       for (auto& scanners : scanners_) scanners.front().feed(text);
     }
@@ -95,9 +97,13 @@ Figures FigureReader::finish(const os::Finished& finished) {
   }
   if (is_profile) {
     figures.results = read_profile(text);
+  } else if (is_folder) {
+    figures.results = formats::as_one_run(
+        formats::read_folder(source_.format, source_.output_file, source_.good_statuses));
   } else if (!source_.format.empty()) {
     figures.results = formats::read(
-        source_.format, {text, source_.output_file.empty() ? "standard output" : "{output}"});
+        source_.format, {text, source_.output_file.empty() ? "standard output" : "{output}",
+                         source_.good_statuses});
   }
   for (std::size_t i = 0; i < scanners_.size(); ++i) read_pattern(i, finished, figures);
   if (finished.service) add_service(*finished.service, figures);

@@ -13,12 +13,13 @@ namespace perfgate::workload {
 // What differs from launch to launch, or from side to side.
 struct FigureSource {
   std::string format;
-  // If not empty, figures come from it and not from the program's streams. For profiles it may be
-  // a folder.
+  // If not empty, figures come from it and not from the program's streams. With a format it may
+  // be a folder.
   fs::path output_file;
   bool names_the_file = false;  // The command does. If not, a profile may be printed instead.
   fs::path steps_file;
   double iterations = 1;
+  std::vector<int> good_statuses;
 };
 
 // Collects the figures of one launch as its output arrives, in bounded memory.

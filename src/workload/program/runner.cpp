@@ -146,9 +146,9 @@ os::Launch Runner::launch_for_a_tool() {
 os::Launch Runner::launch(std::size_t lane) {
   const auto& reader = readers_[lane] = std::make_unique<FigureReader>(
       task_.benchmark.name, task_.output, side_,
-      FigureSource{narrowing_.format, output_file(lane),
-                   main_command().mentions(output_placeholder),
-                   isolation_.redirect(task_.output.steps.file), iterations_});
+      FigureSource{
+          narrowing_.format, output_file(lane), main_command().mentions(output_placeholder),
+          isolation_.redirect(task_.output.steps.file), iterations_, task_.program.good_statuses});
   os::Launch next = main_launch(lane);
   if (reader->keeps_what_is_printed()) next.most_output = max_input_bytes;
   if (task_.benchmark.allocation)
@@ -193,6 +193,12 @@ void Runner::read_figures(FigureReader& reader, const os::Finished& finished, Ru
     run.figures = reader.finish(finished);
     if (auto warning = ranks_ ? ranks_->warn_of_figures(run.figures.readings) : std::nullopt)
       remarks_.warn({WarningKind::rank_figures, *warning});
+    // A driven harness is asked for one result, and has to give it. Other launches' remarks would
+    // differ only in their figures.
+    if (narrowing_.arguments.empty() && !has_left_some_unread_) {
+      has_left_some_unread_ = !run.figures.results.unread.empty();
+      remarks_.add(run.figures.results.remarks());
+    }
     if (narrowing_.claim && !keep_claimed(run.figures.results, narrowing_.claim)) {
       throw Error("the harness ran something else",
                   "give it a plainer name, or use 'format' in place of 'harness'");

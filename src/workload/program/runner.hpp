@@ -114,6 +114,7 @@ class Runner {
   std::map<std::size_t, std::unique_ptr<FigureReader>> readers_;  // Of the lanes that are in use.
   std::unique_ptr<Ranks> ranks_;  // Of the launch that is under way; null outside a Slurm job.
   Remarks remarks_;
+  bool has_left_some_unread_ = false;
 };
 
 // Copies a file of templates/ to `place`, unless it is there.

@@ -21,6 +21,7 @@ Series& SeriesTable::at(const Identity& identity, const Metric& metric) {
 
 Series* SeriesTable::agreeing_series(Side side, const Reading& reading) {
   Series& series = at(reading.identity, reading.metric);
+  pairing_.note(side, reading);
   Metric& known = series.subject.metric;
   const Metric& given = reading.metric;
   const auto describe = [](const Metric& metric) {
@@ -65,7 +66,8 @@ void SeriesTable::blame(Series& series, const Fault& fault) {
 }
 
 void SeriesTable::add_absence(Side side, const formats::Absence& absence) {
-  const auto& [kind, identity, metric, message] = absence;
+  const auto& [kind, identity, metric, message, fix, ordinal] = absence;
+  pairing_.note(side, absence);
   if (kind == Lack::ignored || kind == Lack::skipped) skipped_[side].emplace(identity, message);
   if (kind == Lack::ignored) return;
   Series& series = at(identity, metric);
@@ -76,7 +78,7 @@ void SeriesTable::add_absence(Side side, const formats::Absence& absence) {
         {FaultKind::run_failed, side,
          Problem::of(fmt::format("on {}, the harness says that {} failed{}", name_of(side),
                                  quote(identity.name), message.empty() ? "" : ": " + message),
-                     "run it there, and repair it")});
+                     fix.empty() ? "run it there, and repair it" : fix)});
 }
 
 void SeriesTable::check_for_gaps(Side side, std::size_t runs) {
@@ -144,6 +146,7 @@ std::vector<Series> SeriesTable::finished() && {
     });
   });
   for (Series& series : series_) explain_absences(series);
+  pairing_.review(series_);
   return std::move(series_);
 }
 

@@ -9,6 +9,7 @@
 #include "formats/results.hpp"
 #include "model/series.hpp"
 #include "policy/policy.hpp"
+#include "workload/readings/pairing.hpp"
 
 namespace perfgate::workload {
 
@@ -60,6 +61,7 @@ class SeriesTable {
   Sides<std::map<Identity, std::string>> skipped_;  // The harness's message.
   Sides<std::map<Key, std::string>> not_finite_;
   std::map<Key, std::string> broken_off_;
+  Pairing pairing_;
 };
 
 }  // namespace perfgate::workload
