@@ -20,6 +20,9 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   }
   try {
     const auto results = formats::read("", {text, "f"});
+    for (const Problem& problem : results.unread) {
+      if (!problem.cause.starts_with("f:")) std::abort();
+    }
     for (const Reading& reading : results.readings) {
       if (reading.values.empty() || reading.identity.name.empty()) std::abort();
       for (const double value : reading.values) {

@@ -4,8 +4,8 @@
 #include <string_view>
 #include <unordered_map>
 
-#include "formats/lines.hpp"
 #include "formats/profiles/call_tree.hpp"
+#include "formats/profiles/lines.hpp"
 #include "model/profile.hpp"
 
 namespace perfgate::formats {

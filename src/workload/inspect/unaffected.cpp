@@ -148,7 +148,8 @@ bool TwinTrees::dates_agree(const os::Reach& reach) const {
   bool has_a_stamp = false;
   for (const auto& [path, contact] : reach.paths) {
     const auto files = twins_of(path);
-    if (!files || contact.is_output || has_a_chance_date(path) || !fs::is_regular_file(files->head))
+    if (!files || contact.is_output || contact.was_missing || has_a_chance_date(path) ||
+        !fs::is_regular_file(files->head))
       continue;
     dates.emplace_back(fs::last_write_time(files->base), fs::last_write_time(files->head));
     has_a_stamp = has_a_stamp || !(contact.was(Contact::read) || contact.was(Contact::executed));

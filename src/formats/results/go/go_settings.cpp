@@ -1,4 +1,4 @@
-#include "formats/results/go_settings.hpp"
+#include "formats/results/go/go_settings.hpp"
 
 #include "formats/expression.hpp"
 

@@ -3,7 +3,7 @@
 #include <span>
 
 #include "formats/expression.hpp"
-#include "formats/results/go_settings.hpp"
+#include "formats/results/go/go_settings.hpp"
 #include "formats/results/readers.hpp"
 
 namespace perfgate::formats {

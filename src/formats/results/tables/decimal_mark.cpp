@@ -1,4 +1,4 @@
-#include "formats/results/decimal_mark.hpp"
+#include "formats/results/tables/decimal_mark.hpp"
 
 #include <fmt/format.h>
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "formats/expression.hpp"
-#include "formats/results/decimal_mark.hpp"
 #include "formats/results/readers.hpp"
+#include "formats/results/tables/decimal_mark.hpp"
 
 namespace perfgate::formats {
 namespace {

@@ -6,8 +6,8 @@
 #include <memory>
 
 #include "formats/expression.hpp"
-#include "formats/results/decimal_mark.hpp"
 #include "formats/results/readers.hpp"
+#include "formats/results/tables/decimal_mark.hpp"
 #include "util/text.hpp"
 
 namespace perfgate::formats {

@@ -1,4 +1,4 @@
-#include "formats/lines.hpp"
+#include "formats/profiles/lines.hpp"
 
 #include <fmt/format.h>
 
