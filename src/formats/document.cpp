@@ -131,21 +131,25 @@ class DocumentReader {
     own_.read(streams_);
     if (format_ == plainest_form().format) read_plainest(own_);
     if (format_ != any_format) look_for_other_formats();
+    name_the_formats();
     look_for_what_is_left();
     if (format_ == any_format && !has_results() && unread().empty()) read_plainest(own_);
     if (!has_results()) explain_the_lack();
     if (format_ == any_format) mention_plainest();
-
-    std::vector<std::string> formats;
-    for (const Collector::Find& find : own_.out.finds) formats.push_back(find.format);
-    std::ranges::sort(formats);
-    own_.out.results.format = join(formats, ", ");
+    name_the_formats();
     return std::move(own_.out.results);
   }
 
  private:
   [[nodiscard]] bool has_results() const { return !own_.out.finds.empty(); }
   std::vector<Problem>& unread() { return own_.out.results.unread; }
+
+  void name_the_formats() {
+    std::vector<std::string> formats;
+    for (const Collector::Find& find : own_.out.finds) formats.push_back(find.format);
+    std::ranges::sort(formats);
+    own_.out.results.format = join(formats, ", ");
+  }
 
   void read_plainest(Sweep& sweep) {
     for (Stream& stream : streams_) sweep.read_text(stream, plainest_form());
@@ -186,16 +190,16 @@ class DocumentReader {
   void look_for_what_is_left() {
     constexpr std::size_t most = 100;
     Collector& out = own_.out;
+    for (const Problem& problem : unread()) look_alikes_.push_back({problem});
+    std::optional<NamesRead> names;
     for (Stream& stream : streams_) {
       out.begin(stream, "", false);
-      for (const auto& [offset, problem, restates, name] : results_left_in(stream.text)) {
-        const bool is_restated =
-            name.empty() ? std::ranges::count(out.finds, restates, &Collector::Find::format) > 0
-                         : out.json_gave(restates, name);
-        if (is_restated || unread().size() >= most) continue;
-        if (unread().empty()) first_restates_ = restates;
+      for (auto& [offset, what] : results_left_in(stream.text)) {
+        if (!names) names.emplace().add(out.results);
+        if (names->covers(what) || unread().size() >= most) continue;
         out.move_to(offset);
-        unread().push_back(problem.after(out.place() + ": "));
+        unread().push_back(what.problem = what.problem.after(out.place() + ": "));
+        look_alikes_.push_back(std::move(what));
       }
     }
   }
@@ -204,8 +208,7 @@ class DocumentReader {
     using Holds = NoResults::Holds;
     if (!others_.out.finds.empty())
       throw not_that_format(format_, document_, others_.out.finds.front().format);
-    if (!unread().empty())
-      throw NoResults(unread().front(), Holds::unread_results, first_restates_);
+    if (!unread().empty()) throw NoResults(unread().front(), Holds::look_alikes, look_alikes_);
     if (own_.mishap && !own_.recognised.empty()) throw Error(*own_.mishap);
     if (own_.mishap) throw NoResults(own_.mishap->problem(), Holds::other_text);
     const bool is_whole = std::ranges::any_of(
@@ -223,7 +226,7 @@ class DocumentReader {
   std::vector<Stream> streams_;
   Sweep own_;
   Sweep others_;
-  std::string first_restates_;
+  std::vector<LookAlike> look_alikes_;
 };
 
 }  // namespace
@@ -235,9 +238,8 @@ Results read_results(std::string_view format, const Document& document, std::str
 NoResults not_that_format(std::string_view format, const Document& document,
                           const std::string& other) {
   const auto refusal = [&](const std::string& cause, const std::string& fix) {
-    return NoResults({document.name + ":1: " + cause, fix}, other.empty()
-                                                                ? NoResults::Holds::other_text
-                                                                : NoResults::Holds::unread_results);
+    return NoResults({document.name + ":1: " + cause, fix},
+                     other.empty() ? NoResults::Holds::other_text : NoResults::Holds::look_alikes);
   };
   if (other.empty() && document.text.find('\0') != std::string_view::npos)
     return refusal("this is not UTF-8 text (it may be UTF-16, compressed, or binary)",

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "formats/expression.hpp"
+#include "formats/log/signs.hpp"
 #include "util/text.hpp"
 
 namespace perfgate::formats {
@@ -15,7 +16,6 @@ constexpr std::size_t deepest_folder = 16;
 
 struct ResultsFile {
   fs::path path;
-  bool is_at_the_top = false;
   Results results;
   std::optional<NoResults> lack;
 };
@@ -35,6 +35,35 @@ std::set<Identity> identities_in(const Results& results) {
   for (const Reading& reading : results.readings) all.insert(reading.identity);
   for (const Absence& absence : results.absences) all.insert(absence.identity);
   return all;
+}
+
+std::set<std::pair<Identity, std::string>> figures_in(const Results& results) {
+  std::set<std::pair<Identity, std::string>> all;
+  for (const Reading& reading : results.readings)
+    all.emplace(reading.identity, reading.metric.name);
+  for (const Absence& absence : results.absences)
+    all.emplace(absence.identity, absence.metric.name);
+  return all;
+}
+
+// Runs of one thing differ in a number, a letter or an id, as run1.csv and run2.csv do. Parts of a
+// run differ in words, as list.csv and map.csv do, and may use one name for different benchmarks.
+void label_with_its_file(Results& results, fs::path file) {
+  static const RE2 of_a_run(R"((?i)[0-9a-f]*\d[0-9a-f]{5,}|\d+|\b(base|head|[a-z])\b)");
+  static const RE2 gaps(R"(^[-./ ]+|[-./ ]+$|([-./ ])[-./ ]+)");
+  std::string label = replace_all(file.replace_extension(), "_", "-");
+  RE2::GlobalReplace(&label, of_a_run, "");
+  RE2::GlobalReplace(&label, gaps, R"(\1)");
+  std::map<std::shared_ptr<const Settings>, std::shared_ptr<const Settings>> labelled;
+  for (Reading& reading : results.readings) {
+    auto& replacement = labelled[reading.settings];
+    if (!replacement) {
+      Settings settings = reading.settings ? *reading.settings : Settings();
+      settings[file_setting] = printable_line(label);
+      replacement = std::make_shared<const Settings>(std::move(settings));
+    }
+    reading.settings = replacement;
+  }
 }
 
 std::size_t values_in(const Results& results) {
@@ -59,17 +88,20 @@ class FolderReader {
           std::ranges::max(others_, {}, [](auto& it) { return it.lack->holds; }).lack->problem());
     }
     drop_second_renderings();
-    drop_what_lies_under_its_like();
-    for (const ResultsFile& file : others_) account_for(file);
-    number_the_parts();
+    NamesRead names;
+    for (const ResultsFile& file : others_.empty() ? others_ : files_) names.add(file.results);
+    for (const ResultsFile& file : others_) account_for(file, names);
 
     std::vector<Results> all;
     all.reserve(files_.size());
-    for (ResultsFile& file : files_) all.push_back(std::move(file.results));
+    for (ResultsFile& file : files_) {
+      label_with_its_file(file.results, file.path.lexically_relative(folder));
+      all.push_back(std::move(file.results));
+    }
     std::ranges::move(unread_, std::back_inserter(all.front().unread));
     if (!left_out_.empty()) {
       all.front().notices.push_back(
-          fmt::format("{} in {} added no results, and {} left out, such as {}.",
+          fmt::format("{} in {} had no results, and {} left out, such as {}.",
                       count_of(left_out_.size(), "file"), quote(folder.string()),
                       left_out_.size() == 1 ? "was" : "were",
                       quote(left_out_.front().lexically_relative(folder).string())));
@@ -95,13 +127,12 @@ class FolderReader {
       const fs::path figures =
           folder / (fs::exists(folder / "sample.json") ? "sample.json" : "estimates.json");
       return add(figures,
-                 fmt::format("[{},{}]", read_file(folder / "benchmark.json"), read_file(figures)),
-                 false);
+                 fmt::format("[{},{}]", read_file(folder / "benchmark.json"), read_file(figures)));
     }
     const bool has_a_last_run = is_a_baseline(folder / "new");
     for (const fs::path& item : visible_items(folder)) {
       if (!fs::is_directory(item)) {
-        if (!for_the_eye.matches(item.extension().string())) add(item, read_file(item), depth == 0);
+        if (!for_the_eye.matches(item.extension().string())) add(item, read_file(item));
       } else if (!has_a_last_run || item.filename() == "new" ||
                  !(is_a_baseline(item) || item.filename() == "change")) {
         walk(item, depth + 1);
@@ -109,12 +140,11 @@ class FolderReader {
     }
   }
 
-  void add(const fs::path& path, const std::string& text, bool is_at_the_top) {
+  void add(const fs::path& path, const std::string& text) {
     try {
-      files_.push_back(
-          {path, is_at_the_top, formats::read(format_, {text, path.string(), good_statuses_})});
+      files_.push_back({path, formats::read(format_, {text, path.string(), good_statuses_})});
     } catch (const NoResults& lack) {
-      others_.push_back({path, is_at_the_top, {}, lack});
+      others_.push_back({path, {}, lack});
     }
   }
 
@@ -128,77 +158,38 @@ class FolderReader {
       if (files.size() == 1) continue;
       const ResultsFile* const fullest =
           std::ranges::max(files, {}, [](const ResultsFile* it) { return values_in(it->results); });
-      const std::set<Identity> kept = identities_in(fullest->results);
+      const auto kept = figures_in(fullest->results);
       for (const ResultsFile* const file : files) {
-        if (file != fullest && std::ranges::includes(kept, identities_in(file->results)))
+        if (file != fullest && std::ranges::includes(kept, figures_in(file->results)))
           seconds.insert(file->path);
       }
     }
     std::erase_if(files_, [&](const ResultsFile& file) { return seconds.contains(file.path); });
   }
 
-  // A subfolder that only repeats the benchmarks at the top may hold those of another day.
-  void drop_what_lies_under_its_like() {
-    if (std::ranges::all_of(files_, &ResultsFile::is_at_the_top)) return;
-    std::set<Identity> top;
-    for (const ResultsFile& file : files_) {
-      if (file.is_at_the_top) top.merge(identities_in(file.results));
-    }
-    std::erase_if(files_, [&](const ResultsFile& file) {
-      const bool repeats =
-          !file.is_at_the_top && std::ranges::includes(top, identities_in(file.results));
-      if (repeats) left_out_.push_back(file.path);
-      return repeats;
-    });
-  }
-
   // A file with no results is harmless, unless it has some that were not read, or is named like
   // the others and so is a run that went wrong.
-  void account_for(const ResultsFile& other) {
-    const NoResults& lack = *other.lack;
-    if (stems_.contains(stem_of(other.path)) && other.path.extension() != ".json") return;
-    const auto any_file = [&](auto test) { return std::ranges::any_of(files_, test); };
-    if (lack.holds == NoResults::Holds::unread_results) {
-      const bool is_for_one_class =
-          other.path.filename().string().find("-report") != std::string::npos;
-      if (is_for_one_class ||
-          !any_file([&](auto& file) { return file.results.format == lack.restates; }))
-        return unread_.push_back(lack.problem());
-    } else if (lack.holds == NoResults::Holds::other_text && any_file([&](const ResultsFile& file) {
-                 return file.is_at_the_top == other.is_at_the_top &&
-                        file.path.extension() == other.path.extension();
-               })) {
+  void account_for(const ResultsFile& other, const NamesRead& names) {
+    const NoResults& lack = other.lack.value();
+    const bool has_a_sibling = stems_.contains(stem_of(other.path));
+    const bool is_for_one_class =
+        other.path.filename().string().find("-report") != std::string::npos &&
+        names.covers({.restates = "benchmarkdotnet"});
+    if (is_for_one_class && !has_a_sibling) return unread_.push_back(lack.problem());
+    if (lack.holds == NoResults::Holds::look_alikes) {
+      const auto lost =
+          std::ranges::find_if(lack.look_alikes, [&](auto& it) { return !names.covers(it); });
+      if (lost != lack.look_alikes.end()) return unread_.push_back(lost->problem);
+      if (lack.look_alikes.empty() && !has_a_sibling) unread_.push_back(lack.problem());
+      return;
+    }
+    const auto is_alike = [&](const ResultsFile& file) {
+      return file.path.extension() == other.path.extension() &&
+             std::ranges::distance(file.path) == std::ranges::distance(other.path);
+    };
+    if (lack.holds == NoResults::Holds::other_text && std::ranges::any_of(files_, is_alike))
       return unread_.push_back(lack.problem());
-    }
-    left_out_.push_back(other.path);
-  }
-
-  // Files that share most of their benchmarks are runs of one part. A name that is in two parts
-  // stands for two benchmarks. Files that name their program are told apart by that.
-  void number_the_parts() {
-    std::map<Identity, std::vector<std::size_t>> parts_with;
-    std::vector<std::size_t> sizes;
-    for (ResultsFile& file : files_) {
-      if (files_.size() == 1 || !file.results.program.empty()) continue;
-      const std::set<Identity> own = identities_in(file.results);
-      std::map<std::size_t, std::size_t> shared;
-      for (const Identity& identity : own) {
-        for (const std::size_t part : parts_with[identity]) ++shared[part];
-      }
-      const auto alike = std::ranges::find_if(shared, [&](const auto& each) {
-        return 2 * each.second > std::min(own.size(), sizes[each.first]);
-      });
-      const std::size_t part = alike == shared.end() ? sizes.size() : alike->first;
-      if (part == sizes.size()) sizes.push_back(own.size());
-      const auto number = [&](auto& result) {
-        std::vector<std::size_t>& parts = parts_with[result.identity];
-        const auto place = static_cast<std::size_t>(std::ranges::find(parts, part) - parts.begin());
-        if (place == parts.size()) parts.push_back(part);
-        if (place > 0) result.identity = numbered(result.identity, result.ordinal = place + 1);
-      };
-      std::ranges::for_each(file.results.readings, number);
-      std::ranges::for_each(file.results.absences, number);
-    }
+    if (!has_a_sibling) left_out_.push_back(other.path);
   }
 
   const std::string& format_;
@@ -251,9 +242,6 @@ Results as_one_run(std::vector<Results> files) {
     std::ranges::move(file.absences, std::back_inserter(all.absences));
     std::ranges::move(file.unread, std::back_inserter(all.unread));
   }
-  // Those with settings have to meet the other side's first.
-  if (std::ranges::none_of(all.readings, [](const Reading& it) { return it.settings != nullptr; }))
-    all.pool_repeats();
   return all;
 }
 

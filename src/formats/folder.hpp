@@ -17,7 +17,7 @@ std::vector<Results> read_folder(const std::string& format, const fs::path& fold
 // these sides, gets its program in its context.
 void keep_programs_apart(const std::vector<std::span<Results>>& sides);
 
-// Of the files that one launch wrote.
+// Of the files that one launch wrote. Readings may repeat, until their settings have been weighed.
 Results as_one_run(std::vector<Results> files);
 
 }  // namespace perfgate::formats

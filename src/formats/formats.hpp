@@ -18,16 +18,24 @@ struct Document {
   std::vector<int> good_statuses{0};  // Of the commands that a harness timed.
 };
 
+// What looks like a result, and was not read.
+struct LookAlike {
+  Problem problem;
+  // Set if it is another rendering of what this format holds, and so no loss where that was read.
+  std::string restates;
+  std::string name;  // Of its benchmark, or the end of that, if such a rendering gives it.
+};
+
 // The document has no result in the wanted format.
 class NoResults : public Error {
  public:
-  enum class Holds { other_text, a_run_of_nothing, unread_results };
+  enum class Holds { other_text, a_run_of_nothing, look_alikes };
 
-  NoResults(Problem problem, Holds what, std::string format = "")
-      : Error(std::move(problem)), holds(what), restates(std::move(format)) {}
+  NoResults(Problem problem, Holds what, std::vector<LookAlike> all = {})
+      : Error(std::move(problem)), holds(what), look_alikes(std::move(all)) {}
 
   Holds holds;
-  std::string restates;  // The format whose results it may be another rendering of.
+  std::vector<LookAlike> look_alikes;  // If there are none, the problem itself stands for them.
 };
 
 std::vector<std::string> format_names();

@@ -23,15 +23,18 @@ std::optional<Direction> direction_of_rate(std::string words) {
   static const RE2 gap("[^a-z0-9]+");
   static const RE2 work("(^|_)(throughput|bandwidth|speed|ops|qps)(_|$)");
   static const RE2 failures(rate_of(
-      "err|error|fail|failure|timeout|drop|retry|abort|conflict|exception|reject|loss",
+      "err|error|fail|failure|timeout|drop|retry|abort|conflict|exception|reject|loss|panic|"
+      "reconnect|restart",
       "errs|errors|fails|failures|failed|timeouts|drops|dropped|retries|retransmits|aborts|aborted|"
-      "conflicts|exceptions|rejects|rejections|rejected|lost|deadlocks|rollbacks|[45]xx"));
+      "conflicts|exceptions|rejects|rejections|rejected|lost|deadlocks|rollbacks|[45]xx|"
+      "panics|crashes|reconnects|restarts"));
   static const RE2 overheads(
       rate_of(
-          "gc|alloc|allocation|malloc|garbage|fault|miss|switch|eviction|stall|pause",
+          "gc|alloc|allocation|malloc|garbage|fault|miss|switch|eviction|stall|pause|syscall",
           "gcs|collections|allocs|allocations|allocated|mallocs|faults|pagefaults|misses|switches|"
           "evictions|stalls|pauses|wakeups|interrupts") +
-      "|^(gc|alloc)(_|$)");
+      "|^(gc|alloc|cpu)(_|$)|(^|_)(syscalls|cs|csw|ctx|[mk]?j|joules|[num]?s(ec)?)_(s|sec|per)(_|$"
+      ")");
   RE2::GlobalReplace(&words, hump, "\\1_\\2");
   words = lower_case(words);
   RE2::GlobalReplace(&words, gap, "_");

@@ -45,6 +45,8 @@ struct IdentityHash {
 
 // The configuration lines that a result stands under, such as Go's "goarch: amd64".
 using Settings = std::map<std::string, std::string>;
+// The setting that says which file of a folder it is from, without what only numbers the runs.
+inline constexpr const char* file_setting = "file";
 
 // How a file wrote a number, where 9.900 may be 9.9 or 9900.
 struct Notation {

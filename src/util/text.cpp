@@ -120,10 +120,10 @@ bool is_plain_ascii(std::string_view text) {
 }
 
 std::string without_colour(std::string_view text) {
-  // In order: a hidden note of Jenkins, a control sequence, a title or a link, a choice of
-  // character set, and a saved cursor or keypad. Some terminals' reset ends in a shift.
+  // In order: a hidden note of Jenkins, a control sequence, a title, link or time stamp, a choice
+  // of character set, and a saved cursor or keypad. Some terminals' reset ends in a shift.
   static const RE2 escape_sequence(
-      R"(\x1b(\[8mha:[^\x1b\n]*|\[[0-9;:?]*[A-Za-z]\x0f?|\][^\x07\x1b\n]*(\x07|\x1b\\)|[()][0-9A-Z]|[78=>]))",
+      R"(\x1b(\[8mha:[^\x1b\n]*|\[[0-9;:?]*[A-Za-z]\x0f?|[\]_][^\x07\x1b\n]*(\x07|\x1b\\)|[()][0-9A-Z]|[78=>]))",
       RE2::Latin1);
   std::string plain(text);
   if (text.find('\x1b') != std::string_view::npos) RE2::GlobalReplace(&plain, escape_sequence, "");

@@ -96,6 +96,10 @@ TEST_CASE("judge and compare agree on what cannot be paired or was not read") {
       Case{{sheet + "990;ms\n", sheet + "9.900;ms\n"}, 2, "not 9900"},
       Case{{sheet + "990,5;ms\n", sheet + "9.900;ms\nu;time;0,5;ms\n"}, 1, "+899.5%"},
       Case{{sheet + "9.900;ms\n", sheet + "9.910;ms\n"}, 0, "9.910 ms"},
+      Case{{go_block("goarch: a\ncpu: x", "10 ns/op") + go_block("goarch: b\ncpu: y", "10 ns/op"),
+            go_block("goarch: a\ncpu: z", "20 ns/op") + go_block("goarch: b\ncpu: y", "10 ns/op")},
+           1,
+           "goarch=a"},
       Case{{details, details}, 2, "none of these metrics is gated"},
       Case{{peaks(50, 60), peaks(50, 50)}, 0, "an earlier one used more"},
       Case{{peaks(50, 50), peaks(50, 90)}, 1, "may be larger"},
@@ -133,22 +137,26 @@ TEST_CASE("a folder's files may be parts of a run, and other renderings of them"
   for (const Side side : both_sides) {
     const std::string folder = name_of(side) + "/";
     const std::string slower = side == Side::head ? "13 ns/op" : "10 ns/op";
-    box.write(folder + "p.txt", go_block("", "50 ns/op", "P") + go_block("", "50 ns/op", "Both"));
-    box.write(folder + "p.log", "BenchmarkP 100 50 ns/op\n");
-    box.write(folder + "p.md", "| P | 50 ns |\n");
+    box.write(folder + "first.txt",
+              go_block("", "50 ns/op", "P") + go_block("", "50 ns/op", "Both"));
+    box.write(folder + "first.log", "BenchmarkP 100 50 ns/op\n");
+    box.write(folder + "first.md", "| P | 50 ns |\n");
     box.write(folder + "none.txt", "PASS\nok  \tx/none\t0.1s\n");
     box.write(folder + "index.html", "<p>");
-    box.write(folder + "sub/q.txt", go_block("", slower, "Q") + go_block("", "9 ns/op", "Both"));
-    box.write(folder + "yesterday/p.txt", go_block("", "1 ns/op", "P"));
+    box.write(folder + "sub/second.txt",
+              go_block("", slower, "Q") + go_block("", "9 ns/op", "Both"));
   }
   const Ran ran = box.gate("judge base head");
   CHECK(ran.verdict("BenchmarkQ", "time") == "regressed");
   CHECK(ran.result("BenchmarkP", "time")["head"]["n"] == 5);
-  CHECK_THAT(ran.result("BenchmarkBoth [#2]", "time")["head"]["max"].asDouble(), near(9e-9));
+  CHECK_THAT(ran.result("BenchmarkBoth [file=sub/second]", "time")["head"]["max"].asDouble(),
+             near(9e-9));
   CHECK(ran.warnings().empty());
 
-  const auto [file, text] = GENERATE(table<std::string, std::string>(
-      {{"r.txt", "Killed\n"}, {"R-report-github.md", "| Method | Mean |\n"}}));
+  const auto [file, text] =
+      GENERATE(table<std::string, std::string>({{"r.txt", "Killed\n"},
+                                                {"first.out", "BM_a   10 ns   10 ns   500\n"},
+                                                {"R-report-github.md", "| Method | Mean |\n"}}));
   box.write("head/" + file, text);
   CHECK_THAT(box.gate("judge base head --accept BenchmarkQ").text(),
              has(file + ":1") && has("ERROR"));

@@ -39,6 +39,9 @@ TEST_CASE("what looks like a result and is not read is reported with its line") 
                                26),
        "", "UTF-16"},
       {R"({"benchmarks": [{"alias": "a", "runs": []}], "context": {}})", "", "mitata"},
+      {R"([{"benchmark": "a.B.f", "primaryMetric": {"scoreUnit": "s/op", "score": 1}}])"
+       "\nBenchmark  Mode  Cnt  Score  Units\nB.f  avgt  5  1.0  s/op\nB.g  avgt  5  1.0  s/op\n",
+       "", "f:4: 'B.g avgt"},
       {R"({"mean": {"point_estimate": 1}})", "", "target/criterion"},
       {"{\"context\": {\"num_cpus\": 2},\n\"benchmarks\": [\nready\n]}\n", "", "--benchmark_out"},
       {"{\"context\": {\"num_cpus\": 2,\n\"mhz_per_cpu\": 3,000,\n\"a\": 1}}\n", "", "LC_ALL=C"},
@@ -56,6 +59,11 @@ TEST_CASE("one bad row or an ungated figure does not cost the others") {
        "be a number\n"},
       {"benchmark,metric,value,unit\na,t,1,s\nunit;value;metric;benchmark\ns;1.234,5;t;a\n",
        "csv\na | t s lower | 1 1234.5\n"},
+      {"benchmark,metric,value,unit\n\"Starting\nUsing gcc, clang, icc, and msvc\na,t,1,s\n",
+       "csv\na | t s lower | 1\n"},
+      {R"({"name": "cache", "value": 3, "unit": "MB", "cpu_time": 1, "alias": "db"})"
+       "\nBenchmarkA \tdid 32 12 items/s\n 1\t 2 ns/op\n",
+       "go\nBenchmarkA | time s lower | 2e-09\n"},
       {"BenchmarkA 1 2 ns/op 1,5 rows\n",
        "go\nBenchmarkA | time s lower | 2e-09\nBenchmarkA | rows not finite\n"},
       {R"({"results": [{"command": "a", "times": ["x"]}, {"command": "b", "times": [1]}]})",
@@ -80,6 +88,10 @@ TEST_CASE("each result keeps its own name, whatever is printed around it") {
        "catch2\nload | time s lower | 4e-06\n"},
       {catch2_table(false,
                     fmt::format("{:<37}open\n   100    9 open\n  5 ms\n        4 us \n", "load")),
+       "catch2\nload | time s lower | 4e-06\n"},
+      {std::string(79, '-') + "\n" +
+           catch2_table(true, fmt::format("{:<37}open\n{}\n{}\n   100   46   331 us\n{}", "load",
+                                          std::string(79, '-'), std::string(79, '='), rows)),
        "catch2\nload | time s lower | 4e-06\n"},
       {catch2_table(false, "deque of short strings, 1000 of\nthem      100     9     4 us\n"),
        "catch2\ndeque of short strings, 1000 of them | time s lower | 4e-06\n"},
@@ -120,6 +132,8 @@ TEST_CASE("a rate is a throughput unless it counts a cost") {
       {"value", "msecs", "0.001 s lower"},
       {"value", "Megabytes", "1e+06 B lower"},
       {"value", "M", "1 M ?"},
+      {"value", "cpu-ms/s", "1 1/s ?"},
+      {"reconnects", "1/s", "1 1/s lower"},
   }));
   const Quantity quantity = parse_unit(unit);
   const Metric metric = make_metric(name, quantity);

@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstring>
 #include <deque>
 #include <map>
+#include <set>
 
 #include "formats/expression.hpp"
 #include "formats/log/streams.hpp"
@@ -19,13 +21,22 @@ constexpr const char* save_it_alone =
 constexpr const char* convert_it = "have a script write its results in perfgate's csv";
 
 constexpr const char* harness_keys =
-    R"x("(?:cpu_time|primaryMetric|OriginalValues|exit_codes|time_wall_clock|fullname|sampleCount|samplesCount|median\(elapsed\)|measured_values|metrics_summary)" ?:)x";
+    R"x("(?:primaryMetric|OriginalValues|exit_codes|time_wall_clock|median\(elapsed\)|measured_values|metrics_summary)" ?:)x";
+
+// A log may use any one of these keys too.
+constexpr const char* plain_keys_together =
+    R"x(^[^{\n]*"(?:cpu_time|fullname|sampleCount|samplesCount)" ?:|"real_time":.*"cpu_time":)x"
+    R"x(|"fullname":.*"stats":|"mean":.*"samples?Count":|"samples?Count":.*"mean":)x"
+    R"x(|"command":.*"times":|"latency": ?\{ ?"value":|"runs":.*"values":)x"
+    R"x(|\{ ?"name":.*(?:"unit":.*"value":|"value":.*"unit":).*\}[,\]])x";
 
 struct Sign {
   const char* what;
   const char* fix;
   const char* restates;
-  std::string pattern;  // A group is the benchmark's name.
+  std::string pattern;  // A group is the benchmark's name, or the end of it.
+  bool is_a_row =
+      false;  // It counts only below the heading of its table, which is the sign before.
 };
 
 const std::vector<Sign>& signs() {
@@ -33,6 +44,9 @@ const std::vector<Sign>& signs() {
   static const std::string bar = R"( +\xe2\x94\x82 )";
   static const char* const google_fix =
       "have it write JSON, with --benchmark_out=FILE --benchmark_out_format=json";
+  static const char* const jmh_fix = "have it write JSON, with -rf json -rff FILE";
+  static const char* const dotnet_fix = "have it write JSON, with --exporters json";
+  static const char* const pytest_fix = "have it write JSON, with --benchmark-json=FILE";
   static const std::vector<Sign> all{
       {"a result of Go", save_it_alone, "",
        R"(Benchmark\S*[ \t]+\d+[ \t]+[\d.]+ \S+/op|\d(?:\t|\\t|  ) *[\d.]+ ns/op)"},
@@ -52,26 +66,27 @@ const std::vector<Sign>& signs() {
        R"((?i:benchmark[,;\t]metric[,;\t]value)|#[,\t]TEST[,\t]SAMPLES)"},
       {"a TinyProfiler report", "give it a file of its own", "", "TinyProfiler total time across"},
       {"mitata's output, which perfgate does not read", convert_it, "",
-       R"("alias": ?"|^benchmark +(?:time \(avg\)|avg \(min ))"},
+       R"("alias":.*"runs":|^[^{\n]*"alias": ?"|^benchmark +(?:time \(avg\)|avg \(min ))"},
       {"a harness's JSON, in a place or a shape that perfgate does not know", save_it_alone, "",
-       harness_keys +
-           std::string(
-               R"x(|"command":.*"times":|"latency": ?\{ ?"value":|"name":.*(?:"unit":.*"value":|"value":.*"unit":)|"runs":.*"values":)x")},
+       fmt::format("{}|{}", harness_keys, plain_keys_together)},
       {"one of Criterion's own files", "give the whole folder target/criterion", "criterion",
        R"("point_estimate":|"directory_name":|"sampling_mode":)"},
       {"Google Benchmark's console output", google_fix, "google-benchmark",
        R"(^(\S.*?)(?:_(?:mean|median|stddev))? +)" + time + " +" + time + R"( +\d+(?: |$))"},
       {"Google Benchmark's CSV", google_fix, "google-benchmark", "^name,iterations,real_time"},
-      {"JMH's table", "have it write JSON, with -rf json -rff FILE", "jmh",
-       R"(^Benchmark +(?:\(\S+\) +)*Mode +Cnt +Score)"},
-      {"BenchmarkDotNet's table", "have it write JSON, with --exporters json", "benchmarkdotnet",
-       R"(^\| *Method +\|.* Mean +\|)"},
-      {"pytest-benchmark's table", "have it write JSON, with --benchmark-json=FILE",
-       "pytest-benchmark", R"(^Name \(time in \w+\) )"},
+      {"JMH's table", jmh_fix, "jmh", R"(^Benchmark +(?:\(\S+\) +)*Mode +Cnt +Score)"},
+      {"a row of JMH's table", jmh_fix, "jmh",
+       R"(^(?:[\w.]*\.)?(\w+\.\w+)\S* .* (?:thrpt|avgt|ss|sample) .*\d.* \S+/\S+ *$)", true},
+      {"BenchmarkDotNet's table", dotnet_fix, "benchmarkdotnet", R"(^\| *Method +\|.* Mean +\|)"},
+      {"a row of BenchmarkDotNet's table", dotnet_fix, "benchmarkdotnet",
+       R"(^\| *\**(\w+)\** +\|.*)" + time, true},
+      {"pytest-benchmark's table", pytest_fix, "pytest-benchmark", R"(^Name \(time in \w+\) )"},
+      {"a row of pytest-benchmark's table", pytest_fix, "pytest-benchmark",
+       R"(^(test\w+).*  [\d,]+\.\d{4} )", true},
       {"hyperfine's console output", "have it write JSON, with --export-json FILE", "hyperfine",
-       R"(^  Time \((?:mean|abs) )"},
+       R"(^Benchmark #?\d+: (.+)\n  Time \(|^  Time \((?:mean|abs) )"},
       {"pyperf's console output", "have it write JSON, with -o FILE", "pyperf",
-       R"(Mean \+- std dev: \d)"},
+       R"(^(?:(.+): )?Mean \+- std dev: \d)"},
       {"Vitest's table",
        "have it write JSON, with --outputJson FILE, or from Vitest 5 on with --reporter=json",
        "vitest", R"( name +hz +min +max +mean )"},
@@ -105,16 +120,23 @@ void add_known_signs(std::string_view text, std::map<std::size_t, Sighting>& sig
     return each;
   }();
   const Expression& any = expressions.back();
+  std::set<std::size_t> seen;
   for (auto at = any.find(text);
        at != std::string_view::npos && sightings.size() < most_sightings;) {
     const std::string_view line = line_at(text, at);
     const auto start = static_cast<std::size_t>(line.data() - text.data());
+    // A sign may go on in the next line.
+    const std::size_t length =
+        line.starts_with("Benchmark ") ? line.size() + std::strlen("\n  Time (") : line.size();
     for (std::size_t i = 0; i < signs().size(); ++i) {
-      const auto& [what, fix, restates, pattern] = signs()[i];
+      const auto& [what, fix, restates, pattern, is_a_row] = signs()[i];
       std::string name;
-      if (!expressions[i].is_in(line, &name)) continue;
+      if ((is_a_row && !seen.contains(i - 1)) ||
+          !expressions[i].is_in(text.substr(start, length), &name))
+        continue;
+      seen.insert(i);
       sightings[start] = {
-          start, {fmt::format("{} looks like {}", excerpt_of(line), what), fix}, restates, name};
+          start, {{fmt::format("{} looks like {}", excerpt_of(line), what), fix}, restates, name}};
       break;
     }
     at = any.find(text, std::min(start + line.size() + 1, text.size()));
@@ -138,13 +160,32 @@ void add_unknown_targets(std::string_view text, std::map<std::size_t, Sighting>&
     target.is_in(part, &name);
     sightings[at] = {
         at + time,
-        {fmt::format("the target {} printed {}, in a form that perfgate does not know", quote(name),
-                     excerpt_of(line_at(part, time))),
-         "name the other targets with --bench, or write its results in perfgate's csv"}};
+        {{fmt::format("the target {} printed {}, in a form that perfgate does not know",
+                      quote(name), excerpt_of(line_at(part, time))),
+          "name the other targets with --bench, or write its results in perfgate's csv"}}};
   }
 }
 
 }  // namespace
+
+void NamesRead::add(const Results& results) {
+  formats_ += results.format + "\n";
+  for (const Reading& reading : results.readings) names_ += reading.identity.name + "\n";
+  for (const Absence& absence : results.absences) names_ += absence.identity.name + "\n";
+}
+
+bool NamesRead::covers(const LookAlike& look_alike) const {
+  const auto& [problem, format, name] = look_alike;
+  if (format.empty() || formats_.find(format) == std::string::npos) return false;
+  const auto is_in_a_word = [&](std::size_t at) {
+    return at < names_.size() &&
+           (std::isalnum(static_cast<unsigned char>(names_[at])) != 0 || names_[at] == '_');
+  };
+  for (auto at = names_.find(name); at != std::string::npos; at = names_.find(name, at + 1)) {
+    if (name.empty() || (!is_in_a_word(at - 1) && !is_in_a_word(at + name.size()))) return true;
+  }
+  return false;
+}
 
 std::vector<Sighting> results_left_in(std::string_view text) {
   std::map<std::size_t, Sighting> sightings;
@@ -159,7 +200,7 @@ std::vector<Sighting> results_left_in(std::string_view text) {
 bool has_a_harness_key(std::string_view json) {
   static const Expression key(
       std::string(harness_keys) +
-      R"x(|"(num_cpus|machine_info|HostEnvironmentInfo|jmhVersion|perf_version|benchmark_exe)" ?:|"value" ?: ?\d)x"
+      R"x(|"(cpu_time|fullname|sampleCount|num_cpus|machine_info|HostEnvironmentInfo|jmhVersion|perf_version|benchmark_exe)" ?:|"value" ?: ?\d)x"
       R"x(|"([Bb]enchmarks|results|testResults|groups|samples)" ?: ?\[)x");
   return key.is_in(json);
 }

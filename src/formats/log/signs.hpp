@@ -5,17 +5,25 @@
 #include <string_view>
 #include <vector>
 
-#include "util/error.hpp"
+#include "formats/formats.hpp"
 
 // Finds what looks like a result in the text that no reader has taken.
 namespace perfgate::formats {
 
 struct Sighting {
   std::size_t offset = 0;
-  Problem problem;
-  // Set if it is another rendering of what this format holds, and so no loss where that was read.
-  std::string restates;
-  std::string name;  // Of its benchmark, if such a rendering gives it in full.
+  LookAlike what;
+};
+
+// What has been read, to hold other renderings against.
+class NamesRead {
+ public:
+  void add(const Results& results);
+  [[nodiscard]] bool covers(const LookAlike& look_alike) const;
+
+ private:
+  std::string formats_;
+  std::string names_;  // A line each.
 };
 
 // In order of their offsets, and at most one on a line.

@@ -22,8 +22,8 @@ class Catch2ConsoleReader {
   explicit Catch2ConsoleReader(Collector& out) : out_(out) {}
 
   void read(std::string_view line) {
-    if (is_rule_of('-', line)) return read_rule();
-    if (is_rule_of('=', line)) return end_table(State::outside);
+    if (is_rule_of('-', line)) return read_rule(line);
+    if (is_rule_of('=', line)) return read_double_rule(line);
     if (state_ == State::title) return read_title(line);
     if (line.starts_with("benchmark name") && line.find("samples") != std::string_view::npos) {
       has_analysis_ = !trim(line).ends_with("mean");
@@ -41,6 +41,9 @@ class Catch2ConsoleReader {
       out_.add_absence(Absence::Kind::skipped, {test_case_, test_case_}, time_metric(), "");
     } else if (state_ == State::rows) {
       read_row(line);
+    } else if (static const Expression row(R"( {30,}([\d.]+ [num]?s +){2}[\d.]+ [num]?s *)");
+               row.matches(line)) {
+      out_.fail("a row of times stands outside any table", to_a_file);
     }
   }
 
@@ -51,12 +54,29 @@ class Catch2ConsoleReader {
  private:
   enum class State { outside, title, headings, rows };
 
-  void read_rule() {
+  [[nodiscard]] std::string_view text_after(std::string_view line) const {
+    constexpr std::size_t ahead = 8192;
+    return out_.text().substr(static_cast<std::size_t>(line.end() - out_.text().begin()), ahead);
+  }
+
+  // The program may print rules too, so each of Catch2's is known by what follows it.
+  void read_double_rule(std::string_view line) {
+    static const Expression summary(R"(\A\s*(test cases: |All tests passed|No tests ran))");
+    if (summary.is_in(text_after(line)) ||
+        (trim(line).size() == table_width_ && !awaited_ && begun_.empty()))
+      end_table(State::outside);
+  }
+
+  void read_rule(std::string_view line) {
+    static const std::string text = R"((?:\r\n)*(?: *[^-\s].*|-{1,19}[^-\n].*)\n)";
+    static const Expression title(R"(\A\n(?:)" + text + R"()+(?:\r\n)*-{20,} *\n(?:)" + text +
+                                  R"(|\s*\n){0,4}(?:\.{20}|benchmark name ))");
     if (state_ == State::headings) {
+      table_width_ = trim(line).size();
       state_ = State::rows;
     } else if (state_ == State::title) {
       state_ = State::outside;
-    } else {
+    } else if (title.is_in(text_after(line))) {
       end_table(State::title);
       test_case_.clear();
       place_.clear();
@@ -195,6 +215,7 @@ class Catch2ConsoleReader {
   std::string test_case_;
   std::string place_;
   std::size_t name_column_ = 2;  // Its width, with the gap after it.
+  std::size_t table_width_ = 0;
   bool has_analysis_ = true;
   bool failed_ = false;
   bool awaits_deviation_ = false;

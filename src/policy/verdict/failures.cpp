@@ -21,7 +21,8 @@ void excuse_if_it_never_ran_on_base(Series& series) {
 
 void suggest_ways_past_base(Series& series, const std::string& benchmark) {
   if (!series.fault || series.fault->side != Side::base ||
-      series.fault->kind == FaultKind::build_failed)
+      series.fault->kind == FaultKind::build_failed ||
+      series.fault->problem.fix.find("--accept") != std::string::npos)
     return;
   series.fault->problem.fix += fmt::format(
       ". If base lacks the benchmark's files, list them in [build] overlay. If this "

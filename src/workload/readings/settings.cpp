@@ -54,24 +54,35 @@ std::set<Identity> under_several_values(const AllRuns& runs, const std::string& 
 }  // namespace
 
 void tell_settings_apart(AllRuns runs) {
-  for (const auto& [key, values] : values_by_key(runs)) {
+  const auto by_key = values_by_key(runs);
+  // What the others already keep apart need not also agree on its file or its CPU.
+  std::vector<std::string> keys;
+  for (const auto& [key, values] : by_key) keys.push_back(key);
+  std::ranges::stable_sort(keys, {}, [](const std::string& key) {
+    return key == "cpu" ? 2 : static_cast<int>(key == file_setting);
+  });
+  for (const std::string& key : keys) {
+    const Sides<std::set<std::string>>& values = by_key.at(key);
     if (values.base.size() < 2 && values.head.size() < 2) continue;
     const std::set<Identity> varied = under_several_values(runs, key);
     const bool is_shared =
         std::ranges::find_first_of(values.base, values.head) != values.base.end();
     for (const Side side : both_sides) {
-      each_setting(runs[side], key, [&, &name = key](Reading& reading, const std::string& value) {
+      each_setting(runs[side], key, [&](Reading& reading, const std::string& value) {
         if (!varied.contains(reading.identity)) return;
         if (!is_shared) {
-          reading.note = fmt::format(
-              "Its results under different {} lines were pooled, as base and head have none in "
-              "common.",
-              quote(name));
+          reading.note =
+              key == file_setting
+                  ? "Its files were taken for runs, as base and head have none of the same name."
+                  : fmt::format(
+                        "Its results under different {} lines were pooled, as base and head have "
+                        "none in common.",
+                        quote(key));
           return;
         }
         Identity& identity = reading.identity;
         const Identity stem = formats::without_number(identity, reading.ordinal);
-        const std::string context = fmt::format("{} {}={}", stem.context, name, value);
+        const std::string context = fmt::format("{} {}={}", stem.context, key, value);
         identity = formats::numbered({stem.name, std::string(trim(context))}, reading.ordinal);
       });
     }

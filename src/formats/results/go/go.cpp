@@ -48,7 +48,9 @@ class GoReader {
   void read(std::string_view line) {
     const bool named = take_name(line);
     const auto words = words_of(line);
-    if (words.empty() || (!running_.empty() && read_result(words, named))) return;
+    if (words.empty() ||
+        (!running_.empty() && may_be_a_result(line, named) && read_result(words, named)))
+      return;
     const std::string_view first = words.front();
     if (const auto at = line.find("--- "); at != std::string_view::npos) {
       read_outcome(line.substr(at));
@@ -120,6 +122,13 @@ class GoReader {
     result_is_due_ = tabbed;
     line.remove_prefix(std::min(next + (tabbed ? 1 : 0), line.size()));
     return true;
+  }
+
+  // Go sets its figures apart with tabs, and a benchmark's own output seldom does.
+  [[nodiscard]] bool may_be_a_result(std::string_view line, bool after_name) const {
+    return (after_name && !result_is_due_) || out_.is_unterminated() ||
+           line.find('\t') != std::string_view::npos ||
+           line.find("ns/op") != std::string_view::npos;
   }
 
   // Where the iterations stand, with pairs of a value and its unit from there to the end.

@@ -8,8 +8,10 @@ void GoSettings::read(std::string_view key, std::string_view value, bool in_a_be
   constexpr std::size_t most_keys = 64;
   static const Expression valid(R"([a-z][^\sA-Z:]*)");
   static const Expression gos_own("goos|goarch|cpu");
-  static const Expression no_setting(R"(pkg|go|warning|error|note|info|debug|log)");
+  static const Expression no_setting(R"(pkg|warning|error|note|info|debug|log)");
   if (!valid.matches(key) || no_setting.matches(key) || printed_.contains(key)) return;
+  static const Expression version(R"((go)?\d.*)");
+  if (key == "go" && !version.matches(value)) return;  // The go command's own message.
   if (in_a_benchmark && !gos_own.matches(key)) {
     has_changed_ = settings_.erase(*printed_.emplace(key).first) > 0 || has_changed_;
   } else if (settings_.size() < most_keys) {

@@ -85,7 +85,8 @@ class CsvReader {
       if (const auto header = as_header(line)) return begin_table(*header, line);
     }
     if (!parser_) return;
-    if (!parser_->feed(line) || !(out_.is_unterminated() || parser_->feed("\n"))) {
+    if ((!is_in_quotes_ && leaves_a_quote_open(line)) || !parser_->feed(line) ||
+        !(out_.is_unterminated() || parser_->feed("\n"))) {
       parser_ = std::make_unique<RowParser>(header_.separator);
       if (std::exchange(is_in_quotes_, false) || looks_like_a_row(split(line, header_.separator)))
         fail_on_a_quote();
@@ -130,6 +131,14 @@ class CsvReader {
     });
   }
 
+  // A field may go on in later lines, but not far.
+  [[nodiscard]] bool leaves_a_quote_open(std::string_view line) const {
+    constexpr std::size_t ahead = 4096;
+    static const Expression closing(R"(\A([^"]|"")*" *([,;\t]|$))");
+    const auto end = static_cast<std::size_t>(line.end() - out_.text().begin());
+    return std::ranges::count(line, '"') % 2 == 1 && !closing.is_in(out_.text().substr(end, ahead));
+  }
+
   [[noreturn]] void fail_on_a_quote() const {
     out_.fail("a quote is misplaced or never closed",
               "put the whole field in double quotes, and double any quote inside it");
@@ -153,6 +162,13 @@ class CsvReader {
     static const std::string none;
     const std::size_t index = header_.column(column);
     return header_.has(column) && index < row.size() ? row[index] : none;
+  }
+
+  // A log line with as many separators as a row.
+  [[nodiscard]] bool is_prose(const Row& row) const {
+    static const Expression figure(R"((?i)\d|^$|nan|inf|n/a|null)");
+    return !figure.is_in(cell(row, "value")) && !looks_like_a_row(row) &&
+           dimension_of(parse_unit(cell(row, "unit")).unit) == Dimension::other;
   }
 
   // False for a log line.
@@ -179,7 +195,7 @@ class CsvReader {
 
   void add(const Row& row) {
     if (std::all_of(row.begin(), row.end(), [](const auto& x) { return x.empty(); })) return;
-    if (!has_every_column(row)) return;
+    if (!has_every_column(row) || is_prose(row)) return;
     for (const char* const column : {"benchmark", "metric"}) {
       if (cell(row, column).empty())
         out_.fail(fmt::format("the {} has no name", column), expected_shape);
