@@ -7,6 +7,7 @@
 
 #include "formats/expression.hpp"
 #include "formats/log/signs.hpp"
+#include "os/signals.hpp"
 #include "util/text.hpp"
 
 namespace perfgate::formats {
@@ -49,7 +50,8 @@ std::set<std::pair<Identity, std::string>> figures_in(const Results& results) {
 // Runs of one thing differ in a number, a letter or an id, as run1.csv and run2.csv do. Parts of a
 // run differ in words, as list.csv and map.csv do, and may use one name for different benchmarks.
 void label_with_its_file(Results& results, fs::path file) {
-  static const RE2 of_a_run(R"((?i)[0-9a-f]*\d[0-9a-f]{5,}|\d+|\b(base|head|[a-z])\b)");
+  static const RE2 of_a_run(
+      R"((?i)[0-9a-f]*\d[0-9a-f]{5,}|\b[0-9a-f]*\d[0-9a-f]*\b|\d+|\b(base|head|[a-z])\b)");
   static const RE2 gaps(R"(^[-./ ]+|[-./ ]+$|([-./ ])[-./ ]+)");
   std::string label = replace_all(file.replace_extension(), "_", "-");
   RE2::GlobalReplace(&label, of_a_run, "");
@@ -89,7 +91,7 @@ class FolderReader {
     }
     drop_second_renderings();
     NamesRead names;
-    for (const ResultsFile& file : others_.empty() ? others_ : files_) names.add(file.results);
+    for (const ResultsFile& file : files_) names.add(file.results);
     for (const ResultsFile& file : others_) account_for(file, names);
 
     std::vector<Results> all;
@@ -141,6 +143,7 @@ class FolderReader {
   }
 
   void add(const fs::path& path, const std::string& text) {
+    os::throw_if_interrupted();
     try {
       files_.push_back({path, formats::read(format_, {text, path.string(), good_statuses_})});
     } catch (const NoResults& lack) {
@@ -223,7 +226,7 @@ void keep_programs_apart(const std::vector<std::span<Results>>& sides) {
     }
   }
   for (const std::span<Results> files : sides) {
-    for (Results& file : shared.empty() ? files.first(0) : files) {
+    for (Results& file : files) {
       const auto qualify = [&](auto& result) {
         std::string& context = result.identity.context;
         if (shared.contains(result.identity)) context = trim(file.program + " " + context);

@@ -162,6 +162,17 @@ TEST_CASE("a folder's files may be parts of a run, and other renderings of them"
              has(file + ":1") && has("ERROR"));
 }
 
+TEST_CASE("runs with random names stay runs, even if one name is on both sides") {
+  const Sandbox box;
+  for (const std::string name : {"xq", "kp", "same"})
+    box.write("base/" + name, "BenchmarkA 1 10 ns/op\n");
+  for (const std::string name : {"wz", "mt", "same"})
+    box.write("head/" + name, "BenchmarkA 1 20 ns/op\n");
+  const Ran ran = box.gate("judge base head");
+  CHECK(ran.verdict("BenchmarkA", "time") == "regressed");
+  CHECK_THAT(ran.out, has("taken for runs"));
+}
+
 TEST_CASE("Criterion's own folder is read, under judge and as {output}") {
   const Sandbox box;
   box.write(

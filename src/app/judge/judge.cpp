@@ -75,8 +75,8 @@ Measurements read_measurements(const JudgeRequest& request, const Setup& setup) 
   }
   const std::string repetitions =
       "Each side has a benchmark in a single file, so its repetitions are the samples. If one "
-      "process made them, "
-      "they share its luck and the interval is too narrow; a folder with a file per run is safer.";
+      "process made them, they share its luck and the interval is too narrow; a folder with a file "
+      "per run is safer.";
   Measured all{.series = std::move(table).finished(),
                .profiles = regions.mean_profiles(),
                .allowed = request.allowed};
