@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.20)
 project(perfgate VERSION 0.1.0 LANGUAGES CXX)
 
 option(PERFGATE_TESTS "Build the tests" OFF)
+option(PERFGATE_PORTABLE "Also build portable/perfgate, which needs no library; for Debian 12" OFF)
 option(PERFGATE_WERROR "Treat compiler warnings as errors" OFF)
 
 if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
@@ -24,6 +25,9 @@ include(cmake/Dependencies.cmake)
 include(cmake/Unity.cmake)
 add_subdirectory(src)
 include(cmake/Packaging.cmake)
+if(PERFGATE_PORTABLE)
+  include(cmake/Portable.cmake)
+endif()
 
 if(PERFGATE_TESTS)
   enable_testing()

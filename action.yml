@@ -13,9 +13,16 @@ inputs:
     description: "Where to run, in the repository."
     default: "."
   binary:
-    description: "A perfgate program to use, in place of building one."
+    description: "A perfgate program to use, in place of the release."
   github-cache:
-    description: "Whether to keep the built perfgate in GitHub's cache. By default it is, except under act."
+    description: "Whether to use GitHub's cache at all. By default it is used, except under act."
+  cache-builds:
+    description: "`false` keeps the project's builds out of GitHub's cache."
+    default: "true"
+  shard:
+    description: "`K/N` measures the Kth of N parts of the suite, and leaves no comment."
+  reports:
+    description: "Measure nothing, and give the verdict of these JSON reports. One glob a line."
   config:
     description: "Use this file in place of the nearest perfgate.toml."
   policy:
@@ -26,8 +33,17 @@ inputs:
     description: "How much worse is a regression, such as 5%. Overrides every rule."
   filter:
     description: "Only benchmarks with such a name. One glob a line."
+  exclude:
+    description: "Leave out benchmarks with such a name. One glob a line."
   accept:
     description: "Let these benchmarks regress. One glob a line."
+  accept-label:
+    description: "A pull request's label of this name accepts every slowdown, and `NAME: GLOB` accepts those."
+  measure-all:
+    description: "`true` also measures what the change cannot have affected."
+    default: "false"
+  jobs:
+    description: "The most cores to measure on at once."
   build:
     description: "Build with this command, in place of the config's."
   run:
@@ -128,6 +144,7 @@ runs:
       shell: bash
       run: '"$GITHUB_ACTION_PATH/ci/action/locate"'
       env:
+        ACTION_REPOSITORY: ${{ github.action_repository }}
         INPUT_BINARY: ${{ inputs.binary }}
         INPUT_GITHUB_CACHE: ${{ inputs.github-cache }}
 
@@ -141,7 +158,7 @@ runs:
 
     - name: Build perfgate
       id: install
-      if: inputs.binary == ''
+      if: steps.locate.outputs.prefix != ''
       shell: bash
       run: '"$GITHUB_ACTION_PATH/ci/action/install"'
       env:
@@ -160,11 +177,48 @@ runs:
       shell: bash
       run: rm -rf "$GITHUB_WORKSPACE/.perfgate-cache-action"
 
+    - name: Name the project's builds
+      id: builds
+      if: inputs.reports == '' && inputs.dry-run != 'true'
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/ci/action/builds" plan'
+      env:
+        INPUT_GITHUB_CACHE: ${{ inputs.github-cache }}
+        INPUT_CACHE_BUILDS: ${{ inputs.cache-builds }}
+        INPUT_CACHE_DIR: ${{ inputs.cache-dir }}
+        INPUT_WORKING_DIRECTORY: ${{ inputs.working-directory }}
+        JOB: ${{ inputs.comment-key }} ${{ inputs.config }} ${{ inputs.shard }}
+        BASE: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha || github.event.before }}
+
+    - name: Restore the project's builds
+      id: restored
+      if: steps.builds.outputs.key != ''
+      uses: ./.perfgate-cache-action
+      with:
+        operation: restore
+        key: ${{ steps.builds.outputs.key }}
+        restore-keys: ${{ steps.builds.outputs.family }}
+        path: ${{ steps.builds.outputs.archive }}
+
+    - name: Unpack the project's builds
+      if: steps.builds.outputs.key != ''
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/ci/action/builds" unpack'
+      env:
+        FOLDER: ${{ steps.builds.outputs.folder }}
+
+    # A runner that cancels signals only the step's shell, so perfgate takes its place.
     - name: Compare
       id: compare
       shell: bash
-      run: '"$GITHUB_ACTION_PATH/ci/action/compare"'
+      run: 'exec "$GITHUB_ACTION_PATH/ci/action/compare"'
       env:
+        INPUT_REPORTS: ${{ inputs.reports }}
+        INPUT_SHARD: ${{ inputs.shard }}
+        INPUT_EXCLUDE: ${{ inputs.exclude }}
+        INPUT_ACCEPT_LABEL: ${{ inputs.accept-label }}
+        INPUT_MEASURE_ALL: ${{ inputs.measure-all }}
+        INPUT_JOBS: ${{ inputs.jobs }}
         INPUT_PROGRAM: ${{ steps.locate.outputs.program }}
         INPUT_BASE: ${{ inputs.base }}
         INPUT_HEAD: ${{ inputs.head }}
@@ -204,8 +258,8 @@ runs:
 
     - name: Comment
       if: >-
-        !cancelled() && inputs.comment == 'true' && steps.compare.outputs.json != '' &&
-        startsWith(github.event_name, 'pull_request')
+        !cancelled() && inputs.comment == 'true' && steps.compare.outputs.json != '' && inputs.shard == '' &&
+        (startsWith(github.event_name, 'pull_request') || (github.event_name == 'workflow_run' && inputs.reports != ''))
       shell: bash
       run: '"$GITHUB_ACTION_PATH/ci/action/comment" || echo "::notice title=perfgate::No comment was left; the report is in the summary."'
       env:
@@ -214,3 +268,26 @@ runs:
         KEY: ${{ inputs.comment-key }}
         NUMBER: ${{ github.event.pull_request.number || github.event.number }}
         TOKEN: ${{ inputs.token }}
+
+    - name: Pack the project's builds
+      id: pack
+      if: >-
+        !cancelled() && steps.builds.outputs.key != '' &&
+        steps.restored.outputs.found != steps.builds.outputs.next-key
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/ci/action/builds" pack || echo "The builds could not be kept."'
+      env:
+        FOLDER: ${{ steps.builds.outputs.folder }}
+
+    - name: Save the project's builds
+      if: "!cancelled() && steps.pack.outputs.packed == 'true'"
+      uses: ./.perfgate-cache-action
+      with:
+        operation: save
+        key: ${{ steps.builds.outputs.next-key }}
+        path: ${{ steps.builds.outputs.archive }}
+
+    - name: Tidy up again
+      if: always() && steps.builds.outputs.key != ''
+      shell: bash
+      run: rm -rf "$GITHUB_WORKSPACE/.perfgate-cache-action" "$RUNNER_TEMP"/perfgate-builds.tar*

@@ -7,11 +7,17 @@ set(skip_status 4)
 
 file(GLOB sources CONFIGURE_DEPENDS support/*.cpp unit/*.cpp scripted/*.cpp calibration/*.cpp e2e/*.cpp)
 add_executable(perfgate_tests ${sources})
-add_dependencies(perfgate_tests perfgate)
+# Where there is a portable program, that is the one under test, as it is the one released.
+set(program perfgate)
+if(PERFGATE_PORTABLE)
+  set(program perfgate_portable)
+endif()
+add_dependencies(perfgate_tests ${program})
 target_include_directories(perfgate_tests PRIVATE .)
 target_link_libraries(perfgate_tests PRIVATE perfgate_library Catch2::Catch2 PkgConfig::JSONCPP)
 target_compile_definitions(perfgate_tests PRIVATE
-  PERFGATE_PROGRAM="$<TARGET_FILE:perfgate>"
+  PERFGATE_PROGRAM="$<TARGET_FILE:${program}>"
+  PERFGATE_BUILD_DIR="${PROJECT_BINARY_DIR}"
   PERFGATE_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
   PERFGATE_SKIP_STATUS=${skip_status}
   PERFGATE_CATCH_VERSION=${Catch2_VERSION_MAJOR})

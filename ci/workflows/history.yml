@@ -1,5 +1,5 @@
 # Keeps the history of the main line between runs, on the branch perfgate-history.
-# Copy this to .github/workflows/, and put in OWNER and a commit of perfgate.
+# Copy this to .github/workflows/, and put in OWNER and the commit of a release of perfgate.
 name: perfgate history
 on:
   push:
@@ -12,7 +12,7 @@ jobs:
   history:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           fetch-depth: 0
           persist-credentials: false # The benchmarks need no token that can push.
@@ -29,6 +29,7 @@ jobs:
           PERFGATE: ${{ steps.gate.outputs.program }}
           REMOTE: ${{ github.server_url }}/${{ github.repository }}
           GH_TOKEN: ${{ github.token }}
+          GH_ENTERPRISE_TOKEN: ${{ github.token }} # What gh reads for an Enterprise Server.
         run: |
           cd "$(mktemp -d)"
           git init -q

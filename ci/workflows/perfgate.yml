@@ -1,9 +1,10 @@
-# Copy this to .github/workflows/, and put in OWNER and a commit of perfgate.
+# Copy this to .github/workflows/, and put in OWNER and the commit of a release of perfgate.
 name: perfgate
 on:
   pull_request:
+    types: [opened, synchronize, reopened, labeled, unlabeled]
   merge_group:
-  # Also fills the cache that every pull request can take the perfgate program from.
+  # Also caches the build that pull requests will have as their base.
   push:
     branches: [main]
 
@@ -15,5 +16,16 @@ jobs:
   perfgate:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - uses: OWNER/perfgate@COMMIT
+        id: gate
+        with:
+          policy-from: base
+          accept-label: perfgate-accept
+      # For fork-comment.yml.
+      - uses: actions/upload-artifact@v7
+        if: ${{ !cancelled() && github.event.pull_request.head.repo.fork && steps.gate.outputs.json != '' }}
+        with:
+          name: perfgate-report
+          path: ${{ steps.gate.outputs.json }}
+          overwrite: true

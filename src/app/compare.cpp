@@ -1,17 +1,21 @@
 #include "app/compare.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
 #include "app/ci/environment.hpp"
 #include "app/list.hpp"
+#include "app/pair/acceptances.hpp"
 #include "app/pair/pair.hpp"
 #include "app/pair/run_facts.hpp"
-#include "app/setup/gate_changes.hpp"
+#include "app/review/gate_changes.hpp"
 #include "app/setup/policy_edits.hpp"
 #include "execute/slurm/script.hpp"
 #include "history/store.hpp"
+#include "policy/difference.hpp"
+#include "policy/verdict/conclusion.hpp"
 #include "policy/verdict/judge.hpp"
 #include "util/text.hpp"
 
@@ -64,18 +68,20 @@ void add_anchor_results(const git::Repository& repository, const CompareRequest&
     return;
   }
   session.progress.step(fmt::format("now the anchor {} is base", anchor));
-  Report drift;
+  Report drift{.suite = SuiteFacts()};
   compare_pair(repository, request.measuring, std::move(pair), session).add_to(drift);
   const std::string fix = "choose a later anchor, or list the benchmark's files in [build] overlay";
 
   report.identical = false;
+  if (report.suite && drift.suite)
+    report.suite->split = git::hash_text(report.suite->split + drift.suite->split);
   report.verdict = std::max(report.verdict, drift.verdict);
   report.remarks.notices.push_back(fmt::format("In results marked [anchor], base is {}.", anchor));
   report.remarks.add(drift.remarks);
   if (drift.problem && !report.problem)
     report.problem = {"against the anchor, " + drift.problem->cause, fix};
   for (Result& result : drift.results) {
-    if (result.verdict == Verdict::removed) continue;
+    if (result.verdict == Verdict::removed || result.is_untouched) continue;
     result.benchmark += " [anchor]";
     result.against_anchor = true;
     if (result.fault && result.fault->side == Side::base) {
@@ -91,24 +97,44 @@ std::optional<CiEvent> event_for(const CompareRequest& request) {
   return request.revisions.base.empty() ? read_ci_event() : std::nullopt;
 }
 
+// Jenkins merges anew in each job, so head is known by its parents and files, and not by its id.
+std::string change_of(const git::Repository& repository, const Revisions& revisions) {
+  git::Snapshot head = revisions.contents.head.files;
+  std::erase_if(head, [](const auto& file) { return file.second.untracked; });
+  return git::hash_text(revisions.sources.base.commit +
+                        join(repository.parent_ids({revisions.sources.head.commit}), " ") + git::digest(head));
+}
+
+// Jobs that agree on all this measure and judge alike.
+std::string terms_of(const CompareRequest& request, const Setup& setup, const Report& report) {
+  const MeasuringRequest& measuring = request.measuring;
+  return git::hash_text(fmt::format(
+      "{}",
+      std::tuple(PERFGATE_VERSION, report.suite.value_or(SuiteFacts()).config, setup.plan.text,
+                 policy::differences({}, setup.policy), setup.selection.globs,
+                 setup.selection.excluded, measuring.build, measuring.run, measuring.format,
+                 measuring.overrides.count_instructions, request.anchor,
+                 request.anchor_threshold.value_or(0), report.machine.architecture)));
+}
+
 std::string dry_run(const CompareRequest& request, Session& session) {
   const MeasuringRequest& measuring = request.measuring;
   const auto event = event_for(request);
   const git::Repository repository = session.repository();
   Setup setup = load_setup_to_run(measuring);
+  setup.shard = request.shard;
   const Revisions revisions =
       choose_revisions(repository, request.revisions, event, session.own_files);
-  const Review review = review_gate_changes(
+  const Review review = review_change(
       committed_configs(revisions.contents, repository.root(), measuring.rules, setup.plan),
-      measuring, request.policy_from, setup);
-  setup.policy = review.policy;
-  setup.selection = review.selection;
+      {measuring, request.policy_from, {}, folder_of(setup.plan, repository.root())}, setup);
   const workspace::Project project =
       project_of(setup.plan, repository.root(), measuring.pass_env, session.progress);
   setup.expand(&project, &revisions.contents);
 
   report::Listing listing = listing_of(setup);
-  for (const config::Benchmark* const benchmark : setup.picked()) {
+  const Share share = setup.share();
+  for (const config::Benchmark* const benchmark : share.benchmarks) {
     if (benchmark->allocation)
       listing.batch_scripts.emplace_back(benchmark->name,
                                          execute::batch_script(*benchmark, setup.plan.slurm));
@@ -123,13 +149,16 @@ std::string dry_run(const CompareRequest& request, Session& session) {
 
 // Returns what the history should keep of the run, if the request names one.
 RunFacts compare(const CompareRequest& request, Session& session, Report& report) {
-  MeasuringRequest measuring = request.measuring;
-  // A trend needs a figure for every commit.
-  if (!request.storing.history.empty()) measuring.measure_all = true;
+  const MeasuringRequest& measuring = request.measuring;
   const auto event = event_for(request);
   const git::Repository repository = session.repository();
   Setup setup = load_setup_to_run(measuring);
+  setup.shard = request.shard;
   report.policy = setup.policy.name;
+  const fs::path& file = setup.plan.file;
+  SuiteFacts& suite = report.suite.emplace(
+      SuiteFacts{.config = path_within(file, repository.root()).value_or(file.filename()),
+                 .shard = request.shard});
 
   Revisions revisions = choose_revisions(repository, request.revisions, event, session.own_files);
   report.sources = revisions.sources;
@@ -144,27 +173,29 @@ RunFacts compare(const CompareRequest& request, Session& session, Report& report
     facts = facts_of_comparison(repository, request.storing, event, setup.plan, revisions);
 
   report.identical = revisions.contents.base.files == revisions.contents.head.files;
+  const auto accepted = accepted_by(request.accepting);
+  std::erase_if(report.remarks.warnings,
+                [&](const Warning& each) { return setup.allows(each.kind); });
   BaseConfig base_config;
+  Review review;
   if (!report.identical) {
     const auto configs =
         committed_configs(revisions.contents, repository.root(), measuring.rules, setup.plan);
-    Review review = review_gate_changes(configs, measuring, request.policy_from, setup);
-    setup.policy = std::move(review.policy);
-    setup.selection = std::move(review.selection);
+    review = review_change(
+        configs,
+        {measuring, request.policy_from, accepted, folder_of(setup.plan, repository.root())},
+        setup);
     report.policy = setup.policy.name;
-    report.remarks.add(review.remarks);
     base_config = {configs, setup.plan, measuring};
   }
+  if (!review.refusal)
+    review.refusal = policy::refusal_of(report.remarks.warnings, setup.policy.rule_for({}));
+  report.remarks.add(review.remarks);
+  suite.change = change_of(repository, revisions);
+  suite.terms = terms_of(request, setup, report);
   std::optional<Anchor> anchor;
   if (!request.anchor.empty())
     anchor = anchor_of(repository, request, setup, revisions.contents.head);
-
-  std::erase_if(report.remarks.warnings, [&](const Warning& warning) {
-    return std::ranges::all_of(setup.plan.benchmarks, [&](const config::Benchmark& benchmark) {
-      return std::ranges::count(benchmark.allowed, warning.kind) > 0;
-    });
-  });
-  const auto refusal = policy::refusal_of(report.remarks.warnings, setup.policy.rule_for({}));
 
   if (report.identical) {
     report.verdict = Outcome::pass;
@@ -176,23 +207,26 @@ RunFacts compare(const CompareRequest& request, Session& session, Report& report
                  {.contents = std::move(revisions.contents),
                   .setup = std::move(setup),
                   .base_config = std::move(base_config),
-                  .accept = request.accept,
+                  .accept = accepted,
                   .commits = {report.sources.base.commit, report.sources.head.commit},
                   .explains = request.explain},
                  session)
         .add_to(report);
   }
   if (anchor) add_anchor_results(repository, request, std::move(*anchor), session, report);
-  if (refusal && !report.problem) report.fail_with(*refusal);
+  if (review.refusal) policy::refuse(report, *review.refusal);
   return facts;
 }
 
 }  // namespace
 
-Answer run(const CompareRequest& request, Session& session) {
+Answer run(CompareRequest request, Session& session) {
+  // A trend needs a figure for every commit.
+  if (!request.storing.history.empty()) request.measuring.measure_all = true;
   if (request.dry_run) return dry_run(request, session);
   return attempt(session.heading, [&](Report& report) {
     report.seed = request.measuring.seed;
+    report.suite = {.shard = request.shard};
     const os::Timer timer(session.host);
     // A file that cannot be used is refused before anything is measured.
     const fs::path& file = request.storing.history;

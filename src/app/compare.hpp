@@ -9,7 +9,8 @@ struct CompareRequest {
   Sides<std::string> revisions;
   MeasuringRequest measuring;
   StoringRequest storing;
-  std::vector<std::string> accept;
+  AcceptingRequest accepting;
+  Shard shard;
   Side policy_from = Side::head;
   std::string anchor;
   std::optional<double> anchor_threshold;
@@ -18,6 +19,6 @@ struct CompareRequest {
 };
 
 // Builds, measures and judges, or in a dry run says what it would do.
-Answer run(const CompareRequest& request, Session& session);
+Answer run(CompareRequest request, Session& session);
 
 }  // namespace perfgate::app

@@ -46,6 +46,7 @@ std::vector<StoredRun> runs_to_export(const Store& store, const std::string& com
   std::vector<StoredRun> runs = store.runs();
   std::erase_if(runs, [&](const StoredRun& run) {
     return !run.facts.commits.head.id.starts_with(commit) ||
+           run.facts.recipe == confirming_recipe ||
            (!wants_all && commit.empty() && run.facts.type != RunType::rolling);
   });
   if (runs.empty()) return runs;

@@ -30,23 +30,37 @@ report::Listing listing_of(const Setup& setup) {
   std::map<std::string, const config::Benchmark*> last_of_entry;
   for (const config::Benchmark& benchmark : setup.expanded.benchmarks)
     last_of_entry[benchmark.lineage.entry] = &benchmark;
-  for (const config::Benchmark* const benchmark : setup.picked()) {
+  const Share share = setup.share();
+  listing.config = setup.plan.file;
+  for (const std::string& name : setup.untouched)
+    listing.remarks.push_back(quote(name) +
+                              " is left out, as the change touches none of its 'paths'.");
+  for (const config::Benchmark* const benchmark : share.benchmarks) {
     auto subjects = benchmark->subjects();
     if (benchmark->is_open()) add_open_subjects(*benchmark, setup.policy, subjects);
     const bool ends_a_corpus =
         benchmark->lineage.is_in_corpus && last_of_entry[benchmark->lineage.entry] == benchmark;
     for (std::size_t i = 0, own = subjects.size(); ends_a_corpus && i < own; ++i)
       subjects.push_back(benchmark->lineage.mean_of(subjects[i]));
+    report::Listing::Benchmark& listed = listing.benchmarks.emplace_back(report::Listing::Benchmark{
+        benchmark->name, benchmark->lineage, benchmark->kind->text(), benchmark->paths,
+        benchmark->is_open(), benchmark->allocation.has_value()});
     for (const Subject& subject : subjects)
-      listing.items.push_back({subject, setup.policy.rule_for(subject), benchmark->kind->text()});
+      listed.items.push_back({subject, setup.policy.rule_for(subject)});
   }
   return listing;
 }
 
-Answer run(const ListRequest& request, Session& /*session*/) {
+Answer run(const ListRequest& request, Session& session) {
   Setup setup = load_setup_to_run({request.rules});
+  setup.shard = request.shard;
   setup.expand();
-  return report::to_terminal(listing_of(setup));
+  const report::Listing listing = listing_of(setup);
+  for (const auto& [format, path] : session.destinations) {
+    if (path == report::standard_output) return report::to_json(listing);
+    publish_file(path, report::to_json(listing));
+  }
+  return report::to_terminal(listing);
 }
 
 }  // namespace perfgate::app

@@ -8,6 +8,7 @@ namespace perfgate::app {
 
 struct ListRequest {
   RulesRequest rules;
+  Shard shard;
 };
 
 // The benchmarks, and the rule that each gets. It needs no repository.

@@ -31,6 +31,11 @@ struct MeasuringRequest {
   std::vector<std::string> pass_env;
 };
 
+struct AcceptingRequest {
+  std::vector<std::string> globs;
+  std::string label;  // Alone it accepts all. With a colon and a glob, it accepts that.
+};
+
 struct StoringRequest {
   fs::path history;
   std::optional<RunType> run_type;

@@ -2,12 +2,22 @@
 
 #include <fmt/format.h>
 
+#include "app/pair/acceptances.hpp"
 #include "model/json/report.hpp"
+#include "policy/verdict/merge.hpp"
 
 namespace perfgate::app {
 
 Answer run(const SavedReportRequest& request, Session& session) {
-  return attempt(from_json(read_file(request.file), request.file), [&](const Report& report) {
+  std::vector<policy::SavedReport> saved;
+  saved.reserve(request.files.size());
+  for (const std::string& file : request.files)
+    saved.push_back({file, from_json(read_file(file), file)});
+  const auto accepted = accepted_by(request.accepting);
+  if (saved.size() > 1 || saved.front().report.is_a_part() || !accepted.empty())
+    return policy::merge_reports(std::move(saved), accepted);
+
+  return attempt(std::move(saved.front().report), [&](const Report& report) {
     for (const auto& [format, path] : session.destinations) {
       if (!report.explanation || !format->needs_verdicts) continue;
       throw Error(

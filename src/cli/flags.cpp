@@ -26,6 +26,13 @@ std::optional<std::uint64_t> parse_markdown_limit(const std::string& text) {
   return bytes >= report::least_markdown_bytes ? bytes : std::nullopt;
 }
 
+std::optional<Shard> parse_shard(const std::string& text) {
+  const auto parts = split(text, '/');
+  if (parts.size() != 2) return std::nullopt;
+  const Shard shard{parse_count(parts[0]).value_or(0), parse_count(parts[1]).value_or(0)};
+  return shard.is_valid() ? std::optional(shard) : std::nullopt;
+}
+
 }  // namespace
 
 std::optional<std::uint64_t> parse_positive(const std::string& text) {
@@ -48,6 +55,27 @@ void add_rules_flags(CLI::App& verb, app::RulesRequest& request) {
 void add_accept_flag(CLI::App& verb, std::vector<std::string>& globs) {
   add(verb, "--accept", globs, "GLOB",
       "Let these benchmarks regress, or fail on base; may be repeated");
+}
+
+void add_accepting_flags(CLI::App& verb, app::AcceptingRequest& request) {
+  add_accept_flag(verb, request.globs);
+  add(verb, "--accept-label", request.label, "NAME",
+      "In CI, let the change's label NAME accept all, and 'NAME: GLOB' those benchmarks");
+}
+
+void add_shard_flag(CLI::App& verb, Shard& shard) {
+  const auto store = [&shard](const std::string& text) {
+    const auto parsed = parse_shard(text);
+    if (!parsed) {
+      throw Error("--shard cannot be " + quote(text),
+                  fmt::format("write K/N, with K from 1 to N and N at most {}, as in '--shard 2/4'",
+                              most_shards));
+    }
+    shard = *parsed;
+  };
+  verb.add_option_function<std::string>("--shard", store,
+                                        "Only the Kth of N even parts of the suite")
+      ->type_name("K/N");
 }
 
 void add_format_and_seed_flags(CLI::App& verb, std::string& format, std::uint64_t& seed) {

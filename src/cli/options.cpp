@@ -15,6 +15,7 @@ constexpr const char* footer = R"(Examples:
   perfgate compare                               your edits; in CI, the pull request or push
   perfgate compare HEAD~1 HEAD                   two commits, by perfgate.toml
   perfgate compare main...HEAD --junit perf.xml  a branch against where it left main
+  perfgate compare --shard 2/4 --json 2.json     one of four jobs that share the suite
   perfgate compare --build make --run ./app      your edits against HEAD, with no config
   perfgate judge base.csv head.csv               results that you have already
   perfgate explain base.folded head.folded       what moved between two profiles
@@ -25,6 +26,7 @@ constexpr const char* footer = R"(Examples:
   perfgate noise                                 which threshold this machine can hold
   perfgate list                                  the benchmarks, and the rule that each gets
   perfgate report perf.json --markdown perf.md   another output from a saved report
+  perfgate report 1.json 2.json --accept parse   one verdict from shards, with one slowdown accepted
 
 Exit status: 0 pass, 1 regression, 2 the gate could not do its job, 3 could not tell.)";
 

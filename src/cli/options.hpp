@@ -22,6 +22,7 @@ struct Options {
   std::vector<fs::path> inputs;  // No report may overwrite them.
   fs::path history;              // One of them.
   bool dry_run = false;
+  bool tells_job = false;  // Though it is no gate.
   bool quiet = false;
   bool verbose = false;
 };

@@ -64,7 +64,8 @@ int run(const std::vector<std::string>& arguments, std::ostream& out, std::ostre
   if (options.dry_run) options.destinations = {};
   drop_harmful_destinations(options);
   publish(report, options, console);
-  if (options.purpose == Purpose::gate && !options.dry_run && app::on_github())
+  if ((options.purpose == Purpose::gate || options.tells_job) && !options.dry_run &&
+      app::on_github())
     tell_github_job(report, options.destinations, console.err);
   return exit_code(report.verdict);
 }

@@ -8,7 +8,7 @@
 #include "app/judge/judge.hpp"
 #include "app/list.hpp"
 #include "app/noise.hpp"
-#include "app/record.hpp"
+#include "app/record/record.hpp"
 #include "app/saved_report.hpp"
 #include "app/versus.hpp"
 #include "cli/flags.hpp"
@@ -38,7 +38,8 @@ void add_compare(CLI::App& verb, app::CompareRequest& request, Options& options)
       "else HEAD~1)");
   add(verb, "HEAD", request.revisions.head, "REV", "A revision (default: the working tree)");
   add_measuring_flags(verb, request.measuring);
-  add_accept_flag(verb, request.accept);
+  add_accepting_flags(verb, request.accepting);
+  add_shard_flag(verb, request.shard);
   add_report_flags(verb, options);
   add_parsed(verb, "--policy-from", request.policy_from, named<Side>, "base",
              "Enforce base's policy, not the working tree's (base or head)");
@@ -111,6 +112,11 @@ void add_explain(CLI::App& verb, app::ExplainRequest& request, Options& options)
 
 void add_list(CLI::App& verb, app::ListRequest& request, Options& /*options*/) {
   add_rules_flags(verb, request.rules);
+  add_shard_flag(verb, request.shard);
+  verb.add_option("--json")
+      ->description("Write the plan as JSON; - is stdout")
+      ->type_name("FILE")
+      ->check(not_empty);
 }
 
 void add_noise(CLI::App& verb, app::NoiseRequest& request, Options& options) {
@@ -133,6 +139,8 @@ void add_bisect(CLI::App& verb, app::BisectRequest& request, Options& options) {
 void add_record(CLI::App& verb, app::RecordRequest& request, Options& options) {
   add(verb, "REV", request.revision, "REV", "A commit, or A..B (default: HEAD)");
   add_storing_flags(verb, request.storing)->required();
+  verb.add_flag("--paired", request.paired,
+                "Compare each commit with the one before it, in place of measuring it alone");
   add_measuring_flags(verb, request.measuring);
   add_report_flags(verb, options);
   verb.remove_option(verb.get_option("--threshold"));
@@ -160,7 +168,12 @@ void add_history(CLI::App& verb, app::HistoryRequest& history, Options& options)
 }
 
 void add_report(CLI::App& verb, app::SavedReportRequest& request, Options& options) {
-  add(verb, "FILE", request.file, "FILE", "What --json wrote")->required();
+  verb.add_option("FILE", request.files, "What --json wrote: one report, or several to merge")
+      ->check(not_empty)
+      ->required();
+  add_accepting_flags(verb, request.accepting);
+  verb.add_flag("--tell-job", options.tells_job,
+                "On GitHub, write the job's summary, annotations and outputs, as 'compare' does");
   add_report_flags(verb, options);
 }
 
@@ -197,7 +210,7 @@ const std::vector<Verb>& verbs() {
        Purpose::other,
        {"OTHERS"}},
       {"report",
-       "Write any output from a saved JSON report",
+       "Merge saved JSON reports, accept slowdowns in them, or write other outputs",
        with_request(add_report),
        Purpose::replay,
        {"FILE"}},

@@ -18,6 +18,18 @@
 namespace perfgate::config {
 namespace {
 
+Spellings spellings_of(const Table& table) {
+  Spellings all;
+  for (const Value& value : table.members()) {
+    Spelling& spelling = all[value.key()] = {value.spelling()};
+    for (const Value& part : value.node().is_table() ? value.members() : std::vector{value}) {
+      for (const Value& item : part.items())
+        spelling.items.insert(part.key() + " " + item.spelling());
+    }
+  }
+  return all;
+}
+
 // A variant's keys are laid over those of [build].
 void read_build_keys(const Table& table, Build& build) {
   if (const auto key = table.find("command")) build.command = key->command();
@@ -52,6 +64,7 @@ void read_build(const Value& value, Plan& plan) {
     fill_placeholders(variant.env, {{"variant", variant.variant}});
   }
   plan.build.definition = table.spelling();
+  plan.build_keys = spellings_of(table);
 }
 
 // One for each combination of the table's matrix.
@@ -81,6 +94,7 @@ std::vector<Benchmark> expand_table(const Table& table, const KindReaders& kinds
     for (const auto& [axis, text] : parameters) {
       one.name += fmt::format("/{}={}", axis, text);
       if (axis == "variant") one.lineage.variant = text;
+      for (std::string& glob : one.paths) glob = replace_all(glob, "{" + axis + "}", text);
     }
     Placeholders values(parameters.begin(), parameters.end());
     scaling.apply(one, values);
@@ -96,6 +110,7 @@ void read_benchmarks(const Value& value, const KindReaders& kinds, Plan& plan) {
   for (const Table& table : tables) {
     const auto only_on = table.find("only_on");
     const bool runs_here = !only_on || includes_this_platform(*only_on);
+    if (runs_here) plan.benchmark_keys[read_name(table)] = spellings_of(table);
     for (Benchmark& benchmark : expand_table(table, kinds, plan)) {
       if (!runs_here) {
         plan.for_other_platforms.push_back(std::move(benchmark));

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include <set>
 #include "config/kind.hpp"
 #include "model/measurements.hpp"
 #include "policy/policy.hpp"
@@ -20,6 +21,13 @@ inline constexpr std::size_t most_benchmarks = 100'000;
 
 // An old name, and the new one.
 using Renames = std::map<std::string, std::string>;
+
+// A key's value as text that is equal for equal values.
+struct Spelling {
+  std::string whole;
+  std::set<std::string> items;  // Of a list, or of each list in a table.
+};
+using Spellings = std::map<std::string, Spelling>;  // By key.
 
 struct Build {
   std::string variant;
@@ -78,6 +86,7 @@ struct Benchmark {
   Renames renames;                       // For the names that it reports, without its own in front.
   std::vector<WarningKind> allowed;
   std::vector<std::string> excluded;  // Globs on the names that it lists.
+  std::vector<std::string> paths;     // If there are any, only a change in them can affect it.
 
   [[nodiscard]] const std::string& table_name() const {
     return lineage.table.empty() ? name : lineage.table;
@@ -118,6 +127,9 @@ struct Plan {
   ProjectPolicy policy;
   Renames renames;
   std::map<std::string, std::size_t> positions;  // In `benchmarks`, by name.
+  // The tables as they are written, to tell how a change has altered them.
+  Spellings build_keys;
+  std::map<std::string, Spellings> benchmark_keys;  // By name.
 
   // Null if there is no such benchmark.
   [[nodiscard]] const Benchmark* find(const std::string& name) const;

@@ -66,7 +66,7 @@ std::vector<std::string> benchmark_keys(const KindReaders& kinds) {
     for (const std::string& key : kind.keys) add_once(keys, key);
   });
   keys.insert(keys.end(), {"matrix", "exclude", "variants", "only_on", "inputs_from", "runner",
-                           "nodes", "ranks_per_node", "threads", "weak_scaling", "allow"});
+                           "nodes", "ranks_per_node", "threads", "weak_scaling", "allow", "paths"});
   return keys;
 }
 
@@ -84,6 +84,13 @@ Benchmark read_benchmark(const Table& table, const KindReaders& kinds) {
   }
   if (const auto key = table.find("allow")) {
     for (const Value& item : key->items()) benchmark.allowed.push_back(item.choice<WarningKind>());
+  }
+  if (const auto key = table.find("paths")) {
+    benchmark.paths = key->texts();
+    const auto is_odd = [](const std::string& glob) { return glob[0] == '/' || glob[0] == '!'; };
+    key->expect(!benchmark.paths.empty() && std::ranges::none_of(benchmark.paths, is_odd),
+                "globs relative to this file, with none that starts with / or !",
+                R"(["server/**", "go.mod"])");
   }
   benchmark.kind = kind.read(table, benchmark);
   refuse_keys_of_other_kinds(table, kind, kinds);

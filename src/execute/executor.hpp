@@ -16,6 +16,7 @@ struct Assignment {
   bool has_base = true;
   os::Host& host;
   Progress& progress;
+  policy::Deal* deal = nullptr;  // As in workload::Context.
 
   // Places cannot ask each other how many metrics they have, so a part of the benchmarks gets a
   // part of the error allowance by those that the plan expects.

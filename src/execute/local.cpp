@@ -11,7 +11,8 @@ class Local final : public Executor {
 
   void start(const workspace::Workspaces& workspaces) override {
     context_.emplace(workload::Context{assignment_.host, assignment_.progress, workspaces,
-                                       assignment_.options.selection, rank_launcher_});
+                                       assignment_.options.selection, rank_launcher_,
+                                       assignment_.deal});
     items_ = workload::items_of(assignment_.benchmarks, *context_);
   }
 

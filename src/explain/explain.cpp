@@ -72,6 +72,11 @@ class Comparer {
     }
     const double from_sampling = stats::normal_critical(alpha) * std::sqrt(variance);
     if (std::min(by_run.base.size(), by_run.head.size()) < fewest_runs) return from_sampling;
+    // A few runs of a tenfold cost differ widely among themselves, and yet leave no doubt.
+    for (const Side side : both_sides) {
+      if (std::ranges::min(by_run[side]) > 2 * std::ranges::max(by_run[other(side)]))
+        return from_sampling;
+    }
 
     stats::Estimate estimate;
     if (terms_.paired && by_run.base.size() == by_run.head.size()) {

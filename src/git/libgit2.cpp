@@ -13,8 +13,8 @@ namespace perfgate::git {
 void start_library() {
   [[maybe_unused]] static const bool started = [] {
     git_libgit2_init();
-    // Neither changes how objects are stored, yet libgit2 refuses what it is not told of.
-    std::array extensions{"worktreeconfig", "partialclone"};
+    // None changes how objects are stored, yet libgit2 refuses what it is not told of.
+    std::array extensions{"worktreeconfig", "partialclone", "relativeworktrees"};
     git_libgit2_opts(GIT_OPT_SET_EXTENSIONS, extensions.data(), extensions.size());
     // Like git's checkout, rely on zlib's checksum and do not hash every object again.
     git_libgit2_opts(GIT_OPT_ENABLE_STRICT_HASH_VERIFICATION, 0);

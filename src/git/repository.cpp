@@ -97,16 +97,22 @@ Commit Repository::resolve(const std::string& revision) const {
                          : "check it against 'git log', or fetch the branch that holds it");
 }
 
-std::optional<Commit> Repository::remote_tip(const std::string& branch) const {
-  const auto id = remote_->look_up("refs/heads/" + branch);
+std::optional<Commit> Repository::remote_tip(const std::string& branch,
+                                             const std::string& address) const {
+  const Remote remote(handle_.get(), remote_->fetching(), address);
+  const auto id = remote.look_up("refs/heads/" + branch);
   if (!id) return std::nullopt;
-  remote_->require_commits({*id}, 1, "branch " + quote(branch));
+  remote.require_commits({*id}, 1, "branch " + quote(branch));
   return find(*id);
 }
 
 std::optional<Commit> Repository::last_seen_tip(const std::string& branch) const {
   auto tip = find(fmt::format("refs/remotes/{}/{}", remote_->name(), branch));
   return tip ? tip : find("refs/heads/" + branch);
+}
+
+std::string Repository::remote_address() const {
+  return has_remote() ? config_value(handle_.get(), "remote." + remote_->name() + ".url") : "";
 }
 
 bool Repository::has_remote() const {

@@ -42,11 +42,14 @@ class Repository {
   [[nodiscard]] Commit resolve(const std::string& revision) const;
   // Never fetches.
   [[nodiscard]] std::optional<Commit> find(const std::string& revision) const;
-  // A branch as the remote has it now. Empty if the remote lacks it, or cannot be asked.
-  [[nodiscard]] std::optional<Commit> remote_tip(const std::string& branch) const;
+  // A branch as the remote has it now. Empty if the remote lacks it, or cannot be asked. An
+  // `address` stands in for the remote.
+  [[nodiscard]] std::optional<Commit> remote_tip(const std::string& branch,
+                                                 const std::string& address = "") const;
   [[nodiscard]] std::optional<Commit> last_seen_tip(const std::string& branch) const;
 
   [[nodiscard]] bool has_remote() const;
+  [[nodiscard]] std::string remote_address() const;
   // Whether a commit that cannot be found may be an ancestor all the same: the clone is shallow,
   // and its remote does not answer.
   [[nodiscard]] bool history_is_out_of_reach() const;

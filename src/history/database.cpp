@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <sqlite3.h>
 
+#include <bit>
+
 #include "os/signals.hpp"
 #include "util/text.hpp"
 
@@ -57,6 +59,24 @@ std::int64_t Statement::first() {
 std::optional<double> Statement::number(int column) const {
   if (handle_.isColumnNull(column)) return std::nullopt;
   return handle_.getColumn(column).getDouble();
+}
+
+// FNV-1a, in which any one changed byte changes the hash.
+std::uint64_t Statement::row_hash() const {
+  std::uint64_t hash = 0xcbf29ce484222325;
+  const auto add = [&](std::uint64_t byte) { hash = (hash ^ (byte & 0xffU)) * 0x100000001b3; };
+  for (int place = 0; place < handle_.getColumnCount(); ++place) {
+    const SQLite::Column column = handle_.getColumn(place);
+    add(static_cast<std::uint64_t>(column.getType()));
+    if (column.isInteger() || column.isFloat()) {
+      const auto bits = column.isFloat() ? std::bit_cast<std::uint64_t>(column.getDouble())
+                                         : static_cast<std::uint64_t>(column.getInt64());
+      for (unsigned shift = 0; shift < 64; shift += 8) add(bits >> shift);
+    } else {
+      for (const char letter : column.getString()) add(static_cast<unsigned char>(letter));
+    }
+  }
+  return hash;
 }
 
 // A writer that began as a reader could not wait for another writer.

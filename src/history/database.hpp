@@ -59,6 +59,8 @@ class Statement {
   [[nodiscard]] std::string text(int column) const { return handle_.getColumn(column).getString(); }
   [[nodiscard]] std::int64_t integer(int column) const { return handle_.getColumn(column); }
   [[nodiscard]] std::optional<double> number(int column) const;
+  // Of all the columns of the present row, and the same on every machine.
+  [[nodiscard]] std::uint64_t row_hash() const;
 
  private:
   void bind(int place, const auto& value) { handle_.bind(place, value); }
@@ -83,12 +85,5 @@ class Transaction {
   const Database& database_;
   SQLite::Transaction handle_;
 };
-
-// Throws Error, and changes nothing, unless the file is a sound history of a known version.
-// Returns false if it is still empty.
-bool check_format(const Database& database);
-
-// Makes the tables, unless they are there.
-void create_tables(const Database& database);
 
 }  // namespace perfgate::history

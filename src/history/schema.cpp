@@ -1,6 +1,7 @@
+#include "history/schema.hpp"
+
 #include <fmt/format.h>
 
-#include "history/database.hpp"
 #include "util/text.hpp"
 
 namespace perfgate::history {
@@ -8,10 +9,6 @@ namespace {
 
 constexpr std::int64_t application_id = 0x50474154;  // "PGAT".
 
-// Any change to the tables needs the next number, and a migration from each earlier one.
-constexpr int format_version = 1;
-
-// `reports` has all that was measured. `series` and `results` repeat what trends need of it.
 constexpr const char* tables = R"(
 CREATE TABLE commits (id TEXT PRIMARY KEY, subject TEXT, date INTEGER, parent TEXT, depth INTEGER);
 CREATE TABLE machines (id INTEGER PRIMARY KEY, cpu TEXT, cores INTEGER, gibibytes INTEGER, os TEXT,
@@ -21,22 +18,27 @@ CREATE TABLE runs (id INTEGER PRIMARY KEY, hash TEXT UNIQUE, type TEXT, head TEX
 CREATE TABLE reports (run INTEGER PRIMARY KEY, json TEXT);
 CREATE TABLE labels (run INTEGER, key TEXT, value TEXT, PRIMARY KEY (run, key));
 CREATE TABLE repositories (run INTEGER, path TEXT, head TEXT, PRIMARY KEY (run, path));
-CREATE TABLE series (id INTEGER PRIMARY KEY, benchmark TEXT, metric TEXT, unit TEXT, variant TEXT,
+)";
+
+// What trends need of the reports, and the checksums of all that trends read.
+constexpr const char* index_tables = R"(
+CREATE TABLE {0}.series (id INTEGER PRIMARY KEY, benchmark TEXT, metric TEXT, unit TEXT, variant TEXT,
   better TEXT, UNIQUE (benchmark, metric, unit, variant));
-CREATE TABLE results (series INTEGER, run INTEGER, machine INTEGER, median REAL, change REAL,
+CREATE TABLE {0}.results (series INTEGER, run INTEGER, machine INTEGER, median REAL, change REAL,
   low REAL, high REAL, threshold REAL, PRIMARY KEY (series, run)) WITHOUT ROWID;
+CREATE TABLE {0}.sums (name TEXT PRIMARY KEY, sum INTEGER) WITHOUT ROWID;
 )";
 
 }  // namespace
 
-bool check_format(const Database& database) {
+int check_format(const Database& database) {
   const Transaction reading(database, false);
   const std::int64_t pages = Statement(database, "PRAGMA page_count").first();
   const auto bytes = static_cast<std::int64_t>(fs::file_size(database.file()));
-  if (bytes == 0) return false;
+  if (bytes == 0) return 0;
   if (Statement(database, "PRAGMA application_id").first() != application_id)
     throw database.damaged("it lacks perfgate's mark");
-  const std::int64_t version = Statement(database, "PRAGMA user_version").first();
+  const int version = version_of(database);
   if (version > format_version) {
     throw Error(
         fmt::format(
@@ -48,17 +50,27 @@ bool check_format(const Database& database) {
   const std::int64_t page = Statement(database, "PRAGMA page_size").first();
   if (page == 0 || pages == 0 || bytes % page != 0)
     throw database.damaged("it ends in the middle of a page");
-  Statement check(database, "PRAGMA quick_check(1)");
+  Statement check(database, "PRAGMA integrity_check(1)");
   if (check.next() && check.text(0) != "ok") throw database.damaged(check.text(0));
-  return true;
+  return version;
+}
+
+int version_of(const Database& database) {
+  return static_cast<int>(Statement(database, "PRAGMA user_version").first());
 }
 
 void create_tables(const Database& database) {
-  Transaction writing(database, true);
-  if (Statement(database, "PRAGMA user_version").first() != 0) return;
-  database.execute(fmt::format("{} PRAGMA application_id = {}; PRAGMA user_version = {}", tables,
-                               application_id, format_version));
-  writing.commit();
+  database.execute(fmt::format("{} PRAGMA application_id = {}", tables, application_id));
+}
+
+void create_index(const Database& database, bool is_to_last) {
+  if (is_to_last) {
+    database.execute(fmt::format(
+        "DROP TABLE IF EXISTS series; DROP TABLE IF EXISTS results; DROP TABLE IF EXISTS sums; "
+        "PRAGMA user_version = {}",
+        format_version));
+  }
+  database.execute(fmt::format(index_tables, is_to_last ? "main" : "temp"));
 }
 
 }  // namespace perfgate::history

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include "git/snapshot.hpp"
+#include "history/schema.hpp"
+#include "history/sums.hpp"
 #include "model/json/report.hpp"
 #include "util/text.hpp"
 
@@ -34,25 +36,61 @@ std::string variant_of(const Result& result) {
 
 }  // namespace
 
+bool is_same_hardware(const Machine& one, const Machine& two) {
+  return one.cpu == two.cpu && one.cores == two.cores && one.architecture == two.architecture &&
+         gibibytes_of(one) == gibibytes_of(two);
+}
+
 bool belongs_in_a_trend(const Result& result) {
   return !result.against_anchor && !result.sides.head.samples.empty() &&
          !(result.fault && result.fault->side == Side::head);
 }
 
-Store::Store(const fs::path& file, Use use) : database_(ready(file, use), use == Use::write) {
-  is_empty_ = !check_format(database_) && use == Use::read;
+Store::Store(const fs::path& file, Use use)
+    : database_(ready(file, use), use == Use::write), use_(use) {
+  const int version = check_format(database_);
+  is_empty_ = version == 0 && use == Use::read;
+  if (is_empty_) return;
+  if (version < format_version) upgrade();
+  const Transaction reading(database_, false);
+  check_facts(database_);
   if (use == Use::read) return;
-  create_tables(database_);
+  check_series(database_);
   // Only the report stored last: hashing them all would slow every write as the file grows.
   Statement newest(database_, "SELECT id, hash FROM runs ORDER BY id DESC LIMIT 1");
   if (newest.next()) static_cast<void>(report_text({newest.integer(0), newest.text(1)}));
 }
 
+// Version 1 has no checksums, so its index is not trusted, and is made again from the reports.
+void Store::upgrade() {
+  Transaction upgrading(database_, use_ == Use::write);
+  const int version = version_of(database_);
+  if (version == format_version) return;  // Another gate was first.
+  if (version == 0) create_tables(database_);
+  create_index(database_, use_ == Use::write);
+  const auto machines = read_machines(database_);
+  for (Statement row(database_, "SELECT id, hash, machine FROM runs ORDER BY id"); row.next();) {
+    const auto machine = machines.find(row.integer(2));
+    if (machine == machines.end()) throw database_.damaged("a run has no machine");
+    insert_results(row.integer(0), machine->second.second,
+                   report_of({row.integer(0), row.text(1)}));
+  }
+  renew_sums(database_);
+  upgrading.commit();
+}
+
+void Store::write(const std::function<void()>& insertions) {
+  Transaction writing(database_, true);
+  check_facts(database_);
+  check_series(database_);
+  insertions();
+  renew_sums(database_);
+  writing.commit();
+}
+
 void Store::add(const RunFacts& facts, const Report& report) {
   const std::string json = to_json(report);
-  Transaction writing(database_, true);
-  insert(facts, report, json);
-  writing.commit();
+  write([&] { insert(facts, report, json); });
 }
 
 // The other file is not read under this one's lock, or two merges could wait for each other.
@@ -62,21 +100,27 @@ std::size_t Store::merge(const Store& other) {
   for (const StoredRun& run : other.runs()) {
     if (known.with(run.hash).first() == 0) missing.emplace_back(run.facts, other.report_text(run));
   }
-  Transaction writing(database_, true);
-  for (const auto& [facts, report] : missing)
-    insert(facts, from_json(report, other.database_.file()), report);
-  writing.commit();
+  if (missing.empty()) return 0;
+  write([&] {
+    for (const auto& [facts, report] : missing)
+      insert(facts, from_json(report, other.database_.file()), report);
+  });
   return missing.size();
 }
 
 std::int64_t Store::machine_id(const Machine& machine, const std::string& pool) {
-  return Statement(database_,
-                   "INSERT INTO machines VALUES (NULL, ?, ?, ?, ?, ?, ?) "
-                   "ON CONFLICT (cpu, cores, gibibytes, os, architecture, pool) DO UPDATE SET pool "
-                   "= pool RETURNING id")
-      .with(machine.cpu, static_cast<std::int64_t>(machine.cores), gibibytes_of(machine),
-            machine.os, machine.architecture, pool)
-      .first();
+  const auto first_of = [&](const char* sql) {
+    return Statement(database_, sql)
+        .with(machine.cpu, static_cast<std::int64_t>(machine.cores), gibibytes_of(machine),
+              machine.os, machine.architecture, pool)
+        .first();
+  };
+  const std::int64_t known = first_of(
+      "SELECT id FROM machines WHERE (cpu, cores, gibibytes, os, architecture, pool) = (?, ?, ?, "
+      "?, ?, ?)");
+  if (known != 0) return known;
+  if (use_ == Use::read) throw database_.damaged("it lacks the machine of a report");
+  return first_of("INSERT INTO machines VALUES (NULL, ?, ?, ?, ?, ?, ?) RETURNING id");
 }
 
 void Store::insert(const RunFacts& facts, const Report& report, const std::string& json) {
@@ -109,7 +153,9 @@ void Store::insert_results(std::int64_t run, const std::string& pool, const Repo
                    "INSERT INTO series VALUES (NULL, ?, ?, ?, ?, ?) "
                    "ON CONFLICT (benchmark, metric, unit, variant) DO UPDATE SET better = "
                    "excluded.better RETURNING id");
-  Statement add(database_, "INSERT OR IGNORE INTO results VALUES (?, ?, ?, ?, ?, ?, ?, ?)");
+  Statement add(database_,
+                "INSERT OR IGNORE INTO results VALUES (?, ?, ?, ?, ?, ?, ?, ?) RETURNING 1");
+  std::vector<std::int64_t> added;
   const std::int64_t here = machine_id(report.machine, pool);
   for (const Result& result : report.results) {
     if (!belongs_in_a_trend(result)) continue;
@@ -122,9 +168,10 @@ void Store::insert_results(std::int64_t run, const std::string& pool, const Repo
     add.with(id, run, result.job ? machine_id(result.job->machine, pool) : here,
              std::optional(result.sides.head.median), result.change,
              interval ? interval->low : result.change, interval ? interval->high : result.change,
-             std::optional(result.threshold))
-        .next();
+             std::optional(result.threshold));
+    if (add.first() != 0) added.push_back(id);
   }
+  add_results_to_sums(database_, run, added);
 }
 
 std::vector<StoredRun> Store::runs() const {
@@ -169,10 +216,10 @@ Report Store::report_of(const StoredRun& run) const {
 bool Store::has_run_like(const RunFacts& facts, const Machine& machine) const {
   return Statement(database_,
                    "SELECT 1 FROM runs JOIN machines ON machines.id = machine "
-                   "WHERE (head, type, recipe, cpu, cores, gibibytes, os, architecture, pool) = "
-                   "(?, ?, ?, ?, ?, ?, ?, ?, ?)")
+                   "WHERE (head, type, recipe, cpu, cores, gibibytes, architecture, pool) = "
+                   "(?, ?, ?, ?, ?, ?, ?, ?)")
              .with(facts.commits.head.id, name_of(facts.type), facts.recipe, machine.cpu,
-                   static_cast<std::int64_t>(machine.cores), gibibytes_of(machine), machine.os,
+                   static_cast<std::int64_t>(machine.cores), gibibytes_of(machine),
                    machine.architecture, facts.pool)
              .first() != 0;
 }

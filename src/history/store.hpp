@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string>
 #include <vector>
@@ -13,7 +14,8 @@ namespace perfgate::history {
 class Store {
  public:
   enum class Use { read, write };
-  // Throws Error, and leaves the file alone, if it is damaged or newer. To write, it is created.
+  // Throws Error, and leaves the file alone, if it is damaged or newer. To write, it is created, or
+  // brought up to the present format.
   Store(const fs::path& file, Use use);
 
   // In one transaction.
@@ -32,13 +34,20 @@ class Store {
 
  private:
   [[nodiscard]] std::string report_text(const StoredRun& run) const;
+  void upgrade();
+  // In one transaction.
+  void write(const std::function<void()>& insertions);
   void insert(const RunFacts& facts, const Report& report, const std::string& json);
   void insert_results(std::int64_t run, const std::string& pool, const Report& report);
   std::int64_t machine_id(const Machine& machine, const std::string& pool);
 
   Database database_;
+  Use use_;
   bool is_empty_ = false;
 };
+
+// Whatever their kernels.
+bool is_same_hardware(const Machine& one, const Machine& two);
 
 // It has samples of head, and is not a second result against the anchor.
 bool belongs_in_a_trend(const Result& result);

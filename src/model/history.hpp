@@ -27,6 +27,9 @@ struct CommitFacts {
 
 using Labels = std::map<std::string, std::string>;
 
+// The recipe of a paired run that only tests a step, and is no point of a trend.
+inline constexpr const char* confirming_recipe = "confirmation";
+
 // What a run keeps beside its report.
 struct RunFacts {
   RunType type = RunType::rolling;
@@ -49,12 +52,17 @@ struct StoredRun {
 struct TrendPoint {
   CommitFacts commit;
   double value = 0;
+  std::string os;  // With its kernel release. Empty in a chain.
 };
 
 struct ChangePoint {
   std::size_t index = 0;  // Of the first point after the step.
   double before = 0;
   double after = 0;
+  // By a paired run or an exact figure. If not, the machine may have made it.
+  bool is_confirmed = true;
+  // The points near it that have had no paired run against the point before, nearest first.
+  std::vector<std::size_t> untested;
 
   [[nodiscard]] std::optional<double> size() const {
     return before > 0 ? std::optional(after / before - 1) : std::nullopt;
@@ -71,7 +79,8 @@ struct Trend {
   std::string pool;
   std::vector<TrendPoint> points;  // In commit order.
   std::vector<ChangePoint> change_points;
-  std::size_t gaps = 0;  // Links of a chain whose base is not on it.
+  std::vector<ChangePoint> refuted;  // Steps that paired runs found in no commit near them.
+  std::size_t gaps = 0;              // Links of a chain whose base is not on it.
 };
 
 struct History {

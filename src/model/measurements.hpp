@@ -78,6 +78,7 @@ struct Measurements {
   std::vector<Measured> benchmarks;
   Remarks remarks;
   std::optional<Problem> interruption;  // Then benchmarks with no counted run are missing.
+  bool is_a_part = false;               // Of a suite whose other shards are measured elsewhere.
 };
 
 // Joins parts of one run. Each has had its own share of the error allowance.

@@ -30,6 +30,8 @@ enum class WarningKind {
   shared_tree,
   overlay,
   policy_changed,
+  workload_changed,
+  stale_paths,
   commit_choice,
   different_machines,
   different_formats,
@@ -43,8 +45,8 @@ constexpr auto spellings(WarningKind /*tag*/) {
                  "own-input", "unwatched", "inner-failure", "missing-program", "cached-result",
                  "less-output", "impossible-time", "left-processes", "optimised-away",
                  "rank-figures", "own-ranks", "shared-tree", "overlay", "policy-changed",
-                 "commit-choice", "different-machines", "different-formats", "cut-off", "same-file",
-                 "unread-result", "other");
+                 "workload-changed", "stale-paths", "commit-choice", "different-machines",
+                 "different-formats", "cut-off", "same-file", "unread-result", "other");
 }
 
 // A reason to doubt that the right thing was measured.

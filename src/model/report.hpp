@@ -8,6 +8,7 @@
 
 #include "model/explanation.hpp"
 #include "model/measurements.hpp"
+#include "model/suite.hpp"
 
 // The finished comparison. Every output is a rendering of it.
 namespace perfgate {
@@ -104,7 +105,13 @@ struct Result {
   std::optional<BatchJob> job;
   bool against_anchor = false;  // Then the anchor stands in base's place.
   std::optional<OverLayouts> layouts;
+  // As in its Subject.
+  std::string group;
+  std::string table;
+  bool is_untouched = false;  // It is unaffected because the change is outside its `paths`.
+  bool is_detail = false;     // Its metric is ignored, as it is by default.
 
+  [[nodiscard]] bool is_named_by(const std::string& glob) const;
   [[nodiscard]] bool is_unaffected() const { return method == unaffected_method; }
 };
 
@@ -148,6 +155,8 @@ struct Bisection {
   Culprit culprit = Culprit::none;
   std::vector<std::string> suspects;  // Oldest first.
   std::vector<BisectStep> steps;
+  // Where the loss is spread: the single commits that have most of it, largest first.
+  std::vector<BisectStep> largest;
 };
 
 struct Report {
@@ -167,7 +176,11 @@ struct Report {
   std::vector<ScalingCurve> scaling;
   std::optional<Source> anchor;
   std::optional<Bisection> bisection;
+  std::optional<SuiteFacts> suite;  // From `compare`.
   std::string summary;  // From `bisect` and `record`: it ends the run in place of the usual words.
+
+  // Whether it has only some of its suite's results.
+  [[nodiscard]] bool is_a_part() const { return suite && !suite->shard.is_whole(); }
 
   // Takes over what judging found, beside what it says already.
   void add_findings(Report judged) {

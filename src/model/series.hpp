@@ -141,6 +141,7 @@ struct Series {
   std::vector<std::string> notes;
   // All that its benchmark uses is the same on both sides, so it has no values.
   bool is_unaffected = false;
+  bool is_untouched = false;  // That is the word of its `paths`, and nothing was built or run.
   // None, or the same metric with a fresh layout of both programs for each pair. That one decides.
   std::vector<Series> relinked;
   std::optional<double> change_as_built;  // In such a series: the fraction that called for it.

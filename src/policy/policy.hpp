@@ -39,6 +39,7 @@ struct Layer {
 struct Acceptance {
   std::string glob;
   std::string source;  // Completes "Accepted by".
+  bool is_a_trailer = false;
 };
 
 struct Policy {

@@ -60,6 +60,7 @@ struct Rule {
   Severity on_removed{};
   Severity on_base_error{};
   Severity on_warning{};
+  bool accept_trailers = true;
 
   // Whether the method puts an interval on the change itself, and so can stop early.
   [[nodiscard]] bool is_sequential() const {

@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "model/json/report.hpp"
 #include "report/text/columns.hpp"
 #include "report/text/wording.hpp"
+#include "util/json/codec.hpp"
 #include "util/text.hpp"
 #include "util/units.hpp"
 
@@ -53,7 +55,55 @@ Cells row_for(const Listing::Item& item) {
           particulars(item)};
 }
 
+JsonValue text_or_null(const std::string& text) {
+  return text.empty() ? JsonValue() : text;
+}
+
+JsonValue json_for(const Listing::Item& item) {
+  const policy::Rule& rule = item.rule;
+  return JsonValue::Object{
+      {"benchmark", item.subject.benchmark},
+      {"metric", item.subject.metric.name},
+      {"unit", text_or_null(item.subject.metric.unit)},
+      {"better", save_json(rule.better)},
+      {"method", item.subject.origin == Origin::once ? "exact" : name_of(rule.method)},
+      {"threshold", rule.threshold},
+      {"confidence", rule.confidence},
+      {"min_runs", rule.min_runs},
+      {"max_runs", rule.max_runs},
+      {"time_limit", rule.time_limit},
+      {"action", name_of(rule.action)}};
+}
+
+JsonValue json_for(const Listing::Benchmark& benchmark) {
+  const Lineage& lineage = benchmark.lineage;
+  JsonValue json = JsonValue::Object{
+      {"name", benchmark.name},
+      {"table", lineage.table.empty() ? benchmark.name : lineage.table},
+      {"corpus", text_or_null(lineage.is_in_corpus ? lineage.entry : "")},
+      {"variant", text_or_null(lineage.variant)},
+      {"parameters", JsonValue::Object(lineage.parameters.begin(), lineage.parameters.end())},
+      {"command", benchmark.command},
+      {"paths", save_json(benchmark.paths)},
+      {"open", benchmark.is_open},
+      {"runner", benchmark.runs_on_slurm ? "slurm" : "local"},
+      {"metrics", JsonValue::List()}};
+  for (const Listing::Item& item : benchmark.items) json["metrics"].append(json_for(item));
+  return json;
+}
+
 }  // namespace
+
+std::string to_json(const Listing& listing) {
+  JsonValue json = JsonValue::Object{{"schema", schema_version},
+                                     {"config", text_or_null(listing.config)},
+                                     {"policy", listing.policy},
+                                     {"build", text_or_null(listing.build)},
+                                     {"notices", save_json(listing.remarks)},
+                                     {"benchmarks", JsonValue::List()}};
+  for (const auto& benchmark : listing.benchmarks) json["benchmarks"].append(json_for(benchmark));
+  return json.for_people();
+}
 
 std::string to_terminal(const Listing& listing) {
   std::vector<Cells> context;
@@ -63,8 +113,8 @@ std::string to_terminal(const Listing& listing) {
     }
     context.push_back({"why", printable_line(listing.choice)});
     if (!listing.build.empty()) context.push_back({"build", printable_line(listing.build)});
-    for (const auto& item : listing.items) {
-      const Cells run{"run", printable_line(item.command)};
+    for (const auto& benchmark : listing.benchmarks) {
+      const Cells run{"run", printable_line(benchmark.command)};
       if (context.back() != run) context.push_back(run);
     }
   }
@@ -74,7 +124,9 @@ std::string to_terminal(const Listing& listing) {
 
   std::vector<Cells> rows{{"benchmark", "metric", "better", "method", "threshold", "confidence",
                            "runs", "drop_first", "action"}};
-  for (const auto& item : listing.items) rows.push_back(row_for(item));
+  for (const auto& benchmark : listing.benchmarks) {
+    for (const auto& item : benchmark.items) rows.push_back(row_for(item));
+  }
   std::string scripts;
   for (const auto& [name, script] : listing.batch_scripts)
     scripts +=

@@ -2,6 +2,7 @@
 
 #include "model/report.hpp"
 #include "policy/rule.hpp"
+#include "util/files.hpp"
 
 namespace perfgate::report {
 
@@ -10,7 +11,15 @@ struct Listing {
   struct Item {
     Subject subject;
     policy::Rule rule;
+  };
+  struct Benchmark {
+    std::string name;
+    Lineage lineage;
     std::string command;
+    std::vector<std::string> paths;
+    bool is_open = false;  // Its program reports names of its own.
+    bool runs_on_slurm = false;
+    std::vector<Item> items;
   };
 
   std::optional<Sides<Source>> sources;
@@ -18,10 +27,12 @@ struct Listing {
   std::vector<std::string> remarks;
   std::string policy;
   std::string build;
-  std::vector<Item> items;
+  fs::path config;
+  std::vector<Benchmark> benchmarks;
   std::vector<std::pair<std::string, std::string>> batch_scripts;  // By benchmark.
 };
 
 std::string to_terminal(const Listing& listing);
+std::string to_json(const Listing& listing);
 
 }  // namespace perfgate::report

@@ -30,6 +30,18 @@ std::string sparkline(const Trend& trend) {
   return line;
 }
 
+std::string size_text(const ChangePoint& step) {
+  const auto size = step.size();
+  return size ? format_change(*size) : "a step";
+}
+
+std::string kernel_text(const Trend& trend, const ChangePoint& step) {
+  const std::string& now = trend.points[step.index].os;
+  return now == trend.points[step.index - 1].os
+             ? ""
+             : ", where the kernel became " + printable_line(now);
+}
+
 }  // namespace
 
 std::string trend_title(const Trend& trend) {
@@ -62,13 +74,25 @@ bool is_worse(const Trend& trend, const ChangePoint& step) {
 
 std::string step_text(const Trend& trend, const ChangePoint& step) {
   const CommitFacts& commit = trend.points[step.index].commit;
-  const auto size = step.size();
-  std::string text = size ? format_change(*size) : "a step";
-  if (trend.better) text += is_worse(trend, step) ? " (worse)" : " (better)";
-  text += fmt::format(" at {:.10} {}", commit.id, printable_line(commit.subject));
   const std::string& previous = trend.points[step.index - 1].commit.id;
+  std::string text = size_text(step);
+  if (trend.better) text += is_worse(trend, step) ? " (worse)" : " (better)";
+  if (!step.is_confirmed) {
+    text += fmt::format(" near {:.10}{}, and not confirmed", commit.id, kernel_text(trend, step));
+    if (step.untested.empty()) return text + ": paired runs could not settle it";
+    return text + fmt::format("; to test it, run 'perfgate record {:.10}..{:.10}' there", previous,
+                              commit.id);
+  }
+  text += fmt::format(" at {:.10} {}", commit.id, printable_line(commit.subject));
   if (commit.parent != previous) text += fmt::format(", or earlier since {:.10}", previous);
   return text;
+}
+
+std::string refuted_text(const Trend& trend, const ChangePoint& step) {
+  return fmt::format(
+      "The figures move by {} near {:.10}{}, but paired runs find no such change in any commit "
+      "there.",
+      size_text(step), trend.points[step.index].commit.id, kernel_text(trend, step));
 }
 
 Interval range_of(const Trend& trend) {
@@ -95,6 +119,8 @@ std::string to_terminal(const History& history) {
     text += fmt::format("{}\n  {}  {}\n", trend_title(trend), sparkline(trend), span_text(trend));
     for (const ChangePoint& step : trend.change_points)
       text += fmt::format("  {}\n", step_text(trend, step));
+    for (const ChangePoint& step : trend.refuted)
+      text += fmt::format("  {}\n", refuted_text(trend, step));
     text += '\n';
   }
   return text + history_summary(history) + '\n';

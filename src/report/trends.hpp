@@ -17,6 +17,7 @@ std::string trend_title(const Trend& trend);
 std::string level_text(const Trend& trend, double value);
 std::string span_text(const Trend& trend);
 std::string step_text(const Trend& trend, const ChangePoint& step);
+std::string refuted_text(const Trend& trend, const ChangePoint& step);
 bool is_worse(const Trend& trend, const ChangePoint& step);
 // To draw. Never of no height, and never so low that 0.1% looks like a cliff.
 Interval range_of(const Trend& trend);

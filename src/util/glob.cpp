@@ -47,4 +47,9 @@ std::string glob_for(const std::string& name) {
   return glob;
 }
 
+std::string glob_under(const std::filesystem::path& folder, const std::string& glob) {
+  const std::string whole = (std::filesystem::path(glob_for(folder)) / glob).lexically_normal();
+  return whole == "." ? "**" : whole;
+}
+
 }  // namespace perfgate

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <string>
 
 namespace perfgate {
@@ -14,6 +15,9 @@ bool may_name_a_member(const std::string& glob, const std::string& group);
 // For files: `*` stays inside one folder and `**` crosses any number. A glob that matches a
 // folder matches all that is in it.
 bool path_matches(const std::string& glob, const std::string& path);
+
+// A glob on files that was written in `folder`, as one from the top.
+std::string glob_under(const std::filesystem::path& folder, const std::string& glob);
 
 // A glob that matches this name alone.
 std::string glob_for(const std::string& name);

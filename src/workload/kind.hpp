@@ -3,6 +3,7 @@
 #include <map>
 #include <memory>
 
+#include "policy/deal.hpp"
 #include "policy/selection.hpp"
 #include "util/progress.hpp"
 #include "workload/inspect/provenance.hpp"
@@ -25,6 +26,7 @@ struct Context {
   const workspace::Workspaces& workspaces;
   policy::Selection selection;
   std::vector<std::string> rank_launcher;  // In a Slurm job: the words that start the ranks.
+  policy::Deal* deal = nullptr;            // For the names that programs list. Null takes all.
   std::map<std::string, Done> done;
   std::map<std::string, ChangedFiles> changed;  // By variant, once it is needed.
   std::map<std::string, TwinTrees> twins;       // Likewise.

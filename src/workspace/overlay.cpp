@@ -22,7 +22,7 @@ void make_room(git::Snapshot& files, const std::string& path) {
 git::Snapshot apply_overlay(git::Snapshot base, const git::Snapshot& head,
                             const config::Build& build, const fs::path& folder) {
   for (const std::string& written : build.overlay) {
-    const std::string glob = (folder / written).lexically_normal().string();
+    const std::string glob = glob_under(folder, written);
     std::erase_if(base, [&](const auto& file) { return path_matches(glob, file.first); });
     bool matched = false;
     for (const auto& [path, file] : head) {

@@ -148,4 +148,22 @@ TEST_CASE("ten accepted steps of one percent fail against the anchor") {
   CHECK_THAT(box.gate("compare c9 c10 --anchor none").err, has("cannot find revision 'none'"));
 }
 
+TEST_CASE("where a loss is spread, bisect names its largest steps") {
+  const Sandbox box;
+  start_costs(box);
+  add_commits(box, "c", 24, "case $n in 5) echo 70;; 17) echo 45;; *) echo 5;; esac >cost-$n");
+  const Ran ran = box.gate("bisect start HEAD");
+  CHECK(ran.status == 1);
+  CHECK(ran.report["bisect"]["found"] == "spread");
+  CHECK(ran.report["bisect"]["largest"].size() == 2);
+  CHECK_THAT(ran.out, has(fmt::format("The largest steps are +6.9% at {:.10} (c5), which alone is past the threshold; +3.9% at {:.10} (c17).",
+                                      box.sh("git rev-parse c5"), box.sh("git rev-parse c17"))));
+  for (const Json::Value& step : ran.report["bisect"]["steps"]) {
+    const std::string remark = step["remark"].asString();
+    INFO(step);
+    const double limit = std::stod(remark.substr(remark.rfind(' '))) / 100;
+    CHECK((remark.starts_with("about") || (remark.find("over") != std::string::npos) == (step["change"].asDouble() > limit)));
+  }
+}
+
 }  // namespace perfgate::testing

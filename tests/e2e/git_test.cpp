@@ -167,4 +167,18 @@ TEST_CASE("what git cannot give is exit 2 with a fix") {
   CHECK_THAT(ran.err, has(message) && has("fix: "));
 }
 
+TEST_CASE("a worktree that is linked by relative paths is opened") {
+  const Sandbox box;
+  box.write("perfgate.toml", scored_benchmark("a", "cat n"));
+  box.commit_change("n", "10\n", "10\n\n");
+  // As `git worktree add --relative-paths` leaves it, from git 2.48 on.
+  box.sh(R"(git worktree add -q --detach ../linked; echo 20 >../linked/n
+            echo 'gitdir: ../repo/.git/worktrees/linked' >../linked/.git
+            echo ../../../../linked/.git >.git/worktrees/linked/gitdir
+            git config core.repositoryFormatVersion 1; git config extensions.relativeWorktrees true)");
+  const Ran ran = box.try_sh("cd ../linked; $PERFGATE compare");
+  INFO(ran.text());
+  CHECK(ran.status == 1);
+}
+
 }  // namespace perfgate::testing

@@ -194,7 +194,7 @@ TEST_CASE("a newer or damaged history is refused and left as it is") {
   commit_a_step(box);
   box.sh("$PERFGATE record --history good.db");
   const std::vector<std::pair<std::string, std::string>> cases{
-      {"sqlite3 h.db 'PRAGMA user_version = 2'", "format version 2"},
+      {"sqlite3 h.db 'PRAGMA user_version = 3'", "format version 3"},
       {"truncate -s -4096 h.db", "damaged"},
       {"truncate -s -10 h.db", "damaged"},
       {"dd if=/dev/zero of=h.db bs=4096 seek=2 count=2 conv=notrunc", "damaged"},
@@ -247,6 +247,29 @@ TEST_CASE("a version 1 history opens whole") {
   CHECK(history["runs"][0]["repositories"].size() == 1);
   CHECK(box.sh("$PERFGATE history export --history h.db | wc -l") == "74");
   CHECK(box.sh("$PERFGATE history merge h.db --history new.db") == "Added 8 runs from 1 file.");
+  CHECK(box.read("h.db") == box.read(PERFGATE_SOURCE_DIR "/tests/fixtures/history-version-1.db"));
+
+  // A command that writes brings it up to date, and all that it held is as before.
+  const std::string exported = box.sh("$PERFGATE history export --history h.db");
+  CHECK(box.sh("$PERFGATE history merge new.db --history h.db; sqlite3 h.db 'PRAGMA user_version'") ==
+        "Added 0 runs from 1 file.\n2");
+  CHECK(box.gate("history --history h.db").report == history);
+  CHECK(box.sh("$PERFGATE history export --history h.db") == exported);
+}
+
+TEST_CASE("a changed figure is noticed, and a merge restores it from the reports") {
+  Sandbox box;
+  commit_a_step(box);
+  box.sh("$PERFGATE record c0..c3 --history h.db");
+  const Json::Value sound = box.gate("history --history h.db").report;
+  box.sh("sqlite3 h.db 'UPDATE results SET median = 101 WHERE run = 2'");
+  const Ran ran = box.gate("history --history h.db");
+  CHECK(ran.status == 2);
+  CHECK_THAT(ran.err, has("damaged") && has("history merge"));
+  box.sh("$PERFGATE record c4 --type private --history h.db");
+  CHECK(box.gate("history --history h.db").status == 2);
+  box.sh("$PERFGATE history merge h.db --history new.db");
+  CHECK(box.gate("history --history new.db").report["trends"] == sound["trends"]);
 }
 
 TEST_CASE("the workflow keeps the history on a branch") {

@@ -260,4 +260,26 @@ TEST_CASE("weak scaling works without Slurm and needs powers of two") {
   CHECK_THAT(ran.err, has("6 is no power of two") && has("use 4 or 8 nodes"));
 }
 
+TEST_CASE("a job is waited for through a passing InvalidAccount, and on another cluster", "[cluster]") {
+  if (!Cluster::is_installed()) return;
+  Sandbox box;
+  const Cluster cluster(box);
+  commit_cluster_project(box, on_slurm("s", "./app wait"));
+  // This Slurm has neither a federation nor that fault, so squeue's answers are altered.
+  box.write(box.outside() / "bin/squeue", R"(#!/bin/sh
+      echo "$SLURM_CLUSTERS" >>$OUT/asked
+      unset SLURM_CLUSTERS
+      case $(wc -l <$OUT/asked) in
+        [1-5]) state='PENDING|InvalidAccount' ;;
+        [6-7]) state='REVOKED|None' ;;
+        *) state='REVOKED|None'; : >$OUT/go ;;
+      esac
+      /usr/bin/squeue "$@" | sed -E "s/^([0-9]+)\|\w+\|[^|]*/\1|$state/")");
+  box.write(box.outside() / "bin/sbatch", "#!/bin/sh\nunset SLURM_CLUSTERS SBATCH_CLUSTERS\nexec /usr/bin/sbatch \"$@\"\n");
+  const Ran ran = box.try_sh("PATH=$OUT/bin:$PATH SBATCH_CLUSTERS=far $PERFGATE compare HEAD~1 HEAD");
+  INFO(ran.text());
+  CHECK(ran.status == 1);
+  CHECK(box.sh("sort -u $OUT/asked") == "far");
+}
+
 }  // namespace perfgate::testing

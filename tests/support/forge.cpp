@@ -57,6 +57,15 @@ std::string Forge::pull_request_event() const {
                      id("main~1"), id("topic"));
 }
 
+bool pack_release(const Sandbox& box) {
+  if (!fs::exists(PERFGATE_BUILD_DIR "/portable/perfgate")) {
+    skip("it needs a build with -DPERFGATE_PORTABLE=ON");
+    return false;
+  }
+  box.sh(shell_quote(PERFGATE_SOURCE_DIR "/ci/pack-release") + " " + shell_quote(PERFGATE_BUILD_DIR) + " $OUT/release");
+  return true;
+}
+
 std::string figures_of(const Ran& ran) {
   const Json::Value result = ran.result("a", "score");
   return fmt::format("{} -> {}", result["base"]["median"].asInt(),

@@ -32,6 +32,9 @@ class Forge : public Sandbox {
   [[nodiscard]] std::string pull_request_event() const;
 };
 
+// Packs the portable program into $OUT/release. If there is none, the test is marked as skipped.
+bool pack_release(const Sandbox& box);
+
 // "12 -> 22": base's and head's figures for the benchmark `a`.
 std::string figures_of(const Ran& ran);
 

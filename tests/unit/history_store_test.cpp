@@ -2,10 +2,13 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <fstream>
+#include <random>
 
 #include "history/commit_order.hpp"
 #include "history/trends.hpp"
 #include "support/catch.hpp"
+#include "model/json/history.hpp"
 
 namespace perfgate::testing {
 namespace {
@@ -21,7 +24,57 @@ void add_large_run(Store& store, std::uint64_t number) {
   store.add({.commits = {{}, {.id = std::to_string(number)}}}, run);
 }
 
+void add_run(Store& store, std::size_t commit, double value, const std::string& os = "Linux 6.1") {
+  Report run{.machine = {.cpu = "cpu", .os = os}, .results = {{.benchmark = "b", .metric = "time", .unit = "s"}}};
+  run.results[0].sides.head = {.median = value, .samples = {value}};
+  run.seed = commit;
+  store.add({.commits = {{}, {.id = std::to_string(commit), .depth = static_cast<std::int64_t>(commit)}}}, run);
+}
+
 }  // namespace
+
+TEST_CASE("a kernel update does not end a trend") {
+  const TemporaryFolder folder;
+  Store store(folder.path() / "h.db", Store::Use::write);
+  for (std::size_t commit = 1; commit <= 8; ++commit)
+    add_run(store, commit, commit < 6 ? 1 : 2, commit < 4 ? "Linux 6.1" : "Linux 6.2");
+  const std::vector<Trend> trends = history::read_trends(store, {}, 100);
+  REQUIRE(trends.size() == 1);
+  CHECK(trends[0].points.size() == 8);
+  CHECK(trends[0].machine.value_or(Machine()).os == "Linux 6.2");
+  CHECK(trends[0].change_points.at(0).index == 5);
+}
+
+TEST_CASE("a flipped bit in a history changes no trend unnoticed") {
+  const TemporaryFolder folder;
+  const fs::path file = folder.path() / "h.db";
+  {
+    Store store(file, Store::Use::write);
+    for (std::size_t commit = 1; commit <= 8; ++commit) add_run(store, commit, commit < 6 ? 1.1 : 2.3);
+  }
+  const auto shown = [&] {
+    const Store store(file, Store::Use::read);
+    return to_json(History{store.runs(), history::read_trends(store, {}, 100)});
+  };
+  const std::string sound = read_file(file);
+  const std::string expected = shown();
+  std::mt19937 random(1);
+  std::size_t noticed = 0;
+  for (std::size_t flips = 0; flips < 1500;) {
+    const std::size_t place = random() % sound.size();
+    if (sound[place] == 0) continue;  // Most of the file is free space.
+    ++flips;
+    std::string damaged = sound;
+    damaged[place] = static_cast<char>(static_cast<unsigned char>(damaged[place]) ^ (1U << (random() % 8)));
+    std::ofstream(file) << damaged;
+    try {
+      if (shown() != expected) FAIL("byte " << place << " changed what is shown");
+    } catch (const Error&) {
+      ++noticed;
+    }
+  }
+  CHECK(noticed > 300);
+}
 
 TEST_CASE("a writer that is killed in the middle leaves every run whole") {
   const TemporaryFolder folder;

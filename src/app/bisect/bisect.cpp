@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "app/bisect/search.hpp"
 #include "app/setup/policy_edits.hpp"
@@ -64,7 +65,8 @@ std::string summary_of(const Location& found, const Result& whole) {
     case Culprit::commit:
       return fmt::format("The first bad commit is {} ({}): {}.", last.id, last.subject, change);
     case Culprit::spread:
-      return fmt::format("No one commit has the loss; it is spread over {}: {}.", range, change);
+      return fmt::format("No one commit has the whole loss; it is spread over {}: {}.", range,
+                         change);
     case Culprit::unmeasurable:
       return fmt::format("The loss lies among commits that do not build or run, in {}: {}.", range,
                          change);
@@ -72,6 +74,21 @@ std::string summary_of(const Location& found, const Result& whole) {
       return fmt::format("The search ends at {}, but that could not be confirmed: {}.", range,
                          change);
   }
+}
+
+std::string summary_of(const std::vector<BisectStep>& largest, const Result& whole,
+                       const git::Repository& repository) {
+  if (largest.empty()) return " No large step was found in it.";
+  std::vector<std::string> parts;
+  for (const BisectStep& step : largest) {
+    const double change = step.change.value_or(0);
+    const bool is_past = (whole.better == Direction::higher ? -change : change) > whole.threshold;
+    parts.push_back(fmt::format("{} at {:.10} ({}){}", format_change(change), step.commits.head,
+                                repository.resolve(step.commits.head).subject,
+                                is_past ? ", which alone is past the threshold" : ""));
+  }
+  return fmt::format(" The largest {} {}.", parts.size() == 1 ? "step is" : "steps are",
+                     join(parts, "; "));
 }
 
 void report_location(Location found, const Result& whole, Bisection& bisection, Report& report) {
@@ -134,8 +151,15 @@ void bisect(const BisectRequest& request, Session& session, Report& report) {
   const Subject& target = suite[place].subject;
   Prober prober{repository, request.measuring, setup,          overlay, target,
                 better,     session,           bisection.steps};
-  report_location(locate_loss(repository, prober, good, line, loss_in(*whole.change, whole)), whole,
-                  bisection, report);
+  const double loss = loss_in(*whole.change, whole);
+  const Location found = locate_loss(repository, prober, good, line, loss);
+  report_location(found, whole, bisection, report);
+  if (found.culprit != Culprit::spread) return;
+  constexpr double share_of_a_large_step = 0.15;
+  bisection.largest =
+      largest_steps(repository, prober, found.range,
+                    std::min(std::log1p(whole.threshold), share_of_a_large_step * loss));
+  report.summary += summary_of(bisection.largest, whole, repository);
 }
 
 }  // namespace

@@ -12,6 +12,23 @@
 #include "util/units.hpp"
 
 namespace perfgate::app {
+namespace {
+
+// It goes by the figures as they are printed, and says "clearly" only of a whole interval.
+std::string remark_on(const Result& result, double threshold) {
+  const double sign = result.better == Direction::higher ? -1 : 1;
+  const double change = result.change.value_or(0);
+  const std::string limit = format_percentage(threshold);
+  if (format_change(change) == format_change(sign * threshold)) return "about " + limit;
+  const auto is_over = [&](double each) { return sign * each > threshold; };
+  const Interval interval = result.interval.value_or(Interval{change, change});
+  const bool is_clear = is_over(interval.low) == is_over(interval.high) &&
+                        (result.interval || result.verdict != Verdict::inconclusive);
+  return fmt::format("{} {} {}", is_clear ? "clearly" : "perhaps",
+                     is_over(change) ? "over" : "under", limit);
+}
+
+}  // namespace
 
 double loss_in(double change, const Result& result) {
   const double ratio = std::log(std::max(1 + change, 1e-9));
@@ -73,9 +90,7 @@ Probe Prober::measure(const git::Commit& base, const git::Commit& head, double l
     const Result& result = probe.result();
     step.change = result.change;
     step.interval = result.interval;
-    step.remark =
-        fmt::format("{} {} {}", result.verdict == Verdict::inconclusive ? "perhaps" : "clearly",
-                    probe.loss() > limit ? "over" : "under", format_percentage(threshold));
+    step.remark = remark_on(result, threshold);
   }
   session.progress.step(fmt::format(
       "{:.10}: {}{}", head.id, step.change ? format_change(*step.change) + ", " : "", step.remark));

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <functional>
 #include <map>
 #include <utility>
@@ -178,6 +179,39 @@ Location locate_loss(const git::Repository& repository, Prober& prober,
     }
   }
   return found;
+}
+
+// Splits the stretch that loses the most, until what is left of each is one commit or too little.
+std::vector<BisectStep> largest_steps(const git::Repository& repository, Prober& prober,
+                                      const std::vector<git::Commit>& range, double least) {
+  constexpr std::size_t most_named = 5;
+  constexpr std::size_t most_splits = 20;
+  std::multimap<double, std::pair<std::size_t, std::size_t>> stretches{{0, {0, range.size() - 1}}};
+  std::multimap<double, BisectStep, std::greater<>> found;
+  const auto measure = [&](std::size_t low, std::size_t high) {
+    // The range may pass from a main line into a branch, where neighbours are not parent and child.
+    const auto parents = repository.parent_ids(range[high]);
+    const bool is_single = high == low + 1;
+    if (is_single && std::ranges::count(parents, range[low].id) == 0) return;
+    const Probe probe = prober.measure(range[low], range[high], least, seconds_for_an_edge);
+    if (probe.has_figure && probe.loss() < least) return;
+    if (!is_single) {
+      stretches.insert({probe.has_figure ? probe.loss() : least, {low, high}});
+    } else if (probe.has_figure && probe.result().verdict == Verdict::regressed) {
+      found.emplace(probe.loss(), prober.steps.back());
+    }
+  };
+  for (std::size_t splits = 0; splits < most_splits && !stretches.empty() && range.size() > 2;
+       ++splits) {
+    const auto [low, high] = stretches.extract(std::prev(stretches.end())).mapped();
+    measure(low, (low + high) / 2);
+    measure((low + high) / 2, high);
+  }
+  std::vector<BisectStep> largest;
+  for (const auto& [loss, step] : found) {
+    if (largest.size() < most_named) largest.push_back(step);
+  }
+  return largest;
 }
 
 }  // namespace perfgate::app

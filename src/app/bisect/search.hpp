@@ -12,6 +12,10 @@ struct Location {
   Probe evidence;                  // From one end of the range to the other.
 };
 
+// The single commits in `range`, after its first, that each lose at least `least`; largest first.
+std::vector<BisectStep> largest_steps(const git::Repository& repository, Prober& prober,
+                                      const std::vector<git::Commit>& range, double least);
+
 // Where `loss` arose in `line`, whose first commit is free of it and whose last has it, both
 // against `reference`.
 Location locate_loss(const git::Repository& repository, Prober& prober,

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 
@@ -52,10 +53,35 @@ std::optional<Tip> tip_of(const Repository& repository, const std::string& branc
   return std::nullopt;
 }
 
+// Empty unless the clone is of the change's fork, whose branch of that name is not the target.
+std::optional<Commit> target_beside_a_fork(const ChangeEvent& event, const Repository& repository) {
+  static const RE2 parts(R"((.*[/:])([^/:]+/[^/]+?)((?:\.git)?/?))");
+  std::string server;
+  std::string project;
+  std::string ending;
+  if (event.fork.empty() ||
+      !RE2::FullMatch(repository.remote_address(), parts, &server, &project, &ending))
+    return std::nullopt;
+  const bool is_the_fork = event.target_project.empty()
+                               ? lower_case(project + "/").starts_with(lower_case(event.fork + "/"))
+                               : lower_case(project) != lower_case(event.target_project);
+  if (!is_the_fork) return std::nullopt;
+  if (!event.target_project.empty()) {
+    if (auto tip = repository.remote_tip(event.target, server + event.target_project + ending))
+      return tip;
+  }
+  throw Error(
+      fmt::format("{}: this clone is of the fork, and the target's own {} could not be fetched",
+                  event.title, quote(event.target)),
+      "build pull requests by the merge strategy, or give this step git's credentials for the "
+      "target");
+}
+
 Tip target_of(const ChangeEvent& event, const Repository& repository) {
   if (auto commit = event.target_ref.empty() ? std::nullopt : repository.find(event.target_ref)) {
     return {*commit};
   }
+  if (auto commit = target_beside_a_fork(event, repository)) return {*commit};
   if (auto tip = tip_of(repository, event.target)) return *tip;
   if (!event.target_commit.empty()) return {repository.resolve(event.target_commit)};
   throw Error(fmt::format("{}: the target branch {} is not in this clone, and could not be fetched",

@@ -1,5 +1,7 @@
 #include "app/ci/environment.hpp"
 
+#include <re2/re2.h>
+
 #include <algorithm>
 
 #include "util/command.hpp"
@@ -31,13 +33,17 @@ std::string first_of(const std::string& one, const std::string& two) {
   return one.empty() ? two : one;
 }
 
-CiEvent github_event() {
-  const std::string name = variable("GITHUB_EVENT_NAME");
+template <class Read>
+auto read_github_event(Read read) {
   const std::string file = variable("GITHUB_EVENT_PATH");
   const std::string text = file.empty() ? "{}" : read_file(file);
   JsonDocument document(text, file,
                         "GITHUB_EVENT_PATH should name GitHub's event; or name the two commits");
-  const JsonField event = document.root();
+  return read(document.root());
+}
+
+CiEvent github_event(const JsonField& event) {
+  const std::string name = variable("GITHUB_EVENT_NAME");
   const std::string title = "GitHub " + name;
 
   if (name.starts_with("pull_request")) {
@@ -89,17 +95,23 @@ CiEvent gitlab_event() {
 CiEvent jenkins_event() {
   const std::string branch = variable("BRANCH_NAME");
   if (const std::string target = variable("CHANGE_TARGET"); !target.empty()) {
-    // Where "origin" is a fork, Jenkins fetches the target from a remote called "upstream".
-    const bool from_fork = !variable("CHANGE_FORK").empty();
+    const std::string fork = variable("CHANGE_FORK");
+    static const RE2 on_bitbucket_cloud(R"(^https?://[^/]+/([^/]+/[^/]+)/pull-requests/\d)");
+    std::string project;
+    RE2::PartialMatch(variable("CHANGE_URL"), on_bitbucket_cloud, &project);
+    // Where "origin" is the fork, the merge strategy fetches the target as "upstream".
     return ChangeEvent{.title = "Jenkins change request",
                        .target = target,
-                       .target_ref = from_fork ? "refs/remotes/upstream/" + target : "",
-                       .tip = "refs/remotes/origin/" + branch};
+                       .target_ref = fork.empty() ? "" : "refs/remotes/upstream/" + target,
+                       .tip = "refs/remotes/origin/" + branch,
+                       .fork = fork,
+                       .target_project = project};
   }
   // Against the last build that passed, so that running a failed one again cannot clear it.
   return BranchEvent{.title = "Jenkins build",
                      .before = variable("GIT_PREVIOUS_SUCCESSFUL_COMMIT"),
-                     .branch = branch};
+                     .branch = branch,
+                     .default_branch = variable("BRANCH_IS_PRIMARY") == "true" ? branch : ""};
 }
 
 }  // namespace
@@ -115,10 +127,19 @@ bool in_ci() {
 }
 
 std::optional<CiEvent> read_ci_event() {
-  if (on_github()) return github_event();
+  if (on_github()) return read_github_event(github_event);
   if (on_gitlab()) return gitlab_event();
   if (on_jenkins()) return jenkins_event();
   return std::nullopt;
+}
+
+std::vector<std::string> labels_of_the_change() {
+  if (on_gitlab()) return split(variable("CI_MERGE_REQUEST_LABELS"), ',');
+  if (!on_github()) return {};
+  return read_github_event([](const JsonField& event) {
+    return event["pull_request"]["labels"].each(
+        [](const JsonField& label) { return label["name"].text(); });
+  });
 }
 
 fs::path ci_workspace() {

@@ -13,6 +13,9 @@ bool in_ci();
 // What GitHub, GitLab or Jenkins says that it is building. Empty anywhere else.
 std::optional<CiEvent> read_ci_event();
 
+// Those of the pull or merge request, as they were when the job was started.
+std::vector<std::string> labels_of_the_change();
+
 // The folder that the CI system checked out to. Empty outside CI.
 fs::path ci_workspace();
 

@@ -19,6 +19,9 @@ struct ChangeEvent {
   std::string test_merge;     // A revision for a merge that has the target as its first parent.
   std::string base;           // The commit to compare with, where the CI system knows it.
   bool checkout_may_differ = false;  // The job chooses what to check out; `tip` is then an id.
+  // Of a change from a fork, each as OWNER/NAME. The fork's may be the owner alone.
+  std::string fork;
+  std::string target_project;
 };
 
 // A merge queue's entry.

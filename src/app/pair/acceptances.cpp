@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "app/ci/environment.hpp"
 #include "git/trailers.hpp"
 #include "util/error.hpp"
 #include "util/text.hpp"
@@ -40,8 +41,22 @@ std::vector<policy::Acceptance> accepted_by_flags(const std::vector<std::string>
   return accepted;
 }
 
+std::vector<policy::Acceptance> accepted_by(const AcceptingRequest& request) {
+  std::vector<policy::Acceptance> accepted = accepted_by_flags(request.globs);
+  if (request.label.empty()) return accepted;
+  const std::string start = lower_case(request.label) + ":";
+  for (const std::string& label : labels_of_the_change()) {
+    const std::string lower = lower_case(label);
+    if (!(lower + ":").starts_with(start)) continue;
+    const std::string glob(
+        lower.size() < start.size() ? "*" : trim(std::string_view(label).substr(start.size())));
+    accepted.push_back({glob, "the label " + quote(label)});
+  }
+  return accepted;
+}
+
 Trailers read_trailers(const git::Repository& repository, const Sides<std::string>& commits,
-                       const std::vector<Series>& suite) {
+                       const std::vector<Series>* suite) {
   std::vector<policy::Acceptance> accepted;
   std::vector<std::string> notices;
   for (const std::string& id : commits_of_the_change(repository, commits, notices)) {
@@ -56,9 +71,10 @@ Trailers read_trailers(const git::Repository& repository, const Sides<std::strin
     for (const std::string& glob : globs) {
       const std::string source =
           fmt::format("{} in commit {:.10}", quote(fmt::format("{}: {}", trailer, glob)), id);
-      accepted.push_back({glob, source});
-      if (std::ranges::none_of(
-              suite, [&](const Series& series) { return series.subject.is_named_by(glob); })) {
+      accepted.push_back({glob, source, true});
+      if (suite != nullptr && std::ranges::none_of(*suite, [&](const Series& series) {
+            return series.subject.is_named_by(glob);
+          })) {
         notices.push_back(source + " matches no benchmark.");
       }
     }

@@ -11,13 +11,14 @@ namespace {
 
 // Marks what is new in head, and adds what only base has.
 Measurements beside_base(Measurements measurements, const BaseConfig& base_config,
-                         const Setup& setup) {
+                         const Setup& setup, const policy::Deal& deal) {
   for (Measured& measured : measurements.benchmarks) {
     if (base_config.lacks_benchmark(measured.entry_name())) measured.lineage.is_new = true;
     for (Series& series : measured.series)
       series.is_new = series.fault &&
                       base_config.lacks_pattern(measured.entry_name(), series.subject.metric.name);
   }
+  if (!deal.reports_the_unmeasured()) return measurements;
   const auto add_removed = [&](const std::vector<Subject>& subjects, const std::string& note) {
     for (const Subject& subject : subjects) {
       const config::Benchmark* const kept = setup.plan.find(subject.benchmark);
@@ -34,15 +35,40 @@ Measurements beside_base(Measurements measurements, const BaseConfig& base_confi
   return measurements;
 }
 
+void add_untouched(const std::vector<const config::Benchmark*>& benchmarks, const Setup& setup,
+                   Measurements& measurements) {
+  std::set<std::string> corpora;
+  for (const config::Benchmark* const benchmark : benchmarks) {
+    std::vector<Subject> subjects = benchmark->subjects();
+    if (subjects.empty()) {
+      subjects = {benchmark->main_subject()};
+      subjects.front().metric.better = Direction::lower;
+    }
+    const Lineage& lineage = benchmark->lineage;
+    if (lineage.is_in_corpus && corpora.insert(lineage.entry).second) {
+      for (const Subject& own : std::vector(subjects)) subjects.push_back(lineage.mean_of(own));
+    }
+    Measured& measured = measurements.benchmarks.emplace_back(workload::heading_of(*benchmark));
+    for (const Subject& subject : subjects) {
+      measured.series.push_back(
+          {.subject = subject,
+           .is_picked = benchmark->is_open() || setup.selection.picks(subject),
+           .is_unaffected = true,
+           .is_untouched = true});
+    }
+  }
+}
+
 // Trailers are read only if they could matter, as a shallow clone has to fetch their commits.
 Report judge_change(const Measurements& measurements, const std::vector<Series>& suite,
                     const git::Repository& repository, const Pair& pair) {
   policy::Policy policy = pair.setup.policy;
-  if (pair.accept) policy.accepted = accepted_by_flags(*pair.accept);
+  if (pair.accept) policy.accepted = *pair.accept;
   Report report = policy::judge(measurements, policy);
   if (!pair.accept || report.verdict == Outcome::pass || measurements.interruption) return report;
 
-  const Trailers trailers = read_trailers(repository, pair.commits, suite);
+  const Trailers trailers =
+      read_trailers(repository, pair.commits, measurements.is_a_part ? nullptr : &suite);
   policy.accepted.insert(policy.accepted.end(), trailers.accepted.begin(), trailers.accepted.end());
   if (!trailers.accepted.empty()) report = policy::judge(measurements, policy);
   report.remarks.add({.notices = trailers.notices});
@@ -60,6 +86,7 @@ Pair pair_of(const git::Repository& repository, const MeasuringRequest& request,
 
 void Judged::add_to(Report& whole) const {
   whole.add_findings(report);
+  if (whole.suite) whole.suite->split = git::hash_text(split);
   if (failure) std::rethrow_exception(failure);
 }
 
@@ -82,10 +109,14 @@ Judged compare_pair(const git::Repository& repository, const MeasuringRequest& r
         {WarningKind::overlay,
          "The overlay covers every file that differs, so both sides are head's code."});
   }
-  const Names names = names_in(measurements, setup);
-  measurements = beside_base(std::move(measurements), pair.base_config, setup);
+  const policy::Deal& deal = pipeline.share().deal;
+  Names names = names_in(measurements, setup);
+  names.open_groups.insert(names.open_groups.end(), deal.names_elsewhere().begin(),
+                           deal.names_elsewhere().end());
+  add_untouched(pipeline.share().untouched, setup, measurements);
+  measurements = beside_base(std::move(measurements), pair.base_config, setup, deal);
 
-  Judged judged;
+  Judged judged{.split = deal.record()};
   std::vector<const Measured*> sources;
   std::deque<Series> altered;
   for (const auto& [series, measured] :

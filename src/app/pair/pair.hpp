@@ -14,8 +14,8 @@ struct Pair {
   Setup setup;
   BaseConfig base_config;
   const git::Snapshot* overlay = nullptr;  // Where both get the overlay's files, if not from head.
-  // The globs of --accept, if they count. Then so do the trailers between `commits`.
-  std::optional<std::vector<std::string>> accept;
+  // What the flags accept, if that counts. Then so do the trailers between `commits`.
+  std::optional<std::vector<policy::Acceptance>> accept;
   Sides<std::string> commits;
   bool explains = false;  // Profiles what regressed.
 };
@@ -28,6 +28,7 @@ struct Judged {
   Report report;
   std::vector<Series> series;  // One for each result.
   std::exception_ptr failure;  // What ended the run after there were results.
+  std::string split;           // The record of its Deal.
 
   // Then throws that, if there is one.
   void add_to(Report& whole) const;

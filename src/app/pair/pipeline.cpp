@@ -12,14 +12,15 @@ Pipeline::Pipeline(const MeasuringRequest& request, const Setup& setup,
                    const workspace::Project& project, const Sides<workspace::Contents>& contents,
                    Session& session, bool samples_noise)
     : cache_(request.cache_folder.empty() ? workspace::Cache::usual_folder() : request.cache_folder,
-             request.cache_bytes, project.checkout) {
-  const std::vector<const config::Benchmark*> picked = setup.picked();
+             request.cache_bytes, project.checkout),
+      share_(setup.share()) {
+  const std::vector<const config::Benchmark*>& picked = share_.benchmarks;
   schedule::Options options = options_of(request, setup);
   options.sample_noise = samples_noise;
   options.measure_all = options.measure_all || samples_noise;
   executor_ =
       execute::executor_for({setup.plan, picked, setup.policy, options, request.overrides,
-                             project.has_base, session.host, session.progress},
+                             project.has_base, session.host, session.progress, &share_.deal},
                             {project.environment, cache_.builds().parent_path(), request.resume});
 
   const bool uses_slurm =
@@ -65,6 +66,7 @@ Measurements Pipeline::measure() {
   Measurements measurements = executor_->run();
   remarks_.add(measurements.remarks);
   measurements.remarks = remarks_;
+  measurements.is_a_part = !share_.deal.shard().is_whole();
   return measurements;
 }
 
@@ -73,7 +75,8 @@ schedule::Options options_of(const MeasuringRequest& request, const Setup& setup
           .seed = request.seed,
           .budget = request.budget,
           .measure_all = request.measure_all,
-          .jobs = request.jobs};
+          .jobs = request.jobs,
+          .allowance = 1 / static_cast<double>(setup.shard.count)};
 }
 
 Measurements with_every_fault_picked(Measurements measurements) {

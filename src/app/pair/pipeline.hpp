@@ -25,9 +25,11 @@ class Pipeline {
 
   // After `measure`, to profile with.
   execute::Executor& executor() { return *executor_; }
+  [[nodiscard]] const Share& share() const { return share_; }
 
  private:
   workspace::Cache cache_;
+  Share share_;
   std::deque<workspace::Project> projects_;
   std::deque<workspace::Lease> leases_;
   workspace::Workspaces workspaces_;

@@ -24,8 +24,8 @@ CommittedConfig::CommittedConfig(const git::Snapshot& files, fs::path root,
 
 const std::optional<config::Plan>& CommittedConfig::plan() const {
   if (is_parsed_) return plan_;
-  if (const auto text = path_ ? git::read(files_, *path_) : std::nullopt) {
-    plan_ = config::parse_plan(*text, *path_, workload::kinds());
+  if (const auto written = text(); written && path_) {
+    plan_ = config::parse_plan(*written, *path_, workload::kinds());
     plan_->file = root_ / *path_;
     plan_->policy.extends.folder = plan_->file.parent_path();
   }

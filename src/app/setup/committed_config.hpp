@@ -17,6 +17,10 @@ class CommittedConfig {
                   const fs::path& own_file);
 
   [[nodiscard]] bool exists() const { return path_ && files_.contains(*path_); }
+  [[nodiscard]] const git::Snapshot& files() const { return files_; }
+  [[nodiscard]] std::optional<std::string> text() const {
+    return path_ ? git::read(files_, *path_) : std::nullopt;
+  }
   // Empty if the side has no config. Each throws Error if what the side has is broken.
   [[nodiscard]] const std::optional<config::Plan>& plan() const;
   // What a run with these flags would enforce. Files outside the repository are read as they are.

@@ -59,12 +59,15 @@ Environment environment_for_commands(const std::vector<std::string>& pass_env, P
 
 }  // namespace
 
-workspace::Project project_of(const config::Plan& plan, const fs::path& root,
-                              const std::vector<std::string>& pass_env, Progress& progress) {
+fs::path folder_of(const config::Plan& plan, const fs::path& root) {
   const fs::path folder = plan.file.empty() ? fs::current_path() : plan.file.parent_path();
   const fs::path inside = path_within(folder, root).value_or(".");
-  return {root, inside == "." ? fs::path() : inside, plan.build,
-          environment_for_commands(pass_env, progress)};
+  return inside == "." ? fs::path() : inside;
+}
+
+workspace::Project project_of(const config::Plan& plan, const fs::path& root,
+                              const std::vector<std::string>& pass_env, Progress& progress) {
+  return {root, folder_of(plan, root), plan.build, environment_for_commands(pass_env, progress)};
 }
 
 }  // namespace perfgate::app

@@ -65,6 +65,39 @@ std::vector<const config::Benchmark*> Setup::picked() const {
   return all;
 }
 
+// A corpus stays together for its mean, and a scaling run for its curve. Every shard has each
+// harness, as only its program can tell what there is to deal out.
+Share Setup::share() const {
+  Share own{policy::Deal(shard)};
+  std::vector<std::vector<std::string>> lots;
+  std::map<std::string, std::size_t> places;
+  for (const config::Benchmark* const benchmark : picked()) {
+    const Lineage& lineage = benchmark->lineage;
+    if (untouched.contains(lineage.entry.empty() ? benchmark->name : lineage.entry)) {
+      if (own.deal.reports_the_unmeasured()) own.untouched.push_back(benchmark);
+      continue;
+    }
+    own.benchmarks.push_back(benchmark);
+    if (benchmark->kind->is_listed() && !lineage.is_in_corpus) continue;
+    std::string whole = lineage.is_in_corpus ? lineage.entry : benchmark->name;
+    if (!lineage.nodes_axis.empty()) whole = lineage.table;
+    const auto [place, is_new] = places.try_emplace(whole, lots.size());
+    (is_new ? lots.emplace_back() : lots[place->second]).push_back(benchmark->name);
+  }
+  std::ranges::stable_sort(lots, std::greater(), [](const auto& lot) { return lot.size(); });
+  for (const auto& lot : lots) own.deal.takes(lot);
+  const auto& others = own.deal.names_elsewhere();
+  const std::set<std::string> elsewhere(others.begin(), others.end());
+  std::erase_if(own.benchmarks, [&](const auto* each) { return elsewhere.contains(each->name); });
+  return own;
+}
+
+bool Setup::allows(WarningKind kind) const {
+  return std::ranges::all_of(plan.benchmarks, [&](const config::Benchmark& benchmark) {
+    return std::ranges::count(benchmark.allowed, kind) > 0;
+  });
+}
+
 std::vector<std::string> Setup::notices() const {
   std::set<std::string> names;
   for (const config::Benchmark& benchmark : plan.for_other_platforms)

@@ -3,9 +3,11 @@
 #include <string>
 #include <vector>
 
+#include <set>
 #include "app/request.hpp"
 #include "config/expand/expand_files.hpp"
 #include "config/plan.hpp"
+#include "policy/deal.hpp"
 #include "policy/policy.hpp"
 #include "workspace/lease.hpp"
 
@@ -20,6 +22,13 @@ struct Names {
   void add(const std::vector<config::Benchmark>& benchmarks);
 };
 
+// The picked benchmarks that one job is to measure.
+struct Share {
+  policy::Deal deal;  // It goes on with the names that harnesses list.
+  std::vector<const config::Benchmark*> benchmarks;
+  std::vector<const config::Benchmark*> untouched;  // Those that this job reports.
+};
+
 // The project's config with the command line laid over it.
 struct Setup {
   config::Plan plan;
@@ -27,6 +36,8 @@ struct Setup {
   policy::Selection selection;
   Names replaced;  // The config's benchmarks that do not run: for --run, or on this platform.
   config::Expansion expanded;  // After `expand`.
+  Shard shard;
+  std::set<std::string> untouched;  // The plan's benchmarks that their `paths` spare.
 
   // Finds the files of each `for_each` and `functions`: in `contents`, or with none on disk.
   // Throws Error unless every rule and filter can then match.
@@ -34,6 +45,9 @@ struct Setup {
               const Sides<workspace::Contents>* contents = nullptr);
   // The expanded benchmarks that the selection may pick.
   [[nodiscard]] std::vector<const config::Benchmark*> picked() const;
+  [[nodiscard]] Share share() const;
+  // Whether every benchmark does.
+  [[nodiscard]] bool allows(WarningKind kind) const;
 
   // What a report should say of shared inputs, and of benchmarks that are left out.
   [[nodiscard]] std::vector<std::string> notices() const;
@@ -51,8 +65,10 @@ Setup load_setup(const RulesRequest& request);
 // Throws Error unless there is a benchmark to run, and every rule and filter can match.
 Setup load_setup_to_run(const MeasuringRequest& request);
 
-// Commands run in the config's folder, or with no config in the user's. A config from outside the
-// repository runs at the top.
+// Where commands run, from the top: the config's folder, or with no config the user's. A config
+// from outside the repository runs at the top.
+fs::path folder_of(const config::Plan& plan, const fs::path& root);
+
 workspace::Project project_of(const config::Plan& plan, const fs::path& root,
                               const std::vector<std::string>& pass_env, Progress& progress);
 

@@ -109,6 +109,7 @@ const std::vector<Key>& policy_keys() {
       {"gross", [](V v) { return assign(&Rule::gross, v.percentage()); }},
       {"on_inconclusive", [](V v) { return choose(&Rule::on_inconclusive, v); }},
       {"on_removed", [](V v) { return choose(&Rule::on_removed, v); }},
+      {"accept_trailers", [](V v) { return assign(&Rule::accept_trailers, v.flag()); }},
       {"on_warning", [](V v) { return choose(&Rule::on_warning, v); }},
       {"on_base_error", [](V v) { return choose(&Rule::on_base_error, v); }}};
   return keys;

@@ -12,7 +12,7 @@ namespace perfgate::execute {
 
 bool Status::has_ended() const {
   static const RE2 ended(
-      "BOOT_FAIL|CANCELLED|COMPLETED|DEADLINE|FAILED|NODE_FAIL|OUT_OF_MEMORY|PREEMPTED|REVOKED|"
+      "BOOT_FAIL|CANCELLED|COMPLETED|DEADLINE|FAILED|NODE_FAIL|OUT_OF_MEMORY|PREEMPTED|"
       "SPECIAL_EXIT|TIMEOUT");
   return RE2::FullMatch(state, ended);
 }
@@ -23,6 +23,12 @@ bool Status::can_never_start() const {
       "(Account|QOS)NotAllowed|DependencyNeverSatisfied|MaxMemPerLimit|ReservationDeleted|"
       "(Assoc|QOS)Max.*Per(Job|Node).*|QOSMin.*");
   return state == "PENDING" && RE2::FullMatch(reason, lasting);
+}
+
+double Status::seconds_to_trust() const {
+  // With no accounting, Slurm 23.11 says InvalidAccount until its next pass, 30 s later.
+  if (reason == "InvalidAccount") return 90;
+  return 1;  // The first reason may be for one of several partitions.
 }
 
 // Variables win over a script's #SBATCH lines, and can narrow what squeue and scancel see. If the
@@ -38,6 +44,9 @@ Client::Client(Environment environment, const config::SlurmSettings& settings)
     return RE2::FullMatch(name, unwanted) ||
            (in_a_job && RE2::FullMatch(name, of_a_job) && !RE2::FullMatch(name, of_the_cluster));
   });
+  // sbatch reads both, the second over the first. The other commands read only the second.
+  if (const auto clusters = environment_.extract("SBATCH_CLUSTERS"))
+    environment_.emplace("SLURM_CLUSTERS", clusters.mapped());
   if (!settings.partition.empty()) environment_.erase("SBATCH_PARTITION");
   if (!settings.account.empty()) environment_.erase("SBATCH_ACCOUNT");
   if (!settings.qos.empty()) environment_.erase("SBATCH_QOS");
@@ -87,7 +96,7 @@ std::string Client::submit(const fs::path& folder, const std::string& name) cons
 
 std::vector<Status> Client::statuses() const {
   static const RE2 row(R"((?m)^(\d+)\|(\w+)\|([^|\n]*)\|(.*)$)");
-  const std::string output = call({"squeue", "--noheader", "--all", "--states=all",
+  const std::string output = call({"squeue", "--noheader", "--all", "--federation", "--states=all",
                                    fmt::format("--user={}", getuid()), "--format=%i|%T|%r|%j"});
   std::vector<Status> all;
   re2::StringPiece rest(output);
@@ -95,6 +104,8 @@ std::vector<Status> Client::statuses() const {
     if (job.reason == "None") job.reason.clear();
     all.push_back(job);
   }
+  // In a federation, that is what is left of a job where another cluster runs it.
+  std::ranges::stable_partition(all, [](const Status& job) { return !job.is_elsewhere(); });
   return all;
 }
 
@@ -110,10 +121,18 @@ std::optional<Status> Client::past_status(const std::string& id) const {
   return std::nullopt;
 }
 
-void Client::cancel(std::vector<std::string> ids) const {
-  if (ids.empty()) return;
-  ids.insert(ids.begin(), {"scancel", "--quiet"});
-  call(std::move(ids), true);
+void Client::cancel(const std::vector<Status>& jobs) const {
+  const auto clusters = environment_.find("SLURM_CLUSTERS");
+  const bool has_several =
+      clusters != environment_.end() && RE2::PartialMatch(clusters->second, "(?i),|^all$|^-1$");
+  std::vector<std::string> by_id{"scancel", "--quiet"};
+  for (const Status& job : jobs) {
+    // scancel acts on each of the clusters, and on another the id may be another job's.
+    if (has_several)
+      call({"scancel", "--quiet", fmt::format("--user={}", getuid()), "--name=" + job.name}, true);
+    by_id.push_back(job.id);
+  }
+  if (!has_several && !jobs.empty()) call(std::move(by_id), true);
 }
 
 }  // namespace perfgate::execute

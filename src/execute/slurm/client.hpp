@@ -19,6 +19,10 @@ struct Status {
   [[nodiscard]] bool has_ended() const;
   // Whether it waits for what it will not get, however long it waits.
   [[nodiscard]] bool can_never_start() const;
+  // How long it must have said so.
+  [[nodiscard]] double seconds_to_trust() const;
+  // Another cluster of the federation has taken it. That is no end.
+  [[nodiscard]] bool is_elsewhere() const { return state == "REVOKED"; }
 };
 
 // Slurm's commands.
@@ -37,7 +41,7 @@ class Client {
   [[nodiscard]] std::optional<Status> past_status(const std::string& id) const;
 
   // Works after an interrupt too. Throws Error if Slurm does not answer.
-  void cancel(std::vector<std::string> ids) const;
+  void cancel(const std::vector<Status>& jobs) const;
 
  private:
   std::string call(std::vector<std::string> arguments, bool despite_interrupts = false) const;

@@ -99,17 +99,17 @@ class Dispatcher final : public Executor {
           "--resume found no job for these commits, this config and these flags, so all were run."};
   }
 
-  [[nodiscard]] std::vector<std::string> ids_in_slurm() const {
-    std::vector<std::string> ids;
+  [[nodiscard]] std::vector<Status> jobs_in_slurm() const {
+    std::vector<Status> all;
     for (const Job& job : jobs_) {
-      if (job.is_in_slurm()) ids.push_back(job.id());
+      if (job.is_in_slurm()) all.push_back(job.handle());
     }
-    return ids;
+    return all;
   }
 
   void wait_for_all() {
     for (Stopwatch since_poll;;) {
-      std::size_t in_slurm = ids_in_slurm().size();
+      std::size_t in_slurm = jobs_in_slurm().size();
       std::size_t ended = 0;
       double interval = polling_interval(std::numeric_limits<double>::max());
       for (Job& job : jobs_) {
@@ -152,10 +152,12 @@ class Dispatcher final : public Executor {
   }
 
   void cancel_all() const {
-    const std::vector<std::string> ids = ids_in_slurm();
-    if (ids.empty()) return;
+    const std::vector<Status> jobs = jobs_in_slurm();
+    if (jobs.empty()) return;
+    std::vector<std::string> ids(jobs.size());
+    std::ranges::transform(jobs, ids.begin(), &Status::id);
     try {
-      cluster_.client.cancel(ids);
+      cluster_.client.cancel(jobs);
       cluster_.progress.step("cancelled in Slurm: " + join(ids, ", "));
     } catch (const Error& error) {
       cluster_.progress.step(fmt::format("the jobs could not be cancelled ({}); run: scancel {}",

@@ -20,9 +20,6 @@ namespace {
 // A network file system may be this late in showing a new file.
 constexpr double seconds_for_files = 60;
 
-// The reason that a job is given first may be for one of several partitions.
-constexpr double seconds_to_trust_a_reason = 1;
-
 // Unlike a look-up by name, listing a folder makes NFS ask the server.
 bool folder_has(const fs::path& folder, const char* name) {
   std::error_code missing;
@@ -76,12 +73,14 @@ bool Job::pick_up(const std::vector<Status>& statuses, bool resume) {
     finish(std::move(*earlier));
     return true;
   }
-  const auto live = std::ranges::find_if(
-      statuses, [&](const Status& status) { return status.name == name_ && !status.has_ended(); });
+  const auto live = std::ranges::find_if(statuses, [&](const Status& status) {
+    return status.name == name_ && !status.has_ended() &&
+           !(status.is_elsewhere() && folder_has(folder_, file::ended));
+  });
   if (live == statuses.end()) return false;
   id_ = live->id;
   is_superseded_ = !resume || live->state == "COMPLETING";
-  if (is_superseded_) cluster_.client.cancel({id_});
+  if (is_superseded_) cluster_.client.cancel({handle()});
   say(fmt::format("{} job {}, which an earlier gate left",
                   is_superseded_ ? "cancelled" : "took over", id_));
   return !is_superseded_;
@@ -112,13 +111,13 @@ void Job::look_in_folder() {
 }
 
 void Job::update(const std::vector<Status>& statuses) {
-  const auto listed =
-      std::ranges::find_if(statuses, [&](const Status& status) { return status.id == id_; });
+  const auto listed = std::ranges::find_if(
+      statuses, [&](const Status& status) { return status.id == id_ && status.name == name_; });
   const bool is_gone = listed == statuses.end();
   const Status status =
       is_gone ? cluster_.client.past_status(id_).value_or(Status{.state = "forgotten"}) : *listed;
   if (is_superseded_) {
-    is_superseded_ = !is_gone && !status.has_ended();
+    is_superseded_ = !is_gone && !status.has_ended() && !(status.is_elsewhere() && saw_the_end_);
     if (!is_superseded_) id_.clear();
     return;
   }
@@ -129,7 +128,8 @@ void Job::update(const std::vector<Status>& statuses) {
     if (status.state == "RUNNING") say(fmt::format("job {} is running", id_));
     last_status_ = status;
   }
-  if (is_gone || status.has_ended() || status.state == "COMPLETING") {
+  if (is_gone || status.has_ended() || status.state == "COMPLETING" ||
+      (status.is_elsewhere() && saw_the_end_)) {
     conclude(status);
   } else if (status.state == "PENDING") {
     watch_the_queue(status);
@@ -137,14 +137,14 @@ void Job::update(const std::vector<Status>& statuses) {
 }
 
 void Job::watch_the_queue(const Status& status) {
-  if (status.can_never_start() && quiet_seconds() >= seconds_to_trust_a_reason) {
-    cluster_.client.cancel({id_});
+  if (status.can_never_start() && quiet_seconds() >= status.seconds_to_trust()) {
+    cluster_.client.cancel({handle()});
     fail(FaultKind::run_failed,
          fmt::format("can never start ({}), and was cancelled", status.reason),
          "ask for no more time, nodes or CPUs than the partition, account and QOS allow; "
          "'scontrol show partition' has the limits");
   } else if (since_submission_.seconds() > cluster_.settings.queue_timeout) {
-    cluster_.client.cancel({id_});
+    cluster_.client.cancel({handle()});
     fail(FaultKind::timeout,
          fmt::format("was still waiting after {} ({}), and was cancelled",
                      format_duration(cluster_.settings.queue_timeout), status.reason),
@@ -154,7 +154,7 @@ void Job::watch_the_queue(const Status& status) {
 
 // The result is written last and in one piece, so it is whole whatever became of the job then.
 void Job::conclude(const Status& status) {
-  const bool completed = status.state == "COMPLETED";
+  const bool completed = status.state == "COMPLETED" || status.is_elsewhere();
   if (auto measured = result(); stands_by_itself(measured) || (measured && completed)) {
     say(fmt::format("job {} has finished", id_));
     return finish(std::move(*measured));

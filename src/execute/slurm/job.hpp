@@ -43,7 +43,7 @@ class Job {
 
   [[nodiscard]] bool is_waiting() const { return id_.empty() && !outcome_; }
   [[nodiscard]] bool is_in_slurm() const { return !id_.empty() && !outcome_; }
-  [[nodiscard]] const std::string& id() const { return id_; }
+  [[nodiscard]] Status handle() const { return {id_, name_}; }
   [[nodiscard]] const std::optional<Measurements>& outcome() const { return outcome_; }
 
  private:

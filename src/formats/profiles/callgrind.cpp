@@ -16,7 +16,9 @@ namespace {
 // "(12) name" gives the name an id, and "(12)" uses it.
 class CompressedNames {
  public:
-  std::string expand(std::string_view text, const Lines& lines) {
+  // An id that has no name yet gives `unknown`, or with none is an error.
+  std::string expand(std::string_view text, const Lines& lines,
+                     const std::optional<std::string>& unknown = {}) {
     const std::size_t close = text.find_first_not_of("0123456789", 1);
     if (!text.starts_with('(') || close == 1 || close == std::string_view::npos ||
         text[close] != ')')
@@ -25,8 +27,9 @@ class CompressedNames {
     if (const auto name = trim(text.substr(close + 1)); !name.empty())
       return names_[std::string(id)] = name;
     const auto known = names_.find(id);
-    if (known == names_.end()) lines.fail(fmt::format("the name {} was never defined", id));
-    return known->second;
+    if (known != names_.end()) return known->second;
+    if (!unknown) lines.fail(fmt::format("the name {} was never defined", id));
+    return *unknown;
   }
 
  private:
@@ -104,9 +107,10 @@ class CallgrindReader {
       callee_ = find_function(functions_.expand(value, lines_), callee_object_.value_or(object_));
       callee_object_.reset();
     } else if (key == "ob") {
-      object_ = objects_.expand(value, lines_);
+      object_ = objects_.expand(value, lines_, "???");
     } else if (key == "cob") {
-      callee_object_ = objects_.expand(value, lines_);
+      // Old versions of callgrind use an object's id before they name it.
+      callee_object_ = objects_.expand(value, lines_, "???");
     } else if (key == "jfn") {
       functions_.expand(value, lines_);
     } else if (key == "calls") {

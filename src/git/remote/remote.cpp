@@ -17,6 +17,7 @@ std::vector<std::string> Remote::names() const {
 }
 
 std::string Remote::name() const {
+  if (!address_.empty()) return address_;
   const auto all = names();
   if (std::find(all.begin(), all.end(), "origin") != all.end()) return "origin";
   return all.empty() ? "" : all.front();
@@ -74,7 +75,8 @@ void Remote::require_commits(const std::vector<std::string>& ids, std::size_t de
                             here ? "" : "-C " + shell_quote(folder.string()) + " ",
                             shallow ? option + " " : "", shell_quote(remote), join(missing, " ")));
   }
-  fetching_.progress->step(fmt::format("fetching {} from {}", what, remote));
+  fetching_.progress->step(
+      fmt::format("fetching {} from {}", what, address_.empty() ? remote : "the target"));
   const Reply reply = fetch(remote, option, missing);
   if (reply.failure || !find_commit(repository_, missing.front())) {
     throw Error(fmt::format("{}, and {} could not be fetched: {}", cause, missing.front(),

@@ -20,11 +20,11 @@ struct Fetching {
 // Brings what a repository lacks from its remote. It adds objects, and changes no ref.
 class Remote {
  public:
-  Remote(git_repository* repository, Fetching fetching)
-      : repository_(repository), fetching_(fetching) {}
+  Remote(git_repository* repository, Fetching fetching, std::string address = "")
+      : repository_(repository), fetching_(fetching), address_(std::move(address)) {}
 
   [[nodiscard]] Fetching fetching() const { return fetching_; }
-  // "origin", else the first. Empty if there is none.
+  // The address if one was given, else "origin", else the first. Empty if there is none.
   [[nodiscard]] std::string name() const;
 
   // Makes sure that these commits are here; in a shallow clone, with `depth` generations each.
@@ -53,6 +53,7 @@ class Remote {
 
   git_repository* repository_;
   Fetching fetching_;
+  std::string address_;
 };
 
 }  // namespace perfgate::git

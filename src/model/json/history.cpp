@@ -53,13 +53,26 @@ JsonValue heading_of(const Trend& trend) {
   return json;
 }
 
+JsonValue step_json(const Trend& trend, const ChangePoint& step) {
+  JsonValue json = heading_of(trend);
+  add_commit(trend.points[step.index].commit, json);
+  json["previous"] = trend.points[step.index - 1].commit.id;
+  json["before"] = step.before;
+  json["after"] = step.after;
+  json["size"] = save_json(step.size());
+  json["confirmed"] = step.is_confirmed;
+  return json;
+}
+
 }  // namespace
 
 std::string to_json(const History& history) {
   JsonValue json;
   json["schema"] = schema_version;
-  json["runs"] = json["trends"] = json["change_points"] = JsonValue::List();
-  for (const StoredRun& run : history.runs) json["runs"].append(run_json(run));
+  json["runs"] = json["trends"] = json["change_points"] = json["refuted_steps"] = JsonValue::List();
+  for (const StoredRun& run : history.runs) {
+    if (run.facts.recipe != confirming_recipe) json["runs"].append(run_json(run));
+  }
   for (const Trend& trend : history.trends) {
     JsonValue& item = json["trends"].append(heading_of(trend));
     item["gaps"] = trend.gaps;
@@ -68,14 +81,10 @@ std::string to_json(const History& history) {
       added["commit"] = point.commit.id;
       added["value"] = point.value;
     }
-    for (const ChangePoint& step : trend.change_points) {
-      JsonValue& added = json["change_points"].append(heading_of(trend));
-      add_commit(trend.points[step.index].commit, added);
-      added["previous"] = trend.points[step.index - 1].commit.id;
-      added["before"] = step.before;
-      added["after"] = step.after;
-      added["size"] = save_json(step.size());
-    }
+    for (const ChangePoint& step : trend.change_points)
+      json["change_points"].append(step_json(trend, step));
+    for (const ChangePoint& step : trend.refuted)
+      json["refuted_steps"].append(step_json(trend, step));
   }
   return json.for_people();
 }

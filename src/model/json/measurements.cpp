@@ -8,7 +8,7 @@ PERFGATE_JSON_KEYS(Subject, benchmark, group, metric, origin, context, table, is
 PERFGATE_JSON_KEYS(Stop, reason, look, share, look_share)
 PERFGATE_JSON_KEYS(Series, subject, values, sharp, unconfirmed, schedules_tried, is_overtime, fault,
                    skipped, is_picked, is_new, stop, schedule, schedule_reason, seconds, iterations,
-                   notes, is_unaffected, relinked, change_as_built)
+                   notes, is_unaffected, is_untouched, relinked, change_as_built)
 PERFGATE_JSON_KEYS(Lineage, table, entry, variant, parameters, nodes_axis, scales_weakly,
                    is_in_corpus, is_new, is_of_commits)
 PERFGATE_JSON_KEYS(Sample, schedule, first, start, seconds)
@@ -27,7 +27,7 @@ PERFGATE_JSON_KEYS(Profile, format, part, counters, regions, stacks, sections, o
                    ranks, threads, first_threads_total, sample_cost, totals_by_run, notes)
 PERFGATE_JSON_KEYS(Measured, name, lineage, main, is_listed, series, samples, fault,
                    is_out_of_budget, remarks, conduct, profiles, job, allowed)
-PERFGATE_JSON_KEYS(Measurements, has_base, benchmarks, remarks, interruption)
+PERFGATE_JSON_KEYS(Measurements, has_base, benchmarks, remarks, interruption, is_a_part)
 
 // Only the program that wrote them reads them, so there is no older version to keep.
 constexpr unsigned measurements_version = 1;

@@ -102,11 +102,15 @@ void name_fields(const Fields& json, Parameters& parameters) {
 void name_fields(const Fields& json, Result& result) {
   json.field("benchmark", result.benchmark);
   json.if_set("context", result.context);
+  json.if_set("group", result.group);
+  json.if_set("table", result.table);
   json.field("metric", result.metric);
   json.field("unit", result.unit);
   json.field("verdict", result.verdict);
   json.if_set("skipped", result.skipped);
   json.if_set("lacks_direction", result.lacks_direction);
+  json.if_set("untouched", result.is_untouched);
+  json.if_set("detail", result.is_detail);
   json.field("change", result.change);
   json.field("interval", result.interval);
   json.defaulted("threshold", result.threshold);
@@ -176,6 +180,21 @@ void name_fields(const Fields& json, Bisection& bisection) {
   json.field("found", bisection.culprit);
   json.field("suspects", bisection.suspects);
   json.field("steps", bisection.steps);
+  json.field("largest", bisection.largest);
+}
+
+void name_fields(const Fields& json, SuiteFacts& suite) {
+  json.or_null("config", suite.config);
+  json.or_null("change", suite.change);
+  json.or_null("terms", suite.terms);
+  json.or_null("split", suite.split);
+  json.field("shard", suite.shard.number);
+  json.field("shards", suite.shard.count);
+  if (json.in) {
+    (*json.in)["shard"].require(
+        suite.shard.is_valid(),
+        fmt::format("from 1 to 'shards', which is at most {}", most_shards));
+  }
 }
 
 // Two lists in step, as scripts read `warnings` as text. An older report has no kinds.
@@ -211,6 +230,7 @@ void name_fields(const Fields& json, Report& report) {
   json.if_set("scaling", report.scaling);
   json.if_set("summary", report.summary);
   json.if_set("anchor", report.anchor);
+  json.if_set("suite", report.suite);
   json.if_set("bisect", report.bisection);
   if (report.bisection && !json.in) {
     std::string first_bad =

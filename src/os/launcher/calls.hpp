@@ -17,7 +17,10 @@ inline constexpr std::array of_files{
 #ifdef SYS_renameat
     SYS_renameat,
 #endif
-    SYS_openat,   SYS_openat2, SYS_execve, SYS_execveat, SYS_renameat2, SYS_linkat, SYS_ptrace};
+    SYS_openat,   SYS_openat2, SYS_execve, SYS_execveat, SYS_renameat2, SYS_linkat};
+
+// Every watch has these too. A watched program cannot itself trace or watch another.
+inline constexpr std::array of_watching{SYS_ptrace, SYS_seccomp};
 
 // With these a program gets others to work for it, or meets a second copy of itself.
 inline constexpr std::array of_company{

@@ -102,14 +102,13 @@ void block_stop_signals(int how) {
   sigprocmask(how, &signals, nullptr);
 }
 
-[[noreturn]] void become_program(char** argv) {
+[[noreturn]] void become_program(char** argv, Watching watching, bool can_watch) {
   setpgid(0, 0);
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   block_stop_signals(SIG_UNBLOCK);
   // Only the watch can tell whether being followed hinders the program.
-  const auto watching = static_cast<Watching>(argv[protocol::watch][0] - '0');
-  const bool may_follow =
-      watching == Watching::nothing || perfgate::os::offer_file_watch(gate_socket, watching);
+  const bool may_follow = watching == Watching::nothing ||
+                          (can_watch && perfgate::os::offer_file_watch(gate_socket, watching));
   if (may_follow && argv[protocol::follow][0] == '1') ptrace(PTRACE_TRACEME, 0, nullptr, nullptr);
   execv(argv[protocol::program], argv + protocol::first_of_program);
   start_error = errno;
@@ -118,11 +117,13 @@ void block_stop_signals(int how) {
 
 protocol::Report launch(char** argv) {
   if (chdir(argv[protocol::directory]) != 0) return {Ending::no_directory, errno};
+  const auto watching = static_cast<Watching>(argv[protocol::watch][0] - '0');
+  const bool can_watch = watching != Watching::nothing && perfgate::os::can_watch_files();
 
   const std::int64_t start = nanoseconds_now();
   // vfork copies nothing, and the child makes only system calls before exec.
   const pid_t pid = vfork();
-  if (pid == 0) become_program(argv);  // NOLINT(clang-analyzer-unix.Vfork)
+  if (pid == 0) become_program(argv, watching, can_watch);  // NOLINT(clang-analyzer-unix.Vfork)
   if (pid < 0) return {Ending::cannot_execute, errno};
   program_pid = pid;
   for (const int signal : stop_signals) std::signal(signal, stop_program);

@@ -35,6 +35,9 @@ inline void set_alarm(const char* argument) {
 // Kills the process group, and every child that this subreaper has. Returns how many there were.
 std::int64_t kill_what_is_left(pid_t group);
 
+// False on an old kernel, or where something else, such as a container, is watching already.
+bool can_watch_files();
+
 // Makes this process and its descendants report each file that they open or execute, and sends
 // the descriptor for those reports over `socket`. False where the kernel refuses. Makes
 // only system calls, so it is safe after vfork.

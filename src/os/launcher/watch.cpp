@@ -5,9 +5,11 @@
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/utsname.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
+#include <cerrno>
 #include <cstddef>
 #include <cstring>
 #include <span>
@@ -55,12 +57,12 @@ bool kernel_can_continue_calls() {
 int install_listener(Watching watching) {
   const bool closely = watching == Watching::closely;
   Filter filter;
-  if (closely) {
-    filter.load(offsetof(seccomp_data, arch));
-    filter.skip(BPF_JEQ, calls::architecture, 1, 0);
-    filter.answer(SECCOMP_RET_USER_NOTIF);
-  }
+  // The gate makes what it can of another instruction set's calls.
+  filter.load(offsetof(seccomp_data, arch));
+  filter.skip(BPF_JEQ, calls::architecture, 1, 0);
+  filter.answer(SECCOMP_RET_USER_NOTIF);
   filter.load(offsetof(seccomp_data, nr));
+  filter.stop_at(calls::of_watching);
   filter.stop_at(calls::of_files);
   if (watching == Watching::files_and_company) filter.stop_at(calls::of_company);
   if (closely) {
@@ -85,8 +87,18 @@ int install_listener(Watching watching) {
 
 }  // namespace
 
+// A process gives up gaining privileges before it can even try, and for good. So a child tries.
+bool can_watch_files() {
+  if (!kernel_can_continue_calls() || calls::architecture == 0) return false;
+  const pid_t child = fork();
+  if (child == 0) _exit(install_listener(Watching::files) < 0 ? 1 : 0);
+  int status = 1;
+  while (child > 0 && waitpid(child, &status, 0) < 0 && errno == EINTR) {
+  }
+  return status == 0;
+}
+
 bool offer_file_watch(int socket, Watching watching) {
-  if (!kernel_can_continue_calls()) return false;
   const int listener = install_listener(watching);
   if (listener < 0) return false;
 

@@ -52,24 +52,36 @@ void FileWatch::serve() {
   }
   const Caller caller(request.pid);
   if (reach_) add_call(request, caller, *reach_);
-  if (request.data.nr == SYS_ptrace) {
-    was_hindered_ = was_hindered_ || !used_.empty();  // Before any program, it is the launcher's.
-  } else if (std::ranges::count(calls::of_company, request.data.nr) > 0) {
-    // The first child of the shell that runs a command is that command itself.
-    const bool starts_the_command =
-        !std::exchange(has_started_a_process_, true) && is_a_shell(static_cast<pid_t>(request.pid));
-    had_company_ = had_company_ || !starts_the_command;
-  } else if (std::ranges::count(calls::of_files, request.data.nr) > 0) {
-    const FileCall call = decode(request.data);
-    const std::string path = caller.path(call.folder, caller.text_at(call.path_address));
-    record(path, call.executes, call.open_flags);
-    if (request.data.nr == SYS_execve && executions_.wants && executions_.wants(path) &&
-        access(path.c_str(), X_OK) == 0)
-      executions_.take(execution_of(path, request.data, caller));
+  if (const auto call = as_native(request.data)) {
+    take(*call, caller, static_cast<pid_t>(request.pid));
+  } else {
+    was_hindered_ = had_company_ = true;
   }
 
   seccomp_notif_resp response{.id = request.id, .flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE};
   if (ioctl(listener_.get(), SECCOMP_IOCTL_NOTIF_SEND, &response) != 0) disturbed_ = true;
+}
+
+void FileWatch::take(const seccomp_data& call, const Caller& caller, pid_t process) {
+  if (call.nr == SYS_ptrace) {
+    was_hindered_ = was_hindered_ || !used_.empty();  // Before any program, it is the launcher's.
+  } else if (call.nr == SYS_seccomp) {
+    // The kernel allows a process one listener.
+    was_hindered_ = was_hindered_ || (call.args[0] == SECCOMP_SET_MODE_FILTER &&
+                                      (call.args[1] & SECCOMP_FILTER_FLAG_NEW_LISTENER) != 0);
+  } else if (std::ranges::count(calls::of_company, call.nr) > 0) {
+    // The first child of the shell that runs a command is that command itself.
+    const bool starts_the_command =
+        !std::exchange(has_started_a_process_, true) && is_a_shell(process);
+    had_company_ = had_company_ || !starts_the_command;
+  } else if (std::ranges::count(calls::of_files, call.nr) > 0) {
+    const FileCall file = decode(call);
+    const std::string path = caller.path(file.folder, caller.text_at(file.path_address));
+    record(path, file.executes, file.open_flags);
+    if (call.nr == SYS_execve && call.arch == calls::architecture && executions_.wants &&
+        executions_.wants(path) && access(path.c_str(), X_OK) == 0)
+      executions_.take(execution_of(path, call, caller));
+  }
 }
 
 void FileWatch::record(const std::string& path, bool executes, int open_flags) {

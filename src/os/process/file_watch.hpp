@@ -7,6 +7,7 @@
 
 #include "os/launcher/watching.hpp"
 #include "os/process/reach.hpp"
+#include "os/process/watched_call.hpp"
 #include "util/command.hpp"
 #include "util/files.hpp"
 
@@ -35,7 +36,7 @@ struct FileUse {
   std::set<fs::path> created;          // Those of them that were not there before.
   std::set<fs::path> absent_programs;  // What it tried to execute, and could not.
   bool ran_what_it_wrote = false;
-  // It needed ptrace, or privileges that a watched program cannot gain.
+  // It needed ptrace, a watch of its own, or privileges that a watched program cannot gain.
   bool was_hindered = false;
   // Watching may have changed what it did: it was hindered, or a signal cut a watched call short.
   bool disturbed = false;
@@ -60,6 +61,7 @@ class FileWatch {
   [[nodiscard]] FileUse result() const;
 
  private:
+  void take(const seccomp_data& call, const Caller& caller, pid_t process);
   void record(const std::string& path, bool executes, int open_flags);
 
   Descriptor listener_;

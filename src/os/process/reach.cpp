@@ -35,7 +35,7 @@ class Recorder {
       if (may_reach_a_daemon()) reach_.is_complete = false;
     } else if (call_.nr == SYS_mmap) {
       if ((number(3) & MAP_ANONYMOUS) == 0) touch(caller_.path(number(4), ""), Contact::loaded);
-    } else if (call_.nr != SYS_ptrace) {
+    } else if (!is_among(calls::of_watching)) {
       use_file(decode(call_));
     }
   }

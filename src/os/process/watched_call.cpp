@@ -5,8 +5,34 @@
 #include <unistd.h>
 
 #include <cstring>
+#include <map>
+
+#include "os/launcher/calls.hpp"
 
 namespace perfgate::os {
+
+std::optional<seccomp_data> as_native(seccomp_data call) {
+  if (call.arch == calls::architecture) return call;
+#ifdef __x86_64__
+  if (call.arch == AUDIT_ARCH_I386) {
+    // The calls that every watch has, and those of company, by their numbers there.
+    static const std::map<int, int> numbers{
+        {2, SYS_fork},        {5, SYS_open},       {8, SYS_creat},
+        {9, SYS_link},        {11, SYS_execve},    {26, SYS_ptrace},
+        {38, SYS_rename},     {102, SYS_socket},   {117, SYS_shmget},
+        {120, SYS_clone},     {143, SYS_flock},    {190, SYS_vfork},
+        {295, SYS_openat},    {302, SYS_renameat}, {303, SYS_linkat},
+        {353, SYS_renameat2}, {354, SYS_seccomp},  {358, SYS_execveat},
+        {359, SYS_socket},    {395, SYS_shmget},   {425, SYS_io_uring_setup},
+        {435, SYS_clone3},    {437, SYS_openat2}};
+    const auto known = numbers.find(call.nr);
+    call.nr = known == numbers.end() ? -1 : known->second;
+    for (auto& argument : call.args) argument = static_cast<std::uint32_t>(argument);
+    return call;
+  }
+#endif
+  return std::nullopt;
+}
 
 FileCall decode(const seccomp_data& call) {
   // Like an append, a rename or a link spoils no file that another process has open.

@@ -4,6 +4,7 @@
 #include <linux/seccomp.h>
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -21,7 +22,11 @@ struct FileCall {
   std::uint64_t source_address = 0;
 };
 
-// It must be one of calls::of_files, other than ptrace.
+// A 32-bit program's call gets the number that it has here, or -1 if no plain watch stops at it.
+// Empty for an instruction set that is not known.
+std::optional<seccomp_data> as_native(seccomp_data call);
+
+// It must be one of calls::of_files.
 FileCall decode(const seccomp_data& call);
 
 // A process that waits in a watched call. Each answer is empty if it cannot be read.

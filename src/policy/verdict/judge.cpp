@@ -7,6 +7,8 @@
 #include <set>
 #include <unordered_map>
 
+#include "policy/verdict/acceptance.hpp"
+#include "policy/verdict/conclusion.hpp"
 #include "policy/verdict/failures.hpp"
 #include "policy/verdict/result.hpp"
 #include "policy/verdict/scaling.hpp"
@@ -15,37 +17,6 @@
 
 namespace perfgate::policy {
 namespace {
-
-void accept_if_asked(Result& result, const Subject& subject,
-                     const std::vector<Acceptance>& accepted) {
-  const auto acceptance =
-      std::find_if(accepted.begin(), accepted.end(),
-                   [&](const Acceptance& each) { return subject.is_named_by(each.glob); });
-  if (acceptance == accepted.end()) return;
-  const bool acceptable = result.fault
-                              ? result.fault->side == Side::base
-                              : result.outcome != Outcome::pass || result.verdict == Verdict::added;
-  if (!acceptable) return;
-  result.notes.push_back("Accepted by " + acceptance->source + "; it would be '" +
-                         name_of(result.verdict) + "'.");
-  if (result.fault) result.notes.push_back(result.fault->problem.cause);
-  result.verdict = Verdict::accepted;
-  result.outcome = Outcome::pass;
-  result.fault.reset();
-}
-
-// Whether the result rests on a real comparison, or on the user's word that none is needed.
-bool carries_a_pass(const Result& result) {
-  switch (result.verdict) {
-    case Verdict::added:
-    case Verdict::removed: return false;
-    case Verdict::inconclusive:
-      // An interval has no fraction where base is 0.
-      return result.better && (result.interval || std::min(result.sides.base.samples.size(),
-                                                           result.sides.head.samples.size()) > 2);
-    default: return true;
-  }
-}
 
 void tell_namesakes_apart(std::vector<Result>& results) {
   std::unordered_map<std::string_view, std::string_view> first_contexts;
@@ -59,63 +30,6 @@ void tell_namesakes_apart(std::vector<Result>& results) {
     if (shared.contains(result.benchmark))
       result.benchmark = Identity{result.benchmark, result.context}.full();
   }
-}
-
-// A run in which nothing was judged must not pass.
-void refuse_an_empty_pass(Report& report) {
-  const auto& results = report.results;
-  const auto any = [&](auto test) { return std::any_of(results.begin(), results.end(), test); };
-  // Results that only warn cannot vouch for those that were meant to gate.
-  const bool gated = any([](const Result& result) { return result.action == Action::fail; });
-  if (any([&](const Result& result) {
-        return carries_a_pass(result) && (!gated || result.action == Action::fail);
-      })) {
-    return;
-  }
-
-  const auto too_few = [](const Result& r) {
-    return r.verdict == Verdict::inconclusive && r.better && !r.skipped;
-  };
-  if (any(too_few)) {
-    report.verdict = Outcome::inconclusive;
-    for (Result& result : report.results) {
-      if (too_few(result) && result.action == Action::fail) result.outcome = Outcome::inconclusive;
-    }
-    return;
-  }
-  report.verdict = Outcome::error;
-  if (any([](const Result& result) {
-        return result.verdict == Verdict::inconclusive && !result.skipped;
-      })) {
-    report.problem = {"nothing was compared: no metric that both sides have has a direction",
-                      "set better = \"lower\" or \"higher\" for the metrics to gate"};
-  } else {
-    report.problem = {"nothing was compared: no benchmark has results on both sides",
-                      "check that the names agree, or join them under [rename]; to run a new "
-                      "benchmark on base too, list its "
-                      "files in [build] overlay; or let it through with --accept NAME"};
-  }
-}
-
-// Figures that only add detail to others cannot stand in for them.
-bool has_only_details(const std::vector<RuledSeries>& all) {
-  return !all.empty() && std::ranges::all_of(all, [](const RuledSeries& each) {
-    return each.series->subject.metric.usual.action == Action::ignore &&
-           each.rule->action == Action::ignore;
-  });
-}
-
-void tell_of_the_unaffected(Report& report) {
-  std::set<std::string_view> names;
-  for (const Result& result : report.results) {
-    if (result.is_unaffected()) names.insert(result.benchmark);
-  }
-  if (names.empty()) return;
-  const bool is_one = names.size() == 1;
-  report.remarks.notices.push_back(fmt::format(
-      "{} {} unaffected, and not measured: every program and file that {} is the same on both "
-      "sides, apart from debug information. To measure anyway, give --measure-all.",
-      count_of(names.size(), "benchmark"), is_one ? "is" : "are", is_one ? "it uses" : "they use"));
 }
 
 // Adds the remarks that are not allowed. Returns the first that is fatal.
@@ -205,19 +119,16 @@ Report judge(const Measurements& measurements, const Policy& policy) {
     }
     result.parameters = measured->lineage.parameters;
     result.job = measured->job;
+    result.is_detail = measurements.has_base && rule.action == Action::ignore &&
+                       series->subject.metric.usual.action == Action::ignore;
     if (!measurements.has_base && result.verdict == Verdict::added) result.verdict = Verdict::ok;
-    accept_if_asked(result, series->subject, policy.accepted);
+    accept_if_asked(result, policy.accepted, rule.accept_trailers);
     report.verdict = std::max(report.verdict, result.outcome);
   }
   tell_namesakes_apart(report.results);
-  tell_of_the_unaffected(report);
   report.scaling = scaling_curves(suite, report.results);
-  if (report.verdict == Outcome::pass) refuse_an_empty_pass(report);
-  if (report.verdict == Outcome::pass && measurements.has_base && has_only_details(ruled)) {
-    report.fail_with({"nothing was compared: none of these metrics is gated by default",
-                      R"(name one in a [[policy.rule]], with action = "fail")"});
-  }
-  if (refusal && !report.problem) report.fail_with(*refusal);
+  if (!measurements.is_a_part) conclude(report);
+  if (refusal) refuse(report, *refusal);
   if (measurements.interruption) report.fail_with(*measurements.interruption);
   return report;
 }

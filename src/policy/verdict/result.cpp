@@ -267,7 +267,10 @@ Result judge_series(const Series& series, const Rule& given, const Peers& peers)
       .seconds = series.seconds,
       .iterations = series.iterations,
       .notes = series.notes,
-      .sides = {summarise(evidence, series, Side::base), summarise(evidence, series, Side::head)}};
+      .sides = {summarise(evidence, series, Side::base), summarise(evidence, series, Side::head)},
+      .group = subject.group,
+      .table = subject.table,
+      .is_untouched = series.is_untouched};
   const Sides<std::size_t> counts{result.sides.base.samples.size(),
                                   result.sides.head.samples.size()};
 
@@ -283,6 +286,7 @@ Result judge_series(const Series& series, const Rule& given, const Peers& peers)
     result.action = Action::ignore;
   } else if (series.values.base.empty() || series.values.head.empty()) {
     result.verdict = series.values.head.empty() ? Verdict::removed : Verdict::added;
+    if (counts.head > 0 && evidence.is_exact()) result.method = "exact";
   } else if (counts.base == 0 || counts.head == 0) {
     result.notes.push_back(
         fmt::format("No value is left to judge after drop_first = {}.", rule.drop_first));

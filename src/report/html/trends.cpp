@@ -59,6 +59,7 @@ std::string to_html(const History& history) {
                     html_text(trend_title(trend)), trend_chart(trend), html_text(span_text(trend)));
     for (const ChangePoint& step : trend.change_points)
       body += paragraph(step_text(trend, step), is_worse(trend, step) ? "bad" : "");
+    for (const ChangePoint& step : trend.refuted) body += paragraph(refuted_text(trend, step), "");
   }
   return html_page("perfgate: " + summary, body);
 }

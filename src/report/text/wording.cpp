@@ -132,6 +132,11 @@ std::string how_much_was_not_judged(const Report& report) {
 
 std::string why_it_passes(const Report& report) {
   if (report.identical) return "the two trees are identical";
+  if (report.results.empty() && report.is_a_part()) return "there is nothing to measure";
+  if (!report.results.empty() && std::ranges::all_of(report.results, &Result::is_untouched))
+    return report.is_a_part()
+               ? "there is nothing to measure"
+               : "the change touches no benchmark's 'paths', so nothing was built or run";
   const auto gated = [](const Result& r) { return r.action == Action::fail; };
   const auto unsure = [&](const Result& r) {
     return gated(r) && r.verdict == Verdict::inconclusive;
@@ -297,8 +302,9 @@ std::string conclusion(const Report& report) {
         100 * worst->noise->detectable, printable_line(worst->metric), quote(worst->benchmark));
   }
   constexpr auto labels = spelled("PASS", "INCONCLUSIVE", "ERROR", "FAIL");
-  return fmt::format("{}: {}.", labels.at(static_cast<std::size_t>(report.verdict)),
-                     reason_for(report));
+  const Shard shard = report.suite.value_or(SuiteFacts()).shard;
+  return fmt::format("{}{}: {}.", labels.at(static_cast<std::size_t>(report.verdict)),
+                     shard.is_whole() ? "" : " in shard " + shard.text(), reason_for(report));
 }
 
 }  // namespace perfgate::report

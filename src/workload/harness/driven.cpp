@@ -37,6 +37,18 @@ std::map<std::string, std::shared_ptr<CaseGroup>> group_cases(const std::vector<
   return groups;
 }
 
+// They are dealt out in order of name, as a program may list them in any.
+void keep_this_shards(std::vector<PairedCase>& cases, policy::Deal& deal) {
+  std::map<std::string, std::vector<std::string>> lots;
+  for (const PairedCase& each : cases) {
+    for (const Subject& subject : each.subjects) lots[each.names.head].push_back(subject.benchmark);
+  }
+  std::map<std::string, bool> is_ours;
+  for (const auto& [name, lot] : lots)
+    is_ours[name] = name.empty() ? deal.takes_the_unmeasured(lot) : deal.takes(lot);
+  std::erase_if(cases, [&](const PairedCase& each) { return !is_ours[each.names.head]; });
+}
+
 // `whole` gets what concerns no one case, and the benchmarks that only base has.
 void add_cases_of(const std::shared_ptr<const HarnessProgram>& listed, const Task& task,
                   Measured& whole, Workloads& workloads) {
@@ -58,6 +70,8 @@ void add_cases_of(const std::shared_ptr<const HarnessProgram>& listed, const Tas
   std::vector<PairedCase> cases = pair_cases(*listed, task.benchmark);
   std::erase_if(cases,
                 [&](const auto& each) { return std::ranges::none_of(each.subjects, is_picked); });
+  if (task.context.deal != nullptr && !task.benchmark.lineage.is_in_corpus)
+    keep_this_shards(cases, *task.context.deal);
   auto groups = group_cases(cases, task);
   const auto vouching = std::make_shared<Vouching>();
   Measured heading = heading_of(task.benchmark);

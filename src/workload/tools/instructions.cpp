@@ -33,6 +33,7 @@ double count_under_valgrind(Runner& runner) {
                 "to 2 or less");
   }
   const os::Finished finished = runner.host().run(launch);
+  check_valgrind_could_run(finished);
   if (finished.failure) {
     throw Error("under Valgrind it " + *finished.failure + finished.last_lines(10),
                 "use a machine with hardware counters, or drop 'instructions'");

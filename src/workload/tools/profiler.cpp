@@ -113,7 +113,9 @@ Profile count_with_callgrind(Runner& runner) {
   os::Launch& profiled = part_to_profile(launch);
   const fs::path folder = put_under_valgrind(profiled, "callgrind", runner.temporary_folder());
   check_installed(profiled);
-  check_ran(runner.host().run(launch), "valgrind");
+  const os::Finished finished = runner.host().run(launch);
+  check_valgrind_could_run(finished);
+  check_ran(finished, "valgrind");
   return formats::combine(formats::read_profile_runs("callgrind", folder), false);
 }
 

@@ -18,4 +18,7 @@ Recording record_profiles(Sides<Runner>& runners, const Conduct& conduct);
 // gets a file for each process.
 fs::path put_under_valgrind(os::Launch& launch, const std::string& tool, const fs::path& scratch);
 
+// Throws Error if a program, which runs well by itself, died there of an illegal instruction.
+void check_valgrind_could_run(const os::Finished& finished);
+
 }  // namespace perfgate::workload

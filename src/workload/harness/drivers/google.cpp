@@ -15,9 +15,11 @@ bool is_google_help(const std::string& help) {
 
 Listing list_google(const Ask& ask, const Command& /*command*/, const IsLeftOut& /*is_left_out*/) {
   const std::string list = "--benchmark_list_tests=true";
-  const std::string names = output_of(ask({list}));
+  // After 1.9.5 the list follows the format, which the command or a variable may have chosen.
+  const std::string as_lines = "--benchmark_format=console";
+  const std::string names = output_of(ask({as_lines, list}));
   // What it prints when nothing matches is its own talk, and no name.
-  const auto talk = split(ask({list, "--benchmark_filter=^$"}).output, '\n');
+  const auto talk = split(ask({list, as_lines, "--benchmark_filter=^$"}).output, '\n');
   std::set<std::string> seen(talk.begin(), talk.end());
 
   Listing listing;

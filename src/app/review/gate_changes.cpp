@@ -1,11 +1,14 @@
-#include "app/setup/gate_changes.hpp"
+#include "app/review/gate_changes.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <set>
 
+#include "app/review/paths.hpp"
+#include "app/review/workload_changes.hpp"
 #include "policy/difference.hpp"
+#include "policy/verdict/judge.hpp"
 #include "util/error.hpp"
 #include "util/text.hpp"
 
@@ -105,35 +108,47 @@ void note_what_head_would_change(const CommittedConfig& head, const policy::Poli
   }
 }
 
-}  // namespace
-
-Review review_gate_changes(const Sides<CommittedConfig>& configs, const MeasuringRequest& request,
-                           Side policy_from, const Setup& setup) {
-  Review review{.policy = setup.policy, .selection = setup.selection};
-  Remarks& remarks = review.remarks;
-  const bool enforce_base = policy_from == Side::base;
-  const config::Plan* base = nullptr;
-  policy::Policy base_policy;
-  try {
-    if (const auto& plan = configs.base.plan()) base = &*plan;
-    base_policy = configs.base.policy(request.rules.policy);
-  } catch (const Error& error) {
-    if (enforce_base) {
-      throw Error(fmt::format("base's policy cannot be read: {}", error.what()),
-                  "leave out --policy-from base for the change that repairs it");
+// Base has the say here, so that a change cannot allow itself.
+void review_workload(const std::vector<WorkloadChange>& changes, const policy::Policy& base_policy,
+                     const ReviewTerms& terms, const Setup& setup, Review& review) {
+  for (const auto& [benchmarks, text] : changes) {
+    for (const config::Benchmark* const benchmark : benchmarks) {
+      if (std::ranges::count(benchmark->allowed, WarningKind::workload_changed) > 0 ||
+          !benchmark->may_be_picked_by(terms.request.rules.selection))
+        continue;
+      review.remarks.warn({WarningKind::workload_changed, text});
+      const Subject subject = benchmark->main_subject();
+      const bool is_fatal =
+          std::max(base_policy.rule_for(subject).on_warning,
+                   setup.policy.rule_for(subject).on_warning) == policy::Severity::fail;
+      if (!is_fatal || std::ranges::any_of(terms.accepted, [&](const policy::Acceptance& each) {
+            return subject.is_named_by(each.glob);
+          }))
+        continue;
+      review.refusal = {
+          R"(there is a warning of the kind 'workload-changed', and on_warning is "fail")",
+          fmt::format("undo that part of the change; or, if it is intended, run 'compare' with "
+                      "--accept {}",
+                      shell_quote(benchmarks.size() == 1 || !benchmark->lineage.table.empty()
+                                      ? benchmark->table_name()
+                                      : "*"))};
     }
-    remarks.notices.push_back(fmt::format(
-        "Base's config cannot be read, so changes to the policy are not shown: {}.", error.what()));
-    return review;
   }
+}
 
+void review_policy(const Sides<CommittedConfig>& configs, const policy::Policy& base_policy,
+                   const ReviewTerms& terms, Setup& setup, Remarks& remarks) {
+  const MeasuringRequest& request = terms.request;
+  const bool enforce_base = terms.policy_from == Side::base;
+  const auto& of_base = configs.base.plan();
+  const config::Plan* const base = of_base ? &*of_base : nullptr;
   auto changes = policy::differences(base_policy, setup.policy);
   if (base != nullptr) {
     for (auto& change : turned_directions(*base, setup.plan)) changes.push_back(std::move(change));
     for (const std::string& glob : newly_excluded(*base, setup.plan)) {
       changes.push_back(quote(glob) + " is now excluded");
       if (enforce_base && std::ranges::count(request.rules.selection.excluded, glob) == 0)
-        std::erase(review.selection.excluded, glob);
+        std::erase(setup.selection.excluded, glob);
     }
     if (request.run.empty()) note_redefinitions(*base, setup.plan, remarks);
   }
@@ -144,9 +159,9 @@ Review review_gate_changes(const Sides<CommittedConfig>& configs, const Measurin
     remarks.notices.push_back(fmt::format(
         "The policy differs from base's, which was enforced{}: {}.",
         base != nullptr ? "" : " (base has no config, so the default)", list_of(changes, "; ")));
-    review.policy = with_directions(base_policy, base != nullptr ? *base : config::Plan());
+    setup.policy = with_directions(base_policy, base != nullptr ? *base : config::Plan());
     // Its rules may name benchmarks that the change removes.
-    for (policy::Layer& layer : review.policy.layers) layer.own = false;
+    for (policy::Layer& layer : setup.policy.layers) layer.own = false;
   } else if (base != nullptr) {
     remarks.warn(
         {WarningKind::policy_changed,
@@ -159,6 +174,42 @@ Review review_gate_changes(const Sides<CommittedConfig>& configs, const Measurin
         fmt::format("Base has no such config, and this one's policy differs from the default: {}.",
                     list_of(changes, "; ")));
   }
+}
+
+// Empty if it cannot be read, and need not be.
+std::optional<policy::Policy> policy_of_base(const CommittedConfig& base, const ReviewTerms& terms,
+                                             Remarks& remarks) {
+  try {
+    return base.policy(terms.request.rules.policy);
+  } catch (const Error& error) {
+    if (terms.policy_from == Side::base) {
+      throw Error(fmt::format("base's policy cannot be read: {}", error.what()),
+                  "leave out --policy-from base for the change that repairs it");
+    }
+    remarks.notices.push_back(fmt::format(
+        "Base's config cannot be read, so changes to the policy are not shown: {}.", error.what()));
+    return std::nullopt;
+  }
+}
+
+}  // namespace
+
+Review review_change(const Sides<CommittedConfig>& configs, const ReviewTerms& terms,
+                     Setup& setup) {
+  const MeasuringRequest& request = terms.request;
+  Review review;
+  const auto base_policy = policy_of_base(configs.base, terms, review.remarks);
+  if (base_policy) review_policy(configs, *base_policy, terms, setup, review.remarks);
+  if (!request.measure_all)
+    setup.untouched =
+        find_untouched(configs, setup, request.rules.policy, terms.folder, review.remarks);
+  std::erase_if(review.remarks.warnings,
+                [&](const Warning& each) { return setup.allows(each.kind); });
+  review.refusal = policy::refusal_of(review.remarks.warnings, setup.policy.rule_for({}));
+  if (!base_policy || !request.run.empty()) return review;
+  if (const auto& base = configs.base.plan())
+    review_workload(find_workload_changes(configs, *base, setup.plan, terms.folder), *base_policy,
+                    terms, setup, review);
   return review;
 }
 

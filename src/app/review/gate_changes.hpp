@@ -1,0 +1,24 @@
+#pragma once
+
+#include "app/setup/committed_config.hpp"
+#include "app/setup/setup.hpp"
+
+namespace perfgate::app {
+
+struct Review {
+  Remarks remarks;                 // How the policy and the benchmarks differ from base's.
+  std::optional<Problem> refusal;  // Set if one of those warnings is fatal.
+};
+
+struct ReviewTerms {
+  const MeasuringRequest& request;
+  Side policy_from = Side::head;
+  std::vector<policy::Acceptance> accepted;  // By flags, and never by the change itself.
+  fs::path folder;                           // The config's.
+};
+
+// Keeps a change from quietly loosening its own gate. It leaves in `setup` the policy and the
+// selection to enforce, and the benchmarks that `paths` spare.
+Review review_change(const Sides<CommittedConfig>& configs, const ReviewTerms& terms, Setup& setup);
+
+}  // namespace perfgate::app
