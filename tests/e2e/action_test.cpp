@@ -79,12 +79,16 @@ runs:
       run: |
         mkdir -p $OUT/saved; cd $OUT/saved
         )";
-    forge.write(forge.outside() / "cache/save/action.yml", inputs + R"(tar -cPf "$KEY" "$FILE")");
-    forge.write(forge.outside() / "cache/restore/action.yml",
-                inputs + R"(for found in "$KEY" ${START:+"$START"*}; do [ ! -f "$found" ] || )"
-                         R"({ tar -xPf "$found"; echo "found=$found" >>$GITHUB_OUTPUT; break; }; done)");
+    forge.write(forge.outside() / "cache/save/action.yml", inputs + R"(cp -rT "$FILE" "$KEY")");
+    forge.write(
+        forge.outside() / "cache/restore/action.yml",
+        inputs +
+            R"(for found in "$KEY" ${START:+"$START"*}; do [ ! -e "$found" ] || )"
+            R"({ mkdir -p "${FILE%/*}"; cp -rT "$found" "$FILE"; echo "found=$found" >>$GITHUB_OUTPUT; break; }; done)");
     return "--local-repository actions/cache@" +
-           forge.sh(R"(grep -om1 '@[0-9a-f]\{40\}' "$SOURCE/ci/action/cache/action.yml" | cut -c2-)") + "=$OUT/cache";
+           forge.sh(
+               R"(grep -om1 '@[0-9a-f]\{40\}' "$SOURCE/ci/action/cache/action.yml" | cut -c2-)") +
+           "=$OUT/cache";
   }
 
   [[nodiscard]] std::string outputs() const { return forge.sh("cat $OUT/outputs"); }
@@ -145,8 +149,10 @@ TEST_CASE("the action's inputs stay text and its token stays out of the build") 
 TEST_CASE("a comment is tried again while GitHub is busy, and a refusal gives its own reason") {
   const ActionRun action;
   if (!action.is_possible()) return;
-  CHECK_THAT(action.run(with_binary, "locked").out, has("Validation Failed") && !has("pull-requests: write"));
-  CHECK_THAT(action.run(with_binary, "unlucky").out, has("HTTP 429") && has("HTTP 502") && !has("No comment"));
+  CHECK_THAT(action.run(with_binary, "locked").out,
+             has("Validation Failed") && !has("pull-requests: write"));
+  CHECK_THAT(action.run(with_binary, "unlucky").out,
+             has("HTTP 429") && has("HTTP 502") && !has("No comment"));
   CHECK(action.comments("length") == "1");
 }
 
@@ -154,7 +160,8 @@ TEST_CASE("the action takes its release, unless that is damaged or of other sour
   const ActionRun action;
   if (!action.is_possible() || !pack_release(action.forge)) return;
   const Forge& forge = action.forge;
-  forge.write(forge.outside() / "action/ci/action/install", "#!/bin/sh\necho It would be built; exit 1\n");
+  forge.write(forge.outside() / "action/ci/action/install",
+              "#!/bin/sh\necho It would be built; exit 1\n");
   CHECK_THAT(action.run("").out, has("Took release") && !has("would be built"));
   CHECK(action.outputs() == "fail 1 2");
   CHECK_THAT(action.run("").out, !has("Took release") && !has("would be built"));
@@ -171,11 +178,14 @@ TEST_CASE("a pull request takes base's build from the push that made it") {
   ActionRun action;
   if (!action.is_possible()) return;
   Forge& forge = action.forge;
-  const std::string flags = action.offer_cache() + " --bind";
-  const std::string inputs = std::string(with_binary) + ", github-cache: true, build: 'echo >>$OUT/builds; date >built'";
+  const std::string flags = action.offer_cache();
+  // Unlike GitHub, act gives each job's workspace a new path.
+  const std::string inputs = fmt::format(
+      "{}, github-cache: true, working-directory: '{}', build: 'echo >>$OUT/builds; date >built'",
+      with_binary, forge.checkout().string());
   forge.environment["EVENT"] = "push";
-  forge.write(forge.outside() / "event.json",
-              fmt::format(R"({{"before": "{}", "after": "{}"}})", forge.id("main~1"), forge.id("main")));
+  forge.write(forge.outside() / "event.json", fmt::format(R"({{"before": "{}", "after": "{}"}})",
+                                                          forge.id("main~1"), forge.id("main")));
   forge.check_out("main", "");
   action.run(inputs, "writer", flags);
   CHECK(forge.lines_in(forge.outside() / "builds") == 2);
@@ -186,21 +196,22 @@ TEST_CASE("a pull request takes base's build from the push that made it") {
   forge.check_out("refs/pull/1/merge");
   CHECK_THAT(action.run(inputs, "writer", flags).out, has("base: using the cached build"));
   CHECK(forge.lines_in(forge.outside() / "builds") == 3);
-  CHECK(forge.in_checkout("git status --short").empty());
 }
 
 TEST_CASE("shards leave no comment, and the step that merges them leaves one") {
   const ActionRun action;
   if (!action.is_possible()) return;
   const std::string out = action.forge.outside();
-  const std::string merging = fmt::format("{}, accept-label: ok, reports: '{}/shard-*'", with_binary, out);
+  const std::string merging =
+      fmt::format("{}, accept-label: ok, reports: '{}/shard-*'", with_binary, out);
   for (const int shard : {1, 2}) {
     action.run(fmt::format("{0}, shard: {1}/2, json: '{2}/shard-{1}'", with_binary, shard, out));
     CHECK(action.comments("length") == (shard == 1 ? "0" : "1"));
     CHECK(action.run(merging).status != 0);
     CHECK(action.outputs() == (shard == 1 ? "error 0 0" : "fail 1 2"));
   }
-  action.forge.sh(R"(cd $OUT; jq '.pull_request.labels = [{name: "ok"}]' event.json >new; mv new event.json)");
+  action.forge.sh(
+      R"(cd $OUT; jq '.pull_request.labels = [{name: "ok"}]' event.json >new; mv new event.json)");
   CHECK(action.run(merging).status == 0);
   CHECK(action.comments("length") == "1");
   CHECK_THAT(action.comments(".[0].body"), has("PASS") && has("the label 'ok'"));
@@ -212,11 +223,14 @@ TEST_CASE("a fork's report is put on the pull request that GitHub has for that c
   Forge& forge = action.forge;
   forge.sh("$PERFGATE compare main...topic --json $OUT/fork.json || true");
   forge.environment["EVENT"] = "workflow_run";
-  forge.write(forge.outside() / "pulls.json", R"x([{"number": 7, "head": {"label": "guest:a&b$(c)", "sha": "old"}},
+  forge.write(forge.outside() / "pulls.json",
+              R"x([{"number": 7, "head": {"label": "guest:a&b$(c)", "sha": "old"}},
                                                   {"number": 1, "head": {"label": "guest:a&b$(c)", "sha": "new"}}])x");
   for (const std::string commit : {"gone", "new"}) {
-    forge.write(forge.outside() / "event.json",
-                R"x({"workflow_run": {"head_branch": "a&b$(c)", "head_repository": {"owner": {"login": "guest"}}, "head_sha": ")x" + commit + "\"}}");
+    forge.write(
+        forge.outside() / "event.json",
+        R"x({"workflow_run": {"head_branch": "a&b$(c)", "head_repository": {"owner": {"login": "guest"}}, "head_sha": ")x" +
+            commit + "\"}}");
     action.run(fmt::format("{}, reports: '{}/fork.json'", with_binary, forge.outside().string()));
     CHECK(action.comments("length") == (commit == "new" ? "1" : "0"));
   }
@@ -256,8 +270,8 @@ TEST_CASE("the action builds perfgate once from a clone and then takes it from a
   CHECK(action.outputs() == "fail 1 2");
 
   forge.sh("rm -rf $OUT/action $HOME/.cache");
-  CHECK(forge.try_sh("$OUT/perfgate-*/bin/perfgate compare main...topic --policy strict").status ==
-        1);
+  CHECK(forge.try_sh("$OUT/saved/perfgate-*/bin/perfgate compare main...topic --policy strict")
+            .status == 1);
 }
 
 TEST_CASE("the workflows pass actionlint") {

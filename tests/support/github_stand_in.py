@@ -21,6 +21,7 @@ from urllib.parse import parse_qs, urlparse
 FOLDER = Path(sys.argv[1])
 STORE = FOLDER / "comments.json"
 MISHAPS = {429, 502}
+ASSET = re.compile(r"/local/perfgate/releases/download/v([\d.]+)/(perfgate-\1-[^/]+)")
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -37,7 +38,8 @@ class Handler(BaseHTTPRequestHandler):
             return 429, {}
         if self.command == "GET" and url.path.endswith("/pulls"):
             pulls = json.loads((FOLDER / "pulls.json").read_text())
-            return 200, [pull for pull in pulls if [pull["head"]["label"]] == parse_qs(url.query)["head"]]
+            wanted = parse_qs(url.query)["head"]
+            return 200, [pull for pull in pulls if pull["head"]["label"] in wanted]
         if self.command == "GET" and listing:
             query = parse_qs(url.query)
             size = int(query.get("per_page", ["30"])[0])
@@ -66,7 +68,7 @@ class Handler(BaseHTTPRequestHandler):
         return (200, file.read_bytes()) if file.exists() else (404, b"")
 
     def respond(self) -> None:
-        if asset := re.fullmatch(r"/local/perfgate/releases/download/v([\d.]+)/(perfgate-\1-[^/]+)", self.path):
+        if asset := ASSET.fullmatch(self.path):
             status, body = self.download(asset[2])
         else:
             status, content = self.answer()
