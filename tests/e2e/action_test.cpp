@@ -53,7 +53,7 @@ jobs:
 )",
                                                               inputs, forge.outside().string()));
     forge.write(forge.outside() / "act", fmt::format(R"(#!/bin/sh
-ACT_DISABLE_VERSION_CHECK=1 exec act ${{EVENT:-pull_request}} -e $OUT/event.json -W $OUT/workflow.yml \
+ACT_DISABLE_VERSION_CHECK=1 exec env -u EVENT -u API_URL act ${{EVENT:-pull_request}} -e $OUT/event.json -W $OUT/workflow.yml \
   -P ubuntu-latest=-self-hosted --no-cache-server --cache-server-addr 127.0.0.1 \
   --artifact-server-addr 127.0.0.1 --action-offline-mode --container-daemon-socket - \
   --local-repository local/perfgate@v1=$OUT/action --env GITHUB_API_URL=$API_URL \

@@ -206,10 +206,9 @@ Review review_change(const Sides<CommittedConfig>& configs, const ReviewTerms& t
   std::erase_if(review.remarks.warnings,
                 [&](const Warning& each) { return setup.allows(each.kind); });
   review.refusal = policy::refusal_of(review.remarks.warnings, setup.policy.rule_for({}));
-  if (!base_policy || !request.run.empty()) return review;
-  if (const auto& base = configs.base.plan())
-    review_workload(find_workload_changes(configs, *base, setup.plan, terms.folder), *base_policy,
-                    terms, setup, review);
+  if (base_policy && request.run.empty())
+    review_workload(find_workload_changes(configs, terms.folder), *base_policy, terms, setup,
+                    review);
   return review;
 }
 

@@ -166,9 +166,17 @@ class WorkloadReview {
 }  // namespace
 
 std::vector<WorkloadChange> find_workload_changes(const Sides<CommittedConfig>& configs,
-                                                  const config::Plan& base, const config::Plan& own,
                                                   const fs::path& folder) {
-  return WorkloadReview(configs, base, own, folder).find();
+  Sides<const config::Plan*> plans{};
+  try {
+    for (const Side side : both_sides) {
+      if (const auto& plan = configs[side].plan()) plans[side] = &*plan;
+    }
+  } catch (const Error&) {
+    return {};  // A broken config of head's is not the one in use.
+  }
+  if (plans.base == nullptr || plans.head == nullptr) return {};
+  return WorkloadReview(configs, *plans.base, *plans.head, folder).find();
 }
 
 }  // namespace perfgate::app

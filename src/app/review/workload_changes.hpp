@@ -10,10 +10,9 @@ struct WorkloadChange {
   std::string text;
 };
 
-// Both sides run by `own` and get its overlay and inputs, so none of these shows in the figures.
-// `folder` is the config's.
+// Both sides run by one config, overlay and corpus, so none of these shows in the figures. There
+// are none unless both sides have a config that can be read. `folder` is its own.
 std::vector<WorkloadChange> find_workload_changes(const Sides<CommittedConfig>& configs,
-                                                  const config::Plan& base, const config::Plan& own,
                                                   const fs::path& folder);
 
 }  // namespace perfgate::app
