@@ -6,6 +6,7 @@ perfgate:
       variables: { PERFGATE_CACHE_POLICY: pull }
     - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
       variables: { PERFGATE_CACHE_POLICY: pull-push }
+      allow_failure: true # What is merged has been judged.
   variables:
     PERFGATE_CACHE_DIR: /tmp/perfgate
     PERFGATE_CACHE_SIZE: 1B # Keeps only the builds that the run used.

@@ -8,6 +8,10 @@ on:
   push:
     branches: [main]
 
+concurrency:
+  group: perfgate-${{ github.event.pull_request.number || github.sha }}
+  cancel-in-progress: true
+
 permissions:
   contents: read
   pull-requests: write # For the comment; leave it out if the job summary is enough.
@@ -19,6 +23,7 @@ jobs:
       - uses: actions/checkout@v7
       - uses: OWNER/perfgate@COMMIT
         id: gate
+        continue-on-error: ${{ github.event_name == 'push' }} # What is merged has been judged.
         with:
           policy-from: base
           accept-label: perfgate-accept

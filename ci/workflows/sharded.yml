@@ -8,6 +8,10 @@ on:
   push:
     branches: [main]
 
+concurrency:
+  group: perfgate-${{ github.event.pull_request.number || github.sha }}
+  cancel-in-progress: true
+
 permissions:
   contents: read
 
@@ -48,6 +52,7 @@ jobs:
           path: ${{ runner.temp }}/shards
       - uses: OWNER/perfgate@COMMIT
         id: gate
+        continue-on-error: ${{ github.event_name == 'push' }} # What is merged has been judged.
         with:
           reports: ${{ runner.temp }}/shards/*.json
       # For fork-comment.yml.

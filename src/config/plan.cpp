@@ -9,6 +9,13 @@ const Benchmark* Plan::find(const std::string& name) const {
   return found == positions.end() ? nullptr : &benchmarks[found->second];
 }
 
+const Benchmark* Plan::successor_of(const Benchmark& old, const Plan& earlier) const {
+  if (const Benchmark* const same = find(old.name)) return same;
+  const auto entry = renames.find(old.name);
+  return entry == renames.end() || earlier.find(entry->second) != nullptr ? nullptr
+                                                                          : find(entry->second);
+}
+
 std::optional<Metric> Benchmark::printed_metric(const std::string& wanted) const {
   for (Metric& metric : kind->printed_metrics()) {
     if (metric.name == wanted) return std::move(metric);

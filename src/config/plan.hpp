@@ -133,6 +133,8 @@ struct Plan {
 
   // Null if there is no such benchmark.
   [[nodiscard]] const Benchmark* find(const std::string& name) const;
+  // What `earlier`'s benchmark is here, under its own name or by [rename]. Null if it is gone.
+  [[nodiscard]] const Benchmark* successor_of(const Benchmark& old, const Plan& earlier) const;
 };
 
 }  // namespace perfgate::config

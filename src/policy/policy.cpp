@@ -75,6 +75,14 @@ bool Layer::matches(const Subject& subject) const {
 }
 
 Rule Policy::rule_for(const Subject& subject) const {
+  const std::string& own = subject.group.empty() ? subject.benchmark : subject.group;
+  if (const auto former = former_names.find(own); former != former_names.end()) {
+    Subject old = subject;
+    old.benchmark.replace(0, own.size(), former->second.benchmark);
+    if (!old.group.empty()) old.group = former->second.benchmark;
+    old.table = former->second.table;
+    return rule_for(old);
+  }
   const Metric& metric = subject.metric;
   const bool launched = subject.origin == Origin::launches;
   Rule rule{.min_change = metric.usual.min_change,

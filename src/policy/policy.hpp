@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -46,6 +47,8 @@ struct Policy {
   std::string name;
   std::vector<Layer> layers;  // Weakest first.
   std::vector<Acceptance> accepted;
+  // Where the layers are base's: what it calls each benchmark that the change renames.
+  std::map<std::string, Subject> former_names;
 
   // The method is never `auto`, and `runs` is set wherever the method needs a fixed count.
   [[nodiscard]] Rule rule_for(const Subject& subject) const;

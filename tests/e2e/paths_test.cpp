@@ -10,13 +10,17 @@ namespace {
 void commit_monorepo(const Sandbox& box, const std::string& go_paths = "['go/**', 'go.mod']") {
   std::string config = "[policy]\nextends = 'shared.toml'\n";
   for (const std::string part : {"go", "py"})
-    config += fmt::format("[[build.variant]]\nname = '{0}'\ncommand = 'echo build-{0} >>$OUT/log'\n", part);
+    config += fmt::format(
+        "[[build.variant]]\nname = '{0}'\ncommand = 'echo build-{0} >>$OUT/log'\n", part);
   for (const std::string part : {"go", "py"}) {
     config += scored_benchmark(part, fmt::format("echo run-{0} >>$OUT/log; cat {0}/n", part),
-                               fmt::format("variants = ['{}']\npaths = {}", part, part == "go" ? go_paths : "'{variant}'"));
+                               fmt::format("variants = ['{}']\npaths = {}", part,
+                                           part == "go" ? go_paths : "'{variant}'"));
   }
   box.write("perfgate.toml", config);
-  box.sh("mkdir go py lib; echo 10 | tee go/n py/n lib/n go.mod; echo [policy] >shared.toml; ln -s ../lib go/lib; : >$OUT/log");
+  box.sh(
+      "mkdir go py lib; echo 10 | tee go/n py/n lib/n go.mod; echo [policy] >shared.toml; ln -s "
+      "../lib go/lib; : >$OUT/log");
   box.commit();
 }
 
@@ -56,7 +60,8 @@ TEST_CASE("a run in which nothing is touched passes and says so") {
   const Json::Value result = ran.result("go/variant=go", "score");
   CHECK((result["verdict"] == "ok" && result["method"] == "unaffected"));
   box.sh("for k in 1 2; do $PERFGATE compare HEAD~1 HEAD --shard $k/2 --json $OUT/$k.json; done");
-  CHECK_THAT(box.gate("report $OUT/?.json").out, has("PASS: the change touches no") && has("2 benchmarks were not measured"));
+  CHECK_THAT(box.gate("report $OUT/?.json").out,
+             has("PASS: the change touches no") && has("2 benchmarks were not measured"));
   CHECK(what_ran(box).empty());
 
   CHECK(box.gate("compare HEAD~1 HEAD --measure-all").status == 0);
@@ -88,6 +93,23 @@ TEST_CASE("an untouched harness is not listed, and a corpus's own files touch it
   CHECK(ran.result("c/in/x", "score")["untouched"].isNull());
   box.commit_change("notes", "1", "2");
   CHECK(box.gate().result("c/geomean", "score")["untouched"] == true);
+}
+
+TEST_CASE("an untouched benchmark does not vouch for a run that compared nothing") {
+  const Sandbox box;
+  box.write("perfgate.toml",
+            "[[benchmark]]\nname = 't'\ncommand = 'cat n'\nformat = 'go'\npaths = 'n'\n" +
+                scored_benchmark("p", "cat p", "paths = 'p'"));
+  box.write("p", "1\n");
+  box.commit_change("n", "BenchmarkX 1 10 ns/op\n", "BenchmarkY 1 50 ns/op\n");
+  CHECK_THAT(box.gate().err, has("nothing was compared"));
+}
+
+TEST_CASE("the change that removes the last file of a path is the one that is warned") {
+  const Sandbox box;
+  commit_monorepo(box);
+  box.sh("rm go.mod");
+  CHECK_THAT(box.gate("compare").warnings(), has("'go.mod' matches no file"));
 }
 
 TEST_CASE("list gives the plan as JSON") {

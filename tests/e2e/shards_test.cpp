@@ -13,7 +13,8 @@ namespace {
 std::vector<Ran> run_shards(const Sandbox& box, int count, const std::string& more = "") {
   std::vector<Ran> all;
   for (int number = 1; number <= count; ++number) {
-    all.push_back(box.gate(fmt::format("compare HEAD~1 HEAD --shard {}/{} {}", number, count, more)));
+    all.push_back(
+        box.gate(fmt::format("compare HEAD~1 HEAD --shard {}/{} {}", number, count, more)));
     box.write(box.outside() / fmt::format("{}.json", number), all.back().report.toStyledString());
   }
   return all;
@@ -22,7 +23,8 @@ std::vector<Ran> run_shards(const Sandbox& box, int count, const std::string& mo
 std::multiset<std::string> findings_of(const Ran& ran) {
   std::multiset<std::string> all;
   for (const Json::Value& each : ran.report["results"]) {
-    all.insert(each["benchmark"].asString() + " " + each["metric"].asString() + " " + each["verdict"].asString());
+    all.insert(each["benchmark"].asString() + " " + each["metric"].asString() + " " +
+               each["verdict"].asString());
   }
   return all;
 }
@@ -46,8 +48,10 @@ void commit_four(const Sandbox& box) {
 
 TEST_CASE("shards split a suite evenly and merge into what one job finds") {
   const Sandbox box;
-  std::string config = scored_benchmark("corpus", "echo $(($(cat {file}) * $(cat n)))", "for_each = 'in/*'");
-  for (const std::string name : {"a", "b", "c", "d", "e", "f"}) config += scored_benchmark(name, "wc -c <n");
+  std::string config =
+      scored_benchmark("corpus", "echo $(($(cat {file}) * $(cat n)))", "for_each = 'in/*'");
+  for (const std::string name : {"a", "b", "c", "d", "e", "f"})
+    config += scored_benchmark(name, "wc -c <n");
   box.sh("mkdir in; echo 1 >in/x; echo 4 >in/y; echo 2 >in/z; echo 10 >n");
   box.write("perfgate.toml", config + scored_benchmark("gone", "echo 1"));
   box.commit();
@@ -56,7 +60,8 @@ TEST_CASE("shards split a suite evenly and merge into what one job finds") {
   box.commit();
 
   const std::vector<Ran> shards = run_shards(box, 3);
-  CHECK(benchmarks_of(shards[0]) == std::set<std::string>{"corpus/geomean", "corpus/in/x", "corpus/in/y", "corpus/in/z", "gone"});
+  CHECK(benchmarks_of(shards[0]) == std::set<std::string>{"corpus/geomean", "corpus/in/x",
+                                                          "corpus/in/y", "corpus/in/z", "gone"});
   CHECK(benchmarks_of(shards[1]) == std::set<std::string>{"a", "c", "e"});
   CHECK(benchmarks_of(shards[2]) == std::set<std::string>{"b", "d", "f"});
   CHECK_THAT(shards[1].out, has("PASS in shard 2/3"));
@@ -67,22 +72,26 @@ TEST_CASE("shards split a suite evenly and merge into what one job finds") {
   CHECK(findings_of(merged) == findings_of(whole));
   CHECK_THAT(merged.result("corpus/geomean", "score")["head"]["median"].asDouble(), near(40));
   CHECK(split(trim(merged.out), '\n').back() == split(trim(whole.out), '\n').back());
-  CHECK(box.sh("$PERFGATE list --shard 3/3 --json - | jq -r '.benchmarks[].name' | xargs") == "b d f");
+  CHECK(box.sh("$PERFGATE list --shard 3/3 --json - | jq -r '.benchmarks[].name' | xargs") ==
+        "b d f");
 }
 
 TEST_CASE("shards share the chance of a false alarm, so their intervals are those of one job") {
   const Sandbox box;
   std::string config = "[policy]\nruns = 9\nschedule = 'interleaved'\n";
   for (const std::string name : {"a", "b", "c", "d"}) {
-    config += scored_benchmark(name, fmt::format(
-        "echo >>$TMPDIR/{0}; echo $((1000 + $(wc -l <$TMPDIR/{0}) * $(cat n) % 11))", name));
+    config += scored_benchmark(
+        name,
+        fmt::format("echo >>$TMPDIR/{0}; echo $((1000 + $(wc -l <$TMPDIR/{0}) * $(cat n) % 11))",
+                    name));
   }
   box.write("perfgate.toml", config);
   box.commit_change("n", "3\n", "7\n");
   const auto interval = [](const Ran& ran) { return ran.result("a", "score")["interval"]; };
   const Json::Value in_one_job = interval(box.gate("compare HEAD~1 HEAD --measure-all"));
   CHECK(interval(box.gate("compare HEAD~1 HEAD --measure-all --shard 1/2")) == in_one_job);
-  CHECK(interval(box.gate("compare HEAD~1 HEAD --measure-all --filter a --filter c")) != in_one_job);
+  CHECK(interval(box.gate("compare HEAD~1 HEAD --measure-all --filter a --filter c")) !=
+        in_one_job);
 }
 
 TEST_CASE("a harness's benchmarks are dealt out in whatever order it lists them") {
@@ -92,7 +101,8 @@ TEST_CASE("a harness's benchmarks are dealt out in whatever order it lists them"
   const std::string config = fmt::format(
       "[[benchmark]]\nname = 'g'\nharness = 'google-benchmark'\ncommand = ['{}']\n"
       "setup = 'sort $ORDER list >plan'\n[policy]\nmethod = 'threshold'\nruns = 2\n"
-      "[[policy.rule]]\nmetric = 'cpu_time'\naction = 'ignore'\n[[policy.rule]]\nmatch = 'g/d*'\nthreshold = '9%'\n",
+      "[[policy.rule]]\nmetric = 'cpu_time'\naction = 'ignore'\n[[policy.rule]]\nmatch = "
+      "'g/d*'\nthreshold = '9%'\n",
       program.string());
   box.write("perfgate.toml", config);
   box.commit_change("list", "1 a\n2 b\n3 c\n4 d\n5 old\n", "1 a\n2 b\n9 c\n4 d\n");
@@ -102,8 +112,10 @@ TEST_CASE("a harness's benchmarks are dealt out in whatever order it lists them"
     box.write(box.outside() / fmt::format("{}.json", number), ran.report.toStyledString());
     return ran;
   };
-  CHECK(benchmarks_of(shard(1, "-n")) == std::set<std::string>{"g/a/manual_time", "g/c/manual_time", "g/old/manual_time"});
-  CHECK(benchmarks_of(shard(2, "-r")) == std::set<std::string>{"g/b/manual_time", "g/d/manual_time"});
+  CHECK(benchmarks_of(shard(1, "-n")) ==
+        std::set<std::string>{"g/a/manual_time", "g/c/manual_time", "g/old/manual_time"});
+  CHECK(benchmarks_of(shard(2, "-r")) ==
+        std::set<std::string>{"g/b/manual_time", "g/d/manual_time"});
   CHECK(box.gate("report $OUT/?.json").verdict("g/c/manual_time", "real_time") == "regressed");
 
   // This job's program lists one more, so the others' shares are no longer what it thinks.
@@ -137,7 +149,8 @@ TEST_CASE("a missing, repeated or foreign shard is an error that names it") {
       {"1 failed 3", "'failed.json' (shard 2/3) has no results: cannot find revision"},
       {"1 2 3 whole", "'a' is repeated"},
   }));
-  const Ran ran = box.try_sh("cd $OUT; $PERFGATE report " + replace_all(files + " ", " ", ".json "));
+  const Ran ran =
+      box.try_sh("cd $OUT; $PERFGATE report " + replace_all(files + " ", " ", ".json "));
   CHECK(ran.status == 2);
   CHECK_THAT(ran.err, has(message));
 }
@@ -159,16 +172,30 @@ TEST_CASE("a shard may have nothing to judge, and the whole suite may not") {
     CHECK_THAT(box.gate("compare --shard " + shard).err, has("--shard cannot be"));
 }
 
+TEST_CASE("shards that measure only against an anchor merge into a pass") {
+  const Sandbox box;
+  commit_four(box);
+  box.sh("git commit -q --allow-empty -m same");
+  run_shards(box, 2, "--anchor HEAD~2 --anchor-threshold 500%");
+  const Ran merged = box.gate("report $OUT/?.json");
+  CHECK(merged.status == 0);
+  CHECK(merged.report["results"].size() == 4);
+}
+
 TEST_CASE("the runs of several configs merge, and keep their namesakes apart") {
   const Sandbox box;
-  box.write("py/perfgate.toml", scored_benchmark("parse", "cat ../n") + scored_benchmark("own", "wc -c <../n"));
+  box.write("py/perfgate.toml",
+            scored_benchmark("parse", "cat ../n") + scored_benchmark("own", "wc -c <../n"));
   box.write("go/perfgate.toml", scored_benchmark("parse", "wc -c <../n"));
   box.commit_change("n", "10\n", "20\n");
-  box.sh("for part in py go; do (cd $part; $PERFGATE compare HEAD~1 HEAD --json $OUT/$part.json) || true; done");
+  box.sh(
+      "for part in py go; do (cd $part; $PERFGATE compare HEAD~1 HEAD --json $OUT/$part.json) || "
+      "true; done");
   const Ran merged = box.gate("report $OUT/go.json $OUT/py.json");
   CHECK(merged.status == 1);
-  CHECK(findings_of(merged) == std::multiset<std::string>{"own score ok", "parse [go/perfgate.toml] score ok",
-                                                        "parse [py/perfgate.toml] score regressed"});
+  CHECK(findings_of(merged) ==
+        std::multiset<std::string>{"own score ok", "parse [go/perfgate.toml] score ok",
+                                   "parse [py/perfgate.toml] score regressed"});
   CHECK(box.gate("report $OUT/go.json $OUT/py.json --accept 'parse *go/*'").status == 1);
   CHECK(box.gate("report $OUT/go.json $OUT/py.json --accept 'parse *py/*'").status == 0);
   CHECK(box.gate("report $OUT/go.json $OUT/py.json --accept parse").status == 0);
@@ -190,7 +217,8 @@ TEST_CASE("the sharded Jenkinsfile ends in one verdict, though each agent makes 
       cp $OUT/?.json perfgate-shards)sh");
   const Ran ran = box.try_sh("sh -e $OUT/step2");
   CHECK(ran.status == 1);
-  CHECK(box.sh("xmllint --xpath 'concat(count(//testcase), count(//failure))' perfgate-reports/junit.xml") == "41");
+  CHECK(box.sh("xmllint --xpath 'concat(count(//testcase), count(//failure))' "
+               "perfgate-reports/junit.xml") == "41");
   CHECK(box.try_sh("rm perfgate-shards/2.json; sh -e $OUT/step2").status == 2);
 }
 

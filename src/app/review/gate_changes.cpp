@@ -122,7 +122,7 @@ void review_workload(const std::vector<WorkloadChange>& changes, const policy::P
           std::max(base_policy.rule_for(subject).on_warning,
                    setup.policy.rule_for(subject).on_warning) == policy::Severity::fail;
       if (!is_fatal || std::ranges::any_of(terms.accepted, [&](const policy::Acceptance& each) {
-            return subject.is_named_by(each.glob);
+            return subject.is_named_by(each.glob) || may_name_a_member(each.glob, benchmark->name);
           }))
         continue;
       review.refusal = {
@@ -176,6 +176,39 @@ void review_policy(const Sides<CommittedConfig>& configs, const policy::Policy& 
   }
 }
 
+// A new name must not take a benchmark out of base's rules, or into others.
+void keep_former_names(const config::Plan& base, Setup& setup) {
+  for (const config::Benchmark& old : base.benchmarks) {
+    const config::Benchmark* const now = setup.plan.successor_of(old, base);
+    if (now != nullptr && now->name != old.name)
+      setup.policy.former_names[now->name] = old.main_subject();
+  }
+}
+
+// Which names a program reports is not known yet, so nor is whether such an entry holds.
+std::vector<WorkloadChange> renames_across_rules(const config::Plan& base,
+                                                 const policy::Policy& base_policy,
+                                                 const config::Plan& own) {
+  std::vector<WorkloadChange> found;
+  for (const config::Benchmark& benchmark : own.benchmarks) {
+    const config::Benchmark* const old = base.find(benchmark.name);
+    for (const auto& entry : old != nullptr ? benchmark.renames : config::Renames()) {
+      const auto is_named = [&](const std::string& name, const policy::Layer& layer) {
+        return name_matches(layer.match, benchmark.name + "/" + name);
+      };
+      if (old->renames.contains(entry.first) || base.find(entry.first) != nullptr ||
+          std::ranges::all_of(base_policy.layers, [&](const policy::Layer& layer) {
+            return is_named(entry.first, layer) == is_named(entry.second, layer);
+          }))
+        continue;
+      found.push_back({{old},
+                       fmt::format("Renaming {} to {} puts it under other rules of base's policy.",
+                                   quote(entry.first), quote(entry.second))});
+    }
+  }
+  return found;
+}
+
 // Empty if it cannot be read, and need not be.
 std::optional<policy::Policy> policy_of_base(const CommittedConfig& base, const ReviewTerms& terms,
                                              Remarks& remarks) {
@@ -206,9 +239,16 @@ Review review_change(const Sides<CommittedConfig>& configs, const ReviewTerms& t
   std::erase_if(review.remarks.warnings,
                 [&](const Warning& each) { return setup.allows(each.kind); });
   review.refusal = policy::refusal_of(review.remarks.warnings, setup.policy.rule_for({}));
-  if (base_policy && request.run.empty())
-    review_workload(find_workload_changes(configs, terms.folder), *base_policy, terms, setup,
-                    review);
+  if (!base_policy || !request.run.empty()) return review;
+  review_workload(find_workload_changes(configs, terms.folder), *base_policy, terms, setup, review);
+  if (const auto& base = configs.base.plan(); base && terms.policy_from == Side::base) {
+    keep_former_names(*base, setup);
+    // Those rules name what is gone.
+    for (policy::Layer& layer : setup.policy.layers)
+      layer.own = layer.own && setup.policy.former_names.empty();
+    review_workload(renames_across_rules(*base, *base_policy, setup.plan), *base_policy, terms,
+                    setup, review);
+  }
   return review;
 }
 

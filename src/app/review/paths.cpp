@@ -35,7 +35,7 @@ class ChangedPaths {
     for (const std::string& glob : through_links(glob_under(folder_, written))) {
       const auto matches = [&](const std::string& path) { return path_matches(glob, path); };
       answer.is_touched = answer.is_touched || std::ranges::any_of(differing_, matches);
-      answer.has_files = answer.has_files || answer.is_touched ||
+      answer.has_files = answer.has_files ||
                          std::ranges::any_of(configs_.head.files(),
                                              [&](const auto& file) { return matches(file.first); });
     }

@@ -44,20 +44,36 @@ std::string changed_keys(const config::Spellings& before, const config::Spelling
   return join(changes, "; ");
 }
 
-// It is shorter, or differs only in numbers of which one fell.
+// The numbers of each line that the other text lacks, by what stands around them.
+std::multimap<std::string, std::vector<double>> numbers_only_in(const std::string& text,
+                                                                const std::string& other) {
+  static const RE2 number(R"((\d+))", RE2::Latin1);
+  const auto others = split(other, '\n');
+  const std::set<std::string> shared(others.begin(), others.end());
+  std::multimap<std::string, std::vector<double>> found;
+  for (std::string& line : split(text, '\n')) {
+    if (shared.contains(line)) continue;
+    std::vector<double> numbers;
+    re2::StringPiece rest(line);
+    for (std::string digits; RE2::FindAndConsume(&rest, number, &digits);)
+      numbers.push_back(parse_number(digits).value_or(0));
+    RE2::GlobalReplace(&line, number, "0");
+    found.emplace(std::move(line), std::move(numbers));
+  }
+  return found;
+}
+
+// It is shorter, or a line differs only in numbers of which one fell.
 bool looks_smaller(const std::string& was, const std::string& now) {
   if (now.size() < was.size()) return true;
-  static const RE2 piece(R"((\D*)(\d+))", RE2::Latin1);
-  Sides<re2::StringPiece> rest{was, now};
-  Sides<re2::StringPiece> words;
-  Sides<re2::StringPiece> digits;
-  bool has_fallen = false;
-  while (RE2::Consume(&rest.base, piece, &words.base, &digits.base) &&
-         RE2::Consume(&rest.head, piece, &words.head, &digits.head) && words.base == words.head) {
-    has_fallen = has_fallen || std::pair(digits.head.size(), digits.head) <
-                                   std::pair(digits.base.size(), digits.base);
+  auto after = numbers_only_in(now, was);
+  for (const auto& [words, before] : numbers_only_in(was, now)) {
+    const auto same = after.lower_bound(words);
+    if (same == after.end() || same->first != words) continue;
+    if (!std::ranges::equal(after.extract(same).mapped(), before, std::greater_equal()))
+      return true;
   }
-  return has_fallen && words.base == words.head;
+  return false;
 }
 
 class WorkloadReview {
@@ -68,19 +84,18 @@ class WorkloadReview {
 
   std::vector<WorkloadChange> find() {
     Benchmarks all;
-    std::map<std::string, Benchmarks> tables;
-    for (const config::Benchmark& old : base_.benchmarks)
-      tables[old.table_name()].push_back(all.emplace_back(&old));
     std::map<std::string, const config::Benchmark*> own_tables;
     for (const config::Benchmark& each : own_.benchmarks)
       own_tables.emplace(each.table_name(), &each);
-
-    for (const auto& [name, old] : tables) {
-      auto now = own_tables.find(name);
-      if (now == own_tables.end() && own_.renames.contains(name))
-        now = own_tables.find(own_.renames.at(name));
-      if (now != own_tables.end()) review_table(old, *now->second);
+    std::map<std::pair<std::string, std::string>, Benchmarks>
+        tables;  // By the old name and the new.
+    for (const config::Benchmark& old : base_.benchmarks) {
+      all.push_back(&old);
+      const config::Benchmark* const now = own_.successor_of(old, base_);
+      const std::string& name = (now != nullptr ? *now : old).table_name();
+      if (own_tables.contains(name)) tables[{old.table_name(), name}].push_back(&old);
     }
+    for (const auto& [names, old] : tables) review_table(old, *own_tables.at(names.second));
     if (const std::string keys = changed_keys(base_.build_keys, own_.build_keys); !keys.empty())
       add(all, fmt::format("Under [build], {}. Both sides were built that way.", keys));
     if (const auto file = smaller_file(base_.build.overlay, true)) {

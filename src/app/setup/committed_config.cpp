@@ -63,11 +63,9 @@ BaseConfig::BaseConfig(const Sides<CommittedConfig>& configs, const config::Plan
   }
   if (!plan_) return;
   for (config::Benchmark& old : plan_->benchmarks) {
-    const auto entry = own.renames.find(old.name);
-    if (entry != own.renames.end() && own.find(old.name) == nullptr &&
-        own.find(entry->second) != nullptr && plan_->find(entry->second) == nullptr) {
+    if (const config::Benchmark* const now = own.successor_of(old, *plan_)) {
       auto position = plan_->positions.extract(old.name);
-      position.key() = old.name = entry->second;
+      position.key() = old.name = now->name;
       plan_->positions.insert(std::move(position));
     }
   }

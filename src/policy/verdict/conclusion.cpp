@@ -27,12 +27,15 @@ bool carries_a_pass(const Result& result) {
   }
 }
 
-void refuse_an_empty_pass(Report& report) {
+// What was not touched cannot vouch for what was.
+void refuse_an_empty_pass(Report& report, bool of_the_anchor) {
   const auto any = [&](auto test) {
     return std::ranges::any_of(report.results, [&](const Result& result) {
-      return !result.against_anchor && test(result);
+      return result.against_anchor == of_the_anchor && !result.is_untouched && test(result);
     });
   };
+  if (!any([](const Result&) { return true; }) && (of_the_anchor || !report.results.empty()))
+    return;
   // Results that only warn cannot vouch for those that were meant to gate.
   const bool gated = any([](const Result& result) { return result.action == Action::fail; });
   if (any([&](const Result& result) {
@@ -95,7 +98,9 @@ void conclude(Report& report) {
   for (const Result& result : report.results)
     report.verdict = std::max(report.verdict, result.outcome);
   tell_of_the_unmeasured(report);
-  if (report.verdict == Outcome::pass) refuse_an_empty_pass(report);
+  for (const bool of_the_anchor : {false, true}) {
+    if (report.verdict == Outcome::pass) refuse_an_empty_pass(report, of_the_anchor);
+  }
 }
 
 void reopen(Report& report) {

@@ -53,9 +53,10 @@ void check_same_change(const SavedReport& one, const SavedReport& two) {
   const std::string change = facts_of(one).change;
   const std::string other_change = facts_of(two).change;
   if (change.empty() || other_change.empty() ? have_same_ids : change == other_change) return;
-  throw Error(have_same_ids ? fmt::format("{} and {} measured different edits", title_of(one), title_of(two))
-                            : fmt::format("{} compares {}, and {} compares {}", title_of(two), commits(theirs),
-                                          title_of(one), commits(ours)),
+  throw Error(have_same_ids
+                  ? fmt::format("{} and {} measured different edits", title_of(one), title_of(two))
+                  : fmt::format("{} compares {}, and {} compares {}", title_of(two),
+                                commits(theirs), title_of(one), commits(ours)),
               "give only the reports of one change, and remove those of earlier runs");
 }
 
@@ -196,8 +197,12 @@ Report join_suites(std::vector<SavedReport> suites) {
   for (const SavedReport& suite : suites) {
     const std::string label = label_of(suite, suites);
     for (const Result& result : suite.report.results) {
-      const SavedReport* const first =
-          owners[result.benchmark].emplace(label, &suite).first->second;
+      auto& by_label = owners[result.benchmark];
+      const SavedReport* first = by_label.emplace(label, &suite).first->second;
+      // One that does not say which config it is of may be of the same.
+      for (const auto& [other, owner] : by_label) {
+        if (owner != &suite && (!owner->report.suite || !suite.report.suite)) first = owner;
+      }
       if (first == &suite) continue;
       throw Error(fmt::format("{} is repeated: {} and {} both measured it", quote(result.benchmark),
                               quote(first->file), quote(suite.file)),
