@@ -6,6 +6,22 @@ set_target_properties(perfgate PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS perfgate)
 install(FILES README.md ARCHITECTURE.md TYPE DOC)
 install(DIRECTORY docs policies templates TYPE DOC)
+install(DIRECTORY ci/workflows DESTINATION ${CMAKE_INSTALL_DOCDIR}/ci)
+install(FILES ci/Jenkinsfile ci/Jenkinsfile.sharded ci/gitlab-ci.yml DESTINATION ${CMAKE_INSTALL_DOCDIR}/ci)
+
+# The program writes these from its own options.
+function(install_manual form folder name)
+  set(file ${PROJECT_BINARY_DIR}/manual/${name})
+  add_custom_command(OUTPUT ${file} DEPENDS perfgate VERBATIM
+    COMMAND ${CMAKE_COMMAND} -E make_directory ${PROJECT_BINARY_DIR}/manual
+    COMMAND perfgate manual ${form} > ${file})
+  add_custom_target(manual_${form} ALL DEPENDS ${file})
+  install(FILES ${file} DESTINATION ${folder} OPTIONAL)
+endfunction()
+install_manual(man ${CMAKE_INSTALL_MANDIR}/man1 perfgate.1)
+install_manual(bash ${CMAKE_INSTALL_DATADIR}/bash-completion/completions perfgate)
+install_manual(zsh ${CMAKE_INSTALL_DATADIR}/zsh/site-functions _perfgate)
+install_manual(fish ${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d perfgate.fish)
 
 set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_STRIP_FILES ON)

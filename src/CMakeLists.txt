@@ -12,7 +12,7 @@ set_source_files_properties(os/process/spawn.cpp PROPERTIES
 
 include(${PROJECT_SOURCE_DIR}/cmake/EmbedFiles.cmake)
 embed_files(${CMAKE_CURRENT_BINARY_DIR}/embedded_files.cpp policies/*.toml src/report/html/page.css
-            src/report/html/page.js templates/*)
+            src/report/html/*.js templates/*)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(REMOVE_ITEM sources ${launcher_sources} ${CMAKE_CURRENT_SOURCE_DIR}/cli/main.cpp)

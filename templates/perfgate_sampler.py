@@ -1,6 +1,7 @@
 """Samples the stacks of a Python program for perfgate, which loads this as sitecustomize.
 
 Each process keeps a file of folded stacks, with microseconds of CPU time, in $PERFGATE_STACKS.
+Beside it, .lines-PID has the same time by function, file and line.
 """
 
 from __future__ import annotations
@@ -18,6 +19,7 @@ SAVE_EVERY = 0.5  # A server may be stopped with no chance to save.
 STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
 
 seconds_in: dict[str, float] = {}
+seconds_at: dict[str, float] = {}
 saving = _thread.allocate_lock()
 
 
@@ -29,15 +31,20 @@ def is_part_of_its_caller(frame: FrameType) -> bool:
                 and "-packages" not in code.co_filename))
 
 
-def stack_of(frame: FrameType | None) -> str:
+def count(frame: FrameType | None, seconds: float) -> None:
     names: list[str] = []
     while frame:
         code = frame.f_code
         if not is_part_of_its_caller(frame):
             name = getattr(code, "co_qualname", code.co_name)
             names.append(f"{name} ({os.path.basename(code.co_filename)})".replace(";", ","))
+            if len(names) == 1:
+                line = frame.f_lineno or code.co_firstlineno
+                place = f"{names[0]}\t{os.path.abspath(code.co_filename)}\t{line}\t"
+                seconds_at[place] = seconds_at.get(place, 0) + seconds
         frame = frame.f_back
-    return ";".join(reversed(names)) or "[Python]"
+    stack = ";".join(reversed(names)) or "[Python]"
+    seconds_in[stack] = seconds_in.get(stack, 0) + seconds
 
 
 def cpu_seconds_by_thread(main: int) -> dict[int, float]:
@@ -55,14 +62,15 @@ def cpu_seconds_by_thread(main: int) -> dict[int, float]:
 
 
 def save() -> None:
-    lines = [f"{stack} {round(seconds * 1e6)}\n" for stack, seconds in seconds_in.copy().items()]
-    if not lines:
-        return
     draft = os.path.join(FOLDER, f".{os.getpid()}")
-    with saving:
-        with open(draft, "w", encoding="utf-8", errors="replace") as file:
-            file.writelines(lines)
-        os.replace(draft, os.path.join(FOLDER, str(os.getpid())))
+    for start, costs in (("", seconds_in), (".lines-", seconds_at)):
+        lines = [f"{key} {round(seconds * 1e6)}\n" for key, seconds in costs.copy().items()]
+        if not lines:
+            continue
+        with saving:
+            with open(draft, "w", encoding="utf-8", errors="replace") as file:
+                file.writelines(lines)
+            os.replace(draft, os.path.join(FOLDER, f"{start}{os.getpid()}"))
 
 
 def sample(main: int) -> None:
@@ -73,8 +81,7 @@ def sample(main: int) -> None:
         frames, now = sys._current_frames(), cpu_seconds_by_thread(main)
         for ident, seconds in now.items():
             if ident in frames and seconds > before.get(ident, 0) + 1e-6:
-                stack = stack_of(frames[ident])
-                seconds_in[stack] = seconds_in.get(stack, 0) + seconds - before.get(ident, 0)
+                count(frames[ident], seconds - before.get(ident, 0))
         before = now
         del frames
         if time.monotonic() > saved + SAVE_EVERY:
@@ -86,6 +93,7 @@ def start() -> None:
     global saving
     saving = _thread.allocate_lock()
     seconds_in.clear()
+    seconds_at.clear()
     _thread.start_new_thread(sample, (_thread.get_ident(),))
 
 

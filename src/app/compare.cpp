@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "app/advice.hpp"
 #include "app/ci/environment.hpp"
 #include "app/list.hpp"
 #include "app/pair/acceptances.hpp"
@@ -102,7 +103,8 @@ std::string change_of(const git::Repository& repository, const Revisions& revisi
   git::Snapshot head = revisions.contents.head.files;
   std::erase_if(head, [](const auto& file) { return file.second.untracked; });
   return git::hash_text(revisions.sources.base.commit +
-                        join(repository.parent_ids({revisions.sources.head.commit}), " ") + git::digest(head));
+                        join(repository.parent_ids({revisions.sources.head.commit}), " ") +
+                        git::digest(head));
 }
 
 // Jobs that agree on all this measure and judge alike.
@@ -193,6 +195,7 @@ RunFacts compare(const CompareRequest& request, Session& session, Report& report
   report.remarks.add(review.remarks);
   suite.change = change_of(repository, revisions);
   suite.terms = terms_of(request, setup, report);
+  const policy::Policy enforced = setup.policy;
   std::optional<Anchor> anchor;
   if (!request.anchor.empty())
     anchor = anchor_of(repository, request, setup, revisions.contents.head);
@@ -215,6 +218,8 @@ RunFacts compare(const CompareRequest& request, Session& session, Report& report
   }
   if (anchor) add_anchor_results(repository, request, std::move(*anchor), session, report);
   if (review.refusal) policy::refuse(report, *review.refusal);
+  add_ways_to_reproduce(report, request, repository);
+  add_ways_to_accept(report, request.accepting.label, &enforced);
   return facts;
 }
 

@@ -60,7 +60,7 @@ Answer run(const VersusRequest& request, Session& session) {
     const std::vector<const Measured*> sources(report.results.size(),
                                                &measurements.benchmarks.front());
     add_causes(report.results, sources, measurements, request.explain ? executor.get() : nullptr,
-               session.progress);
+               {}, session.progress);
   });
 }
 

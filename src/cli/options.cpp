@@ -24,6 +24,7 @@ constexpr const char* footer = R"(Examples:
   perfgate history --history perf.db             trends, and where they stepped
   perfgate history merge a.db --history perf.db  add the runs of another file
   perfgate noise                                 which threshold this machine can hold
+  perfgate manual bash                           completions for a shell
   perfgate list                                  the benchmarks, and the rule that each gets
   perfgate report perf.json --markdown perf.md   another output from a saved report
   perfgate report 1.json 2.json --accept parse   one verdict from shards, with one slowdown accepted
@@ -85,8 +86,10 @@ void note_files(const CLI::App& app, Options& options) {
 
 }  // namespace
 
-std::optional<std::string> parse_options(std::vector<std::string> arguments, Options& options) {
-  CLI::App app("Did this change make the program slower or bigger?", "perfgate");
+std::unique_ptr<CLI::App> make_parser(Options& options) {
+  auto whole =
+      std::make_unique<CLI::App>("Did this change make the program slower or bigger?", "perfgate");
+  CLI::App& app = *whole;
   app.set_version_flag("--version", "perfgate " PERFGATE_VERSION);
   app.require_subcommand(0, 1);
   app.allow_extras();
@@ -103,7 +106,12 @@ std::optional<std::string> parse_options(std::vector<std::string> arguments, Opt
     parser.footer(examples_for(kind.name));
   }
   app.footer(examples_for(""));
+  return whole;
+}
 
+std::optional<std::string> parse_options(std::vector<std::string> arguments, Options& options) {
+  const auto parser = make_parser(options);
+  CLI::App& app = *parser;
   std::ranges::reverse(arguments);
   std::optional<Problem> mistake;
   try {

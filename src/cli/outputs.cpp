@@ -4,6 +4,7 @@
 
 #include "config/load_plan.hpp"
 #include "report/terminal.hpp"
+#include "report/text/errors.hpp"
 #include "util/error.hpp"
 #include "util/text.hpp"
 

@@ -12,6 +12,7 @@
 #include "app/saved_report.hpp"
 #include "app/versus.hpp"
 #include "cli/flags.hpp"
+#include "cli/manual.hpp"
 #include "util/units.hpp"
 
 namespace perfgate::cli {
@@ -154,7 +155,8 @@ void add_history(CLI::App& verb, app::HistoryRequest& history, Options& options)
                   "write show, export or merge; the file goes after --history");
     history.action = *action;
   };
-  verb.add_option_function<std::string>("ACTION", choose, "show (the default), export or merge");
+  verb.add_option_function<std::string>("ACTION", choose, "show (the default), export or merge")
+      ->type_name("ACTION:{show,export,merge}");
   verb.add_option("OTHERS", history.others, "For merge: the files whose runs to add");
   add(verb, "--history", history.file, "FILE", "The SQLite file")->required();
   add(verb, "--filter", history.globs, "GLOB", "Only benchmarks with such a name; may be repeated");
@@ -179,6 +181,22 @@ void add_report(CLI::App& verb, app::SavedReportRequest& request, Options& optio
 
 void add_init(CLI::App& verb, app::InitRequest& request, Options& /*options*/) {
   verb.add_flag("--dry-run", request.dry_run, "Print it, and write nothing");
+}
+
+Runner add_manual(CLI::App& verb, Options& /*options*/) {
+  static const std::map<std::string, std::string (*)(const CLI::App&)> forms{
+      {"man", man_page},
+      {"bash", bash_completions},
+      {"zsh", zsh_completions},
+      {"fish", fish_completions}};
+  const auto form = std::make_shared<std::string>();
+  add(verb, "FORM", *form, "FORM", "man, or the shell: bash, zsh or fish")
+      ->check(CLI::IsMember(forms))
+      ->required();
+  return [form](app::Session& /*session*/) {
+    Options unused;
+    return forms.at(*form)(*make_parser(unused));
+  };
 }
 
 }  // namespace
@@ -215,7 +233,8 @@ const std::vector<Verb>& verbs() {
        Purpose::replay,
        {"FILE"}},
       {"init", "Write a first perfgate.toml, after trying its commands on a copy",
-       with_request(add_init)}};
+       with_request(add_init)},
+      {"manual", "Print the man page, or a shell's completions", add_manual}};
   return all;
 }
 

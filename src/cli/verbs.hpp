@@ -18,4 +18,7 @@ struct Verb {
 // The table of commands.
 const std::vector<Verb>& verbs();
 
+// With every verb. Parsing fills in `options`.
+std::unique_ptr<CLI::App> make_parser(Options& options);
+
 }  // namespace perfgate::cli

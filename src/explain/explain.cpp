@@ -31,11 +31,19 @@ class Comparer {
     }
     add_regions();
     add_doubts();
-    out_.flame = merge_stacks(profiles_, out_.total);
+    constexpr std::size_t most_followed = 3;
+    std::set<std::string_view> grown;
+    for (const RegionChange& region :
+         std::span(out_.slower).first(std::min(out_.slower.size(), most_followed)))
+      grown.insert(region.name);
+    out_.flame = merge_stacks(profiles_, out_.total, grown);
     const double moved = std::abs(out_.total.head - out_.total.base);
     const double margin =
         margin_of(out_.total, {profiles_.base.totals_by_run, profiles_.head.totals_by_run});
-    out_.suggestion = suggest_a_cause(out_, moved > std::max(least_shown(), margin), terms_);
+    // Where the gate has proven a loss, a few noisy profiles do not put it in doubt again.
+    const bool is_proven = terms_.paired && out_.total.head > out_.total.base;
+    out_.is_within_noise = moved > least_shown() && moved <= margin && !is_proven;
+    out_.suggestion = suggest_a_cause(out_, moved > least_shown() && !out_.is_within_noise, terms_);
     if (!has_like_threads())
       out_.suggestion =
           "These are means over unlike sets of threads, which alone can move every figure.";
@@ -94,7 +102,7 @@ class Comparer {
   }
 
   [[nodiscard]] RegionChange change_of(const RegionPair& pair) const {
-    RegionChange change{.name = pair.name};
+    RegionChange change{.name = pair.name, .replaces = pair.replaces};
     for (const Side side : both_sides) {
       const auto& region = pair.regions[side];
       if (region) change.cost[side] = region->costs[counters_.front()[side]].exclusive;
@@ -149,7 +157,9 @@ class Comparer {
   }
 
   void add_regions() {
-    const std::vector<RegionPair> pairs = match_regions(profiles_);
+    std::vector<RegionPair> pairs = match_regions(profiles_);
+    // A region that a profile may have folded into 'Other' is not known to be gone.
+    if (!profiles_.base.other && !profiles_.head.other) join_replacements(pairs, least_shown());
     std::vector<std::pair<RegionChange, const RegionPair*>> changes;
     changes.reserve(pairs.size());
     for (const RegionPair& pair : pairs) changes.emplace_back(change_of(pair), &pair);
@@ -162,6 +172,10 @@ class Comparer {
     for (auto& [change, pair] : changes) {
       // A sampler misses small functions by chance.
       if (change.only_on && !sampled) out_.only[*change.only_on].push_back(change.name);
+      if (!change.replaces.empty() && !sampled) {
+        out_.only.base.push_back(change.replaces);
+        out_.only.head.push_back(change.name);
+      }
       auto& list = change.delta() > 0 ? out_.slower : out_.faster;
       if (std::abs(change.delta()) <= least_shown() || list.size() >= most_kept) continue;
       Sides<std::vector<double>> by_run;
@@ -184,9 +198,18 @@ class Comparer {
     }
   }
 
+  // The main region of a profile with no callers is only its largest, which a change can move.
+  [[nodiscard]] bool have_much_in_common() const {
+    return std::ranges::any_of(both_sides, [&](Side side) {
+      return std::ranges::count(profiles_[other(side)].regions, out_.main_region[side],
+                                &Region::name) > 0;
+    });
+  }
+
   void add_doubts() {
     const auto& [base, head] = profiles_;
-    if (out_.main_region.base != out_.main_region.head) {
+    if (out_.main_region.base != out_.main_region.head && !terms_.paired &&
+        !have_much_in_common()) {
       out_.notes.insert(out_.notes.begin(),
                         fmt::format("The main regions differ: {} on base and {} on head. These may "
                                     "not be profiles of the same program.",

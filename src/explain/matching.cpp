@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <cstring>
 #include <span>
+#include <utility>
 
 #include "explain/steps.hpp"
 #include "util/error.hpp"
+#include "util/symbol.hpp"
 #include "util/text.hpp"
 
 namespace perfgate::explain {
@@ -25,6 +27,17 @@ std::optional<Region> as_one(const Namesakes& regions) {
     sum.on_mean_rank = 0;  // Their busiest ranks may differ, so the imbalance is unknown.
   }
   return sum;
+}
+
+// They begin or end alike for half of the shorter one, as parse and parse_slowly do.
+bool are_alike(const std::string& one, const std::string& two) {
+  constexpr std::ptrdiff_t fewest_letters = 3;
+  const auto start = std::ranges::mismatch(one, two).in1 - one.begin();
+  const auto end =
+      std::mismatch(one.rbegin(), one.rend(), two.rbegin(), two.rend()).first - one.rbegin();
+  return (one == two && !one.empty()) ||
+         (std::max(start, end) >= fewest_letters &&
+          2 * (start + end) >= std::min(std::ssize(one), std::ssize(two)));
 }
 
 }  // namespace
@@ -85,6 +98,33 @@ std::vector<RegionPair> match_regions(const Profiles& profiles) {
     }
   }
   return pairs;
+}
+
+void join_replacements(std::vector<RegionPair>& pairs, double least_cost) {
+  constexpr std::size_t most_candidates = 50;
+  Sides<std::multimap<double, RegionPair*, std::greater<>>> alone;
+  for (RegionPair& pair : pairs) {
+    for (const Side side : both_sides) {
+      const auto& region = pair.regions[side];
+      if (!region || pair.regions[other(side)] || pair.name.starts_with('[') ||
+          region->costs.front().exclusive <= least_cost)
+        continue;
+      alone[side].emplace(region->costs.front().exclusive, &pair);
+      if (alone[side].size() > most_candidates) alone[side].erase(std::prev(alone[side].end()));
+    }
+  }
+  for (const auto& [cost, added] : alone.head) {
+    const std::string name = lower_case(own_name(added->name));
+    const auto gone = std::ranges::find_if(alone.base, [&](const auto& each) {
+      return are_alike(lower_case(own_name(each.second->name)), name);
+    });
+    if (gone == alone.base.end()) continue;
+    added->regions.base = std::exchange(gone->second->regions.base, std::nullopt);
+    added->replaces = gone->second->name;
+    alone.base.erase(gone);
+  }
+  std::erase_if(pairs,
+                [](const RegionPair& pair) { return !pair.regions.base && !pair.regions.head; });
 }
 
 }  // namespace perfgate::explain

@@ -29,6 +29,7 @@ double growth_of(const CounterChange* counter) {
 // A counter is offered as the cause only if it grew by most of what the cost did.
 std::string cause_in(const RegionChange& region, bool is_time) {
   if (region.only_on) return ", and is new";
+  if (!region.replaces.empty()) return ", net of " + quote(region.replaces) + ", which it replaces";
   const auto growth = change_between(region.cost);
   if (!growth || region.folded_on) return "";
   const auto keeps_up = [&](const CounterChange* counter) {
@@ -94,8 +95,11 @@ std::string suggest_a_cause(const Explanation& explanation, bool total_moved, co
   }
   const std::string name = quote(worst->name);
   const std::string cause = cause_in(*worst, explanation.unit == "s");
+  if (explanation.is_within_noise && increase > 0)
+    return fmt::format("The total varies much from run to run, but {} clearly grew{}.", name,
+                       cause);
   if (!total_moved || increase <= 0)
-    return fmt::format("The total did not clearly grow, though {} did{}.", name, cause);
+    return fmt::format("The total did not grow, though {} did{}.", name, cause);
   if (is_uniform(explanation)) {
     return "The large regions all grew by about the same factor, which suggests a common cause, "
            "such as the input, the build or the machine, and no one function.";

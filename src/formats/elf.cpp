@@ -113,4 +113,13 @@ std::string Elf::image() const {
   return image + bytes(end_, file_size_ - end_);
 }
 
+std::optional<std::uint64_t> Elf::address_at(std::uint64_t offset) const {
+  for (const Section& each : sections_) {
+    if ((each.flags & SHF_EXECINSTR) != 0 && offset >= each.offset &&
+        offset - each.offset < each.size)
+      return each.address + offset - each.offset;
+  }
+  return std::nullopt;
+}
+
 }  // namespace perfgate::formats

@@ -34,6 +34,9 @@ class Elf {
   // Null if there is none.
   [[nodiscard]] const Section* section(std::string_view name) const;
 
+  // Of the code at that place in the file. Empty if there is none.
+  [[nodiscard]] std::optional<std::uint64_t> address_at(std::uint64_t offset) const;
+
   // By address and name. None if it is stripped.
   [[nodiscard]] std::vector<Function> functions() const;
 

@@ -123,6 +123,12 @@ void fill_from_levels(Trend& trend, const ByCommit<Level>& levels, bool is_exact
   for (ChangePoint& step : steps_in(values, is_exact))
     (hold_against(links, places, is_exact, step) ? trend.change_points : trend.refuted)
         .push_back(step);
+  if (const auto index = is_exact ? std::nullopt : stats::find_recent_step(values)) {
+    const stats::Values all = values;
+    ChangePoint step{*index, stats::median(all.first(*index).last(3)),
+                     stats::median(all.subspan(*index)), false};
+    if (hold_against(links, places, false, step)) trend.recent.push_back(step);
+  }
 }
 
 }  // namespace perfgate::history

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "model/side.hpp"
+#include "util/names.hpp"
 
 // What moved between two profiles.
 namespace perfgate {
@@ -20,6 +21,19 @@ struct CounterChange {
   Sides<double> values;
 };
 
+// What the change edits: nothing in the file, other parts of it, or this line.
+enum class Touch { none, file, line };
+constexpr auto spellings(Touch /*tag*/) {
+  return spelled("none", "file", "line");
+}
+
+// Where to look in head's source.
+struct SourcePlace {
+  std::string file;  // From the top of the repository.
+  std::size_t line = 0;
+  std::optional<Touch> touch;  // Empty where the sides are no commits.
+};
+
 struct RegionChange {
   std::string name;
   Sides<double> cost;             // Exclusive.
@@ -27,6 +41,8 @@ struct RegionChange {
   std::optional<Side> folded_on;  // There it is in 'Other' if anywhere, and the cost is a bound.
   bool within_noise = false;
   std::vector<CounterChange> counters;
+  std::string replaces;  // A region of base's that is gone. Its cost stands for this one's there.
+  std::optional<SourcePlace> location;
 
   [[nodiscard]] double delta() const { return cost.head - cost.base; }
 };
@@ -50,6 +66,7 @@ struct Explanation {
   std::vector<FlameFrame> flame;
   std::vector<std::string> notes;
   std::string suggestion;
+  bool is_within_noise = false;  // The change of the total.
 };
 
 }  // namespace perfgate

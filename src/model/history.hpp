@@ -79,6 +79,7 @@ struct Trend {
   std::string pool;
   std::vector<TrendPoint> points;  // In commit order.
   std::vector<ChangePoint> change_points;
+  std::vector<ChangePoint> recent;   // At most one step that has not yet lasted three commits.
   std::vector<ChangePoint> refuted;  // Steps that paired runs found in no commit near them.
   std::size_t gaps = 0;              // Links of a chain whose base is not on it.
 };

@@ -41,6 +41,7 @@ struct Metric {
   UsualRule usual;
   Gauge gauge = Gauge::reported;
   std::string widens;  // Another metric, whose rules hold for this one too, but for its limits.
+  std::string declared_unit;  // As the user wrote it, to show figures in.
 };
 
 // The memory of all of a launch's processes together. Only a launch that has several gives it.

@@ -16,6 +16,7 @@ void Profile::scale(double factor) {
   for (Region& region : regions) {
     for (Cost& cost : region.costs) cost = {cost.exclusive * factor, cost.inclusive * factor};
     region.calls *= factor;
+    for (auto& [line, cost] : region.lines) cost *= factor;
     region.on_busiest_rank *= factor;
     region.on_mean_rank *= factor;
   }

@@ -22,6 +22,8 @@ struct Cost {
   double inclusive = 0;
 };
 
+using SourceLine = std::pair<std::string, std::size_t>;  // A file, and a line from 1.
+
 // A function or a timer. Figures with no counter named are of the profile's first.
 struct Region {
   std::string name;         // Without what changes from build to build, such as source lines.
@@ -33,10 +35,16 @@ struct Region {
   std::vector<double> by_run;  // Empty unless this is a mean.
   bool listed = true;          // False if the profile has no exclusive cost for it.
   bool throttled = false;      // The profiler stopped timing it during the run.
+  // Its exclusive cost by the project's line that spent it, or called for it. Only perfgate's own
+  // profiling gives these.
+  std::map<SourceLine, double> lines;
 };
 
 // A region as reached by one chain of calls. Frame 0 stands above all, and parents come first.
 struct StackFrame {
+  // In place of a region: the middle of a very deep stack.
+  static constexpr std::size_t left_out = 0xffff'ffff;
+
   std::size_t parent = 0;
   std::size_t region = 0;
   double inclusive = 0;

@@ -34,6 +34,7 @@ void Remarks::warn(Warning warning) {
 void Remarks::add(const Remarks& more) {
   for (const Warning& warning : more.warnings) warn(warning);
   for (const std::string& notice : more.notices) add_once(notices, notice);
+  for (const std::string& aside : more.asides) add_once(asides, aside);
 }
 
 }  // namespace perfgate

@@ -74,6 +74,8 @@ struct Doubt {
 struct Remarks {
   std::vector<Warning> warnings;
   std::vector<std::string> notices;
+  // Those notices, and notes of results, that only say how something was measured.
+  std::vector<std::string> asides;
 
   // Both leave out what has been said already.
   void warn(Warning warning);

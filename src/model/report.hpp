@@ -110,6 +110,10 @@ struct Result {
   std::string table;
   bool is_untouched = false;  // It is unaffected because the change is outside its `paths`.
   bool is_detail = false;     // Its metric is ignored, as it is by default.
+  std::string declared_unit;
+  // Where it keeps the run from passing:
+  std::string reproduce;                    // A shell command.
+  std::vector<std::string> ways_to_accept;  // Each completes "To accept it,".
 
   [[nodiscard]] bool is_named_by(const std::string& glob) const;
   [[nodiscard]] bool is_unaffected() const { return method == unaffected_method; }

@@ -27,8 +27,8 @@ struct SuiteFacts {
   std::string config;  // From the top of the repository. Empty with none.
   // Each is a hash, and is empty if the run ended before that was known.
   std::string change;  // Base, and head's parents and tracked files.
-  std::string terms;  // The config, the policy, and the flags that choose what is measured.
-  std::string split;  // Every name that was dealt out to the shards.
+  std::string terms;   // The config, the policy, and the flags that choose what is measured.
+  std::string split;   // Every name that was dealt out to the shards.
   Shard shard;
 };
 

@@ -9,6 +9,8 @@
 #include "report/formats.hpp"
 #include "report/terminal.hpp"
 #include "report/text/causes.hpp"
+#include "report/text/errors.hpp"
+#include "report/text/next_steps.hpp"
 #include "report/text/wording.hpp"
 #include "util/text.hpp"
 
@@ -61,6 +63,7 @@ void add_result(pugi::xml_node suite, const Result& result, double seconds) {
   std::vector<std::string> lines{result.fault ? result.fault->problem.text() : message};
   lines.insert(lines.end(), result.notes.begin(), result.notes.end());
   if (result.explanation) lines.push_back("\n" + to_text(*result.explanation, top_causes));
+  if (result.outcome != Outcome::pass) lines.push_back("\n" + next_steps(result).text());
   const std::string text = join(lines, "\n");
 
   if (result.outcome == Outcome::error) {

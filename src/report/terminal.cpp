@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include <limits>
-#include <set>
 
 #include "report/text/causes.hpp"
 #include "report/text/columns.hpp"
 #include "report/text/footnotes.hpp"
+#include "report/text/next_steps.hpp"
 #include "report/text/noise.hpp"
 #include "report/text/scaling.hpp"
 #include "report/text/wording.hpp"
@@ -59,11 +59,9 @@ std::string statistics_table(const Report& report) {
     for (const Side side : both_sides) {
       const Summary& summary = result->sides[side];
       if (summary.samples.empty()) continue;
-      const auto figure = [&](double value) {
-        return printable_line(format_value(value, result->unit, summary.median));
-      };
+      const auto figure = [&](double value) { return value_text(*result, value, summary.median); };
       const auto spread = [&](std::optional<double> value) {
-        return value ? printable_line(format_value(*value, result->unit)) : "-";
+        return value ? value_text(*result, *value, *value) : "-";
       };
       std::string interval = "-";
       if (summary.samples.size() > 1) {
@@ -79,9 +77,13 @@ std::string statistics_table(const Report& report) {
   return rows.size() > 1 ? join(align_columns(rows, "<<<>>>>>>>>"), "\n") + "\n" : "";
 }
 
-void add_table(const Report& report, Page& page) {
-  const auto results = worst_first(report);
-  Footnotes footnotes(report);
+void add_table(const Report& report, bool verbose, Page& page) {
+  constexpr std::size_t most_in_full = 20;
+  auto results = worst_first(report);
+  const bool folds = !verbose && results.size() > most_in_full && report.summary.empty();
+  const std::size_t folded =
+      std::erase_if(results, [&](const Result* result) { return folds && !needs_a_look(*result); });
+  Footnotes footnotes(report, verbose);
   std::vector<Cells> rows{
       {"benchmark", "metric", "base", "head", "change", "interval", "limit", "runs", "verdict"}};
   for (const Result* result : results) {
@@ -92,8 +94,14 @@ void add_table(const Report& report, Page& page) {
                     verdict_text(*result) + footnotes.marks_for(*result)});
   }
   const auto lines = align_columns(rows, "<<>>>>>><");
-  page.line(lines.front(), bold);
+  if (!results.empty()) page.line(lines.front(), bold);
   for (std::size_t i = 0; i < results.size(); ++i) page.line(lines[i + 1], style_of(*results[i]));
+  if (folded > 0) {
+    page.line(fmt::format("{} {} unchanged or not gated; --verbose shows {}.",
+                          count_of(folded, results.empty() ? "result" : "other result"),
+                          folded == 1 ? "is" : "are", folded == 1 ? "it" : "them"),
+              dim);
+  }
   page.gap();
   for (const auto& note : footnotes.take_lines()) page.line(note);
 }
@@ -112,7 +120,7 @@ void add_steps(const Bisection& bisection, Page& page) {
 }
 
 void add_noise_table(const Report& report, Page& page) {
-  Footnotes footnotes(report);
+  Footnotes footnotes(report, true);
   std::vector<Cells> rows{{"benchmark", "metric", "typical", "noise/run", "noise/pair", "runs",
                            "detectable", "layout", "threshold"}};
   for (const Result& result : report.results) {
@@ -156,9 +164,10 @@ std::string to_terminal(const Report& report, bool colour, bool verbose) {
   if (noisiest(report) != nullptr) {
     add_noise_table(report, page);
   } else if (!report.results.empty()) {
-    add_table(report, page);
+    add_table(report, verbose, page);
   }
-  for (const auto& notice : report.remarks.notices) page.line("Note: " + printable_line(notice));
+  for (const auto& notice : verbose ? report.remarks.notices : notices_to_act_on(report))
+    page.line("Note: " + printable_line(notice));
   for (const auto& warning : report.remarks.warnings) {
     page.line("WARNING: " + printable_line(warning.with_kind()), yellow);
   }
@@ -173,21 +182,11 @@ std::string to_terminal(const Report& report, bool colour, bool verbose) {
     page.lines(to_text(result->explanation.value(), top_causes));
   }
   page.gap();
+  page.lines(next_steps(report).text());
+  page.gap();
   const bool clean = report.remarks.warnings.empty();
   page.line(conclusion(report), report.verdict != Outcome::pass ? red : (clean ? green : yellow));
   return page.take();
-}
-
-std::string error_details(const Report& report) {
-  std::set<std::string> seen;
-  std::string text;
-  for (const Result& result : report.results) {
-    if (!result.fault || !seen.insert(result.fault->problem.text()).second) continue;
-    text += fmt::format("{}: {}\n", result.outcome == Outcome::pass ? "warning" : "error",
-                        printable(result.fault->problem.text()));
-  }
-  if (report.problem) text += "error: " + printable(report.problem->text()) + "\n";
-  return text;
 }
 
 }  // namespace perfgate::report

@@ -6,6 +6,7 @@
 #include <array>
 #include <cmath>
 
+#include "stats/descriptive.hpp"
 #include "util/text.hpp"
 #include "util/units.hpp"
 
@@ -28,11 +29,6 @@ std::string sparkline(const Trend& trend) {
         static_cast<std::size_t>(std::lround(7 * height / static_cast<double>(end - first))));
   }
   return line;
-}
-
-std::string size_text(const ChangePoint& step) {
-  const auto size = step.size();
-  return size ? format_change(*size) : "a step";
 }
 
 std::string kernel_text(const Trend& trend, const ChangePoint& step) {
@@ -72,10 +68,16 @@ bool is_worse(const Trend& trend, const ChangePoint& step) {
   return trend.better && (step.after > step.before) == (trend.better == Direction::lower);
 }
 
+std::string size_text(const Trend& trend, const ChangePoint& step) {
+  const auto size = step.size();
+  if (size && (std::abs(*size) >= 0.001 || !trend.machine)) return format_change(*size);
+  return (step.after > step.before ? "+" : "") + level_text(trend, step.after - step.before);
+}
+
 std::string step_text(const Trend& trend, const ChangePoint& step) {
   const CommitFacts& commit = trend.points[step.index].commit;
   const std::string& previous = trend.points[step.index - 1].commit.id;
-  std::string text = size_text(step);
+  std::string text = size_text(trend, step);
   if (trend.better) text += is_worse(trend, step) ? " (worse)" : " (better)";
   if (!step.is_confirmed) {
     text += fmt::format(" near {:.10}{}, and not confirmed", commit.id, kernel_text(trend, step));
@@ -92,16 +94,24 @@ std::string refuted_text(const Trend& trend, const ChangePoint& step) {
   return fmt::format(
       "The figures move by {} near {:.10}{}, but paired runs find no such change in any commit "
       "there.",
-      size_text(step), trend.points[step.index].commit.id, kernel_text(trend, step));
+      size_text(trend, step), trend.points[step.index].commit.id, kernel_text(trend, step));
 }
 
 Interval range_of(const Trend& trend) {
-  const auto [low, high] = std::minmax_element(
-      trend.points.begin(), trend.points.end(),
-      [](const TrendPoint& a, const TrendPoint& b) { return a.value < b.value; });
-  const double margin =
-      std::max(0.02 * std::abs(high->value) + 1e-300 - (high->value - low->value), 0.0) / 2;
-  return {low->value - margin, high->value + margin};
+  constexpr double least_share = 0.2;  // Of the level.
+  constexpr double least_jumps = 25;   // From one commit to the next, of the usual size.
+  std::vector<double> jumps{0};
+  Interval range{trend.points.front().value, trend.points.front().value};
+  for (std::size_t i = 1; i < trend.points.size(); ++i) {
+    const double value = trend.points[i].value;
+    jumps.push_back(std::abs(value - trend.points[i - 1].value));
+    range = {std::min(range.low, value), std::max(range.high, value)};
+  }
+  const double level = std::max(-range.low, range.high);
+  const double least =
+      std::max(least_share * level, std::min(least_jumps * stats::median(jumps), level)) + 1e-300;
+  const double margin = std::max(least - (range.high - range.low), 0.0) / 2;
+  return {range.low - margin, range.high + margin};
 }
 
 std::string history_summary(const History& history) {
@@ -119,6 +129,8 @@ std::string to_terminal(const History& history) {
     text += fmt::format("{}\n  {}  {}\n", trend_title(trend), sparkline(trend), span_text(trend));
     for (const ChangePoint& step : trend.change_points)
       text += fmt::format("  {}\n", step_text(trend, step));
+    for (const ChangePoint& step : trend.recent)
+      text += fmt::format("  new: {}\n", step_text(trend, step));
     for (const ChangePoint& step : trend.refuted)
       text += fmt::format("  {}\n", refuted_text(trend, step));
     text += '\n';

@@ -5,6 +5,7 @@
 
 #include <set>
 
+#include "report/text/errors.hpp"
 #include "report/text/wording.hpp"
 #include "util/text.hpp"
 
@@ -14,6 +15,7 @@ namespace {
 struct Annotation {
   std::string title;
   std::string message;
+  std::optional<SourcePlace> location;
 };
 
 std::string encoded(std::string_view text, std::string_view special) {
@@ -34,11 +36,27 @@ std::string commands_for(std::string_view kind, std::vector<Annotation> annotati
         {"perfgate", fmt::format("{} more are in the job's summary.", count - annotations.size())});
   }
   std::string text;
-  for (const auto& [title, message] : annotations) {
-    text +=
-        fmt::format("::{} title={}::{}\n", kind, encoded(title, "%\n:,"), encoded(message, "%\n"));
+  for (const auto& [title, message, location] : annotations) {
+    const std::string place =
+        location ? fmt::format("file={},line={},", encoded(location->file, "%\n:,"), location->line)
+                 : "";
+    text += fmt::format("::{} {}title={}::{}\n", kind, place, encoded(title, "%\n:,"),
+                        encoded(message, "%\n"));
   }
   return text;
+}
+
+// A large cause in the diff, where a reviewer will see it, or else the largest.
+void put_at_its_cause(Annotation& annotation, const Explanation& explanation) {
+  const RegionChange* cause = nullptr;
+  for (const RegionChange& region : explanation.slower) {
+    if (!region.location || region.delta() < explanation.slower.front().delta() / 4) continue;
+    const bool is_touched = region.location->touch == Touch::line;
+    if (cause == nullptr || is_touched) cause = &region;
+    if (is_touched) break;
+  }
+  annotation.message += "\n" + explanation.suggestion;
+  if (cause != nullptr) annotation.location = cause->location;
 }
 
 }  // namespace
@@ -54,11 +72,14 @@ std::string to_annotations(const Report& report) {
     warnings.push_back({"perfgate", warning.with_kind()});
   std::set<std::string> faults;
   for (const Result* result : worst_first(report)) {
-    if (result->fault && !faults.insert(result->fault->problem.text()).second) continue;
+    if (result->fault &&
+        !faults.insert(without_its_name(result->fault->problem.cause, *result)).second)
+      continue;
     const std::string name = printable_line(result->benchmark);
-    const Annotation annotation{
+    Annotation annotation{
         fmt::format("{}: {}", name, name_of(result->verdict)),
         result->fault ? result->fault->problem.text() : name + ": " + finding(*result)};
+    if (result->explanation) put_at_its_cause(annotation, *result->explanation);
     const Verdict verdict = result->verdict;
     if (result->outcome != Outcome::pass) {
       errors.push_back(annotation);

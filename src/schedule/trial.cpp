@@ -164,7 +164,8 @@ std::vector<std::string> Trial::settle_schedule(Measured& measured) const {
     series.schedule = (is_left_out ? schedules().back() : schedules()[chosen]).name;
     series.schedule_reason = is_left_out ? "only solo runs can give it" : reason;
   }
-  if (is_worth_saying && !measured.fault) notes.push_back(schedules_[chosen]->announce(reason));
+  if (is_worth_saying && !measured.fault)
+    measured.remarks.asides.push_back(notes.emplace_back(schedules_[chosen]->announce(reason)));
   return notes;
 }
 

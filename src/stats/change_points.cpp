@@ -129,4 +129,20 @@ std::vector<std::size_t> find_steps(Values values) {
   return {bounds.begin() + 1, bounds.end() - 1};
 }
 
+std::optional<std::size_t> find_recent_step(Values values) {
+  constexpr std::size_t fewest_before = 4;
+  constexpr double deviations = 5;
+  constexpr double least_share = 0.01;
+  for (std::size_t count = shortest_level - 1; count > 0; --count) {
+    if (values.size() < count + fewest_before) continue;
+    const Values before = values.first(values.size() - count);
+    const double level = median(before.last(std::min(before.size(), shortest_level)));
+    const double far =
+        std::max(deviations * noise_between_steps(before), least_share * std::abs(level));
+    const auto [low, high] = std::ranges::minmax(values.last(count));
+    if (low > level + far || high < level - far) return before.size();
+  }
+  return std::nullopt;
+}
+
 }  // namespace perfgate::stats

@@ -33,6 +33,10 @@ std::optional<double> parse_percentage(std::string_view text);
 // About four digits, in the multiple of the base unit that suits `scale_for`.
 std::string format_value(double value, std::string_view unit, double scale_for);
 std::string format_value(double value, std::string_view unit);
+// In `declared`, such as "req/s". Empty if that is no spelling of `unit`, or far too large or
+// small.
+std::optional<std::string> format_as_declared(double value, std::string_view unit,
+                                              std::string_view declared, double scale_for);
 
 // A time in round figures: "0.4 s", "12 s", "3 min".
 std::string format_duration(double seconds);

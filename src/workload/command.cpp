@@ -18,7 +18,9 @@ PatternMetric read_metric(const config::Table& table) {
   const Quantity unit = parse_unit(unit_key ? unit_key->text() : "");
   std::optional<Direction> better;
   if (const auto key = table.find("better")) better = key->choice<Direction>();
-  return {.metric = make_metric(config::read_name(table), unit, better),
+  Metric metric = make_metric(config::read_name(table), unit, better);
+  if (unit_key) metric.declared_unit = unit_key->text();
+  return {.metric = std::move(metric),
           .pattern = pattern.placing_errors([&] { return formats::Pattern(expression, unit); }),
           .scale = unit.value,
           .better = better};

@@ -156,13 +156,15 @@ TEST_CASE("where a loss is spread, bisect names its largest steps") {
   CHECK(ran.status == 1);
   CHECK(ran.report["bisect"]["found"] == "spread");
   CHECK(ran.report["bisect"]["largest"].size() == 2);
-  CHECK_THAT(ran.out, has(fmt::format("The largest steps are +6.9% at {:.10} (c5), which alone is past the threshold; +3.9% at {:.10} (c17).",
+  CHECK_THAT(ran.out, has(fmt::format("The largest steps are +6.9% at {:.10} (c5), which alone is "
+                                      "past the threshold; +3.9% at {:.10} (c17).",
                                       box.sh("git rev-parse c5"), box.sh("git rev-parse c17"))));
   for (const Json::Value& step : ran.report["bisect"]["steps"]) {
     const std::string remark = step["remark"].asString();
     INFO(step);
     const double limit = std::stod(remark.substr(remark.rfind(' '))) / 100;
-    CHECK((remark.starts_with("about") || (remark.find("over") != std::string::npos) == (step["change"].asDouble() > limit)));
+    CHECK((remark.starts_with("about") ||
+           (remark.find("over") != std::string::npos) == (step["change"].asDouble() > limit)));
   }
 }
 

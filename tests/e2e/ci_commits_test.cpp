@@ -224,7 +224,10 @@ TEST_CASE("any other event compares a branch with the default one") {
 
 TEST_CASE("Jenkins's primary branch makes the trend, and its build serves a change request") {
   Forge forge;
-  forge.environment.insert({{"JENKINS_URL", "x"}, {"BRANCH_NAME", "main"}, {"BRANCH_IS_PRIMARY", "true"}, {"BUILD_NUMBER", "1"}});
+  forge.environment.insert({{"JENKINS_URL", "x"},
+                            {"BRANCH_NAME", "main"},
+                            {"BRANCH_IS_PRIMARY", "true"},
+                            {"BUILD_NUMBER", "1"}});
   const std::string gate = "compare --build true --history $OUT/h.db";
   forge.check_out("main", "");
   CHECK(forge.gate_checkout(gate).status == 1);
@@ -259,15 +262,23 @@ TEST_CASE("a fork's own branch is not taken for the target, as Bitbucket Cloud c
 
 TEST_CASE("the GitLab job takes base's build from the default branch's cache") {
   Forge forge;
-  forge.sh("printf '[build]\\ncommand = \"echo >>$OUT/builds\"\\n' >>perfgate.toml; git commit -qam Build; "
-           "git checkout -q topic; git rebase -q main; ln -s $PERFGATE $OUT/bin");
-  forge.environment.insert({{"GITLAB_CI", "true"}, {"CI_DEFAULT_BRANCH", "main"}, {"PERFGATE_CACHE_SIZE", "1B"},
-                            {"PERFGATE_CACHE_DIR", forge.outside() / "cache"}, {"JOB", PERFGATE_SOURCE_DIR "/ci/gitlab-ci.yml"}});
-  const std::string job = R"(sed -n '/^  script:/,/^  artifacts:/s/^    - //p' "$JOB" >$OUT/job; sh $OUT/job)";
+  forge.sh(
+      "printf '[build]\\ncommand = \"echo >>$OUT/builds\"\\n' >>perfgate.toml; git commit -qam "
+      "Build; "
+      "git checkout -q topic; git rebase -q main; ln -s $PERFGATE $OUT/bin");
+  forge.environment.insert({{"GITLAB_CI", "true"},
+                            {"CI_DEFAULT_BRANCH", "main"},
+                            {"PERFGATE_CACHE_SIZE", "1B"},
+                            {"PERFGATE_CACHE_DIR", forge.outside() / "cache"},
+                            {"JOB", PERFGATE_SOURCE_DIR "/ci/gitlab-ci.yml"}});
+  const std::string job =
+      R"(sed -n '/^  script:/,/^  artifacts:/s/^    - //p' "$JOB" >$OUT/job; sh $OUT/job)";
   forge.check_out("main", "");
-  forge.in_checkout("export CI_COMMIT_BRANCH=main CI_JOB_ID=1;" + job + "; mv *.tar $OUT; rm -r $OUT/cache $OUT/builds");
+  forge.in_checkout("export CI_COMMIT_BRANCH=main CI_JOB_ID=1;" + job +
+                    "; mv *.tar $OUT; rm -r $OUT/cache $OUT/builds");
   forge.check_out("topic", "");
-  forge.in_checkout("cp $OUT/*.tar .; export CI_JOB_ID=2 CI_MERGE_REQUEST_DIFF_BASE_SHA=" + forge.id("main") + ";" + job);
+  forge.in_checkout("cp $OUT/*.tar .; export CI_JOB_ID=2 CI_MERGE_REQUEST_DIFF_BASE_SHA=" +
+                    forge.id("main") + ";" + job);
   CHECK(forge.lines_in(forge.outside() / "builds") == 1);
   CHECK(forge.in_checkout("xmllint --xpath 'count(//failure)' perf.xml") == "1");
 }

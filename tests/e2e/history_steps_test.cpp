@@ -9,7 +9,8 @@ namespace {
 // Commits c0 to c12. `cost` is shell arithmetic on $n, and the score is that times $SPEED / 100.
 void commit_costs(const Sandbox& box, const std::string& cost) {
   box.write("perfgate.toml", scored_benchmark("b", "echo $(($(cat cost) * ${SPEED:-100} / 100))"));
-  box.sh("for n in $(seq 0 12); do echo $((" + cost + ")) >cost; echo $n >n; git add -A; git commit -qm c$n; git tag c$n; done");
+  box.sh("for n in $(seq 0 12); do echo $((" + cost +
+         ")) >cost; echo $n >n; git add -A; git commit -qm c$n; git tag c$n; done");
 }
 
 std::string steps_of(const Json::Value& steps) {
@@ -26,16 +27,21 @@ std::string steps_of(const Json::Value& steps) {
 TEST_CASE("every step of an exact metric is a change point") {
   const Sandbox box;
   box.write("perfgate.toml", "[[benchmark]]\nname = 's'\nsize = 'app'\n");
-  box.sh("n=0; for size in 10728 10728 10728 11208 11808 11808 11809; do head -c $size /dev/zero >app; "
-         "echo $n >n; git add -A; git commit -qm c$n; n=$((n + 1)); done");
+  box.sh(
+      "n=0; for size in 10728 10728 10728 11208 11808 11808 11809; do head -c $size /dev/zero "
+      ">app; "
+      "echo $n >n; git add -A; git commit -qm c$n; n=$((n + 1)); done");
   CHECK_THAT(box.gate("record HEAD~6..HEAD --history h.db").out, has("3 confirmed"));
-  CHECK(steps_of(box.gate("history --history h.db").report["change_points"]) == "c3 +4.5% c4 +5.4% c6 +0.0% ");
+  CHECK(steps_of(box.gate("history --history h.db").report["change_points"]) ==
+        "c3 +4.5% c4 +5.4% c6 +0.0% ");
 }
 
 TEST_CASE("a step that the machine made names no commit") {
   const Sandbox box;
   commit_costs(box, "1000 + (n >= 7) * 10");
-  box.sh("$PERFGATE record c0..c6 --history h.db; for n in $(seq 7 12); do SPEED=120 $PERFGATE record c$n --history h.db; done");
+  box.sh(
+      "$PERFGATE record c0..c6 --history h.db; for n in $(seq 7 12); do SPEED=120 $PERFGATE record "
+      "c$n --history h.db; done");
   const Ran untested = box.gate("history --history h.db");
   CHECK(steps_of(untested.report["change_points"]) == "c7 +21.2%? ");
   CHECK_THAT(untested.out, has("not confirmed; to test it, run 'perfgate record"));

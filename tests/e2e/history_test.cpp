@@ -251,8 +251,9 @@ TEST_CASE("a version 1 history opens whole") {
 
   // A command that writes brings it up to date, and all that it held is as before.
   const std::string exported = box.sh("$PERFGATE history export --history h.db");
-  CHECK(box.sh("$PERFGATE history merge new.db --history h.db; sqlite3 h.db 'PRAGMA user_version'") ==
-        "Added 0 runs from 1 file.\n2");
+  CHECK(
+      box.sh("$PERFGATE history merge new.db --history h.db; sqlite3 h.db 'PRAGMA user_version'") ==
+      "Added 0 runs from 1 file.\n2");
   CHECK(box.gate("history --history h.db").report == history);
   CHECK(box.sh("$PERFGATE history export --history h.db") == exported);
 }

@@ -64,15 +64,17 @@ TEST_CASE("an event counter covers a program's children and not the gate") {
 
 TEST_CASE("an instruction that Valgrind cannot run is named as the cause") {
   const Sandbox box;
-  box.write("perfgate.toml", "[build]\ncommand = 'cc app.c -o app'\n[policy]\nruns = 3\n"
-                             "[[benchmark]]\nname = 'a'\ncommand = ['./app']\ninstructions = true\n");
+  box.write("perfgate.toml",
+            "[build]\ncommand = 'cc app.c -o app'\n[policy]\nruns = 3\n"
+            "[[benchmark]]\nname = 'a'\ncommand = ['./app']\ninstructions = true\n");
   // Only under Valgrind does it reach the AVX-512 instruction, so any x86 processor will do.
   box.write("app.c", R"(#include <valgrind/valgrind.h>
       int main(void) { if (RUNNING_ON_VALGRIND) __asm__("vpxord %zmm0, %zmm0, %zmm0"); })");
   box.commit_change("n", "1", "2");
   if (box.try_sh("cc app.c -o $OUT/app").status != 0) return skip("it needs x86 and Valgrind");
   const Ran ran = box.gate("compare HEAD~1 HEAD --measure-all");
-  if (ran.verdict("a", "instructions") != "error") return skip("this machine counts instructions without Valgrind");
+  if (ran.verdict("a", "instructions") != "error")
+    return skip("this machine counts instructions without Valgrind");
   CHECK_THAT(ran.err, has("AVX-512") && has("-march=native"));
 }
 

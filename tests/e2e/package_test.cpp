@@ -1,5 +1,6 @@
 #include "support/catch.hpp"
 #include "support/forge.hpp"
+#include "util/text.hpp"
 
 namespace perfgate::testing {
 
@@ -25,16 +26,55 @@ TEST_CASE("the installed program gates a repository by itself") {
     CHECK_THAT(forge.sh("dpkg-deb -f $OUT/*.deb Depends"), has("libgit2") && has("git,"));
   CHECK(forge.try_sh("$OUT/root/*/bin/perfgate compare main...topic --policy strict").status == 1);
   CHECK_THAT(forge.sh("cat $OUT/root/*/share/doc/perfgate/docs/commands.md"), has("compare"));
+  forge.sh(
+      "cd $OUT/root/*/share; ls man/man1/perfgate.1 bash-completion/*/perfgate zsh/*/_perfgate "
+      "fish/*/perfgate.fish");
 }
 
 TEST_CASE("the release archive gates a change in a root that has nothing installed") {
   const Sandbox box;
   if (!pack_release(box)) return;
   if (box.try_sh("unshare -rm true").status != 0) return skip("it needs a mount namespace");
-  const Ran ran = box.try_sh(shell_quote(PERFGATE_SOURCE_DIR "/ci/try-release") + " $OUT/release/*.tar.gz");
+  const Ran ran =
+      box.try_sh(shell_quote(PERFGATE_SOURCE_DIR "/ci/try-release") + " $OUT/release/*.tar.gz");
   INFO(ran.text());
   CHECK(ran.status == 0);
   CHECK_THAT(ran.out, has("FAIL: 'app' regressed") && !has("arning"));
+}
+
+TEST_CASE("the man page has every option of every command") {
+  const Sandbox box;
+  const Ran page = box.try_sh("$PERFGATE manual man | groff -man -ww -Tascii -P-cbou -rLL=500n");
+  CHECK(page.err.empty());
+  const std::string options =
+      box.sh(R"(for verb in $($PERFGATE --help | sed -n 's/^  \([a-z]*\)   .*/\1/p'); do
+      echo perfgate $verb; $PERFGATE $verb --help | grep -oe '--[a-z-]*'; done | grep -v help)");
+  CHECK_THAT(options, has("--shard") && has("perfgate bisect"));
+  for (const std::string& option : split(options, '\n')) CHECK_THAT(page.out, has(option));
+}
+
+TEST_CASE("each shell completes commands, options, their choices and revisions") {
+  Sandbox box;
+  box.commit_change("n", "1", "2");
+  // Each prints what is offered at the end of $LINE.
+  const std::string script = GENERATE(
+      as<std::string>(),
+      R"x($PERFGATE manual bash >c; bash -c 'source c; COMP_WORDS=($LINE); COMP_CWORD=$((${#COMP_WORDS[@]} - 1))
+          _perfgate perfgate "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"; echo "${COMPREPLY[@]}"')x",
+      R"x($PERFGATE manual fish >c; fish -c 'source c; complete -C "$LINE"' | cut -f1)x",
+      R"x($PERFGATE manual zsh >_perfgate; zsh -fc 'zmodload zsh/zpty; zpty shell zsh -fi
+          zpty -w shell "fpath=($PWD \$fpath); autoload compinit; compinit -uD; alias perfgate=\"echo >offered\"; setopt complete_aliases"
+          zpty -w shell "$LINE"$'"'\t'"'; zpty -w shell exit; zpty -r shell >/dev/null'; awk '{ print $NF }' offered)x");
+  INFO(script);
+  for (const auto& [line, offered] :
+       std::map<std::string, std::string>{{"bis", "bisect"},
+                                          {"compare --sha", "--shard"},
+                                          {"compare --policy nois", "noisy-runner"},
+                                          {"history --format benchv", "benchview"},
+                                          {"compare mai", "main"}}) {
+    box.environment["LINE"] = "perfgate " + line;
+    CHECK(box.sh(script) == offered);
+  }
 }
 
 }  // namespace perfgate::testing

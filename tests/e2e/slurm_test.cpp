@@ -260,7 +260,8 @@ TEST_CASE("weak scaling works without Slurm and needs powers of two") {
   CHECK_THAT(ran.err, has("6 is no power of two") && has("use 4 or 8 nodes"));
 }
 
-TEST_CASE("a job is waited for through a passing InvalidAccount, and on another cluster", "[cluster]") {
+TEST_CASE("a job is waited for through a passing InvalidAccount, and on another cluster",
+          "[cluster]") {
   if (!Cluster::is_installed()) return;
   Sandbox box;
   const Cluster cluster(box);
@@ -275,8 +276,10 @@ TEST_CASE("a job is waited for through a passing InvalidAccount, and on another 
         *) state='REVOKED|None'; : >$OUT/go ;;
       esac
       /usr/bin/squeue "$@" | sed -E "s/^([0-9]+)\|\w+\|[^|]*/\1|$state/")");
-  box.write(box.outside() / "bin/sbatch", "#!/bin/sh\nunset SLURM_CLUSTERS SBATCH_CLUSTERS\nexec /usr/bin/sbatch \"$@\"\n");
-  const Ran ran = box.try_sh("PATH=$OUT/bin:$PATH SBATCH_CLUSTERS=far $PERFGATE compare HEAD~1 HEAD");
+  box.write(box.outside() / "bin/sbatch",
+            "#!/bin/sh\nunset SLURM_CLUSTERS SBATCH_CLUSTERS\nexec /usr/bin/sbatch \"$@\"\n");
+  const Ran ran =
+      box.try_sh("PATH=$OUT/bin:$PATH SBATCH_CLUSTERS=far $PERFGATE compare HEAD~1 HEAD");
   INFO(ran.text());
   CHECK(ran.status == 1);
   CHECK(box.sh("sort -u $OUT/asked") == "far");

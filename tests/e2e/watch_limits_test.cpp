@@ -31,7 +31,8 @@ bool make_listener(const Sandbox& box) {
 TEST_CASE("a program that needs a seccomp listener of its own is run unwatched") {
   const Sandbox box;
   if (!make_listener(box)) return;
-  box.write("perfgate.toml", "[build]\ncommand = '$OUT/listen cp n built'\n" + scored_benchmark("a", "$OUT/listen cat built"));
+  box.write("perfgate.toml", "[build]\ncommand = '$OUT/listen cp n built'\n" +
+                                 scored_benchmark("a", "$OUT/listen cat built"));
   box.commit_change("n", "10\n", "20\n");
   const Ran ran = box.gate();
   CHECK(ran.status == 1);
@@ -41,7 +42,8 @@ TEST_CASE("a program that needs a seccomp listener of its own is run unwatched")
 TEST_CASE("under another listener programs run unwatched, and may still gain privileges") {
   const Sandbox box;
   if (!make_listener(box)) return;
-  box.write("perfgate.toml", scored_benchmark("a", "grep -q 'NoNewPrivs:.0' /proc/self/status && cat n"));
+  box.write("perfgate.toml",
+            scored_benchmark("a", "grep -q 'NoNewPrivs:.0' /proc/self/status && cat n"));
   box.commit_change("n", "10\n", "20\n");
   const Ran ran = box.try_sh("$OUT/listen $PERFGATE compare HEAD~1 HEAD");
   CHECK(ran.status == 1);
@@ -55,7 +57,8 @@ TEST_CASE("what a 32-bit program runs is seen") {
       _start: movl 8(%esp), %ebx; leal 8(%esp), %ecx; xorl %edx, %edx; movl $11, %eax; int $0x80
               movl $1, %ebx; movl $1, %eax; int $0x80
 )");
-  if (box.try_sh("cc -m32 -nostdlib -static $OUT/run32.s -o $OUT/run32 && $OUT/run32 /bin/true").status != 0)
+  if (box.try_sh("cc -m32 -nostdlib -static $OUT/run32.s -o $OUT/run32 && $OUT/run32 /bin/true")
+          .status != 0)
     return skip("it needs a kernel that runs 32-bit x86 programs");
   box.write("perfgate.toml", "[build]\ncommand = 'cc -static app.c -o app'\n" +
                                  scored_benchmark("a", "$OUT/run32 $PERFGATE_SOURCE/app"));

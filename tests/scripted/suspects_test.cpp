@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "report/terminal.hpp"
+#include "report/text/errors.hpp"
 #include "support/catch.hpp"
 #include "support/scripted_gate.hpp"
 

@@ -3,7 +3,10 @@
 
 Usage: browser.py FILE
   open [dark] [grey] [jenkins]                as Jenkins serves it, scripts and styles are blocked
-  click SELECTOR | type SELECTOR TEXT
+  click SELECTOR | hover SELECTOR | type SELECTOR TEXT
+  press KEY...                                such as ENTER or ARROW_DOWN
+  width PIXELS                                of the window, from now on
+  back                                        leaves for another page, and comes back
   print EXPRESSION                            prints the value of some JavaScript
   requests                                    prints what else the page asked for
   screenshot FILE HEIGHT
@@ -20,6 +23,8 @@ from typing import Any
 
 from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
+from selenium.webdriver.common.action_chains import ActionChains
+from selenium.webdriver.common.keys import Keys
 
 JENKINS_POLICY = "sandbox allow-same-origin; default-src 'none'; img-src 'self'; style-src 'self';"
 
@@ -42,7 +47,7 @@ def start_browser() -> Any:
     options.binary_location = shutil.which("chromium")
     flags = """headless disable-gpu disable-quic no-first-run disable-background-networking
         disable-component-update disable-sync disable-dev-shm-usage no-proxy-server
-        window-size=1240,900""".split()
+        disable-features=BackForwardCache window-size=1240,900""".split()
     flags.append("host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE 127.0.0.1")
     if os.geteuid() == 0:
         flags.append("no-sandbox")
@@ -58,6 +63,11 @@ def open_page(browser: Any, address: str, modes: list[str]) -> None:
     sight = "achromatopsia" if "grey" in modes else "none"
     browser.execute_cdp_cmd("Emulation.setEmulatedVisionDeficiency", {"type": sight})
     browser.get(f"{address}/page?{'jenkins' if 'jenkins' in modes else ''}")
+
+
+def resize(browser: Any, width: int, height: int) -> None:
+    size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
+    browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", size)
 
 
 def other_requests(browser: Any, address: str) -> list[str]:
@@ -76,13 +86,24 @@ def follow(browser: Any, address: str, step: str) -> None:
     elif verb == "type":
         selector, text = rest.split(" ", 1)
         browser.find_element("css selector", selector).send_keys(text)
+    elif verb == "hover":
+        ActionChains(browser).move_to_element(browser.find_element("css selector", rest)).perform()
+    elif verb == "press":
+        ActionChains(browser).send_keys(*(getattr(Keys, key) for key in rest.split())).perform()
+    elif verb == "width":
+        resize(browser, int(rest), 900)
+    elif verb == "back":
+        browser.get(address + "/page?other")
+        browser.back()
     elif verb == "print":
+        if "jenkins" not in browser.current_url:  # Lets the page's own timers run.
+            browser.execute_async_script("setTimeout(arguments[0], 20)")
         print(browser.execute_script("return " + rest))
     elif verb == "requests":
         print(other_requests(browser, address))
     else:
         file, height = rest.split()
-        browser.set_window_size(1240, int(height))
+        resize(browser, browser.execute_script("return innerWidth"), int(height))
         browser.save_screenshot(file)
 
 

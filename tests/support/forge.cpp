@@ -62,7 +62,8 @@ bool pack_release(const Sandbox& box) {
     skip("it needs a build with -DPERFGATE_PORTABLE=ON");
     return false;
   }
-  box.sh(shell_quote(PERFGATE_SOURCE_DIR "/ci/pack-release") + " " + shell_quote(PERFGATE_BUILD_DIR) + " $OUT/release");
+  box.sh(shell_quote(PERFGATE_SOURCE_DIR "/ci/pack-release") + " " +
+         shell_quote(PERFGATE_BUILD_DIR) + " $OUT/release");
   return true;
 }
 

@@ -3,6 +3,7 @@
 #include "support/sandbox.hpp"
 #include "util/command.hpp"
 #include "util/glob.hpp"
+#include "util/symbol.hpp"
 #include "util/text.hpp"
 #include "util/units.hpp"
 
@@ -83,6 +84,21 @@ TEST_CASE("a file past the size limit is refused unread") {
   const Sandbox box;
   box.sh("truncate -s 1T huge");
   CHECK_THAT(error_of([&] { read_file(box.repository() / "huge"); }), has("limit of 256 MiB"));
+}
+
+TEST_CASE("a function's bare name has no return type, template arguments or parameters") {
+  const auto [whole, bare] = GENERATE(table<std::string, std::string>({
+      {"void std::sort<int*, std::less<> >(int*, int*)", "std::sort"},
+      {"ns::Map<int, (anonymous namespace)::Key>::find(int) const", "ns::Map::find"},
+      {"A::operator()(int) const", "A::operator()"},
+      {"operator<<(std::ostream&, A<int> const&)", "operator<<"},
+      {"operator new(unsigned long)", "operator new"},
+      {"chi.(*node).FindRoute", "chi.(*node).FindRoute"},
+      {"parse (app.py)", "parse (app.py)"},
+      {"[kernel] for read", "[kernel] for read"},
+      {"a < b", "a < b"},
+  }));
+  CHECK(bare_name(whole) == bare);
 }
 
 }  // namespace perfgate::testing

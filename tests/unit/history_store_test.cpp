@@ -7,8 +7,8 @@
 
 #include "history/commit_order.hpp"
 #include "history/trends.hpp"
-#include "support/catch.hpp"
 #include "model/json/history.hpp"
+#include "support/catch.hpp"
 
 namespace perfgate::testing {
 namespace {
@@ -25,10 +25,13 @@ void add_large_run(Store& store, std::uint64_t number) {
 }
 
 void add_run(Store& store, std::size_t commit, double value, const std::string& os = "Linux 6.1") {
-  Report run{.machine = {.cpu = "cpu", .os = os}, .results = {{.benchmark = "b", .metric = "time", .unit = "s"}}};
+  Report run{.machine = {.cpu = "cpu", .os = os},
+             .results = {{.benchmark = "b", .metric = "time", .unit = "s"}}};
   run.results[0].sides.head = {.median = value, .samples = {value}};
   run.seed = commit;
-  store.add({.commits = {{}, {.id = std::to_string(commit), .depth = static_cast<std::int64_t>(commit)}}}, run);
+  store.add(
+      {.commits = {{}, {.id = std::to_string(commit), .depth = static_cast<std::int64_t>(commit)}}},
+      run);
 }
 
 }  // namespace
@@ -50,7 +53,8 @@ TEST_CASE("a flipped bit in a history changes no trend unnoticed") {
   const fs::path file = folder.path() / "h.db";
   {
     Store store(file, Store::Use::write);
-    for (std::size_t commit = 1; commit <= 8; ++commit) add_run(store, commit, commit < 6 ? 1.1 : 2.3);
+    for (std::size_t commit = 1; commit <= 8; ++commit)
+      add_run(store, commit, commit < 6 ? 1.1 : 2.3);
   }
   const auto shown = [&] {
     const Store store(file, Store::Use::read);
@@ -65,7 +69,8 @@ TEST_CASE("a flipped bit in a history changes no trend unnoticed") {
     if (sound[place] == 0) continue;  // Most of the file is free space.
     ++flips;
     std::string damaged = sound;
-    damaged[place] = static_cast<char>(static_cast<unsigned char>(damaged[place]) ^ (1U << (random() % 8)));
+    damaged[place] =
+        static_cast<char>(static_cast<unsigned char>(damaged[place]) ^ (1U << (random() % 8)));
     std::ofstream(file) << damaged;
     try {
       if (shown() != expected) FAIL("byte " << place << " changed what is shown");

@@ -4,6 +4,7 @@
 #include <random>
 #include <sstream>
 
+#include "explain/explain.hpp"
 #include "formats/profiles/profiles.hpp"
 #include "support/catch.hpp"
 #include "support/helpers.hpp"
@@ -185,6 +186,21 @@ TEST_CASE("real profilers' files give the values that were worked out for them")
     ++checked;
   }
   CHECK(checked > 30);
+}
+
+TEST_CASE("a stack that perf cut short joins the whole ones in the flame graph") {
+  const auto sampled = [](const std::string& stacks) {
+    std::istringstream source(stacks);
+    Profile profile = formats::read_profile("folded", source, "stacks");
+    profile.format = "perf";
+    return profile;
+  };
+  const Explanation explanation = explain::compare_profiles(
+      {sampled("main;work 30\nwork 70\n"), sampled("_start;main;work 150\n")}, {});
+  std::string boxes;
+  for (const auto& [name, depth, cost] : explanation.flame)
+    boxes += fmt::format("{} {} {:.0f} {:.0f}, ", depth, name, cost.base, cost.head);
+  CHECK(boxes == "0 all 100 150, 1 _start 100 150, 2 main 100 150, 3 work 100 150, ");
 }
 
 }  // namespace perfgate::testing

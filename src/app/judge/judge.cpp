@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "app/advice.hpp"
 #include "app/judge/result_files.hpp"
 #include "app/pair/acceptances.hpp"
 #include "app/pair/causes.hpp"
@@ -122,6 +123,7 @@ Answer run(const JudgeRequest& request, Session& session) {
     setup.check_names(names);
     report.add_findings(policy::judge(measurements, setup.policy));
     if (all.profiles) add_causes(report.results, *all.profiles);
+    add_ways_to_accept(report, "", nullptr);
   });
 }
 

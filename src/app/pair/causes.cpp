@@ -125,7 +125,8 @@ const Measured* one_to_profile(const Measured& measured, const Measurements& all
 }
 
 void profile_benchmark(const Measured& measured, const Measurements& all, Regressions results,
-                       execute::Executor& profiler, Progress& progress) {
+                       execute::Executor& profiler, const BothSnapshots& files,
+                       Progress& progress) {
   const auto rest = std::stable_partition(
       results.begin(), results.end(), [](const Result* result) { return is_of_speed(*result); });
   add_notes({"--explain profiles time, and cannot say why this metric changed."},
@@ -143,6 +144,7 @@ void profile_benchmark(const Measured& measured, const Measurements& all, Regres
   if (!recording.profiles) return add_notes(recording.notes, results);
   Explanation explanation = explain_recording(*recording.profiles, recording, *profiled, results);
   explanation.notes.insert(explanation.notes.end(), recording.notes.begin(), recording.notes.end());
+  add_locations(explanation, *recording.profiles, files);
   attach(std::move(explanation), results);
 }
 
@@ -164,7 +166,8 @@ bool wants_a_cause(const Result& result) {
 }  // namespace
 
 void add_causes(std::vector<Result>& results, const std::vector<const Measured*>& sources,
-                const Measurements& measurements, execute::Executor* profiler, Progress& progress) {
+                const Measurements& measurements, execute::Executor* profiler,
+                const BothSnapshots& files, Progress& progress) {
   std::map<const Measured*, Regressions> regressed;
   for (std::size_t i = 0; i < results.size(); ++i) {
     if (wants_a_cause(results[i]) && !sources[i]->fault)
@@ -176,7 +179,7 @@ void add_causes(std::vector<Result>& results, const std::vector<const Measured*>
       if (measured.profiles) {
         attach(explain::compare_profiles(*measured.profiles, {.paired = true}), each.second);
       } else if (profiler != nullptr) {
-        profile_benchmark(measured, measurements, each.second, *profiler, progress);
+        profile_benchmark(measured, measurements, each.second, *profiler, files, progress);
       }
     });
   }

@@ -129,7 +129,7 @@ Judged compare_pair(const git::Repository& repository, const MeasuringRequest& r
     if (!measurements.interruption) setup.check_names(names);
     const bool may_profile = pair.explains && !measurements.interruption;
     add_causes(judged.report.results, sources, measurements,
-               may_profile ? &pipeline.executor() : nullptr, session.progress);
+               may_profile ? &pipeline.executor() : nullptr, {&base, &head}, session.progress);
     throw_if_cut_short(measurements);
   } catch (const std::exception&) {
     judged.failure = std::current_exception();

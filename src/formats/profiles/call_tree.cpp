@@ -9,6 +9,7 @@ namespace {
 
 constexpr std::size_t most_links = 50'000;
 constexpr std::size_t deepest_stack = 64;
+constexpr std::size_t deepest_unfolding = 256;
 constexpr int half_key_bits = 32;
 
 std::uint64_t link_key(std::size_t from, std::size_t to) {
@@ -28,7 +29,7 @@ using Callees = std::vector<std::pair<std::size_t, double>>;
 
 bool is_on_stack(const std::vector<StackFrame>& frames, std::size_t frame, std::size_t region) {
   for (std::size_t depth = 0; frame != 0; frame = frames[frame].parent) {
-    if (frames[frame].region == region || ++depth == deepest_stack) return true;
+    if (frames[frame].region == region || ++depth == deepest_unfolding) return true;
   }
   return false;
 }
@@ -60,7 +61,12 @@ void CallTree::add(std::span<const std::size_t> regions, double cost) {
   frames_.front().inclusive += cost;
   const std::size_t known = frames_.size();
   std::size_t frame = 0;
-  for (const std::size_t region : regions.first(std::min(regions.size(), deepest_stack))) {
+  // Of a deeper stack both ends are kept, as its cost is spent at the inner one.
+  constexpr std::size_t middle = deepest_stack / 2;
+  const std::size_t excess = regions.size() - std::min(regions.size(), deepest_stack);
+  for (std::size_t depth = 0; depth + excess < regions.size(); ++depth) {
+    std::size_t region = regions[depth < middle ? depth : depth + excess];
+    if (depth == middle && excess > 0) region = StackFrame::left_out;
     frame = child(frame, region);
     frames_[frame].inclusive += cost;
     // A light stack grows by a frame each time that it is seen, as most are soon forgotten again.
@@ -73,7 +79,10 @@ void CallTree::add(const std::vector<StackFrame>& other,
   make_room();
   std::vector<std::size_t> own(other.size());
   for (std::size_t i = 0; i < other.size(); ++i) {
-    if (i > 0) own[i] = child(own[other[i].parent], renumbered[other[i].region]);
+    const std::size_t region = other[i].region;
+    if (i > 0)
+      own[i] =
+          child(own[other[i].parent], region == StackFrame::left_out ? region : renumbered[region]);
     frames_[own[i]].inclusive += other[i].inclusive;
   }
 }

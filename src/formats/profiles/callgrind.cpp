@@ -44,7 +44,10 @@ struct Function {
 
 class CallgrindReader {
  public:
-  explicit CallgrindReader(Lines& lines) : lines_(lines) { out_.profile.counts_calls = true; }
+  CallgrindReader(Lines& lines, bool keeps_source_lines)
+      : lines_(lines), keeps_source_lines_(keeps_source_lines) {
+    out_.profile.counts_calls = true;
+  }
 
   Profile read() {
     while (lines_.next()) {
@@ -102,6 +105,7 @@ class CallgrindReader {
   void read_position(std::string_view key, std::string_view value) {
     if (key == "fn") {
       function_ = find_function(functions_.expand(value, lines_), object_);
+      place_.first = function_file_;
       callee_object_.reset();
     } else if (key == "cfn") {
       callee_ = find_function(functions_.expand(value, lines_), callee_object_.value_or(object_));
@@ -111,6 +115,11 @@ class CallgrindReader {
     } else if (key == "cob") {
       // Old versions of callgrind use an object's id before they name it.
       callee_object_ = objects_.expand(value, lines_, "???");
+    } else if (keeps_source_lines_ && (key == "fl" || key == "fi" || key == "fe")) {
+      place_.first = files_.expand(value, lines_, "");
+      if (key == "fl") function_file_ = place_.first;
+    } else if (keeps_source_lines_ && (key == "cfi" || key == "cfl")) {
+      files_.expand(value, lines_, "");
     } else if (key == "jfn") {
       functions_.expand(value, lines_);
     } else if (key == "calls") {
@@ -148,12 +157,23 @@ class CallgrindReader {
           std::find_if(line.begin(), line.end(), [](char c) { return c == ' ' || c == '\t'; }) -
           line.begin());
       if (word >= positions_ + columns_.size()) lines_.fail("there are more costs than events");
+      if (keeps_source_lines_ && word + 1 == positions_) move_to(line.substr(0, length));
       if (word >= positions_) add_cost(*function_, word - positions_, line.substr(0, length));
       line = trim(line.substr(length));
     }
     if (calls_ && callee_ && callee_->has_name)
       out_.profile.regions[callee_->region].calls += *calls_;
     calls_.reset();
+  }
+
+  // The last position is the source line: a number, a step from the one before, or * for the same.
+  void move_to(std::string_view position) {
+    if (position == "*") return;
+    const bool is_a_step = position.front() == '+' || position.front() == '-';
+    const auto number = static_cast<std::size_t>(lines_.number(position.substr(is_a_step ? 1 : 0)));
+    std::size_t& line = place_.second;
+    line = is_a_step ? line : 0;
+    line = position.front() == '-' ? line - number : line + number;
   }
 
   // The line after "calls=" has the callee's inclusive cost.
@@ -166,6 +186,8 @@ class CallgrindReader {
       if (callee_->region == function.region && !callee_->is_reentered) return;
     } else {
       cost.exclusive += value;
+      if (keeps_source_lines_ && counter == 0)
+        out_.profile.regions[function.region].lines[place_] += value;
       part_sums_[column] += value;
       out_.profile.counters[counter].total += value;
     }
@@ -189,6 +211,10 @@ class CallgrindReader {
   }
 
   Lines& lines_;
+  bool keeps_source_lines_;
+  CompressedNames files_;
+  std::string function_file_;
+  SourceLine place_;
   ProfileBuilder out_{"callgrind"};
   CallGraph graph_;
   CompressedNames functions_;
@@ -213,8 +239,8 @@ bool opens_callgrind(std::string_view line) {
   return opening.matches(line);
 }
 
-Profile read_callgrind(Lines& lines) {
-  return CallgrindReader(lines).read();
+Profile read_callgrind(Lines& lines, bool keeps_source_lines) {
+  return CallgrindReader(lines, keeps_source_lines).read();
 }
 
 }  // namespace perfgate::formats

@@ -1,6 +1,7 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <charconv>
 #include <utility>
 
 #include "formats/profiles/profile_readers.hpp"
@@ -14,7 +15,9 @@ namespace {
 // A sample is a line for each frame, innermost first, and then an empty line.
 class SampleReader {
  public:
-  explicit SampleReader(double seconds) : seconds_(seconds) { out_.counter("cpu_time", "s"); }
+  SampleReader(double seconds, SampledPlaces& places) : seconds_(seconds), places_(places) {
+    out_.counter("cpu_time", "s");
+  }
 
   // "  4005d0 work (/path/app)".
   void read_frame(std::string_view line) {
@@ -29,9 +32,15 @@ class SampleReader {
     if (frame == "[unknown] ([unknown])" && !stack_.empty()) return;
     auto known = frames_.find(frame);
     if (known == frames_.end()) known = frames_.emplace(frame, frame_of(frame)).first;
-    const auto [region, owner] = known->second;
+    const auto& [region, owner, object, source] = known->second;
     // What a runtime does for a function is that function's cost.
     if (owner == Owner::user && is_all_runtime_) stack_.clear();
+    if (stack_.empty()) source_ = source;
+    constexpr std::size_t most_places = 12;
+    std::uint64_t offset = 0;
+    std::from_chars(line.data(), line.data() + gap, offset, 16);
+    // A caller's address is that of the instruction after its call.
+    if (code_.size() < most_places) code_.emplace_back(object, offset - (code_.empty() ? 0 : 1));
     is_all_runtime_ = is_all_runtime_ && owner == Owner::runtime;
     stack_.push_back(region);
   }
@@ -44,8 +53,14 @@ class SampleReader {
       stack_.push_back(
           out_.region(stack_.empty() ? "[kernel]" : "[kernel] for " + regions[stack_.back()].name));
     }
-    if (!stack_.empty()) out_.add_stack(stack_, seconds_);
+    if (!stack_.empty()) {
+      out_.add_stack(stack_, seconds_);
+      Region& region = out_.profile.regions[stack_.back()];
+      (source_ ? region.lines[*source_] : places_[region.name][code_]) += seconds_;
+    }
     stack_.clear();
+    code_.clear();
+    source_.reset();
     is_all_runtime_ = true;
   }
 
@@ -62,6 +77,8 @@ class SampleReader {
   struct Frame {
     std::size_t region;
     Owner owner;
+    std::string object;
+    std::optional<SourceLine> source;  // Where a runtime tells it.
   };
 
   Frame frame_of(std::string_view frame) {
@@ -76,13 +93,17 @@ class SampleReader {
     if (RE2::PartialMatch(object, perf_map)) {
       const auto name = jit_function_name(symbol);
       return {out_.region(name.value_or("the runtime's own code")),
-              name ? Owner::user : Owner::runtime};
+              name ? Owner::user : Owner::runtime, "",
+              name ? jit_source_line(symbol) : std::nullopt};
     }
     return {out_.region(symbol == "[unknown]" ? unnamed_code_in(object) : function_name(symbol)),
-            RE2::PartialMatch(object, runtime) ? Owner::runtime : Owner::other};
+            RE2::PartialMatch(object, runtime) ? Owner::runtime : Owner::other, object};
   }
 
   double seconds_;
+  SampledPlaces& places_;
+  std::vector<CodePlace> code_;  // Of this sample.
+  std::optional<SourceLine> source_;
   ProfileBuilder out_{"perf"};
   TextMap<Frame> frames_;
   std::vector<std::size_t> stack_;
@@ -92,8 +113,9 @@ class SampleReader {
 
 }  // namespace
 
-std::optional<Profile> read_perf_script(const fs::path& file, double seconds) {
-  SampleReader reader(seconds);
+std::optional<Profile> read_perf_script(const fs::path& file, double seconds,
+                                        SampledPlaces& places) {
+  SampleReader reader(seconds, places);
   for (Lines lines(file); lines.next();) {
     const std::string_view line = trim(lines.text());
     line.empty() ? reader.end_sample() : reader.read_frame(line);

@@ -82,6 +82,7 @@ void ProfileBuilder::add(const Profile& other, bool as_run) {
     }
     Region& sum = profile.regions[number];
     sum.calls += each.calls;
+    for (const auto& [line, spent] : each.lines) sum.lines[line] += spent;
     sum.on_busiest_rank += each.on_busiest_rank;
     sum.on_mean_rank += each.on_mean_rank;
     sum.listed = each.listed || (number < known && sum.listed);

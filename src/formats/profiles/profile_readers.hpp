@@ -15,7 +15,7 @@ Profile read_tau(Lines& lines);
 std::optional<Profile> read_tau_trial(const fs::path& folder);
 
 bool opens_callgrind(std::string_view line);
-Profile read_callgrind(Lines& lines);
+Profile read_callgrind(Lines& lines, bool keeps_source_lines = false);
 
 bool opens_tinyprofiler(std::string_view line);
 // The present line is the one that opens the report.

@@ -151,4 +151,34 @@ Profile combine(std::vector<Profile> profiles, bool as_runs) {
   return all.finish();
 }
 
+Profile with_stacks_of(Profile profile, const Profile& other) {
+  std::map<std::string, std::size_t> numbers;
+  for (std::size_t i = 0; i < profile.regions.size(); ++i)
+    numbers.emplace(profile.regions[i].name, i);
+  profile.stacks = other.stacks;
+  for (StackFrame& frame : profile.stacks) {
+    frame.inclusive *= profile.counters.front().total / other.counters.front().total;
+    if (frame.region == StackFrame::left_out) continue;
+    const std::string& name = other.regions[frame.region].name;
+    const auto [place, is_new] = numbers.try_emplace(name, profile.regions.size());
+    if (is_new) {
+      profile.regions.push_back({.name = name,
+                                 .costs = std::vector<Cost>(profile.counters.size()),
+                                 .by_run = std::vector<double>(profile.totals_by_run.size())});
+    }
+    frame.region = place->second;
+  }
+  return profile;
+}
+
+std::vector<Profile> read_callgrind_with_lines(const fs::path& folder) {
+  std::vector<Profile> processes;
+  for (const fs::path& file : profile_items(folder)) {
+    Lines lines(file);
+    processes.push_back(read_callgrind(lines, true));
+  }
+  if (processes.empty()) throw Error("callgrind left no profile", "");
+  return processes;
+}
+
 }  // namespace perfgate::formats

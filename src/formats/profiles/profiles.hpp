@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstdint>
 #include <istream>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -31,8 +33,20 @@ std::vector<Profile> read_profile_runs(const std::string& format, const fs::path
 // With `as_runs` their mean, and otherwise their sum. There must be one at least.
 Profile combine(std::vector<Profile> profiles, bool as_runs);
 
+// `profile` with the stacks of another profile of the same program.
+Profile with_stacks_of(Profile profile, const Profile& other);
+
+// As read_profile_runs, and with each region's `lines`.
+std::vector<Profile> read_callgrind_with_lines(const fs::path& folder);
+
+// An instruction, by its offset in a program's or a library's file.
+using CodePlace = std::pair<std::string, std::uint64_t>;
+// For each region by name: the innermost frames of its samples, and what those cost.
+using SampledPlaces = std::map<std::string, std::map<std::vector<CodePlace>, double>>;
+
 // The output of `perf script -F ip,sym,dso`, for samples of `seconds` each. Empty if there are
-// none.
-std::optional<Profile> read_perf_script(const fs::path& file, double seconds);
+// none. It adds to `places`.
+std::optional<Profile> read_perf_script(const fs::path& file, double seconds,
+                                        SampledPlaces& places);
 
 }  // namespace perfgate::formats

@@ -39,6 +39,14 @@ std::optional<std::string> jit_function_name(std::string_view symbol) {
   return name;
 }
 
+std::optional<SourceLine> jit_source_line(std::string_view symbol) {
+  static const RE2 place(R"( (?:file://)?(/.*\.[cm]?js)(?:\?\S*?)?:(\d+)(?::\d+)?$)", RE2::Latin1);
+  SourceLine source;
+  return RE2::PartialMatch(std::string(symbol), place, &source.first, &source.second)
+             ? std::optional(source)
+             : std::nullopt;
+}
+
 bool is_address(std::string_view symbol) {
   return symbol.starts_with("0x") &&
          symbol.find_first_not_of("0123456789abcdefABCDEF", 2) == std::string_view::npos;

@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "model/profile.hpp"
+
 namespace perfgate::formats {
 
 // Demangled, and without the hashes and clone suffixes that change from build to build.
@@ -18,5 +20,8 @@ std::string unnamed_code_in(std::string_view object);
 // The function that a line of V8's or the JVM's perf map stands for, whatever its tier and line.
 // Empty for the runtime's own code.
 std::optional<std::string> jit_function_name(std::string_view symbol);
+
+// Where V8 says that such a function begins. A compiled language's lines would not be the source's.
+std::optional<SourceLine> jit_source_line(std::string_view symbol);
 
 }  // namespace perfgate::formats

@@ -22,6 +22,7 @@ void read_gha_custom(const JsonField& root, Collector& out) {
   out.each_entry(entries, [&](const JsonField& entry) {
     const Quantity unit = unit_of(entry);
     Metric metric = make_metric("value", unit);
+    if (entry.has("unit")) metric.declared_unit = entry["unit"].spelling();
     if (has_throughput && metric.unit == "B") metric.better.reset();
     const Identity identity = out.identify_new(entry["name"].text());
     const JsonField value = entry["value"];

@@ -35,6 +35,12 @@ void name_fields(const Fields& json, std::vector<CounterChange>& counters) {
   }
 }
 
+void name_fields(const Fields& json, SourcePlace& location) {
+  json.field("file", location.file);
+  json.field("line", location.line);
+  json.field("touched", location.touch);
+}
+
 void name_fields(const Fields& json, RegionChange& region) {
   json.field("name", region.name);
   name_change(json, region.cost);
@@ -43,6 +49,8 @@ void name_fields(const Fields& json, RegionChange& region) {
   json.if_set("only_on", region.only_on);
   json.if_set("folded_on", region.folded_on);
   json.field("counters", region.counters);
+  json.if_set("replaces", region.replaces);
+  json.if_set("location", region.location);
 }
 
 void name_fields(const Fields& json, FlameFrame& frame) {
@@ -56,6 +64,7 @@ void name_fields(const Fields& json, Explanation& explanation) {
   json.field("metric", explanation.metric);
   json.field("unit", explanation.unit);
   name_change(json["total"], explanation.total);
+  json["total"].if_set("within_noise", explanation.is_within_noise);
   json.field("main_region", explanation.main_region);
   json.field("slower", explanation.slower);
   json.field("faster", explanation.faster);

@@ -69,7 +69,8 @@ JsonValue step_json(const Trend& trend, const ChangePoint& step) {
 std::string to_json(const History& history) {
   JsonValue json;
   json["schema"] = schema_version;
-  json["runs"] = json["trends"] = json["change_points"] = json["refuted_steps"] = JsonValue::List();
+  json["runs"] = json["trends"] = json["change_points"] = json["recent_steps"] =
+      json["refuted_steps"] = JsonValue::List();
   for (const StoredRun& run : history.runs) {
     if (run.facts.recipe != confirming_recipe) json["runs"].append(run_json(run));
   }
@@ -83,6 +84,8 @@ std::string to_json(const History& history) {
     }
     for (const ChangePoint& step : trend.change_points)
       json["change_points"].append(step_json(trend, step));
+    for (const ChangePoint& step : trend.recent)
+      json["recent_steps"].append(step_json(trend, step));
     for (const ChangePoint& step : trend.refuted)
       json["refuted_steps"].append(step_json(trend, step));
   }

@@ -3,7 +3,7 @@
 namespace perfgate {
 
 PERFGATE_JSON_KEYS(UsualRule, action, reason, drop_first, min_change, is_detail)
-PERFGATE_JSON_KEYS(Metric, name, unit, better, exact, usual, gauge, widens)
+PERFGATE_JSON_KEYS(Metric, name, unit, better, exact, usual, gauge, widens, declared_unit)
 PERFGATE_JSON_KEYS(Subject, benchmark, group, metric, origin, context, table, is_geomean)
 PERFGATE_JSON_KEYS(Stop, reason, look, share, look_share)
 PERFGATE_JSON_KEYS(Series, subject, values, sharp, unconfirmed, schedules_tried, is_overtime, fault,
@@ -13,14 +13,14 @@ PERFGATE_JSON_KEYS(Lineage, table, entry, variant, parameters, nodes_axis, scale
                    is_in_corpus, is_new, is_of_commits)
 PERFGATE_JSON_KEYS(Sample, schedule, first, start, seconds)
 PERFGATE_JSON_KEYS(Warning, kind, text)
-PERFGATE_JSON_KEYS(Remarks, warnings, notices)
+PERFGATE_JSON_KEYS(Remarks, warnings, notices, asides)
 PERFGATE_JSON_KEYS(Conduct, pair_seconds, is_parallel, can_share_a_core)
 PERFGATE_JSON_KEYS(Machine, hostname, cpu, os, architecture, cores, memory)
 PERFGATE_JSON_KEYS(BatchJob, id, nodes, machine)
 PERFGATE_JSON_KEYS(Counter, name, unit, total)
 PERFGATE_JSON_KEYS(Cost, exclusive, inclusive)
 PERFGATE_JSON_KEYS(Region, name, place, costs, calls, on_busiest_rank, on_mean_rank, by_run, listed,
-                   throttled)
+                   throttled, lines)
 PERFGATE_JSON_KEYS(StackFrame, parent, region, inclusive)
 PERFGATE_JSON_KEYS(Section, exclusive, other)
 PERFGATE_JSON_KEYS(Profile, format, part, counters, regions, stacks, sections, other, counts_calls,

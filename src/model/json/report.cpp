@@ -106,6 +106,7 @@ void name_fields(const Fields& json, Result& result) {
   json.if_set("table", result.table);
   json.field("metric", result.metric);
   json.field("unit", result.unit);
+  json.if_set("declared_unit", result.declared_unit);
   json.field("verdict", result.verdict);
   json.if_set("skipped", result.skipped);
   json.if_set("lacks_direction", result.lacks_direction);
@@ -138,6 +139,8 @@ void name_fields(const Fields& json, Result& result) {
   json.if_set("explanation", result.explanation);
   json.if_set("parameters", result.parameters);
   json.if_set("job", result.job);
+  json.if_set("reproduce", result.reproduce);
+  json.if_set("ways_to_accept", result.ways_to_accept);
   if (json.in) result.outcome = usual_outcome(result.verdict);
   json.defaulted("outcome", result.outcome);
   json.if_set("error", result.fault);
@@ -227,6 +230,7 @@ void name_fields(const Fields& json, Report& report) {
   json.field("results", report.results);
   name_warnings(json, report.remarks.warnings);
   json.field("notices", report.remarks.notices);
+  json.if_set("asides", report.remarks.asides);
   json.if_set("scaling", report.scaling);
   json.if_set("summary", report.summary);
   json.if_set("anchor", report.anchor);

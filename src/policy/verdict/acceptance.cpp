@@ -23,6 +23,8 @@ bool accept_if_asked(Result& result, const std::vector<Acceptance>& accepted, bo
     result.verdict = Verdict::accepted;
     result.outcome = Outcome::pass;
     result.fault.reset();
+    result.reproduce.clear();
+    result.ways_to_accept.clear();
     return true;
   }
   return false;

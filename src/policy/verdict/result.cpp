@@ -23,22 +23,35 @@ Summary summarise(const Evidence& evidence, const Series& series, Side side) {
   return summary;
 }
 
+// The first of `steps` that is enough. Round figures let a suite's results share a note.
+std::optional<double> rounded_up(double figure, std::initializer_list<double> steps) {
+  const auto* const enough = std::ranges::lower_bound(steps, figure);
+  return enough == steps.end() ? std::nullopt : std::optional(*enough);
+}
+
 // What it would take to settle a result that has an interval, if its estimate stays put.
 std::string what_would_settle(const Evidence& evidence, const Series& series) {
+  constexpr const char* out_of_reach =
+      "The change is too near the threshold for more runs to settle it.";
   const Rule& rule = evidence.rule();
   const auto had = static_cast<double>(evidence.compared().head.size());
-  const double runs = std::max(evidence.runs_to_settle(true), 1.25 * had);
-  if (runs > 1000 * had) return "The change is too near the threshold for more runs to settle it.";
-  if (series.subject.origin != Origin::launches) {
-    return fmt::format("About {:.0f} runs a side would settle it.", std::ceil(runs));
-  }
+  const double needed = std::max(evidence.runs_to_settle(true), 1.25 * had);
+  const auto runs = rounded_up(needed, {10, 20, 50, 100, 200, 500, 1000, 2000, 5000});
+  if (!runs) return out_of_reach;
+  if (series.subject.origin != Origin::launches || rule.runs)
+    return fmt::format("About {} runs a side would settle it.", *runs);
+  if (series.stop.reason == StopReason::budget) return "A larger --budget may settle it.";
   const auto pairs = static_cast<double>(series.values.head.size() + series.sharp.head.size());
-  const double seconds = (runs - had) * series.seconds / pairs;
-  const char* bound =
-      runs > static_cast<double>(rule.max_runs) ? "time_limit and max_runs" : "time_limit";
-  if (rule.runs) bound = "runs";
-  return fmt::format("About {} more would settle it ({:.0f} runs a side in all); see {}.",
-                     format_duration(seconds), std::ceil(runs), bound);
+  const auto minutes =
+      rounded_up(series.seconds * (1 + (needed - had) / pairs) / 60, {1, 2, 5, 10, 30});
+  if (!minutes) return out_of_reach;
+  std::vector<std::string> settings;
+  if (*minutes * 60 > rule.time_limit)
+    settings.push_back(fmt::format(R"(time_limit = "{}m")", *minutes));
+  if (needed > static_cast<double>(rule.max_runs))
+    settings.push_back(fmt::format("max_runs = {}", *runs));
+  return settings.empty() ? "More runs may settle it."
+                          : "Probably " + join(settings, " and ") + " would settle it.";
 }
 
 void note_heavy_tail(Result& result, const Rule& rule) {
@@ -270,7 +283,8 @@ Result judge_series(const Series& series, const Rule& given, const Peers& peers)
       .sides = {summarise(evidence, series, Side::base), summarise(evidence, series, Side::head)},
       .group = subject.group,
       .table = subject.table,
-      .is_untouched = series.is_untouched};
+      .is_untouched = series.is_untouched,
+      .declared_unit = subject.metric.declared_unit};
   const Sides<std::size_t> counts{result.sides.base.samples.size(),
                                   result.sides.head.samples.size()};
 

@@ -5,126 +5,47 @@
 #include <cmath>
 
 #include "report/html/parts.hpp"
+#include "report/html/plot.hpp"
 #include "report/text/scaling.hpp"
+#include "report/text/wording.hpp"
 #include "util/units.hpp"
 
 namespace perfgate::report {
 namespace {
 
+constexpr std::size_t most_marks = 80;
+
 std::string_view colour_of(Side side) {
   return side == Side::base ? base_colour : head_colour;
 }
 
-constexpr std::size_t most_marks = 80;
-
-using Points = std::vector<std::pair<double, double>>;  // Of x and y.
-
 // Base has rings on a dashed line, and head squares on a whole one. The first `crossed` points are
-// crosses, whether or not the line `has_marks`.
-std::string side_line(Side side, const Points& points, bool has_marks, std::size_t crossed = 0) {
-  std::string line;
-  std::string marks;
-  std::string crosses;
+// crosses.
+void draw_side(Plot& plot, Side side, const std::vector<Point>& points, std::size_t crossed = 0) {
+  plot.line(points, colour_of(side), side == Side::base);
+  const Mark own = side == Side::base ? Mark::ring : Mark::square;
   for (std::size_t i = 0; i < points.size(); ++i) {
-    const std::string point = fmt::format("{:.0f} {:.0f}", points[i].first, points[i].second);
-    line += (line.empty() ? "M" : "L") + point;
-    if (i < crossed) {
-      crosses += "M" + point + "m-4-4l8 8m0-8l-8 8";
-    } else if (has_marks) {
-      marks += "M" + point + (side == Side::base ? "m-3 0a3 3 0 1 0 0-.1" : "m-2-2h4v4h-4z");
-    }
+    if (i < crossed || points.size() <= most_marks)
+      plot.mark(points[i], i < crossed ? Mark::cross : own, colour_of(side));
   }
-  return fmt::format(
-      R"(<g stroke="{}" fill="none"><path d="{}"{}/><path d="{}" fill="{}"/><path d="{}"/></g>)",
-      colour_of(side), line, side == Side::base ? R"( stroke-dasharray="3 3")" : "", marks,
-      side == Side::base ? "none" : colour_of(side), crosses);
 }
 
-// The plot of runs is on the left, then a histogram for each side. All share the vertical axis.
-class RunsChart {
- public:
-  RunsChart(const Sides<std::vector<double>>& values, const Sides<std::size_t>& dropped)
-      : values_(values),
-        dropped_(dropped),
-        runs_(std::max(values.base.size(), values.head.size())) {
-    for (const Side side : both_sides) {
-      for (const double value : values[side]) {
-        low_ = std::min(low_, value);
-        high_ = std::max(high_, value);
-      }
-    }
-    const double margin = high_ > low_ ? 0 : std::max(std::abs(high_) / 20, 1e-12);
-    low_ -= margin;
-    high_ += margin;
+void draw_histogram(Plot& plot, Side side, const std::vector<double>& values, Interval range) {
+  constexpr std::size_t bins = 15;
+  const double step = (range.high - range.low) / bins;
+  std::array<int, bins> counts{};
+  for (const double value : values)
+    ++counts.at(std::min(static_cast<std::size_t>((value - range.low) / step), bins - 1));
+  for (std::size_t bin = 0; bin < bins; ++bin) {
+    const double low = range.low + step * static_cast<double>(bin);
+    if (counts.at(bin) > 0)
+      plot.bar(side == Side::base ? 0.8 : 0.91, 0.09 * counts.at(bin) / std::ranges::max(counts),
+               {low, low + step}, colour_of(side));
   }
-
-  std::string draw(const std::string& unit) const {
-    const double scale = std::max(std::abs(low_), std::abs(high_));
-    std::string svg = grid_lines(
-        left - 8, 895, {low_, high_}, [&](double value) { return y_of(value); },
-        [&](double value) { return format_value(value, unit, scale); });
-    svg += fmt::format(
-        R"(<text x="{}" y="184">run 1</text><text x="{}" y="184" text-anchor="end">run {}</text>)",
-        left, right, runs_);
-    for (const Side side : both_sides) svg += runs_of(side) + histogram_of(side);
-    return chart_of(900, 190, "The runs in order, and each side's distribution", svg);
-  }
-
- private:
-  static constexpr int left = 110;
-  static constexpr int right = 640;
-  static constexpr int top = 12;
-  static constexpr int height = 150;
-
-  [[nodiscard]] double share_of(double value) const { return (value - low_) / (high_ - low_); }
-  [[nodiscard]] double y_of(double value) const { return top + height * (1 - share_of(value)); }
-
-  // A dropped run is a cross.
-  [[nodiscard]] std::string runs_of(Side side) const {
-    constexpr std::size_t most_points = 300;
-    const std::vector<double>& values = values_[side];
-    const std::size_t stride = (runs_ + most_points - 1) / most_points;
-    Points points;
-    for (std::size_t run = 0; run < values.size(); run += stride) {
-      const double x = left + (right - left) * static_cast<double>(run) /
-                                  static_cast<double>(std::max<std::size_t>(runs_ - 1, 1));
-      points.emplace_back(x, y_of(values[run]));
-    }
-    return side_line(side, points, runs_ <= most_marks, (dropped_[side] + stride - 1) / stride);
-  }
-
-  [[nodiscard]] std::string histogram_of(Side side) const {
-    constexpr std::size_t bins = 15;
-    constexpr double widest = 95;
-    std::array<int, bins> counts{};
-    for (std::size_t run = dropped_[side]; run < values_[side].size(); ++run) {
-      const double share = share_of(values_[side][run]);
-      if (share >= 0) ++counts.at(std::min(static_cast<std::size_t>(share * bins), bins - 1));
-    }
-    const int x = right + (side == Side::base ? 35 : 150);
-    const int most = *std::max_element(counts.begin(), counts.end());
-    std::string bars = fmt::format("M{} {}v{}", x, top, height);
-    for (std::size_t bin = 0; bin < bins; ++bin) {
-      if (counts.at(bin) == 0) continue;
-      bars += fmt::format("M{} {}h{:.0f}v8H{}", x, top + height - (bin + 1) * height / bins + 1,
-                          widest * counts.at(bin) / most, x);
-    }
-    return fmt::format(
-        R"(<path d="{}" stroke="{}" fill="{}"/><text x="{}" y="184">{} {}, n = {}</text>)", bars,
-        colour_of(side), side == Side::base ? "none" : colour_of(side), x,
-        side == Side::base ? "&#9675;" : "&#9632;", name_of(side),
-        values_[side].size() - dropped_[side]);
-  }
-
-  const Sides<std::vector<double>>& values_;
-  Sides<std::size_t> dropped_;
-  std::size_t runs_;
-  double low_ = largest_value;
-  double high_ = -largest_value;
-};
+}
 
 // Nodes are on a logarithmic scale, and figures start at 0.
-std::string scaling_plot(const ScalingCurve& curve, Sides<double> ScalingPoint::*figure, int left) {
+std::string scaling_plot(const ScalingCurve& curve, Sides<double> ScalingPoint::*figure) {
   const bool is_value = figure == &ScalingPoint::value;
   double highest = 1e-300;
   for (const ScalingPoint& point : curve.points)
@@ -133,48 +54,21 @@ std::string scaling_plot(const ScalingCurve& curve, Sides<double> ScalingPoint::
     return std::log2(static_cast<double>(point.nodes) /
                      static_cast<double>(curve.points.front().nodes));
   };
-  const auto x_of = [&](const ScalingPoint& point) {
-    return left + 10 + 300 * doublings(point) / doublings(curve.points.back());
-  };
-  const auto y_of = [&](double value) { return 180 - 150 * value / highest; };
-
-  std::string svg = fmt::format(
-      R"(<text x="{}" y="14">{}</text><text x="{}" y="214" text-anchor="middle">nodes</text>)",
-      left, is_value ? html_text(curve.metric) : "parallel efficiency", left + 160);
-  svg += grid_lines(left, left + 320, {0, highest}, y_of, [&](double level) {
+  Plot plot({0, highest}, [&](double level) {
     return is_value ? format_value(level, curve.unit, highest) : efficiency_text(level);
   });
-  Sides<Points> lines;
+  Sides<std::vector<Point>> lines;
   for (const ScalingPoint& point : curve.points) {
-    svg += fmt::format(R"(<text x="{:.0f}" y="198" text-anchor="middle">{}</text>)", x_of(point),
-                       point.nodes);
-    for (const Side side : both_sides)
-      lines[side].emplace_back(x_of(point), y_of((point.*figure)[side]));
+    const double x = doublings(point) / doublings(curve.points.back());
+    plot.label_below(x, std::to_string(point.nodes));
+    for (const Side side : both_sides) lines[side].push_back({x, (point.*figure)[side]});
   }
-  for (const Side side : both_sides)
-    svg += side_line(side, lines[side], curve.points.size() <= most_marks);
-  return svg;
+  for (const Side side : both_sides) draw_side(plot, side, lines[side]);
+  return plot.figure((is_value ? curve.metric : "Parallel efficiency") +
+                     " by the number of nodes: ○ base, dashed; ■ head.");
 }
 
 }  // namespace
-
-std::string chart_of(int width, int height, std::string_view label, std::string_view content) {
-  return fmt::format(
-      R"(<svg width="{0}" height="{1}" viewBox="0 0 {0} {1}" role="img" aria-label="{2}" font-size="12" fill="currentColor">{3}</svg>)",
-      width, height, html_text(label), content);
-}
-
-std::string grid_lines(int left, int right, Interval range,
-                       const std::function<double(double)>& y_of,
-                       const std::function<std::string(double)>& label_of) {
-  std::string svg;
-  for (const double level : {range.low, (range.low + range.high) / 2, range.high}) {
-    svg += fmt::format(
-        R"(<path d="M{} {:.0f}H{}" stroke="currentColor" opacity=".15"/><text x="{}" y="{:.0f}" text-anchor="end">{}</text>)",
-        left, y_of(level), right, left - 4, y_of(level) + 4, html_text(label_of(level)));
-  }
-  return svg;
-}
 
 std::string interval_chart(const Result& result) {
   if (!result.change) return "";
@@ -202,15 +96,70 @@ std::string interval_chart(const Result& result) {
   return svg + fmt::format(R"(<circle cx="{:.1f}" cy="9" r="2.5"/></svg>)", x_of(*result.change));
 }
 
-std::string runs_chart(const Sides<std::vector<double>>& values, const Sides<std::size_t>& dropped,
-                       const std::string& unit) {
-  return values.base.empty() && values.head.empty() ? "" : RunsChart(values, dropped).draw(unit);
+std::string pairs_chart(const Result& result) {
+  const auto& [base, head] = result.sides;
+  Sides<std::vector<double>> pairs{base.sharp, head.sharp};
+  std::string kind = "that ran in lockstep";
+  if (result.layouts) {
+    pairs = result.layouts->values;
+    kind = "with a fresh layout";
+  } else if (head.sharp.empty() && result.method == "paired") {
+    pairs = {base.samples, head.samples};
+    kind = "of runs";
+  }
+  if (pairs.head.empty() || pairs.base.size() != pairs.head.size() ||
+      std::ranges::min(pairs.base) <= 0)
+    return "";
+
+  std::vector<double> changes(pairs.head.size());
+  std::ranges::transform(pairs.head, pairs.base, changes.begin(),
+                         [](double now, double was) { return now / was - 1; });
+  const double limit = result.better == Direction::higher ? -result.threshold : result.threshold;
+  std::vector<double> shown = changes;
+  shown.insert(shown.end(), {0, limit});
+  Plot plot(range_around(shown), format_change);
+  plot.level(0, "", false);
+  if (result.better) plot.level(limit, "threshold", true);
+  for (const Point& point : in_order(changes, changes.size(), 0.97))
+    plot.mark(point, Mark::square, head_colour);
+  plot.label_below(0, "pair 1");
+  plot.label_below(0.97, fmt::format("pair {}", changes.size()));
+  return plot.figure(fmt::format(
+      "The change in each pair {}. These decide the verdict. The solid line is no change.", kind));
+}
+
+std::string runs_chart(const Result& result) {
+  constexpr double width = 0.76;  // The rest is for the histograms.
+  Sides<std::vector<double>> runs;
+  std::vector<double> all;
+  for (const Side side : both_sides) {
+    const Summary& summary = result.sides[side];
+    runs[side] = summary.dropped;
+    runs[side].insert(runs[side].end(), summary.samples.begin(), summary.samples.end());
+    all.insert(all.end(), runs[side].begin(), runs[side].end());
+  }
+  if (all.empty()) return "";
+  const Interval range = range_around(all);
+  const std::size_t count = std::max(runs.base.size(), runs.head.size());
+  Plot plot(range, [&](double value) {
+    return value_text(result, value, std::max(-range.low, range.high));
+  });
+  for (const Side side : both_sides) {
+    const std::vector<Point> points = in_order(runs[side], count, width);
+    draw_side(plot, side, points,
+              points.size() == runs[side].size() ? result.sides[side].dropped.size() : 0);
+    draw_histogram(plot, side, result.sides[side].samples, range);
+  }
+  plot.label_below(0, "run 1");
+  plot.label_below(width, fmt::format("run {}", count));
+  return plot.figure(fmt::format(
+      "Each side's own runs in order, and their distributions: ○ base, n = {}; ■ head, n = {}.{}",
+      result.sides.base.samples.size(), result.sides.head.samples.size(),
+      result.sides.head.dropped.empty() ? "" : " × is a warm-up, and is not counted."));
 }
 
 std::string scaling_chart(const ScalingCurve& curve) {
-  return chart_of(900, 220, "Both sides by the number of nodes",
-                  scaling_plot(curve, &ScalingPoint::value, 100) +
-                      scaling_plot(curve, &ScalingPoint::efficiency, 540));
+  return scaling_plot(curve, &ScalingPoint::value) + scaling_plot(curve, &ScalingPoint::efficiency);
 }
 
 }  // namespace perfgate::report

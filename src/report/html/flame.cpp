@@ -2,16 +2,21 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <utility>
 
 #include "report/html/parts.hpp"
+#include "util/symbol.hpp"
+#include "util/text.hpp"
 #include "util/units.hpp"
 
 namespace perfgate::report {
 namespace {
 
+// flame.js lays the graph out again for the page's own width, with these same measures.
 constexpr double graph_width = 1150;
 constexpr std::size_t row_height = 19;
+constexpr double letter_width = 7.3;
 
 // As wide as its larger side, so that removed code shows too, and wide enough for its callees.
 std::vector<double> widths_of(const std::vector<FlameFrame>& flame) {
@@ -25,31 +30,46 @@ std::vector<double> widths_of(const std::vector<FlameFrame>& flame) {
   return widths;
 }
 
-std::string flame_box(const FlameFrame& frame, double x, double width,
+// The fullest that fits. A name may lose its start, and a figure is whole or absent.
+std::string label_for(const std::string& name, const std::string& change, double width) {
+  constexpr std::size_t fewest_letters = 4;
+  const auto room = static_cast<std::size_t>(std::max(width - 6, 0.0) / letter_width);
+  const std::string bare = bare_name(name);
+  for (const std::string& ending : {change.empty() ? "" : " " + change, std::string()}) {
+    const std::size_t left = room - std::min(room, ending.size());
+    if (name.size() <= left) return name + ending;
+    if (bare.size() <= left) return bare + ending;
+    if (left >= fewest_letters)
+      return "…" + printable(bare.substr(bare.size() - left + 1)) + ending;
+  }
+  return "";
+}
+
+// `moved` is how much its function did, under all its callers.
+std::string flame_box(const FlameFrame& frame, double moved, double x, double width,
                       const Explanation& explanation) {
   constexpr double least_marked = 0.01;  // Of base's total, like the regions.
-  constexpr double narrowest_label = 16;
   const auto& [base, head] = frame.cost;
   const double delta = head - base;
-  const bool marked = std::abs(delta) > least_marked * explanation.total.base;
+  const bool marked = delta != 0 && std::max(std::abs(delta), delta > 0 ? moved : -moved) >
+                                        least_marked * explanation.total.base;
   const double strength = std::min(2 * std::abs(delta) / std::max(base, head), 1.0);
   const auto change = change_between(frame.cost);
   const std::string change_text = change ? format_change(*change) : "new";
   const std::string_view colour = delta > 0 ? head_colour : base_colour;
-  const std::string name = html_text(frame.name);
+  const std::string_view direction = delta > 0 ? "▲ " : "▼ ";
+  const std::string_view arrow = marked ? direction : "";
+  const std::string shown_change = marked ? change_text : "";
+  const double pixels = graph_width * width;
 
-  std::string box = fmt::format(
-      R"(<svg x="{:.1f}" y="{}" width="{:.1f}" height="18"><title>{}: {} on base, {} on head, {}</title><rect width="100%" height="18" fill="{}" fill-opacity="{:.2f}"/>)",
-      x, frame.depth * row_height, std::max(width - 1, 0.5), name,
-      html_text(format_value(base, explanation.unit)),
+  return fmt::format(
+      R"(<svg x="{:.1f}" y="{}" width="{:.1f}" height="18" data-x="{:.7f}" data-width="{:.7f}" data-function="{}" data-bare="{}" data-arrow="{}" data-change="{}"><title>{}: {} on base, {} on head, {}</title><rect width="100%" height="18" fill="{}" fill-opacity="{:.2f}"/><text x="3" y="13">{}{}</text></svg>)",
+      graph_width * x, frame.depth * row_height, std::max(pixels - 1, 0.5), x, width,
+      html_text(frame.name), html_text(bare_name(frame.name)), arrow, shown_change,
+      html_text(frame.name), html_text(format_value(base, explanation.unit)),
       html_text(format_value(head, explanation.unit)), change_text, marked ? colour : "#888",
-      marked ? 0.2 + 0.5 * strength : 0.2);
-  if (width >= narrowest_label) {
-    const std::string_view arrow = delta > 0 ? "&#9650; " : "&#9660; ";
-    box += fmt::format(R"(<text x="3" y="13">{}{} {}</text>)", marked ? arrow : "", name,
-                       marked ? change_text : "");
-  }
-  return box + "</svg>";
+      marked ? 0.2 + 0.5 * strength : 0.2, pixels > 2 * letter_width ? arrow : "",
+      html_text(label_for(frame.name, shown_change, pixels - (marked ? 2 * letter_width : 0))));
 }
 
 }  // namespace
@@ -58,20 +78,32 @@ std::string flame_graph(const Explanation& explanation) {
   const std::vector<FlameFrame>& flame = explanation.flame;
   const std::vector<double> widths = widths_of(flame);
   if (flame.size() < 2 || widths.front() <= 0) return "";
+  std::map<std::string, double> moved;
+  for (const auto* const list : {&explanation.slower, &explanation.faster}) {
+    for (const RegionChange& region : *list)
+      moved[region.name] = region.within_noise ? 0 : region.delta();
+  }
   std::string boxes;
   std::vector<double> next_x(flame.size() + 1);  // By depth.
   std::size_t rows = 0;
   for (std::size_t i = 0; i < flame.size(); ++i) {
     const std::size_t depth = flame[i].depth;
-    const double width = graph_width * widths[i] / widths.front();
-    boxes += flame_box(flame[i], next_x[depth], width, explanation);
+    const double width = widths[i] / widths.front();
+    boxes += flame_box(flame[i], moved[flame[i].name], next_x[depth], width, explanation);
     next_x[depth + 1] = next_x[depth];
     next_x[depth] += width;
     rows = std::max(rows, depth + 1);
   }
+  const bool lacks_the_cause =
+      !explanation.slower.empty() && std::ranges::none_of(flame, [&](const FlameFrame& frame) {
+        return explanation.slower.front().name.starts_with(frame.name);
+      });
   return fmt::format(
-      R"(<figure class="flame"><svg width="{0}" height="{1}" viewBox="0 0 {0} {1}" font-size="12" fill="currentColor">{2}</svg><figcaption>Differential flame graph, by inclusive cost: callees are below their caller. &#9650; grew and &#9660; shrank by over 1% of the total, noise included.</figcaption></figure>)",
-      graph_width, rows * row_height, boxes);
+      R"(<figure class="flame"><p hidden><input type="search" placeholder="Find a function" aria-label="Find a function"><button type="button">Zoom out</button> <output></output></p><p class="detail" aria-live="polite" hidden>Click a box or press Enter to zoom, use the arrow keys to move, and press Escape to zoom out.</p><div class="wide"><svg width="{}" height="{}" font-size="12" font-family="monospace" fill="currentColor">{}</svg></div><figcaption>Differential flame graph, by inclusive cost: callees are below their caller. &#9650; grew and &#9660; shrank by over 1% of the total, there or under all its callers together.{}</figcaption></figure>)",
+      graph_width, rows * row_height, boxes,
+      lacks_the_cause
+          ? " The function that grew most is called from too many or too deep places to be drawn."
+          : "");
 }
 
 }  // namespace perfgate::report

@@ -4,8 +4,10 @@
 
 #include "report/formats.hpp"
 #include "report/html/parts.hpp"
-#include "report/terminal.hpp"
 #include "report/text/causes.hpp"
+#include "report/text/errors.hpp"
+#include "report/text/footnotes.hpp"
+#include "report/text/next_steps.hpp"
 #include "report/text/scaling.hpp"
 #include "report/text/wording.hpp"
 #include "util/text.hpp"
@@ -25,15 +27,16 @@ std::string_view tone_of(const Result& result) {
 
 // What the page's filters look at.
 std::string filter_keys(const Result& result) {
-  return fmt::format(R"(data-name="{} {}" data-verdict="{}")", html_text(result.benchmark),
-                     html_text(result.metric), name_of(result.verdict));
+  return fmt::format(R"(data-name="{}" data-metric="{}" data-verdict="{}")",
+                     html_text(result.benchmark), html_text(result.metric),
+                     name_of(result.verdict));
 }
 
 std::string result_row(const Result& result, std::size_t number) {
   const auto value = [&](Side side) {
     const Summary& summary = result.sides[side];
     return number_cell(
-        summary.samples.empty() ? std::nullopt : std::optional(summary.get(result.statistic)),
+        summary.samples.empty() ? std::nullopt : std::optional(shown_value(result, side)),
         side_value(result, side));
   };
   const auto& [change, interval] = std::tie(result.change, result.interval);
@@ -43,7 +46,10 @@ std::string result_row(const Result& result, std::size_t number) {
       filter_keys(result), number, html_text(result.benchmark), html_text(result.metric),
       value(Side::base), value(Side::head), number_cell(change, change_text(result)),
       tone_of(result),
-      change ? fmt::format("{:.9g}", *change / std::max(result.threshold, 1e-9)) : "",
+      change && result.better
+          ? fmt::format("{:.9g}", (result.better == Direction::higher ? -*change : *change) /
+                                      std::max(result.threshold, 1e-9))
+          : "",
       interval_chart(result),
       number_cell(interval ? std::optional(interval->high - interval->low) : std::nullopt,
                   interval_text(result)),
@@ -63,7 +69,7 @@ std::string results_section(const Results& results) {
     rows += result_row(*results[i], i);
   }
   std::string html =
-      R"(<h2>Changes</h2><p id="filters" hidden><input type="search" placeholder="Filter by name" aria-label="Filter by name"><select aria-label="Filter by verdict"><option value="">every verdict</option>)";
+      R"(<h2>Changes</h2><p id="filters" hidden><input type="search" placeholder="Name or glob" aria-label="Filter by name or glob"><select aria-label="Filter by verdict"><option value="">every verdict</option>)";
   for (const Verdict verdict : verdicts) html += "<option>" + name_of(verdict) + "</option>";
   return html + "</select><output></output></p>\n" +
          table_of("results",
@@ -80,14 +86,15 @@ std::string explanation_section(const Explanation& explanation) {
   for (const auto* const list : {&explanation.slower, &explanation.faster}) {
     for (const RegionChange& region : *list) {
       const Cells cells = region_cells(explanation, region);
-      const std::string counters = counters_text(region);
+      std::string details;
+      for (const std::string& detail : details_of(region))
+        details += "<br><small>" + html_text(detail) + "</small>";
       rows += fmt::format(
           R"(<tr><td class="text name">{}{}</td>{}{}{}{}<td class="text {}</td></tr>
 )",
-          html_text(cells[4]),
-          counters.empty() ? "" : "<br><small>" + html_text(counters) + "</small>",
-          number_cell(region.cost.base, cells[0]), number_cell(region.cost.head, cells[1]),
-          number_cell(region.delta(), cells[2]), number_cell(change_between(region.cost), cells[3]),
+          html_text(cells[4]), details, number_cell(region.cost.base, cells[0]),
+          number_cell(region.cost.head, cells[1]), number_cell(region.delta(), cells[2]),
+          number_cell(change_between(region.cost), cells[3]),
           region.delta() > 0 ? R"(bad">&#9650; slower)" : R"(good">&#9660; faster)");
     }
   }
@@ -96,6 +103,8 @@ std::string explanation_section(const Explanation& explanation) {
     html += table_of("regions", {"<region", "base", "head", "delta", "change", "<moved"}, rows,
                      "By exclusive cost, from " + html_text(explanation.source) + ".");
   }
+  if (const std::string path = call_path_text(explanation); !path.empty())
+    html += paragraph(path, "path");
   for (const std::string& remark : remarks_on(explanation)) html += paragraph(remark, "quiet");
   return html + flame_graph(explanation) + "\n";
 }
@@ -109,47 +118,32 @@ std::string scaling_section(const ScalingCurve& curve) {
       rows += R"(<td align="right">)" + html_text(cell) + "</td>";
     rows += "</tr>\n";
   }
-  return fmt::format(
-      "<h2>{}</h2>\n<figure>{}<figcaption>&#9675; base, dashed; &#9632; "
-      "head.</figcaption></figure>\n{}",
-      html_text(scaling_title(curve)), scaling_chart(curve),
-      table_of("scaling", {cells.front().begin(), cells.front().end()}, rows,
-               "Efficiency is against the same side on the fewest nodes."));
+  return fmt::format("<h2>{}</h2>\n{}{}", html_text(scaling_title(curve)), scaling_chart(curve),
+                     table_of("scaling", {cells.front().begin(), cells.front().end()}, rows,
+                              "Efficiency is against the same side on the fewest nodes."));
+}
+
+std::string next_steps_section(const NextSteps& steps) {
+  std::string html = steps.command.empty() ? ""
+                                           : "<p>To reproduce it: <code>" +
+                                                 html_text(steps.command) + "</code></p>\n";
+  for (const std::string& line : {steps.acceptance, steps.help})
+    html += line.empty() ? "" : paragraph(line);
+  return html;
 }
 
 std::string runs_section(const Result& result, std::size_t number) {
   constexpr std::size_t most_open = 10;
-  Sides<std::vector<double>> solo;
-  for (const Side side : both_sides) {
-    const Summary& summary = result.sides[side];
-    solo[side] = summary.dropped;
-    solo[side].insert(solo[side].end(), summary.samples.begin(), summary.samples.end());
-  }
-  const auto& [base, head] = result.sides;
-  std::string content;
-  const auto add_figure = [&](const std::string& chart, std::string_view caption) {
-    if (!chart.empty())
-      content += fmt::format("<figure>{}<figcaption>{}</figcaption></figure>", chart, caption);
-  };
-  add_figure(
-      runs_chart(solo, {base.dropped.size(), head.dropped.size()}, result.unit),
-      head.dropped.empty()
-          ? "The runs in order, and their distributions."
-          : "The runs in order, and their distributions. &#215; is a warm-up, and is not counted.");
-  if (result.layouts) {
-    add_figure(runs_chart(result.layouts->values, {}, result.unit),
-               "A pair for each relinked layout. The change comes from these.");
-  } else {
-    add_figure(runs_chart({base.sharp, head.sharp}, {}, result.unit),
-               "The pairs that ran in lockstep, which the change comes from.");
-  }
+  std::string content =
+      result.fault ? "<pre>" + html_text(result.fault->problem.text()) + "</pre>" : "";
+  content += pairs_chart(result) + runs_chart(result);
   for (const std::string& note : result.notes) content += paragraph(note);
   return fmt::format(
-      R"(<details {}{}><summary><b>{}</b> {}: <span class="{}">{}</span></summary><div id="r{}">{}</div></details>
+      R"(<details id="r{}" {}{}><summary><b>{}</b> {}: <span class="{}">{}</span></summary>{}{}</details>
 )",
-      filter_keys(result), number < most_open && needs_a_look(result) ? " open" : "",
+      number, filter_keys(result), number < most_open && needs_a_look(result) ? " open" : "",
       html_text(result.benchmark), html_text(finding(result)), tone_of(result),
-      verdict_text(result), number, content);
+      verdict_text(result), content, next_steps_section(next_steps(result)));
 }
 
 std::string sources_of(const Report& report) {
@@ -180,12 +174,12 @@ std::string to_html(const Report& report) {
                                  html_text(verdict), sources_of(report));
   for (const Warning& warning : report.remarks.warnings)
     body += paragraph("Warning: " + warning.with_kind(), "unsure");
-  for (const std::string& notice : report.remarks.notices) body += paragraph("Note: " + notice);
-  if (const std::string errors = error_details(report); !errors.empty())
-    body += "<pre>" + html_text(errors) + "</pre>\n";
-
   const Results results = worst_first(report);
   if (!results.empty()) body += results_section(results);
+  for (const std::string& notice : notices_to_act_on(report)) body += paragraph("Note: " + notice);
+  body += next_steps_section(next_steps(report));
+  if (const std::string errors = error_details(report); !errors.empty())
+    body += "<h2>Errors</h2><pre>" + html_text(errors) + "</pre>\n";
   for (const Result* const result : explained_results(report)) {
     const Explanation& explanation = result->explanation.value();
     body += fmt::format("<section {}><h2>Why {} regressed</h2>\n{}{}</section>\n",

@@ -56,12 +56,13 @@ std::string html_page(std::string_view title, std::string_view body) {
 </head>
 <body>
 {}<script>
-{}</script>
+{}{}</script>
 </body>
 </html>
 )",
                      html_text(title), embedded_files().at("src/report/html/page.css"), body,
-                     embedded_files().at("src/report/html/page.js"));
+                     embedded_files().at("src/report/html/page.js"),
+                     embedded_files().at("src/report/html/flame.js"));
 }
 
 }  // namespace perfgate::report

@@ -35,6 +35,17 @@ function makeSortable(table) {
   });
 }
 
+/**
+ * A part of the name or the metric, or a glob on the whole name as --filter takes it.
+ * @param {string} wanted
+ * @returns {(item: DOMStringMap) => boolean}
+ */
+function matcherFor(wanted) {
+  const escaped = wanted.replace(/[.+^${}()|[\]\\]/g, "\\$&");
+  const glob = new RegExp(`^${escaped.replace(/\*+/g, ".*").replace(/\?/g, ".")}$`, "i");
+  return ({ name = "", metric = "" }) => glob.test(name) || `${name} ${metric}`.toLowerCase().includes(wanted.toLowerCase());
+}
+
 /** @param {HTMLElement} controls */
 function startFiltering(controls) {
   const text = /** @type {HTMLInputElement} */ (controls.querySelector("input"));
@@ -43,18 +54,40 @@ function startFiltering(controls) {
   const items = /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll("[data-name]"));
   controls.hidden = false;
   const filter = () => {
-    const wanted = text.value.toLowerCase();
+    const matches = matcherFor(text.value);
     for (const item of items) {
-      item.hidden = !(item.dataset.name || "").toLowerCase().includes(wanted) ||
-        (verdict.value !== "" && item.dataset.verdict !== verdict.value);
+      item.hidden = !matches(item.dataset) || (verdict.value !== "" && item.dataset.verdict !== verdict.value);
     }
     const rows = document.querySelectorAll("#results tbody tr:not([hidden])");
     count.value = `${rows.length} shown`;
   };
   controls.addEventListener("input", filter);
   controls.addEventListener("change", filter);
+  // After Back, a browser fills the controls in again, without an event and not always at once.
+  for (const event of ["pageshow", "popstate"]) window.addEventListener(event, () => setTimeout(filter));
+}
+
+function openWhatIsLinked() {
+  const target = document.getElementById(location.hash.slice(1));
+  if (!(target instanceof HTMLDetailsElement)) return;
+  target.open = true;
+  target.scrollIntoView();
+}
+
+/** @param {Element} id */
+function offerToCopy(id) {
+  const button = document.createElement("button");
+  button.textContent = "copy";
+  button.addEventListener("click", () => {
+    getSelection()?.selectAllChildren(id);
+    navigator.clipboard?.writeText(id.textContent || "").then(() => { button.textContent = "copied"; }, () => {});
+  });
+  id.after(" ", button);
 }
 
 document.querySelectorAll("table").forEach(makeSortable);
+document.querySelectorAll("code.commit").forEach(offerToCopy);
 const filters = document.getElementById("filters");
 if (filters) startFiltering(filters);
+window.addEventListener("hashchange", openWhatIsLinked);
+openWhatIsLinked();

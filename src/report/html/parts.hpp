@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <string>
 #include <string_view>
 
@@ -25,21 +24,14 @@ std::string table_of(std::string_view id, const std::vector<std::string_view>& h
 std::string number_cell(std::optional<double> order, std::string_view text);
 std::string paragraph(std::string_view text, std::string_view tone = "");
 
-// The <svg> around `content`. Screen readers say `label` in its place.
-std::string chart_of(int width, int height, std::string_view label, std::string_view content);
-// At the ends and the middle of `range`, each with its label to the left.
-std::string grid_lines(int left, int right, Interval range,
-                       const std::function<double(double)>& y_of,
-                       const std::function<std::string(double)>& label_of);
-
 // The change and its interval against the threshold. Every result has the threshold in one place.
 std::string interval_chart(const Result& result);
 
-// The values in the order taken, and beside them each side's distribution.
-std::string runs_chart(const Sides<std::vector<double>>& values, const Sides<std::size_t>& dropped,
-                       const std::string& unit);
+// Each is a <figure>, or empty if the result has nothing for it.
+std::string pairs_chart(const Result& result);
+std::string runs_chart(const Result& result);
 
-// Both sides' values, and beside them their efficiency.
+// Both sides' values, and then their efficiency.
 std::string scaling_chart(const ScalingCurve& curve);
 
 std::string flame_graph(const Explanation& explanation);

@@ -5,63 +5,108 @@
 #include <algorithm>
 
 #include "report/html/parts.hpp"
+#include "report/html/plot.hpp"
 #include "util/text.hpp"
-#include "util/units.hpp"
 
 namespace perfgate::report {
 namespace {
 
-std::string trend_chart(const Trend& trend) {
+struct Step {
+  std::size_t number;  // Of its trend.
+  const Trend* trend;
+  const ChangePoint* point;
+  bool is_recent;
+
+  [[nodiscard]] const CommitFacts& commit() const { return trend->points[point->index].commit; }
+  [[nodiscard]] std::string_view tone() const {
+    if (!point->is_confirmed) return "unsure";
+    return is_worse(*trend, *point) ? "bad" : "good";
+  }
+};
+
+std::vector<Step> steps_of(const History& history, std::size_t number) {
+  const Trend& trend = history.trends[number];
+  std::vector<Step> steps;
+  for (const auto* const list : {&trend.change_points, &trend.recent}) {
+    for (const ChangePoint& point : *list)
+      steps.push_back({number, &trend, &point, list == &trend.recent});
+  }
+  return steps;
+}
+
+std::string step_row(const Step& step) {
+  const Trend& trend = *step.trend;
+  const CommitFacts& commit = step.commit();
+  std::string standing = step.point->is_confirmed ? "confirmed" : "not confirmed";
+  if (step.is_recent) standing = "new, " + standing;
+  if (trend.better) standing = (is_worse(trend, *step.point) ? "worse, " : "better, ") + standing;
+  return fmt::format(
+      R"(<tr><td class="text">{:.10}</td><td class="text name"><a href="#t{}">{}</a>{}</td>{}<td class="text"><code class="commit">{}</code></td><td class="text name">{}</td><td class="text {}">{}</td></tr>
+)",
+      utc_time(commit.date), step.number, html_text(trend.benchmark + " " + trend.metric),
+      html_text(trend.machine ? " " + trend.pool : " (paired)"),
+      number_cell(step.point->size(), size_text(trend, *step.point)),
+      html_text(commit.id.substr(0, 10)), html_text(commit.subject), step.tone(), standing);
+}
+
+std::string steps_table(std::vector<Step> steps) {
+  if (steps.empty()) return "";
+  std::ranges::stable_sort(steps, std::greater(), [](const Step& step) {
+    return std::tuple(step.commit().date, step.commit().depth, step.point->index);
+  });
+  std::string rows;
+  for (const Step& step : steps) rows += step_row(step);
+  return table_of("steps", {"<date", "<trend", "step", "<commit", "<subject", "<standing"}, rows,
+                  "Newest first. A step that is not confirmed may be the machine's doing, or lie a "
+                  "commit or two away. "
+                  "A new one has not yet lasted three commits.");
+}
+
+std::string trend_chart(const Trend& trend, const std::vector<Step>& steps) {
   constexpr std::size_t most_dots = 300;
-  const Interval range = range_of(trend);
-  const auto& points = trend.points;
-  const auto x_of = [&](std::size_t i) {
-    return 100 + 780 * static_cast<double>(i) /
-                     static_cast<double>(std::max<std::size_t>(points.size() - 1, 1));
-  };
-  const auto y_of = [&](double value) {
-    return 165 - 140 * (value - range.low) / (range.high - range.low);
-  };
-  std::string svg =
-      grid_lines(92, 888, range, y_of, [&](double level) { return level_text(trend, level); });
-  svg += fmt::format(
-      R"(<text x="100" y="188">{:.10}</text><text x="880" y="188" text-anchor="end">{:.10}</text>)",
-      utc_time(points.front().commit.date), utc_time(points.back().commit.date));
-  std::string line;
-  for (std::size_t i = 0; i < points.size(); ++i) {
-    line += fmt::format("{:.1f},{:.1f} ", x_of(i), y_of(points[i].value));
-    if (points.size() > most_dots) continue;
-    svg += fmt::format(
-        R"(<circle cx="{:.1f}" cy="{:.1f}" r="2.5" fill="{}"><title>{}</title></circle>)", x_of(i),
-        y_of(points[i].value), base_colour,
-        html_text(fmt::format("{:.10} {}: {}", points[i].commit.id, points[i].commit.subject,
-                              level_text(trend, points[i].value))));
+  constexpr double room_for_a_label = 0.2;
+  std::vector<double> values(trend.points.size());
+  std::ranges::transform(trend.points, values.begin(), &TrendPoint::value);
+  const std::vector<Point> points = in_order(values, values.size());
+  Plot plot(range_of(trend), [&](double level) { return level_text(trend, level); });
+  plot.line(points, base_colour);
+  for (std::size_t i = 0; i < values.size() && values.size() <= most_dots; ++i) {
+    const CommitFacts& commit = trend.points[i].commit;
+    plot.mark(
+        points[i], Mark::square, base_colour,
+        fmt::format("{:.10} {}: {}", commit.id, commit.subject, level_text(trend, values[i])));
   }
-  svg += fmt::format(R"(<polyline points="{}" fill="none" stroke="{}" pointer-events="none"/>)",
-                     line, base_colour);
-  for (const ChangePoint& step : trend.change_points) {
-    const auto size = step.size();
-    svg += fmt::format(
-        R"(<path d="M{0:.1f} 16V172" stroke="{1}" stroke-dasharray="3 3"/><text x="{0:.1f}" y="12" text-anchor="middle">{2}</text>)",
-        x_of(step.index), head_colour, size ? format_change(*size) : "");
+  double last_label = -1;
+  for (const Step& step : steps) {
+    const double x =
+        static_cast<double>(step.point->index) / static_cast<double>(values.size() - 1);
+    const bool has_room = x > last_label + room_for_a_label;
+    plot.moment(x, has_room ? size_text(trend, *step.point) : "", head_colour);
+    if (has_room) last_label = x;
   }
-  return chart_of(915, 195, "The figure by commit", svg);
+  plot.label_below(0, utc_time(trend.points.front().commit.date).substr(0, 10));
+  plot.label_below(1, utc_time(trend.points.back().commit.date).substr(0, 10));
+  return plot.figure(span_text(trend));
 }
 
 }  // namespace
 
 std::string to_html(const History& history) {
-  const std::string summary = history_summary(history);
-  std::string body = "<h1>" + html_text(summary) + "</h1>\n";
-  for (const Trend& trend : history.trends) {
-    body +=
-        fmt::format("<h2>{}</h2>\n<figure>{}<figcaption>{}</figcaption></figure>\n",
-                    html_text(trend_title(trend)), trend_chart(trend), html_text(span_text(trend)));
-    for (const ChangePoint& step : trend.change_points)
-      body += paragraph(step_text(trend, step), is_worse(trend, step) ? "bad" : "");
-    for (const ChangePoint& step : trend.refuted) body += paragraph(refuted_text(trend, step), "");
+  std::vector<Step> all;
+  std::string charts;
+  for (std::size_t number = 0; number < history.trends.size(); ++number) {
+    const Trend& trend = history.trends[number];
+    const std::vector<Step> steps = steps_of(history, number);
+    all.insert(all.end(), steps.begin(), steps.end());
+    charts += fmt::format("<section id=\"t{}\"><h2>{}</h2>\n{}", number,
+                          html_text(trend_title(trend)), trend_chart(trend, steps));
+    for (const Step& step : steps) charts += paragraph(step_text(trend, *step.point), step.tone());
+    for (const ChangePoint& step : trend.refuted) charts += paragraph(refuted_text(trend, step));
+    charts += "</section>\n";
   }
-  return html_page("perfgate: " + summary, body);
+  const std::string summary = history_summary(history);
+  return html_page("perfgate: " + summary,
+                   "<h1>" + html_text(summary) + "</h1>\n" + steps_table(std::move(all)) + charts);
 }
 
 }  // namespace perfgate::report

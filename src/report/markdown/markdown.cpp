@@ -5,11 +5,12 @@
 
 #include <algorithm>
 #include <cctype>
-#include <set>
 #include <utility>
 
 #include "report/text/causes.hpp"
+#include "report/text/errors.hpp"
 #include "report/text/footnotes.hpp"
+#include "report/text/next_steps.hpp"
 #include "report/text/scaling.hpp"
 #include "report/text/wording.hpp"
 #include "util/text.hpp"
@@ -112,11 +113,13 @@ void add_explanation(const std::string& opening, const Explanation& explanation,
       Cells cells = region_cells(explanation, (*list)[i]);
       for (std::string& cell : cells) cell = markdown_text(cell);
       std::rotate(cells.begin(), cells.end() - 1, cells.end());
-      if (const std::string counters = counters_text((*list)[i]); !counters.empty())
-        cells.front() += "<br><sub>" + markdown_text(counters) + "</sub>";
+      for (const std::string& detail : details_of((*list)[i]))
+        cells.front() += "<br><sub>" + markdown_text(detail) + "</sub>";
       page.add(std::exchange(start, "") + "| " + join(cells, " | ") + " |\n");
     }
   }
+  if (const std::string path = call_path_text(explanation); !path.empty())
+    page.add("\n" + markdown_text(path) + "\n");
   for (const std::string& remark : remarks_on(explanation))
     page.add("\nNote: " + markdown_text(remark) + "\n");
 }
@@ -135,23 +138,29 @@ void add_remarks(const Report& report, LimitedText& page) {
   for (const auto& warning : report.remarks.warnings) {
     page.add("\n**Warning:** " + markdown_text(warning.with_kind()) + "\n");
   }
-  std::set<std::string> seen;
-  for (const Result& result : report.results) {
-    if (result.fault && seen.insert(result.fault->problem.text()).second) {
-      page.add("\n" + markdown_block(result.fault->problem.text()));
-    }
-  }
+  for (const SharedFault& fault : faults_of(report)) page.add("\n" + markdown_block(fault.text()));
   if (const auto& problem = report.problem) {
     page.add("\n" + markdown_block(problem->text()));
   }
-  for (const auto& notice : report.remarks.notices)
+  for (const auto& notice : notices_to_act_on(report))
     page.add("\nNote: " + markdown_text(notice) + "\n");
+}
+
+std::string next_steps_section(const Report& report) {
+  const auto [command, acceptance, help] = next_steps(report);
+  std::string text = command.empty() ? "" : "\nTo reproduce it:\n\n" + markdown_block(command);
+  for (const std::string& line : {acceptance, help})
+    text += line.empty() ? "" : "\n" + markdown_text(line) + "\n";
+  return text;
 }
 
 }  // namespace
 
 std::string to_markdown(const Report& report, std::size_t max_bytes) {
-  LimitedText page(max_bytes);
+  // The ending has its room first, unless it would crowd out the results.
+  std::string ending = next_steps_section(report);
+  if (ending.size() > max_bytes / 4) ending.clear();
+  LimitedText page(max_bytes - ending.size());
   if (report.explanation) {
     add_explanation("### perfgate\n\n**What moved:**", *report.explanation, max_bytes, page);
     if (page.is_full()) page.close_with("\nCut to fit.\n");
@@ -187,6 +196,7 @@ std::string to_markdown(const Report& report, std::size_t max_bytes) {
                                 notable_rows + other_rows,
                                 count_of(report.results.size(), "result")));
   }
+  page.close_with(ending);
   return page.take();
 }
 

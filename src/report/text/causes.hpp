@@ -16,8 +16,10 @@ inline constexpr std::size_t top_causes = 5;
 std::string total_line(const Explanation& explanation);
 // Base, head, the difference, the change, and the name.
 Cells region_cells(const Explanation& explanation, const RegionChange& region);
-// "calls 10 -> 20 (+100.0%), imbalance 1.02 -> 1.50". Empty if there are no counters.
-std::string counters_text(const RegionChange& region);
+// Lines for below its row: its place in the source, what it replaces, and its counters.
+std::vector<std::string> details_of(const RegionChange& region);
+// "Call path: main > parse > next", for the region that grew most. Empty if it has no callers.
+std::string call_path_text(const Explanation& explanation);
 // The regions that only one side has, then the notes.
 std::vector<std::string> remarks_on(const Explanation& explanation);
 

@@ -9,13 +9,14 @@
 namespace perfgate::report {
 namespace {
 
-// One very long name should not push every row off the screen.
+// After a wider cell, its row goes on in the next line.
 constexpr std::size_t widest_column = 60;
 
-// In terminal cells, up to the widest column: found from how much fmt pads it.
+// In terminal cells, or one more than the widest column: found from how much fmt pads it.
 std::size_t width_of(const std::string& text) {
-  if (is_plain_ascii(text)) return std::min(text.size(), widest_column);
-  return widest_column - (fmt::format("{:<{}}", text, widest_column).size() - text.size());
+  constexpr std::size_t too_wide = widest_column + 1;
+  if (is_plain_ascii(text)) return std::min(text.size(), too_wide);
+  return too_wide - (fmt::format("{:<{}}", text, too_wide).size() - text.size());
 }
 
 }  // namespace
@@ -23,12 +24,21 @@ std::size_t width_of(const std::string& text) {
 std::vector<std::string> align_columns(const std::vector<Cells>& rows, std::string_view alignment) {
   std::vector<std::size_t> widths(alignment.size(), 1);
   for (const Cells& row : rows) {
-    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], width_of(row[i]));
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      if (const std::size_t width = width_of(row[i]); width <= widest_column)
+        widths[i] = std::max(widths[i], width);
+    }
   }
   std::vector<std::string> lines;
   for (const Cells& row : rows) {
     std::string& line = lines.emplace_back();
+    std::size_t end = 0;  // Of the column.
     for (std::size_t i = 0; i < row.size(); ++i) {
+      end += widths[i] + 2;
+      if (width_of(row[i]) > widths[i]) {
+        line.append(row[i]).append(i + 1 < row.size() ? "\n" + std::string(end, ' ') : "");
+        continue;
+      }
       const std::size_t padding = widths[i] - width_of(row[i]);
       const std::size_t before = alignment[i] == '>' ? padding : 0;
       line.append(before, ' ').append(row[i]).append(padding - before + 2, ' ');

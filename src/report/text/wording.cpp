@@ -160,7 +160,7 @@ std::string why_it_passes(const Report& report) {
   });
   remark("broken on base", is(Verdict::error));
   remark("unaffected", [](const Result& r) { return r.is_unaffected(); });
-  remark("accepted", is(Verdict::accepted));
+  const std::size_t accepted = count_benchmarks(report, is(Verdict::accepted));
   remark("removed", is(Verdict::removed));
   remark("skipped", [](const Result& r) { return r.skipped && r.better; });
   remark("added", is(Verdict::added));
@@ -170,6 +170,22 @@ std::string why_it_passes(const Report& report) {
   std::string text =
       compared == 0 ? "nothing was gated"
                     : fmt::format("no regression {} in {}", found, count_of(compared, "benchmark"));
+  if (accepted > 0) {
+    const auto worst = std::ranges::max_element(report.results, {}, [](const Result& each) {
+      const double sign = each.better == Direction::higher ? -1 : 1;
+      return std::pair(each.verdict == Verdict::accepted, sign * each.change.value_or(0));
+    });
+    const std::string how =
+        worst->change ? fmt::format(" ({} {})", printable_line(worst->metric), change_text(*worst))
+                      : "";
+    const std::string rest = compared == 0 ? ""
+                                           : fmt::format(", and no other regression was {} in {}",
+                                                         found, count_of(compared, "benchmark"));
+    text = (accepted == 1 ? quote(worst->benchmark) + " was accepted"
+                          : fmt::format("{} benchmarks were accepted, among them {}", accepted,
+                                        quote(worst->benchmark))) +
+           how + rest;
+  }
   if (!remarks.empty()) text += " (" + join(remarks, ", ") + ")";
   if (!report.remarks.warnings.empty()) text += ", but read the warning before you trust that";
   text += how_much_was_not_judged(report);
@@ -201,6 +217,25 @@ std::string reason_for(const Report& report) {
   return who(report, worst, "could not be measured");
 }
 
+// What else is wrong, beside what decided the verdict.
+std::string the_rest_of(const Report& report) {
+  if (report.verdict == Outcome::pass) return "";
+  const bool problem_was_said = report.problem && report.verdict == Outcome::error;
+  std::vector<std::string> parts;
+  const auto add = [&](Outcome outcome, std::string_view did) {
+    const auto is_it = [&](const Result& result) { return result.outcome == outcome; };
+    const auto first = std::ranges::find_if(report.results, is_it);
+    if (first == report.results.end() || (outcome == report.verdict && !problem_was_said)) return;
+    const std::size_t count = count_benchmarks(report, is_it);
+    parts.push_back(fmt::format(
+        "{} {}", count == 1 ? quote(first->benchmark) : count_of(count, "benchmark"), did));
+  };
+  add(Outcome::error, "could not be measured");
+  add(Outcome::inconclusive, "could not be settled");
+  if (report.problem && !problem_was_said) parts.push_back(printable_line(report.problem->cause));
+  return parts.empty() ? "" : " Also, " + join(parts, ", and ") + ".";
+}
+
 }  // namespace
 
 std::string describe(const Source& source) {
@@ -212,14 +247,35 @@ std::string describe(const Source& source) {
       fmt::format("{}{} {}", id, named_by_id ? "" : " (" + source.name + ")", source.subject));
 }
 
+double shown_value(const Result& result, Side side) {
+  const Sides<double> own{result.sides.base.get(result.statistic),
+                          result.sides.head.get(result.statistic)};
+  // A limit is on head's own figure.
+  const Side fixed = result.broken_limit ? Side::head : Side::base;
+  if (side == fixed || !result.change || *result.change <= -1 || own.base <= 0 || own.head <= 0 ||
+      result.noise)
+    return own[side];
+  const double implied =
+      side == Side::head ? own.base * (1 + *result.change) : own.head / (1 + *result.change);
+  return std::abs(implied / own[side] - 1) < 1e-4 ? own[side] : implied;
+}
+
+std::string value_text(const Result& result, double value, double scale_for) {
+  const auto declared =
+      result.declared_unit.empty()
+          ? std::nullopt
+          : format_as_declared(value, result.unit, result.declared_unit, scale_for);
+  return printable_line(declared ? *declared : format_value(value, result.unit, scale_for));
+}
+
 std::string side_value(const Result& result, Side side) {
   if (result.sides[side].samples.empty()) return "-";
-  const double value = result.sides[side].get(result.statistic);
-  const double base = result.sides.base.get(result.statistic);
+  const double value = shown_value(result, side);
+  const double base = shown_value(result, Side::base);
   // A shared multiple would drown a figure that is far from base's.
   const bool comparable =
       std::abs(value) < 100 * std::abs(base) && std::abs(base) < 100 * std::abs(value);
-  return printable_line(format_value(value, result.unit, comparable ? base : value));
+  return value_text(result, value, comparable ? base : value);
 }
 
 std::string change_text(const Result& result) {
@@ -303,8 +359,9 @@ std::string conclusion(const Report& report) {
   }
   constexpr auto labels = spelled("PASS", "INCONCLUSIVE", "ERROR", "FAIL");
   const Shard shard = report.suite.value_or(SuiteFacts()).shard;
-  return fmt::format("{}{}: {}.", labels.at(static_cast<std::size_t>(report.verdict)),
-                     shard.is_whole() ? "" : " in shard " + shard.text(), reason_for(report));
+  return fmt::format("{}{}: {}.{}", labels.at(static_cast<std::size_t>(report.verdict)),
+                     shard.is_whole() ? "" : " in shard " + shard.text(), reason_for(report),
+                     the_rest_of(report));
 }
 
 }  // namespace perfgate::report

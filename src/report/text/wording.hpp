@@ -11,7 +11,11 @@ namespace perfgate::report {
 // "1a2b3c4 (HEAD~1) Add a cache".
 std::string describe(const Source& source);
 
-// The figure that stands for a side, in the same multiple of the unit as the other side's.
+// The figure that stands for a side. The machine drifts between runs and pairs cancel that, so
+// head's is base's with the change applied.
+double shown_value(const Result& result, Side side);
+std::string value_text(const Result& result, double value, double scale_for);
+// In the same multiple of the unit as the other side's.
 std::string side_value(const Result& result, Side side);
 std::string change_text(const Result& result);
 std::string interval_text(const Result& result);

@@ -63,6 +63,7 @@ class CaseWorkload final : public ProgramWorkload {
         task_.benchmark.name + ": " +
         group_->failure.value_or(
             "Quick test cases shared their launches. Any that looked worse then ran alone."));
+    if (!group_->failure) all.remarks.asides.push_back(all.remarks.notices.back());
     return all;
   }
 
@@ -119,6 +120,7 @@ class CaseWorkload final : public ProgramWorkload {
              ? ": Each benchmark ran alone, with the same number of iterations on both sides."
              : ": Each benchmark ran alone. The harness cannot be given a number of iterations, "
                "and chose its own."));
+    findings_.remarks.asides.push_back(findings_.remarks.notices.back());
   }
 
   // Takes a launch of each side, if need be. A side that fails is left for its first real run to

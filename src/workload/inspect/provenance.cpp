@@ -215,17 +215,13 @@ class Inspection {
   Provenance found_;
 };
 
-// What a side used from its tree, by relative path: its programs if it ran any, else every file.
-std::pair<std::set<fs::path>, bool> what_ran(const os::FileUse& use, const fs::path& tree) {
-  std::set<fs::path> programs;
+// By relative path.
+std::set<fs::path> used_from(const fs::path& tree, const os::FileUse& use) {
   std::set<fs::path> files;
   for (const auto& [file, how] : use.files) {
-    const auto inside = path_within(source_of(file), tree);
-    // Those of a package, such as a bundler, are tools.
-    const bool is_a_program = how == Use::executed && std::ranges::count(file, "node_modules") == 0;
-    if (inside) (is_a_program ? programs : files).insert(*inside);
+    if (const auto inside = path_within(source_of(file), tree)) files.insert(*inside);
   }
-  return programs.empty() ? std::pair(files, false) : std::pair(programs, true);
+  return files;
 }
 
 }  // namespace
@@ -234,16 +230,13 @@ std::optional<std::string> note_if_identical(const Sides<os::FileUse>& use,
                                              const workspace::Workspace& workspace) {
   const fs::path& base = workspace.tree(Side::base).site.tree;
   const fs::path& head = workspace.tree(Side::head).site.tree;
-  const auto ran = what_ran(use.head, head);
-  const auto& [files, are_programs] = ran;
-  if (files.empty() || ran != what_ran(use.base, base) ||
+  const auto files = used_from(head, use.head);
+  if (files.empty() || files != used_from(base, use.base) ||
       !std::ranges::all_of(
           files, [&](const fs::path& file) { return same_bytes(base / file, head / file); })) {
     return std::nullopt;
   }
-  return are_programs
-             ? "The program is byte-identical on both sides; its libraries and data may differ."
-             : "The files that it reads from its tree are byte-identical on both sides.";
+  return "The files that it uses from its tree are byte-identical on both sides.";
 }
 
 bool overwrites_a_shared_file(const os::FileUse& use, const workspace::Site& site) {

@@ -239,7 +239,8 @@ void ProgramWorkload::add_tree_memory(Run& run) const {
 }
 
 void ProgramWorkload::compare_sides(const Sides<os::FileUse>& use) {
-  if (auto note = note_if_identical(use, workspace_)) findings_.notes.push_back(std::move(*note));
+  if (auto note = note_if_identical(use, workspace_))
+    findings_.remarks.asides.push_back(findings_.notes.emplace_back(std::move(*note)));
   findings_.works_alone = watching_ == os::Watching::files_and_company && !use.base.had_company &&
                           !use.head.had_company;
   findings_.leaves_files_alone = writes_only(use.base, runners_.base.output_file(0)) &&
@@ -258,8 +259,10 @@ void ProgramWorkload::compare_sides(const Sides<os::FileUse>& use) {
 std::vector<Series> ProgramWorkload::count_once() {
   std::vector<Series> all;
   for (const Subject& subject : outline_.subjects) {
-    if (subject.origin == Origin::once)
-      all.push_back(count_instructions(subject, workspace_.sides(), runners_));
+    if (subject.origin != Origin::once) continue;
+    findings_.remarks.add(
+        {.asides =
+             all.emplace_back(count_instructions(subject, workspace_.sides(), runners_)).notes});
   }
   return all;
 }

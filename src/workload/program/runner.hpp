@@ -85,6 +85,8 @@ class Runner {
   void give_scratch_folder(std::string variable) { scratch_variable_ = std::move(variable); }
 
   [[nodiscard]] fs::path plugins_folder() const { return site_.tmp / "perfgate-plugins"; }
+  [[nodiscard]] Side side() const { return side_; }
+  [[nodiscard]] const workspace::Site& site() const { return site_; }
   [[nodiscard]] os::Host& host() const { return task_.context.host; }
   [[nodiscard]] const fs::path& temporary_folder() const { return site_.tmp; }
   [[nodiscard]] const std::vector<std::string>& notes() const { return isolation_.notes(); }

@@ -2,10 +2,12 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <limits>
 
 #include "formats/profiles/profiles.hpp"
 #include "util/text.hpp"
 #include "workload/tools/samplers.hpp"
+#include "workload/tools/source_lines.hpp"
 #include "workload/tools/tools.hpp"
 
 namespace perfgate::workload {
@@ -45,10 +47,20 @@ class SampledPairs {
   // Adds as many more as are wanted, and gives the means.
   Profiles finish() {
     while (wants_another_pair(pairs_, seconds_)) add_pair();
-    if (runs_.head.empty()) throw Error(sampler_.name() + " took no samples", "");
-    return {formats::combine(std::move(runs_.base), true),
-            formats::combine(std::move(runs_.head), true)};
+    return means();
   }
+
+  Profiles means() {
+    if (runs_.head.empty()) throw Error(sampler_.name() + " took no samples", "");
+    Profiles both;
+    for (const Side side : both_sides) {
+      both[side] = formats::combine(std::move(runs_[side]), true);
+      keep_own_lines(both[side], runners_[side]);
+    }
+    return both;
+  }
+
+  [[nodiscard]] double seconds() const { return seconds_; }
 
  private:
   os::Launch recording_launch(Side side, int core) {
@@ -95,12 +107,52 @@ std::optional<Profiles> sample_python(Sides<Runner>& runners, const Conduct& con
   return std::nullopt;
 }
 
+double mean_depth(const Profile& profile) {
+  double sum = 0;
+  for (const StackFrame& frame : profile.stacks) sum += frame.inclusive;
+  return sum / profile.counters.front().total;
+}
+
+// Most code is built without frame pointers. A few sparse samples are enough to find its callers.
+// Returns false if perf cannot unwind, or finds no more that way.
+bool add_callers(Profiles& profiles, PerfSampler& unwinder, Sides<Runner>& runners,
+                 const Conduct& conduct) {
+  constexpr double seconds = 2;
+  constexpr std::size_t most_pairs = 4;
+  try {
+    SampledPairs pairs(unwinder, runners, conduct);
+    for (std::size_t pair = 0; pair < most_pairs && pairs.seconds() < seconds; ++pair)
+      pairs.add_pair();
+    const Profiles deep = pairs.means();
+    if (mean_depth(deep.head) <= mean_depth(profiles.head)) return false;
+    for (const Side side : both_sides)
+      profiles[side] = formats::with_stacks_of(std::move(profiles[side]), deep[side]);
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
 Profiles sample_with_perf(Sides<Runner>& runners, const Conduct& conduct) {
-  PerfSampler perf(std::max(2e-4, conduct.pair_seconds / 40'000));
+  PerfSampler perf(std::max(2e-4, conduct.pair_seconds / 40'000), Unwinding::by_frame_pointers);
   SampledPairs pairs(perf, runners, conduct);
   pairs.add_pair();
-  auto of_python = perf.saw_mostly_python() ? sample_python(runners, conduct) : std::nullopt;
-  return of_python ? std::move(*of_python) : pairs.finish();
+  if (auto of_python = perf.saw_mostly_python() ? sample_python(runners, conduct) : std::nullopt)
+    return std::move(*of_python);
+  Profiles profiles = pairs.finish();
+
+  constexpr double unwound_samples = 1500;  // In a launch.
+  const double longest =
+      std::max(profiles.base.counters.front().total, profiles.head.counters.front().total);
+  PerfSampler unwinder(std::max(5e-4, longest / unwound_samples), Unwinding::by_tables);
+  const bool has_unwound =
+      !perf.saw_a_runtimes_code() && add_callers(profiles, unwinder, runners, conduct);
+  for (const Side side : both_sides) {
+    look_up_lines(profiles[side], perf.places(side), 1, runners[side]);
+    look_up_lines(profiles[side], (has_unwound ? unwinder : perf).places(side),
+                  std::numeric_limits<std::size_t>::max(), runners[side]);
+  }
+  return profiles;
 }
 
 bool names_python(const os::Launch& launch) {
@@ -116,7 +168,9 @@ Profile count_with_callgrind(Runner& runner) {
   const os::Finished finished = runner.host().run(launch);
   check_valgrind_could_run(finished);
   check_ran(finished, "valgrind");
-  return formats::combine(formats::read_profile_runs("callgrind", folder), false);
+  Profile profile = formats::combine(formats::read_callgrind_with_lines(folder), false);
+  keep_own_lines(profile, runner);
+  return profile;
 }
 
 void remark_on_unnamed_code(const Profile& profile, std::vector<std::string>& notes) {

@@ -43,6 +43,19 @@ fs::path print_samples(Runner& runner, const std::vector<std::string>& options) 
   return text;
 }
 
+void add_lines(Profile& profile, const fs::path& file) {
+  static const RE2 form(R"(([^\t]*)\t(.*)\t(\d+)\t (\d+))", RE2::Latin1);
+  std::map<std::string, std::map<SourceLine, double>> by_name;
+  std::ifstream rows(file);
+  for (std::string row, name; std::getline(rows, row);) {
+    SourceLine line;
+    double cost = 0;
+    if (RE2::FullMatch(row, form, &name, &line.first, &line.second, &cost))
+      by_name[name][line] = cost;
+  }
+  for (Region& region : profile.regions) region.lines = std::move(by_name[region.name]);
+}
+
 }  // namespace
 
 void PerfSampler::attach(Runner& runner, os::Launch& launch) const {
@@ -51,20 +64,24 @@ void PerfSampler::attach(Runner& runner, os::Launch& launch) const {
   // Build ids and BPF events cost a second each time, and the first also write to ~/.debug.
   launch.arguments.insert(
       launch.arguments.begin(),
-      {"perf", "record", "--no-buildid", "--no-buildid-cache", "--no-bpf-event", "-g", "-e",
-       "cpu-clock", "-c", fmt::format("{:.0f}", period_ * 1e9), "-o", samples_place(runner), "--"});
+      {"perf", "record", "--no-buildid", "--no-buildid-cache", "--no-bpf-event",
+       unwinding_ == Unwinding::by_tables ? "--call-graph=dwarf,16384" : "-g", "-e", "cpu-clock",
+       "-c", fmt::format("{:.0f}", period_ * 1e9), "-o", samples_place(runner), "--"});
   check_installed(launch);
 }
 
 std::optional<Profile> PerfSampler::read(Runner& runner) {
   static const RE2 python(R"(/(lib)?python[\d.]*t?(\.so[\d.]*)?\)$)", RE2::Latin1);
-  auto profile = formats::read_perf_script(print_samples(runner, {"-F", "ip,sym,dso"}), period_);
+  auto profile = formats::read_perf_script(print_samples(runner, {"-F", "ip,sym,dso"}), period_,
+                                           places_[runner.side()]);
+  if (unwinding_ == Unwinding::by_tables) return profile;
   std::set<std::string> processes;
   std::ifstream leaves(print_samples(runner, {"-F", "pid,ip,dso", "--hide-call-graph"}));
   for (std::string process, rest; leaves >> process && std::getline(leaves, rest);) {
     processes.insert(process);
     if (rest.find("[kernel") == std::string::npos) ++samples_;
     if (RE2::PartialMatch(rest, python)) ++in_python_;
+    saw_a_runtimes_code_ = saw_a_runtimes_code_ || rest.ends_with(".map)");
   }
   for (const std::string& process : processes) {
     std::error_code not_ours;
@@ -88,6 +105,7 @@ std::optional<Profile> PythonSampler::read(Runner& runner) {
   for (const fs::path& file : visible_items(samples_place(runner))) {
     std::ifstream stacks(file);
     processes.push_back(formats::read_profile("folded", stacks, "Python's stacks"));
+    add_lines(processes.back(), file.parent_path() / (".lines-" + file.filename().string()));
   }
   if (processes.empty()) return std::nullopt;
   Profile profile = formats::combine(std::move(processes), false);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "formats/profiles/profiles.hpp"
 #include "workload/program/runner.hpp"
 
 namespace perfgate::workload {
@@ -16,10 +17,13 @@ class Sampler {
   virtual std::optional<Profile> read(Runner& runner) = 0;
 };
 
+// How perf finds a sample's callers. Tables work for any native code, and cost far more.
+enum class Unwinding { by_frame_pointers, by_tables };
+
 // Names native code, and what Node.js and the JVM compile.
 class PerfSampler final : public Sampler {
  public:
-  explicit PerfSampler(double period) : period_(period) {}
+  PerfSampler(double period, Unwinding unwinding) : period_(period), unwinding_(unwinding) {}
 
   [[nodiscard]] std::string name() const override { return "perf record"; }
   void attach(Runner& runner, os::Launch& launch) const override;
@@ -27,11 +31,17 @@ class PerfSampler final : public Sampler {
 
   // Of the samples so far. perf sees only the interpreter there.
   [[nodiscard]] bool saw_mostly_python() const { return 2 * in_python_ > samples_; }
+  // Such code has no tables.
+  [[nodiscard]] bool saw_a_runtimes_code() const { return saw_a_runtimes_code_; }
+  [[nodiscard]] const formats::SampledPlaces& places(Side side) const { return places_[side]; }
 
  private:
   double period_;  // Seconds between samples.
+  Unwinding unwinding_;
   std::size_t samples_ = 0;
   std::size_t in_python_ = 0;
+  bool saw_a_runtimes_code_ = false;
+  Sides<formats::SampledPlaces> places_;
 };
 
 // Names Python's functions, from inside any Python 3.

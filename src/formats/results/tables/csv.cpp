@@ -206,6 +206,7 @@ class CsvReader {
     const Quantity unit = parse_unit(written_unit);
     const auto better = direction(cell(row, "better"));
     Known& known = known_for(row, unit);
+    if (known.metric.declared_unit.empty()) known.metric.declared_unit = written_unit;
     if (better && known.stated && better != known.stated) {
       out_.fail(fmt::format("{} of {} has another direction than in earlier rows",
                             quote(known.metric.name), quote(known.identity.name)),

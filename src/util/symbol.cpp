@@ -1,0 +1,45 @@
+#include "util/symbol.hpp"
+
+#include <re2/re2.h>
+
+#include "util/text.hpp"
+
+namespace perfgate {
+
+std::string bare_name(std::string_view function) {
+  // These brackets are a part of the name: an operator's, a Go receiver's, and a script's file.
+  static const RE2 kept(R"(operator(\(\)|[<>]+=?>?|->\*?)|\.\(\*?\w+\)| \([^ ()]+\)$)",
+                        RE2::Latin1);
+  const std::string whole = replace_all(std::string(function), "(anonymous namespace)::", "");
+  std::string bare;
+  std::size_t depth = 0;
+  for (re2::StringPiece rest(whole); !rest.empty();) {
+    const char* const start = rest.data();
+    if (RE2::Consume(&rest, kept)) {
+      if (depth == 0) bare.append(start, rest.data());
+      continue;
+    }
+    rest.remove_prefix(1);
+    if (*start == '<' || *start == '(') {
+      ++depth;
+    } else if (depth > 0) {
+      depth -= *start == '>' || *start == ')' ? 1 : 0;
+    } else {
+      bare += *start;
+    }
+  }
+  static const RE2 qualifiers(R"((?: const| &&?)+$)", RE2::Latin1);
+  RE2::Replace(&bare, qualifiers, "");
+  // Only the name of a template's instance starts with a return type.
+  if (whole.find(">(") != std::string::npos && bare.find("operator ") == std::string::npos)
+    bare.erase(0, bare.rfind(' ') + 1);
+  return bare.empty() || depth > 0 ? whole : bare;
+}
+
+std::string own_name(std::string_view function) {
+  std::string name = bare_name(function);
+  name = name.substr(0, name.find(" ("));
+  return name.substr(name.find_last_of(":.") + 1);
+}
+
+}  // namespace perfgate
