@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Finds a step of +5% among 64 commits, in seeded tries, two at a time. See docs/bisect.md.
+"""Finds a step of +5% among 64 commits, in seeded tries, two at a time. See docs/measured.md.
 
 Usage: bisecting.py [TRIES]
 """

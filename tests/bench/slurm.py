@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""What a job on Slurm costs, on a cluster of two nodes on loopback. See docs/performance.md."""
+"""What a job on Slurm costs, on a cluster of two nodes on loopback. See docs/measured.md."""
 
 import os
 import statistics

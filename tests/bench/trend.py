@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times one benchmark's trend in a history of a million samples. See docs/performance.md."""
+"""Times one benchmark's trend in a history of a million samples. See docs/measured.md."""
 
 import tempfile
 import time

@@ -8,7 +8,7 @@
 #include "support/helpers.hpp"
 #include "util/text.hpp"
 
-// Each test prints its rates. docs/statistics.md has the command that shows them.
+// Each test prints its rates. docs/measured.md has the command that shows them.
 namespace perfgate::testing {
 namespace {
 

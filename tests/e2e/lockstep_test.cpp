@@ -70,7 +70,7 @@ TEST_CASE("in lockstep whole process trees share one core") {
 TEST_CASE("a lockstep run gives its schedule and its reason and solo times") {
   const Sandbox box;
   commit_work(box, "-DUNITS=8 -DSLEEP=0", "schedule = 'lockstep'");
-  const Ran ran = box.gate();
+  const Ran ran = box.gate("compare HEAD~1 HEAD --verbose");
   const Json::Value result = ran.result("a", "wall_time");
   CHECK(result["verdict"] == "regressed");
   CHECK(fs::exists(box.outside() / "met"));
@@ -141,7 +141,7 @@ TEST_CASE("every pair gets fresh copies and another size of environment") {
   box.write("perfgate.toml", "build.command = 'echo >>$OUT/builds'\n" +
                                  scored_benchmark("a", "./run") + "[policy]\nruns = 5");
   box.commit_change("n", "1", "2");
-  const Ran ran = box.gate("compare HEAD~1 HEAD --seed 1 --measure-all");
+  const Ran ran = box.gate("compare HEAD~1 HEAD --seed 1 --measure-all --verbose");
   CHECK(box.sh("sort -u $OUT/inodes | wc -l") == "12");
   CHECK(box.sh("uniq -c $OUT/sizes | grep -c '^ *2 '") == "6");
   CHECK_THAT(ran.out, has("byte-identical on both sides"));
@@ -149,16 +149,16 @@ TEST_CASE("every pair gets fresh copies and another size of environment") {
   CHECK(box.lines_in(box.outside() / "builds") == 2);
 }
 
-TEST_CASE("an identical program changes no verdict and a different one gets no note") {
+TEST_CASE("an identical program changes no verdict and is not mentioned beside a regression") {
   const Sandbox box;
   box.write("perfgate.toml", scored_benchmark("a", "./run"));
   box.write("run", "#!/bin/sh\ncat n\n");
   box.commit_change("n", "1\n", "2\n");
-  const Ran same = box.gate();
+  const Ran same = box.gate("compare HEAD~1 HEAD --verbose");
   CHECK(same.status == 1);
-  CHECK_THAT(same.out, has("byte-identical"));
+  CHECK_THAT(same.out, !has("byte-identical"));
   box.write("run", "#!/bin/sh\ncat  n\n");
-  CHECK_THAT(box.gate("compare").out, !has("byte-identical"));
+  CHECK_THAT(box.gate("compare --verbose").out, !has("byte-identical"));
 }
 
 }  // namespace perfgate::testing

@@ -56,7 +56,7 @@ TEST_CASE("the table puts the worst first and ends in one sentence") {
   CHECK(join(names, " ") == "slower slow crash noisy <odd>");
   CHECK(lines.back() ==
         "FAIL: 2 of 5 benchmarks regressed, and the worst is 'slower': score +100.0% against a "
-        "threshold of 5%.");
+        "threshold of 5%. Also, 'crash' could not be measured, and 'noisy' could not be settled.");
   CHECK_THAT(ran.text(), !has("\x1b") && !has("\r"));
   CHECK_THAT(ran.err, has("[5/5] ") && has("] noisy: 7 runs a side"));
 }
