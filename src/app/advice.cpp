@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "app/ci/environment.hpp"
+#include "util/text.hpp"
 #include "util/units.hpp"
 
 namespace perfgate::app {
@@ -23,11 +24,21 @@ std::string glob_of(const Subject& subject) {
   return name.find_first_of("*?") == std::string::npos ? name : glob_for(name);
 }
 
+// A report shows a command on one line, so a word's line breaks and tabs must be escapes.
+std::string pasteable(const std::string& word) {
+  if (word.find_first_of("\n\t") == std::string::npos) return shell_quote(word);
+  const std::string escaped = replace_all(replace_all(word, "\\", R"(\\)"), "'", R"(\')");
+  return "$'" + replace_all(replace_all(escaped, "\n", R"(\n)"), "\t", R"(\t)") + "'";
+}
+
+std::string short_id(const std::string& id) {
+  return id.substr(0, 10);
+}
+
 std::vector<std::string> revisions_of(const Report& report, const CompareRequest& request,
                                       const git::Repository& repository) {
   const auto& [base, head] = report.sources;
-  const auto short_id = [](const std::string& id) { return id.substr(0, 10); };
-  if (head.edited && !in_ci()) return {short_id(base.commit)};
+  if (head.edited) return {short_id(base.commit)};
   auto parents = repository.parent_ids({head.commit});
   const auto event = request.revisions.base.empty() ? read_ci_event() : std::nullopt;
   if (event && !std::holds_alternative<BranchEvent>(*event) &&
@@ -48,7 +59,7 @@ void add_ways_to_accept(Report& report, const std::string& label, const policy::
     }
     const Subject subject = subject_of(result);
     const std::string glob = glob_of(subject);
-    ways = {"run again with --accept " + shell_quote(glob)};
+    ways = {"run again with --accept " + pasteable(glob)};
     if (!label.empty()) ways.push_back(fmt::format("give the change the label '{}'", label));
     if (policy != nullptr && policy->rule_for(subject).accept_trailers &&
         (in_ci() || !report.sources.head.edited))
@@ -58,7 +69,8 @@ void add_ways_to_accept(Report& report, const std::string& label, const policy::
 
 void add_ways_to_reproduce(Report& report, const CompareRequest& request,
                            const git::Repository& repository) {
-  if (report.verdict == Outcome::pass) return;
+  // What a job has edited is in no clone.
+  if (report.verdict == Outcome::pass || (in_ci() && report.sources.head.edited)) return;
   const MeasuringRequest& measuring = request.measuring;
   const config::PolicyFlags& flags = measuring.rules.policy;
   Command command =
@@ -66,26 +78,27 @@ void add_ways_to_reproduce(Report& report, const CompareRequest& request,
   const auto add = [&](const char* flag, const std::string& value) {
     if (!value.empty()) command.words.insert(command.words.end(), {flag, value});
   };
-  // A job may run in any folder, and its reader starts at the top.
-  const std::string config = report.suite.value_or(SuiteFacts()).config;
-  if (!in_ci()) {
-    add("--config", measuring.rules.config);
-  } else if (config != config::config_name) {
-    add("--config", config);
-  }
+  add("--config", measuring.rules.config);
   add("--policy", flags.policy);
   add("--policy-from", request.policy_from == Side::base ? "base" : "");
   add("--threshold", flags.threshold ? format_percentage(*flags.threshold) : "");
   add("--build", measuring.build);
   add("--format", measuring.format);
   for (const std::string& run : measuring.run) add("--run", run);
+  for (const std::string& name : measuring.pass_env) add("--pass-env", name);
+  if (const auto timeout = measuring.overrides.timeout)
+    add("--timeout", fmt::format("{}s", *timeout));
   if (measuring.overrides.count_instructions) command.words.emplace_back("--instructions");
+  // A job may run in any folder, and its reader starts at the top.
+  const std::string folder = path_within(fs::current_path(), repository.root()).value_or(".");
+  const bool starts_elsewhere = in_ci() && !folder.empty() && folder != ".";
 
   for (Result& result : report.results) {
     if (result.outcome == Outcome::pass) continue;
     Command own = command;
     if (result.against_anchor) {
-      own = own.followed_by({"--anchor", request.anchor});
+      own = own.followed_by(
+          {"--anchor", report.anchor ? short_id(report.anchor->commit) : request.anchor});
       if (request.anchor_threshold)
         own = own.followed_by({"--anchor-threshold", format_percentage(*request.anchor_threshold)});
     }
@@ -96,7 +109,9 @@ void add_ways_to_reproduce(Report& report, const CompareRequest& request,
       own = own.followed_by({"--filter", subject.benchmark == subject.group + "/geomean"
                                              ? subject.group
                                              : glob_of(subject)});
-    result.reproduce = own.text();
+    std::ranges::transform(own.words, own.words.begin(), pasteable);
+    result.reproduce =
+        (starts_elsewhere ? "cd " + pasteable(folder) + " && " : "") + join(own.words, " ");
   }
 }
 

@@ -94,7 +94,8 @@ std::vector<Benchmark> expand_table(const Table& table, const KindReaders& kinds
     for (const auto& [axis, text] : parameters) {
       one.name += fmt::format("/{}={}", axis, text);
       if (axis == "variant") one.lineage.variant = text;
-      for (std::string& glob : one.paths) glob = replace_all(glob, "{" + axis + "}", text);
+      for (std::string& glob : one.paths)
+        glob = replace_all(glob, fmt::format("{{{}}}", axis), text);
     }
     Placeholders values(parameters.begin(), parameters.end());
     scaling.apply(one, values);

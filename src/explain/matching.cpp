@@ -29,16 +29,35 @@ std::optional<Region> as_one(const Namesakes& regions) {
   return sum;
 }
 
-// They begin or end alike for half of the shorter one, as parse and parse_slowly do.
-bool are_alike(const std::string& one, const std::string& two) {
+// The share of their letters that two words have in common at their start and end. It is 0 unless
+// that is half of the shorter one, as for parse and parse_slowly.
+double likeness(const std::string& one, const std::string& two) {
   constexpr std::ptrdiff_t fewest_letters = 3;
+  if (one == two) return 1;
   const auto start = std::ranges::mismatch(one, two).in1 - one.begin();
   const auto end =
       std::mismatch(one.rbegin(), one.rend(), two.rbegin(), two.rend()).first - one.rbegin();
-  return (one == two && !one.empty()) ||
-         (std::max(start, end) >= fewest_letters &&
-          2 * (start + end) >= std::min(std::ssize(one), std::ssize(two)));
+  const auto shorter = std::min(std::ssize(one), std::ssize(two));
+  if (std::max(start, end) < fewest_letters || 2 * (start + end) < shorter) return 0;
+  return 2.0 * static_cast<double>(std::min(start + end, shorter)) /
+         static_cast<double>(one.size() + two.size());
 }
+
+struct FunctionName {
+  std::string scope;  // The innermost class, namespace or package.
+  std::string own;
+
+  explicit FunctionName(const std::string& function) : own(lower_case(own_name(function))) {
+    const std::string bare = lower_case(bare_name(function));
+    if (bare.ends_with(own)) scope = bare.substr(0, bare.size() - own.size());
+    scope = own_name(scope.substr(0, scope.find_last_not_of(":./") + 1));
+  }
+
+  [[nodiscard]] double likeness_to(const FunctionName& other) const {
+    if (own.empty() || (own.starts_with("operator") && own != other.own)) return 0;
+    return likeness(own, other.own) * likeness(scope, other.scope);
+  }
+};
 
 }  // namespace
 
@@ -113,15 +132,18 @@ void join_replacements(std::vector<RegionPair>& pairs, double least_cost) {
       if (alone[side].size() > most_candidates) alone[side].erase(std::prev(alone[side].end()));
     }
   }
-  for (const auto& [cost, added] : alone.head) {
-    const std::string name = lower_case(own_name(added->name));
-    const auto gone = std::ranges::find_if(alone.base, [&](const auto& each) {
-      return are_alike(lower_case(own_name(each.second->name)), name);
-    });
-    if (gone == alone.base.end()) continue;
-    added->regions.base = std::exchange(gone->second->regions.base, std::nullopt);
-    added->replaces = gone->second->name;
-    alone.base.erase(gone);
+  std::multimap<double, Sides<RegionPair*>, std::greater<>> most_alike_first;
+  for (const auto& added : alone.head) {
+    const FunctionName name(added.second->name);
+    for (const auto& gone : alone.base) {
+      if (const double score = name.likeness_to(FunctionName(gone.second->name)); score > 0)
+        most_alike_first.emplace(score, Sides<RegionPair*>{gone.second, added.second});
+    }
+  }
+  for (const auto& [score, pair] : most_alike_first) {
+    if (!pair.base->regions.base || pair.head->regions.base) continue;
+    pair.head->regions.base = std::exchange(pair.base->regions.base, std::nullopt);
+    pair.head->replaces = pair.base->name;
   }
   std::erase_if(pairs,
                 [](const RegionPair& pair) { return !pair.regions.base && !pair.regions.head; });

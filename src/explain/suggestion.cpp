@@ -98,8 +98,9 @@ std::string suggest_a_cause(const Explanation& explanation, bool total_moved, co
   if (explanation.is_within_noise && increase > 0)
     return fmt::format("The total varies much from run to run, but {} clearly grew{}.", name,
                        cause);
-  if (!total_moved || increase <= 0)
-    return fmt::format("The total did not grow, though {} did{}.", name, cause);
+  if (increase <= 0) return fmt::format("The total did not grow, though {} did{}.", name, cause);
+  if (!total_moved)
+    return fmt::format("The total grew only a little, but {} clearly grew{}.", name, cause);
   if (is_uniform(explanation)) {
     return "The large regions all grew by about the same factor, which suggests a common cause, "
            "such as the input, the build or the machine, and no one function.";

@@ -229,7 +229,7 @@ void keep_programs_apart(const std::vector<std::span<Results>>& sides) {
     for (Results& file : files) {
       const auto qualify = [&](auto& result) {
         std::string& context = result.identity.context;
-        if (shared.contains(result.identity)) context = trim(file.program + " " + context);
+        if (shared.contains(result.identity)) context = trim(join({file.program, context}, " "));
       };
       std::ranges::for_each(file.readings, qualify);
       std::ranges::for_each(file.absences, qualify);

@@ -25,7 +25,7 @@ struct Identity {
   [[nodiscard]] std::string full() const {
     return context.empty() ? name : name + " [" + context + "]";
   }
-  auto operator<=>(const Identity&) const = default;
+  auto operator<=>(const Identity&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 // For an identity, alone or with a text such as a metric's name.
@@ -53,7 +53,7 @@ struct Notation {
   char decimal_mark = '.';  // 0 for a whole number, in a file that shows no mark.
   bool is_a_guess = false;  // No number in the file shows that the mark does not group thousands.
 
-  auto operator<=>(const Notation&) const = default;
+  auto operator<=>(const Notation&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 // What one launch or one file says of one metric, in base units.

@@ -116,11 +116,16 @@ Interval range_of(const Trend& trend) {
 
 std::string history_summary(const History& history) {
   std::size_t steps = 0;
-  for (const Trend& trend : history.trends) steps += trend.change_points.size();
+  std::size_t recent = 0;
+  for (const Trend& trend : history.trends) {
+    steps += trend.change_points.size();
+    recent += trend.recent.size();
+  }
   if (history.trends.empty())
     return "There is no trend, as there is no rolling run. Store some with 'perfgate record'.";
-  return fmt::format("{} in {}.", count_of(steps, "change point"),
-                     count_of(history.trends.size(), "trend"));
+  return fmt::format("{} in {}{}.", count_of(steps, "change point"),
+                     count_of(history.trends.size(), "trend"),
+                     recent == 0 ? "" : ", and " + count_of(recent, "new step") + " to confirm");
 }
 
 std::string to_terminal(const History& history) {

@@ -182,11 +182,12 @@ std::optional<std::string> format_as_declared(double value, std::string_view uni
                                               std::string_view declared, double scale_for) {
   const Quantity own = parse_unit(declared);
   const double size = std::abs(scale_for) / own.value;
-  if (own.unit != unit || dimension_of(unit) == Dimension::other || size < 1e-3 || size >= 1e9)
-    return std::nullopt;
+  if (own.unit != unit || dimension_of(unit) == Dimension::other) return std::nullopt;
+  if (value != 0 && (size < 1e-3 || size >= 1e9)) return std::nullopt;
   constexpr double rounds_up = 1.00005;
   const double scaled = value / own.value;
-  const bool is_whole = own.value == 1 && unit != "s" && scaled == std::round(scaled);
+  const bool is_whole =
+      value == 0 || (own.value == 1 && unit != "s" && scaled == std::round(scaled));
   const int decimals =
       is_whole ? 0 : std::max(3 - static_cast<int>(std::floor(std::log10(size * rounds_up))), 0);
   return fmt::format("{:.{}f} {}", scaled, decimals, declared == "1/s" ? "/s" : trim(declared));

@@ -110,4 +110,20 @@ TEST_CASE("a function that gives way to a like one is one replacement") {
   CHECK_THAT(ran.out, has("replaces 'app::sort<int>(int*)'") && has("Only base has 'load'."));
 }
 
+TEST_CASE("a function replaces the one most like it, and none of another class") {
+  const Sandbox box;
+  box.write("a",
+            "m;parse_slow 300\nm;parse_header 500\nm;Job::run() 200\nm;V::operator[](int) 200\n");
+  box.write("b",
+            "m;parse_fast 100\nm;parse_header_v2 900\nm;read_header 950\nm;Logger::run() "
+            "400\nm;V::operator*(int) 400\n");
+  const Ran ran = box.gate("explain a b");
+  std::vector<std::string> replaced;
+  for (const Json::Value& region : ran.report["slower"]) {
+    if (!region["replaces"].asString().empty())
+      replaced.push_back(region["replaces"].asString() + " by " + region["name"].asString());
+  }
+  CHECK(replaced == std::vector<std::string>{"parse_header by parse_header_v2"});
+}
+
 }  // namespace perfgate::testing

@@ -36,7 +36,7 @@ TEST_CASE("a row's figures agree with its change, though the sides' medians do n
   }
   const Ran ran = box.gate("judge base head");
   CHECK(ran.result("a", "t")["head"]["median"] == 0.04);
-  CHECK_THAT(ran.out, has("60.00 ms  60.00 ms    0.0%"));
+  CHECK_THAT(ran.out, has("60.00 ms  ~60.00 ms    0.0%"));
 }
 
 TEST_CASE("the last line tells of errors beside a regression, and of what was accepted") {
@@ -93,6 +93,31 @@ TEST_CASE(
   CHECK(forge.try_sh("ln -s $PERFGATE $OUT/bin; " + command).status == 1);
   forge.sh("printf '[policy]\\naccept_trailers = false\\n' >>perfgate.toml");
   CHECK_THAT(forge.gate("compare main...topic").out, has("--accept a") && !has("Perfgate-Accept"));
+}
+
+TEST_CASE("the command to reproduce keeps a job's folder, timeout and line breaks") {
+  Sandbox box;
+  box.commit_change("sub/n", "0\n", "30\n");
+  box.environment["CI"] = "true";
+  box.sh(
+      "cd sub; $PERFGATE compare HEAD~1 HEAD --timeout 1s --json $OUT/r.json --run 'n=$(cat "
+      "n)\nsleep $n' || true");
+  const std::string command = box.sh("jq -r '.results[0].reproduce' $OUT/r.json");
+  CHECK_THAT(command, has("cd sub && perfgate compare") &&
+                          has(R"(--run $'n=$(cat n)\nsleep $n' --timeout 1s)"));
+  const Ran pasted =
+      box.try_sh("bash -c " + shell_quote(replace_all(command, "perfgate", "$PERFGATE")));
+  CHECK(pasted.status == 2);
+  CHECK_THAT(pasted.text(), has("timed out"));
+}
+
+TEST_CASE("a failure names every benchmark that needs accepting, and those that were accepted") {
+  const Sandbox box;
+  write_results(box, "base", {{"a", 100}, {"b", 100}, {"c", 100}});
+  write_results(box, "head", {{"a", 400}, {"b", 300}, {"c", 200}});
+  const Ran ran = box.gate("judge base head --accept c");
+  CHECK_THAT(ran.out, has("--accept a. Do the same for 'b'."));
+  CHECK_THAT(last_line_of(ran), has("Also, 'c' passed only by acceptance."));
 }
 
 }  // namespace perfgate::testing

@@ -42,6 +42,10 @@ class PageServer(BaseHTTPRequestHandler):
         pass
 
 
+def actions(browser: Any) -> Any:
+    return ActionChains(browser)  # type: ignore[no-untyped-call]
+
+
 def start_browser() -> Any:
     options: Any = webdriver.ChromeOptions()
     options.binary_location = shutil.which("chromium")
@@ -87,9 +91,9 @@ def follow(browser: Any, address: str, step: str) -> None:
         selector, text = rest.split(" ", 1)
         browser.find_element("css selector", selector).send_keys(text)
     elif verb == "hover":
-        ActionChains(browser).move_to_element(browser.find_element("css selector", rest)).perform()
+        actions(browser).move_to_element(browser.find_element("css selector", rest)).perform()
     elif verb == "press":
-        ActionChains(browser).send_keys(*(getattr(Keys, key) for key in rest.split())).perform()
+        actions(browser).send_keys(*(getattr(Keys, key) for key in rest.split())).perform()
     elif verb == "width":
         resize(browser, int(rest), 900)
     elif verb == "back":

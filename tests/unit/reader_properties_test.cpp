@@ -138,8 +138,7 @@ std::string with_log_lines(const std::string& text, std::size_t per_hundred,
                                             "Done, all well",
                                             "[INFO] 3 of 4 done",
                                             R"({"level": "info"})",
-                                            R"({"cut": )"
-                                            "oops",
+                                            "{\"cut\": oops",
                                             "note: seed 12",
                                             "loaded \"a.txt\" in 5 ms",
                                             std::string("key \0\1", 6),
@@ -276,7 +275,9 @@ TEST_CASE("a log's prefix on every line makes no difference") {
         "swift.txt", "wrk.txt"}) {
     const std::string text = files_in("tests/samples").at(name);
     INFO(name << " after " << prefix);
-    CHECK(results_in(prefix + replace_all(text, "\n", "\n" + prefix) + "\n") == results_in(text));
+    CHECK(results_in(fmt::format("{}{}\n", prefix,
+                                 replace_all(text, "\n", fmt::format("\n{}", prefix)))) ==
+          results_in(text));
   }
 }
 

@@ -3,6 +3,7 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <set>
 
 #include "git/changed_lines.hpp"
 #include "util/symbol.hpp"
@@ -18,7 +19,13 @@ class SourceFile {
     const std::string before = git::read(*files.base, path).value_or("");
     const std::string after = git::read(*files.head, path).value_or("");
     lines_ = {split(before, '\n'), split(after, '\n')};
-    changed_ = git::changed_lines(before, after);
+    for (const auto& hunk : git::changed_lines(before, after)) {
+      is_changed_ = true;
+      const std::set<std::size_t> added = code_in(Side::head, hunk.head);
+      changed_.insert(added.begin(), added.end());
+      if (added.empty() && !code_in(Side::base, hunk.base).empty())
+        changed_.insert(std::max<std::size_t>(hunk.head.first, 1));
+    }
   }
 
   // What stands for a line on either side, wherever it has moved.
@@ -27,7 +34,7 @@ class SourceFile {
                                        : std::to_string(line);
   }
 
-  [[nodiscard]] bool is_changed() const { return !changed_.empty(); }
+  [[nodiscard]] bool is_changed() const { return is_changed_; }
 
   // The nearest in the function around `line`, which is found by its indentation.
   [[nodiscard]] std::optional<std::size_t> changed_line_near(std::size_t line,
@@ -45,23 +52,32 @@ class SourceFile {
       return std::max(other, line) - std::min(other, line);
     };
     for (auto each = changed_.lower_bound(first); each != changed_.end() && *each <= last; ++each) {
-      if (!is_empty(*each) && (!nearest || distance(*each) < distance(*nearest))) nearest = *each;
+      if (!nearest || distance(*each) < distance(*nearest)) nearest = *each;
     }
     return nearest;
   }
 
  private:
-  [[nodiscard]] bool is_empty(std::size_t line) const {
+  [[nodiscard]] bool is_empty(Side side, std::size_t line) const {
     static const RE2 no_code(R"(\s*(//.*|/\*.*|\*( .*|/)?|# .*)?\s*)", RE2::Latin1);
-    return RE2::FullMatch(lines_.head[line - 1], no_code);
+    return RE2::FullMatch(lines_[side][line - 1], no_code);
+  }
+
+  [[nodiscard]] std::set<std::size_t> code_in(Side side, git::LineRange range) const {
+    std::set<std::size_t> code;
+    for (std::size_t line = range.first; line < range.first + range.count; ++line) {
+      if (!is_empty(side, line)) code.insert(line);
+    }
+    return code;
   }
 
   // A label, a directive or a lone brace says nothing of the depth.
   [[nodiscard]] std::size_t indent_of(std::size_t line) const {
     static const RE2 says_nothing(R"(\s*\{\s*|#.*|\w+:\s*)", RE2::Latin1);
     const std::string& text = lines_.head[line - 1];
-    return is_empty(line) || RE2::FullMatch(text, says_nothing) ? std::string::npos
-                                                                : text.find_first_not_of(" \t");
+    return is_empty(Side::head, line) || RE2::FullMatch(text, says_nothing)
+               ? std::string::npos
+               : text.find_first_not_of(" \t");
   }
 
   [[nodiscard]] bool opens(std::size_t line, const std::string& function) const {
@@ -72,7 +88,8 @@ class SourceFile {
   }
 
   Sides<std::vector<std::string>> lines_;
-  std::set<std::size_t> changed_;
+  std::set<std::size_t> changed_;  // Head's lines of new code, and its places of removed code.
+  bool is_changed_ = false;
 };
 
 class Locator {

@@ -192,7 +192,8 @@ std::vector<WorkloadChange> renames_across_rules(const config::Plan& base,
   std::vector<WorkloadChange> found;
   for (const config::Benchmark& benchmark : own.benchmarks) {
     const config::Benchmark* const old = base.find(benchmark.name);
-    for (const auto& entry : old != nullptr ? benchmark.renames : config::Renames()) {
+    if (old == nullptr) continue;
+    for (const auto& entry : benchmark.renames) {
       const auto is_named = [&](const std::string& name, const policy::Layer& layer) {
         return name_matches(layer.match, benchmark.name + "/" + name);
       };

@@ -105,7 +105,8 @@ std::vector<Status> Client::statuses() const {
     all.push_back(job);
   }
   // In a federation, that is what is left of a job where another cluster runs it.
-  std::ranges::stable_partition(all, [](const Status& job) { return !job.is_elsewhere(); });
+  std::stable_partition(all.begin(), all.end(),
+                        [](const Status& job) { return !job.is_elsewhere(); });
   return all;
 }
 

@@ -191,10 +191,11 @@ class Catch2ConsoleReader {
   [[nodiscard]] std::string name_ending_in(std::string_view last) const {
     const std::size_t width = name_column_ - 2;
     std::vector<std::string> pieces{std::string(trim(last))};
-    for (auto line = wrapped_.rbegin(); line != wrapped_.rend(); ++line) {
-      const std::string_view piece = trim(*line);
+    for (std::size_t left = wrapped_.size(); left > 0; --left) {
+      const std::string_view line = wrapped_[left - 1];
+      const std::string_view piece = trim(line);
       const std::size_t next_word = std::min(pieces.back().find(' '), pieces.back().size());
-      const bool is_padded = line->size() > name_column_ + shortest_rule;
+      const bool is_padded = line.size() > name_column_ + shortest_rule;
       if (piece.size() > width || (!is_padded && piece.size() + 1 + next_word < width)) break;
       pieces.emplace_back(piece);
     }

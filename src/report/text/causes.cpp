@@ -110,7 +110,7 @@ std::string call_path_text(const Explanation& explanation) {
     stack.resize(depth);
     stack.push_back(bare_name(name));
     if (name != explanation.slower.front().name || cost.head <= cost.base) continue;
-    ++paths;
+    if (std::ranges::count(stack, stack.back()) == 1) ++paths;  // Recursion is no new path.
     if (cost.head - cost.base > most) path.assign(stack.begin() + 1, stack.end());
     most = std::max(most, cost.head - cost.base);
   }

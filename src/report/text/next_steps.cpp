@@ -1,5 +1,9 @@
 #include "report/text/next_steps.hpp"
 
+#include <fmt/format.h>
+
+#include <set>
+
 #include "report/text/wording.hpp"
 #include "util/text.hpp"
 
@@ -10,7 +14,23 @@ namespace {
 std::string help_on(const std::vector<std::string>& topics) {
   return topics.empty()
              ? ""
-             : "The manual says what to do: docs/check-failed.md#" + join(topics, " and #");
+             : "perfgate's manual says what to do: docs/check-failed.md#" + join(topics, " and #");
+}
+
+// Accepting the worst alone would only lead to the next failure.
+std::string others_to_accept(const Report& report, const Result& worst) {
+  constexpr std::size_t most_named = 5;
+  std::set<std::string> others;
+  for (const Result& result : report.results) {
+    if (!result.ways_to_accept.empty() && result.outcome != Outcome::pass &&
+        result.benchmark != worst.benchmark)
+      others.insert(quote(result.benchmark));
+  }
+  if (others.empty()) return "";
+  return " Do the same for " +
+         (others.size() > most_named ? fmt::format("the {} others that failed", others.size())
+                                     : join({others.begin(), others.end()}, ", ")) +
+         ".";
 }
 
 }  // namespace
@@ -35,6 +55,7 @@ NextSteps next_steps(const Report& report) {
   if (report.verdict != Outcome::pass && report.summary.empty() && !report.results.empty()) {
     const Result& worst = *worst_first(report).front();
     steps = next_steps(worst);
+    if (!steps.acceptance.empty()) steps.acceptance += others_to_accept(report, worst);
     topics.push_back(worst.outcome == Outcome::pass ? "error" : name_of(worst.verdict));
   }
   for (const Warning& warning : report.remarks.warnings) add_once(topics, name_of(warning.kind));

@@ -222,16 +222,17 @@ std::string the_rest_of(const Report& report) {
   if (report.verdict == Outcome::pass) return "";
   const bool problem_was_said = report.problem && report.verdict == Outcome::error;
   std::vector<std::string> parts;
-  const auto add = [&](Outcome outcome, std::string_view did) {
-    const auto is_it = [&](const Result& result) { return result.outcome == outcome; };
+  const auto add = [&](auto is_it, std::string_view did) {
     const auto first = std::ranges::find_if(report.results, is_it);
-    if (first == report.results.end() || (outcome == report.verdict && !problem_was_said)) return;
+    if (first == report.results.end() || (first->outcome == report.verdict && !problem_was_said))
+      return;
     const std::size_t count = count_benchmarks(report, is_it);
     parts.push_back(fmt::format(
         "{} {}", count == 1 ? quote(first->benchmark) : count_of(count, "benchmark"), did));
   };
-  add(Outcome::error, "could not be measured");
-  add(Outcome::inconclusive, "could not be settled");
+  add([](const Result& r) { return r.outcome == Outcome::error; }, "could not be measured");
+  add([](const Result& r) { return r.outcome == Outcome::inconclusive; }, "could not be settled");
+  add([](const Result& r) { return r.verdict == Verdict::accepted; }, "passed only by acceptance");
   if (report.problem && !problem_was_said) parts.push_back(printable_line(report.problem->cause));
   return parts.empty() ? "" : " Also, " + join(parts, ", and ") + ".";
 }
@@ -275,7 +276,9 @@ std::string side_value(const Result& result, Side side) {
   // A shared multiple would drown a figure that is far from base's.
   const bool comparable =
       std::abs(value) < 100 * std::abs(base) && std::abs(base) < 100 * std::abs(value);
-  return value_text(result, value, comparable ? base : value);
+  const double own = result.sides[side].get(result.statistic);
+  const bool is_far_from_its_own = std::abs(value - own) > 0.05 * std::abs(own);
+  return (is_far_from_its_own ? "~" : "") + value_text(result, value, comparable ? base : value);
 }
 
 std::string change_text(const Result& result) {

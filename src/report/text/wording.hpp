@@ -15,7 +15,8 @@ std::string describe(const Source& source);
 // head's is base's with the change applied.
 double shown_value(const Result& result, Side side);
 std::string value_text(const Result& result, double value, double scale_for);
-// In the same multiple of the unit as the other side's.
+// In the same multiple of the unit as the other side's. A '~' marks a figure that is more than 5%
+// from the side's own.
 std::string side_value(const Result& result, Side side);
 std::string change_text(const Result& result);
 std::string interval_text(const Result& result);

@@ -98,8 +98,10 @@ void tell_settings_apart(AllRuns runs) {
     if (has_several(values)) keys.push_back(key);
   }
   // What the others already keep apart need not also agree on its file or its CPU.
-  std::ranges::stable_partition(keys, [](const std::string& key) { return key != file_setting; });
-  std::ranges::stable_partition(keys, [](const std::string& key) { return key != "cpu"; });
+  std::stable_partition(keys.begin(), keys.end(),
+                        [](const std::string& key) { return key != file_setting; });
+  std::stable_partition(keys.begin(), keys.end(),
+                        [](const std::string& key) { return key != "cpu"; });
   for (const std::string& key : keys) split_by(key, runs);
   for (const Side side : both_sides) {
     for (formats::Results& run : runs[side]) {
