@@ -17,6 +17,7 @@ constexpr const char* footer = R"(Examples:
   perfgate compare main...HEAD --junit perf.xml  a branch against where it left main
   perfgate compare --shard 2/4 --json 2.json     one of four jobs that share the suite
   perfgate compare --build make --run ./app      your edits against HEAD, with no config
+  perfgate versus './old x' './new x'            two commands, with no repository
   perfgate judge base.csv head.csv               results that you have already
   perfgate explain base.folded head.folded       what moved between two profiles
   perfgate bisect v1.0 main                      the commit that brought a regression

@@ -126,4 +126,22 @@ TEST_CASE("a function replaces the one most like it, and none of another class")
   CHECK(replaced == std::vector<std::string>{"parse_header by parse_header_v2"});
 }
 
+TEST_CASE("a line that was commented out counts as an edit of its function") {
+  const Sandbox box;
+  if (!has_perf(box)) return;
+  box.write("perfgate.toml", std::string("[build]\ncommand = 'cc -O2 -g m.c -o "
+                                         "app'\n[[benchmark]]\nname = 'b'\ncommand = ['./app']") +
+                                 two_runs);
+  const std::string source = R"(volatile long sink;
+int main(void) {
+  volatile long rounds = 200000000;
+  if (rounds > 30000) rounds = 30000;
+  for (long i = 0; i < rounds; i++) sink += i;
+}
+)";
+  box.commit_change("m.c", source, replace_all(source, "  if", "  // if"));
+  CHECK_THAT(box.gate("compare HEAD~1 HEAD --explain").out,
+             has("at m.c:4, which this change touched"));
+}
+
 }  // namespace perfgate::testing

@@ -36,17 +36,16 @@ std::vector<std::string> anchors_of(const std::string& page) {
   return anchors;
 }
 
-void offer_perfgate(Sandbox& box) {
-  box.sh("mkdir $OUT/bin && ln -s " + shell_quote(PERFGATE_PROGRAM) + " $OUT/bin/perfgate");
+void set_up_a_user(const Sandbox& box) {
+  box.sh("ln -s $PERFGATE $OUT/bin/perfgate");
   box.sh("git config --global user.name Test; git config --global user.email test@example.invalid");
-  box.environment["PATH"] = (box.outside() / "bin").string() + ":" + box.environment["PATH"];
 }
 
 }  // namespace
 
 TEST_CASE("the tutorial's commands end as it says") {
-  Sandbox box;
-  offer_perfgate(box);
+  const Sandbox box;
+  set_up_a_user(box);
   const std::string tutorial = manual_page("docs/tutorial.md");
   const std::string script = replace_all(join(code_blocks(tutorial, "sh"), ""), "   # exits with 1",
                                          " && exit 9 || [ $? = 1 ]");
@@ -70,8 +69,8 @@ TEST_CASE("each recipe's config is that of the example that it names") {
 }
 
 TEST_CASE("the recipes for a container and for another machine give the verdict") {
-  Sandbox box;
-  offer_perfgate(box);
+  const Sandbox box;
+  set_up_a_user(box);
   box.write(box.outside() / "bin/docker",
             "#!/bin/sh\nwhile [ $1 != perfgate ]; do shift; done\n\"$@\"\n");
   box.write(
