@@ -49,7 +49,8 @@ def asv_fails(folder: Path, base: str, head: str) -> bool:
     """Runs the two interleaved rounds of `asv continuous`, without its environments and builds."""
     with tempfile.TemporaryDirectory(dir=folder) as name:
         project = Path(name)
-        config = {"version": 1, "project": "work", "repo": ".", "branches": ["HEAD"]}
+        config = {"version": 1, "project": "work", "repo": ".", "branches": ["HEAD"],
+                  "environment_type": "existing"}
         ids = [commit(project, {
             "asv.conf.json": json.dumps(config), "side": side, "benchmarks/__init__.py": "",
             "benchmarks/work.py": ASV_BENCHMARK.format(path=f"{name}/command"),
@@ -86,7 +87,7 @@ def measure(folder: Path, tries: int) -> list[list[str]]:
 
 
 def main() -> None:
-    tries = int(sys.argv[1]) if len(sys.argv) > 1 else 8
+    tries = int(sys.argv[1]) if len(sys.argv) > 1 else 10
     rows = [["machine", "tool", "unchanged code stopped", f"+{LOSS:.0%} stopped", "median time"]]
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
