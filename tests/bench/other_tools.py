@@ -41,8 +41,8 @@ def perfgate_fails(folder: Path, base: str, head: str) -> bool:
 
 def hyperfine_fails(folder: Path, base: str, head: str) -> bool:
     """hyperfine gives no verdict, so this holds the ratio that it prints against the threshold."""
-    before, after = map(statistics.mean, hyperfine(folder, "--warmup", "1", base, head))
-    return after / before > 1 + THRESHOLD
+    before, after = hyperfine(folder, "--warmup", "1", base, head)
+    return statistics.fmean(after) / statistics.fmean(before) > 1 + THRESHOLD
 
 
 def asv_fails(folder: Path, base: str, head: str) -> bool:
