@@ -132,12 +132,14 @@ void join_replacements(std::vector<RegionPair>& pairs, double least_cost) {
       if (alone[side].size() > most_candidates) alone[side].erase(std::prev(alone[side].end()));
     }
   }
+  std::vector<std::pair<FunctionName, RegionPair*>> all_gone;
+  for (const auto& [cost, gone] : alone.base) all_gone.emplace_back(FunctionName(gone->name), gone);
   std::multimap<double, Sides<RegionPair*>, std::greater<>> most_alike_first;
   for (const auto& added : alone.head) {
     const FunctionName name(added.second->name);
-    for (const auto& gone : alone.base) {
-      if (const double score = name.likeness_to(FunctionName(gone.second->name)); score > 0)
-        most_alike_first.emplace(score, Sides<RegionPair*>{gone.second, added.second});
+    for (const auto& [old_name, gone] : all_gone) {
+      if (const double score = name.likeness_to(old_name); score > 0)
+        most_alike_first.emplace(score, Sides<RegionPair*>{gone, added.second});
     }
   }
   for (const auto& [score, pair] : most_alike_first) {

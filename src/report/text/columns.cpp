@@ -35,11 +35,12 @@ std::vector<std::string> align_columns(const std::vector<Cells>& rows, std::stri
     std::size_t end = 0;  // Of the column.
     for (std::size_t i = 0; i < row.size(); ++i) {
       end += widths[i] + 2;
-      if (width_of(row[i]) > widths[i]) {
+      const std::size_t width = width_of(row[i]);
+      if (width > widths[i]) {
         line.append(row[i]).append(i + 1 < row.size() ? "\n" + std::string(end, ' ') : "");
         continue;
       }
-      const std::size_t padding = widths[i] - width_of(row[i]);
+      const std::size_t padding = widths[i] - width;
       const std::size_t before = alignment[i] == '>' ? padding : 0;
       line.append(before, ' ').append(row[i]).append(padding - before + 2, ' ');
     }
