@@ -29,8 +29,41 @@ TURNED_OFF = ("benchmark_autosave", "benchmark_save", "benchmark_json", "benchma
 # In a shorter round, reading the CPU clock would be a part of what it reads.
 SHORTEST_CLOCKED_ROUND = 0.001
 
+ROUNDS = 4
+
 round_cpu_seconds: dict[str, list[float]] = {}
 skips: dict[str, str] = {}
+
+
+class Turns:
+    """While the other side runs too, this one measures only when perfgate gives it a turn."""
+
+    def __init__(self) -> None:
+        self.folder = os.environ.pop("PERFGATE_TURNS", "")
+        self.is_warming_up = False
+        self.start = -math.inf
+        self.clock = time.perf_counter  # A test may replace the module's.
+
+    def ask(self, line: str) -> None:
+        ask = os.open(self.folder + "/ask", os.O_WRONLY)
+        go = os.open(self.folder + "/go", os.O_RDONLY)
+        os.write(ask, line.encode() + b"\n")
+        os.read(go, 1)
+        os.close(ask)
+        os.close(go)
+
+    def before_a_round(self, shortest_turn: float) -> None:
+        if self.folder and not self.is_warming_up and self.clock() - self.start >= shortest_turn:
+            self.ask("turn " + os.readlink("/proc/thread-self"))
+            self.start = self.clock()
+
+    def after_a_test(self) -> None:
+        if self.folder:
+            self.ask("done")
+            self.start = -math.inf
+
+
+turns = Turns()
 
 
 def name_of(nodeid: str) -> str:
@@ -43,7 +76,7 @@ def pytest_addoption(parser: Any) -> None:
     parser.addoption("--perfgate-own-code-first", action="store_true")
     parser.addoption("--perfgate-case", action="append", default=[], type=unquote)
     parser.addoption("--perfgate-seconds", type=float)
-    parser.addoption("--perfgate-iterations", type=int)
+    parser.addoption("--perfgate-iterations", action="append", default=[], type=int)
     parser.addoption("--perfgate-output")
 
 
@@ -82,6 +115,9 @@ def pytest_collection_modifyitems(config: Any, items: list[Any]) -> None:
     cases = config.option.perfgate_case
     items[:] = [item for item in items if "benchmark" in getattr(item, "fixturenames", ())
                 and (not cases or name_of(item.nodeid) in cases)]
+    # What one test leaves behind can then hide a loss in another only half of the time.
+    if os.environ.get("PERFGATE_SEED", "").endswith(tuple("13579")):
+        items.reverse()
 
 
 def pytest_collection_finish(session: Any) -> None:
@@ -98,32 +134,45 @@ def iterations_for(seconds: float, runner: Runner) -> int:
 
 
 def set_the_pace(fixture: Any, options: Any) -> None:
-    """One round, of as many iterations as perfgate asks for. `pedantic` keeps its own rounds."""
+    """As many iterations as perfgate asks for, in a few rounds. `pedantic` keeps its own rounds."""
+    asked = dict(zip(options.perfgate_case, options.perfgate_iterations))
+
     def calibrate(runner: Runner) -> tuple[float, int, range]:
-        loops = options.perfgate_iterations or iterations_for(options.perfgate_seconds, runner)
-        runner(range(math.ceil(loops / 10)))
-        return 1, loops, range(loops)
+        turns.is_warming_up = True
+        try:
+            loops = (asked.get(name_of(fixture.fullname))
+                     or iterations_for(options.perfgate_seconds, runner))
+            runner(range(math.ceil(loops / 10)))
+        finally:
+            turns.is_warming_up = False
+        fixture._min_rounds = min(loops, ROUNDS)
+        each = math.ceil(loops / ROUNDS)
+        return 1, each, range(each)
 
     fixture._calibrate_timer = calibrate
-    fixture._max_time = fixture._min_rounds = 1
+    fixture._max_time = 1
 
 
-def clock_the_rounds(fixture: Any) -> None:
+def watch_the_rounds(fixture: Any, options: Any) -> None:
+    """Each waits for its turn, and is timed by the CPU clock too."""
     make_runner = fixture._make_runner
-    rounds = round_cpu_seconds[fixture.fullname] = []
+    rounds: list[float] = []
+    if fixture._timer is time.perf_counter:
+        round_cpu_seconds[fixture.fullname] = rounds
 
-    def make_clocked_runner(*arguments: Any) -> Runner:
+    def make_watched_runner(*arguments: Any) -> Runner:
         runner = make_runner(*arguments)
 
-        def clocked(loops: Any) -> Any:
+        def watched(loops: Any) -> Any:
+            turns.before_a_round(options.perfgate_seconds / ROUNDS / 2)
             start = time.thread_time()
             outcome = runner(loops)
             rounds.append(time.thread_time() - start)
             return outcome
 
-        return clocked
+        return watched
 
-    fixture._make_runner = make_clocked_runner
+    fixture._make_runner = make_watched_runner
 
 
 @hookimpl(hookwrapper=True)
@@ -135,8 +184,12 @@ def pytest_fixture_setup(fixturedef: Any, request: Any) -> Generator[None, Any, 
     # A project's own fixture of that name may wrap the real one, or hand it on.
     if hasattr(fixture, "_calibrate_timer") and "_calibrate_timer" not in vars(fixture):
         set_the_pace(fixture, request.config.option)
-        if fixture._timer is time.perf_counter:
-            clock_the_rounds(fixture)
+        watch_the_rounds(fixture, request.config.option)
+
+
+@hookimpl(tryfirst=True)
+def pytest_runtest_teardown() -> None:
+    turns.after_a_test()
 
 
 def pytest_runtest_logreport(report: Any) -> None:

@@ -1,6 +1,7 @@
 // Lists and runs Vitest's benchmarks for perfgate. Vitest loads this file twice: as a reporter,
 // which chooses what runs and writes the results, and in each worker, where it sets the pace.
-import { existsSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
+import { existsSync, openSync, readdirSync, readFileSync, readlinkSync, readSync, realpathSync,
+  writeFileSync, writeSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join, relative } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
@@ -8,18 +9,28 @@ import { fileURLToPath, pathToFileURL } from "node:url";
 /**
  * @typedef {object} Request
  * @property {string[]} cases Empty to list them all.
- * @property {number} seconds Of warm-up and measuring together.
- * @property {number} iterations Of each of the two. If not 0, they replace `seconds`.
+ * @property {number} seconds To measure each for.
+ * @property {number[]} iterations For each case. If not 0, they replace `seconds`.
+ * @property {string} turns The folder of the pipes, if the sides take turns.
  * @property {string} output
  * @property {string} tinybench The copy that Vitest uses.
  */
+/** @typedef {{count: number, time: number}} Length Of a sample: calls, or if 0, milliseconds. */
 /** @typedef {{name: string, mean?: number, sampleCount?: number, skipped?: string}} Result */
 
 const SEPARATOR = " > ";
 // tinybench keeps and sorts the time of every call.
 const MOST_ITERATIONS = 200_000;
+const MOST_ITERATIONS_A_SECOND = 1_000_000;
+// Of a sample. Each is a turn, and the warm-up goes in steps of the same size.
+const PARTS = 8;
+// Milliseconds, as in tinybench.
+const LEAST_WARM_UP = 100;
 // Milliseconds. A benchmark that asks for more than any version's default keeps it.
 const USUAL_WARM_UP = 250;
+
+// A benchmark may replace the global one.
+const now = performance.now.bind(performance);
 
 /** @param {string} name */
 function option(name) {
@@ -98,7 +109,8 @@ export default class Reporter {
   request = {
     cases: option("case"),
     seconds: Number(option("seconds")[0] ?? 0),
-    iterations: Number(option("iterations")[0] ?? 0),
+    iterations: option("iterations").map(Number),
+    turns: process.env.PERFGATE_TURNS ?? "",
     output: option("output")[0],
     tinybench: findTinybench(),
   };
@@ -119,6 +131,7 @@ export default class Reporter {
       const glob = project.globTestFiles.bind(project);
       project.globTestFiles = async (/** @type {any[]} */ ...filters) => {
         const found = await glob(...filters);
+        if (Array.isArray(found)) return found.filter(isWanted); // Before Vitest 2.1.
         return { ...found, testFiles: found.testFiles.filter(isWanted) };
       };
     }
@@ -161,42 +174,183 @@ function harmless(work) {
   };
 }
 
+/** Whether a thread other than this one has work to do. */
+function hasABusyThread() {
+  const isBusy = (/** @type {string} */ thread) => {
+    try {
+      return /\) R [^)]*$/.test(readFileSync(`/proc/self/task/${thread}/stat`, "latin1"));
+    } catch {
+      return false; // It has ended.
+    }
+  };
+  return readdirSync("/proc/self/task").filter(isBusy).length > 1;
+}
+
+/**
+ * V8 enlarges its young generation as objects survive in it, and the first use of those pages would
+ * slow some samples and not others. A long run ends at the full size, so this starts there.
+ */
+function growTheYoungGeneration() {
+  const survivors = new Array(4000);
+  for (let kibibytes = 0; kibibytes < 100_000; ++kibibytes) {
+    survivors[kibibytes % survivors.length] = new Array(126);
+  }
+}
+
+/**
+ * Counts a benchmark's calls. While the other side runs too, it has this one measure only when
+ * perfgate gives it a turn.
+ */
+class Pacer {
+  isMeasuring = true;
+  calls = 0;
+  callsInATurn = 0; // If 0, a turn goes by time.
+  millisecondsInATurn = 0.5;
+  callsLeft = 0;
+  start = now();
+
+  /** @param {string} folder Of the pipes. Empty if there are no turns. */
+  constructor(folder) {
+    this.pipes = folder
+      ? [openSync(join(folder, "ask"), "w"), openSync(join(folder, "go"), "r")]
+      : undefined;
+    this.request = `turn ${readlinkSync("/proc/thread-self")}\n`;
+    // V8 takes a field for a constant until it has changed, and then compiles its readers again.
+    this.isMeasuring = false;
+  }
+
+  /** @param {string} line */
+  say(line) {
+    if (!this.pipes) return;
+    writeSync(this.pipes[0], line);
+    readSync(this.pipes[1], Buffer.alloc(1));
+  }
+
+  /** tinybench calls this outside of what it times, and in the warm-up too. */
+  beforeEach = () => {
+    ++this.calls;
+    const isOver = this.callsInATurn > 0
+      ? this.callsLeft-- <= 0
+      : now() - this.start > this.millisecondsInATurn;
+    if (isOver) this.beginATurn();
+  };
+
+  beginATurn() {
+    if (this.isMeasuring) this.say(this.request);
+    this.callsLeft = this.callsInATurn - 1;
+    this.start = now();
+  }
+
+  /** @param {Length} length */
+  expect({ count, time }) {
+    this.callsInATurn = Math.ceil(count / PARTS);
+    this.millisecondsInATurn = time / PARTS;
+    this.callsLeft = this.start = 0;
+  }
+
+  /**
+   * V8 compiles hot code in bursts, on other threads. The code is warm once it has gone on for as
+   * long again as it took to get its last burst, or its last gain in speed.
+   * @param {() => Promise<unknown>} step
+   * @param {number} sample In milliseconds.
+   */
+  async warmUp(step, sample) {
+    const pause = new Int32Array(new SharedArrayBuffer(4));
+    const least = Math.max(LEAST_WARM_UP, sample);
+    const most = Math.max(1000, 3 * sample);
+    let spent = 0;
+    let needed = least;
+    for (let best = 0; spent < Math.min(needed, most);) {
+      const start = now();
+      this.calls = 0;
+      await step();
+      const taken = now() - start;
+      let hasChanged = best > 0 && taken / this.calls < 0.85 * best;
+      best = Math.min(best || Infinity, taken / this.calls);
+      for (; hasABusyThread() && now() - start < most; hasChanged = true) Atomics.wait(pause, 0, 0, 2);
+      spent += now() - start;
+      if (hasChanged) needed = Math.max(least, 2 * spent);
+    }
+  }
+
+  /** @param {() => Promise<unknown>} run */
+  async measure(run) {
+    this.isMeasuring = true;
+    try {
+      return await run();
+    } finally {
+      this.isMeasuring = false;
+      this.say("done\n");
+    }
+  }
+}
+
 /**
  * @param {any} tinybench
  * @param {Request} request
  */
-function setThePace({ Bench, Task }, { cases, seconds, iterations }) {
+function setThePace({ Bench, Task }, { cases, seconds, iterations, turns }) {
   if (Task.isPaced) return;
   Task.isPaced = true;
-  const isWanted = (/** @type {string} */ name) =>
-    cases.some((each) => each.endsWith(SEPARATOR + name));
-  const count = Math.min(iterations, MOST_ITERATIONS);
-  const time = count > 0 ? 0 : seconds * 500;
+  const pacer = new Pacer(turns);
+  if (cases.length > 0) growTheYoungGeneration();
+  const most = (/** @type {number} */ count) =>
+    Math.min(count, MOST_ITERATIONS, Math.ceil(seconds * MOST_ITERATIONS_A_SECOND));
+  /**
+   * Empty for a benchmark that was not asked for. tinybench knows only the last part of a name, so
+   * two that end alike go by time.
+   * @param {string} name
+   */
+  const lengthOf = (name) => {
+    const counts = iterations.filter((_, index) => cases[index].endsWith(SEPARATOR + name));
+    if (counts.length === 0) return undefined;
+    const count = counts.length > 1 ? 0 : most(counts[0]);
+    return { count, time: count > 0 ? 0 : seconds * 1000 };
+  };
 
   const { add } = Bench.prototype;
-  /** @param {string} name @param {Function} work @param {unknown} options */
+  /** @param {string} name @param {Function} work @param {any} options */
   Bench.prototype.add = function (name, work, options) {
-    add.call(this, name, isWanted(name) ? work : harmless(work), options);
+    const own = options?.beforeEach;
+    /** @this {unknown} @param {unknown[]} values */
+    const beforeEach = function (...values) {
+      pacer.beforeEach();
+      return own?.apply(this, values);
+    };
+    add.call(this, name, lengthOf(name) ? work : harmless(work), { ...options, beforeEach });
     this.getTask(name).paced = { bench: this, ownWarmUp: this.warmupTime };
     return this;
   };
   const { warmup, run } = Task.prototype;
   Task.prototype.warmup = async function () {
-    if (!isWanted(this.name)) return;
+    const length = lengthOf(this.name);
+    if (!length) return;
+    pacer.expect(length);
+    if (!this.paced) this.opts = { ...this.opts, beforeEach: pacer.beforeEach };
     const bench = this.paced?.bench ?? this.bench;
     const ownWarmUp = this.paced?.ownWarmUp ?? bench.warmupTime;
-    bench.warmupTime = ownWarmUp > USUAL_WARM_UP ? ownWarmUp : time;
-    bench.warmupIterations = Math.max(count, 1);
-    await warmup.call(this);
-    // Up to Vitest 4 this would go unreported.
-    if (this.result?.error) throw this.result.error;
+    const step = async () => {
+      await warmup.call(this);
+      // Up to Vitest 4 this would go unreported.
+      if (this.result?.error) throw this.result.error;
+    };
+    if (ownWarmUp > USUAL_WARM_UP) {
+      bench.warmupTime = ownWarmUp;
+      return step();
+    }
+    bench.warmupTime = length.time / PARTS;
+    bench.warmupIterations = Math.max(Math.ceil(length.count / PARTS), 1);
+    return pacer.warmUp(step, seconds * 1000);
   };
   Task.prototype.run = function () {
     const bench = this.paced?.bench ?? this.bench;
-    if (!isWanted(this.name) && !this.paced) this.fn = harmless(this.fn);
-    bench.time = isWanted(this.name) ? time : 0;
-    bench.iterations = isWanted(this.name) ? Math.max(count, 1) : 1;
-    return run.call(this);
+    const length = lengthOf(this.name);
+    if (!length && !this.paced) this.fn = harmless(this.fn);
+    bench.time = length?.time ?? 0;
+    bench.iterations = Math.max(length?.count ?? 0, 1);
+    if (!length) return run.call(this);
+    pacer.expect(length);
+    return pacer.measure(() => run.call(this));
   };
 }
 

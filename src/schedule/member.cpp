@@ -111,9 +111,10 @@ void Member::run_pair(bool evidence_wanted, double share) {
     return layout_trial_->run_pair(evidence_wanted);
   run_pair_as_built(evidence_wanted);
   if (is_unaffected() || !is_sound()) return;
-  if (workload_->shares_launches() && needs_own_launches(share)) {
+  const workload::Sharing sharing = workload_->sharing();
+  if (sharing != workload::Sharing::none && needs_own_launches(share)) {
     workload_->stop_sharing();
-    if (trial_->solo_pairs() > 1) {
+    if (trial_->solo_pairs() > 1 || sharing == workload::Sharing::every_pair) {
       begin_trial();
       run_pair_as_built(evidence_wanted);
     }
@@ -122,13 +123,24 @@ void Member::run_pair(bool evidence_wanted, double share) {
 }
 
 // What else runs in a launch may cause a loss or hide one, so shared launches may only give a pass
-// that the first pair does not speak against.
+// that a first pair of its own does not speak against.
 bool Member::needs_own_launches(double share) const {
   const bool has_had_its_say =
       trial_->spent().seconds >= terms().time_limit || !wants_as_built(share).anything();
+  const bool began_alone = workload_->sharing() == workload::Sharing::after_the_first_pair;
   return has_a_limit(trial_->series()) || shows_a_regression(picked_, share) ||
          (has_had_its_say &&
-          (schedule::apparent_loss(picked_) > 1 || first_pair_is_worst(picked_)));
+          (schedule::apparent_loss(picked_) > 1 || (began_alone && first_pair_is_worst(picked_))));
+}
+
+bool Member::has_a_pair_waiting(double share) const {
+  return !finished && workload_->has_a_pair_waiting() && wants(share).anything() &&
+         wants_as_built(share).anything();
+}
+
+void Member::set_finished(bool is_finished) {
+  finished = is_finished;
+  workload_->want_more_pairs(!is_finished);
 }
 
 void Member::consider_layouts(double share) {

@@ -54,6 +54,10 @@ class Member {
   // As schedule::apparent_loss, in whichever trial has the last word so far.
   [[nodiscard]] double apparent_loss() const;
 
+  // Whether another's launch has left it a pair that it wants.
+  [[nodiscard]] bool has_a_pair_waiting(double share) const;
+  void set_finished(bool is_finished);
+
   // As built, for as long as it wants that, and then over layouts.
   void run_pair(bool evidence_wanted, double share);
 

@@ -130,7 +130,9 @@ class Suite {
     std::ranges::stable_sort(turns, std::greater(), &Turn::apparent_loss);
     bool ran = false;
     for (const Turn& turn : turns) {
-      ran = advance(*turn.member, budget_left() * turn.weight() / weights) || ran;
+      // The launches of those before it may have settled it.
+      if (turn.member->wants(share()).anything())
+        ran = advance(*turn.member, budget_left() * turn.weight() / weights) || ran;
       weights -= turn.weight();
     }
     return ran;
@@ -143,6 +145,7 @@ class Suite {
     for (std::size_t place = 0; place < trials_.size() && budget_left() > 0; ++place) {
       Member& member = *trials_[place];
       const os::Timer turn(host_);
+      const bool was_finished = member.finished;
       // One that cannot get far enough leaves the time to those that may.
       while (!member.finished && member.pairs_short_of(first_runs) > 0 &&
              can_afford(member, std::max<std::size_t>(member.pairs_short_of(fewest_to_judge), 1))) {
@@ -156,7 +159,7 @@ class Suite {
         narrator_.step(
             "the budget is too small for every benchmark, and goes on verdicts for the first ones");
       if (member.finished) {
-        narrator_.say_how_it_went(member, share());
+        if (!was_finished) narrator_.say_how_it_went(member, share());
       } else if (is_short) {
         advance(member, effort_when_short * turn.seconds());
       }
@@ -211,8 +214,22 @@ class Suite {
     } while (!member.finished && goes_on());
   }
 
-  // Keeps the suite's totals in step with the member's. Returns what it wants next.
+  // Those that share its launch take their parts at once, so that the next launch can leave out
+  // any that have their verdicts. Returns what the member wants next.
   Wants run_pair(Member& member, bool evidence_wanted) {
+    const bool may_share = member.trial()->workload().sharing() != workload::Sharing::none;
+    const Wants wants = run_own_pair(member, evidence_wanted);
+    for (Member* const other : may_share ? trials_ : std::vector<Member*>()) {
+      while (other != &member && other->has_a_pair_waiting(share())) {
+        run_own_pair(*other, true);
+        if (other->finished) narrator_.say_how_it_went(*other, share());
+      }
+    }
+    return wants;
+  }
+
+  // Keeps the suite's totals in step with the member's.
+  Wants run_own_pair(Member& member, bool evidence_wanted) {
     const double share_before = share();
     narrator_.show_status(member, share_before, budget_left());
     tests_ -= member.tests();
@@ -221,7 +238,7 @@ class Suite {
     tests_ += member.tests();
     counting_seconds_ += member.trial()->counting_seconds();
     const Wants wants = member.wants(share());
-    member.finished = !wants.anything();
+    member.set_finished(!wants.anything());
     return wants;
   }
 

@@ -13,7 +13,8 @@ Trial::Trial(workload::Workload& workload, os::Host& host, const os::Timer& cloc
              host,
              {seed, workload.outline().order_key},
              {~seed, workload.outline().order_key},
-             jobs},
+             jobs,
+             policy.rule_for(workload.outline().heading.main).schedule},
       clock_(clock),
       table_(Origin::launches, policy, workload.outline().heading.name,
              workload.outline().heading.lineage.table),
@@ -38,11 +39,13 @@ void Trial::run_pair(const Terms& terms, bool evidence_wanted) {
 
   const double start = clock_.seconds();
   std::vector<Pair> pairs = schedules_[chosen]->next(terms);
-  const double seconds = clock_.seconds() - start;
+  const workload::Share share = bench_.workload.take_share();
+  const double seconds = std::max(clock_.seconds() - start + share.seconds, 0.0);
   seconds_ += seconds;
   for (Pair& pair : pairs) {
     pair.seconds = seconds;
-    samples_.push_back({std::string(schedules()[chosen].name), pair.order.front(), start, seconds});
+    samples_.push_back({std::string(schedules()[chosen].name),
+                        share.order.value_or(pair.order).front(), start, seconds});
     if (pair.is_solo) take_solo_pair(pair, terms);
   }
   show_pairs(table_.series(), Trust::untested);

@@ -59,6 +59,18 @@ struct Run {
   Figures figures;
   os::Usage usage;
   std::optional<os::FileUse> file_use;
+  bool crashed = false;
+  // Set if it ran at once with the other side. It counts none if some result had no turn.
+  std::optional<os::TurnsTaken> turns;
+};
+
+// Which of a workload's pairs may be parts of launches that run other workloads too.
+enum class Sharing { none, after_the_first_pair, every_pair };
+
+// What such launches have meant for one workload.
+struct Share {
+  double seconds = 0;          // Its part of launches that others made, less theirs of its own.
+  std::optional<Order> order;  // Of its last pair.
 };
 
 // What is known of a workload before it runs.
@@ -70,10 +82,10 @@ struct Outline {
   config::Renames renames;
   // Stands for its `setup` and `prepare`: equal where benchmarks share them, and empty for none.
   std::string groundwork;
-  // Decides the order of its pairs, with the seed. Equal where workloads share their launches.
-  std::string order_key;
-  bool is_one_case = false;  // Of a harness; how many metrics it has is not known yet.
-  bool is_brief = false;     // One of many short launches, worth holding to one core.
+  std::string order_key;         // Decides the order of its pairs, with the seed.
+  bool is_one_case = false;      // Of a harness; how many metrics it has is not known yet.
+  bool has_a_cpu_clock = false;  // For a part that it times itself.
+  bool is_brief = false;         // One of many short launches, worth holding to one core.
   bool reports_figures = false;
   bool needs_whole_allocation = false;
   bool prepares_each_launch = false;
@@ -159,9 +171,25 @@ class Workload {
   // That for each side that can run.
   virtual Sides<Run> run_each(Order order, int core, os::Watching watching);
 
-  // Whether its pairs after the first may be parts of launches that run other workloads too.
-  [[nodiscard]] virtual bool shares_launches() const { return false; }
+  // Whether both sides can run at once, and measure in turns.
+  [[nodiscard]] virtual bool takes_turns() const { return false; }
+  // For good, and for all that share its launches. `reason` is a clause, or empty if the user
+  // chose.
+  virtual void forgo_turns(const std::string& /*reason*/) {}
+  [[nodiscard]] virtual std::string why_it_forgoes_turns() const { return ""; }
+  // After the first pair. Each turn starts on `core`.
+  virtual Sides<Run> run_in_turns(Order order, int core) {
+    return run_each(order, core, os::Watching::nothing);
+  }
+
+  [[nodiscard]] virtual Sharing sharing() const { return Sharing::none; }
   virtual void stop_sharing() {}
+  // Whether the others' launches should run it.
+  virtual void want_more_pairs(bool /*are_wanted*/) {}
+  // Whether one of those has its next pair.
+  [[nodiscard]] virtual bool has_a_pair_waiting() const { return false; }
+  // Since the last call.
+  virtual Share take_share() { return {}; }
 
   // The first pair, which may also check what each side really runs.
   virtual Sides<Run> run_first_pair(Order order) {

@@ -123,7 +123,7 @@ TEST_CASE("init finds the jar that a Maven build makes of JMH's benchmarks") {
             "#!/bin/sh\nmkdir -p perf/target; echo >perf/target/plain.jar\n"
             "echo META-INF/BenchmarkList org/openjdk/jmh/Main.class >perf/target/perf-1.2.jar\n");
   box.write(box.outside() / "bin/java",
-            "#!/bin/sh\ntest -f \"$2\" && shift 3 && exec ./jmh \"$@\"\n");
+            "#!/bin/sh\ntest -f \"$3\" && shift 4 && exec ./jmh \"$@\"\n");
   box.write("jmh", read_file(PERFGATE_SOURCE_DIR "/tests/support/jmh_stand_in.py"));
   box.write("benchmarks.json", R"({"p.B.sort": {"1": 10, "2": 20}})");
   for (const char* const pom : {"pom.xml", "perf/pom.xml"}) box.write(pom, "");
@@ -131,7 +131,27 @@ TEST_CASE("init finds the jar that a Maven build makes of JMH's benchmarks") {
             "import org.openjdk.jmh.annotations.*;\n@Benchmark void sort()");
   const Ran ran = box.perfgate("init");
   CHECK(ran.status == 0);
-  CHECK_THAT(ran.text(), has("Found 2 benchmarks") && has("java -cp perf/target/perf-*.jar"));
+  CHECK_THAT(ran.text(), has("Found 2 benchmarks") && has(" -cp perf/target/perf-*.jar"));
+}
+
+TEST_CASE("init finds JMH's benchmarks among the tests of a Maven module") {
+  Sandbox box;
+  box.write(box.outside() / "bin/mvn", R"sh(#!/bin/sh
+case "$*" in *build-classpath*)
+  mkdir -p core/target/test-classes/META-INF other/target/classes
+  echo p.B | tee core/target/test-classes/META-INF/BenchmarkList >core/target/classpath.txt
+esac
+)sh");
+  box.write(box.outside() / "bin/java",
+            "#!/bin/sh\ntest \"${3##*:}\" = p.B && shift 4 && exec ../jmh \"$@\"\n");
+  box.write("jmh", read_file(PERFGATE_SOURCE_DIR "/tests/support/jmh_stand_in.py"));
+  box.write("core/benchmarks.json", R"({"p.B.sort": {"1": 10}})");
+  for (const char* const pom : {"pom.xml", "core/pom.xml"}) box.write(pom, "");
+  box.write("core/src/test/java/B.java",
+            "import org.openjdk.jmh.annotations.*;\n@Benchmark void sort()");
+  const Ran ran = box.perfgate("init");
+  CHECK(ran.status == 0);
+  CHECK_THAT(ran.text(), has("Found 1 benchmark") && has("test-compile") && has("cwd = \"core\""));
 }
 
 TEST_CASE("init writes a config that runs for pytest") {

@@ -28,6 +28,42 @@ TEST_CASE("each JMH benchmark is measured by its parameters, once it is warm") {
   CHECK_THAT(ran.result("j/p.B.sort/size=a, b", "time")["change"].asDouble(), near(1, 1e-6));
 }
 
+TEST_CASE("one launch of JMH gives several pairs of forks, which take turns") {
+  const Sandbox box;
+  box.write("jmh", read_file(PERFGATE_SOURCE_DIR "/tests/support/jmh_stand_in.py"));
+  box.write("perfgate.toml",
+            "[[benchmark]]\nname = 'j'\nharness = 'jmh'\ncommand = 'echo >>$OUT/launches; ./jmh'\n"
+            "[policy]\nruns = 8\n");
+  box.commit_change("benchmarks.json", R"({"p.B.sort": {"1": 10}})", R"({"p.B.sort": {"1": 20}})");
+  const Json::Value result = box.gate().result("j/p.B.sort/size=1", "time");
+  CHECK_THAT(result["change"].asDouble(), near(1, 1e-6));
+  CHECK(result["head"]["n"] == 8);
+  CHECK_THAT(result["schedule_reason"].asString(), has("short turns"));
+  // Two to list, one for the first pair, and two of four forks each.
+  CHECK(box.lines_in(box.outside() / "launches") == 2 * 5);
+}
+
+TEST_CASE("JMH's executor asks for a turn for each iteration after the warm-up") {
+  const Sandbox box;
+  if (box.try_sh("javac -version").status != 0) return skip("it needs a JDK");
+  box.write("PerfgateTurns.java", read_file(PERFGATE_SOURCE_DIR "/templates/PerfgateTurns.java"));
+  box.write("Main.java", R"java(public class Main {
+  public static void main(String[] threads) throws Exception {
+    java.util.concurrent.ExecutorService pool = new PerfgateTurns(Integer.parseInt(threads[0]), "b");
+    for (int i = 0; i < 5; ++i) pool.submit(() -> {}).get();
+    pool.shutdown();
+    pool.shutdown();
+  }
+})java");
+  box.sh("javac *.java; echo >go");
+  const auto requests = [&](const std::string& threads) {
+    return box.sh(": >ask; PERFGATE_TURNS=. java -Dperfgate.warmups=3 Main " + threads +
+                  "; tr -d 0-9 <ask");
+  };
+  CHECK(requests("1") == "turn /task/\nturn /task/\ndone");
+  CHECK(requests("2").empty());
+}
+
 TEST_CASE("a single shot of JMH is not warmed up") {
   const Sandbox box;
   const Ran ran = gate_jmh(box, R"({"p.B.loadOnce": {"1": 10}})", R"({"p.B.loadOnce": {"1": 20}})");

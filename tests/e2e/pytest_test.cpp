@@ -69,6 +69,35 @@ TEST_CASE("each side of a pytest benchmark imports its own code, whatever is ins
   CHECK(box.gate().verdict("py/tests/test_all.py::test_pedantic", "time") == "regressed");
 }
 
+TEST_CASE("pytest's sides take turns, in which a sleep counts") {
+  const Sandbox box;
+  if (!begin_a_python_project(box, "python3 -m pytest")) return;
+  box.write("tests/test_all.py", R"py(import time, lib
+def test_sleeps(benchmark): benchmark(time.sleep, lib.SECONDS)
+)py");
+  box.commit_change("src/lib.py", "SECONDS = 0.002", "SECONDS = 0.2");
+  const Json::Value result = box.gate().result("py/tests/test_all.py::test_sleeps", "time");
+  CHECK(result["verdict"] == "regressed");
+  CHECK_THAT(result["schedule_reason"].asString(), has("short turns"));
+}
+
+TEST_CASE("a lock that pytest's two sides both need does not fail the gate") {
+  const Sandbox box;
+  if (!begin_a_python_project(box, "python3 -m pytest tests/test_lock.py")) return;
+  box.write("tests/test_lock.py", R"py(import fcntl, os, lib
+from test_all import pytestmark, work
+def test_locked(benchmark):
+    with open(os.environ["OUT"] + "/lock", "a") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        benchmark(work, lib.COST)
+)py");
+  box.commit_change("src/lib.py", "COST = 1", "COST = 1.0");
+  const Ran ran = box.gate();
+  CHECK(ran.status == 0);
+  CHECK_THAT(ran.result("py/tests/test_lock.py::test_locked", "time")["schedule_reason"].asString(),
+             has("fails when two copies run at once"));
+}
+
 TEST_CASE("the shell that starts a harness does not keep it out of lockstep") {
   const Sandbox box;
   if (!begin_a_python_project(box, "python3 -m pytest")) return;

@@ -48,6 +48,31 @@ TEST_CASE("init sets Vitest up, and each of its benchmarks runs alone") {
   CHECK(ran.warnings().empty());
 }
 
+TEST_CASE("Vitest's benchmarks share launches and take turns, whatever their names") {
+  Sandbox box;
+  if (!box.offer_vitest()) return skip("it needs ci/install-node-tools");
+  box.sh("cp " PERFGATE_SOURCE_DIR "/examples/node/project/p* .");
+  box.sh("printf '[policy]\nruns = 4\nmethod = \"threshold\"\n' >>perfgate.toml");
+  box.write("all.bench.mjs", R"js(import { bench, describe } from "vitest";
+import { COST } from "./lib.mjs";
+let time = 0;
+const options = { now: () => time };
+describe("a", () => bench("work", () => { time += COST; }, options));
+describe("b", () => bench("work", () => { time += 3; }, options));
+bench("waits", async () => { time += await Promise.resolve(5); }, options);
+)js");
+  box.commit_change("lib.mjs", "export const COST = 1;", "export const COST = 2;");
+  const Ran ran = box.gate();
+  const auto result = [&](const std::string& name) {
+    return ran.result("js/all.bench.mjs > " + name, "time");
+  };
+  CHECK(ran.status == 1);
+  CHECK_THAT(result("a > work")["change"].asDouble(), near(1, 1e-6));
+  CHECK_THAT(result("b > work")["head"]["median"].asDouble(), near(0.003, 1e-9));
+  CHECK_THAT(result("waits")["head"]["median"].asDouble(), near(0.005, 1e-9));
+  CHECK_THAT(result("waits")["schedule_reason"].asString(), !has("does not wait"));
+}
+
 TEST_CASE("Vitest's benchmarks are unaffected by a module that they do not import") {
   Sandbox box;
   if (!box.offer_vitest()) return skip("it needs ci/install-node-tools");

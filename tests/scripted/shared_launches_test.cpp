@@ -89,7 +89,8 @@ TEST_CASE("a loss in a shared launch fails only the test case that has it alone"
   CHECK(run.result("m/a", "time").verdict == Verdict::regressed);
   CHECK(run.result("m/b", "time").verdict == Verdict::ok);
   CHECK(run.result("m/c", "time").verdict == Verdict::ok);
-  CHECK(measured_launches(run, "c") == 2);
+  CHECK(run.result("m/c", "time").sides.head.samples.size() == 16);
+  CHECK(measured_launches(run, "a,b,c") < 16);
 }
 
 TEST_CASE("a loss that another test case hides in a shared launch still fails") {

@@ -17,6 +17,7 @@ struct Behaviour {
   bool crashed = false;
   std::optional<os::FileUse> uses;  // Seen if the launch is watched, like the next.
   std::string writes;               // A file in its working folder.
+  os::TurnsTaken turns;
 };
 
 // A machine of two cores whose clock moves only by what its programs take. Nothing really runs.

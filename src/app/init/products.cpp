@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include <set>
 #include "util/glob.hpp"
 #include "util/text.hpp"
 
@@ -53,6 +54,18 @@ Products find_products(const Starter::Part& part, const workspace::Site& site,
   std::ranges::sort(products.libraries);
   std::ranges::sort(products.jmh_jars);
   return products;
+}
+
+std::vector<fs::path> modules_with_jmh_classes(const fs::path& top) {
+  static const RE2 list(R"((?:(.*)/)?target/(?:test-)?classes/META-INF/BenchmarkList)");
+  std::set<fs::path> modules;
+  std::string module;
+  for (const auto& item : fs::recursive_directory_iterator(top)) {
+    if (RE2::FullMatch(item.path().lexically_relative(top).string(), list, &module) &&
+        item.file_size() > 0)
+      modules.insert(module);
+  }
+  return {modules.begin(), modules.end()};
 }
 
 std::vector<fs::path> worth_running(std::vector<fs::path> programs) {

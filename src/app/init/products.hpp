@@ -19,4 +19,7 @@ Products find_products(const Starter::Part& part, const workspace::Site& site,
 // Only a program that is named as a benchmark, or is the only one, is run without being asked for.
 std::vector<fs::path> worth_running(std::vector<fs::path> programs);
 
+// The Maven modules whose compiled classes hold JMH's benchmarks, from `top`.
+std::vector<fs::path> modules_with_jmh_classes(const fs::path& top);
+
 }  // namespace perfgate::app

@@ -87,7 +87,7 @@ class Rehearsal {
   }
 
   void add_jars(Starter::Part& part, const std::vector<fs::path>& jars) {
-    if (jars.empty()) {
+    if (jars.empty() && (part.kind != "Maven" || !add_class_folders(part))) {
       leave_out(
           {fmt::format("the {} project has benchmarks for JMH, and makes no jar that runs them",
                        part.kind),
@@ -98,13 +98,39 @@ class Rehearsal {
       if (!folders.insert(jar.parent_path()).second) continue;
       fs::path module = jar.parent_path().parent_path();
       if (part.kind == "Gradle") module = module.parent_path();
-      Starter::Benchmark benchmark{
-          .name = part.folder / module / "java",
-          .command = shell_command("java -cp " + of_any_version(jar) + " org.openjdk.jmh.Main"),
-          .harness = "jmh",
-          .cwd = part.folder};
-      if (works(benchmark)) part.benchmarks.push_back(std::move(benchmark));
+      add_jmh(part, part.folder / module / "java", of_any_version(jar), part.folder);
     }
+  }
+
+  // Benchmarks among a module's tests get into no jar. False if no module has any.
+  bool add_class_folders(Starter::Part& part) {
+    part.build =
+        "mvn -B -q test-compile dependency:build-classpath -Dmdep.outputFile=target/classpath.txt";
+    if (const auto failure = failure_to_build(part)) {
+      leave_out(*failure);
+      return true;
+    }
+    const std::vector<fs::path> modules = modules_with_jmh_classes(site_.folder / part.folder);
+    for (const fs::path& module : modules) {
+      const fs::path folder = module.empty() ? part.folder : part.folder / module;
+      add_jmh(part, folder / "java",
+              R"sh("target/test-classes:target/classes:$(cat target/classpath.txt)")sh", folder);
+    }
+    return !modules.empty();
+  }
+
+  void add_jmh(Starter::Part& part, const fs::path& name, const std::string& class_path,
+               const fs::path& cwd) {
+    Starter::Benchmark benchmark{.name = name,
+                                 .command = shell_command("java -XX:MaxNewSize=32m -cp " +
+                                                          class_path + " org.openjdk.jmh.Main"),
+                                 .harness = "jmh",
+                                 .cwd = cwd};
+    if (!works(benchmark)) return;
+    benchmark.found +=
+        "\nWith a small young generation, a new JVM is warm sooner. Remove MaxNewSize if the\n"
+        "benchmarks are about garbage collection.";
+    part.benchmarks.push_back(std::move(benchmark));
   }
 
   void add_programs(Starter::Part& part, const std::vector<fs::path>& programs) {

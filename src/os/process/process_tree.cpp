@@ -21,14 +21,19 @@ double own_cpu_seconds(pid_t pid) {
   return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
 }
 
-double cpu_seconds_of_ended_children(pid_t pid) {
-  // The fields cutime and cstime, counted from the end of the name, which may hold any character.
-  constexpr std::size_t user = 14;
-  constexpr std::size_t system = 15;
+// Of a process's or a thread's `stat`, from the end of the name, which may hold any character.
+std::vector<std::string> fields_in(const fs::path& folder) {
   std::string stat;
-  std::getline(std::ifstream(fmt::format("/proc/{}/stat", pid)), stat, '\0');
+  std::getline(std::ifstream(folder / "stat"), stat, '\0');
   const auto fields =
       words_of(std::string_view(stat).substr(std::min(stat.rfind(')'), stat.size())));
+  return {fields.begin(), fields.end()};
+}
+
+double cpu_seconds_of_ended_children(pid_t pid) {
+  constexpr std::size_t user = 14;    // cutime
+  constexpr std::size_t system = 15;  // cstime
+  const auto fields = fields_in(fmt::format("/proc/{}", pid));
   if (fields.size() <= system) return 0;
   return (parse_number(fields[user]).value_or(0) + parse_number(fields[system]).value_or(0)) /
          static_cast<double>(sysconf(_SC_CLK_TCK));
@@ -63,6 +68,18 @@ double bytes_in(pid_t pid, std::string_view file, std::string_view label) {
   }
   words >> kibibytes;
   return kibibytes * 1024;
+}
+
+bool is_busy_below(pid_t root) {
+  for (const pid_t pid : descendants_of(root)) {
+    std::error_code gone;
+    for (fs::directory_iterator thread(fmt::format("/proc/{}/task", pid), gone), end; thread != end;
+         thread.increment(gone)) {
+      if (const auto fields = fields_in(thread->path()); fields.size() > 1 && fields[1] == "R")
+        return true;
+    }
+  }
+  return false;
 }
 
 double cpu_seconds_below(pid_t root) {

@@ -15,6 +15,9 @@ bool is_a_shell(pid_t pid);
 // The size that follows `label` in one of its files under /proc. 0 if it is gone.
 double bytes_in(pid_t pid, std::string_view file, std::string_view label);
 
+// Whether any thread below `root` is running, or waiting for a core.
+bool is_busy_below(pid_t root);
+
 // So far, of all below `root`, with those that have ended.
 double cpu_seconds_below(pid_t root);
 

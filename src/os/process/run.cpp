@@ -5,6 +5,7 @@
 
 #include "os/process/service.hpp"
 #include "os/process/supervisor.hpp"
+#include "os/process/turns/umpire.hpp"
 #include "os/signals.hpp"
 #include "util/text.hpp"
 
@@ -51,12 +52,17 @@ std::vector<Finished> run_together(std::span<const Launch> launches) {
   if (launches.front().service) return {run_with_its_service(launches.front())};
   std::vector<Finished> all(launches.size());
   std::vector<std::optional<Supervisor>> supervisors(launches.size());
+  std::optional<Umpire> umpire;
+  if (launches.front().turns) umpire.emplace(launches);
+  const std::vector<int> requests = umpire ? umpire->descriptors() : std::vector<int>();
   for (std::size_t i = 0; i < launches.size(); ++i)
     all[i].failure = start(launches[i], supervisors[i]);
-  while (serve(supervisors, interruptible)) {
+  while (serve(supervisors, interruptible, std::numeric_limits<int>::max(), requests)) {
+    if (umpire) umpire->serve(supervisors);
   }
   for (std::size_t i = 0; i < launches.size(); ++i) {
     if (supervisors[i]) all[i] = supervisors[i]->finish();
+    if (umpire) all[i].turns = umpire->taken_by(i);
   }
   return all;
 }

@@ -30,6 +30,20 @@ struct Usage {
 
 struct Service;
 
+// For a program that measures only when it is given a turn. turns/umpire.hpp says how it asks.
+struct Turns {
+  fs::path folder;
+  int core = -1;  // On which every turn starts; -1 for any.
+};
+
+struct TurnsTaken {
+  std::size_t turns = 0;
+  std::size_t benchmarks = 0;  // That had any.
+  // The CPU time that it used while it waited, as a share of the turn before. This is for a typical
+  // turn, in the benchmark where it was highest.
+  double background = 0;
+};
+
 struct Launch {
   std::vector<std::string> arguments;  // The first is looked up on the PATH of `environment`.
   fs::path directory;
@@ -45,7 +59,8 @@ struct Launch {
   bool despite_interrupts = false;  // For what must not be left half done, and for cleaning up.
   // -1 leaves it free. Programs that are held to one core take turns on it, children and all.
   int core = -1;
-  double turn_seconds = 0;  // On that core. 0 is the kernel's own choice, a few milliseconds.
+  double turn_seconds = 0;     // On that core. 0 is the kernel's own choice, a few milliseconds.
+  std::optional<Turns> turns;  // Then all that run at once with it have them too.
   std::function<void(Stream, std::string_view)> on_output;
   std::function<void()> on_tick;     // Several times a second, while the program runs.
   std::shared_ptr<Service> service;  // Such a launch runs beside no other.
@@ -77,6 +92,7 @@ struct Finished {
   bool printed_too_much = false;
   bool crashed = false;  // By a signal that a program brings on itself, such as SIGSEGV.
   Usage usage;
+  TurnsTaken turns;
   bool left_processes = false;
   std::string tail;                 // The last few KiB of both streams.
   std::optional<FileUse> file_use;  // Empty unless asked for and allowed by the kernel.

@@ -230,7 +230,8 @@ std::optional<std::string> start(const Launch& launch, std::optional<Supervisor>
   return std::nullopt;
 }
 
-bool serve(std::span<std::optional<Supervisor>> supervisors, bool interruptible, int patience) {
+bool serve(std::span<std::optional<Supervisor>> supervisors, bool interruptible, int patience,
+           std::span<const int> others) {
   std::vector<Supervisor*> running;
   std::vector<pollfd> waits;
   for (auto& supervisor : supervisors) {
@@ -240,6 +241,7 @@ bool serve(std::span<std::optional<Supervisor>> supervisors, bool interruptible,
     patience = std::min(patience, supervisor->milliseconds_of_patience());
   }
   if (running.empty()) return false;
+  for (const int descriptor : others) waits.push_back({descriptor, POLLIN, 0});
   poll(waits.data(), waits.size(), patience);
   if (interruptible) throw_if_interrupted();
   for (std::size_t i = 0; i < running.size(); ++i) {

@@ -59,9 +59,9 @@ class Supervisor {
 // Why the program cannot be started, if it cannot.
 std::optional<std::string> start(const Launch& launch, std::optional<Supervisor>& supervisor);
 
-// Waits for one event or a tick, and for at most `patience` milliseconds. False once every program
-// has ended.
+// Waits for one event or a tick, and for at most `patience` milliseconds. Input on one of
+// `others` is an event too, and is left unread. False once every program has ended.
 bool serve(std::span<std::optional<Supervisor>> supervisors, bool interruptible,
-           int patience = std::numeric_limits<int>::max());
+           int patience = std::numeric_limits<int>::max(), std::span<const int> others = {});
 
 }  // namespace perfgate::os

@@ -38,7 +38,7 @@ std::optional<std::string> note_on_clashing_lanes(const Mishap& heads,
 
 std::optional<std::string> look_into(const Sides<std::optional<Mishap>>& first,
                                      workload::Order order, workload::Workload& workload,
-                                     const RunTogether& run_together, double pairs_in_time) {
+                                     const RunTogether& together, double pairs_in_time) {
   for (const Side side : {Side::head, Side::base}) {
     for (std::size_t i = 0; first[side] && i < tries_alone; ++i) {
       if (const auto fault = workload.run(side).fault) {
@@ -60,7 +60,7 @@ std::optional<std::string> look_into(const Sides<std::optional<Mishap>>& first,
   };
   for (; !seen.base && is_open(); ++tries) {
     std::swap(order[0], order[1]);
-    const auto next = run_together(order);
+    const auto next = together.run(order);
     seen.base = next.base;
     again += next.head ? 1U : 0U;
   }
@@ -73,7 +73,7 @@ std::optional<std::string> look_into(const Sides<std::optional<Mishap>>& first,
         Side::head,
         {mishap.fault.kind,
          Side::head,
-         {fmt::format("{} in lockstep, and in none of {} more runs alone", problem.cause,
+         {fmt::format("{} {}, and in none of {} more runs alone", problem.cause, together.manner,
                       tries_alone),
           "base did not fail like that, so look for a failure that strikes only some runs, such as "
           "a race; if head must never share a core or run beside base, set schedule = "
@@ -82,10 +82,10 @@ std::optional<std::string> look_into(const Sides<std::optional<Mishap>>& first,
     return std::nullopt;
   }
   return fmt::format(
-      "In lockstep, {}. It did not in {} more runs alone, so that is put down to {}running two "
+      "It failed {}: {}. It did not in {} more runs alone, so that is put down to {}running two "
       "copies at once.{}",
-      problem.cause, tries_alone, first.head ? "" : "a rare failure of base, or to ",
-      what_it_printed(problem));
+      together.manner, problem.cause, tries_alone,
+      first.head ? "" : "a rare failure of base, or to ", what_it_printed(problem));
 }
 
 }  // namespace perfgate::schedule

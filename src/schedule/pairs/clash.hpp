@@ -12,15 +12,18 @@ struct Mishap {
   bool crashed = false;
 };
 
-// Runs both sides at once, in this order.
-using RunTogether = std::function<Sides<std::optional<Mishap>>(workload::Order)>;
+// One way to run both sides at once.
+struct RunTogether {
+  std::string manner;  // Completes "it failed ...".
+  std::function<Sides<std::optional<Mishap>>(workload::Order)> run;
+};
 
 // Finds out why a side failed beside the other: it runs that side alone, and then both together
 // again, for as many pairs as there is time for. Only a clash between two copies is excused, and
 // the workload gets any other fault of head's. Returns a note on a failure that is no fault.
 std::optional<std::string> look_into(const Sides<std::optional<Mishap>>& first,
                                      workload::Order order, workload::Workload& workload,
-                                     const RunTogether& run_together, double pairs_in_time);
+                                     const RunTogether& together, double pairs_in_time);
 
 // Two copies of head may clash where head and base do not. Returns a note if head's failure often
 // comes again in several lanes, and never in one.

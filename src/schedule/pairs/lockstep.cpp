@@ -54,7 +54,11 @@ std::optional<std::string> obstacle_in(const workload::Outline& outline, const T
 // Both sides at once on one core, for as long as the audit allows.
 class Lockstep final : public Schedule {
  public:
-  explicit Lockstep(Bench& bench) : bench_(bench) {}
+  explicit Lockstep(Bench& bench) : bench_(bench) {
+    if (bench.asked_for != lockstep_name || !bench.workload.outline().has_a_cpu_clock) return;
+    bench.workload.stop_sharing();
+    bench.workload.forgo_turns("");
+  }
 
   [[nodiscard]] bool takes_next_pair(bool evidence_wanted) const override {
     return audit_ && (evidence_wanted || audit_->is_too_close()) && !audit_->solo_is_due();
@@ -145,7 +149,7 @@ class Lockstep final : public Schedule {
     const auto run_again = [&](workload::Order order) {
       return run(terms, std::vector(orders.size(), order)).mishaps;
     };
-    return look_into(seen, orders.front(), bench_.workload, run_again,
+    return look_into(seen, orders.front(), bench_.workload, {"in lockstep", run_again},
                      terms.time_limit / longest_solo_pair_);
   }
 
@@ -156,8 +160,11 @@ class Lockstep final : public Schedule {
     const workload::Findings findings = bench_.workload.findings();
     meter_ = outline.reports_figures ? CostMeter::by_own_clocks(first.runs.head)
                                      : CostMeter::from_outside(findings.iterations.value_or(1));
-    const auto obstacle =
-        obstacle_in(outline, terms, meter_.read(first.runs.head).has_value(), insisted);
+    auto obstacle = obstacle_in(outline, terms, meter_.read(first.runs.head).has_value(), insisted);
+    // Turns are as sharp, and need no audit.
+    if (bench_.workload.takes_turns()) obstacle = "";
+    if (!obstacle && bench_.workload.sharing() != workload::Sharing::none)
+      obstacle = "it shares its launches";
     is_expected_ = !obstacle || insisted;
     is_insisted_ = insisted;
     cores_ = bench_.host.cores();

@@ -27,6 +27,7 @@ struct Bench {
   PairOrder solo_order;
   PairOrder accidents;
   std::optional<std::size_t> jobs;  // As in Options.
+  std::string asked_for;            // The `schedule` of its main metric.
 
   // Each changes what should not matter: before launches start, and for each pair of them.
   void move_files(workload::Order order, const Terms& terms);

@@ -1,13 +1,24 @@
 #include "workload/harness/case_workload.hpp"
 
 #include <algorithm>
-#include <cmath>
 
-#include "stats/descriptive.hpp"
+#include "workload/harness/pace.hpp"
+#include "workload/harness/shared_launches.hpp"
 #include "workload/program/program_workload.hpp"
 
 namespace perfgate::workload {
 namespace {
+
+using PairKind = CaseGroup::Kind;
+
+// A result that had no turn was measured while the other side ran.
+os::TurnsTaken turns_that_cover(const formats::Results& results, const Length& length,
+                                const os::TurnsTaken& taken) {
+  std::set<Identity> measured;
+  for (const Reading& reading : results.readings) measured.insert(reading.identity);
+  const std::size_t rounds = length.warm_up_rounds > 0 ? length.rounds * length.processes : 1;
+  return taken.benchmarks >= measured.size() && taken.turns >= rounds ? taken : os::TurnsTaken();
+}
 
 class CaseWorkload final : public ProgramWorkload {
  public:
@@ -15,15 +26,19 @@ class CaseWorkload final : public ProgramWorkload {
                Sides<std::string> names)
       : ProgramWorkload(task, heading),
         program_(std::move(setting.program)),
+        harness_(*program_->harness),
         vouching_(std::move(setting.vouching)),
-        group_(std::move(setting.group)),
+        shared_(std::move(setting.seating), host_),
         names_(std::move(names)) {
     if (names_.base == names_.head) vouching_->add(names_.head);
     outline_.is_on.base = !names_.base.empty();
     outline_.faults = program_->faults;
-    if (group_) outline_.order_key = heading.name + "/" + group_->names.front();
     outline_.is_one_case = outline_.is_brief = true;
-    if (program_->harness->timed_part != nullptr) watching_ = os::Watching::files_and_company;
+    outline_.has_a_cpu_clock = harness_.timed_part != nullptr;
+    if (outline_.has_a_cpu_clock) watching_ = os::Watching::files_and_company;
+    may_take_turns_ = harness_.takes_turns && outline_.is_on.base &&
+                      !outline_.prepares_each_launch && !outline_.has_a_service &&
+                      !outline_.needs_whole_allocation;
     for (const Side side : both_sides) {
       if (outline_.is_on[side]) program_->equip(runners_[side], side);
     }
@@ -31,39 +46,73 @@ class CaseWorkload final : public ProgramWorkload {
       findings_.notes.push_back("Base calls it " + quote(names_.base) + ".");
   }
 
+  void move_files(Order order, bool at_any_cost) override {
+    if (!has_a_pair_waiting()) ProgramWorkload::move_files(order, at_any_cost);
+  }
+
   Run read(Side side, std::size_t lane, os::Finished finished) override {
-    crashed_[side] = finished.crashed;
     Run run = ProgramWorkload::read(side, lane, std::move(finished));
-    if (const auto timed_part = program_->harness->timed_part)
-      run.figures.timed_part = timed_part(run.figures.results);
+    average_rounds(run.figures.results, length_);
+    if (outline_.has_a_cpu_clock) run.figures.timed_part = harness_.timed_part(run.figures.results);
     return run;
   }
 
   Sides<Run> run_first_pair(Order order) override {
-    auto group = std::exchange(group_, nullptr);
     Sides<Run> runs = ProgramWorkload::run_first_pair(order);
-    group_ = std::move(group);
+    if (pace_)
+      aim(std::exchange(pace_, std::nullopt)->length_after(runs, trier(), findings_.notes));
+    first_seconds_ = runs.base.usage.wall_seconds + runs.head.usage.wall_seconds;
+    shared_.note_the_first_pair(first_seconds_, length_.iterations, steering_);
     return runs;
   }
 
-  Sides<Run> run_each(Order order, int core, os::Watching watching) override {
-    const bool may_share = group_ && !fault() && watching == os::Watching::nothing;
-    auto runs = may_share ? run_in_group(order, core) : std::nullopt;
-    return runs ? std::move(*runs) : Workload::run_each(order, core, watching);
+  // A launch of fewer cases is shorter, though it has kept nothing.
+  void review_second_pair(Order order, const Sides<Run>& runs) override {
+    if (shared_.last_pair_covers_the_first()) ProgramWorkload::review_second_pair(order, runs);
   }
 
-  [[nodiscard]] bool shares_launches() const override { return group_ != nullptr; }
+  Sides<Run> run_each(Order order, int core, os::Watching watching) override {
+    const bool is_watched = watching != os::Watching::nothing || is_inspecting();
+    return in_group_or_alone(order, is_watched ? PairKind::watched : PairKind::one_after_the_other,
+                             [&](double) { return Workload::run_each(order, core, watching); });
+  }
 
-  void stop_sharing() override { group_.reset(); }
+  [[nodiscard]] bool takes_turns() const override {
+    return may_take_turns_ && !shared_.obstacle_to_turns();
+  }
+
+  void forgo_turns(const std::string& reason) override { shared_.forgo_turns(reason); }
+
+  [[nodiscard]] std::string why_it_forgoes_turns() const override {
+    return shared_.obstacle_to_turns().value_or("");
+  }
+
+  Sides<Run> run_in_turns(Order order, int core) override {
+    constexpr double longest_pair_worth_batching = 15;
+    if (harness_.processes_in_turns > 1 && length_.warm_up_rounds > 0 &&
+        first_seconds_ < longest_pair_worth_batching)
+      return next_of_a_batch(order, core);
+    return in_group_or_alone(order, PairKind::in_any_way, [&](double usual_seconds) {
+      return launch_in_turns(order, core, usual_seconds);
+    });
+  }
+
+  [[nodiscard]] Sharing sharing() const override { return shared_.sharing(); }
+  void stop_sharing() override { shared_.stop_sharing(); }
+  void want_more_pairs(bool are_wanted) override { shared_.want_more_pairs(are_wanted); }
+  [[nodiscard]] bool has_a_pair_waiting() const override {
+    return !fault() && shared_.has_a_pair_waiting();
+  }
+
+  Share take_share() override {
+    Share share = shared_.take_share();
+    if (batch_order_) share.order = std::exchange(batch_order_, std::nullopt);
+    return share;
+  }
 
   [[nodiscard]] Findings findings() const override {
     Findings all = ProgramWorkload::findings();
-    if (!shares_launches() || (pairs_read_ == 0 && !group_->failure)) return all;
-    all.remarks.notices.push_back(
-        task_.benchmark.name + ": " +
-        group_->failure.value_or(
-            "Quick test cases shared their launches. Any that looked worse then ran alone."));
-    if (!group_->failure) all.remarks.asides.push_back(all.remarks.notices.back());
+    all.remarks.add(shared_.remarks(task_.benchmark.name));
     return all;
   }
 
@@ -84,10 +133,9 @@ class CaseWorkload final : public ProgramWorkload {
   bool proves_unaffected() override {
     if (program_->variables_differ || !ProgramWorkload::proves_unaffected()) return false;
     vouching_->offer([this](const std::vector<std::string>& names) {
-      const Length own = std::exchange(length_, {length_.seconds});
-      aim_at(names, Side::head, nullptr);
+      aim_at(names, {length_.seconds}, Side::head, nullptr);
       auto figures = run_if_unaffected();
-      aim(own);
+      aim(length_);
       return figures;
     });
     return true;
@@ -96,24 +144,29 @@ class CaseWorkload final : public ProgramWorkload {
   Recording profile(const Conduct& conduct) override {
     // The harness's own start-up should be a small part of the profile.
     constexpr double sample_seconds = 0.25;
-    stop_sharing();
-    settle_length(std::max(sample_seconds, task_.program.min_sample_time.value_or(0)));
+    const Pace pace(harness_, can_fix_iterations(),
+                    std::max(sample_seconds, task_.program.min_sample_time.value_or(0)));
+    length_.warm_up_rounds > 0 ? aim(pace.length_with_the_warm_up_of(length_)) : settle(pace);
     Recording recording = ProgramWorkload::profile(conduct);
     recording.fixes_its_work = can_fix_iterations();
     return recording;
   }
 
  private:
+  // Makes a pair, of whatever the runners are aimed at. That usually takes so many seconds.
+  using MakePair = std::function<Sides<Run>(double usual_seconds)>;
+
   void calibrate() override {
-    // A program that is slow to start may as well measure for as long, unless lockstep can make a
-    // short sample sharp.
-    const double share_of_start = program_->harness->timed_part != nullptr ? 0.25 : 1;
-    constexpr double longest_own_choice = 0.5;
-    const std::optional<double> usual = program_->harness->sample_seconds;
-    if (!usual) return aim({});
-    const double seconds = task_.program.min_sample_time.value_or(
-        std::clamp(share_of_start * program_->startup_seconds, *usual, longest_own_choice));
-    settle_length(seconds);
+    if (!harness_.sample_seconds) return aim({});
+    const Pace pace(harness_, can_fix_iterations(),
+                    task_.program.min_sample_time.value_or(
+                        usual_sample_seconds(*program_, shared_.size(), takes_turns())));
+    if (harness_.takes_turns) {
+      // These are slow to start, so the first pair is their trial.
+      aim(pace_.emplace(pace).trial_length());
+      return;
+    }
+    settle(pace);
     findings_.remarks.notices.push_back(
         task_.benchmark.name +
         (can_fix_iterations()
@@ -123,107 +176,103 @@ class CaseWorkload final : public ProgramWorkload {
     findings_.remarks.asides.push_back(findings_.remarks.notices.back());
   }
 
-  // Takes a launch of each side, if need be. A side that fails is left for its first real run to
-  // report.
-  void settle_length(double seconds) {
-    if (program_->harness->needs_its_warm_up_found)
-      return aim({.seconds = seconds, .warm_up_rounds = warm_up_rounds(seconds)});
-    aim({seconds});
-    if (!can_fix_iterations()) return;
-    // The slower side sets the count, so that no regression can make a launch endless.
-    std::optional<double> iterations;
+  // A side that fails is left for its first real run to report.
+  void settle(const Pace& pace) {
+    aim(pace.trial_length());
+    if (!pace.needs_a_trial()) return;
+    Sides<Run> trials;
     for (const Side side : both_sides) {
-      if (!outline_.is_on[side]) continue;
-      const Run trial = run(side);
-      if (trial.fault || trial.figures.results.iterations < 1) continue;
-      iterations = std::min(trial.figures.results.iterations, iterations.value_or(1e15));
+      if (outline_.is_on[side]) trials[side] = run(side);
     }
-    if (iterations) aim({seconds, static_cast<std::uint64_t>(*iterations)});
+    aim(pace.length_after(trials, trier(), findings_.notes));
   }
 
-  // The side that is slower to settle sets it for both.
-  std::size_t warm_up_rounds(double seconds) {
-    constexpr std::size_t spare_rounds = 2;
-    if (length_.warm_up_rounds > 0)
-      return static_cast<std::size_t>(
-          std::ceil(static_cast<double>(length_.warm_up_rounds) * length_.seconds / seconds));
-    std::size_t most = 0;
-    for (const Side side : both_sides) {
-      if (outline_.is_on[side]) most = std::max(most, rounds_to_settle(side, seconds));
-    }
-    return most + spare_rounds;
-  }
-
-  std::size_t rounds_to_settle(Side side, double seconds) {
-    constexpr std::array<std::size_t, 2> tries{10, 40};
-    constexpr double near_enough = 1.2;
-    for (const std::size_t rounds : tries) {
-      aim({.seconds = seconds, .rounds = rounds});
-      const Run trial = run(side);
-      if (trial.fault || trial.figures.results.readings.empty()) return 0;
-      const std::vector<double>& times = trial.figures.results.readings.front().values;
-      if (times.size() != rounds) return 0;  // It keeps its own.
-      const double steady =
-          near_enough * stats::median(std::span(times).subspan(times.size() * 2 / 3));
-      const auto cold = static_cast<std::size_t>(
-          std::ranges::find_if(times, [&](double time) { return time <= steady; }) - times.begin());
-      if (cold <= rounds / 2) return cold;
-    }
-    add_once(findings_.notes,
-             "It was still getting faster after its warm-up. A longer "
-             "min_sample_time lengthens that too.");
-    return tries.back() / 2;
+  Pace::Try trier() {
+    return [this](Side side, const Length& length) {
+      aim(length);
+      return run(side);
+    };
   }
 
   [[nodiscard]] std::function<bool(Identity&)> claim_on(Side side) const {
     return [this, side](Identity& result) {
-      if (!program_->harness->claim(result, names_[side], names_.head)) return false;
+      if (!harness_.claim(result, names_[side], names_.head)) return false;
       result.name.insert(0, program_->prefix);
       return true;
     };
   }
 
-  void aim_at(const std::vector<std::string>& names, Side side,
+  void aim_at(const std::vector<std::string>& names, const Length& length, Side side,
               std::function<bool(Identity&)> claim) {
-    const Harness& harness = *program_->harness;
     const Listing& listing = program_->listings[side];
-    runners_[side].narrow({harness.arguments(names, length_, listing, task_.program.command),
-                           harness.name, std::move(claim), listing.seed_option});
+    runners_[side].narrow({harness_.arguments(names, length, listing, task_.program.command),
+                           harness_.name, std::move(claim), listing.seed_option});
   }
 
   void aim(Length length) {
-    length_ = length;
+    length_ = std::move(length);
     for (const Side side : both_sides) {
-      if (outline_.is_on[side]) aim_at({names_[side]}, side, claim_on(side));
+      if (outline_.is_on[side]) aim_at({names_[side]}, length_, side, claim_on(side));
     }
   }
 
-  // Empty if it has to run alone after all.
-  std::optional<Sides<Run>> run_in_group(Order order, int core) {
-    if (pairs_read_ == group_->pairs.size()) {
-      if (group_->failure) return std::nullopt;
-      for (const Side side : both_sides) aim_at(group_->names, side, nullptr);
-      Sides<Run> runs = Workload::run_each(order, core, os::Watching::nothing);
+  Sides<Run> launch_in_turns(Order order, int core, double usual_seconds) {
+    std::vector<os::Launch> launches;
+    for (const Side side : order) {
+      os::Launch& next = launches.emplace_back(launch(side, 0));
+      const fs::path folder = runners_[side].temporary_folder() / "perfgate-turns";
+      next.turns = {folder, core};
+      next.environment["PERFGATE_TURNS"] = folder;
+      // A side that needs the other's lock would wait for ever.
+      next.timeout = std::min(2 * next.timeout, 4 * usual_seconds + 5);
+      if (harness_.equip_for_turns != nullptr)
+        harness_.equip_for_turns(next, length_, runners_.head);
+    }
+    const std::vector<os::Finished> all = host_.run_together(launches);
+    Sides<Run> runs;
+    for (std::size_t i = 0; i < order.size(); ++i) {
+      Run& run = runs[order.at(i)] = read(order.at(i), 0, all[i]);
+      run.turns = turns_that_cover(run.figures.results, length_, all[i].turns);
+    }
+    return runs;
+  }
+
+  // One launch of each side gives several pairs, each of two fresh processes.
+  Sides<Run> next_of_a_batch(Order order, int core) {
+    if (batch_.empty()) {
+      const std::size_t processes = harness_.processes_in_turns;
+      const Length own = length_;
+      length_.processes = processes;
       aim(length_);
-      if (runs.base.fault || runs.head.fault) return after_a_failure(std::move(runs));
-      group_->pairs.push_back(std::move(runs));
+      Sides<Run> runs =
+          launch_in_turns(order, core, first_seconds_ * static_cast<double>(processes));
+      aim(own);
+      if (runs.base.fault || runs.head.fault) return runs;
+      for (std::size_t i = 0; i < processes; ++i, std::swap(order[0], order[1])) {
+        batch_.push_back({order,
+                          {run_of_one_process(runs.base, i, processes),
+                           run_of_one_process(runs.head, i, processes)}});
+      }
     }
-    Sides<Run> runs = group_->pairs[pairs_read_++];
-    for (const Side side : both_sides) {
-      if (!keep_claimed(runs[side].figures.results, claim_on(side))) return std::nullopt;
-    }
-    return runs;
+    auto [own_order, runs] = std::move(batch_.front());
+    batch_.pop_front();
+    batch_order_ = own_order;
+    return std::move(runs);
   }
 
-  // Test cases need not work in this company or this order. But a crash of head alone may never
-  // come again, and must not be lost.
-  std::optional<Sides<Run>> after_a_failure(Sides<Run> runs) {
-    const std::string launch = "one launch of the test cases " + join(group_->names, ", ");
-    group_->failure = "They ran alone after a failure in " + launch + ".";
-    if (runs.base.fault || !runs.head.fault || !crashed_.head) return std::nullopt;
-    keep_claimed(runs.base.figures.results, claim_on(Side::base));
-    runs.head.fault->problem.cause += ", in " + launch;
-    return runs;
+  Sides<Run> in_group_or_alone(Order order, PairKind kind, const MakePair& make_pair) {
+    const auto launch_several = [&](const auto& names, const auto& iterations, double seconds) {
+      const Length length{.seconds = length_.seconds, .iterations_by_case = iterations};
+      for (const Side side : both_sides) aim_at(names, length, side, nullptr);
+      Sides<Run> runs = make_pair(first_seconds_ + seconds);
+      aim(length_);
+      return runs;
+    };
+    const auto claim = [&](Side side, formats::Results& results) {
+      return keep_claimed(results, claim_on(side));
+    };
+    auto runs = fault() ? std::nullopt : shared_.next_pair(order, kind, {launch_several, claim});
+    return runs ? std::move(*runs) : make_pair(first_seconds_);
   }
 
   [[nodiscard]] bool can_fix_iterations() const {
@@ -233,12 +282,16 @@ class CaseWorkload final : public ProgramWorkload {
   }
 
   std::shared_ptr<const HarnessProgram> program_;
+  const Harness& harness_;
   std::shared_ptr<Vouching> vouching_;
-  std::shared_ptr<CaseGroup> group_;
-  std::size_t pairs_read_ = 0;  // Of the group's.
-  Sides<bool> crashed_{};       // In its last launch.
+  SharedLaunches shared_;
   Sides<std::string> names_;
   Length length_;
+  std::optional<Pace> pace_;  // Until the first pair has settled the length.
+  bool may_take_turns_ = false;
+  double first_seconds_ = 0;
+  std::deque<std::pair<Order, Sides<Run>>> batch_;  // What is left of it.
+  std::optional<Order> batch_order_;                // Of the last pair taken from there.
 };
 
 }  // namespace

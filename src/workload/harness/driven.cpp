@@ -12,31 +12,6 @@ namespace {
 
 using Workloads = std::vector<std::unique_ptr<Workload>>;
 
-// By head's name, for each that can share its launches with some other.
-std::map<std::string, std::shared_ptr<CaseGroup>> group_cases(const std::vector<PairedCase>& cases,
-                                                              const Task& task) {
-  // That is less than Catch2 takes to start, so no case loses half of its time to the others.
-  constexpr double most_seconds = 0.5;
-  std::map<std::string, std::shared_ptr<CaseGroup>> groups;
-  // Each of these is about the launch of one case.
-  if (!task.program.prepare.empty() || task.output.expected || task.output.is_compared)
-    return groups;
-  std::shared_ptr<CaseGroup> group;
-  double seconds = 0;
-  for (const PairedCase& each : cases) {
-    if (!each.seconds || *each.seconds > most_seconds / 2) continue;
-    if (!group || seconds + *each.seconds > most_seconds) {
-      group = std::make_shared<CaseGroup>();
-      seconds = 0;
-    }
-    seconds += *each.seconds;
-    group->names.push_back(each.names.head);
-    groups[each.names.head] = group;
-  }
-  std::erase_if(groups, [](const auto& each) { return each.second->names.size() == 1; });
-  return groups;
-}
-
 // They are dealt out in order of name, as a program may list them in any.
 void keep_this_shards(std::vector<PairedCase>& cases, policy::Deal& deal) {
   std::map<std::string, std::vector<std::string>> lots;
@@ -72,11 +47,13 @@ void add_cases_of(const std::shared_ptr<const HarnessProgram>& listed, const Tas
                 [&](const auto& each) { return std::ranges::none_of(each.subjects, is_picked); });
   if (task.context.deal != nullptr && !task.benchmark.lineage.is_in_corpus)
     keep_this_shards(cases, *task.context.deal);
-  auto groups = group_cases(cases, task);
+  // `prepare` is about the launch of one case.
+  auto seatings =
+      task.program.prepare.empty() ? group_cases(cases) : std::map<std::string, Seating>();
   const auto vouching = std::make_shared<Vouching>();
   Measured heading = heading_of(task.benchmark);
   heading.is_listed = true;
-  for (const auto& [names, subjects, seconds] : cases) {
+  for (const auto& [names, subjects, seconds, file] : cases) {
     if (names.head.empty()) {
       for (const Subject& subject : subjects)
         whole.series.push_back({.subject = subject,
@@ -86,7 +63,7 @@ void add_cases_of(const std::shared_ptr<const HarnessProgram>& listed, const Tas
     }
     heading.main = subjects.front();
     workloads.push_back(make_case({task.benchmark, listed->program, task.output, task.context},
-                                  heading, {listed, vouching, groups[names.head]}, names));
+                                  heading, {listed, vouching, seatings[names.head]}, names));
   }
 }
 

@@ -67,13 +67,17 @@ formats::Results results_in(const Answer& answer, const char* format) {
   return formats::read(format, {answer.written, "its list"});
 }
 
-Arguments plugin_arguments(const std::vector<std::string>& names, Length length) {
+Arguments plugin_arguments(const std::vector<std::string>& names, const Length& length) {
   Arguments arguments{fmt::format("--perfgate-seconds={:f}", length.seconds),
-                      fmt::format("--perfgate-iterations={}", length.iterations),
                       fmt::format("--perfgate-output={}", output_placeholder)};
-  for (const std::string& name : names)
+  for (const std::string& name : names) {
+    const auto own = length.iterations_by_case.find(name);
     arguments.push_back("--perfgate-case=" +
                         replace_all(replace_all(name, "%", "%25"), "{", "%7B"));
+    arguments.push_back(
+        fmt::format("--perfgate-iterations={}",
+                    own == length.iterations_by_case.end() ? length.iterations : own->second));
+  }
   return arguments;
 }
 

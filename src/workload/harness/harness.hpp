@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -22,6 +23,7 @@ struct Case {
   std::vector<std::string> benchmarks;  // What it reports: for most harnesses, just its name.
   // What it adds to a launch of several. Set only where it is worth sharing one, and that worked.
   std::optional<double> seconds;
+  std::string file;     // Set if it can share all its launches, with the cases of any file.
   Arguments picked_by;  // Where the harness cannot pick it by its name.
 };
 
@@ -43,6 +45,9 @@ struct Length {
   // Only a harness that needs its warm-up found is asked for other counts than these.
   std::size_t rounds = 1;
   std::size_t warm_up_rounds = 0;
+  double warm_up_seconds = 0;  // Of each.
+  std::size_t processes = 1;   // Each is fresh, and has all of those rounds.
+  std::map<std::string, std::uint64_t> iterations_by_case;  // In a launch of several.
 };
 
 // A file of templates/ that the harness loads: from a folder that `variable` lists, or if that is
@@ -63,7 +68,7 @@ struct Harness {
   // Throws Error if the program cannot list them.
   Listing (*list)(const Ask& ask, const Command& command, const IsLeftOut& is_left_out);
   // To run these cases; with several, it may run others too. An argument may name {output}.
-  Arguments (*arguments)(const std::vector<std::string>& names, Length length,
+  Arguments (*arguments)(const std::vector<std::string>& names, const Length& length,
                          const Listing& listing, const Command& command);
   // False if a result is not the case's. Otherwise it is given the identity that it has on
   // every machine, and under the case's name on head.
@@ -75,6 +80,11 @@ struct Harness {
   const char* scratch_variable = nullptr;
   const char* java_option = nullptr;
   bool needs_its_warm_up_found = false;  // Its code may take many rounds to be compiled.
+  // Whether it asks for turns when PERFGATE_TURNS names a folder, as os/process/turns describes.
+  bool takes_turns = false;
+  std::size_t processes_in_turns = 1;  // Where one launch can start several, to save time.
+  // If that takes more. `head` may make what both sides' launches then use.
+  void (*equip_for_turns)(os::Launch& launch, const Length& length, Runner& head) = nullptr;
 };
 
 // From the table of harnesses.
@@ -96,7 +106,7 @@ std::string output_of(const Answer& answer);
 formats::Results results_in(const Answer& answer, const char* format);
 
 // For a plugin. As in a URL, so that no part of a name is taken for a placeholder.
-Arguments plugin_arguments(const std::vector<std::string>& names, Length length);
+Arguments plugin_arguments(const std::vector<std::string>& names, const Length& length);
 
 // A regular expression, in any dialect, for exactly these texts.
 std::string exactly(const std::vector<std::string>& texts);

@@ -128,8 +128,10 @@ std::vector<PairedCase> pair_cases(const HarnessProgram& program,
     const auto partner = unpaired.extract(each.name);
     cases.push_back({{partner ? partner.mapped()->name : "", each.name},
                      subjects_of(each, benchmark, program)});
-    if (partner && partner.mapped()->name == each.name && partner.mapped()->seconds && each.seconds)
+    if (!partner || partner.mapped()->name != each.name) continue;
+    if (partner.mapped()->seconds && each.seconds)
       cases.back().seconds = std::max(partner.mapped()->seconds, each.seconds);
+    if (partner.mapped()->file == each.file) cases.back().file = each.file;
   }
   for (const auto& [name, each] : unpaired) {
     cases.push_back({{name, ""}, subjects_of(*each, benchmark, program)});

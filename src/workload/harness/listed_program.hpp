@@ -31,6 +31,7 @@ struct PairedCase {
   Sides<std::string> names;       // Empty for a side that lacks the case.
   std::vector<Subject> subjects;  // The main metric of each benchmark that it reports.
   std::optional<double> seconds;  // As in Case, on the slower side. Both have it under one name.
+  std::string file;               // As in Case, and likewise.
 };
 
 // Head's in their order, then those that only base has.

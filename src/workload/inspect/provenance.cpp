@@ -239,9 +239,12 @@ std::optional<std::string> note_if_identical(const Sides<os::FileUse>& use,
   return "The files that it uses from its tree are byte-identical on both sides.";
 }
 
-bool overwrites_a_shared_file(const os::FileUse& use, const workspace::Site& site) {
+bool overwrites_a_shared_file(const os::FileUse& use, const workspace::Site& site,
+                              const os::FileUse& other_sides) {
   return std::ranges::any_of(use.overwritten, [&](const fs::path& file) {
-    return !is_in_pythons_cache(file) && !path_within(file, site.entry);
+    return !is_in_pythons_cache(file) && !path_within(file, site.entry) &&
+           (other_sides.overwritten.contains(file) || other_sides.files.contains(file) ||
+            fs::exists(file));
   });
 }
 

@@ -44,7 +44,9 @@ std::optional<std::string> note_if_identical(const Sides<os::FileUse>& use,
                                              const workspace::Workspace& workspace);
 
 // Whether a launch changed a file that the other side can reach too.
-bool overwrites_a_shared_file(const os::FileUse& use, const workspace::Site& site);
+// A temporary file does not count, if it is gone and the other side's had another name.
+bool overwrites_a_shared_file(const os::FileUse& use, const workspace::Site& site,
+                              const os::FileUse& other_sides);
 
 // Whether it changed no file but that one.
 bool writes_only(const os::FileUse& use, const fs::path& results);

@@ -197,6 +197,7 @@ bool ProgramWorkload::steer(const Sides<Run>& runs) {
                          steering.folder.empty() ? "top folder" : quote(steering.folder.string()),
                          steering.variable));
   }
+  steering_.insert(all.begin(), all.end());
   return !all.empty();
 }
 
@@ -252,7 +253,8 @@ void ProgramWorkload::compare_sides(const Sides<os::FileUse>& use) {
       findings_.remarks.warn(*warning);
     // On Slurm, other jobs may be running the same files.
     if (!outline_.needs_whole_allocation) copies_[side] = {use[side], site.tree};
-    if (overwrites_a_shared_file(use[side], site)) findings_.writes_a_shared_file = true;
+    if (overwrites_a_shared_file(use[side], site, use[other(side)]))
+      findings_.writes_a_shared_file = true;
   }
 }
 

@@ -61,11 +61,14 @@ class ProgramWorkload : public Workload {
   virtual void compare_sides(const Sides<os::FileUse>& use);
   // Launches head under a close watch. Its figures, if all that it touched is the same on base.
   std::optional<Figures> run_if_unaffected();
+  // Whether its first pair is under way.
+  [[nodiscard]] bool is_inspecting() const { return stage_ == Stage::inspecting; }
 
   Task task_;
   const workspace::Workspace& workspace_;
   Sides<Runner> runners_;
   Findings findings_;
+  std::set<Steering> steering_;                  // What its launches have been given.
   os::Watching watching_ = os::Watching::files;  // In the first pair.
 
  private:

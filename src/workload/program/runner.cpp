@@ -163,7 +163,11 @@ os::Launch Runner::launch(std::size_t lane) {
 Run Runner::read(std::size_t lane, os::Finished finished) {
   const std::unique_ptr<FigureReader> reader = std::move(readers_.at(lane));
   const auto clusters_fault = ranks_ ? ranks_->settle(finished) : std::nullopt;
-  Run run{clusters_fault, {}, finished.usage, ranks_ ? ranks_->named_files() : finished.file_use};
+  Run run{clusters_fault,
+          {},
+          finished.usage,
+          ranks_ ? ranks_->named_files() : finished.file_use,
+          finished.crashed};
   if (finished.service && run.file_use) {
     finished.service->file_use ? run.file_use->add(*finished.service->file_use)
                                : run.file_use.reset();

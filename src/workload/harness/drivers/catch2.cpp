@@ -47,7 +47,7 @@ std::string spec_of_all(const std::vector<std::string>& names) {
   return join(specs, ",");
 }
 
-Arguments catch2_arguments(const std::vector<std::string>& names, Length /*length*/,
+Arguments catch2_arguments(const std::vector<std::string>& names, const Length& /*length*/,
                            const Listing& listing, const Command& command) {
   Arguments arguments = listing.always;
   arguments.insert(arguments.end(), {spec_of_all(names), "--out", std::string(output_placeholder)});

@@ -42,7 +42,7 @@ std::string filter_for(const std::string& name) {
   return filter;
 }
 
-Arguments criterion_arguments(const std::vector<std::string>& names, Length length,
+Arguments criterion_arguments(const std::vector<std::string>& names, const Length& length,
                               const Listing& listing, const Command& /*command*/) {
   const auto time = [&](double seconds) {
     return listing.takes_whole_seconds ? fmt::format("{:.0f}", std::ceil(seconds))

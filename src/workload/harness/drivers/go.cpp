@@ -68,7 +68,7 @@ Listing list_go(const Ask& ask, const Command& /*command*/, const IsLeftOut& is_
   return listing;
 }
 
-Arguments go_arguments(const std::vector<std::string>& names, Length length,
+Arguments go_arguments(const std::vector<std::string>& names, const Length& length,
                        const Listing& /*listing*/, const Command& /*command*/) {
   return run_only(names, length.iterations > 0 ? fmt::format("{}x", length.iterations)
                                                : fmt::format("{:f}s", length.seconds));

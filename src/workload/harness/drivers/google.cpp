@@ -33,7 +33,7 @@ Listing list_google(const Ask& ask, const Command& /*command*/, const IsLeftOut&
   return listing;
 }
 
-Arguments google_arguments(const std::vector<std::string>& names, Length length,
+Arguments google_arguments(const std::vector<std::string>& names, const Length& length,
                            const Listing& listing, const Command& /*command*/) {
   // The harness aims this far beyond the time that it is given.
   constexpr double overshoot = 1.4;

@@ -21,15 +21,18 @@ bool is_jmh_help(const std::string& help) {
 
 // An exclusion narrows what the command selects, where one more pattern would add to it.
 // With no length, a benchmark keeps its own iterations.
-Arguments jmh_launch(const std::vector<std::string>& methods, std::optional<Length> length,
-                     int forks) {
+Arguments jmh_launch(const std::vector<std::string>& methods, const std::optional<Length>& length,
+                     std::size_t forks) {
   Arguments arguments{
       "-e",   "^(?!" + exactly(methods) + ")", "-f", std::to_string(forks), "-rf", "json",
       "-rff", std::string(output_placeholder)};
   if (!length) return arguments;
-  const std::string time = fmt::format("{:.0f}ms", std::ceil(length->seconds * 1000));
+  const auto time = [](double seconds) {
+    return fmt::format("{:.0f}ms", std::max(std::ceil(seconds * 1000), 1.0));
+  };
   arguments.insert(arguments.end(), {"-wi", std::to_string(length->warm_up_rounds), "-i",
-                                     std::to_string(length->rounds), "-w", time, "-r", time});
+                                     std::to_string(length->rounds), "-w",
+                                     time(length->warm_up_seconds), "-r", time(length->seconds)});
   return arguments;
 }
 
@@ -76,7 +79,7 @@ Listing list_jmh(const Ask& ask, const Command& command, const IsLeftOut& is_lef
   for (const std::string& line : split(names.output, '\n')) {
     if (RE2::FullMatch(line, method) && !is_left_out(line)) add_once(methods, line);
   }
-  const auto try_out = [&](const std::vector<std::string>& some, int forks) {
+  const auto try_out = [&](const std::vector<std::string>& some, std::size_t forks) {
     Answer answer = ask(jmh_launch(some, Length{0.001}, forks));
     answer.succeeded = answer.succeeded && answer.output.find("<failure>") == std::string::npos &&
                        answer.output.find("<forked VM failed") == std::string::npos;
@@ -98,7 +101,7 @@ Listing list_jmh(const Ask& ask, const Command& command, const IsLeftOut& is_lef
   return listing;
 }
 
-Arguments jmh_arguments(const std::vector<std::string>& names, Length length,
+Arguments jmh_arguments(const std::vector<std::string>& names, const Length& length,
                         const Listing& listing, const Command& /*command*/) {
   std::vector<std::string> methods;
   for (const std::string& name : names) add_once(methods, name.substr(0, name.find('/')));
@@ -107,24 +110,47 @@ Arguments jmh_arguments(const std::vector<std::string>& names, Length length,
       names.size() == 1 && own != listing.cases.end() ? own->picked_by : Arguments{"-bm", "avgt"};
   // A single shot is often there to time the first, cold call.
   const bool is_a_single_shot = picking.size() > 1 && picking[1] == "ss";
-  Arguments arguments =
-      jmh_launch(methods, is_a_single_shot ? std::nullopt : std::optional(length), 1);
+  Arguments arguments = jmh_launch(methods, is_a_single_shot ? std::nullopt : std::optional(length),
+                                   length.processes);
   arguments.insert(arguments.end(), {"-foe", "true"});
   std::ranges::copy(picking, std::back_inserter(arguments));
   return arguments;
+}
+
+// JMH runs every iteration through an executor, which it lets a property choose. Without javac
+// there is none that asks for turns, and the launch shows that.
+void give_jmh_an_executor(os::Launch& launch, const Length& length, Runner& head) {
+  const fs::path folder = head.plugins_folder() / "jmh";
+  if (const fs::path source = folder / "PerfgateTurns.java"; !fs::exists(source)) {
+    write_template(source.filename(), source);
+    // The benchmarks may run on an older Java than this compiler's.
+    head.host().run(head.launch_of({{"javac", "-J-XX:TieredStopAtLevel=1", "-proc:none", "-source",
+                                     "8", "-target", "8", "-d", folder, source}}));
+  }
+  if (!fs::exists(folder / "PerfgateTurns.class") ||
+      folder.string().find_first_of("\":") != std::string::npos)
+    return;
+  // The user's own options come later, and so prevail.
+  launch.environment["JAVA_TOOL_OPTIONS"].insert(
+      0, fmt::format(R"("-Xbootclasspath/a:{}" -Djmh.executor=CUSTOM )"
+                     "-Djmh.executor.class=PerfgateTurns -Dperfgate.warmups={} ",
+                     folder.string(), length.warm_up_rounds));
 }
 
 }  // namespace
 
 extern const Harness jmh_harness{.name = "jmh",
                                  .main_metric = "time",
-                                 .sample_seconds = 0.2,
+                                 .sample_seconds = 0.1,
                                  .wrote_help = is_jmh_help,
                                  .list = list_jmh,
                                  .arguments = jmh_arguments,
                                  .claim = claim_by_name,
                                  // Or two gates on one machine would fail each other.
                                  .java_option = "-Djmh.ignoreLock=true",
-                                 .needs_its_warm_up_found = true};
+                                 .needs_its_warm_up_found = true,
+                                 .takes_turns = true,
+                                 .processes_in_turns = 4,
+                                 .equip_for_turns = give_jmh_an_executor};
 
 }  // namespace perfgate::workload

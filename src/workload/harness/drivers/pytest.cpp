@@ -48,13 +48,15 @@ Listing list_pytest(const Ask& ask, const Command& /*command*/, const IsLeftOut&
     throw Error("pytest " + answer.failure, "make its tests importable, or narrow the command");
   constexpr std::string_view mark = "perfgate case: ";
   for (const std::string& line : split(answer.output, '\n')) {
-    if (line.starts_with(mark))
-      listing.cases.push_back({line.substr(mark.size()), {line.substr(mark.size())}});
+    if (!line.starts_with(mark)) continue;
+    const std::string name = line.substr(mark.size());
+    listing.cases.push_back(
+        {.name = name, .benchmarks = {name}, .file = name.substr(0, name.find("::"))});
   }
   return listing;
 }
 
-Arguments pytest_arguments(const std::vector<std::string>& names, Length length,
+Arguments pytest_arguments(const std::vector<std::string>& names, const Length& length,
                            const Listing& listing, const Command& /*command*/) {
   Arguments arguments = listing.always;
   std::ranges::copy(plugin_arguments(names, length), std::back_inserter(arguments));
@@ -69,9 +71,15 @@ std::optional<TimedPart> timed_by_pytest(const formats::Results& results) {
 
 }  // namespace
 
-extern const Harness pytest_harness{
-    "pytest-benchmark", "time",          0.05,
-    is_pytest_help,     list_pytest,     pytest_arguments,
-    claim_by_name,      timed_by_pytest, Plugin{"perfgate_pytest.py", "PYTHONPATH"}};
+extern const Harness pytest_harness{.name = "pytest-benchmark",
+                                    .main_metric = "time",
+                                    .sample_seconds = 0.04,
+                                    .wrote_help = is_pytest_help,
+                                    .list = list_pytest,
+                                    .arguments = pytest_arguments,
+                                    .claim = claim_by_name,
+                                    .timed_part = timed_by_pytest,
+                                    .plugin = Plugin{"perfgate_pytest.py", "PYTHONPATH"},
+                                    .takes_turns = true};
 
 }  // namespace perfgate::workload

@@ -14,7 +14,7 @@ bool is_vitest_help(const std::string& help) {
 }
 
 // With no names, the plugin calls each benchmark once.
-Arguments vitest_arguments(const std::vector<std::string>& names, Length length,
+Arguments vitest_arguments(const std::vector<std::string>& names, const Length& length,
                            const Listing& /*listing*/, const Command& /*command*/) {
   Arguments arguments{
       "--run",      "--passWithNoTests",
@@ -41,6 +41,7 @@ Listing list_vitest(const Ask& ask, const Command& command, const IsLeftOut& /*i
       listing.cases.push_back({each.name, {each.name}});
   };
   for (const Reading& reading : results.readings) add(reading.identity);
+  for (Case& each : listing.cases) each.file = each.name.substr(0, each.name.find(" > "));
   for (const formats::Absence& absence : results.absences) {
     add(absence.identity);
     if (absence.kind == formats::Absence::Kind::failed)
@@ -51,14 +52,14 @@ Listing list_vitest(const Ask& ask, const Command& command, const IsLeftOut& /*i
 
 }  // namespace
 
-// Half of the time is warm-up.
 extern const Harness vitest_harness{.name = "vitest",
                                     .main_metric = "time",
-                                    .sample_seconds = 0.4,
+                                    .sample_seconds = 0.064,
                                     .wrote_help = is_vitest_help,
                                     .list = list_vitest,
                                     .arguments = vitest_arguments,
                                     .claim = claim_by_name,
-                                    .plugin = Plugin{vitest_plugin}};
+                                    .plugin = Plugin{vitest_plugin},
+                                    .takes_turns = true};
 
 }  // namespace perfgate::workload
