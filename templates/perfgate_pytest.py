@@ -11,6 +11,8 @@ import math
 import os
 import sys
 import time
+from os import close, open as open_descriptor, read, readlink, write  # A test may patch `os`.
+from time import perf_counter
 from typing import Any, Callable, Generator
 from urllib.parse import unquote
 
@@ -42,20 +44,19 @@ class Turns:
         self.folder = os.environ.pop("PERFGATE_TURNS", "")
         self.is_warming_up = False
         self.start = -math.inf
-        self.clock = time.perf_counter  # A test may replace the module's.
 
     def ask(self, line: str) -> None:
-        ask = os.open(self.folder + "/ask", os.O_WRONLY)
-        go = os.open(self.folder + "/go", os.O_RDONLY)
-        os.write(ask, line.encode() + b"\n")
-        os.read(go, 1)
-        os.close(ask)
-        os.close(go)
+        ask = open_descriptor(self.folder + "/ask", os.O_WRONLY)
+        go = open_descriptor(self.folder + "/go", os.O_RDONLY)
+        write(ask, line.encode() + b"\n")
+        read(go, 1)
+        close(ask)
+        close(go)
 
     def before_a_round(self, shortest_turn: float) -> None:
-        if self.folder and not self.is_warming_up and self.clock() - self.start >= shortest_turn:
-            self.ask("turn " + os.readlink("/proc/thread-self"))
-            self.start = self.clock()
+        if self.folder and not self.is_warming_up and perf_counter() - self.start >= shortest_turn:
+            self.ask("turn " + readlink("/proc/thread-self"))
+            self.start = perf_counter()
 
     def after_a_test(self) -> None:
         if self.folder:
@@ -115,9 +116,6 @@ def pytest_collection_modifyitems(config: Any, items: list[Any]) -> None:
     cases = config.option.perfgate_case
     items[:] = [item for item in items if "benchmark" in getattr(item, "fixturenames", ())
                 and (not cases or name_of(item.nodeid) in cases)]
-    # What one test leaves behind can then hide a loss in another only half of the time.
-    if os.environ.get("PERFGATE_SEED", "").endswith(tuple("13579")):
-        items.reverse()
 
 
 def pytest_collection_finish(session: Any) -> None:
@@ -133,6 +131,19 @@ def iterations_for(seconds: float, runner: Runner) -> int:
     return math.ceil(loops * seconds / float(taken))
 
 
+def warm_up_for(loops: int, seconds: float, runner: Runner) -> int:
+    """Returns fewer loops if these would take far too long, as they may in other company."""
+    left = math.ceil(loops / 10)
+    step = 1
+    while left > 0:
+        taken = runner(range(step))
+        if taken > seconds:
+            return math.ceil(step * seconds / float(taken))
+        left -= step
+        step = min(4 * step, left)
+    return loops
+
+
 def set_the_pace(fixture: Any, options: Any) -> None:
     """As many iterations as perfgate asks for, in a few rounds. `pedantic` keeps its own rounds."""
     asked = dict(zip(options.perfgate_case, options.perfgate_iterations))
@@ -142,7 +153,7 @@ def set_the_pace(fixture: Any, options: Any) -> None:
         try:
             loops = (asked.get(name_of(fixture.fullname))
                      or iterations_for(options.perfgate_seconds, runner))
-            runner(range(math.ceil(loops / 10)))
+            loops = warm_up_for(loops, options.perfgate_seconds, runner)
         finally:
             turns.is_warming_up = False
         fixture._min_rounds = min(loops, ROUNDS)

@@ -204,6 +204,7 @@ function growTheYoungGeneration() {
 class Pacer {
   isMeasuring = true;
   calls = 0;
+  firstCall = now();
   callsInATurn = 0; // If 0, a turn goes by time.
   millisecondsInATurn = 0.5;
   callsLeft = 0;
@@ -228,7 +229,7 @@ class Pacer {
 
   /** tinybench calls this outside of what it times, and in the warm-up too. */
   beforeEach = () => {
-    ++this.calls;
+    if (++this.calls === 1) this.firstCall = now();
     const isOver = this.callsInATurn > 0
       ? this.callsLeft-- <= 0
       : now() - this.start > this.millisecondsInATurn;
@@ -251,8 +252,10 @@ class Pacer {
   /**
    * V8 compiles hot code in bursts, on other threads. The code is warm once it has gone on for as
    * long again as it took to get its last burst, or its last gain in speed.
-   * @param {() => Promise<unknown>} step
+   * @param {(mostCalls: number) => Promise<unknown>} step
    * @param {number} sample In milliseconds.
+   * @returns {Promise<number>} The most calls worth making in a sample. A count that was found in
+   *   other company may be far too high.
    */
   async warmUp(step, sample) {
     const pause = new Int32Array(new SharedArrayBuffer(4));
@@ -260,17 +263,19 @@ class Pacer {
     const most = Math.max(1000, 3 * sample);
     let spent = 0;
     let needed = least;
-    for (let best = 0; spent < Math.min(needed, most);) {
+    let best = 0;
+    while (spent < Math.min(needed, most)) {
       const start = now();
       this.calls = 0;
-      await step();
-      const taken = now() - start;
-      let hasChanged = best > 0 && taken / this.calls < 0.85 * best;
-      best = Math.min(best || Infinity, taken / this.calls);
+      await step(best > 0 ? Math.ceil(sample / best) : 1);
+      const each = (now() - this.firstCall) / this.calls;
+      let hasChanged = each < 0.85 * best;
+      best = Math.min(best || Infinity, each);
       for (; hasABusyThread() && now() - start < most; hasChanged = true) Atomics.wait(pause, 0, 0, 2);
       spent += now() - start;
       if (hasChanged) needed = Math.max(least, 2 * spent);
     }
+    return Math.ceil(10 * sample / best);
   }
 
   /** @param {() => Promise<unknown>} run */
@@ -339,12 +344,15 @@ function setThePace({ Bench, Task }, { cases, seconds, iterations, turns }) {
       return step();
     }
     bench.warmupTime = length.time / PARTS;
-    bench.warmupIterations = Math.max(Math.ceil(length.count / PARTS), 1);
-    return pacer.warmUp(step, seconds * 1000);
+    this.mostCalls = await pacer.warmUp((mostCalls) => {
+      bench.warmupIterations = Math.max(Math.min(Math.ceil(length.count / PARTS), mostCalls), 1);
+      return step();
+    }, seconds * 1000);
   };
   Task.prototype.run = function () {
     const bench = this.paced?.bench ?? this.bench;
     const length = lengthOf(this.name);
+    if (length) length.count = Math.min(length.count, this.mostCalls ?? Infinity);
     if (!length && !this.paced) this.fn = harmless(this.fn);
     bench.time = length?.time ?? 0;
     bench.iterations = Math.max(length?.count ?? 0, 1);

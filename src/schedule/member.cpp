@@ -106,10 +106,22 @@ void Member::run_pair_as_built(bool evidence_wanted) {
   }
 }
 
+void Member::run_pair_in_any_company(bool evidence_wanted) {
+  if (workload_->sharing() != workload::Sharing::every_pair)
+    return run_pair_as_built(evidence_wanted);
+  const bool is_apart = alone_.wants_a_plain_pair(terms().threshold);
+  workload_->keep_apart(is_apart);
+  run_pair_as_built(evidence_wanted);
+  workload_->keep_apart(false);
+  if (trial_->solo_pairs() < 2 || trial_->series().empty()) return;
+  if (const auto& [base, head] = trial_->series().front().values; !base.empty() && !head.empty())
+    alone_.add(is_apart, base.back(), head.back());
+}
+
 void Member::run_pair(bool evidence_wanted, double share) {
   if (layout_trial_ && layout_trial_->wants(share).anything() && !wants_as_built(share).anything())
     return layout_trial_->run_pair(evidence_wanted);
-  run_pair_as_built(evidence_wanted);
+  run_pair_in_any_company(evidence_wanted);
   if (is_unaffected() || !is_sound()) return;
   const workload::Sharing sharing = workload_->sharing();
   if (sharing != workload::Sharing::none && needs_own_launches(share)) {
@@ -123,12 +135,13 @@ void Member::run_pair(bool evidence_wanted, double share) {
 }
 
 // What else runs in a launch may cause a loss or hide one, so shared launches may only give a pass
-// that a first pair of its own does not speak against.
+// that launches of its own do not speak against.
 bool Member::needs_own_launches(double share) const {
   const bool has_had_its_say =
       trial_->spent().seconds >= terms().time_limit || !wants_as_built(share).anything();
   const bool began_alone = workload_->sharing() == workload::Sharing::after_the_first_pair;
   return has_a_limit(trial_->series()) || shows_a_regression(picked_, share) ||
+         alone_.has_failed(terms().threshold) ||
          (has_had_its_say &&
           (schedule::apparent_loss(picked_) > 1 || (began_alone && first_pair_is_worst(picked_))));
 }

@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "schedule/layout_trial.hpp"
+#include "schedule/pairs/turns/spot_check.hpp"
 #include "workload/kind.hpp"
 
 namespace perfgate::schedule {
@@ -75,6 +76,8 @@ class Member {
   // Each says whether it is unaffected.
   bool spare_before_any_launch();
   bool spare_after_the_first_pair();
+  // That, but if all its pairs may be shared, some are launches of its own.
+  void run_pair_in_any_company(bool evidence_wanted);
   void run_pair_as_built(bool evidence_wanted);
   [[nodiscard]] Wants wants_as_built(double share) const;
   [[nodiscard]] bool needs_own_launches(double share) const;
@@ -90,6 +93,7 @@ class Member {
   std::unique_ptr<Trial> trial_;
   std::unique_ptr<LayoutTrial> layout_trial_;
   std::optional<std::vector<Series>> unaffected_;
+  SpotCheck alone_{3};  // Against its shared pairs.
   bool has_begun_ = false;
   std::deque<policy::Rule> rules_;  // One for each of the trial's series.
   std::vector<RuledSeries> picked_;

@@ -184,6 +184,8 @@ class Workload {
 
   [[nodiscard]] virtual Sharing sharing() const { return Sharing::none; }
   virtual void stop_sharing() {}
+  // While it is apart, its pairs are launches of its own.
+  virtual void keep_apart(bool /*is_apart*/) {}
   // Whether the others' launches should run it.
   virtual void want_more_pairs(bool /*are_wanted*/) {}
   // Whether one of those has its next pair.

@@ -81,6 +81,21 @@ def test_sleeps(benchmark): benchmark(time.sleep, lib.SECONDS)
   CHECK_THAT(result["schedule_reason"].asString(), has("short turns"));
 }
 
+TEST_CASE("a pytest benchmark that is far slower alone still gets short launches") {
+  const Sandbox box;
+  if (!begin_a_python_project(box, "python3 -m pytest tests/test_cache.py")) return;
+  box.write("tests/test_cache.py", R"py(import lib
+from test_all import pytestmark, work
+cache = []
+def test_fills(benchmark): benchmark(work, 1); cache.append(1)
+def test_uses(benchmark):
+    benchmark(work, 0.001 if cache else lib.COST)
+    assert cache or benchmark.stats.iterations < 100
+)py");
+  box.commit_change("src/lib.py", "COST = 1", "COST = 1.0");
+  CHECK(box.gate().status == 0);
+}
+
 TEST_CASE("a lock that pytest's two sides both need does not fail the gate") {
   const Sandbox box;
   if (!begin_a_python_project(box, "python3 -m pytest tests/test_lock.py")) return;

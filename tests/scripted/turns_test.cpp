@@ -72,8 +72,9 @@ TEST_CASE("a file's tests share their first pair, and all files share the later 
   CHECK(run.report.verdict == Outcome::pass);
   CHECK(launches_of(run, {"f::a", "f::b"}, false) == 2);
   CHECK(launches_of(run, {"g::c"}, false) == 2);
-  CHECK(launches_of(run, {"f::a", "f::b", "g::c"}, true) >= 2 * 14);
-  CHECK(run.calls.size() <= 2 * 21);
+  CHECK(launches_of(run, {"f::a", "f::b", "g::c"}, true) >= 2 * 13);
+  CHECK(launches_of(run, {"f::b"}, true) == 2);
+  CHECK(run.calls.size() <= 2 * 23);
   for (const Call& call : run.calls) {
     if (tests_in(call).size() == 3)
       CHECK(values_of(call, "--perfgate-iterations=") == TestNames{"400", "400", "5000"});
@@ -87,8 +88,7 @@ TEST_CASE("a test fails only on launches of its own") {
     if (launch.microseconds.size() > 1) slow_down(launch, "f::b", 1.2);
   });
   CHECK(run.result("py/f::a", "time").verdict == Verdict::regressed);
-  CHECK(launches_of(run, {"f::a"}, true) ==
-        2 * std::ssize(run.result("py/f::a", "time").sides.head.samples));
+  CHECK(launches_of(run, {"f::a"}, true) >= 2 * 8);
   CHECK(run.result("py/f::b", "time").verdict == Verdict::ok);
   CHECK(run.result("py/g::c", "time").verdict == Verdict::ok);
 }
@@ -97,8 +97,9 @@ TEST_CASE("a loss that turns would hide still fails") {
   using Flaw = std::function<void(PytestLaunch&)>;
   const auto [flaw, reason] = GENERATE(table<Flaw, std::string>({
       {[](PytestLaunch& launch) { launch.behaviour.turns.background = 1; }, "between its turns"},
+      {[](PytestLaunch&) {}, "a larger loss"},
       {[](PytestLaunch& launch) { launch.behaviour.turns = {}; }, "does not wait"},
-      {[](PytestLaunch& launch) { slow_down(launch, "f::b", 0.1); }, "skips its work"},
+      {[](PytestLaunch& launch) { slow_down(launch, "f::b", 0.1); }, "does less work"},
       {[](PytestLaunch& launch) { launch.behaviour.failure = "exited with status 1"; }, "fails"},
   }));
   const ScriptedRun run = gate_pytest([&, &flaw = flaw](const Call& call, PytestLaunch& launch) {
@@ -106,8 +107,16 @@ TEST_CASE("a loss that turns would hide still fails") {
       call.is_beside_another ? flaw(launch) : slow_down(launch, "f::b", 1.3);
   });
   CHECK(run.report.verdict == Outcome::fail);
-  CHECK_THAT(run.result("py/f::b", "time").change.value_or(0), near(0.3, 1e-6));
+  CHECK_THAT(run.result("py/f::b", "time").change.value_or(0), near(0.3, 0.1));
   CHECK_THAT(run.result("py/f::b", "time").schedule_reason, has(reason));
+}
+
+TEST_CASE("a loss that the other tests of its launches hide still fails") {
+  const ScriptedRun run = gate_pytest([](const Call& call, PytestLaunch& launch) {
+    if (call.side == Side::head && launch.microseconds.size() == 1) slow_down(launch, "f::b", 1.15);
+  });
+  CHECK(run.result("py/f::b", "time").verdict == Verdict::regressed);
+  CHECK_THAT(run.result("py/f::b", "time").change.value_or(0), near(0.15, 1e-6));
 }
 
 TEST_CASE("one pair with a busy compiler does not end the turns") {

@@ -43,6 +43,8 @@ class Interleaved final : public Schedule {
     return pairs;
   }
 
+  void observe(const Pair& solo, const Terms& /*terms*/) override { turns_.observe(solo.runs); }
+
   [[nodiscard]] Trust trust() const override { return Trust::full; }
   [[nodiscard]] Standing standing() const override {
     Standing standing = turns_.standing();

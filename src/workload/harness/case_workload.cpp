@@ -99,6 +99,7 @@ class CaseWorkload final : public ProgramWorkload {
 
   [[nodiscard]] Sharing sharing() const override { return shared_.sharing(); }
   void stop_sharing() override { shared_.stop_sharing(); }
+  void keep_apart(bool is_apart) override { shared_.keep_apart(is_apart); }
   void want_more_pairs(bool are_wanted) override { shared_.want_more_pairs(are_wanted); }
   [[nodiscard]] bool has_a_pair_waiting() const override {
     return !fault() && shared_.has_a_pair_waiting();

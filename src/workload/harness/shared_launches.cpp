@@ -38,7 +38,8 @@ std::optional<Sides<Run>> SharedLaunches::next_pair(Order order, CaseGroup::Kind
                                                     const Hands& hands) {
   const Sharing least =
       kind == CaseGroup::Kind::watched ? Sharing::every_pair : Sharing::after_the_first_pair;
-  auto runs = sharing() >= least ? next_of_the_group(order, kind, hands) : std::nullopt;
+  auto runs =
+      sharing() >= least && !is_apart_ ? next_of_the_group(order, kind, hands) : std::nullopt;
   if (!runs) {
     last_company_.clear();
     share_.order.reset();

@@ -24,6 +24,7 @@ class SharedLaunches {
   // These are as in Workload.
   [[nodiscard]] Sharing sharing() const;
   void stop_sharing();
+  void keep_apart(bool is_apart) { is_apart_ = is_apart; }
   void want_more_pairs(bool are_wanted);
   [[nodiscard]] bool has_a_pair_waiting() const;
   void forgo_turns(const std::string& reason);
@@ -55,6 +56,7 @@ class SharedLaunches {
   std::shared_ptr<CaseGroup> group_;
   CaseGroup::Seat* seat_;
   const os::Host& host_;
+  bool is_apart_ = false;
   bool has_begun_ = false;
   bool has_shared_ = false;
   // The cases that its first pair ran, and its last. Empty where it ran alone.

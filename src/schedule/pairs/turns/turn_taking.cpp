@@ -41,11 +41,21 @@ void TurnTaking::learn_from_the_first(const Sides<Run>& runs) {
     bench_.workload.forgo_turns("two copies would take too much memory");
 }
 
+void TurnTaking::observe(const Sides<Run>& runs) {
+  const auto time_of = [&](Side side) {
+    const auto& readings = runs[side].figures.results.readings;
+    return readings.empty() || readings.front().values.empty() ? 0 : readings.front().values.back();
+  };
+  without_turns_.add(!runs.head.turns, time_of(Side::base), time_of(Side::head));
+  if (bench_.workload.takes_turns() && without_turns_.has_failed(solo_resolution))
+    bench_.workload.forgo_turns("pairs without turns show a larger loss");
+}
+
 std::optional<std::string> TurnTaking::flaw_in(const Sides<Run>& runs) const {
   for (const Side side : both_sides) {
     const auto& turns = runs[side].turns;
     if (does_less(runs[side].figures.results.readings, first_[side]))
-      return "it skips its work when a second copy is running";
+      return "it does less work than in its first launch";
     if (turns && turns->benchmarks == 0) return "its harness does not wait for them";
     if (turns && turns->background > most_background)
       return name_of(side) + " goes on working between its turns";
@@ -55,7 +65,9 @@ std::optional<std::string> TurnTaking::flaw_in(const Sides<Run>& runs) const {
 
 std::optional<Sides<Run>> TurnTaking::run_pair(workload::Order order, const Terms& terms) {
   workload::Workload& workload = bench_.workload;
-  if (!workload.takes_turns() || !workload.can_run(Side::base)) return std::nullopt;
+  if (!workload.takes_turns() || !workload.can_run(Side::base) ||
+      without_turns_.wants_a_plain_pair(solo_resolution))
+    return std::nullopt;
   const auto run = [&](workload::Order each) {
     return workload.run_in_turns(each, bench_.host.quiet_core());
   };

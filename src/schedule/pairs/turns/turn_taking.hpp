@@ -1,6 +1,7 @@
 #pragma once
 
 #include "schedule/pairs/schedule.hpp"
+#include "schedule/pairs/turns/spot_check.hpp"
 
 namespace perfgate::schedule {
 
@@ -14,6 +15,9 @@ class TurnTaking {
   // Its sides ran one after the other.
   void learn_from_the_first(const Sides<workload::Run>& runs);
 
+  // Every pair that is kept, the first too.
+  void observe(const Sides<workload::Run>& runs);
+
   // Empty if the sides have to run one after the other.
   std::optional<Sides<workload::Run>> run_pair(workload::Order order, const Terms& terms);
 
@@ -25,6 +29,9 @@ class TurnTaking {
 
   Bench& bench_;
   Sides<std::vector<Reading>> first_;
+  // A wait may end during the other side's turn, and a cache is shared. Pairs without turns are so
+  // noisy that it takes five.
+  SpotCheck without_turns_{5};
   double first_seconds_ = 0;
   std::size_t good_pairs_ = 0;
   std::size_t flawed_pairs_ = 0;
