@@ -39,8 +39,8 @@ TEST_CASE("one launch of JMH gives several pairs of forks, which take turns") {
   CHECK_THAT(result["change"].asDouble(), near(1, 1e-6));
   CHECK(result["head"]["n"] == 8);
   CHECK_THAT(result["schedule_reason"].asString(), has("short turns"));
-  // Two to list, one for the first pair, and two of four forks each.
-  CHECK(box.lines_in(box.outside() / "launches") == 2 * 5);
+  // Each side has two to list, one for the first pair, and two of four forks each.
+  CHECK(box.lines_in(box.outside() / "launches") == 10);
 }
 
 TEST_CASE("JMH's executor asks for a turn for each iteration after the warm-up") {

@@ -72,9 +72,9 @@ TEST_CASE("a file's tests share their first pair, and all files share the later 
   CHECK(run.report.verdict == Outcome::pass);
   CHECK(launches_of(run, {"f::a", "f::b"}, false) == 2);
   CHECK(launches_of(run, {"g::c"}, false) == 2);
-  CHECK(launches_of(run, {"f::a", "f::b", "g::c"}, true) >= 2 * 13);
+  CHECK(launches_of(run, {"f::a", "f::b", "g::c"}, true) >= 26);
   CHECK(launches_of(run, {"f::b"}, true) == 2);
-  CHECK(run.calls.size() <= 2 * 23);
+  CHECK(run.calls.size() <= 46);
   for (const Call& call : run.calls) {
     if (tests_in(call).size() == 3)
       CHECK(values_of(call, "--perfgate-iterations=") == TestNames{"400", "400", "5000"});
@@ -88,7 +88,7 @@ TEST_CASE("a test fails only on launches of its own") {
     if (launch.microseconds.size() > 1) slow_down(launch, "f::b", 1.2);
   });
   CHECK(run.result("py/f::a", "time").verdict == Verdict::regressed);
-  CHECK(launches_of(run, {"f::a"}, true) >= 2 * 8);
+  CHECK(launches_of(run, {"f::a"}, true) >= 16);
   CHECK(run.result("py/f::b", "time").verdict == Verdict::ok);
   CHECK(run.result("py/g::c", "time").verdict == Verdict::ok);
 }

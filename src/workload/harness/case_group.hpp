@@ -16,6 +16,7 @@ class CaseGroup {
     std::string file;  // If it has one, its watched pairs are those of all the cases of that file.
     bool is_wanted = false;  // In later pairs.
     bool has_left = false;
+    bool works_alone = false;  // As in Findings.
     std::uint64_t iterations = 0;
     std::set<Steering> steering;  // Only cases that look for code in the same places run together.
     double first_seconds = 0;     // Its part of its first pair.

@@ -62,7 +62,8 @@ class CaseWorkload final : public ProgramWorkload {
     if (pace_)
       aim(std::exchange(pace_, std::nullopt)->length_after(runs, trier(), findings_.notes));
     first_seconds_ = runs.base.usage.wall_seconds + runs.head.usage.wall_seconds;
-    shared_.note_the_first_pair(first_seconds_, length_.iterations, steering_);
+    shared_.note_the_first_pair(first_seconds_, length_.iterations, steering_,
+                                findings_.works_alone);
     return runs;
   }
 
@@ -72,6 +73,7 @@ class CaseWorkload final : public ProgramWorkload {
   }
 
   Sides<Run> run_each(Order order, int core, os::Watching watching) override {
+    if (!shared_.suits_one_core()) core = -1;
     const bool is_watched = watching != os::Watching::nothing || is_inspecting();
     return in_group_or_alone(order, is_watched ? PairKind::watched : PairKind::one_after_the_other,
                              [&](double) { return Workload::run_each(order, core, watching); });

@@ -99,17 +99,25 @@ std::optional<Sides<Run>> SharedLaunches::after_a_failure(CaseGroup::Pair pair,
 }
 
 void SharedLaunches::note_the_first_pair(double seconds, std::uint64_t iterations,
-                                         std::set<Steering> steering) {
+                                         std::set<Steering> steering, bool works_alone) {
   has_begun_ = true;
   first_company_ = last_company_;
   if (seat_ == nullptr) return;
   seat_->first_seconds = seconds / std::max(static_cast<double>(first_company_.size()), 1.0);
   seat_->iterations = iterations;
+  seat_->works_alone = works_alone;
   seat_->steering = std::move(steering);
 }
 
 bool SharedLaunches::last_pair_covers_the_first() const {
   return std::ranges::includes(last_company_, first_company_);
+}
+
+// A case that had its first pair alone has learnt its choice from launches of the whole group.
+bool SharedLaunches::suits_one_core() const {
+  return sharing() != Sharing::every_pair || is_apart_ ||
+         std::ranges::all_of(group_->company_of(*seat_, CaseGroup::Kind::one_after_the_other),
+                             &CaseGroup::Seat::works_alone);
 }
 
 Remarks SharedLaunches::remarks(const std::string& benchmark) const {

@@ -39,10 +39,14 @@ class SharedLaunches {
   // Empty if the case has to run this pair alone.
   std::optional<Sides<Run>> next_pair(Order order, CaseGroup::Kind kind, const Hands& hands);
 
-  // The last pair was the case's first. It took `seconds`, and settled the other two.
-  void note_the_first_pair(double seconds, std::uint64_t iterations, std::set<Steering> steering);
+  // The last pair was the case's first. It took `seconds`, and showed the rest.
+  void note_the_first_pair(double seconds, std::uint64_t iterations, std::set<Steering> steering,
+                           bool works_alone);
   // Whether the last pair ran every case that the first did.
   [[nodiscard]] bool last_pair_covers_the_first() const;
+
+  // Whether its next launch may be held to one core, if that suits the case itself.
+  [[nodiscard]] bool suits_one_core() const;
 
   // On a benchmark of this name.
   [[nodiscard]] Remarks remarks(const std::string& benchmark) const;
