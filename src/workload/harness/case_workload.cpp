@@ -146,7 +146,8 @@ class CaseWorkload final : public ProgramWorkload {
 
   Recording profile(const Conduct& conduct) override {
     // The harness's own start-up should be a small part of the profile.
-    constexpr double sample_seconds = 0.25;
+    const double sample_seconds =
+        harness_.takes_turns ? std::clamp(first_seconds_ / 2, 0.25, 1.0) : 0.25;
     const Pace pace(harness_, can_fix_iterations(),
                     std::max(sample_seconds, task_.program.min_sample_time.value_or(0)));
     length_.warm_up_rounds > 0 ? aim(pace.length_with_the_warm_up_of(length_)) : settle(pace);

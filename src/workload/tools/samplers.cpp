@@ -7,6 +7,7 @@
 
 #include "formats/profiles/profiles.hpp"
 #include "util/text.hpp"
+#include "workload/tools/perf_map.hpp"
 
 namespace perfgate::workload {
 namespace {
@@ -24,7 +25,7 @@ void have_jit_code_named(const Runner& runner, Environment& environment) {
                   replace_all(replace_all(script, "\\", "\\\\"), "\"", "\\\""));
   environment["JAVA_TOOL_OPTIONS"] +=
       " -XX:+IgnoreUnrecognizedVMOptions -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit"
-      " -XX:+PreserveFramePointer -XX:FreqInlineSize=35";
+      " -XX:+PreserveFramePointer -XX:FreqInlineSize=12 -XX:MaxInlineSize=12";
 }
 
 // The path of a file with what `perf script` prints for these options.
@@ -72,20 +73,24 @@ void PerfSampler::attach(Runner& runner, os::Launch& launch) const {
 
 std::optional<Profile> PerfSampler::read(Runner& runner) {
   static const RE2 python(R"(/(lib)?python[\d.]*t?(\.so[\d.]*)?\)$)", RE2::Latin1);
-  auto profile = formats::read_perf_script(print_samples(runner, {"-F", "ip,sym,dso"}), period_,
-                                           places_[runner.side()]);
-  if (unwinding_ == Unwinding::by_tables) return profile;
-  std::set<std::string> processes;
+  const auto read_stacks = [&] {
+    return formats::read_perf_script(print_samples(runner, {"-F", "ip,sym,dso"}), period_,
+                                     places_[runner.side()]);
+  };
+  if (unwinding_ == Unwinding::by_tables) return read_stacks();
+  std::set<fs::path> maps;
   std::ifstream leaves(print_samples(runner, {"-F", "pid,ip,dso", "--hide-call-graph"}));
   for (std::string process, rest; leaves >> process && std::getline(leaves, rest);) {
-    processes.insert(process);
+    maps.insert("/tmp/perf-" + process + ".map");
     if (rest.find("[kernel") == std::string::npos) ++samples_;
     if (RE2::PartialMatch(rest, python)) ++in_python_;
     saw_a_runtimes_code_ = saw_a_runtimes_code_ || rest.ends_with(".map)");
   }
-  for (const std::string& process : processes) {
+  std::ranges::for_each(maps, drop_replaced_names);
+  auto profile = read_stacks();
+  for (const fs::path& map : maps) {
     std::error_code not_ours;
-    fs::remove("/tmp/perf-" + process + ".map", not_ours);
+    fs::remove(map, not_ours);
   }
   return profile;
 }
