@@ -2,6 +2,7 @@
 
 #include <array>
 #include <span>
+#include <type_traits>
 
 #include "util/names.hpp"
 
@@ -26,6 +27,9 @@ constexpr Side other(Side side) {
 // One T for each side.
 template <class T>
 struct Sides {
+  // Settles T's noexcept now. g++ 12 crashes if that is left until braces default a nested Sides.
+  using IsNothrow = typename std::is_nothrow_default_constructible<T>::type;
+
   T base{};
   T head{};
 

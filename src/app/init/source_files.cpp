@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <array>
 
 namespace perfgate::app {
 namespace {

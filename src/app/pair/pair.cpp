@@ -3,6 +3,7 @@
 #include "app/pair/acceptances.hpp"
 #include "app/pair/causes.hpp"
 #include "app/pair/pipeline.hpp"
+#include "policy/verdict/failures.hpp"
 #include "policy/verdict/judge.hpp"
 #include "workspace/overlay.hpp"
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <fstream>
+#include <numeric>
 
 #include "formats/profiles/profile_readers.hpp"
 #include "util/text.hpp"

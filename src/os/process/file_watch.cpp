@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <utility>
 
 #include "os/launcher/calls.hpp"
 #include "os/process/process_tree.hpp"

@@ -11,6 +11,7 @@
 
 #include "os/process/process_tree.hpp"
 #include "util/error.hpp"
+#include "util/text.hpp"
 
 namespace perfgate::os {
 namespace {
