@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
-#include <bit>
 
 #include "util/error.hpp"
 #include "util/text.hpp"
@@ -13,8 +13,11 @@ namespace perfgate::git {
 void start_library() {
   [[maybe_unused]] static const bool started = [] {
     git_libgit2_init();
-    // None changes how objects are stored, yet libgit2 refuses what it is not told of.
-    std::array extensions{"worktreeconfig", "partialclone", "relativeworktrees"};
+    // libgit2 refuses an extension that it is not told of. git/open.cpp checks the object format,
+    // and git/refs.cpp heeds the ref storage. The others change nothing that perfgate reads.
+    std::array extensions{"objectformat",        "refstorage",      "worktreeconfig",
+                          "partialclone",        "preciousobjects", "relativeworktrees",
+                          "submodulepathconfig", "noop-v1"};
     git_libgit2_opts(GIT_OPT_SET_EXTENSIONS, extensions.data(), extensions.size());
     // Like git's checkout, rely on zlib's checksum and do not hash every object again.
     git_libgit2_opts(GIT_OPT_ENABLE_STRICT_HASH_VERIFICATION, 0);
@@ -43,19 +46,6 @@ void check(int status, const std::string& doing) {
   throw Error(fmt::format("cannot {}: {}", doing, last_error()), fix_for_last_error());
 }
 
-RepositoryHandle open_exactly(const fs::path& folder) {
-  start_library();
-  RepositoryHandle repository;
-  git_repository_open_ext(Out(repository), folder.c_str(), GIT_REPOSITORY_OPEN_NO_SEARCH, nullptr);
-  return repository;
-}
-
-RepositoryHandle open_store(const Store& store) {
-  RepositoryHandle repository = open_exactly(store.git_folder);
-  check(repository ? 0 : -1, "open " + quote(store.git_folder.string()));
-  return repository;
-}
-
 fs::path folder_of(git_repository* repository) {
   const char* const workdir = git_repository_workdir(repository);
   return fs::path(workdir != nullptr ? workdir : git_repository_path(repository)).parent_path();
@@ -77,11 +67,15 @@ std::string_view content_of(const git_blob* blob) {
 }
 
 ObjectId to_id(const git_oid& oid) {
-  return std::bit_cast<ObjectId>(oid);
+  ObjectId id;  // A git_oid may have room for a longer hash, and a field for its kind.
+  std::copy_n(oid.id, id.size(), id.begin());
+  return id;
 }
 
 git_oid to_oid(const ObjectId& id) {
-  return std::bit_cast<git_oid>(id);
+  git_oid oid{};
+  git_oid_fromraw(&oid, id.data());
+  return oid;
 }
 
 bool is_full_id(std::string_view text) {

@@ -7,6 +7,7 @@
 
 #include "git/export/filters.hpp"
 #include "git/export/lfs.hpp"
+#include "git/refs.hpp"
 #include "git/submodule.hpp"
 #include "os/signals.hpp"
 #include "util/error.hpp"
@@ -178,12 +179,10 @@ void list_commit(git_repository* repository, const std::string& commit, const st
 
 void list_working_tree(git_repository* repository, const std::string& prefix, Untracked untracked,
                        Fetching fetching, Snapshot& snapshot) {
-  git_oid head{};
-  const bool has_commit = git_reference_name_to_id(&head, repository, "HEAD") == 0;
-  const auto store = store_of(repository, prefix, has_commit ? git_oid_tostr_s(&head) : "");
+  const auto store = store_of(repository, prefix, head_commit(repository));
   const Remote remote(repository, fetching);
-  if (has_commit)
-    remote.complete(store->commit);  // For the files that a sparse checkout leaves out.
+  // For the files that a sparse checkout leaves out.
+  if (!store->commit.empty()) remote.complete(store->commit);
 
   // The user's index, in memory. It must never be written.
   IndexHandle index;

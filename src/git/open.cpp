@@ -19,19 +19,25 @@ fs::path top_above(const fs::path& folder) {
   return folder;
 }
 
+Error has_sha256_ids() {
+  return {"this repository has SHA-256 object ids, which perfgate cannot read",
+          "gate a SHA-1 copy of it, or measure by other means and use 'perfgate judge'"};
+}
+
+// Some versions of libgit2 open such a repository, and some would misread it.
+RepositoryHandle with_sha1_ids(RepositoryHandle repository) {
+  const std::string format =
+      repository ? config_value(repository.get(), "extensions.objectformat") : "";
+  if (!format.empty() && format != "sha1") throw has_sha256_ids();
+  return repository;
+}
+
 Error cannot_open(const fs::path& folder, const std::string& reason) {
   if (mentions(reason, "could not find repository")) {
     return {fmt::format("{} is not in a git repository", quote(folder.string())),
             "run perfgate inside the repository, or use 'perfgate judge' on result files"};
   }
-  if (mentions(reason, "objectformat") || mentions(reason, "object format")) {
-    return {"this repository has SHA-256 object ids, which perfgate cannot read",
-            "gate a SHA-1 copy of it, or measure by other means and use 'perfgate judge'"};
-  }
-  if (mentions(reason, "refstorage")) {
-    return {"this repository keeps its references as a reftable, which perfgate cannot read",
-            "run 'git refs migrate --ref-format=files', or clone with --ref-format=files"};
-  }
+  if (mentions(reason, "object format")) return has_sha256_ids();
   return {"cannot open the git repository: " + reason, "check it with 'git status'"};
 }
 
@@ -43,7 +49,7 @@ RepositoryHandle open_repository(const fs::path& folder, const fs::path& trusted
   const auto open = [&] {
     return git_repository_open_ext(Out(repository), folder.c_str(), 0, nullptr);
   };
-  if (open() == 0) return repository;
+  if (open() == 0) return with_sha1_ids(std::move(repository));
   const std::string reason = last_error();
   if (!mentions(reason, "safe.directory") && !mentions(reason, "not owned")) {
     throw cannot_open(folder, reason);
@@ -61,6 +67,19 @@ RepositoryHandle open_repository(const fs::path& folder, const fs::path& trusted
   }
   git_libgit2_opts(GIT_OPT_SET_OWNER_VALIDATION, 0);
   if (open() < 0) throw cannot_open(folder, last_error());
+  return with_sha1_ids(std::move(repository));
+}
+
+RepositoryHandle open_exactly(const fs::path& folder) {
+  start_library();
+  RepositoryHandle repository;
+  git_repository_open_ext(Out(repository), folder.c_str(), GIT_REPOSITORY_OPEN_NO_SEARCH, nullptr);
+  return with_sha1_ids(std::move(repository));
+}
+
+RepositoryHandle open_store(const Store& store) {
+  RepositoryHandle repository = open_exactly(store.git_folder);
+  check(repository ? 0 : -1, "open " + quote(store.git_folder.string()));
   return repository;
 }
 

@@ -5,6 +5,7 @@
 
 #include "git/ancestry.hpp"
 #include "git/listing.hpp"
+#include "git/refs.hpp"
 #include "os/files.hpp"
 #include "util/error.hpp"
 #include "util/text.hpp"
@@ -37,11 +38,8 @@ Repository::~Repository() {
 }
 
 std::optional<Commit> Repository::find(const std::string& revision) const {
-  // libgit2 knows "@" alone, but not "@~1".
-  const bool at_sign = revision.starts_with("@~") || revision.starts_with("@^");
-  const std::string spelling = at_sign ? "HEAD" + revision.substr(1) : revision;
-  ObjectHandle object;
-  if (git_revparse_single(Out(object), handle_.get(), spelling.c_str()) < 0) return std::nullopt;
+  const ObjectHandle object = look_up_revision(handle_.get(), revision).object;
+  if (!object) return std::nullopt;
   ObjectHandle commit;
   if (git_object_peel(Out(commit), object.get(), GIT_OBJECT_COMMIT) < 0) {
     throw Error(fmt::format("revision {} is not a commit", quote(revision)),
@@ -87,9 +85,9 @@ std::optional<Commit> Repository::fetch_revision(const std::string& revision) co
 
 Commit Repository::resolve(const std::string& revision) const {
   if (auto commit = find(revision)) return *commit;
-  const std::string cause =
-      fmt::format("cannot find revision {}: {}", quote(revision), last_error());
-  if (git_repository_head_unborn(handle_.get()) == 1) throw Error(cause, "make a commit first");
+  const std::string cause = fmt::format("cannot find revision {}: {}", quote(revision),
+                                        look_up_revision(handle_.get(), revision).failure);
+  if (head_commit(handle_.get()).empty()) throw Error(cause, "make a commit first");
   if (auto commit = fetch_revision(revision)) return *commit;
   throw Error(cause, git_repository_is_shallow(handle_.get()) == 1
                          ? "this clone is shallow; check the name, fetch the branch that holds it, "
@@ -135,9 +133,7 @@ CommitFacts Repository::facts_of(const std::string& id) const {
 }
 
 std::string Repository::branch() const {
-  Owned<git_reference, git_reference_free> head;
-  if (git_repository_head(Out(head), handle_.get()) < 0) return "";
-  return git_reference_is_branch(head.get()) == 1 ? git_reference_shorthand(head.get()) : "";
+  return head_branch(handle_.get());
 }
 
 std::string Repository::message(const std::string& id) const {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <map>
+#include <vector>
 
 #include "util/error.hpp"
 #include "util/text.hpp"
@@ -80,8 +81,13 @@ RepositoryHandle open_submodule(const Submodule& submodule, Fetching fetching) {
   const fs::path common = git_repository_commondir(submodule.parent);
   const fs::path ours = common / "perfgate-modules" / hash_text(url);
   // It may have been moved or removed since, or belong to another worktree.
-  for (const fs::path& folder : {fs::path(git_repository_path(submodule.parent)) / "modules" / name,
-                                 common / "modules" / name, ours}) {
+  std::vector<fs::path> folders{fs::path(git_repository_path(submodule.parent)) / "modules" / name,
+                                common / "modules" / name, ours};
+  // Under extensions.submodulePathConfig, its folder need not have its name.
+  const std::string configured = config_value(submodule.parent, "submodule." + name + ".gitdir");
+  if (!configured.empty())
+    folders.insert(folders.begin(), folder_of(submodule.parent) / configured);
+  for (const fs::path& folder : folders) {
     RepositoryHandle kept = open_exactly(folder);
     if (kept && find_commit(kept.get(), submodule.commit)) return kept;
   }

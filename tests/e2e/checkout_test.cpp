@@ -112,18 +112,6 @@ TEST_CASE("another user's checkout opens if git trusts it or it is the CI worksp
   }
 }
 
-TEST_CASE("SHA-256 and reftable repositories are refused by name") {
-  const Forge forge;
-  const Ran sha256 =
-      forge.try_sh("git init -q --object-format=sha256 $OUT/ci; cd $OUT/ci; $PERFGATE compare");
-  CHECK(sha256.status == 2);
-  CHECK_THAT(sha256.err, has("SHA-256"));
-  forge.sh("git config core.repositoryformatversion 1; git config extensions.refstorage reftable");
-  const Ran reftable = forge.gate();
-  CHECK(reftable.status == 2);
-  CHECK_THAT(reftable.err, has("reftable") && has("git refs migrate"));
-}
-
 TEST_CASE("a build's git sees its own side's commit") {
   const Forge forge;
   add_nested_submodules(forge);

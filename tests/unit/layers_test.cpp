@@ -46,6 +46,14 @@ TEST_CASE("only os makes calls that Linux alone has") {
   });
 }
 
+TEST_CASE("only git/refs asks libgit2 for references, as it cannot read a reftable") {
+  const RE2 of_references(R"(\bgit_(reference|revparse|branch|tag|repository_head)\w*\()");
+  for_each_source([&](const std::string& /*own*/, const std::string& text) {
+    CHECK(
+        (text.starts_with("#include \"git/refs.hpp\"") || !RE2::PartialMatch(text, of_references)));
+  });
+}
+
 TEST_CASE("no folder holds more than 20 files") {
   std::map<fs::path, int> counts;
   for (const auto& file : fs::recursive_directory_iterator(source_folder))

@@ -6,23 +6,16 @@
 #include <algorithm>
 
 #include "git/libgit2.hpp"
+#include "git/refs.hpp"
 
 namespace perfgate::git {
 namespace {
 
 constexpr const char* doing = "write the export's git folder";
 
-// As the lines of a packed-refs file.
-std::string tags_of(git_repository* repository) {
-  Owned<git_reference_iterator, git_reference_iterator_free> all;
-  check(git_reference_iterator_glob_new(Out(all), repository, "refs/tags/*"), "list the tags");
-  std::map<std::string, std::string> tags;
-  for (const char* name = nullptr; git_reference_next_name(&name, all.get()) == 0;) {
-    git_oid id{};
-    if (git_reference_name_to_id(&id, repository, name) == 0) tags[name] = git_oid_tostr_s(&id);
-  }
+std::string packed_tags_of(git_repository* repository) {
   std::string lines;
-  for (const auto& [name, id] : tags) lines += fmt::format("{} {}\n", id, name);
+  for (const auto& [name, id] : tags_of(repository)) lines += fmt::format("{} {}\n", id, name);
   return lines;
 }
 
@@ -97,7 +90,7 @@ Metadata write_metadata(const std::vector<Store>& stores, const Snapshot& files,
       facts += text;
     };
     write("HEAD", store.commit + "\n");
-    write("packed-refs", tags_of(source.get()));
+    write("packed-refs", packed_tags_of(source.get()));
     if (fs::exists(common / "shallow")) write("shallow", read_file(common / "shallow"));
     publish_file(folder / "config",
                  "[core]\nrepositoryformatversion = 0\nbare = false\n"
