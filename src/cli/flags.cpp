@@ -112,7 +112,7 @@ void add_measuring_flags(CLI::App& verb, app::MeasuringRequest& request) {
              "Remove the oldest builds beyond this")
       ->envname("PERFGATE_CACHE_SIZE");
   add(verb, "--pass-env", request.pass_env, "NAME",
-      "Let builds and benchmarks see this token; may be repeated");
+      "Let builds and benchmarks see this secret, and mask it; may be repeated");
   verb.add_flag("--measure-all", request.measure_all,
                 "Also measure benchmarks that the change cannot have affected");
   verb.add_flag("--resume", request.resume,

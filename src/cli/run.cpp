@@ -8,6 +8,7 @@
 #include "execute/slurm/script.hpp"
 #include "execute/slurm/worker.hpp"
 #include "os/machine.hpp"
+#include "util/secrets.hpp"
 
 namespace perfgate::cli {
 namespace {
@@ -47,6 +48,7 @@ app::Answer answer_to(const std::vector<std::string>& arguments, Options& option
 int run(const std::vector<std::string>& arguments, std::ostream& out, std::ostream& err,
         os::Host& host) {
   const os::Timer timer(host);
+  add_secrets_in(os::inherited_environment());
   Console console{Screen(out), Screen(err)};
   Options options;
   const Report heading{.started = utc_time(std::time(nullptr)), .machine = os::this_machine()};

@@ -1,5 +1,6 @@
 #define TOML_IMPLEMENTATION
 #include "config/table.hpp"
+#include "util/secrets.hpp"
 
 #include <fmt/format.h>
 
@@ -161,6 +162,7 @@ Environment Value::environment() const {
                 "a table of names and text", example);
     variables[name] = value;
   }
+  add_secrets_in(variables);
   return variables;
 }
 

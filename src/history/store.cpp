@@ -159,10 +159,11 @@ void Store::insert_results(std::int64_t run, const std::string& pool, const Repo
   const std::int64_t here = machine_id(report.machine, pool);
   for (const Result& result : report.results) {
     if (!belongs_in_a_trend(result)) continue;
+    // The names are those of the stored report, in which secrets are masked.
     const std::int64_t id =
         series
-            .with(result.benchmark, result.metric, result.unit, variant_of(result),
-                  result.better ? name_of(*result.better) : std::string())
+            .with(printable(result.benchmark), printable(result.metric), printable(result.unit),
+                  variant_of(result), result.better ? name_of(*result.better) : std::string())
             .first();
     const auto& interval = result.interval;
     add.with(id, run, result.job ? machine_id(result.job->machine, pool) : here,

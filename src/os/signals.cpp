@@ -4,8 +4,6 @@
 #include <csignal>
 #include <cstring>
 
-#include "util/error.hpp"
-
 namespace perfgate::os {
 namespace {
 
@@ -35,8 +33,12 @@ bool interrupted() {
   return caught_signal != 0;
 }
 
+Problem interruption() {
+  return {"interrupted by " + signal_name(caught_signal), "run it again; finished builds are kept"};
+}
+
 void throw_if_interrupted() {
-  if (interrupted()) throw Interrupted("interrupted by " + signal_name(caught_signal));
+  if (interrupted()) throw Interrupted(interruption());
 }
 
 std::string signal_name(int signal) {

@@ -42,15 +42,17 @@ class Error : public std::runtime_error {
   Problem problem_;
 };
 
-// A signal asked the gate to stop. Not an Error, so that no handler for one benchmark's
-// failure swallows it.
+// The whole run has to end: a signal asked for that, or a program cannot be killed. Not an Error,
+// so that no handler for one benchmark's failure swallows it.
 class Interrupted : public std::runtime_error {
  public:
-  using std::runtime_error::runtime_error;
+  explicit Interrupted(Problem problem)
+      : std::runtime_error(problem.cause), problem_(std::move(problem)) {}
 
-  [[nodiscard]] Problem problem() const {
-    return {what(), "run it again; finished builds are kept"};
-  }
+  [[nodiscard]] const Problem& problem() const { return problem_; }
+
+ private:
+  Problem problem_;
 };
 
 }  // namespace perfgate

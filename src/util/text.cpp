@@ -12,6 +12,8 @@
 #include <ctime>
 #include <numeric>
 
+#include "util/secrets.hpp"
+
 namespace perfgate {
 namespace {
 
@@ -130,7 +132,7 @@ std::string without_colour(std::string_view text) {
   return plain;
 }
 
-std::string printable(std::string_view text) {
+std::string plain_text(std::string_view text) {
   static const RE2 control(R"([\x00-\x08\x0b-\x1f\x7f-\x9f\x{fffe}\x{ffff}])");
   if (is_plain_ascii(text)) return std::string(text);
   std::string clean = boost::locale::conv::utf_to_utf<char>(without_colour(text));
@@ -150,17 +152,27 @@ std::string with_controls_escaped(std::string_view text) {
   return escaped;
 }
 
-std::string printable_line(std::string_view text) {
-  std::string line = printable(text);
+std::string plain_line(std::string_view text) {
+  std::string line = plain_text(text);
   std::replace(line.begin(), line.end(), '\n', ' ');
   std::replace(line.begin(), line.end(), '\t', ' ');
   return line;
 }
 
+std::string printable(std::string_view text) {
+  return masked(plain_text(text));
+}
+
+std::string printable_line(std::string_view text) {
+  return masked(plain_line(text));
+}
+
 std::string quote(std::string_view text) {
   constexpr std::size_t longest = 200;
-  return fmt::format("'{}{}'", printable_line(text.substr(0, longest)),
-                     text.size() > longest ? "..." : "");
+  // Masked first, so that the cut cannot leave the start of a secret.
+  const std::string shown = masked(std::string(text.substr(0, 2 * longest)));
+  const bool is_cut = shown.size() > longest || text.size() > 2 * longest;
+  return fmt::format("'{}{}'", printable_line(shown.substr(0, longest)), is_cut ? "..." : "");
 }
 
 std::string suggest(std::string_view word, const std::vector<std::string>& valid) {

@@ -37,8 +37,12 @@ std::string without_colour(std::string_view text);
 
 // Valid UTF-8 with no colour codes and no control characters but newline and tab: safe in a
 // terminal, in JSON and in XML.
+std::string plain_text(std::string_view text);
+// Plain text with a space for each newline and tab.
+std::string plain_line(std::string_view text);
+
+// Plain text with its secrets masked. All that is shown or reported goes through one of these.
 std::string printable(std::string_view text);
-// The same, on one line.
 std::string printable_line(std::string_view text);
 
 // Writes each control character but newline and tab as \x01, so that texts which differ still do.

@@ -4,7 +4,9 @@
 #include <re2/re2.h>
 
 #include <fstream>
+#include <map>
 
+#include "util/secrets.hpp"
 #include "util/units.hpp"
 #include "workspace/footprint/steps.hpp"
 #include "workspace/linking/recorder.hpp"
@@ -50,13 +52,14 @@ BuildResult run_build(const config::Build& build, const BuildJob& job, Isolation
   const Command command = isolation.redirect(build.command);
   progress.step(side + ": building");
   std::ofstream log(job.log, std::ios::trunc);
-  log << "$ " << command.text() << '\n' << std::flush;
+  log << "$ " << masked_output(command.text()) << '\n' << std::flush;
 
   BuildResult result{.period = {.start = file_system_time(job.log.parent_path())}};
   const os::Timer watch(host);
   std::size_t bytes = 0;
-  const auto keep = [&](os::Stream /*stream*/, std::string_view chunk) {
-    if (bytes < max_log_bytes) log << chunk << std::flush;
+  std::map<os::Stream, OutputMask> masks;
+  const auto keep = [&](os::Stream stream, std::string_view chunk) {
+    if (bytes < max_log_bytes) log << masks[stream].add(chunk) << std::flush;
     bytes += chunk.size();
   };
   double next_status = 0;  // The watch ticks at every file that the build opens.
@@ -79,14 +82,19 @@ BuildResult run_build(const config::Build& build, const BuildJob& job, Isolation
   LinkRecorder links(job.log.parent_path(), launch);
   const os::Finished finished = host.run(launch);
   links.finish();
-  if (bytes > max_log_bytes) log << "\n[cut here; it ends:]\n" << finished.tail;
+  for (auto& [stream, mask] : masks) log << mask.finish();
+  if (bytes > max_log_bytes) log << "\n[cut here; it ends:]\n" << masked_output(finished.tail);
   log << "\n[the build " << finished.failure.value_or("succeeded") << "]\n" << std::flush;
   result.period.end = file_system_time(job.log.parent_path());
   result.seconds = watch.seconds();
   result.file_use = finished.file_use;
   note_failed_steps(result.footprint, launch, finished);
   result.gentler = gentler_watch(job.watch, finished, result.footprint);
+  result.tail = finished.tail;
   result.last_lines = finished.last_lines(lines_shown);
+  if (!finished.survivors.empty())
+    progress.step(side +
+                  ": the build left running what perfgate cannot kill: " + finished.survivors);
 
   if (!finished.failure) {
     progress.step(fmt::format("{}: built in {}", side, format_duration(result.seconds)));

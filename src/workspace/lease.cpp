@@ -14,7 +14,7 @@ namespace perfgate::workspace {
 namespace {
 
 // Change this when an entry of an earlier release must no longer be reused.
-constexpr std::string_view cache_format = "5";
+constexpr std::string_view cache_format = "6";
 
 }  // namespace
 

@@ -149,7 +149,7 @@ TEST_CASE("a launch that hangs costs its timeout and no more") {
 TEST_CASE("an interrupt keeps the benchmarks that have a counted pair and is no pass") {
   const ScriptedRun run =
       run_scripted(scoring_program("steady") + scoring_program("b"), [](const Call& call) {
-        if (call.program == "b" && call.number == 1) throw Interrupted("interrupted by SIGINT");
+        if (call.program == "b" && call.number == 1) throw Interrupted({"interrupted by SIGINT"});
         return scores(call);
       });
   REQUIRE(run.report.results.size() == 1);

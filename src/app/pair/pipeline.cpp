@@ -87,7 +87,7 @@ Measurements with_every_fault_picked(Measurements measurements) {
 }
 
 void throw_if_cut_short(const Measurements& measurements) {
-  if (measurements.interruption) throw Interrupted(measurements.interruption->cause);
+  if (measurements.interruption) throw Interrupted(*measurements.interruption);
 }
 
 }  // namespace perfgate::app

@@ -6,6 +6,7 @@
 #include "app/setup/setup.hpp"
 #include "os/process/run.hpp"
 #include "util/glob.hpp"
+#include "util/secrets.hpp"
 #include "util/text.hpp"
 
 namespace perfgate::app {
@@ -54,6 +55,9 @@ Environment environment_for_commands(const std::vector<std::string>& pass_env, P
   if (!withheld.empty()) {
     progress.step("not passed to builds and benchmarks (see --pass-env): " + join(withheld, ", "));
   }
+  // Only whole names count, as a glob such as GITHUB_* also matches much that is no secret.
+  if (!pass_env.empty()) environment[list_of_secret_names] = join(pass_env, " ");
+  add_secrets_in(environment);
   return environment;
 }
 

@@ -6,6 +6,7 @@
 
 #include "execute/slurm/order.hpp"
 #include "util/error.hpp"
+#include "util/secrets.hpp"
 #include "util/text.hpp"
 
 namespace perfgate::execute {
@@ -74,9 +75,9 @@ std::string Client::call(std::vector<std::string> arguments, bool despite_interr
   const os::Finished finished = os::run(launch);
   if (!finished.failure) return output;
   const std::string said = replace_all(std::string(trim(finished.tail)), "\n", "; ");
-  throw Error(
-      said.empty() ? launch.arguments.front() + " " + *finished.failure : printable_line(said),
-      "check the cluster with sinfo");
+  throw Error(said.empty() ? launch.arguments.front() + " " + *finished.failure
+                           : masked_output(plain_line(said)),
+              "check the cluster with sinfo");
 }
 
 // An interrupt waits for the id, or the job could not be cancelled.

@@ -10,6 +10,7 @@
 #include "model/json/measurements.hpp"
 #include "os/process/spawn.hpp"
 #include "util/error.hpp"
+#include "util/secrets.hpp"
 #include "util/text.hpp"
 #include "util/units.hpp"
 #include "workload/kind.hpp"
@@ -213,6 +214,11 @@ void Job::finish(Measurements result) {
   std::error_code in_use;  // NFS keeps a file that a node still has open.
   for (const char* const large : {file::program, file::launcher, "base", "head"})
     fs::remove_all(folder_ / large, in_use);
+  // Slurm writes the log itself, with all that the set-up lines print.
+  std::ifstream log(folder_ / file::log);
+  const std::string printed(std::istreambuf_iterator<char>(log), {});
+  if (const std::string shown = masked_output(printed); shown != printed)
+    publish_file(folder_ / file::log, shown);
 }
 
 }  // namespace perfgate::execute

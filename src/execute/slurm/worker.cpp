@@ -62,7 +62,7 @@ void work(const fs::path& folder, os::Host& host, Progress& progress) {
       rank_launcher);
   executor->start(workspaces);
   Measurements result = executor->run();
-  if (result.interruption) throw Interrupted(result.interruption->cause);
+  if (result.interruption) throw Interrupted(*result.interruption);
   check_trees_are_ours(workspace);
 
   Measured& measured = result.benchmarks.at(0);

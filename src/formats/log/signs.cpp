@@ -10,6 +10,7 @@
 
 #include "formats/expression.hpp"
 #include "formats/log/streams.hpp"
+#include "util/secrets.hpp"
 #include "util/text.hpp"
 
 namespace perfgate::formats {
@@ -104,7 +105,7 @@ std::string_view line_at(std::string_view text, std::size_t offset) {
 std::string excerpt_of(std::string_view line) {
   constexpr std::size_t longest = 100;
   const std::vector<std::string_view> words = words_of(line.substr(0, 10 * longest));
-  const std::string excerpt = join({words.begin(), words.end()}, " ");
+  const std::string excerpt = masked_output(join({words.begin(), words.end()}, " "));
   return quote(excerpt.size() > longest ? excerpt.substr(0, longest) + "..." : excerpt);
 }
 

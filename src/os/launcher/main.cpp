@@ -35,15 +35,7 @@ using protocol::Ending;
 constexpr int gate_socket = 3;
 constexpr std::array stop_signals{SIGTERM, SIGINT, SIGHUP, SIGALRM};
 
-volatile pid_t program_pid = 0;
-volatile std::sig_atomic_t stop_signal = 0;
 volatile int start_error = 0;  // Written by the child, which shares this memory until exec.
-
-void stop_program(int signal) {
-  stop_signal = signal;
-  kill(-program_pid, SIGKILL);
-  kill(program_pid, SIGKILL);
-}
 
 void keep_only_the_socket(int socket) {
   dup2(socket, gate_socket);
@@ -125,8 +117,7 @@ protocol::Report launch(char** argv) {
   const pid_t pid = vfork();
   if (pid == 0) become_program(argv, watching, can_watch);  // NOLINT(clang-analyzer-unix.Vfork)
   if (pid < 0) return {Ending::cannot_execute, errno};
-  program_pid = pid;
-  for (const int signal : stop_signals) std::signal(signal, stop_program);
+  perfgate::os::kill_on(stop_signals, pid);
   perfgate::os::set_alarm(argv[protocol::timeout_microseconds]);
   block_stop_signals(SIG_UNBLOCK);
   wake_every(std::strtol(argv[protocol::turn_microseconds], nullptr, 10));
@@ -137,20 +128,22 @@ protocol::Report launch(char** argv) {
   for (pid_t changed = 0; changed != pid || WIFSTOPPED(status);
        changed = wait4(-1, &status, __WALL, &usage)) {
     if (changed > 0 && follows) perfgate::os::follow(changed, status, pid, gate_socket);
+    if (perfgate::os::has_outlived_its_kill()) break;
   }
   const std::int64_t end = nanoseconds_now();
   block_stop_signals(SIG_BLOCK);
   if (start_error != 0) return {Ending::cannot_execute, start_error};
 
   Ending ending = Ending::by_itself;
-  if (stop_signal != 0) ending = stop_signal == SIGALRM ? Ending::timed_out : Ending::stopped;
+  if (const int signal = perfgate::os::stop_signal(); signal != 0)
+    ending = signal == SIGALRM ? Ending::timed_out : Ending::stopped;
   return {.ending = ending,
           .status = status,
           .wall_nanoseconds = end - start,
           .cpu_microseconds = perfgate::os::cpu_microseconds(usage),
           .peak_kibibytes = usage.ru_maxrss,
           .blocks = usage.ru_nvcsw,
-          .left_running = perfgate::os::kill_what_is_left(program_pid)};
+          .left = perfgate::os::kill_what_is_left(pid)};
 }
 
 }  // namespace

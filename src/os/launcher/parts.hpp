@@ -7,7 +7,9 @@
 #include <cstdint>
 #include <cstdlib>
 #include <ctime>
+#include <span>
 
+#include "os/launcher/protocol.hpp"
 #include "os/launcher/watching.hpp"
 
 // The pieces of the launcher. Private to this folder.
@@ -32,8 +34,15 @@ inline void set_alarm(const char* argument) {
   setitimer(ITIMER_REAL, &timer, nullptr);
 }
 
-// Kills the process group, and every child that this subreaper has. Returns how many there were.
-std::int64_t kill_what_is_left(pid_t group);
+// From now on, each of `signals` kills the program and its group. SIGALRM must be one of them.
+void kill_on(std::span<const int> signals, pid_t program);
+// The first of those signals to come; 0 if none has.
+int stop_signal();
+// Whether to give up waiting for the program, as it cannot be killed.
+bool has_outlived_its_kill();
+
+// Kills the process group, and every child that this subreaper has.
+protocol::Leftovers kill_what_is_left(pid_t group);
 
 // False on an old kernel, or where something else, such as a container, is watching already.
 bool can_watch_files();

@@ -37,6 +37,12 @@ struct Event {
   std::array<char, 224> command;  // The start of its words, each ended by a zero.
 };
 
+// The processes that outlived the program, or its kill.
+struct Leftovers {
+  std::int64_t killed;
+  std::array<std::int32_t, 8> survivors;  // The ids of those that could not be killed, then zeros.
+};
+
 // The launcher's last message. One of a single byte carries the descriptor of a file watch.
 struct Report {
   Ending ending;
@@ -44,8 +50,8 @@ struct Report {
   std::int64_t wall_nanoseconds;
   std::int64_t cpu_microseconds;
   std::int64_t peak_kibibytes;
-  std::int64_t blocks;        // Voluntary context switches.
-  std::int64_t left_running;  // Descendants that outlived the program, and were killed.
+  std::int64_t blocks;  // Voluntary context switches.
+  Leftovers left;
 };
 
 }  // namespace perfgate::os::protocol

@@ -3,6 +3,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
@@ -14,14 +15,6 @@
 
 namespace perfgate::os {
 namespace {
-
-volatile pid_t rank_pid = 0;
-volatile std::sig_atomic_t timed_out = 0;
-
-void end_rank(int /*signal*/) {
-  timed_out = 1;
-  kill(rank_pid, SIGKILL);
-}
 
 // PMI_RANK, PMIX_RANK and the like are how an MPI library finds the other ranks.
 bool has_pmi() {
@@ -42,14 +35,14 @@ int run_as_rank(char** argv) {
     dprintf(STDERR_FILENO, "cannot start %s: %s\n", argv[1], std::strerror(errno));
     return 127;
   }
-  rank_pid = pid;
-  std::signal(SIGALRM, end_rank);
+  kill_on(std::array{SIGALRM}, pid);
   set_alarm(argv[0]);
 
-  int status = 0;
+  int status = SIGKILL;  // It stays so if the program cannot be killed.
   rusage usage{};
-  while (wait4(pid, &status, 0, &usage) < 0 && errno == EINTR) {
+  while (wait4(pid, &status, 0, &usage) < 0 && errno == EINTR && !has_outlived_its_kill()) {
   }
+  const int timed_out = stop_signal() != 0 ? 1 : 0;
   const int code = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
   // Slurm may kill a cancelled step's command before this. A report would blame the command.
   if (code == 128 + SIGKILL && timed_out == 0) sleep(1);
@@ -59,7 +52,10 @@ int run_as_rank(char** argv) {
           has_pmi() ? 1 : 0, std::getenv("PMI_RANK") != nullptr ? 1 : 0,
           std::getenv("PMIX_RANK") != nullptr ? 1 : 0);
   std::signal(SIGALRM, SIG_IGN);
-  kill_what_is_left(pid);
+  for (const int survivor : kill_what_is_left(pid).survivors) {
+    if (survivor != 0)
+      dprintf(STDERR_FILENO, "process %d cannot be killed, and is left running\n", survivor);
+  }
   return code;
 }
 

@@ -10,6 +10,7 @@
 
 #include "os/process/run.hpp"
 #include "os/signals.hpp"
+#include "util/secrets.hpp"
 #include "util/text.hpp"
 
 namespace perfgate::os {
@@ -60,7 +61,7 @@ bool InnerFailure::is_routine() const {
 }
 
 std::string InnerFailure::text() const {
-  const std::string who = program.empty() ? "a part of the script" : quote(command);
+  const std::string who = program.empty() ? "a part of the script" : quote(masked_output(command));
   return WIFSIGNALED(status)
              ? fmt::format("{} was killed by {}", who, signal_name(WTERMSIG(status)))
              : fmt::format("{} exited with status {}", who, WEXITSTATUS(status));

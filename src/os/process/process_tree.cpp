@@ -9,6 +9,7 @@
 #include <fstream>
 
 #include "util/files.hpp"
+#include "util/secrets.hpp"
 #include "util/text.hpp"
 
 namespace perfgate::os {
@@ -59,6 +60,18 @@ bool is_a_shell(pid_t pid) {
   std::error_code gone;
   const fs::path program = fs::read_symlink(fmt::format("/proc/{}/exe", pid), gone).filename();
   return std::ranges::count(std::array{"sh", "dash", "bash", "busybox"}, program) > 0;
+}
+
+std::string describe_processes(const std::vector<pid_t>& pids) {
+  std::vector<std::string> all;
+  for (const pid_t pid : pids) {
+    std::string command;
+    std::getline(std::ifstream(fmt::format("/proc/{}/cmdline", pid)), command);
+    std::ranges::replace(command, '\0', ' ');
+    const std::string shown = masked_output(std::string(trim(command)));
+    all.push_back(fmt::format("process {}{}", pid, shown.empty() ? "" : " (" + quote(shown) + ")"));
+  }
+  return join(all, ", ");
 }
 
 double bytes_in(pid_t pid, std::string_view file, std::string_view label) {

@@ -2,6 +2,7 @@
 
 #include <sys/types.h>
 
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -11,6 +12,9 @@ namespace perfgate::os {
 std::vector<pid_t> descendants_of(pid_t root);
 
 bool is_a_shell(pid_t pid);
+
+// For a message, as "process 12 ('sudo ./server'), process 15 ('nginx')".
+std::string describe_processes(const std::vector<pid_t>& pids);
 
 // The size that follows `label` in one of its files under /proc. 0 if it is gone.
 double bytes_in(pid_t pid, std::string_view file, std::string_view label);

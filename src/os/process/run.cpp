@@ -7,6 +7,7 @@
 #include "os/process/supervisor.hpp"
 #include "os/process/turns/umpire.hpp"
 #include "os/signals.hpp"
+#include "util/secrets.hpp"
 #include "util/text.hpp"
 
 namespace perfgate::os {
@@ -27,7 +28,7 @@ std::optional<fs::path> find_program(const Launch& launch) {
 }
 
 std::string Finished::last_lines(std::size_t count) const {
-  const std::string text(trim(printable(tail)));
+  const std::string text(trim(masked_output(plain_text(tail))));
   if (text.empty()) return {};
   const auto lines = split(text, '\n');
   constexpr std::size_t longest = 400;

@@ -94,7 +94,8 @@ struct Finished {
   Usage usage;
   TurnsTaken turns;
   bool left_processes = false;
-  std::string tail;                 // The last few KiB of both streams.
+  std::string survivors;            // Names those of them that could not be killed, for a message.
+  std::string tail;                 // The last few KiB of both streams, with no secret masked.
   std::optional<FileUse> file_use;  // Empty unless asked for and allowed by the kernel.
   std::string first_errors;         // The first 64 KiB of standard error.
   std::size_t output_bytes = 0;
@@ -103,15 +104,16 @@ struct Finished {
   std::vector<InnerFailure> inner_failures;
   std::optional<ServiceOutcome> service;
 
-  // The last lines of output, printable and indented, each after a newline.
+  // The last lines of output, masked, printable and indented, each after a newline.
   [[nodiscard]] std::string last_lines(std::size_t count) const;
 };
 
 // Where the launch's program is. Looking it up here keeps the search out of the timed interval.
 std::optional<fs::path> find_program(const Launch& launch);
 
-// Runs a program through the launcher. However it ends, every process that it started is gone
-// when this returns. Throws Interrupted if a signal asks the gate to stop.
+// Runs a program through the launcher. However it ends, every process that it started and that can
+// be killed is gone when this returns. Throws Interrupted if a signal asks the gate to stop, or if
+// the program had to be stopped and a process of it runs on.
 Finished run(const Launch& launch);
 
 // The same for programs that run at once. They start in this order.

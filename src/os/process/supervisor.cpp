@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -10,7 +11,9 @@
 #include <cmath>
 #include <csignal>
 #include <cstring>
+#include <iterator>
 
+#include "os/process/process_tree.hpp"
 #include "os/process/spawn.hpp"
 #include "os/signals.hpp"
 #include "util/error.hpp"
@@ -79,6 +82,31 @@ std::string microseconds(double seconds) {
   return fmt::format("{:.0f}", std::ceil(seconds * 1e6));
 }
 
+// A survivor would run beside all that is measured later, and each new try would leave one more.
+void end_the_run_if_needed(const std::vector<Supervisor*>& running) {
+  std::optional<Problem> problem;
+  if (interrupted()) problem = interruption();
+  for (const Supervisor* const supervisor : running) {
+    if (!problem) problem = supervisor->failed_stop();
+  }
+  if (!problem) return;
+
+  for (const Supervisor* const supervisor : running) kill(supervisor->launcher(), SIGTERM);
+  std::vector<pid_t> survivors;
+  for (Supervisor* const supervisor : running) {
+    supervisor->stop();
+    std::ranges::copy(supervisor->survivors(), std::back_inserter(survivors));
+  }
+  if (!survivors.empty()) {
+    problem->cause += "; perfgate cannot kill " + describe_processes(survivors);
+    problem->fix = fmt::format(
+        "end what is left with 'sudo kill -9 {}'; if a command needs sudo, run perfgate itself "
+        "under sudo",
+        fmt::join(survivors, " "));
+  }
+  throw Interrupted(*problem);
+}
+
 }  // namespace
 
 Supervisor::Supervisor(const Launch& launch, const fs::path& program, const Descriptor& input)
@@ -105,12 +133,31 @@ Supervisor::Supervisor(const Launch& launch, const fs::path& program, const Desc
 }
 
 Supervisor::~Supervisor() {
-  kill(pid_, SIGTERM);
-  // A call that waits for the watch, even one still in the socket, fails once these close.
-  watch_.reset();
-  socket_ = Descriptor();
+  stop();
   while (waitpid(pid_, nullptr, 0) < 0 && errno == EINTR) {
   }
+}
+
+void Supervisor::stop() {
+  kill(pid_, SIGTERM);
+  // A call that waits for the watch fails once that closes. The watch may still be in the socket.
+  for (watch_.reset(); !has_ended(); watch_.reset()) receive();
+}
+
+std::vector<pid_t> Supervisor::survivors() const {
+  if (!report_) return {};
+  const auto& ids = report_->left.survivors;
+  return {ids.begin(), std::ranges::find(ids, 0)};
+}
+
+std::optional<Problem> Supervisor::failed_stop() const {
+  if (!report_ || report_->ending == protocol::Ending::by_itself || survivors().empty())
+    return std::nullopt;
+  const bool timed_out = report_->ending == protocol::Ending::timed_out;
+  return Problem{fmt::format("{} {}", quote(join(launch_.arguments, " ")),
+                             timed_out ? "timed out after " + format_duration(launch_.timeout)
+                                       : "had to be stopped"),
+                 "", finished_.last_lines(10)};
 }
 
 std::array<int, Supervisor::channel_count> Supervisor::descriptors() const {
@@ -163,7 +210,8 @@ Finished Supervisor::finish() {
                     .blocks = static_cast<double>(report_->blocks)};
   if (memory_)
     finished.usage.tree_bytes = std::max(memory_->peak_bytes(), finished.usage.peak_bytes);
-  finished.left_processes = report_->left_running > 0;
+  finished.survivors = describe_processes(survivors());
+  finished.left_processes = report_->left.killed > 0 || !finished.survivors.empty();
   return finished;
 }
 
@@ -181,6 +229,7 @@ void Supervisor::receive() {
                  .msg_control = control.data(),
                  .msg_controllen = control.size()};
   const ssize_t size = recvmsg(socket_.get(), &message, MSG_CMSG_CLOEXEC);
+  if (size < 0 && errno == EINTR) return;
   if (const cmsghdr* rights = size > 0 ? CMSG_FIRSTHDR(&message) : nullptr) {
     int listener = -1;
     std::memcpy(&listener, CMSG_DATA(rights), sizeof listener);
@@ -243,10 +292,10 @@ bool serve(std::span<std::optional<Supervisor>> supervisors, bool interruptible,
   if (running.empty()) return false;
   for (const int descriptor : others) waits.push_back({descriptor, POLLIN, 0});
   poll(waits.data(), waits.size(), patience);
-  if (interruptible) throw_if_interrupted();
   for (std::size_t i = 0; i < running.size(); ++i) {
     running[i]->serve(std::span(waits).subspan(i * Supervisor::channel_count));
   }
+  if (interruptible) end_the_run_if_needed(running);
   return true;
 }
 

@@ -7,10 +7,12 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "os/launcher/protocol.hpp"
 #include "os/process/run.hpp"
 #include "os/process/tree_memory.hpp"
+#include "util/error.hpp"
 
 namespace perfgate::os {
 
@@ -32,6 +34,12 @@ class Supervisor {
   [[nodiscard]] int milliseconds_of_patience() const;
   [[nodiscard]] bool has_ended() const { return !socket_; }
   [[nodiscard]] pid_t launcher() const { return pid_; }
+  // Once it has ended: the processes that could not be killed.
+  [[nodiscard]] std::vector<pid_t> survivors() const;
+  // Set if it had to be stopped, and has survivors. It is the cause of the stop.
+  [[nodiscard]] std::optional<Problem> failed_stop() const;
+  // Kills the program, and waits for the launcher, which gives up on that within seconds.
+  void stop();
   Finished finish();
 
  private:
@@ -60,7 +68,8 @@ class Supervisor {
 std::optional<std::string> start(const Launch& launch, std::optional<Supervisor>& supervisor);
 
 // Waits for one event or a tick, and for at most `patience` milliseconds. Input on one of
-// `others` is an event too, and is left unread. False once every program has ended.
+// `others` is an event too, and is left unread. False once every program has ended. If
+// `interruptible`, a signal or a failed stop stops them all, and throws Interrupted.
 bool serve(std::span<std::optional<Supervisor>> supervisors, bool interruptible,
            int patience = std::numeric_limits<int>::max(), std::span<const int> others = {});
 

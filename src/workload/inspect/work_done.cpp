@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "util/secrets.hpp"
 #include "util/units.hpp"
 #include "workload/inspect/changed_files.hpp"
 
@@ -18,7 +19,8 @@ std::string first_difference(const std::string& one, Side one_side, const std::s
   const auto line = [&](const std::string& text, Side side) {
     return fmt::format(
         "\n  {}, line {}: {}", name_of(side), std::ranges::count(one.substr(0, start), '\n') + 1,
-        start < text.size() ? quote(first_line(text.substr(start))) : "the output has ended");
+        start < text.size() ? quote(masked_output(std::string(first_line(text.substr(start)))))
+                            : "the output has ended");
   };
   return one == two ? "" : line(one, one_side) + line(two, two_side);
 }

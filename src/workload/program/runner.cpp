@@ -24,6 +24,11 @@ std::string fix_for(const os::Finished& finished, const workspace::Site& site) {
       shell_quote(site.folder.string()));
 }
 
+std::string fate_of_leftovers(const os::Finished& finished) {
+  return finished.survivors.empty() ? "They were stopped."
+                                    : "perfgate cannot kill " + finished.survivors + ".";
+}
+
 }  // namespace
 
 Runner::Runner(const Task& task, Side side, std::string title)
@@ -78,9 +83,9 @@ std::optional<Fault> Runner::run_helper(const Command& command, const std::strin
   if (finished.left_processes) {
     remarks_.warn(
         {WarningKind::left_processes,
-         fmt::format("Processes that {} left running were stopped, as both sides "
-                     "could end up using one server. Start a server under [benchmark.service].",
-                     subject)});
+         fmt::format("The '{}' of {} left processes running. {} Both sides could end up using one "
+                     "server, so start a server under [benchmark.service].",
+                     key, quote(task_.benchmark.name), fate_of_leftovers(finished))});
   }
   return std::nullopt;
 }
@@ -187,11 +192,11 @@ Run Runner::read(std::size_t lane, os::Finished finished) {
 }
 
 void Runner::read_figures(FigureReader& reader, const os::Finished& finished, Run& run) {
-  if (finished.left_processes && task_.output.timed) {
+  if (finished.left_processes && (task_.output.timed || !finished.survivors.empty())) {
     remarks_.warn({WarningKind::left_processes,
-                   fmt::format("{} left processes running. They were stopped, and their work "
-                               "is not in its time: have the command wait for them.",
-                               quote(task_.benchmark.name))});
+                   fmt::format("{} left processes running. {} Their work is not in its time: "
+                               "have the command wait for them.",
+                               quote(task_.benchmark.name), fate_of_leftovers(finished))});
   }
   try {
     run.figures = reader.finish(finished);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "util/secrets.hpp"
 #include "util/text.hpp"
 
 namespace perfgate::workspace {
@@ -90,6 +91,12 @@ void note_failed_steps(Footprint& footprint, const os::Launch& launch,
   };
   // A shell may become its last command, and the probes of that then look like the top script's.
   const bool may_probe = scripts.find("configure") != std::string::npos;
+  // The footprint is kept in the cache, and a command's words may hold a secret.
+  const auto note = [&](const std::string& step, const os::InnerFailure& failure, bool is_guarded) {
+    const std::string name = masked_output(step);
+    footprint.failures[name] = failure.text();
+    if (is_guarded) footprint.guarded_failures.insert(name);
+  };
 
   for (const os::InnerFailure& failure : finished.inner_failures) {
     if (is_expected_to_fail(failure)) continue;
@@ -102,13 +109,11 @@ void note_failed_steps(Footprint& footprint, const os::Launch& launch,
     if (!is_spelt_out && (!failure.is_top_level || may_probe)) {
       // A makefile may mean to go on, but must not do so with an older program.
       if (!failure.program.ends_with("make")) continue;
-      footprint.failures[failure.command] = failure.text();
-      footprint.guarded_failures.insert(failure.command);
+      note(failure.command, failure, true);
       continue;
     }
-    const std::string name = step != nullptr ? step->text : failure.program;
-    footprint.failures[name] = failure.text();
-    if (step != nullptr && step->is_guarded) footprint.guarded_failures.insert(name);
+    note(step != nullptr ? step->text : failure.program, failure,
+         step != nullptr && step->is_guarded);
   }
 
   // What a makefile or a configure script looks for in vain is its own affair.
@@ -121,7 +126,7 @@ void note_failed_steps(Footprint& footprint, const os::Launch& launch,
   if (step != nullptr
           ? !step->is_guarded
           : !may_probe && (missing->empty() || std::ranges::any_of(launch.environment, names_it))) {
-    footprint.missing_program = missing;
+    footprint.missing_program = masked_output(*missing);
   }
 }
 

@@ -51,7 +51,7 @@ Paths exported_files(const Stamp& before, const Stamp& after, bool written) {
 bool failed_to_generate(const BuildResult& result, const git::Snapshot& files) {
   static const RE2 complaint(R"(\*\*\* \[(?:[^\]\n]*: )?(?:\.\.?/)*([^\]\n]+)\])");
   if (!result.fault && result.footprint.failures.empty()) return false;
-  re2::StringPiece rest(result.last_lines);
+  re2::StringPiece rest(result.tail);
   for (std::string target; RE2::FindAndConsume(&rest, complaint, &target);) {
     const auto is_it = [&](const auto& file) {
       return ("/" + file.first).ends_with("/" + target) || target.ends_with("/tree/" + file.first);

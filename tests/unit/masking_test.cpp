@@ -1,0 +1,62 @@
+#include "util/secrets.hpp"
+
+#include "support/catch.hpp"
+#include "util/text.hpp"
+
+// A process never forgets a secret, so each value here is one that no other test prints.
+namespace perfgate::testing {
+
+TEST_CASE("a variable's name says whether its value is masked") {
+  const auto is_masked = [](const std::string& name) {
+    const std::string value = std::to_string(std::hash<std::string>()(name)) + "-value";
+    add_secrets_in({{name, value}});
+    return masked(value) != value;
+  };
+  for (const char* const name :
+       {"API_KEY", "DB_PASSWORD", "PGPASSWORD", "MYSQL_PWD", "GITHUB_TOKEN", "TOKEN_2",
+        "npm_config__authToken", "AWS_SECRET_ACCESS_KEY", "SECRET_KEY_BASE", "STRIPE_KEY",
+        "DEPLOY_PSW", "SMTP_PASS", "GH_PAT", "CI_JOB_JWT_V2", "APIKEY_PROD"}) {
+    INFO(name);
+    CHECK(is_masked(name));
+  }
+  for (const char* const name :
+       {"PWD", "OLDPWD", "PATH", "MAX_TOKENS", "TOKENIZERS_PARALLELISM", "KEY_ALGORITHM", "MONKEY",
+        "CACHE_KEY", "INPUT_COMMENT_KEY", "INPUT_PASS_ENV", "PASSWORD_FILE", "GIT_AUTHOR_NAME"}) {
+    INFO(name);
+    CHECK_FALSE(is_masked(name));
+  }
+}
+
+TEST_CASE("only the secret part of a value is masked") {
+  add_secrets_in({{"MIRROR", "https://robot:k3!-x9_w@mirror.invalid/simple"},
+                  {"REPO_TOKEN", "https://robot:j8!-y2_v@mirror.invalid/simple"},
+                  {"SSH_KEY", PERFGATE_SOURCE_DIR},
+                  {"USE_API_KEY", "true"},
+                  {"NO_TOKEN", ""},
+                  {"MAX_TOKEN", "8"}});
+  CHECK(masked("https://robot:k3!-x9_w@mirror.invalid/simple, j8!-y2_v") ==
+        "https://robot:***@mirror.invalid/simple, ***");
+  CHECK(masked_output(PERFGATE_SOURCE_DIR " true 8") == PERFGATE_SOURCE_DIR " true 8");
+}
+
+TEST_CASE("a secret is masked wherever its text is cut, wrapped or coloured") {
+  const std::string secret = "QWJjZGVmZ2hpamtsbW5vcHFyc3R1dnd4eXo";
+  add_secrets_in({{"API_KEY", secret}, {"DB_PASSWORD", "xylophone"}});
+  CHECK(masked("a " + secret + secret + " b") == "a *** b");
+  CHECK(masked(secret.substr(0, 20) + "\n" + secret.substr(20)) == "***\n***");
+  CHECK(printable(secret.substr(0, 5) + "\x1b[0m" + secret.substr(5)) == "***");
+  CHECK(quote(std::string(195, '.') + secret) == "'" + std::string(195, '.') + "***'");
+  CHECK(masked_output("phone, then xylophone, then " + secret.substr(0, 5)) ==
+        "***, then ***, then ***");
+  CHECK(masked("xylophone") == "xylophone");
+
+  const std::string printed = "one " + secret + "\ntwo xylophone";
+  for (std::size_t cut = 0; cut <= printed.size(); ++cut) {
+    OutputMask mask;
+    std::string shown = mask.add(printed.substr(0, cut));
+    shown += mask.add(printed.substr(cut));
+    CHECK(shown + mask.finish() == "one ***\ntwo ***");
+  }
+}
+
+}  // namespace perfgate::testing
