@@ -258,6 +258,32 @@ TEST_CASE("a version 1 history opens whole") {
   CHECK(box.sh("$PERFGATE history export --history h.db") == exported);
 }
 
+TEST_CASE("a version 2 history opens whole, and takes new runs") {
+  Sandbox box;
+  commit_a_step(box);
+  const fs::path fixture = PERFGATE_SOURCE_DIR "/tests/fixtures/history-version-2.db";
+  box.sh("cp " + shell_quote(fixture.string()) + " $OUT/h.db");
+  const Json::Value history = box.gate("history --history $OUT/h.db").report;
+  CHECK(history["runs"].size() == 10);
+  REQUIRE(history["trends"].size() == 6);
+  CHECK(history["trends"][0]["benchmark"] == "größe");
+  CHECK(values_of(history["trends"][3]) == "100 100 100 100 120 120 120 120 ");
+  CHECK(history["runs"][0]["labels"]["compiler"] == "gcc");
+  CHECK(history["runs"][0]["repositories"].size() == 1);
+  CHECK(history["change_points"][0]["confirmed"] == true);
+  // The version that wrote the file exported exactly this.
+  const std::string exported = "51325ff3b80339d3ca22c36f121180c0241c667d356eefc9dccf3dc5765859d2";
+  CHECK_THAT(box.sh("$PERFGATE history export --history $OUT/h.db | sha256sum"), has(exported));
+  CHECK(box.read(box.outside() / "h.db") == box.read(fixture));
+
+  box.sh(
+      "$PERFGATE record c1 --history $OUT/h.db; $PERFGATE history merge $OUT/h.db --history "
+      "new.db");
+  CHECK(box.gate("history --history new.db").report["runs"].size() == 11);
+  CHECK_THAT(box.sh("$PERFGATE history export --history new.db | grep -v ,b,score, | sha256sum"),
+             has(exported));
+}
+
 TEST_CASE("a changed figure is noticed, and a merge restores it from the reports") {
   Sandbox box;
   commit_a_step(box);
