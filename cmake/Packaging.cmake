@@ -4,7 +4,7 @@ include(GNUInstallDirs)
 # Libraries from outside the system's folders are still found after the install.
 set_target_properties(perfgate PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS perfgate)
-install(FILES README.md ARCHITECTURE.md TYPE DOC)
+install(FILES README.md ARCHITECTURE.md CHANGELOG.md TYPE DOC)
 install(DIRECTORY docs policies templates TYPE DOC)
 install(DIRECTORY ci/workflows DESTINATION ${CMAKE_INSTALL_DOCDIR}/ci)
 install(FILES ci/Jenkinsfile ci/Jenkinsfile.sharded ci/gitlab-ci.yml DESTINATION ${CMAKE_INSTALL_DOCDIR}/ci)

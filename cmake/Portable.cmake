@@ -5,7 +5,8 @@ add_dependencies(perfgate_portable perfgate)
 set_target_properties(perfgate_portable PROPERTIES
   OUTPUT_NAME perfgate RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/portable
   LINK_DEPENDS $<TARGET_FILE:perfgate_library>)
-target_link_options(perfgate_portable PRIVATE -static -s LINKER:--gc-sections)
+target_link_options(perfgate_portable PRIVATE -static -s LINKER:--gc-sections
+  LINKER:-Map=${PROJECT_BINARY_DIR}/portable/perfgate.map)  # A test finds the libraries in it.
 target_link_libraries(perfgate_portable PRIVATE $<TARGET_FILE:perfgate_library>
   SQLiteCpp sqlite3 pugixml re2 csv git2 mbedtls mbedx509 mbedcrypto http_parser pcre2-8 z)
 

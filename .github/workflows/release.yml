@@ -22,10 +22,9 @@ jobs:
       - name: Build on Debian 12
         run: |
           docker run --rm --volume "$PWD:/source" --workdir /source debian:12 bash -ec '
-            ci/install-deps
-            cmake -B /build -DPERFGATE_PORTABLE=ON -DCMAKE_UNITY_BUILD=ON
-            cmake --build /build --parallel 4
-            ci/pack-release /build release'
+            ci/build -DPERFGATE_PORTABLE=ON
+            ci/pack-release build release
+            ci/pack-sources release/*.tar.gz'
       - name: Try it with nothing installed
         run: sudo ci/try-release release/*.tar.gz
       - uses: actions/upload-artifact@v7

@@ -42,6 +42,32 @@ TEST_CASE("the release archive gates a change in a root that has nothing install
   CHECK_THAT(ran.out, has("FAIL: 'app' regressed") && !has("arning"));
 }
 
+TEST_CASE("the release archive has the terms of all that is linked, and offers the source") {
+  const Sandbox box;
+  if (!pack_release(box)) return;
+  box.sh("tar -xzf $OUT/release/*.tar.gz --strip-components=1");
+  const fs::path notices = "share/doc/perfgate/libraries";
+  const std::string linked =
+      box.sh("sed -n 's|^LOAD /|/|p' " + shell_quote(PERFGATE_BUILD_DIR "/portable/perfgate.map") +
+             R"( | xargs -d '\n' realpath | grep ^/usr/lib/ | xargs dpkg -S | cut -d: -f1 |
+               sort -u | xargs dpkg-query -W -f '${source:Package} ${source:Version}\n')");
+  CHECK_THAT(linked, has("glibc") && has("libgit2"));
+  for (const std::string& package : split(linked, '\n'))
+    CHECK_THAT(box.read(notices / "debian-sources"), has(package + "\n"));
+
+  const std::string named =
+      box.sh("cd " + notices.string() +
+             R"(; grep -rho 'common-licenses/[A-Za-z0-9.-]*[A-Za-z0-9]' copyright | sort -u)");
+  for (const std::string& text : split(named, '\n')) {
+    INFO(text);
+    CHECK(fs::exists(box.repository() / notices / text));
+  }
+  CHECK_THAT(box.read(notices / "common-licenses/LGPL-2.1"), has("Version 2.1, February 1999"));
+  CHECK_THAT(box.read(notices / "common-licenses/Apache-2.0"), has("Version 2.0, January 2004"));
+  CHECK_THAT(box.read(notices / "README.md"),
+             has(box.sh("basename $OUT/release/*.tar.gz .tar.gz") + ".sources.tar"));
+}
+
 TEST_CASE("the man page has every option of every command") {
   const Sandbox box;
   const Ran page = box.try_sh("$PERFGATE manual man | groff -man -ww -Tascii -P-cbou -rLL=500n");
