@@ -3,6 +3,7 @@ project(perfgate VERSION 0.1.0 LANGUAGES CXX)
 
 option(PERFGATE_TESTS "Build the tests" OFF)
 option(PERFGATE_PORTABLE "Also build portable/perfgate, which needs no library; for Debian 12" OFF)
+option(CMAKE_UNITY_BUILD "Compile each top folder as one file, which halves a fresh build" ON)
 option(PERFGATE_WERROR "Treat compiler warnings as errors" OFF)
 
 if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")

@@ -20,7 +20,6 @@ target_include_directories(perfgate_dependencies SYSTEM INTERFACE
   ${SQLITECPP_INCLUDE_DIR})
 # toml++'s parser is compiled once, in config/table.cpp.
 target_compile_definitions(perfgate_dependencies INTERFACE TOML_HEADER_ONLY=0 TOML_ENABLE_FORMATTERS=0)
-# Debian has no static fmt.
+# Debian has no static fmt, and the portable program is linked from the same objects as the other.
 target_link_libraries(perfgate_dependencies INTERFACE
-  CLI11::CLI11 $<IF:$<BOOL:${PERFGATE_PORTABLE}>,fmt::fmt-header-only,fmt::fmt>
-  Threads::Threads ${SQLITECPP_LIBRARY} PkgConfig::PACKAGES ${CSV_LIBRARY})
+  CLI11::CLI11 fmt::fmt-header-only Threads::Threads ${SQLITECPP_LIBRARY} PkgConfig::PACKAGES ${CSV_LIBRARY})

@@ -1,5 +1,5 @@
-# With -DCMAKE_UNITY_BUILD=ON, each folder is compiled as one file with its subfolders, which
-# halves a fresh build.
+# In a unity build, each folder is compiled as one file with its subfolders. ci/compile-alone checks
+# that the other kind of build works too.
 function(unite_by_folder target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
   foreach(source ${ARGN})

@@ -30,6 +30,16 @@ void check_example(const std::string& name, const std::string& tool, const std::
 
 }  // namespace
 
+TEST_CASE("the quick start gates a repository that it is given, and exits with the verdict") {
+  const Sandbox box("a repo");
+  box.write("perfgate.toml", scored_benchmark("a", "cat n"));
+  box.commit_change("n", "1\n", "2\n");
+  const std::string run = "cd ..; " + shell_quote(PERFGATE_SOURCE_DIR "/examples/quickstart/run");
+  CHECK(box.try_sh(run + " 'a repo'").status == 1);
+  CHECK(box.try_sh(run + " 'a repo' --accept a").status == 0);
+  CHECK(box.try_sh(run + " nowhere").status == 2);
+}
+
 TEST_CASE("the Go example fails on its planted regression") {
   check_example("go", "go version", "go/words/BenchmarkCount", "time");
 }

@@ -43,6 +43,15 @@ void set_up_a_user(const Sandbox& box) {
 
 }  // namespace
 
+TEST_CASE("CI runs the README's first commands exactly as they stand") {
+  const auto commands = split(trim(code_blocks(manual_page("README.md"), "sh").at(0)), '\n');
+  CHECK(commands.size() == 2);
+  for (const std::string& line : commands) {
+    const std::string command(trim(line.substr(0, line.find('#'))));
+    CHECK_THAT(manual_page(".ci/run"), has("\n" + command + "\n"));
+  }
+}
+
 TEST_CASE("the tutorial's commands end as it says") {
   const Sandbox box;
   set_up_a_user(box);
@@ -96,7 +105,8 @@ TEST_CASE("the manual has a heading for each failure that a message points to") 
 }
 
 TEST_CASE("every link within the manual leads to a file and a heading") {
-  std::vector<fs::path> pages{PERFGATE_SOURCE_DIR "/README.md"};
+  std::vector<fs::path> pages{PERFGATE_SOURCE_DIR "/README.md",
+                              PERFGATE_SOURCE_DIR "/CHANGELOG.md"};
   for (const auto& entry : fs::directory_iterator(PERFGATE_SOURCE_DIR "/docs")) {
     if (entry.path().extension() == ".md") pages.push_back(entry.path());
   }
