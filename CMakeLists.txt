@@ -18,9 +18,10 @@ string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-# Designated initializers leave fields to their defaults on purpose.
+# Designated initializers leave fields to their defaults on purpose. On arm64, g++ would note
+# each call whose convention changed in version 10.
 add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion
-                    -Wno-missing-field-initializers $<$<BOOL:${PERFGATE_WERROR}>:-Werror>)
+                    -Wno-missing-field-initializers -Wno-psabi $<$<BOOL:${PERFGATE_WERROR}>:-Werror>)
 
 include(cmake/Dependencies.cmake)
 include(cmake/Unity.cmake)

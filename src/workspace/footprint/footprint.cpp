@@ -1,6 +1,7 @@
 #include "workspace/footprint/footprint.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <re2/re2.h>
 #include <sys/stat.h>
 #include <unistd.h>
