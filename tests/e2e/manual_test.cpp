@@ -101,7 +101,8 @@ TEST_CASE("the manual has a heading for each failure that a message points to") 
   const auto anchors = anchors_of(manual_page("docs/check-failed.md"));
   std::vector<std::string> topics{"regressed", "inconclusive", "error", "removed"};
   for (const auto kind : spellings(WarningKind{})) topics.emplace_back(kind);
-  CHECK_THAT(anchors, Catch::Matchers::Contains(topics));
+  for (const std::string& topic : topics)
+    CHECK_THAT(anchors, Catch::Matchers::VectorContains(topic));
 }
 
 TEST_CASE("every link within the manual leads to a file and a heading") {

@@ -143,8 +143,8 @@ TEST_CASE("a pattern's groups give names and units") {
   const Ran ran = box.gate();
   CHECK(ran.status == 1);
   CHECK(ran.report["results"].size() == 2);
-  CHECK(ran.result("a/sort", "time")["change"].asDouble() == Approx(2));
-  CHECK(ran.result("a/sort", "time")["head"]["median"].asDouble() == Approx(0.0027));
+  CHECK_THAT(ran.result("a/sort", "time")["change"].asDouble(), near(2));
+  CHECK_THAT(ran.result("a/sort", "time")["head"]["median"].asDouble(), near(0.0027));
   CHECK(ran.verdict("a/read", "time") == "ok");
 }
 

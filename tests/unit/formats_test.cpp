@@ -47,7 +47,7 @@ TEST_CASE("a pattern reads the unit that is printed") {
   CAPTURE(unit, output);
   std::vector<formats::Figure> figures;
   formats::Pattern("took ([0-9.]+)", parse_unit(unit)).find(output, figures);
-  CHECK(figures.at(0).value == Approx(figure));
+  CHECK_THAT(figures.at(0).value, near(figure));
 }
 
 TEST_CASE("csv as people save it reads like a clean file") {
