@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "app/ci/environment.hpp"
+#include "util/secrets.hpp"
 #include "util/text.hpp"
 #include "util/units.hpp"
 
@@ -20,7 +21,7 @@ Subject subject_of(const Result& result) {
 
 // A name is its own glob, unless it would match others too.
 std::string glob_of(const Subject& subject) {
-  const std::string& name = subject.benchmark;
+  const std::string name = masked(subject.benchmark);
   return name.find_first_of("*?") == std::string::npos ? name : glob_for(name);
 }
 

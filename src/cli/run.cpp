@@ -8,6 +8,7 @@
 #include "execute/slurm/script.hpp"
 #include "execute/slurm/worker.hpp"
 #include "os/machine.hpp"
+#include "os/process/tree/survivors.hpp"
 #include "util/secrets.hpp"
 
 namespace perfgate::cli {
@@ -19,6 +20,15 @@ int exit_code(Outcome outcome) {
     case Outcome::fail: return 1;
     case Outcome::inconclusive: return 3;
     default: return 2;
+  }
+}
+
+// A run that failed may print its problem alone.
+void tell_of(const std::string& survivors, Report& report) {
+  if (report.problem) {
+    report.problem->detail += "\n" + survivors;
+  } else {
+    report.remarks.warn({WarningKind::left_processes, survivors});
   }
 }
 
@@ -56,11 +66,15 @@ int run(const std::vector<std::string>& arguments, std::ostream& out, std::ostre
   Report report = app::attempt(heading, [&](const Report& /*failure*/) {
     answer = answer_to(arguments, options, heading, console, host);
   });
+  const std::string survivors = os::describe_survivors();
   if (answer) {
-    if (const auto* const text = std::get_if<std::string>(&*answer))
+    if (const auto* const text = std::get_if<std::string>(&*answer)) {
+      if (!survivors.empty()) console.err.print("warning: " + survivors + "\n");
       return console.out.print(*text) ? 0 : exit_code(Outcome::error);
+    }
     report = std::get<Report>(std::move(*answer));
   }
+  if (!survivors.empty()) tell_of(survivors, report);
 
   if (options.purpose != Purpose::replay) report.seconds = timer.seconds();
   if (options.dry_run) options.destinations = {};

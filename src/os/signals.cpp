@@ -4,6 +4,8 @@
 #include <csignal>
 #include <cstring>
 
+#include "util/error.hpp"
+
 namespace perfgate::os {
 namespace {
 
@@ -33,12 +35,10 @@ bool interrupted() {
   return caught_signal != 0;
 }
 
-Problem interruption() {
-  return {"interrupted by " + signal_name(caught_signal), "run it again; finished builds are kept"};
-}
-
 void throw_if_interrupted() {
-  if (interrupted()) throw Interrupted(interruption());
+  if (!interrupted()) return;
+  throw Interrupted(
+      {"interrupted by " + signal_name(caught_signal), "run it again; finished builds are kept"});
 }
 
 std::string signal_name(int signal) {

@@ -2,16 +2,12 @@
 
 #include <string>
 
-#include "util/error.hpp"
-
 namespace perfgate::os {
 
 // Turns SIGINT, SIGTERM and SIGHUP into a request to stop, which long tasks poll for.
 void catch_interrupts();
 
 bool interrupted();
-// What to report once a stop was requested.
-Problem interruption();
 // Throws Interrupted if a stop was requested.
 void throw_if_interrupted();
 

@@ -4,12 +4,14 @@
 
 #include <vector>
 
+#include "util/secrets.hpp"
 #include "util/text.hpp"
 
 namespace perfgate {
 
 bool name_matches(const std::string& glob, const std::string& name) {
-  return glob == "*" || glob == name || fnmatch(glob.c_str(), name.c_str(), 0) == 0;
+  return glob == "*" || glob == name || fnmatch(glob.c_str(), name.c_str(), 0) == 0 ||
+         differ_only_by_masks(glob, name);
 }
 
 bool may_name_a_member(const std::string& glob, const std::string& group) {

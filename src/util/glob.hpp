@@ -6,7 +6,7 @@
 namespace perfgate {
 
 // For benchmark and metric names: `*` crosses `/`. A name also matches its own spelling, so
-// `test[1]` needs no escapes.
+// `test[1]` needs no escapes, and the spelling that a report gives it if it holds a secret.
 bool name_matches(const std::string& glob, const std::string& name);
 
 // Whether `glob` is the group's name or its start, or could match a name of the form GROUP/...

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <set>
 #include <utility>
 #include <vector>
 
@@ -16,46 +15,24 @@ namespace {
 constexpr std::size_t shortest_secret = 4;
 constexpr std::size_t piece_bytes = 12;
 
-// Finds every piece of a secret in one pass, however long the secrets are.
-class Pieces {
- public:
-  void add(std::string_view secret) {
-    by_start_.resize(buckets);
-    const std::size_t size = std::min(secret.size(), piece_bytes);
-    for (; secret.size() >= size; secret.remove_prefix(1))
-      add_once(by_start_[bucket_of(secret)], std::string(secret.substr(0, size)));
-  }
-
-  void mark(std::string_view text, std::vector<bool>& is_secret) const {
-    if (by_start_.empty()) return;
-    for (std::size_t at = 0; at + shortest_secret <= text.size(); ++at) {
-      const std::string_view rest = text.substr(at);
-      for (const std::string& piece : by_start_[bucket_of(rest)]) {
-        if (rest.starts_with(piece)) mark_bytes(at, piece.size(), is_secret);
-      }
-    }
-  }
-
-  // `is_secret` grows as far as its last mark, so most texts cost no memory.
-  static void mark_bytes(std::size_t start, std::size_t count, std::vector<bool>& is_secret) {
-    is_secret.resize(std::max(is_secret.size(), start + count));
-    std::fill_n(is_secret.begin() + static_cast<std::ptrdiff_t>(start), count, true);
-  }
-
- private:
-  static constexpr std::size_t buckets = 4096;
-  static std::size_t bucket_of(std::string_view text) {
-    return (static_cast<unsigned char>(text[0]) * 67U + static_cast<unsigned char>(text[1])) %
-           buckets;
-  }
-
-  std::vector<std::vector<std::string>> by_start_;
+struct Secret {
+  std::string text;  // One line.
+  std::string mask;  // Empty if it is weak.
 };
 
+// The index of pieces finds them all in one pass, however long the secrets are.
 struct Secrets {
-  std::set<std::string> lines;
-  Pieces distinctive;
-  Pieces ordinary;
+  static constexpr std::size_t buckets = 4096;
+
+  std::vector<Secret> longest_first;
+  std::vector<std::vector<std::string>> pieces;  // By their first two bytes.
+
+  std::vector<std::string>& pieces_like(std::string_view text) {
+    pieces.resize(buckets);
+    return pieces[(static_cast<unsigned char>(text[0]) * 67U +
+                   static_cast<unsigned char>(text[1])) %
+                  buckets];
+  }
 };
 
 Secrets& known_secrets() {
@@ -63,57 +40,59 @@ Secrets& known_secrets() {
   return secrets;
 }
 
-bool could_turn_up_by_chance(const std::string& secret) {
-  static const RE2 short_or_plain(R"((?s).{0,7}|[A-Za-z]{8,11}|\d{8,11})", RE2::Latin1);
-  return RE2::FullMatch(secret, short_or_plain);
-}
-
 // A program may print a key's lines apart, or indent them.
-void add_lines_of(std::string_view secret) {
+void add_lines_of(std::string_view value, const std::string& variable) {
   static const RE2 setting("(?i)true|false|none|null", RE2::Latin1);
+  static const RE2 weak(R"(.{0,7}|[A-Za-z]{8,11}|\d{8,11})", RE2::Latin1);
   Secrets& secrets = known_secrets();
-  for (const std::string& whole : split(secret, '\n')) {
+  auto& all = secrets.longest_first;
+  for (const std::string& whole : split(value, '\n')) {
     const std::string line(trim(whole));
-    if (line.size() < shortest_secret || RE2::FullMatch(line, setting)) continue;
-    if (secrets.lines.insert(line).second)
-      (could_turn_up_by_chance(line) ? secrets.ordinary : secrets.distinctive).add(line);
+    if (line.size() < shortest_secret || RE2::FullMatch(line, setting) ||
+        std::ranges::count(all, line, &Secret::text) > 0)
+      continue;
+    const auto is_shorter = [&](const Secret& other) { return other.text.size() < line.size(); };
+    all.insert(std::ranges::find_if(all, is_shorter),
+               {line, RE2::FullMatch(line, weak) ? "" : "%" + variable + "%"});
+    const std::size_t size = std::min(line.size(), piece_bytes);
+    for (std::string_view rest = line; rest.size() >= size; rest.remove_prefix(1))
+      add_once(secrets.pieces_like(rest), std::string(rest.substr(0, size)));
   }
 }
 
-// False if there is none.
-bool add_passwords_of_urls(std::string_view text) {
-  static const RE2 url(R"(://[^\s/:@]*:([^\s/]+)@)", RE2::Latin1);
-  re2::StringPiece rest(text.data(), text.size());
-  bool has_one = false;
-  for (std::string password; RE2::FindAndConsume(&rest, url, &password); has_one = true)
-    add_lines_of(password);
-  return has_one;
+// A forge also takes a token in place of the user's name.
+void add_logins_of_urls(const std::string& value, const std::string& variable) {
+  constexpr std::size_t shortest_token = 20;
+  static const RE2 url(R"(://([^\s/:@]*)(?::([^\s/]+))?@)", RE2::Latin1);
+  re2::StringPiece rest(value);
+  for (std::string user, password; RE2::FindAndConsume(&rest, url, &user, &password);) {
+    if (user.size() >= shortest_token) add_lines_of(user, variable);
+    add_lines_of(password, variable);
+  }
 }
 
-bool names_a_secret(const std::string& name) {
+bool names_a_secret(std::string name) {
+  static const RE2 start_of_a_word("([a-z])([A-Z])", RE2::Latin1);
+  static const RE2 harmless(
+      "(cache|comment|partition|primary|project|public|sort|step)[_-]key|(auth|token)_ur[il]|"
+      "token(s|iz|is)|^(key|pass)_|^pwd$|pass_env|"
+      ".*[_-](count|dir|file|length|limit|name|paths?|size|type|user(name)?|usr)$",
+      RE2::Latin1);
   static const RE2 secret(
-      "(?i).*(TOKEN|SECRETS?|PASS(WORD|WD|PHRASE)S?|CREDENTIALS?|JWT|(API|ACCESS|PRIVATE)[_-]?KEYS?"
-      ")"
-      R"(\d*([_-].*)?|(.*[_-])?(KEY|PASS|PAT|AUTH)|.+_(PWD|PSW))",
+      "secret|token|pass(word|wd|phrase)|credential|webhook|(api|access|private)key|pass$|"
+      R"((^|[_-])(auth|authorization|jwt|keys?|pass|pat|psw|pwd?)\d*([_-]|$))",
       RE2::Latin1);
-  static const RE2 only_about_one(
-      "(?i).*[_-](FILE|PATH|DIR|URL|NAME|USER(NAME)?|USR|TYPE|COUNT|LENGTH|SIZE|LIMIT)|"
-      "(.*[_-])?(CACHE|COMMENT|PROJECT|PUBLIC|SORT|PRIMARY|PARTITION)[_-]KEY",
-      RE2::Latin1);
-  return RE2::FullMatch(name, secret) && !RE2::FullMatch(name, only_about_one);
+  RE2::GlobalReplace(&name, start_of_a_word, R"(\1_\2)");
+  name = lower_case(name);
+  RE2::GlobalReplace(&name, harmless, "_");
+  return RE2::PartialMatch(name, secret);
 }
 
-std::string with_stars(std::string text, const std::vector<bool>& is_secret) {
-  if (is_secret.empty()) return text;
-  std::string shown;
-  for (std::size_t at = 0; at < is_secret.size(); ++at) {
-    if (!is_secret[at]) {
-      shown += text[at];
-    } else if (at == 0 || !is_secret[at - 1]) {
-      shown += "***";
-    }
-  }
-  return shown.append(text, is_secret.size());
+// Or a list of paths, as in PATH.
+bool is_a_path(const std::string& value) {
+  std::error_code unknown;
+  return value.starts_with('/') &&
+         std::filesystem::exists(value.substr(0, value.find(':')), unknown);
 }
 
 }  // namespace
@@ -122,35 +101,63 @@ void add_secrets_in(const std::map<std::string, std::string>& environment) {
   const auto list = environment.find(list_of_secret_names);
   const auto listed = split(list == environment.end() ? "" : list->second, ' ');
   for (const auto& [name, value] : environment) {
-    const bool is_one_url =
-        add_passwords_of_urls(value) && value.find_first_of(" \n\"") == std::string::npos;
-    std::error_code unknown;
-    if ((names_a_secret(name) || std::ranges::count(listed, name) > 0) && !is_one_url &&
-        !(value.starts_with('/') && std::filesystem::exists(value, unknown)))
-      add_lines_of(value);
+    if (name != list_of_secret_names &&
+        (names_a_secret(name) || std::ranges::count(listed, name) > 0) && !is_a_path(value))
+      add_lines_of(value, name);
+    add_logins_of_urls(value, name);
   }
 }
 
 std::string masked(std::string text) {
-  std::vector<bool> is_secret;
-  known_secrets().distinctive.mark(text, is_secret);
-  return with_stars(std::move(text), is_secret);
+  for (const auto& [secret, mask] : known_secrets().longest_first) {
+    if (!mask.empty() && text.find(secret) != std::string::npos)
+      text = replace_all(std::move(text), secret, mask);
+  }
+  return text;
 }
 
-std::string masked_output(std::string text) {
-  const Secrets& secrets = known_secrets();
-  std::vector<bool> is_secret;
-  secrets.distinctive.mark(text, is_secret);
-  secrets.ordinary.mark(text, is_secret);
-  for (const std::string_view secret : secrets.lines) {
-    for (std::size_t size = shortest_secret; size < std::min(secret.size(), piece_bytes); ++size) {
-      if (text.starts_with(secret.substr(secret.size() - size)))
-        Pieces::mark_bytes(0, size, is_secret);
-      if (text.ends_with(secret.substr(0, size)))
-        Pieces::mark_bytes(text.size() - size, size, is_secret);
+bool differ_only_by_masks(const std::string& one, const std::string& two) {
+  const auto is_masked = [](const std::string& shown, const std::string& whole) {
+    return shown.find('%') != std::string::npos && shown == masked(whole);
+  };
+  return is_masked(one, two) || is_masked(two, one);
+}
+
+std::string masked_output(std::string_view output) {
+  Secrets& secrets = known_secrets();
+  std::string text = without_colour(output);  // A program may colour a part of a secret.
+  if (secrets.longest_first.empty()) return text;
+
+  std::vector<bool> is_secret(text.size());
+  const auto mark = [&](std::size_t start, std::size_t count) {
+    std::fill_n(is_secret.begin() + static_cast<std::ptrdiff_t>(start), count, true);
+  };
+  for (std::string_view rest = text; rest.size() >= shortest_secret; rest.remove_prefix(1)) {
+    for (const std::string& piece : secrets.pieces_like(rest)) {
+      if (rest.starts_with(piece)) mark(text.size() - rest.size(), piece.size());
     }
   }
-  return with_stars(std::move(text), is_secret);
+  for (const Secret& each : secrets.longest_first) {
+    const std::string_view secret = each.text;
+    for (std::size_t size = shortest_secret; size < std::min(secret.size(), piece_bytes); ++size) {
+      if (text.starts_with(secret.substr(secret.size() - size))) mark(0, size);
+      if (text.ends_with(secret.substr(0, size))) mark(text.size() - size, size);
+    }
+  }
+
+  std::string shown;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (!is_secret[at]) {
+      shown += text[at];
+    } else if (at == 0 || !is_secret[at - 1]) {
+      shown += "***";
+    }
+  }
+  return shown;
+}
+
+Problem masked_output(const Problem& problem) {
+  return {masked_output(problem.cause), masked_output(problem.fix), masked_output(problem.detail)};
 }
 
 std::string OutputMask::add(std::string_view chunk) {

@@ -4,9 +4,10 @@
 #include <string>
 #include <string_view>
 
-// The secrets that this process knows of, and their masking. printable() masks all text that is
-// shown or reported. Results are read from what a program really printed, so that masking cannot
-// change a verdict.
+#include "util/error.hpp"
+
+// The secrets that this process knows of, and their masking. Results are read from what a program
+// really printed, and are masked only on their way out, so that masking cannot change a verdict.
 namespace perfgate {
 
 // A variable that names further secret ones, with spaces between. A Slurm job inherits it.
@@ -16,13 +17,18 @@ inline constexpr const char* list_of_secret_names = "PERFGATE_SECRET_NAMES";
 // listed, or whose name says that it is secret. A file's path or a setting such as "true" is not.
 void add_secrets_in(const std::map<std::string, std::string>& environment);
 
-// With *** for each secret, and for any 12 bytes in a row of one. A secret that could turn up by
-// chance, such as "postgres", is left: it may be a benchmark's name or one of perfgate's words.
+// For any text, names included. A secret becomes %VARIABLE%, which keeps two names apart and means
+// nothing in a glob or a shell. A weak one, such as "postgres", is left: it may be a benchmark's
+// name or one of perfgate's own words.
 std::string masked(std::string text);
+// Whether one of the two is the other with its secrets masked.
+bool differ_only_by_masks(const std::string& one, const std::string& two);
 
-// For a program's own words. Those secrets are masked too, and so is a part of one at either end,
-// where the text may have been cut.
-std::string masked_output(std::string text);
+// For a program's own words, which may have been cut or wrapped. *** stands for each secret, for
+// any 12 bytes in a row of one, and for a shorter part of one at either end of the text.
+std::string masked_output(std::string_view output);
+// For a problem that quotes them.
+Problem masked_output(const Problem& problem);
 
 // Masks a stream, whose chunks may end in the middle of a secret.
 class OutputMask {

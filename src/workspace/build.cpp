@@ -92,9 +92,6 @@ BuildResult run_build(const config::Build& build, const BuildJob& job, Isolation
   result.gentler = gentler_watch(job.watch, finished, result.footprint);
   result.tail = finished.tail;
   result.last_lines = finished.last_lines(lines_shown);
-  if (!finished.survivors.empty())
-    progress.step(side +
-                  ": the build left running what perfgate cannot kill: " + finished.survivors);
 
   if (!finished.failure) {
     progress.step(fmt::format("{}: built in {}", side, format_duration(result.seconds)));

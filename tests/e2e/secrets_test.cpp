@@ -26,6 +26,7 @@ TEST_CASE("a secret that a child prints is in no report, log or cache") {
   const auto [name, value, arguments] = GENERATE(table<std::string, std::string, std::string>({
       {"NPM_TOKEN", "made-up-Zq7Xk-0123456789", "--pass-env 'NPM_*'"},
       {"LICENCE", "made-up-Zq7Xk-0123456789", "--pass-env LICENCE"},
+      {"CORP_LICENCE", "made-up-Zq7Xk-0123456789", "--pass-env 'CORP_*'"},
       {"API_KEY", "<made&up>_*Zq7Xk*_|more\\", ""},
       {"DB_PASSWORD", "Zq7Xk", ""},
       {"DATABASE_URL", "postgres://user:madeupZq7Xk@host.invalid/db", ""},
@@ -59,8 +60,33 @@ echo "BenchmarkGet/$API_KEY 1 $(cat n) ns/op"; echo "--- FAIL: BenchmarkPut"; ec
   box.write("perfgate.toml", "[[benchmark]]\nname = 'a'\ncommand = './run'\nformat = 'go'");
   box.commit_change("n", "10", "20");
   const Ran ran = gate_and_keep_everything(box, "");
-  CHECK(ran.verdict("a/BenchmarkGet/***", "time") == "regressed");
+  CHECK(ran.verdict("a/BenchmarkGet/%API_KEY%", "time") == "regressed");
   CHECK(files_that_hold(box, "Zq7Xk").empty());
+}
+
+TEST_CASE("the advice for a masked name accepts that benchmark and no other") {
+  Sandbox box;
+  box.environment["TABLE_KEY"] = "customer-orders";
+  box.write("perfgate.toml",
+            scored_benchmark("customer-orders", "cat n") + scored_benchmark("other", "cat n"));
+  box.commit_change("n", "1\n", "2\n");
+  CHECK_THAT(box.gate("compare HEAD~1 HEAD --filter %TABLE_KEY%").out,
+             has("'Perfgate-Accept: %TABLE_KEY%'"));
+  box.commit("Accept\n\nPerfgate-Accept: %TABLE_KEY%");
+  const Ran ran = box.gate("compare HEAD~2 HEAD");
+  CHECK(ran.status == 1);
+  CHECK(ran.verdict("%TABLE_KEY%", "score") == "accepted");
+  CHECK(ran.verdict("other", "score") == "regressed");
+}
+
+TEST_CASE("a reader's complaint does not quote a secret") {
+  Sandbox box;
+  box.environment["DB_PASSWORD"] = "hunter2";
+  box.write("run", "#!/bin/sh\necho benchmark,metric,value,unit; echo a,t,$DB_PASSWORD,s");
+  box.write("perfgate.toml", "[[benchmark]]\nname = 'a'\ncommand = './run'\nformat = 'csv'");
+  box.commit_change("n", "1", "2");
+  CHECK_THAT(gate_and_keep_everything(box, "").out, has("'***' should be a number"));
+  CHECK(files_that_hold(box, "hunter2").empty());
 }
 
 TEST_CASE("masking changes no figure, name or verdict") {

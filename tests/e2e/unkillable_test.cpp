@@ -11,7 +11,7 @@
 namespace perfgate::testing {
 namespace {
 
-// With an argument, it notes its id and hangs. With "daemon", a child of it does.
+// With an argument, it and a child note their ids and hang. With "daemon", only the child does.
 constexpr const char* becomes_another_user = R"(
 #define _GNU_SOURCE
 #include <stdio.h>
@@ -19,7 +19,7 @@ constexpr const char* becomes_another_user = R"(
 #include <unistd.h>
 int main(int count, char** words) {
   if (setresuid(61002, 61002, 61002) != 0) return 9;
-  if (count == 1 || (words[1][0] == 'd' && fork() != 0)) return 0;
+  if (count == 1 || (fork() != 0 && words[1][0] == 'd')) return 0;
   FILE* pids = fopen(getenv("PIDS"), "a");
   fprintf(pids, "%d\n", getpid());
   fclose(pids);
@@ -82,7 +82,7 @@ TEST_CASE("a timeout ends the run if its program cannot be killed") {
   const Ran ran = box.gate();
   CHECK(ran.status == 2);
   CHECK(ran.report["verdict"] == "error");
-  CHECK(box.left().size() == 1);
+  CHECK(box.left().size() == 2);
   CHECK_THAT(ran.err, has("timed out after 3") && has("sudo kill"));
   check_that_it_names_what_is_left(box, ran.err);
 }
@@ -90,11 +90,12 @@ TEST_CASE("a timeout ends the run if its program cannot be killed") {
 TEST_CASE("a signal ends the run though its program cannot be killed") {
   const int signal = GENERATE(SIGINT, SIGTERM);
   TwoUsers box;
-  box.write("perfgate.toml", scored_benchmark("a", "exec other hang"));
+  box.write("perfgate.toml", scored_benchmark("a", "exec other hang", "setup = 'other daemon'"));
   box.commit_change("n", "1", "2");
   if (!box.set_up()) return;
   const pid_t gate = box.start_gate("compare HEAD~1 HEAD", "gate");
-  REQUIRE(wait_for_line(box.pids()));
+  // Each side's daemon, and then the benchmark and its child.
+  for (int tries = 0; tries < 6000 && box.left().size() < 4; ++tries) usleep(10'000);
   kill(gate, signal);
   const Ran ran = box.finish(gate, "gate");
   CHECK(ran.status == 2);
@@ -104,7 +105,9 @@ TEST_CASE("a signal ends the run though its program cannot be killed") {
 
 TEST_CASE("a daemon that cannot be killed is named, and the run goes on") {
   TwoUsers box;
-  box.write("perfgate.toml", scored_benchmark("a", "cat n", "setup = 'other daemon'"));
+  box.write("perfgate.toml",
+            GENERATE(scored_benchmark("a", "cat n", "setup = 'other daemon'"),
+                     "[build]\ncommand = 'other daemon'\n" + scored_benchmark("a", "cat n")));
   box.commit_change("n", "1\n", "2\n");
   if (!box.set_up()) return;
   const Ran ran = box.gate();

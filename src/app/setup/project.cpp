@@ -8,6 +8,7 @@
 #include "util/glob.hpp"
 #include "util/secrets.hpp"
 #include "util/text.hpp"
+#include "workspace/footprint/variables.hpp"
 
 namespace perfgate::app {
 namespace {
@@ -55,8 +56,15 @@ Environment environment_for_commands(const std::vector<std::string>& pass_env, P
   if (!withheld.empty()) {
     progress.step("not passed to builds and benchmarks (see --pass-env): " + join(withheld, ", "));
   }
-  // Only whole names count, as a glob such as GITHUB_* also matches much that is no secret.
-  if (!pass_env.empty()) environment[list_of_secret_names] = join(pass_env, " ");
+  // A glob such as GITHUB_* also matches what describes the job, and * says nothing of a variable.
+  for (const auto& [name, value] : Environment(environment)) {
+    const auto singles_it_out = [&name = name](const std::string& glob) {
+      return glob == name ||
+             (glob != "*" && name_matches(glob, name) && workspace::is_in_every_key(name));
+    };
+    if (std::ranges::any_of(pass_env, singles_it_out))
+      environment[list_of_secret_names] += name + " ";
+  }
   add_secrets_in(environment);
   return environment;
 }

@@ -40,7 +40,7 @@ struct Event {
 // The processes that outlived the program, or its kill.
 struct Leftovers {
   std::int64_t killed;
-  std::array<std::int32_t, 8> survivors;  // The ids of those that could not be killed, then zeros.
+  std::array<std::int32_t, 32> survivors;  // The ids of those that could not be killed, then zeros.
 };
 
 // The launcher's last message. One of a single byte carries the descriptor of a file watch.

@@ -13,7 +13,7 @@
 #include <utility>
 
 #include "os/launcher/calls.hpp"
-#include "os/process/process_tree.hpp"
+#include "os/process/tree/process_tree.hpp"
 #include "os/process/watched_call.hpp"
 
 namespace perfgate::os {

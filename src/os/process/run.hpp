@@ -94,7 +94,6 @@ struct Finished {
   Usage usage;
   TurnsTaken turns;
   bool left_processes = false;
-  std::string survivors;            // Names those of them that could not be killed, for a message.
   std::string tail;                 // The last few KiB of both streams, with no secret masked.
   std::optional<FileUse> file_use;  // Empty unless asked for and allowed by the kernel.
   std::string first_errors;         // The first 64 KiB of standard error.
@@ -112,8 +111,9 @@ struct Finished {
 std::optional<fs::path> find_program(const Launch& launch);
 
 // Runs a program through the launcher. However it ends, every process that it started and that can
-// be killed is gone when this returns. Throws Interrupted if a signal asks the gate to stop, or if
-// the program had to be stopped and a process of it runs on.
+// be killed is gone when this returns, and tree/survivors.hpp knows of the others. Throws
+// Interrupted if a signal asks the gate to stop, or if the program had to be stopped and a process
+// of it runs on.
 Finished run(const Launch& launch);
 
 // The same for programs that run at once. They start in this order.

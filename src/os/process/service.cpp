@@ -3,8 +3,8 @@
 #include <csignal>
 
 #include "os/port.hpp"
-#include "os/process/process_tree.hpp"
 #include "os/process/supervisor.hpp"
+#include "os/process/tree/process_tree.hpp"
 #include "util/stopwatch.hpp"
 #include "util/units.hpp"
 
@@ -102,7 +102,7 @@ class Serving {
       if (!is_a_shell(pid) || descendants_of(pid).empty()) kill(pid, SIGTERM);
     }
     serve_for(seconds_to_stop);
-    kill(server()->launcher(), SIGTERM);
+    server()->stop();
     while (serve(both_, true)) {
     }
     return server()->finish();

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -11,10 +10,9 @@
 #include <cmath>
 #include <csignal>
 #include <cstring>
-#include <iterator>
 
-#include "os/process/process_tree.hpp"
 #include "os/process/spawn.hpp"
+#include "os/process/tree/survivors.hpp"
 #include "os/signals.hpp"
 #include "util/error.hpp"
 #include "util/text.hpp"
@@ -82,31 +80,6 @@ std::string microseconds(double seconds) {
   return fmt::format("{:.0f}", std::ceil(seconds * 1e6));
 }
 
-// A survivor would run beside all that is measured later, and each new try would leave one more.
-void end_the_run_if_needed(const std::vector<Supervisor*>& running) {
-  std::optional<Problem> problem;
-  if (interrupted()) problem = interruption();
-  for (const Supervisor* const supervisor : running) {
-    if (!problem) problem = supervisor->failed_stop();
-  }
-  if (!problem) return;
-
-  for (const Supervisor* const supervisor : running) kill(supervisor->launcher(), SIGTERM);
-  std::vector<pid_t> survivors;
-  for (Supervisor* const supervisor : running) {
-    supervisor->stop();
-    std::ranges::copy(supervisor->survivors(), std::back_inserter(survivors));
-  }
-  if (!survivors.empty()) {
-    problem->cause += "; perfgate cannot kill " + describe_processes(survivors);
-    problem->fix = fmt::format(
-        "end what is left with 'sudo kill -9 {}'; if a command needs sudo, run perfgate itself "
-        "under sudo",
-        fmt::join(survivors, " "));
-  }
-  throw Interrupted(*problem);
-}
-
 }  // namespace
 
 Supervisor::Supervisor(const Launch& launch, const fs::path& program, const Descriptor& input)
@@ -134,30 +107,25 @@ Supervisor::Supervisor(const Launch& launch, const fs::path& program, const Desc
 
 Supervisor::~Supervisor() {
   stop();
+  // A call that waits for the watch fails once that closes. The watch may still be in the socket.
+  for (watch_.reset(); !has_ended(); watch_.reset()) receive();
   while (waitpid(pid_, nullptr, 0) < 0 && errno == EINTR) {
   }
 }
 
-void Supervisor::stop() {
+void Supervisor::stop() const {
   kill(pid_, SIGTERM);
-  // A call that waits for the watch fails once that closes. The watch may still be in the socket.
-  for (watch_.reset(); !has_ended(); watch_.reset()) receive();
-}
-
-std::vector<pid_t> Supervisor::survivors() const {
-  if (!report_) return {};
-  const auto& ids = report_->left.survivors;
-  return {ids.begin(), std::ranges::find(ids, 0)};
 }
 
 std::optional<Problem> Supervisor::failed_stop() const {
-  if (!report_ || report_->ending == protocol::Ending::by_itself || survivors().empty())
+  if (!report_ || report_->ending == protocol::Ending::by_itself || !has_survivors())
     return std::nullopt;
   const bool timed_out = report_->ending == protocol::Ending::timed_out;
-  return Problem{fmt::format("{} {}", quote(join(launch_.arguments, " ")),
+  return Problem{fmt::format("{} {}, and cannot be killed", quote(join(launch_.arguments, " ")),
                              timed_out ? "timed out after " + format_duration(launch_.timeout)
                                        : "had to be stopped"),
-                 "", finished_.last_lines(10)};
+                 "if the command needs sudo, run perfgate itself under sudo",
+                 finished_.last_lines(10)};
 }
 
 std::array<int, Supervisor::channel_count> Supervisor::descriptors() const {
@@ -210,8 +178,7 @@ Finished Supervisor::finish() {
                     .blocks = static_cast<double>(report_->blocks)};
   if (memory_)
     finished.usage.tree_bytes = std::max(memory_->peak_bytes(), finished.usage.peak_bytes);
-  finished.survivors = describe_processes(survivors());
-  finished.left_processes = report_->left.killed > 0 || !finished.survivors.empty();
+  finished.left_processes = report_->left.killed > 0 || has_survivors();
   return finished;
 }
 
@@ -237,8 +204,12 @@ void Supervisor::receive() {
     return;
   }
   if (size == sizeof event) return inner_.take(event);
-  if (size == sizeof(protocol::Report))
+  if (size == sizeof(protocol::Report)) {
     std::memcpy(&report_.emplace(), &event, sizeof(protocol::Report));
+    for (const pid_t survivor : report_->left.survivors) {
+      if (survivor != 0) note_survivor(survivor);
+    }
+  }
   socket_ = Descriptor();
 }
 
@@ -260,7 +231,7 @@ std::size_t Supervisor::drain(Stream stream) {
     if (launch_.on_output) launch_.on_output(stream, chunk);
   }
   (stream == Stream::output ? finished_.output_bytes : finished_.error_bytes) += total;
-  if (has_printed_too_much()) kill(pid_, SIGTERM);
+  if (has_printed_too_much()) stop();
   return total;
 }
 
@@ -292,10 +263,16 @@ bool serve(std::span<std::optional<Supervisor>> supervisors, bool interruptible,
   if (running.empty()) return false;
   for (const int descriptor : others) waits.push_back({descriptor, POLLIN, 0});
   poll(waits.data(), waits.size(), patience);
+  if (interruptible && interrupted()) {
+    for (const Supervisor* const supervisor : running) supervisor->stop();  // All wait at once.
+    throw_if_interrupted();
+  }
   for (std::size_t i = 0; i < running.size(); ++i) {
     running[i]->serve(std::span(waits).subspan(i * Supervisor::channel_count));
+    // A survivor would run beside all that is measured later, and each new try would add one.
+    if (const auto problem = running[i]->failed_stop(); problem && interruptible)
+      throw Interrupted(*problem);
   }
-  if (interruptible) end_the_run_if_needed(running);
   return true;
 }
 

@@ -7,11 +7,10 @@
 #include <optional>
 #include <span>
 #include <string>
-#include <vector>
 
 #include "os/launcher/protocol.hpp"
 #include "os/process/run.hpp"
-#include "os/process/tree_memory.hpp"
+#include "os/process/tree/tree_memory.hpp"
 #include "util/error.hpp"
 
 namespace perfgate::os {
@@ -34,16 +33,15 @@ class Supervisor {
   [[nodiscard]] int milliseconds_of_patience() const;
   [[nodiscard]] bool has_ended() const { return !socket_; }
   [[nodiscard]] pid_t launcher() const { return pid_; }
-  // Once it has ended: the processes that could not be killed.
-  [[nodiscard]] std::vector<pid_t> survivors() const;
-  // Set if it had to be stopped, and has survivors. It is the cause of the stop.
+  // Set if the program had to be stopped, and a process of it could not be killed.
   [[nodiscard]] std::optional<Problem> failed_stop() const;
-  // Kills the program, and waits for the launcher, which gives up on that within seconds.
-  void stop();
+  // Has the launcher kill the program. It ends within seconds, even if that cannot be done.
+  void stop() const;
   Finished finish();
 
  private:
   [[nodiscard]] bool has_printed_too_much() const;
+  [[nodiscard]] bool has_survivors() const { return report_ && report_->left.survivors[0] != 0; }
   void receive();
   // Reads what the pipe holds now, and no more than it can hold.
   std::size_t drain(Stream stream);
@@ -69,7 +67,7 @@ std::optional<std::string> start(const Launch& launch, std::optional<Supervisor>
 
 // Waits for one event or a tick, and for at most `patience` milliseconds. Input on one of
 // `others` is an event too, and is left unread. False once every program has ended. If
-// `interruptible`, a signal or a failed stop stops them all, and throws Interrupted.
+// `interruptible`, a signal or a failed stop throws Interrupted.
 bool serve(std::span<std::optional<Supervisor>> supervisors, bool interruptible,
            int patience = std::numeric_limits<int>::max(), std::span<const int> others = {});
 

@@ -17,10 +17,10 @@ std::string first_difference(const std::string& one, Side one_side, const std::s
   const auto at = static_cast<std::size_t>(std::ranges::mismatch(one, two).in1 - one.begin());
   const std::size_t start = at == 0 ? 0 : one.rfind('\n', at - 1) + 1;
   const auto line = [&](const std::string& text, Side side) {
-    return fmt::format(
-        "\n  {}, line {}: {}", name_of(side), std::ranges::count(one.substr(0, start), '\n') + 1,
-        start < text.size() ? quote(masked_output(std::string(first_line(text.substr(start)))))
-                            : "the output has ended");
+    return fmt::format("\n  {}, line {}: {}", name_of(side),
+                       std::ranges::count(one.substr(0, start), '\n') + 1,
+                       start < text.size() ? quote(masked_output(first_line(text.substr(start))))
+                                           : "the output has ended");
   };
   return one == two ? "" : line(one, one_side) + line(two, two_side);
 }

@@ -8,6 +8,7 @@
 #include "formats/formats.hpp"
 #include "formats/profiles/profile_results.hpp"
 #include "formats/profiles/profiles.hpp"
+#include "util/secrets.hpp"
 #include "util/text.hpp"
 
 namespace perfgate::workload {
@@ -196,8 +197,9 @@ void FigureReader::read_pattern(std::size_t index, const os::Finished& finished,
     figures.missing.push_back(
         {wanted.metric,
          {FaultKind::unreadable, side_,
-          error.problem().after(fmt::format("{} gave no figure for {} on {}: ", quote(name_),
-                                            quote(wanted.metric.name), name_of(side_)))}});
+          masked_output(error.problem())
+              .after(fmt::format("{} gave no figure for {} on {}: ", quote(name_),
+                                 quote(wanted.metric.name), name_of(side_)))}});
   }
 }
 

@@ -6,6 +6,7 @@
 #include "git/export/metadata.hpp"
 #include "os/port.hpp"
 #include "util/embedded.hpp"
+#include "util/secrets.hpp"
 
 namespace perfgate::workload {
 namespace {
@@ -22,11 +23,6 @@ std::string fix_for(const os::Finished& finished, const workspace::Site& site) {
       "make the command succeed in {}; it has no ignored files, so build programs under [build], "
       "and read untracked data from $PERFGATE_SOURCE",
       shell_quote(site.folder.string()));
-}
-
-std::string fate_of_leftovers(const os::Finished& finished) {
-  return finished.survivors.empty() ? "They were stopped."
-                                    : "perfgate cannot kill " + finished.survivors + ".";
 }
 
 }  // namespace
@@ -83,9 +79,9 @@ std::optional<Fault> Runner::run_helper(const Command& command, const std::strin
   if (finished.left_processes) {
     remarks_.warn(
         {WarningKind::left_processes,
-         fmt::format("The '{}' of {} left processes running. {} Both sides could end up using one "
-                     "server, so start a server under [benchmark.service].",
-                     key, quote(task_.benchmark.name), fate_of_leftovers(finished))});
+         fmt::format("perfgate stops the processes that {} left running, as both sides "
+                     "could end up using one server. Start a server under [benchmark.service].",
+                     subject)});
   }
   return std::nullopt;
 }
@@ -192,11 +188,11 @@ Run Runner::read(std::size_t lane, os::Finished finished) {
 }
 
 void Runner::read_figures(FigureReader& reader, const os::Finished& finished, Run& run) {
-  if (finished.left_processes && (task_.output.timed || !finished.survivors.empty())) {
+  if (finished.left_processes && task_.output.timed) {
     remarks_.warn({WarningKind::left_processes,
-                   fmt::format("{} left processes running. {} Their work is not in its time: "
-                               "have the command wait for them.",
-                               quote(task_.benchmark.name), fate_of_leftovers(finished))});
+                   fmt::format("{} left processes running. perfgate stops them, and their work "
+                               "is not in its time: have the command wait for them.",
+                               quote(task_.benchmark.name))});
   }
   try {
     run.figures = reader.finish(finished);
@@ -213,8 +209,9 @@ void Runner::read_figures(FigureReader& reader, const os::Finished& finished, Ru
                   "give it a plainer name, or use 'format' in place of 'harness'");
     }
   } catch (const Error& error) {
-    Problem problem = error.problem().after(
-        fmt::format("{} gave no results on {}: ", quote(title_), name_of(side_)));
+    Problem problem =
+        masked_output(error.problem())
+            .after(fmt::format("{} gave no results on {}: ", quote(title_), name_of(side_)));
     problem.detail += finished.last_lines(lines_shown);
     run.fault = {FaultKind::unreadable, side_, std::move(problem)};
   }

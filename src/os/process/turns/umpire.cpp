@@ -9,7 +9,7 @@
 #include <algorithm>
 #include <array>
 
-#include "os/process/process_tree.hpp"
+#include "os/process/tree/process_tree.hpp"
 #include "util/error.hpp"
 #include "util/text.hpp"
 

@@ -13,8 +13,10 @@ std::vector<pid_t> descendants_of(pid_t root);
 
 bool is_a_shell(pid_t pid);
 
-// For a message, as "process 12 ('sudo ./server'), process 15 ('nginx')".
-std::string describe_processes(const std::vector<pid_t>& pids);
+// Its words, with spaces between.
+std::string command_of(pid_t pid);
+// When it started, in the kernel's ticks. Empty if it has ended.
+std::string start_of(pid_t pid);
 
 // The size that follows `label` in one of its files under /proc. 0 if it is gone.
 double bytes_in(pid_t pid, std::string_view file, std::string_view label);

@@ -1,4 +1,4 @@
-#include "os/process/tree_memory.hpp"
+#include "os/process/tree/tree_memory.hpp"
 
 #include <fmt/format.h>
 #include <unistd.h>
@@ -7,7 +7,7 @@
 #include <fstream>
 #include <vector>
 
-#include "os/process/process_tree.hpp"
+#include "os/process/tree/process_tree.hpp"
 #include "util/files.hpp"
 
 namespace perfgate::os {

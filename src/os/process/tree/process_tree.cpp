@@ -1,4 +1,4 @@
-#include "os/process/process_tree.hpp"
+#include "os/process/tree/process_tree.hpp"
 
 #include <fmt/format.h>
 #include <unistd.h>
@@ -9,7 +9,6 @@
 #include <fstream>
 
 #include "util/files.hpp"
-#include "util/secrets.hpp"
 #include "util/text.hpp"
 
 namespace perfgate::os {
@@ -62,16 +61,17 @@ bool is_a_shell(pid_t pid) {
   return std::ranges::count(std::array{"sh", "dash", "bash", "busybox"}, program) > 0;
 }
 
-std::string describe_processes(const std::vector<pid_t>& pids) {
-  std::vector<std::string> all;
-  for (const pid_t pid : pids) {
-    std::string command;
-    std::getline(std::ifstream(fmt::format("/proc/{}/cmdline", pid)), command);
-    std::ranges::replace(command, '\0', ' ');
-    const std::string shown = masked_output(std::string(trim(command)));
-    all.push_back(fmt::format("process {}{}", pid, shown.empty() ? "" : " (" + quote(shown) + ")"));
-  }
-  return join(all, ", ");
+std::string command_of(pid_t pid) {
+  std::string command;
+  std::getline(std::ifstream(fmt::format("/proc/{}/cmdline", pid)), command);
+  std::ranges::replace(command, '\0', ' ');
+  return std::string(trim(command));
+}
+
+std::string start_of(pid_t pid) {
+  constexpr std::size_t start = 20;  // starttime
+  const auto fields = fields_in(fmt::format("/proc/{}", pid));
+  return fields.size() > start && fields[1] != "Z" ? fields[start] : "";
 }
 
 double bytes_in(pid_t pid, std::string_view file, std::string_view label) {
