@@ -14,7 +14,7 @@ Setup setup_of(const VersusRequest& request) {
   setup.replaced.add(setup.plan.benchmarks);
   setup.selection = request.measuring.rules.selection;
   config::Benchmark benchmark{
-      .name = plain_line(request.commands.head),
+      .name = clean_line(request.commands.head),
       .kind = workload::two_commands(
           {shell_command(request.commands.base), shell_command(request.commands.head)},
           request.prepare.empty() ? Command() : shell_command(request.prepare),

@@ -163,7 +163,7 @@ Renames renames_within(const std::string& group, const Renames& all) {
 // These go on #SBATCH lines, where a line break would start a command.
 std::string one_line(const Value& value) {
   std::string text = value.text();
-  value.expect(text == plain_line(text), "on one line", R"("...")");
+  value.expect(text == clean_line(text), "on one line", R"("...")");
   return text;
 }
 

@@ -55,7 +55,7 @@ FileSet read_file_set(const Table& table, const Value& globs) {
 std::string read_name(const Table& table) {
   const Value value = table.require("name", R"(add name = "...")");
   std::string name = value.text();
-  value.expect(name == plain_line(name), "one line without control characters", R"("parse")");
+  value.expect(name == clean_line(name), "one line without control characters", R"("parse")");
   return name;
 }
 

@@ -107,7 +107,7 @@ Identity Collector::identify(std::string name, std::string context, const std::s
     if (!is_plain_ascii(identity.name) || !is_plain_ascii(identity.context)) {
       identity = {with_controls_escaped(identity.name), with_controls_escaped(identity.context)};
       // Cleaning it up could make two different benchmarks one.
-      if (const std::string full = identity.full(); plain_text(full) != full)
+      if (const std::string full = identity.full(); clean_text(full) != full)
         fail(fmt::format("the name {} is not UTF-8", quote(full)), "save the file as UTF-8");
     }
     place = sources_.try_emplace(identity).first;
@@ -165,7 +165,7 @@ Reading* Collector::add(const Identity& identity, const Metric& metric, double v
     note_find(identity);
     results.readings.push_back({identity, metric, {}, "", ordinal_of(identity), settings_.first});
     std::string& name = results.readings.back().metric.name;
-    if (!is_plain_ascii(name)) name = plain_text(with_controls_escaped(name));
+    if (!is_plain_ascii(name)) name = clean_text(with_controls_escaped(name));
   }
   Reading& reading = results.readings[place->second];
   if (reading.metric.unit != metric.unit) {
@@ -184,7 +184,7 @@ void Collector::add_absence(Absence::Kind kind, const Identity& identity, const 
   take_line();
   if (kind != Absence::Kind::ignored) note_find(identity);
   results.absences.push_back({kind, identity, metric,
-                              masked_output(plain_line(trim(message).substr(0, longest))), fix,
+                              masked_output(clean_line(trim(message).substr(0, longest))), fix,
                               ordinal_of(identity)});
 }
 

@@ -61,7 +61,7 @@ void label_with_its_file(Results& results, fs::path file) {
     auto& replacement = labelled[reading.settings];
     if (!replacement) {
       Settings settings = reading.settings ? *reading.settings : Settings();
-      settings[file_setting] = plain_line(label);
+      settings[file_setting] = clean_line(label);
       replacement = std::make_shared<const Settings>(std::move(settings));
     }
     reading.settings = replacement;

@@ -123,7 +123,7 @@ void Pattern::find(const std::string& output, std::vector<Figure>& figures) cons
     }
     const auto after = static_cast<std::size_t>(digits.data() - text.data()) + digits.size();
     figures.push_back(in_own_unit(*figure, trim(group(unit_group_)), text.substr(after)));
-    figures.back().name = plain_line(trim(group(name_group_)));
+    figures.back().name = clean_line(trim(group(name_group_)));
   }
 }
 

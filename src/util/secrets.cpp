@@ -161,7 +161,9 @@ Problem masked_output(const Problem& problem) {
 }
 
 std::string OutputMask::add(std::string_view chunk) {
-  const std::size_t end = chunk.find_last_of("\n\r") + 1;
+  constexpr std::size_t longest_line = 1 << 16;
+  const std::size_t end =
+      line_.size() > longest_line ? chunk.size() : chunk.find_last_of("\n\r") + 1;
   line_ += chunk.substr(0, end);
   std::string lines = end > 0 ? finish() : "";
   line_ += chunk.substr(end);

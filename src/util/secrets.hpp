@@ -33,7 +33,7 @@ Problem masked_output(const Problem& problem);
 // Masks a stream, whose chunks may end in the middle of a secret.
 class OutputMask {
  public:
-  // The lines that `chunk` completes.
+  // The lines that `chunk` completes. A very long line comes in parts.
   std::string add(std::string_view chunk);
   // What is left of the last line.
   std::string finish();

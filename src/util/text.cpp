@@ -133,7 +133,7 @@ std::string without_colour(std::string_view text) {
   return plain;
 }
 
-std::string plain_text(std::string_view text) {
+std::string clean_text(std::string_view text) {
   static const RE2 control(R"([\x00-\x08\x0b-\x1f\x7f-\x9f\x{fffe}\x{ffff}])");
   if (is_plain_ascii(text)) return std::string(text);
   std::string clean = boost::locale::conv::utf_to_utf<char>(without_colour(text));
@@ -153,19 +153,19 @@ std::string with_controls_escaped(std::string_view text) {
   return escaped;
 }
 
-std::string plain_line(std::string_view text) {
-  std::string line = plain_text(text);
+std::string clean_line(std::string_view text) {
+  std::string line = clean_text(text);
   std::replace(line.begin(), line.end(), '\n', ' ');
   std::replace(line.begin(), line.end(), '\t', ' ');
   return line;
 }
 
 std::string printable(std::string_view text) {
-  return masked(plain_text(text));
+  return masked(clean_text(text));
 }
 
 std::string printable_line(std::string_view text) {
-  return masked(plain_line(text));
+  return masked(clean_line(text));
 }
 
 std::string quote(std::string_view text) {

@@ -37,11 +37,11 @@ std::string without_colour(std::string_view text);
 
 // Valid UTF-8 with no colour codes and no control characters but newline and tab: safe in a
 // terminal, in JSON and in XML.
-std::string plain_text(std::string_view text);
-// Plain text with a space for each newline and tab.
-std::string plain_line(std::string_view text);
+std::string clean_text(std::string_view text);
+// Clean text with a space for each newline and tab.
+std::string clean_line(std::string_view text);
 
-// Plain text with its secrets masked. All that is shown or reported goes through one of these.
+// Clean text with its secrets masked. All that is shown or reported goes through one of these.
 std::string printable(std::string_view text);
 std::string printable_line(std::string_view text);
 

@@ -126,7 +126,7 @@ Quantity parse_unit(std::string_view name) {
     if (!period && seconds) return {*seconds, "s"};  // ns/op
     if (!period && bytes) return {*bytes, "B"};
   }
-  return {1, plain_line(name)};
+  return {1, clean_line(name)};
 }
 
 std::optional<Quantity> parse_quantity(std::string_view text) {

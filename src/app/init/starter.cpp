@@ -13,7 +13,7 @@ namespace {
 std::string toml_string(std::string text) {
   static const RE2 special(R"(["\\])");
   RE2::GlobalReplace(&text, special, R"(\\\0)");
-  return '"' + plain_line(text) + '"';
+  return '"' + clean_line(text) + '"';
 }
 
 std::string toml_comment(const std::string& text) {

@@ -164,7 +164,7 @@ Setup load_setup_to_run(const MeasuringRequest& request) {
     for (const std::string& command : commands) {
       for (const std::string& variant : variants) {
         benchmarks.push_back(
-            {.name = plain_line(command) + (variant.empty() ? "" : "/variant=" + variant),
+            {.name = clean_line(command) + (variant.empty() ? "" : "/variant=" + variant),
              .kind = workload::plain_command(shell_command(command), request.format),
              .lineage = {.variant = variant}});
         if (!variant.empty()) benchmarks.back().lineage.parameters = {{"variant", variant}};

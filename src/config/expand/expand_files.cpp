@@ -12,7 +12,7 @@ namespace {
 
 // Cleaning a name up could make two alike.
 std::string name_for(const std::string& path) {
-  if (plain_line(path) == path) return path;
+  if (clean_line(path) == path) return path;
   std::string name;
   for (const char letter : path) {
     name += letter >= ' ' && letter <= '~'

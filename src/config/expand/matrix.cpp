@@ -19,7 +19,7 @@ std::vector<std::string> axis_values(const Value& axis) {
     const std::string text =
         node.is_integer() ? std::to_string(node.value_or<std::int64_t>(0)) : item.spelling();
     item.expect(
-        (node.is_string() || node.is_number() || node.is_boolean()) && text == plain_line(text),
+        (node.is_string() || node.is_number() || node.is_boolean()) && text == clean_line(text),
         "a list of numbers or one-line strings", R"([1, 2] or ["s", "l"])");
     if (!seen.insert(text).second)
       item.fail(fmt::format("'{}' has {} twice", axis.key(), quote(text)), "remove one");

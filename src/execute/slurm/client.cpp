@@ -76,7 +76,7 @@ std::string Client::call(std::vector<std::string> arguments, bool despite_interr
   if (!finished.failure) return output;
   const std::string said = replace_all(std::string(trim(finished.tail)), "\n", "; ");
   throw Error(said.empty() ? launch.arguments.front() + " " + *finished.failure
-                           : masked_output(plain_line(said)),
+                           : masked_output(clean_line(said)),
               "check the cluster with sinfo");
 }
 

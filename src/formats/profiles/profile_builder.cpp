@@ -11,7 +11,7 @@ namespace perfgate::formats {
 
 std::size_t ProfileBuilder::counter(std::string_view name, std::string_view unit) {
   auto& counters = profile.counters;
-  const std::string clean = plain_line(name);
+  const std::string clean = clean_line(name);
   for (std::size_t i = 0; i < counters.size(); ++i) {
     if (counters[i].name == clean) return i;
   }
@@ -20,7 +20,7 @@ std::size_t ProfileBuilder::counter(std::string_view name, std::string_view unit
 }
 
 std::size_t ProfileBuilder::region(std::string_view name, std::string_view place) {
-  Region region{.name = plain_line(trim(name)), .place = plain_line(place)};
+  Region region{.name = clean_line(trim(name)), .place = clean_line(place)};
   if (region.name.empty()) region.name = "[unknown]";
   const auto [found, is_new] =
       regions_.try_emplace(region.name + "\n" + region.place, profile.regions.size());

@@ -41,7 +41,7 @@ class TinyReport {
     } else if (static const Expression row(R"(\S.*?(?:\s+[\d.e+-]+){5}%)"); row.matches(line)) {
       lines_.fail("this row has been cut off from its table");
     } else if (constexpr std::string_view begin = "BEGIN REGION "; line.starts_with(begin)) {
-      section_ = &out_.profile.sections[plain_line(line.substr(begin.size()))];
+      section_ = &out_.profile.sections[clean_line(line.substr(begin.size()))];
     } else if (line.starts_with("END REGION")) {
       section_ = nullptr;
     } else if (line.ends_with(" Memory Usage:")) {
@@ -113,7 +113,7 @@ class TinyReport {
     if (name == "Other") {
       if (exclusive) (section_ != nullptr ? section_->other : out_.profile.other) = most;
     } else if (section_ != nullptr) {
-      if (exclusive) section_->exclusive[plain_line(name)] = most;
+      if (exclusive) section_->exclusive[clean_line(name)] = most;
     } else if (const std::size_t number = region_named(name); exclusive) {
       Region& region = out_.profile.regions[number];
       region.listed = true;

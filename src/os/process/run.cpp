@@ -28,7 +28,7 @@ std::optional<fs::path> find_program(const Launch& launch) {
 }
 
 std::string Finished::last_lines(std::size_t count) const {
-  const std::string text(trim(masked_output(plain_text(tail))));
+  const std::string text(trim(masked_output(clean_text(tail))));
   if (text.empty()) return {};
   const auto lines = split(text, '\n');
   constexpr std::size_t longest = 400;

@@ -163,7 +163,7 @@ void Relinker::check_success(const os::Finished& finished) const {
   if (errors.find("not defined: -randlayout") != std::string::npos)
     refuse("Go's linker can shuffle code only from version 1.23 on");
   refuse(fmt::format("the linker {} on {}: {:.300}", *finished.failure, name_,
-                     masked_output(plain_line(first_line(errors)))));
+                     masked_output(clean_line(first_line(errors)))));
 }
 
 void Relinker::check(const os::Finished& finished, const fs::path& output) const {

@@ -15,7 +15,7 @@ void GoSettings::read(std::string_view key, std::string_view value, bool in_a_be
   if (in_a_benchmark && !gos_own.matches(key)) {
     has_changed_ = settings_.erase(*printed_.emplace(key).first) > 0 || has_changed_;
   } else if (settings_.size() < most_keys) {
-    const auto [place, is_new] = settings_.insert_or_assign(std::string(key), plain_line(value));
+    const auto [place, is_new] = settings_.insert_or_assign(std::string(key), clean_line(value));
     if (is_new && !gos_own.matches(key)) fresh_.insert(place->first);
     has_changed_ = true;
   }

@@ -86,7 +86,7 @@ class CriterionReader {
     if (end == std::string_view::npos || words.size() != 6) {
       out_.fail("the line should have three figures with their units, in brackets");
     }
-    if (plain_text(words[3]) != words[3])
+    if (clean_text(words[3]) != words[3])
       out_.fail("the unit is not UTF-8", "save the file as UTF-8");
     const Quantity unit = parse_unit(words[3]);
     return {out_.number(words[2]) * unit.value, unit.unit};

@@ -241,7 +241,7 @@ class CsvReader {
   Known& known_for(const Row& row, const Quantity& unit) {
     const std::pair key{cell(row, "benchmark"), cell(row, "metric")};
     if (const auto found = known_.find(key); found != known_.end()) return found->second;
-    if (const std::string name = with_controls_escaped(key.second); plain_text(name) != name)
+    if (const std::string name = with_controls_escaped(key.second); clean_text(name) != name)
       out_.fail(fmt::format("the metric {} is not UTF-8", quote(name)), "save the file as UTF-8");
     return known_.emplace(key, Known{out_.identify(key.first), make_metric(key.second, unit)})
         .first->second;

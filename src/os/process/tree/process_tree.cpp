@@ -68,7 +68,7 @@ std::string command_of(pid_t pid) {
   return std::string(trim(command));
 }
 
-std::string start_of(pid_t pid) {
+std::string start_time_of(pid_t pid) {
   constexpr std::size_t start = 20;  // starttime
   const auto fields = fields_in(fmt::format("/proc/{}", pid));
   return fields.size() > start && fields[1] != "Z" ? fields[start] : "";

@@ -16,7 +16,7 @@ bool is_a_shell(pid_t pid);
 // Its words, with spaces between.
 std::string command_of(pid_t pid);
 // When it started, in the kernel's ticks. Empty if it has ended.
-std::string start_of(pid_t pid);
+std::string start_time_of(pid_t pid);
 
 // The size that follows `label` in one of its files under /proc. 0 if it is gone.
 double bytes_in(pid_t pid, std::string_view file, std::string_view label);

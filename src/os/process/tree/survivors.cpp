@@ -22,14 +22,14 @@ std::map<pid_t, std::string>& survivors() {
 }  // namespace
 
 void note_survivor(pid_t pid) {
-  survivors()[pid] = start_of(pid);
-  for (const pid_t below : descendants_of(pid)) survivors()[below] = start_of(below);
+  survivors()[pid] = start_time_of(pid);
+  for (const pid_t below : descendants_of(pid)) survivors()[below] = start_time_of(below);
 }
 
 std::string describe_survivors() {
   std::set<pid_t> running;
   for (const auto& [pid, start] : survivors()) {
-    if (start.empty() || start != start_of(pid)) continue;
+    if (start.empty() || start != start_time_of(pid)) continue;
     running.insert(pid);
     for (const pid_t below : descendants_of(pid)) running.insert(below);
   }
