@@ -148,10 +148,11 @@ Sides<std::string> layout_scripts(const Sides<Shape>& shapes, std::uint64_t seed
   std::vector<Slot> slots = slots_for(shapes);
   std::shuffle(slots.begin(), slots.end(), random);
 
-  // In lld a bare number is an address, and GNU ld takes only that form of an offset.
+  // In lld a bare number is an address, and GNU ld takes only that form of an offset. A linker
+  // may add code of its own to a piece, as on arm64, and the next pieces then lie further on.
   const auto go_to = [&](Side side, std::uint64_t offset) {
-    return fmt::format("\n. = {}{};", shapes[side].is_for_lld ? "ADDR(.text.placed) + " : "",
-                       offset);
+    return fmt::format("\n. = MAX(., {}{});",
+                       shapes[side].is_for_lld ? "ADDR(.text.placed) + " : "", offset);
   };
   Sides<std::string> code;
   std::uint64_t end = random() % page_bytes;
