@@ -7,6 +7,9 @@
 
 namespace perfgate::os {
 
+// False for an ordinary user, at the usual kernel.perf_event_paranoid of 2.
+bool may_profile_the_kernel();
+
 // Counts an event in all the programs that this process starts while the counter lives, in user
 // space only, and not in this process itself.
 class EventCounter {

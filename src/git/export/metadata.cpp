@@ -72,6 +72,17 @@ void write_index(const Store& store, const std::vector<Store>& stores, const Sna
   check(git_index_write(index.get()), doing);
 }
 
+// A build may have left the folder above it read-only, and so it stays.
+void make_afresh(const fs::path& folder) {
+  const fs::path above = folder.parent_path();
+  fs::create_directories(above);
+  const fs::perms allowed = fs::status(above).permissions();
+  fs::permissions(above, allowed | fs::perms::owner_write);
+  remove_tree(folder);
+  fs::create_directory(folder);
+  fs::permissions(above, allowed);
+}
+
 }  // namespace
 
 Metadata write_metadata(const std::vector<Store>& stores, const Snapshot& files,
@@ -83,8 +94,8 @@ Metadata write_metadata(const std::vector<Store>& stores, const Snapshot& files,
     const RepositoryHandle source = open_store(store);
     const fs::path common = git_repository_commondir(source.get());
     const fs::path folder = tree / store.prefix / ".git";
-    remove_tree(folder);
-    fs::create_directories(folder / "refs");
+    make_afresh(folder);
+    fs::create_directory(folder / "refs");
     const auto write = [&](const char* name, const std::string& text) {
       publish_file(folder / name, text);
       facts += text;

@@ -6,6 +6,7 @@
 #include <fstream>
 
 #include "formats/profiles/profiles.hpp"
+#include "os/event_counter.hpp"
 #include "util/text.hpp"
 #include "workload/tools/perf_map.hpp"
 
@@ -68,6 +69,9 @@ void PerfSampler::attach(Runner& runner, os::Launch& launch) const {
       {"perf", "record", "--no-buildid", "--no-buildid-cache", "--no-bpf-event",
        unwinding_ == Unwinding::by_tables ? "--call-graph=dwarf,16384" : "-g", "-e", "cpu-clock",
        "-c", fmt::format("{:.0f}", period_ * 1e9), "-o", samples_place(runner), "--"});
+  // perf drops the kernel's samples by itself, but newer kernels also refuse it their call stacks.
+  if (!os::may_profile_the_kernel())
+    launch.arguments.insert(launch.arguments.begin() + 2, "--user-callchains");
   check_installed(launch);
 }
 
