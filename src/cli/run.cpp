@@ -58,7 +58,7 @@ app::Answer answer_to(const std::vector<std::string>& arguments, Options& option
 int run(const std::vector<std::string>& arguments, std::ostream& out, std::ostream& err,
         os::Host& host) {
   const os::Timer timer(host);
-  add_secrets_in(os::inherited_environment());
+  add_secrets_in(os::inherited_environment(), Masking::everywhere);
   Console console{Screen(out), Screen(err)};
   Options options;
   const Report heading{.started = utc_time(std::time(nullptr)), .machine = os::this_machine()};

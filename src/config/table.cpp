@@ -162,7 +162,7 @@ Environment Value::environment() const {
                 "a table of names and text", example);
     variables[name] = value;
   }
-  add_secrets_in(variables);
+  add_secrets_in(variables, Masking::in_output);
   return variables;
 }
 

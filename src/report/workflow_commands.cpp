@@ -21,7 +21,7 @@ struct Annotation {
 std::string encoded(std::string_view text, std::string_view special) {
   constexpr std::size_t longest = 4000;
   std::string result;
-  for (const char letter : without_workflow_commands(printable(text.substr(0, longest)))) {
+  for (const char letter : without_workflow_commands(printable(shortened(text, longest)))) {
     const bool plain = special.find(letter) == std::string_view::npos;
     result += plain ? std::string(1, letter) : fmt::format("%{:02X}", static_cast<int>(letter));
   }

@@ -1,8 +1,10 @@
 #include "util/secrets.hpp"
 
+#include <fmt/format.h>
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <boost/crc.hpp>
 #include <filesystem>
 #include <utility>
 #include <vector>
@@ -17,7 +19,7 @@ constexpr std::size_t piece_bytes = 12;
 
 struct Secret {
   std::string text;  // One line.
-  std::string mask;  // Empty if it is weak.
+  std::string mask;  // Empty if it is masked only in output.
 };
 
 // The index of pieces finds them all in one pass, however long the secrets are.
@@ -40,34 +42,42 @@ Secrets& known_secrets() {
   return secrets;
 }
 
+std::string mask_for(const std::string& variable, const std::string& secret) {
+  boost::crc_16_type checksum;
+  checksum.process_bytes(secret.data(), secret.size());
+  return fmt::format("%{}.{:04x}%", variable, checksum.checksum());
+}
+
 // A program may print a key's lines apart, or indent them.
-void add_lines_of(std::string_view value, const std::string& variable) {
+void add_lines_of(const std::string& variable, std::string_view value, Masking masking) {
   static const RE2 setting("(?i)true|false|none|null", RE2::Latin1);
   static const RE2 weak(R"(.{0,7}|[A-Za-z]{8,11}|\d{8,11})", RE2::Latin1);
   Secrets& secrets = known_secrets();
   auto& all = secrets.longest_first;
   for (const std::string& whole : split(value, '\n')) {
     const std::string line(trim(whole));
-    if (line.size() < shortest_secret || RE2::FullMatch(line, setting) ||
-        std::ranges::count(all, line, &Secret::text) > 0)
-      continue;
-    const auto is_shorter = [&](const Secret& other) { return other.text.size() < line.size(); };
-    all.insert(std::ranges::find_if(all, is_shorter),
-               {line, RE2::FullMatch(line, weak) ? "" : "%" + variable + "%"});
-    const std::size_t size = std::min(line.size(), piece_bytes);
-    for (std::string_view rest = line; rest.size() >= size; rest.remove_prefix(1))
-      add_once(secrets.pieces_like(rest), std::string(rest.substr(0, size)));
+    if (line.size() < shortest_secret || RE2::FullMatch(line, setting)) continue;
+    auto place = std::ranges::find(all, line, &Secret::text);
+    if (place == all.end()) {
+      const auto is_shorter = [&](const Secret& other) { return other.text.size() < line.size(); };
+      place = all.insert(std::ranges::find_if(all, is_shorter), {line});
+      const std::size_t size = std::min(line.size(), piece_bytes);
+      for (std::string_view rest = line; rest.size() >= size; rest.remove_prefix(1))
+        add_once(secrets.pieces_like(rest), std::string(rest.substr(0, size)));
+    }
+    if (masking == Masking::everywhere && place->mask.empty() && !RE2::FullMatch(line, weak))
+      place->mask = mask_for(variable, line);
   }
 }
 
 // A forge also takes a token in place of the user's name.
-void add_logins_of_urls(const std::string& value, const std::string& variable) {
+void add_logins_of_urls(const std::string& variable, const std::string& value, Masking masking) {
   constexpr std::size_t shortest_token = 20;
   static const RE2 url(R"(://([^\s/:@]*)(?::([^\s/]+))?@)", RE2::Latin1);
   re2::StringPiece rest(value);
   for (std::string user, password; RE2::FindAndConsume(&rest, url, &user, &password);) {
-    if (user.size() >= shortest_token) add_lines_of(user, variable);
-    add_lines_of(password, variable);
+    if (user.size() >= shortest_token) add_lines_of(variable, user, masking);
+    add_lines_of(variable, password, masking);
   }
 }
 
@@ -88,23 +98,22 @@ bool names_a_secret(std::string name) {
   return RE2::PartialMatch(name, secret);
 }
 
-// Or a list of paths, as in PATH.
-bool is_a_path(const std::string& value) {
-  std::error_code unknown;
-  return value.starts_with('/') &&
-         std::filesystem::exists(value.substr(0, value.find(':')), unknown);
-}
-
 }  // namespace
 
-void add_secrets_in(const std::map<std::string, std::string>& environment) {
+void add_secret(const std::string& variable, const std::string& value, Masking masking) {
+  const std::string first_path = value.substr(0, value.find(':'));  // It may be a list, like PATH.
+  std::error_code unknown;
+  if (!value.starts_with('/') || !std::filesystem::exists(first_path, unknown))
+    add_lines_of(variable, value, masking);
+}
+
+void add_secrets_in(const std::map<std::string, std::string>& environment, Masking masking) {
   const auto list = environment.find(list_of_secret_names);
   const auto listed = split(list == environment.end() ? "" : list->second, ' ');
   for (const auto& [name, value] : environment) {
-    if (name != list_of_secret_names &&
-        (names_a_secret(name) || std::ranges::count(listed, name) > 0) && !is_a_path(value))
-      add_lines_of(value, name);
-    add_logins_of_urls(value, name);
+    if (name != list_of_secret_names && names_a_secret(name)) add_secret(name, value, masking);
+    if (std::ranges::count(listed, name) > 0) add_secret(name, value, Masking::in_output);
+    add_logins_of_urls(name, value, masking);
   }
 }
 

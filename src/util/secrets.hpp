@@ -10,16 +10,20 @@
 // really printed, and are masked only on their way out, so that masking cannot change a verdict.
 namespace perfgate {
 
-// A variable that names further secret ones, with spaces between. A Slurm job inherits it.
+// Names more variables to mask in output, with spaces between. A Slurm job inherits it.
 inline constexpr const char* list_of_secret_names = "PERFGATE_SECRET_NAMES";
 
-// From now on, the password in each URL is masked, and so is the value of each variable that is
-// listed, or whose name says that it is secret. A file's path or a setting such as "true" is not.
-void add_secrets_in(const std::map<std::string, std::string>& environment);
+// A value that may well be public is left in names, by which reports and histories know results.
+enum class Masking { in_output, everywhere };
 
-// For any text, names included. A secret becomes %VARIABLE%, which keeps two names apart and means
-// nothing in a glob or a shell. A weak one, such as "postgres", is left: it may be a benchmark's
-// name or one of perfgate's own words.
+// From now on `value` is masked, unless it is a file's path or a setting such as "true". A weak
+// one, such as "postgres", is masked only in output: it may be one of perfgate's own words.
+void add_secret(const std::string& variable, const std::string& value, Masking masking);
+// Adds the login of each URL, and each variable whose name says that it is secret or is listed.
+void add_secrets_in(const std::map<std::string, std::string>& environment, Masking masking);
+
+// For any text, names included. A secret becomes %VARIABLE.1a2b%, with a 16-bit checksum. That
+// keeps two names apart, and means nothing in a glob or a shell. Mask text before cutting it.
 std::string masked(std::string text);
 // Whether one of the two is the other with its secrets masked.
 bool differ_only_by_masks(const std::string& one, const std::string& two);

@@ -168,12 +168,15 @@ std::string printable_line(std::string_view text) {
   return masked(clean_line(text));
 }
 
+std::string shortened(std::string_view text, std::size_t longest) {
+  // Masked first, or the cut could leave the start of a secret.
+  const std::string shown = masked(std::string(text));
+  return shown.size() > longest ? shown.substr(0, longest) + "..." : shown;
+}
+
 std::string quote(std::string_view text) {
   constexpr std::size_t longest = 200;
-  // Masked first, so that the cut cannot leave the start of a secret.
-  const std::string shown = masked(std::string(text.substr(0, 2 * longest)));
-  const bool is_cut = shown.size() > longest || text.size() > 2 * longest;
-  return fmt::format("'{}{}'", printable_line(shown.substr(0, longest)), is_cut ? "..." : "");
+  return fmt::format("'{}'", printable_line(shortened(text, longest)));
 }
 
 std::string suggest(std::string_view word, const std::vector<std::string>& valid) {

@@ -48,6 +48,9 @@ std::string printable_line(std::string_view text);
 // Writes each control character but newline and tab as \x01, so that texts which differ still do.
 std::string with_controls_escaped(std::string_view text);
 
+// Its first `longest` bytes, and "..." if there are more. Its secrets are masked.
+std::string shortened(std::string_view text, std::size_t longest);
+
 // In single quotes for a message, cut short if it is long.
 std::string quote(std::string_view text);
 

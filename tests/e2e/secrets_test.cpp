@@ -60,7 +60,7 @@ echo "BenchmarkGet/$API_KEY 1 $(cat n) ns/op"; echo "--- FAIL: BenchmarkPut"; ec
   box.write("perfgate.toml", "[[benchmark]]\nname = 'a'\ncommand = './run'\nformat = 'go'");
   box.commit_change("n", "10", "20");
   const Ran ran = gate_and_keep_everything(box, "");
-  CHECK(ran.verdict("a/BenchmarkGet/%API_KEY%", "time") == "regressed");
+  CHECK(ran.verdict("a/BenchmarkGet/%API_KEY.539e%", "time") == "regressed");
   CHECK(files_that_hold(box, "Zq7Xk").empty());
 }
 
@@ -70,12 +70,12 @@ TEST_CASE("the advice for a masked name accepts that benchmark and no other") {
   box.write("perfgate.toml",
             scored_benchmark("customer-orders", "cat n") + scored_benchmark("other", "cat n"));
   box.commit_change("n", "1\n", "2\n");
-  CHECK_THAT(box.gate("compare HEAD~1 HEAD --filter %TABLE_KEY%").out,
-             has("'Perfgate-Accept: %TABLE_KEY%'"));
-  box.commit("Accept\n\nPerfgate-Accept: %TABLE_KEY%");
+  CHECK_THAT(box.gate("compare HEAD~1 HEAD --filter %TABLE_KEY.1db6%").out,
+             has("'Perfgate-Accept: %TABLE_KEY.1db6%'"));
+  box.commit("Accept\n\nPerfgate-Accept: %TABLE_KEY.1db6%");
   const Ran ran = box.gate("compare HEAD~2 HEAD");
   CHECK(ran.status == 1);
-  CHECK(ran.verdict("%TABLE_KEY%", "score") == "accepted");
+  CHECK(ran.verdict("%TABLE_KEY.1db6%", "score") == "accepted");
   CHECK(ran.verdict("other", "score") == "regressed");
 }
 

@@ -10,7 +10,7 @@ namespace perfgate::testing {
 TEST_CASE("a variable's name says whether its value is masked") {
   const auto is_masked = [](const std::string& name) {
     const std::string value = std::to_string(std::hash<std::string>()(name)) + "-value";
-    add_secrets_in({{name, value}});
+    add_secrets_in({{name, value}}, Masking::everywhere);
     return masked(value) != value;
   };
   for (const char* const name : {"API_KEY",
@@ -57,31 +57,36 @@ TEST_CASE("a URL's login is masked, and a path or a setting is not") {
                   {"SSH_KEY", PERFGATE_SOURCE_DIR},
                   {"USE_API_KEY", "true"},
                   {"NO_TOKEN", ""},
-                  {"MAX_TOKEN", "8"}});
+                  {"MAX_TOKEN", "8"}},
+                 Masking::everywhere);
   CHECK(masked_output("https://robot:k3!-x9_w@mirror.invalid/simple, tokAAAA12345678xyzBBBB") ==
         "https://robot:***@mirror.invalid/simple, ***");
   CHECK(masked_output(PERFGATE_SOURCE_DIR " true 8") == PERFGATE_SOURCE_DIR " true 8");
 }
 
 TEST_CASE("a name loses only a whole secret, and still matches itself and no other") {
-  add_secrets_in(
-      {{"ONE_KEY", "customer-orders-a"}, {"TWO_KEY", "customer-orders-b"}, {"A_PASS", "marimbas"}});
-  CHECK(masked("get/customer-orders-a, customer-orders-c, marimbas") ==
-        "get/%ONE_KEY%, customer-orders-c, marimbas");
-  CHECK(name_matches("get/%ONE_KEY%", "get/customer-orders-a"));
-  CHECK(name_matches("get/customer-orders-a", "get/%ONE_KEY%"));
-  CHECK_FALSE(name_matches("get/%ONE_KEY%", "get/customer-orders-b"));
+  for (const char* const value : {"customer-orders-a", "customer-orders-b", "marimbas"})
+    add_secret("TABLE_KEY", value, Masking::everywhere);
+  add_secret("TABLE_KEY", "customer-orders-c", Masking::in_output);
+  const std::string name = "get/customer-orders-a";
+  CHECK(masked("customer-orders-c, marimbas") == "customer-orders-c, marimbas");
+  CHECK_THAT(masked(name), has("get/%TABLE_KEY.") && !has("orders"));
+  CHECK(masked(name) != masked("get/customer-orders-b"));
+  CHECK(name_matches(masked(name), name));
+  CHECK(name_matches(name, masked(name)));
+  CHECK_FALSE(name_matches(masked(name), "get/customer-orders-b"));
 }
 
 TEST_CASE("a secret is masked wherever its text is cut, wrapped or coloured") {
   const std::string secret = "QWJjZGVmZ2hpamtsbW5vcHFyc3R1dnd4eXo";
-  add_secrets_in({{"API_KEY", secret}, {"DB_PASSWORD", "xylophone"}});
+  add_secrets_in({{"API_KEY", secret}, {"DB_PASSWORD", "xylophone"}}, Masking::everywhere);
   CHECK(masked_output("a " + secret + secret + " b") == "a *** b");
   CHECK(masked_output(secret.substr(0, 20) + "\n" + secret.substr(20)) == "***\n***");
   CHECK(masked_output(secret.substr(0, 5) + "\x1b[0m" + secret.substr(5)) == "***");
   CHECK(masked_output("phone, then xylophone, then " + secret.substr(0, 5)) ==
         "***, then ***, then ***");
-  CHECK(quote(std::string(190, '.') + secret) == "'" + std::string(190, '.') + "%API_KEY%'");
+  add_secret("JWT", secret + std::string(900, 'Q'), Masking::everywhere);
+  CHECK_THAT(quote("Bearer " + secret + std::string(900, 'Q')), has("'Bearer %JWT.") && !has("QQ"));
 
   const std::string printed = "one " + secret + "\ntwo xylophone";
   for (std::size_t cut = 0; cut <= printed.size(); ++cut) {

@@ -29,6 +29,24 @@ bool steers_the_job(const std::string& name) {
   return RE2::FullMatch(name, files);
 }
 
+// Returns the variables' names. A glob such as GITHUB_* also matches what only describes the job,
+// and * says nothing of any variable.
+std::string mask_what_is_passed(const std::vector<std::string>& pass_env,
+                                const Environment& environment) {
+  std::vector<std::string> names;
+  for (const auto& [name, value] : environment) {
+    for (const std::string& glob : pass_env) {
+      const bool is_named = glob == name;
+      if (!is_named &&
+          (glob == "*" || !name_matches(glob, name) || !workspace::is_in_every_key(name)))
+        continue;
+      add_secret(name, value, is_named ? Masking::everywhere : Masking::in_output);
+      add_once(names, name);
+    }
+  }
+  return join(names, " ");
+}
+
 // perfgate's own environment, without tokens and without the files that steer a GitHub job.
 Environment environment_for_commands(const std::vector<std::string>& pass_env, Progress& progress) {
   const auto is_passed = [&](const std::string& name) {
@@ -56,16 +74,8 @@ Environment environment_for_commands(const std::vector<std::string>& pass_env, P
   if (!withheld.empty()) {
     progress.step("not passed to builds and benchmarks (see --pass-env): " + join(withheld, ", "));
   }
-  // A glob such as GITHUB_* also matches what describes the job, and * says nothing of a variable.
-  for (const auto& [name, value] : Environment(environment)) {
-    const auto singles_it_out = [&name = name](const std::string& glob) {
-      return glob == name ||
-             (glob != "*" && name_matches(glob, name) && workspace::is_in_every_key(name));
-    };
-    if (std::ranges::any_of(pass_env, singles_it_out))
-      environment[list_of_secret_names] += name + " ";
-  }
-  add_secrets_in(environment);
+  if (const std::string names = mask_what_is_passed(pass_env, environment); !names.empty())
+    environment[list_of_secret_names] = names;
   return environment;
 }
 

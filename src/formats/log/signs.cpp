@@ -106,7 +106,7 @@ std::string excerpt_of(std::string_view line) {
   constexpr std::size_t longest = 100;
   const std::vector<std::string_view> words = words_of(line.substr(0, 10 * longest));
   const std::string excerpt = masked_output(join({words.begin(), words.end()}, " "));
-  return quote(excerpt.size() > longest ? excerpt.substr(0, longest) + "..." : excerpt);
+  return quote(shortened(excerpt, longest));
 }
 
 void add_known_signs(std::string_view text, std::map<std::size_t, Sighting>& sightings) {

@@ -30,7 +30,7 @@ std::string markdown_text(std::string_view text) {
   // GitHub finds these in the rendered text, where only an element between the letters hides them.
   static const RE2 found_later(R"((@)()|(#)(\d)|(:)(//|[\w+-]+:)|(www)(\.))");
 
-  std::string line = printable_line(text.substr(0, longest)) + (text.size() > longest ? "..." : "");
+  std::string line = printable_line(shortened(text, longest));
   line = replace_all(replace_all(replace_all(line, "&", "&amp;"), "<", "&lt;"), ">", "&gt;");
   RE2::GlobalReplace(&line, found_later, R"(<span>\1\3\5\7</span>\2\4\6\8)");
 

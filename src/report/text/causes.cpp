@@ -62,7 +62,7 @@ void add_region_lines(const Explanation& explanation, const std::vector<RegionCh
   for (std::size_t i = 0; i < std::min(regions.size(), most); ++i) {
     constexpr std::size_t longest_name = 200;
     std::string& name = rows.emplace_back(region_cells(explanation, regions[i])).back();
-    if (name.size() > longest_name) name = printable(name.substr(0, longest_name)) + "...";
+    name = printable(shortened(name, longest_name));
     for (const std::string& detail : details_of(regions[i]))
       rows.push_back({"", "", "", "", "  " + detail});
   }
