@@ -1,8 +1,8 @@
 #include "app/init/source_files.hpp"
 
 #include <algorithm>
-#include <set>
 #include <array>
+#include <set>
 
 namespace perfgate::app {
 namespace {
