@@ -98,12 +98,16 @@ TEST_CASE("a reftable's tags, branch, worktrees and submodules are all read") {
   CHECK(figures_of(gate("")) == "20 -> 30");
 }
 
-TEST_CASE("references that the git program cannot read either are an error that says so") {
-  const Forge forge;
-  forge.sh("git config core.repositoryformatversion 1; git config extensions.refstorage nonesuch");
-  const Ran ran = forge.gate();
+TEST_CASE("a reftable that the git program cannot read is an error that says so") {
+  Forge forge;
+  if (!default_to_reftable(forge)) return;
+  forge.check_out("main", "");
+  forge.sh("rm $OUT/bin/git");
+  forge.write(forge.outside() / "bin/git", "#!/bin/sh\necho unknown extension >&2; exit 128");
+  const Ran ran = forge.gate_checkout();
   CHECK(ran.status == 2);
-  CHECK_THAT(ran.err, has("kept as 'nonesuch'") && has("git 2.45 or later"));
+  CHECK_THAT(ran.err,
+             has("kept as 'reftable'") && has("unknown extension") && has("git 2.45 or later"));
 }
 
 TEST_CASE("an extension that changes nothing for perfgate is no obstacle") {
