@@ -32,6 +32,7 @@ const std::string main_code =
     "work(void);\nint main(void) { printf(\"%f\\n\", work()); }\n";
 const std::string one_line = "cc -O2 -g main.c cold.c hot.c -o app";
 const std::string compare = "compare HEAD~1 HEAD --seed 1";
+const std::string for_slow_links = "[policy]\ntime_limit = '9m'\n";  // As under QEMU.
 
 struct Change {
   Sides<int> cold_bytes{32, 48};
@@ -98,7 +99,7 @@ TEST_CASE("code that only moved is no regression, however the program is built")
   box.write("meson.build",
             "project('p', 'c')\nexecutable('app', 'main.c', link_with: shared_library('x', "
             "'cold.c', 'hot.c'))\n");
-  commit_program(box, build);
+  commit_program(box, build, {}, for_slow_links);
   check_the_code_only_moved(box.gate(compare));
 }
 
@@ -225,7 +226,7 @@ TEST_CASE("relinking keeps the order of static initialisers") {
                           step));
     files += fmt::format(" i{}.c", step);
   }
-  commit_program(box, one_line + " order.c -fuse-ld=" + linker + files);
+  commit_program(box, one_line + " order.c -fuse-ld=" + linker + files, {}, for_slow_links);
   check_the_code_only_moved(box.gate(compare));
 }
 
@@ -274,8 +275,8 @@ BENCHMARK(run)->UseManualTime();
 BENCHMARK_MAIN();)");
   commit_program(box, "cc -O2 -c cold.c hot.c && c++ bench.cpp cold.o hot.o -lbenchmark -o bench",
                  {},
-                 "[[benchmark]]\nname = 'g'\nharness = 'bench'\n"
-                 "[[policy.rule]]\nmetric = 'cpu_time'\naction = 'ignore'\n");
+                 "[[benchmark]]\nname = 'g'\nharness = 'bench'\n" + for_slow_links +
+                     "[[policy.rule]]\nmetric = 'cpu_time'\naction = 'ignore'\n");
   check_the_code_only_moved(box.gate(compare + " --filter 'g/*'"), "g/run/manual_time",
                             "real_time");
 }
