@@ -59,8 +59,8 @@ Anchor anchor_of(const git::Repository& repository, const CompareRequest& reques
 }
 
 void add_anchor_results(const git::Repository& repository, const CompareRequest& request,
-                        Anchor&& pinned, Session& session, Report& report) {
-  auto& [commit, pair] = pinned;
+                        const Anchor& pinned, Session& session, Report& report) {
+  const auto& [commit, pair] = pinned;
   report.anchor = {request.anchor, commit.id, commit.subject};
   const std::string anchor = fmt::format("{} ({:.10})", quote(request.anchor), commit.id);
   if (pair.contents.base.files == pair.contents.head.files) {
@@ -70,7 +70,7 @@ void add_anchor_results(const git::Repository& repository, const CompareRequest&
   }
   session.progress.step(fmt::format("now the anchor {} is base", anchor));
   Report drift{.suite = SuiteFacts()};
-  compare_pair(repository, request.measuring, std::move(pair), session).add_to(drift);
+  compare_pair(repository, request.measuring, pair, session).add_to(drift);
   const std::string fix = "choose a later anchor, or list the benchmark's files in [build] overlay";
 
   report.identical = false;
@@ -216,9 +216,11 @@ RunFacts compare(const CompareRequest& request, Session& session, Report& report
                  session)
         .add_to(report);
   }
-  if (anchor) add_anchor_results(repository, request, std::move(*anchor), session, report);
+  if (anchor) add_anchor_results(repository, request, *anchor, session, report);
   if (review.refusal) policy::refuse(report, *review.refusal);
-  add_ways_to_reproduce(report, request, repository);
+  CompareRequest as_enforced = request;
+  as_enforced.policy_from = review.policy_from;
+  add_ways_to_reproduce(report, as_enforced, repository);
   add_ways_to_accept(report, request.accepting.label, &enforced);
   return facts;
 }

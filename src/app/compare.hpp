@@ -11,7 +11,7 @@ struct CompareRequest {
   StoringRequest storing;
   AcceptingRequest accepting;
   Shard shard;
-  Side policy_from = Side::head;
+  std::optional<Side> policy_from;
   std::string anchor;
   std::optional<double> anchor_threshold;
   bool explain = false;

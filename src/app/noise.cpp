@@ -45,7 +45,8 @@ Answer run(const NoiseRequest& request, Session& session) {
     const workspace::Project project =
         project_of(setup.plan, repository.root(), measuring.pass_env, session.progress);
     setup.expand(&project, &revisions.contents);
-    Pipeline pipeline(measuring, setup, project, revisions.contents, session, true);
+    Pipeline pipeline(measuring, setup, project, revisions.contents, session,
+                      {.samples_noise = true});
     report.add_findings(judge_noise(with_every_fault_picked(pipeline.measure()), setup.policy));
   });
 }

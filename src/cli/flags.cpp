@@ -100,11 +100,7 @@ void add_timing_flags(CLI::App& verb, app::MeasuringRequest& request) {
                 "Also count instructions, by hardware counters or Valgrind");
 }
 
-void add_measuring_flags(CLI::App& verb, app::MeasuringRequest& request) {
-  add(verb, "--build", request.build, "COMMAND", "Build with this, in place of the config's");
-  add(verb, "--run", request.run, "COMMAND",
-      "Time this, in place of the config's benchmarks; may be repeated");
-  add_timing_flags(verb, request);
+void add_building_flags(CLI::App& verb, app::MeasuringRequest& request) {
   add(verb, "--cache-dir", request.cache_folder, "DIR",
       "Keep builds here (default: ~/.cache/perfgate)")
       ->envname("PERFGATE_CACHE_DIR");
@@ -113,6 +109,14 @@ void add_measuring_flags(CLI::App& verb, app::MeasuringRequest& request) {
       ->envname("PERFGATE_CACHE_SIZE");
   add(verb, "--pass-env", request.pass_env, "NAME",
       "Let builds and benchmarks see this secret, and mask it; may be repeated");
+}
+
+void add_measuring_flags(CLI::App& verb, app::MeasuringRequest& request) {
+  add(verb, "--build", request.build, "COMMAND", "Build with this, in place of the config's");
+  add(verb, "--run", request.run, "COMMAND",
+      "Time this, in place of the config's benchmarks; may be repeated");
+  add_timing_flags(verb, request);
+  add_building_flags(verb, request);
   verb.add_flag("--measure-all", request.measure_all,
                 "Also measure benchmarks that the change cannot have affected");
   verb.add_flag("--resume", request.resume,

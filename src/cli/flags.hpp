@@ -46,6 +46,7 @@ void add_accept_flag(CLI::App& verb, std::vector<std::string>& globs);
 void add_accepting_flags(CLI::App& verb, app::AcceptingRequest& request);
 void add_shard_flag(CLI::App& verb, Shard& shard);
 void add_format_and_seed_flags(CLI::App& verb, std::string& format, std::uint64_t& seed);
+void add_building_flags(CLI::App& verb, app::MeasuringRequest& request);
 // Those of the next that need no build.
 void add_timing_flags(CLI::App& verb, app::MeasuringRequest& request);
 void add_measuring_flags(CLI::App& verb, app::MeasuringRequest& request);

@@ -43,7 +43,7 @@ void add_compare(CLI::App& verb, app::CompareRequest& request, Options& options)
   add_shard_flag(verb, request.shard);
   add_report_flags(verb, options);
   add_parsed(verb, "--policy-from", request.policy_from, named<Side>, "base",
-             "Enforce base's policy, not the working tree's (base or head)");
+             "Whose policy to enforce (default: base for a proposed change in CI, else head)");
   add_parsed(verb, "--anchor-threshold", request.anchor_threshold, parse_percentage, "10%",
              "How much worse than the anchor is a regression")
       ->needs(
@@ -181,6 +181,7 @@ void add_report(CLI::App& verb, app::SavedReportRequest& request, Options& optio
 
 void add_init(CLI::App& verb, app::InitRequest& request, Options& /*options*/) {
   verb.add_flag("--dry-run", request.dry_run, "Print it, and write nothing");
+  add_building_flags(verb, request.measuring);
 }
 
 Runner add_manual(CLI::App& verb, Options& /*options*/) {

@@ -38,6 +38,17 @@ struct SourceFile {
   std::size_t number = 0;  // Its own in the plan.
 };
 
+// How the sources of one sort of benchmark are known. Each is a regular expression.
+struct SourceSign {
+  std::string_view file;        // In the path of a file that may define benchmarks.
+  std::string_view definition;  // In its text, if it does.
+  // The whole path of a file that only serves tests and benchmarks. It captures their folder.
+  std::string_view helper;
+
+  bool operator==(const SourceSign&) const = default;
+};
+inline constexpr std::string_view c_family_file = R"(\.(c|cc|cpp|cxx|cu)$)";
+
 // Holds a Kind as a value: a copy has a copy of its own.
 class AnyKind {
  public:
@@ -83,6 +94,7 @@ class Kind {
   [[nodiscard]] virtual bool is_open() const { return false; }
   // Whether its program lists those beforehand, so that some can be left out.
   [[nodiscard]] virtual bool is_listed() const { return false; }
+  [[nodiscard]] virtual std::vector<SourceSign> source_signs() const { return {}; }
   // Its command as a user would type it, or what it does instead.
   [[nodiscard]] virtual std::string text() const = 0;
 

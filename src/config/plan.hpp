@@ -35,10 +35,14 @@ struct Build {
   Environment env;
   double timeout = 30 * 60;
   bool incremental = false;
-  std::vector<std::string> overlay;
+  std::optional<std::vector<std::string>> overlay;  // If not set, the benchmarks' own sources.
   std::string overlay_where;
   std::vector<std::string> inputs;  // Files outside git that the build reads.
   std::string definition;           // The whole table, to tell whether it has changed.
+
+  [[nodiscard]] std::vector<std::string> overlay_globs() const {
+    return overlay.value_or(std::vector<std::string>());
+  }
 };
 
 // The globs of a benchmark that has not met its files yet.

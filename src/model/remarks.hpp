@@ -15,6 +15,8 @@ enum class WarningKind {
   installed_program,
   checkout,
   shared_build_output,
+  shared_dependency,
+  unbuilt_extension,
   build_step_failed,
   own_input,
   unwatched,
@@ -41,12 +43,13 @@ enum class WarningKind {
   other
 };
 constexpr auto spellings(WarningKind /*tag*/) {
-  return spelled("installed-program", "checkout", "shared-build-output", "build-step-failed",
-                 "own-input", "unwatched", "inner-failure", "missing-program", "cached-result",
-                 "less-output", "impossible-time", "left-processes", "optimised-away",
-                 "rank-figures", "own-ranks", "shared-tree", "overlay", "policy-changed",
-                 "workload-changed", "stale-paths", "commit-choice", "different-machines",
-                 "different-formats", "cut-off", "same-file", "unread-result", "other");
+  return spelled("installed-program", "checkout", "shared-build-output", "shared-dependency",
+                 "unbuilt-extension", "build-step-failed", "own-input", "unwatched",
+                 "inner-failure", "missing-program", "cached-result", "less-output",
+                 "impossible-time", "left-processes", "optimised-away", "rank-figures", "own-ranks",
+                 "shared-tree", "overlay", "policy-changed", "workload-changed", "stale-paths",
+                 "commit-choice", "different-machines", "different-formats", "cut-off", "same-file",
+                 "unread-result", "other");
 }
 
 // A reason to doubt that the right thing was measured.

@@ -16,7 +16,8 @@ bool Selection::picks(const Subject& subject) const {
 }
 
 bool Selection::excludes(const Subject& subject) const {
-  return std::ranges::any_of(excluded,
+  return done.contains(subject.benchmark) ||
+         std::ranges::any_of(excluded,
                              [&](const std::string& glob) { return subject.is_named_by(glob); });
 }
 

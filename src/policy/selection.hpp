@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -11,8 +12,9 @@ namespace perfgate::policy {
 struct Selection {
   std::vector<std::string> globs;
   std::vector<std::string> excluded;
+  std::set<std::string> done;  // Whole names that are left out, as they are measured elsewhere.
 
-  [[nodiscard]] bool picks_all() const { return globs.empty() && excluded.empty(); }
+  [[nodiscard]] bool picks_all() const { return globs.empty() && excluded.empty() && done.empty(); }
   [[nodiscard]] bool picks(const Subject& subject) const;
   [[nodiscard]] bool excludes(const Subject& subject) const;
 

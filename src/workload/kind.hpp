@@ -28,16 +28,16 @@ struct Context {
   std::vector<std::string> rank_launcher;  // In a Slurm job: the words that start the ranks.
   policy::Deal* deal = nullptr;            // For the names that programs list. Null takes all.
   std::map<std::string, Done> done;
-  std::map<std::string, ChangedFiles> changed;  // By variant, once it is needed.
-  std::map<std::string, TwinTrees> twins;       // Likewise.
+  std::map<std::string, Changes> changes;  // By variant, once it is needed.
+  std::map<std::string, TwinTrees> twins;  // Likewise.
   RelinkedPrograms relinked;
   std::optional<std::int64_t> start;  // Of the first launches, by the file system's clock.
 
   [[nodiscard]] const workspace::Workspace& workspace_of(const config::Benchmark& benchmark) const {
     return workspaces.at(benchmark.lineage.variant);
   }
-  const ChangedFiles& changed_files_of(const config::Benchmark& benchmark) {
-    return changed.try_emplace(benchmark.lineage.variant, workspace_of(benchmark)).first->second;
+  Changes& changes_of(const config::Benchmark& benchmark) {
+    return changes.try_emplace(benchmark.lineage.variant, workspace_of(benchmark)).first->second;
   }
   TwinTrees& twin_trees_of(const config::Benchmark& benchmark) {
     return twins.try_emplace(benchmark.lineage.variant, workspace_of(benchmark)).first->second;

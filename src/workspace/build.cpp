@@ -97,7 +97,7 @@ BuildResult run_build(const config::Build& build, const BuildJob& job, Isolation
     progress.step(fmt::format("{}: built in {}", side, format_duration(result.seconds)));
     return result;
   }
-  result.cut_short = !finished.exited;
+  result.timed_out = finished.timed_out;
   result.fault = Fault{
       FaultKind::build_failed,
       job.side,

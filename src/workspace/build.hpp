@@ -21,7 +21,7 @@ struct BuildJob {
 
 struct BuildResult {
   std::optional<Fault> fault;
-  bool cut_short = false;        // It did not end by its own choice.
+  bool timed_out = false;
   std::string tail;              // As the build printed it.
   std::string last_lines;        // For a message.
   std::optional<Watch> gentler;  // The watch may have spoilt it, so build again with this.

@@ -9,12 +9,20 @@
 #include "workspace/footprint/doubts.hpp"
 #include "workspace/footprint/toolchain.hpp"
 #include "workspace/recipe.hpp"
+#include "workspace/tree/file_roles.hpp"
 
 namespace perfgate::workspace {
 namespace {
 
 // Change this when an entry of an earlier release must no longer be reused.
-constexpr std::string_view cache_format = "6";
+constexpr std::string_view cache_format = "7";
+
+// A version that is not locked is the newest on the day that it is installed.
+bool may_have_older_dependencies(const Footprint& mine, const Footprint& theirs) {
+  return !mine.dependencies.empty() && !theirs.dependencies.empty() &&
+         mine.dependencies != theirs.dependencies && mine.installed_by != theirs.installed_by &&
+         mine.installed_by != this_run();
+}
 
 }  // namespace
 
@@ -34,6 +42,9 @@ Lease::Lease(const Cache& cache, const Project& project, const Sides<Contents>& 
   Sides<std::string> keys;
   Sides<Links> links;
   for (const Side side : both_sides) {
+    for (const auto& [path, file] : contents[side].files) {
+      if (is_manifest(path) && !is_vendored(path)) manifests_.insert(path);
+    }
     links[side] = links_to_steer(contents[side].files, shop_.differing, project.checkout);
     std::string tree =
         git::digest(contents[side].files) + git::filter_settings(contents[side].stores);
@@ -51,7 +62,7 @@ Lease::Lease(const Cache& cache, const Project& project, const Sides<Contents>& 
   }
   for (const Side side : {Side::head, Side::base}) {
     if (side == Side::head || project.has_base)
-      builders_.emplace_back(shop_, side, entries_[entry_of_[side]], contents[side], keys[side],
+      builders_.emplace_back(shop_, side, entries_.at(entry_of_[side]), contents[side], keys[side],
                              links[side]);
   }
   build_both();
@@ -110,6 +121,8 @@ void Lease::catch_up(Side side) {
   if (mine->toolchain != shop_.toolchain && theirs->toolchain == shop_.toolchain &&
       used_more_of_the_system(*theirs, *mine)) {
     own.discard("the other side's build uses more of what is installed now", true);
+  } else if (may_have_older_dependencies(*mine, *theirs)) {
+    own.discard("the other side installed its dependencies at another time, and got others", true);
   } else if (!theirs->failed_generation.empty() && !own.was_dated_for_this_pair()) {
     own.discard("other files differ between the sides this time", false);
   } else if (stale != generated.end() && mine->failed_generation.empty()) {
@@ -123,31 +136,32 @@ void Lease::catch_up(Side side) {
 }
 
 // A clean build's folder is named for all that goes into it. Incremental builds share two folders,
-// and a side takes the one that holds its build already, if either does.
+// and a side takes the one that holds its build already, if either does. A base with an overlay has
+// a third, so that trying one costs base's own build nothing.
 void Lease::acquire_entries(const Sides<std::string>& keys, const std::string& recipe) {
+  const auto folder = [&](const char* use, int copy) {
+    return Cache::entry_name(git::hash_text(use + recipe + project_.checkout.string()), copy);
+  };
   Sides<std::string> names{
       Cache::entry_name(keys.base, 0),
       Cache::entry_name(keys.head, project_.has_base && keys.base == keys.head ? 1 : 0)};
-  if (project_.build.incremental) {
-    const std::string hash = git::hash_text("incremental" + recipe + project_.checkout.string());
-    names = {Cache::entry_name(hash, 0), Cache::entry_name(hash, 1)};
-  } else if (!project_.has_base) {
-    entries_.push_back(cache_.acquire(names.head, shop_.progress));
-    entry_of_.head = 0;
-    return;
-  }
-  entries_.push_back(cache_.acquire(std::min(names.base, names.head), shop_.progress));
-  entries_.push_back(cache_.acquire(std::max(names.base, names.head), shop_.progress));
+  if (project_.build.incremental) names = {folder("incremental", 0), folder("incremental", 1)};
+  std::set<std::string> wanted{names.head};
+  if (project_.has_base || project_.build.incremental) wanted.insert(names.base);
+  const bool takes_the_third = project_.build.incremental && project_.base_is_overlaid;
+  if (takes_the_third) wanted.insert(folder("overlaid", 0));
+  for (const std::string& name : wanted)
+    entries_.emplace(name, cache_.acquire(name, shop_.progress));
 
-  bool swap = names.head < names.base;
-  if (project_.build.incremental) {
-    const auto holds = [&](std::size_t index, Side side) {
-      const auto stamp = Stamp::load_heading(entries_[index].stamp());
-      return stamp && stamp->key == keys[side];
-    };
-    swap = holds(0, Side::head) || holds(1, Side::base);
-  }
-  if (swap) entry_of_ = {1, 0};
+  const auto holds = [&](const std::string& name, Side side) {
+    const auto stamp = Stamp::load_heading(entries_.at(name).stamp());
+    return stamp && stamp->key == keys[side];
+  };
+  if (project_.build.incremental &&
+      (holds(names.base, Side::head) || holds(names.head, Side::base)))
+    std::swap(names.base, names.head);
+  if (takes_the_third) names.base = folder("overlaid", 0);
+  entry_of_ = names;
 }
 
 Workspace Lease::workspace() const {
@@ -160,13 +174,15 @@ Workspace Lease::workspace() const {
     builds.footprints[side] = each.footprint();
     if (const auto period = each.unwatched_period()) built.unwatched_builds.push_back(*period);
   }
+  built.differing = shop_.differing;
+  built.manifests = manifests_;
   built.doubts = doubts_about(builds);
   built.shared_outputs = shared_outputs_of(builds);
   return built;
 }
 
 void Lease::finish() const {
-  for (const Entry& each : entries_) each.finish_use();
+  for (const auto& [name, entry] : entries_) entry.finish_use();
   cache_.trim();
 }
 

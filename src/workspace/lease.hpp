@@ -32,8 +32,9 @@ class Lease {
   const Cache& cache_;
   const Project& project_;
   Workshop shop_;
-  std::vector<Entry> entries_;
-  Sides<std::size_t> entry_of_{0, 1};
+  Paths manifests_;
+  std::map<std::string, Entry> entries_;  // By name.
+  Sides<std::string> entry_of_;
   std::deque<Builder> builders_;  // Head's, then base's if there is a base.
 };
 

@@ -14,6 +14,7 @@ struct Project {
   Environment environment;  // What commands inherit.
   bool resumes = false;     // A killed gate's jobs may be running in the trees: leave those be.
   bool has_base = true;     // If not, head is built alone.
+  bool base_is_overlaid = false;
 };
 
 // What goes into one side's tree.

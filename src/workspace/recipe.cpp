@@ -14,6 +14,7 @@
 #include "util/error.hpp"
 #include "util/text.hpp"
 #include "workspace/footprint/variables.hpp"
+#include "workspace/venv_tool.hpp"
 
 namespace perfgate::workspace {
 namespace {
@@ -118,7 +119,8 @@ std::map<std::string, std::string> build_recipe(const config::Build& build, cons
       {"folder", folder.string()},
       {"environment", describe(environment)},
       {"toolchain", describe_programs(build.command, environment) +
-                        describe_managed_versions(folder, environment)},
+                        describe_managed_versions(folder, environment) +
+                        std::string(venv_tool_for(build.command))},
       {"inputs", describe_inputs(build, folder)},
       {"cpu", os::cpu_identity()}};
   for (auto& [name, text] : parts) text = git::hash_text(text);

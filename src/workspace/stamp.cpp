@@ -1,6 +1,7 @@
 #include "workspace/stamp.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <sys/stat.h>
 
 #include <fstream>
@@ -13,15 +14,14 @@ namespace perfgate {
 PERFGATE_JSON_KEYS(workspace::Mark, size_and_date, hash)
 PERFGATE_JSON_KEYS(workspace::Toolchain, programs, libraries, packages)
 PERFGATE_JSON_KEYS(workspace::Footprint, is_complete, was_hindered, sources, read, written,
-                   toolchain, variables, rewritten, dates, older, failed_generation, failures,
-                   guarded_failures, missing_program)
+                   toolchain, variables, dependencies, installed_by, rewritten, dates, older,
+                   failed_generation, failures, guarded_failures, missing_program)
 
 }  // namespace perfgate
 
 namespace perfgate::workspace {
 namespace {
 
-constexpr std::string_view failed_key = "failed";
 constexpr std::string_view no_digest = "-";
 
 std::int64_t nanoseconds(timespec time) {
@@ -53,7 +53,6 @@ std::map<std::string, Stamp::Item> list(const fs::path& tree) {
 std::optional<Stamp> read_heading(std::istream& in) {
   Stamp stamp;
   if (!(in >> stamp.key >> stamp.built.start >> stamp.built.end)) return std::nullopt;
-  if (stamp.key == failed_key) stamp.key.clear();
   return stamp;
 }
 
@@ -75,10 +74,22 @@ std::int64_t file_system_time(const fs::path& folder) {
   return change_time(folder / "clock");
 }
 
+std::string Stamp::version_of(const git::File& file) {
+  return fmt::format("{}{:02x}", static_cast<int>(file.kind), fmt::join(file.id, ""));
+}
+
 Stamp Stamp::of(const fs::path& tree, const git::Snapshot& exported) {
   Stamp stamp{.items = list(tree)};
-  for (auto& [path, item] : stamp.items) item.exported = exported.contains(path);
+  for (auto& [path, item] : stamp.items) {
+    if (const auto file = exported.find(path); file != exported.end())
+      item.version = version_of(file->second);
+  }
   return stamp;
+}
+
+bool Stamp::holds(const std::string& path, const git::Snapshot& files) const {
+  return items.contains(path) && files.contains(path) &&
+         items.at(path).version == version_of(files.at(path));
 }
 
 std::optional<Stamp> Stamp::load_heading(const fs::path& file) {
@@ -100,7 +111,7 @@ std::optional<Stamp> Stamp::load(const fs::path& file) {
   }
   if (stamp->git_digest == no_digest) stamp->git_digest.clear();
   Item item;
-  for (std::string path; in >> item.mode >> item.size >> item.modified >> item.exported &&
+  for (std::string path; in >> item.mode >> item.size >> item.modified >> item.version &&
                          std::getline(in.ignore(), path, '\0');) {
     stamp->items.emplace(path, item);
   }
@@ -108,14 +119,12 @@ std::optional<Stamp> Stamp::load(const fs::path& file) {
 }
 
 void Stamp::save(const fs::path& file) const {
-  std::string text =
-      fmt::format("{} {} {} {} {}\n", key.empty() ? failed_key : key, built.start, built.end,
-                  git_digest.empty() ? no_digest : git_digest, items.size());
+  std::string text = fmt::format("{} {} {} {} {}\n", key, built.start, built.end,
+                                 git_digest.empty() ? no_digest : git_digest, items.size());
   text += trim(save_json(footprint).exactly());
   text += '\n';
   for (const auto& [path, item] : items) {
-    text +=
-        fmt::format("{} {} {} {:d} {}", item.mode, item.size, item.modified, item.exported, path);
+    text += fmt::format("{} {} {} {} {}", item.mode, item.size, item.modified, item.version, path);
     text += '\0';
   }
   publish_file(file, text);

@@ -22,27 +22,34 @@ struct Period {
 // The file system's present time, which can lag the system's. Found by writing in `folder`.
 std::int64_t file_system_time(const fs::path& folder);
 
-// What a build left in a tree, apart from its .git folders. It is written last, so a tree without
-// one is not trusted.
+// What a build left in a tree, apart from its .git folders. It is written last, and only if the
+// build succeeded. A tree without one is not trusted.
 struct Stamp {
   struct Item {
     std::uint32_t mode = 0;
     std::int64_t size = 0;
     std::int64_t modified = 0;
-    bool exported = false;  // From git, not from the build.
+    std::string version = "-";  // Of the file that was exported there, if one was.
+
+    [[nodiscard]] bool is_exported() const { return version != "-"; }
   };
 
-  std::string key;  // Of all that went into the build; empty if it failed.
+  std::string key;  // Of all that went into the build.
   Period built;
   std::string git_digest;  // Of the .git folders, if the build looked in them.
   std::map<std::string, Item> items;
   Footprint footprint;
 
+  // Equal for files of one kind and content.
+  static std::string version_of(const git::File& file);
   static Stamp of(const fs::path& tree, const git::Snapshot& exported);
   static std::optional<Stamp> load(const fs::path& file);
   // Reads `key` and `built` alone.
   static std::optional<Stamp> load_heading(const fs::path& file);
   void save(const fs::path& file) const;
+
+  // Whether the file at `path` was exported just as `files` have it.
+  [[nodiscard]] bool holds(const std::string& path, const git::Snapshot& files) const;
 
   // Removes what has been added to the tree since. Returns a file that has been changed or
   // removed, if there is one: the tree is then no longer the build.

@@ -26,7 +26,9 @@ struct Workspace {
   config::Build build;
   Environment environment;  // What commands inherit.
   fs::path cache_folder;
-  Paths shared_outputs;                  // Outside the trees, and perhaps one side's code.
+  Paths differing;       // The exported files that only one side has, or that differ.
+  Paths manifests;       // Of either side.
+  Paths shared_outputs;  // Outside the trees, and perhaps one side's code.
   std::vector<Period> unwatched_builds;  // Of these two, those whose outputs are not known.
   std::vector<Doubt> doubts;             // Of the two builds. Each benchmark raises them.
 

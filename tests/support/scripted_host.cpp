@@ -23,7 +23,6 @@ std::vector<os::Finished> ScriptedHost::run_together(std::span<const os::Launch>
     finished.failure = finished.timed_out ? "timed out" : program.failure;
     finished.crashed = program.crashed;
     finished.turns = program.turns;
-    finished.exited = !finished.failure;
     finished.usage = {std::min(wall, launch.timeout), program.cpu_seconds, program.peak_bytes,
                       program.threads + (program.waiting_seconds > 0 ? 1 : 0)};
     if (launch.on_output) launch.on_output(os::Stream::output, program.prints);

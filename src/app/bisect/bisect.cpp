@@ -124,10 +124,10 @@ void bisect(const BisectRequest& request, Session& session, Report& report) {
   setup.policy = for_changes_alone(setup.policy);
   Pair ends = pair_of(repository, request.measuring, setup,
                       {contents_of(repository, good), contents_of(repository, bad)});
-  const git::Snapshot overlay = ends.contents.head.files;
+  const git::Snapshot& overlay = ends.contents.head.files;
   edit_percentages(ends.setup.policy, "threshold", &policy::Rule::threshold,
                    [](double whole) { return whole / 2; });
-  const Judged judged = compare_pair(repository, request.measuring, std::move(ends), session);
+  const Judged judged = compare_pair(repository, request.measuring, ends, session);
   judged.add_to(report);
   const std::vector<Series>& suite = judged.series;
   apply_whole_thresholds(suite, setup.policy, report);

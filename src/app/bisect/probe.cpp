@@ -51,6 +51,7 @@ Probe Prober::measure(const git::Commit& base, const git::Commit& head, double l
   ++request.seed;
 
   Pair pair{{contents_of(repository, base), contents_of(repository, head)}, setup, {}, &overlay};
+  pair.is_a_probe = true;
   pair.setup.selection.globs = {target.benchmark};
   for (policy::Layer& layer : pair.setup.policy.layers)
     std::erase_if(layer.settings,
@@ -70,7 +71,7 @@ Probe Prober::measure(const git::Commit& base, const git::Commit& head, double l
   std::string obstacle = "it has no such result";
   std::vector<Series> suite;
   try {
-    Judged judged = compare_pair(repository, request, std::move(pair), session);
+    Judged judged = compare_pair(repository, request, pair, session);
     judged.add_to(report);
     suite = std::move(judged.series);
   } catch (const Error& error) {

@@ -126,6 +126,31 @@ bool in_ci() {
          (!flag.empty() && flag != "false" && flag != "0");
 }
 
+bool judges_a_proposed_change() {
+  const std::string event = on_github() ? variable("GITHUB_EVENT_NAME") : "";
+  const auto is_set = [](const char* name) {
+    return !variable(name).empty() && variable(name) != "false";
+  };
+  static constexpr std::array of_a_change{"CI_MERGE_REQUEST_TARGET_BRANCH_NAME",
+                                          "CI_MERGE_REQUEST_DIFF_BASE_SHA",
+                                          "CI_MERGE_REQUEST_TARGET_BRANCH_SHA",
+                                          "CI_EXTERNAL_PULL_REQUEST_IID",
+                                          "CHANGE_TARGET",
+                                          "ghprbPullId",
+                                          "gitlabMergeRequestIid",
+                                          "GERRIT_CHANGE_NUMBER",
+                                          "BUILDKITE_PULL_REQUEST",
+                                          "CIRCLE_PULL_REQUEST",
+                                          "TRAVIS_PULL_REQUEST",
+                                          "BITBUCKET_PR_ID",
+                                          "DRONE_PULL_REQUEST",
+                                          "CI_COMMIT_PULL_REQUEST"};
+  // Azure Pipelines does not set CI.
+  return event.starts_with("pull_request") || event == "merge_group" ||
+         is_set("SYSTEM_PULLREQUEST_TARGETBRANCH") ||
+         (in_ci() && std::ranges::any_of(of_a_change, is_set));
+}
+
 std::optional<CiEvent> read_ci_event() {
   if (on_github()) return read_github_event(github_event);
   if (on_gitlab()) return gitlab_event();

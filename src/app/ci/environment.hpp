@@ -9,6 +9,8 @@ namespace perfgate::app {
 
 bool on_github();
 bool in_ci();
+// Whether the job is for a pull or merge request, or for an entry of a merge queue.
+bool judges_a_proposed_change();
 
 // What GitHub, GitLab or Jenkins says that it is building. Empty anywhere else.
 std::optional<CiEvent> read_ci_event();

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "util/text.hpp"
+#include "workspace/venv_tool.hpp"
 
 namespace perfgate::app {
 namespace {
@@ -25,17 +26,28 @@ void add_go_benchmarks(const SourceFiles& sources, std::vector<Starter::Part>& p
   }
 }
 
-// A folder of benchmarks alone is named whole, so that new files in it are gated unasked.
+// It names folders, so that new files in them are gated unasked.
 Command pytest_command(const std::vector<fs::path>& files) {
-  static const RE2 is_found_there(
-      R"((?i)(.*/)?([^/]*(bench|perf)[^/]*/(test_[^/]*|[^/]*_test)|conftest)\.py)");
-  std::vector<std::string> places;
+  static const RE2 usual(R"(test_.*\.py|.*_test\.py|conftest\.py)");
+  static const RE2 marked(R"(((?:bench|perf)[a-z]*).*\.py|.*?((?:bench|perf)[a-z]*\.py))");
+  std::vector<std::string> arguments;
+  std::vector<std::string> patterns{"test_*.py", "*_test.py"};
   for (const fs::path& file : files) {
-    const fs::path place =
-        RE2::FullMatch(file.string(), is_found_there) ? file.parent_path() : file;
-    add_once(places, place.empty() ? "." : place);
+    const auto is_above = [&](const fs::path& other) {
+      return other.parent_path() != file.parent_path() &&
+             (other.parent_path().empty() || path_within(file, other.parent_path()));
+    };
+    if (std::ranges::none_of(files, is_above))
+      add_once(arguments, file.has_parent_path() ? file.parent_path() : ".");
+    const std::string name = file.filename();
+    if (std::string start, end; !RE2::FullMatch(name, usual))
+      add_once(patterns, RE2::FullMatch(name, marked, &start, &end)
+                             ? start + "*" + (end.empty() ? ".py" : end)
+                             : name);
   }
-  return shell_command("python3 -m pytest").followed_by(places);
+  if (patterns.size() > 2)
+    arguments.insert(arguments.end(), {"-o", "python_files=" + join(patterns, " ")});
+  return shell_command(pytest_in_the_venv).followed_by(arguments);
 }
 
 void add_python_benchmarks(const SourceFiles& sources, std::vector<Starter::Part>& parts) {
@@ -54,14 +66,13 @@ void add_python_benchmarks(const SourceFiles& sources, std::vector<Starter::Part
     projects[project].push_back(project.empty() ? file : file.lexically_relative(project));
   }
   for (const auto& [project, own] : projects) {
-    parts.push_back({project,
-                     "pytest",
-                     "",
-                     {},
-                     {{.name = project / "py",
-                       .command = pytest_command(own),
-                       .harness = "pytest-benchmark",
-                       .cwd = project}}});
+    parts.push_back(python_part(
+        project, {.name = project / "py",
+                  .command = pytest_command(own),
+                  .harness = "pytest-benchmark",
+                  .cwd = project,
+                  .spare_command =
+                      shell_command(pytest_in_the_venv).followed_by({own.begin(), own.end()})}));
   }
 }
 
@@ -118,20 +129,25 @@ void add_vitest_benchmarks(const SourceFiles& sources, std::vector<Starter::Part
         RE2::PartialMatch(sources.text_of(file), imports_a_product);
   }
   for (const auto& [project, is_built] : needs_a_build) {
-    // In a workspace, only npx finds it.
+    const std::string install = node_install_command(sources, project);
+    const bool is_yarn = install.starts_with("yarn");
+    // In a workspace, only npx finds it. Yarn may make no node_modules at all.
     const bool is_alone =
         project.empty() ||
         !sources.has(sources.project_of(project, {"package.json"}) / "package.json");
-    parts.push_back(
-        {.folder = project,
-         .kind = "Node.js",
-         .build = node_install_command(sources, project) + (is_built ? " && npm run build" : ""),
-         .benchmarks = {{.name = project / "js",
-                         .command = shell_command(is_alone ? "node_modules/.bin/vitest bench"
-                                                           : "npx --no -- vitest bench"),
-                         .harness = "vitest",
-                         .cwd = project}},
-         .tracks_dependencies = !is_built});
+    const std::string vitest = is_yarn    ? "yarn run vitest"
+                               : is_alone ? "node_modules/.bin/vitest"
+                                          : "npx --no -- vitest";
+    parts.push_back({.folder = project,
+                     .kind = "Node.js",
+                     .build = install + (!is_built ? ""
+                                         : is_yarn ? " && yarn run build"
+                                                   : " && npm run build"),
+                     .benchmarks = {{.name = project / "js",
+                                     .command = shell_command(vitest + " bench"),
+                                     .harness = "vitest",
+                                     .cwd = project}},
+                     .tracks_dependencies = !is_built});
   }
 }
 
@@ -181,6 +197,17 @@ void note_other_benchmarks(const SourceFiles& sources, std::vector<Problem>& lef
 }
 
 }  // namespace
+
+// Where no index can be reached, the user's own Python may have all that is needed.
+Starter::Part python_part(const fs::path& folder, Starter::Benchmark benchmark) {
+  const std::string build(workspace::venv_tool);
+  return {.folder = folder,
+          .kind = "pytest",
+          .build = build,
+          .benchmarks = {std::move(benchmark)},
+          .tracks_dependencies = true,
+          .spare_build = build + " --reuse"};
+}
 
 Starter find_harnesses(const SourceFiles& sources) {
   Starter starter;

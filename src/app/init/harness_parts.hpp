@@ -9,4 +9,8 @@ namespace perfgate::app {
 // other harnesses are left out.
 Starter find_harnesses(const SourceFiles& sources);
 
+inline constexpr const char* pytest_in_the_venv = ".venv/bin/python -m pytest";
+// A project whose build gives each side a Python environment of its own.
+Starter::Part python_part(const fs::path& folder, Starter::Benchmark benchmark);
+
 }  // namespace perfgate::app

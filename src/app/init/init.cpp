@@ -53,7 +53,7 @@ Answer run(const InitRequest& request, Session& session) {
   const fs::path file = config::config_name;
   if (!request.dry_run && fs::exists(fs::symlink_status(file))) throw exists_already(file);
   Starter starter = survey(fs::current_path());
-  rehearse(starter, session);
+  rehearse(starter, request.measuring, session);
   const std::string text = to_toml(starter);
   if (!request.dry_run) create(file, text);
   if (!starter.gates_something()) throw nothing_to_gate(starter, request.dry_run);

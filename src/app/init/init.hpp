@@ -1,10 +1,12 @@
 #pragma once
 
+#include "app/request.hpp"
 #include "app/session.hpp"
 
 namespace perfgate::app {
 
 struct InitRequest {
+  MeasuringRequest measuring;  // Only the cache and the variables are set.
   bool dry_run = false;
 };
 

@@ -21,7 +21,9 @@ bool is_a_jmh_jar(const fs::path& jar) {
 }  // namespace
 
 Products find_products(const Starter::Part& part, const workspace::Site& site,
-                       const git::Snapshot& sources, fs::file_time_type built) {
+                       const git::Snapshot& sources) {
+  // An export dates untracked files far back, so a recent one has been made again.
+  const auto built = fs::file_time_type::clock::now() - std::chrono::days(300);
   // Build tools leave programs of their own, from their tests of the compiler.
   static const RE2 scaffolding(R"((^|/)(CMakeFiles|_deps|meson-private|subprojects|\.[^/]*)/)");
   Products products;

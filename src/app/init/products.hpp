@@ -14,7 +14,7 @@ struct Products {
 };
 
 Products find_products(const Starter::Part& part, const workspace::Site& site,
-                       const git::Snapshot& sources, fs::file_time_type built);
+                       const git::Snapshot& sources);
 
 // Only a program that is named as a benchmark, or is the only one, is run without being asked for.
 std::vector<fs::path> worth_running(std::vector<fs::path> programs);

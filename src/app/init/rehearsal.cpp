@@ -7,9 +7,7 @@
 
 #include "app/init/products.hpp"
 #include "app/init/survey.hpp"
-#include "app/setup/setup.hpp"
-#include "config/load_plan.hpp"
-#include "git/export/export.hpp"
+#include "app/init/trial.hpp"
 #include "util/units.hpp"
 #include "workload/harness/harness.hpp"
 
@@ -43,47 +41,116 @@ std::string of_any_version(const fs::path& jar) {
   return shell_quote(start) + "*" + shell_quote(end);
 }
 
-bool gives_a_result(const workload::Item& item) {
-  item.workload->get_ready({Side::head, Side::base});
-  const workload::Run run = item.workload->run(Side::head);
-  return !run.fault && !run.figures.results.readings.empty();
-}
-
-// Tries a starter's commands in one exported tree.
+// Tries a starter's parts, and keeps what works.
 class Rehearsal {
  public:
-  Rehearsal(Starter& starter, const git::Snapshot& files, const workspace::Workspace& workspace,
-            Session& session)
-      : starter_(starter),
-        files_(files),
-        workspaces_{{"", workspace}},
-        site_(workspace.tree(Side::head).site),
-        session_(session) {}
+  Rehearsal(Starter& starter, const MeasuringRequest& request, Session& session)
+      : starter_(starter), trial_(request, session), session_(session) {}
 
   void run() {
     std::vector<Products> products;
-    for (Starter::Part& part : starter_.parts) products.push_back(try_part(part));
+    for (Starter::Part& part : starter_.parts) {
+      products.push_back(explore(part));
+      vet(part);
+    }
     if (!starter_.gates_something() && starter_.left_out.empty()) {
-      for (std::size_t i = 0; i < products.size(); ++i) add_sizes(starter_.parts[i], products[i]);
+      for (std::size_t i = 0; i < products.size(); ++i) {
+        add_sizes(starter_.parts[i], products[i]);
+        vet(starter_.parts[i]);
+      }
     }
     // With nothing to gate, the builds are kept for the benchmarks that the user will add.
-    if (starter_.gates_something())
-      std::erase_if(starter_.parts, [](const auto& part) { return part.benchmarks.empty(); });
+    if (!starter_.gates_something()) return;
+    std::erase_if(starter_.parts, [](const auto& part) { return part.benchmarks.empty(); });
+    // One part's build may get in the way of another's.
+    if (starter_.parts.size() > 1 &&
+        std::ranges::any_of(starter_.parts, [](const auto& part) { return !part.build.empty(); })) {
+      const Report report = trial_.run(starter_.parts);
+      for (Starter::Part& part : starter_.parts) keep_what_worked(part, report);
+    }
   }
 
  private:
-  Products try_part(Starter::Part& part) {
-    const auto started = fs::file_time_type::clock::now() - std::chrono::seconds(1);
-    if (const auto failure = failure_to_build(part)) {
-      leave_out(*failure);
-      part.benchmarks.clear();
-      return {};
-    }
-    std::erase_if(part.benchmarks, [&](Starter::Benchmark& each) { return !works(each); });
-    if (part.products.empty()) return {};
-    Products products = find_products(part, site_, files_, started);
-    part.makes_jars() ? add_jars(part, products.jmh_jars) : add_programs(part, products.programs);
+  // Finds the benchmarks that only a build can show, and sees whether plain commands do any work.
+  Products explore(Starter::Part& part) {
+    const auto is_plain = [](const Starter::Benchmark& each) { return each.harness.empty(); };
+    Products products;
+    if (part.products.empty() && std::ranges::none_of(part.benchmarks, is_plain)) return products;
+    const bool is_built = in_built_tree(part, [&] {
+      std::erase_if(part.benchmarks, [&](Starter::Benchmark& each) { return !does_work(each); });
+      if (!part.products.empty()) products = find_products(part, site(), trial_.files());
+      if (!part.products.empty() && !part.makes_jars()) add_programs(part, products.programs);
+    });
+    if (is_built && part.makes_jars()) add_jars(part, products.jmh_jars);
     return products;
+  }
+
+  // False if the build fails.
+  bool in_built_tree(Starter::Part& part, const std::function<void()>& work) {
+    std::optional<Fault> fault;
+    do {
+      announce_build(part);
+      trial_.build(part, [&](const workspace::Workspace& built) {
+        workspace_ = built;
+        fault = built.tree(Side::head).fault;
+        if (!fault) work();
+      });
+    } while (fault && part.take_the_spare_build());
+    if (fault) leave_out_the_build(part, *fault);
+    return !fault;
+  }
+
+  static const Fault* fault_of(const Starter::Benchmark& benchmark, const Report& report) {
+    const auto whole = std::ranges::find_if(report.results, [&](const Result& result) {
+      return result.fault && result.benchmark == benchmark.name;
+    });
+    return whole == report.results.end() ? nullptr : &*whole->fault;
+  }
+
+  void vet(Starter::Part& part) {
+    while (!part.benchmarks.empty()) {
+      announce_build(part);
+      const Report report = trial_.run({part});
+      const Fault* const first = fault_of(part.benchmarks.front(), report);
+      if (first != nullptr && first->kind == FaultKind::build_failed) {
+        if (!part.take_the_spare_build()) leave_out_the_build(part, *first);
+      } else if (Starter::Benchmark& only = part.benchmarks.front();
+                 first != nullptr && !only.spare_command.empty()) {
+        only.command = std::exchange(only.spare_command, {});
+        only.comment =
+            "Its folders hold other tests that cannot be loaded, so add each new file of "
+            "benchmarks.";
+      } else {
+        return keep_what_worked(part, report);
+      }
+    }
+  }
+
+  void keep_what_worked(Starter::Part& part, const Report& report) {
+    std::erase_if(part.benchmarks, [&](Starter::Benchmark& benchmark) {
+      if (const Fault* const fault = fault_of(benchmark, report)) {
+        leave_out(fault->problem);
+        return true;
+      }
+      std::set<std::string> measured;
+      for (const Result& result : report.results) {
+        if (result.benchmark != benchmark.name &&
+            !result.benchmark.starts_with(benchmark.name + "/"))
+          continue;
+        if (!result.fault) {
+          measured.insert(result.benchmark);
+        } else if (std::ranges::count(benchmark.excluded, glob_for(result.benchmark)) == 0) {
+          leave_out(result.fault->problem);
+          benchmark.excluded.push_back(glob_for(result.benchmark));
+        }
+      }
+      if (!benchmark.harness.empty())
+        benchmark.found = "Found " + count_of(measured.size(), "benchmark") + ".";
+      if (!measured.empty()) return false;
+      leave_out({"every benchmark of " + quote(benchmark.name) + " is skipped or fails",
+                 "run them, and give them what they need"});
+      return true;
+    });
   }
 
   void add_jars(Starter::Part& part, const std::vector<fs::path>& jars) {
@@ -106,11 +173,10 @@ class Rehearsal {
   bool add_class_folders(Starter::Part& part) {
     part.build =
         "mvn -B -q test-compile dependency:build-classpath -Dmdep.outputFile=target/classpath.txt";
-    if (const auto failure = failure_to_build(part)) {
-      leave_out(*failure);
+    std::vector<fs::path> modules;
+    if (!in_built_tree(part,
+                       [&] { modules = modules_with_jmh_classes(site().folder / part.folder); }))
       return true;
-    }
-    const std::vector<fs::path> modules = modules_with_jmh_classes(site_.folder / part.folder);
     for (const fs::path& module : modules) {
       const fs::path folder = module.empty() ? part.folder : part.folder / module;
       add_jmh(part, folder / "java",
@@ -119,16 +185,15 @@ class Rehearsal {
     return !modules.empty();
   }
 
-  void add_jmh(Starter::Part& part, const fs::path& name, const std::string& class_path,
-               const fs::path& cwd) {
+  static void add_jmh(Starter::Part& part, const fs::path& name, const std::string& class_path,
+                      const fs::path& cwd) {
     Starter::Benchmark benchmark{.name = name,
                                  .command = shell_command("java -XX:MaxNewSize=32m -cp " +
                                                           class_path + " org.openjdk.jmh.Main"),
                                  .harness = "jmh",
                                  .cwd = cwd};
-    if (!works(benchmark)) return;
-    benchmark.found +=
-        "\nWith a small young generation, a new JVM is warm sooner. Remove MaxNewSize if the\n"
+    benchmark.comment =
+        "With a small young generation, a new JVM is warm sooner. Remove MaxNewSize if the\n"
         "benchmarks are about garbage collection.";
     part.benchmarks.push_back(std::move(benchmark));
   }
@@ -137,8 +202,7 @@ class Rehearsal {
     const std::size_t left_out_before = starter_.left_out.size();
     const std::vector<fs::path> chosen = worth_running(programs);
     std::size_t plain = 0;
-    Starter::Part narrower = part;
-    narrower.build += part.target_option;
+    std::string narrower = part.build + part.target_option;
     for (const fs::path& program : chosen) {
       Starter::Benchmark benchmark{.name = name_for(part, program),
                                    .command = shell_command(shell_quote(("." / program).string())),
@@ -148,21 +212,21 @@ class Rehearsal {
         benchmark.harness = harness_of(benchmark);
       if (benchmark.harness.empty() && plain == most_plain_programs) {
         leave_out({quote(program.string()) + " was not tried, as three such programs are gated"});
-      } else if (works(benchmark)) {
+      } else if (!benchmark.harness.empty() || does_work(benchmark)) {
         plain += benchmark.harness.empty() ? 1U : 0U;
-        narrower.build += " " + shell_quote(program.filename().string());
+        narrower += " " + shell_quote(program.filename().string());
         part.benchmarks.push_back(std::move(benchmark));
       }
     }
     if (!part.benchmarks.empty()) {
-      if (!part.target_option.empty() && !failure_to_build(narrower)) part.build = narrower.build;
+      if (!part.target_option.empty()) part.spare_build = std::exchange(part.build, narrower);
     } else if (starter_.left_out.size() == left_out_before) {
       note_what_was_not_run(part, programs);
     }
   }
 
   void note_what_was_not_run(const Starter::Part& part, const std::vector<fs::path>& programs) {
-    if (const fs::path file = native_benchmark_in(site_.folder / part.folder); !file.empty()) {
+    if (const fs::path file = native_benchmark_in(site().folder / part.folder); !file.empty()) {
       leave_out({quote((part.folder / file).string()) +
                      " looks like a benchmark, and the build makes no program of it",
                  "add the option or the target that builds it to [build], and name that program"});
@@ -193,16 +257,19 @@ class Rehearsal {
     starter_.left_out.push_back(std::move(problem));
   }
 
-  std::optional<Problem> failure_to_build(const Starter::Part& part) {
-    if (part.build.empty()) return std::nullopt;
-    session_.progress.step("trying the build on a copy: " + part.build_command());
-    const auto finished =
-        launch({.command = shell_command(part.build_command())}, config::Build().timeout);
-    if (!finished.failure) return std::nullopt;
-    return Problem{fmt::format("the {} build {}", part.kind, *finished.failure),
-                   "correct the command under [build], or install what it needs",
-                   finished.last_lines(20)};
+  void announce_build(const Starter::Part& part) {
+    if (!part.build.empty())
+      session_.progress.step("trying the build on a copy: " + part.build_command());
   }
+
+  void leave_out_the_build(Starter::Part& part, const Fault& fault) {
+    leave_out({fmt::format("the {} build failed", part.kind),
+               "correct the command under [build], or install what it needs",
+               fault.problem.detail.substr(0, fault.problem.detail.rfind("\n  whole log: "))});
+    part.benchmarks.clear();
+  }
+
+  [[nodiscard]] const workspace::Site& site() const { return workspace_.tree(Side::head).site; }
 
   std::string harness_of(Starter::Benchmark benchmark) {
     benchmark.command = benchmark.command.followed_by({"--help"});
@@ -212,13 +279,9 @@ class Rehearsal {
   }
 
   // Notes what it found, or why it is left out.
-  bool works(Starter::Benchmark& benchmark) {
-    session_.progress.step("trying " + printable_line(benchmark.name));
-    return benchmark.harness.empty() ? does_work(benchmark) : lists_benchmarks(benchmark);
-  }
-
   bool does_work(Starter::Benchmark& benchmark) {
     constexpr int tries_if_brief = 3;
+    session_.progress.step("trying " + printable_line(benchmark.name));
     os::Finished finished = launch(benchmark, seconds_to_try);
     // A cold start can pass for work.
     for (int tries = 1; tries < tries_if_brief && finished.usage.wall_seconds < 1 &&
@@ -235,31 +298,8 @@ class Rehearsal {
     return !reason;
   }
 
-  // In just the way that `compare` will.
-  bool lists_benchmarks(Starter::Benchmark& benchmark) {
-    const config::Plan plan =
-        config::parse_plan(to_toml(benchmark), config::config_name, workload::kinds());
-    workload::Context context{session_.host, session_.progress, workspaces_};
-    const auto items = workload::items_of({&plan.benchmarks.front()}, context);
-    const Measured& whole = items.front().measured;
-    // These are programs of their own, which cost the others nothing.
-    for (const Series& series : whole.series) {
-      if (!series.fault) continue;
-      leave_out(series.fault->problem);
-      benchmark.excluded.push_back(glob_for(series.subject.benchmark));
-    }
-    const auto cases = std::span(items).subspan(1);
-    benchmark.found = "Found " + count_of(cases.size(), "benchmark") + ".";
-    if (!whole.fault && std::ranges::any_of(cases, gives_a_result)) return true;
-    leave_out(whole.fault
-                  ? whole.fault->problem
-                  : Problem{"every benchmark of " + quote(benchmark.name) + " is skipped or fails",
-                            "run them, and give them what they need"});
-    return false;
-  }
-
   os::Finished launch(const Starter::Benchmark& benchmark, double timeout) {
-    workspace::Isolation isolation = workspaces_.at("").isolation(Side::head, benchmark.env);
+    workspace::Isolation isolation = workspace_.isolation(Side::head, benchmark.env);
     const std::string text = benchmark.command.text();
     return session_.host.run({.arguments = benchmark.command.arguments(),
                               .directory = isolation.redirect(benchmark.cwd),
@@ -269,30 +309,15 @@ class Rehearsal {
   }
 
   Starter& starter_;
-  const git::Snapshot& files_;
-  workspace::Workspaces workspaces_;
-  workspace::Site site_;
+  Trial trial_;
+  workspace::Workspace workspace_;  // Within `in_built_tree`.
   Session& session_;
 };
 
 }  // namespace
 
-void rehearse(Starter& starter, Session& session) {
-  Progress& progress = session.progress;
-  const git::Repository repository = session.repository();
-  const workspace::Project project = project_of({}, repository.root(), {}, progress);
-  const git::Snapshot files = repository.working_files();
-  const TemporaryFolder scratch;
-  const fs::path entry = fs::canonical(scratch.path());
-  const fs::path tree = entry / "tree";
-  git::export_files(files, tree, progress);
-  git::write_metadata(git::stores_of(files), files, tree);
-  workspace::Workspace workspace{.has_base = false, .environment = project.environment};
-  workspace.trees.head.site = {project.checkout, entry, tree,
-                               project.folder.empty() ? tree : tree / project.folder,
-                               entry / "tmp"};
-  fs::create_directory(workspace.trees.head.site.tmp);
-  Rehearsal(starter, files, workspace, session).run();
+void rehearse(Starter& starter, const MeasuringRequest& request, Session& session) {
+  Rehearsal(starter, request, session).run();
 }
 
 }  // namespace perfgate::app

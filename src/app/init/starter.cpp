@@ -77,8 +77,12 @@ std::string to_toml(const Starter& starter) {
                   join(kinds, "and ")) +
       build_table(starter.parts);
   for (const Starter::Part& part : starter.parts) {
-    for (const Starter::Benchmark& each : part.benchmarks)
-      text += "\n" + (each.found.empty() ? "" : toml_comment(each.found)) + to_toml(each);
+    for (const Starter::Benchmark& each : part.benchmarks) {
+      text += "\n";
+      for (const std::string& words : {each.found, each.comment})
+        text += words.empty() ? "" : toml_comment(words);
+      text += to_toml(each);
+    }
   }
   for (const Problem& problem : starter.left_out)
     text += "\n" + toml_comment("Left out: " + problem.text());

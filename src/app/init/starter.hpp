@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "util/command.hpp"
@@ -21,6 +22,8 @@ struct Starter {
     fs::path size;
     std::vector<std::string> excluded;
     std::string found;  // What trying it showed, as a sentence.
+    std::string comment;
+    Command spare_command;  // To try if `command` fails.
   };
 
   // One project, of which a repository may have several.
@@ -33,7 +36,14 @@ struct Starter {
     std::vector<Benchmark> benchmarks;
     bool tracks_dependencies = false;  // So that building on top of an earlier build is safe.
     std::string target_option;         // Comes before the names of the only programs to build.
+    std::string spare_build;           // To try if `build` fails.
 
+    // False if there is none left.
+    bool take_the_spare_build() {
+      if (spare_build.empty()) return false;
+      build = std::exchange(spare_build, "");
+      return true;
+    }
     [[nodiscard]] bool makes_jars() const { return kind == "Maven" || kind == "Gradle"; }
     // As a command for the config's folder.
     [[nodiscard]] std::string build_command() const;

@@ -62,10 +62,11 @@ Starter::Part go_without_benchmarks(const SourceFiles& sources, const fs::path& 
 }
 
 Starter::Part pytest_suite(const SourceFiles& sources) {
-  Starter::Benchmark tests{.name = "tests",
-                           .command = shell_command("python3 -m pytest -q -p no:cacheprovider")};
+  Starter::Benchmark tests{
+      .name = "tests",
+      .command = shell_command(pytest_in_the_venv).followed_by({"-q", "-p", "no:cacheprovider"})};
   if (sources.has("src")) tests.env = {{"PYTHONPATH", "src"}};
-  return {"", "pytest", "", {}, {tests}};
+  return python_part("", tests);
 }
 
 // A project whose benchmarks, if it has any, show only once it is built.

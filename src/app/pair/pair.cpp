@@ -1,11 +1,11 @@
 #include "app/pair/pair.hpp"
 
 #include "app/pair/acceptances.hpp"
+#include "app/pair/attempts.hpp"
 #include "app/pair/causes.hpp"
 #include "app/pair/pipeline.hpp"
 #include "policy/verdict/failures.hpp"
 #include "policy/verdict/judge.hpp"
-#include "workspace/overlay.hpp"
 
 namespace perfgate::app {
 namespace {
@@ -76,6 +76,51 @@ Report judge_change(const Measurements& measurements, const std::vector<Series>&
   return report;
 }
 
+// The causes of regressions, found while each attempt's trees are there to be profiled.
+class Causes {
+ public:
+  void find(const Measurements& part, const git::Repository& repository, const Pair& pair,
+            execute::Executor* profiler, const BothSnapshots& files, Progress& progress) {
+    if (profiler == nullptr && std::ranges::none_of(part.benchmarks, [](const Measured& each) {
+          return each.profiles.has_value();
+        }))
+      return;
+    std::vector<Series> suite;
+    std::vector<const Measured*> sources;
+    std::deque<Series> altered;
+    for (const auto& [series, measured] :
+         policy::series_to_judge(part, pair.setup.policy, altered)) {
+      suite.push_back(*series);
+      sources.push_back(measured);
+    }
+    const std::vector<Result> plain = judge_change(part, suite, repository, pair).results;
+    std::vector<Result> results = plain;
+    add_causes(results, sources, part, profiler, files, progress);
+    for (std::size_t i = 0; i < results.size(); ++i) {
+      const auto& notes = results[i].notes;
+      found_[key_of(suite[i])] = {std::move(results[i].explanation),
+                                  {notes.begin() + std::ssize(plain[i].notes), notes.end()}};
+    }
+  }
+
+  void add_to(Judged& judged) {
+    for (std::size_t i = 0; i < judged.series.size(); ++i) {
+      auto& [explanation, notes] = found_[key_of(judged.series[i])];
+      Result& result = judged.report.results[i];
+      result.explanation = std::move(explanation);
+      result.notes.insert(result.notes.end(), notes.begin(), notes.end());
+    }
+  }
+
+ private:
+  using Key = std::pair<Identity, std::string>;
+  static Key key_of(const Series& series) {
+    return {series.subject.identity(), series.subject.metric.name};
+  }
+
+  std::map<Key, std::pair<std::optional<Explanation>, std::vector<std::string>>> found_;
+};
+
 }  // namespace
 
 Pair pair_of(const git::Repository& repository, const MeasuringRequest& request, Setup setup,
@@ -91,47 +136,40 @@ void Judged::add_to(Report& whole) const {
   if (failure) std::rethrow_exception(failure);
 }
 
-Judged compare_pair(const git::Repository& repository, const MeasuringRequest& request, Pair pair,
-                    Session& session) {
-  Setup& setup = pair.setup;
+Judged compare_pair(const git::Repository& repository, const MeasuringRequest& request,
+                    const Pair& pair, Session& session) {
   const workspace::Project project =
-      project_of(setup.plan, repository.root(), request.pass_env, session.progress);
-  git::Snapshot& base = pair.contents.base.files;
-  git::Snapshot& head = pair.contents.head.files;
-  if (pair.overlay != nullptr)
-    head = workspace::apply_overlay(std::move(head), *pair.overlay, project.build, project.folder);
-  base = workspace::apply_overlay(std::move(base), head, project.build, project.folder);
-  setup.expand(&project, &pair.contents);
-
-  Pipeline pipeline(request, setup, project, pair.contents, session);
-  Measurements measurements = pipeline.measure();
-  if (base == head && !project.build.overlay.empty()) {
-    measurements.remarks.warn(
-        {WarningKind::overlay,
-         "The overlay covers every file that differs, so both sides are head's code."});
-  }
-  const policy::Deal& deal = pipeline.share().deal;
+      project_of(pair.setup.plan, repository.root(), request.pass_env, session.progress);
+  Causes causes;
+  const auto explain = [&](Measurements& part, execute::Executor& executor,
+                           const Sides<workspace::Contents>& contents) {
+    try {
+      causes.find(part, repository, pair, pair.explains && !part.interruption ? &executor : nullptr,
+                  {&contents.base.files, &contents.head.files}, session.progress);
+    } catch (const Interrupted& interrupt) {
+      part.interruption = interrupt.problem();
+    }
+  };
+  Attempted attempted = attempt_pair(request, pair, project, session, explain);
+  Setup& setup = *attempted.setup;
+  setup.expanded.removed = std::move(attempted.removed);
+  Measurements& measurements = attempted.measurements;
+  const policy::Deal& deal = attempted.share.deal;
   Names names = names_in(measurements, setup);
   names.open_groups.insert(names.open_groups.end(), deal.names_elsewhere().begin(),
                            deal.names_elsewhere().end());
-  add_untouched(pipeline.share().untouched, setup, measurements);
+  add_untouched(attempted.share.untouched, setup, measurements);
   measurements = beside_base(std::move(measurements), pair.base_config, setup, deal);
 
   Judged judged{.split = deal.record()};
-  std::vector<const Measured*> sources;
   std::deque<Series> altered;
-  for (const auto& [series, measured] :
-       policy::series_to_judge(measurements, setup.policy, altered)) {
-    judged.series.push_back(*series);
-    sources.push_back(measured);
-  }
+  for (const auto& each : policy::series_to_judge(measurements, setup.policy, altered))
+    judged.series.push_back(*each.series);
   judged.report = judge_change(measurements, judged.series, repository, pair);
+  causes.add_to(judged);
   try {
-    if (!measurements.interruption) setup.check_names(names);
-    const bool may_profile = pair.explains && !measurements.interruption;
-    add_causes(judged.report.results, sources, measurements,
-               may_profile ? &pipeline.executor() : nullptr, {&base, &head}, session.progress);
     throw_if_cut_short(measurements);
+    setup.check_names(names);
   } catch (const std::exception&) {
     judged.failure = std::current_exception();
   }

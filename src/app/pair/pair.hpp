@@ -18,6 +18,9 @@ struct Pair {
   std::optional<std::vector<policy::Acceptance>> accept;
   Sides<std::string> commits;
   bool explains = false;  // Profiles what regressed.
+  // It is a step of a bisection: `overlay` gives the default overlay's files too, and benchmarks
+  // that only base has are of no interest.
+  bool is_a_probe = false;
 };
 
 // Reads base's config.
@@ -34,7 +37,7 @@ struct Judged {
   void add_to(Report& whole) const;
 };
 
-Judged compare_pair(const git::Repository& repository, const MeasuringRequest& request, Pair pair,
-                    Session& session);
+Judged compare_pair(const git::Repository& repository, const MeasuringRequest& request,
+                    const Pair& pair, Session& session);
 
 }  // namespace perfgate::app

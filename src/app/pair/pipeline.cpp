@@ -10,14 +10,19 @@ namespace perfgate::app {
 
 Pipeline::Pipeline(const MeasuringRequest& request, const Setup& setup,
                    const workspace::Project& project, const Sides<workspace::Contents>& contents,
-                   Session& session, bool samples_noise)
-    : cache_(request.cache_folder.empty() ? workspace::Cache::usual_folder() : request.cache_folder,
-             request.cache_bytes, project.checkout),
-      share_(setup.share()) {
+                   Session& session, const Scope& scope)
+    : cache_(cache_of(request, project.checkout)),
+      share_(scope.benchmarks ? Share{policy::Deal(), setup.picked()} : setup.share()) {
+  if (scope.benchmarks)
+    std::erase_if(share_.benchmarks,
+                  [&](const auto* each) { return !scope.benchmarks->contains(each->name); });
   const std::vector<const config::Benchmark*>& picked = share_.benchmarks;
   schedule::Options options = options_of(request, setup);
-  options.sample_noise = samples_noise;
-  options.measure_all = options.measure_all || samples_noise;
+  options.sample_noise = scope.samples_noise;
+  options.measure_all = options.measure_all || scope.samples_noise;
+  options.needs_base = scope.needs_base;
+  options.selection.done = scope.done;
+  if (options.budget) options.budget = std::max(*options.budget - scope.seconds_spent, 0.0);
   executor_ =
       execute::executor_for({setup.plan, picked, setup.policy, options, request.overrides,
                              project.has_base, session.host, session.progress, &share_.deal},
@@ -61,6 +66,15 @@ Pipeline::~Pipeline() {
   }
 }
 
+std::optional<Fault> Pipeline::failed_build() const {
+  for (const Side side : {Side::head, Side::base}) {
+    for (const auto& [variant, built] : workspaces_) {
+      if (built.tree(side).fault) return built.tree(side).fault;
+    }
+  }
+  return std::nullopt;
+}
+
 Measurements Pipeline::measure() {
   executor_->start(workspaces_);
   Measurements measurements = executor_->run();
@@ -68,6 +82,11 @@ Measurements Pipeline::measure() {
   measurements.remarks = remarks_;
   measurements.is_a_part = !share_.deal.shard().is_whole();
   return measurements;
+}
+
+workspace::Cache cache_of(const MeasuringRequest& request, const fs::path& checkout) {
+  return {request.cache_folder.empty() ? workspace::Cache::usual_folder() : request.cache_folder,
+          request.cache_bytes, checkout};
 }
 
 schedule::Options options_of(const MeasuringRequest& request, const Setup& setup) {

@@ -11,7 +11,7 @@
 #include "app/pair/run_facts.hpp"
 #include "app/setup/policy_edits.hpp"
 #include "policy/verdict/judge.hpp"
-#include "workspace/overlay.hpp"
+#include "workspace/overlay/overlay.hpp"
 
 namespace perfgate::app {
 namespace {
@@ -119,8 +119,9 @@ void Recorder::test_steps(const Sides<git::Commit>& commits,
 void Recorder::measure_alone(const workspace::Contents& head, Report& run) {
   // Against itself, a commit has no files that are new or removed.
   Sides<workspace::Contents> contents{head, head};
-  contents.base.files = contents.head.files =
-      workspace::apply_overlay(head.files, overlay_, project_.build, project_.folder);
+  contents.base.files = contents.head.files = workspace::apply_overlay(
+      head.files, overlay_,
+      workspace::overlaid_files(head.files, overlay_, project_.build, project_.folder));
   Setup setup = setup_;
   setup.expand(&project_, &contents);
   const Measurements measurements = with_every_fault_picked(

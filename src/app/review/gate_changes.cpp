@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "app/ci/environment.hpp"
 #include "app/review/paths.hpp"
 #include "app/review/workload_changes.hpp"
 #include "policy/difference.hpp"
@@ -25,13 +26,17 @@ std::string list_of(std::vector<std::string> items, std::string_view separator) 
 }
 
 void note_redefinitions(const config::Plan& base, const config::Plan& own, Remarks& remarks) {
-  for (const std::string& glob : own.build.overlay) {
-    if (std::ranges::count(base.build.overlay, glob) > 0) continue;
+  for (const std::string& glob : own.build.overlay_globs()) {
+    if (std::ranges::count(base.build.overlay_globs(), glob) > 0) continue;
     remarks.warn(
         {WarningKind::overlay,
          fmt::format("The overlay {} is new. Base got head's copy of those files, so no change in "
                      "them can show.",
                      quote(glob))});
+  }
+  if (!base.build.overlay && own.build.overlay && own.build.overlay->empty()) {
+    remarks.warn({WarningKind::overlay,
+                  "The change turns the overlay off, so each side ran its own benchmarks."});
   }
   std::vector<std::string> changed;
   if (base.build.definition != own.build.definition) changed.emplace_back("[build]");
@@ -137,9 +142,10 @@ void review_workload(const std::vector<WorkloadChange>& changes, const policy::P
 }
 
 void review_policy(const Sides<CommittedConfig>& configs, const policy::Policy& base_policy,
-                   const ReviewTerms& terms, Setup& setup, Remarks& remarks) {
+                   const ReviewTerms& terms, Setup& setup, Review& review) {
   const MeasuringRequest& request = terms.request;
-  const bool enforce_base = terms.policy_from == Side::base;
+  Remarks& remarks = review.remarks;
+  const bool enforce_base = review.policy_from == Side::base;
   const auto& of_base = configs.base.plan();
   const config::Plan* const base = of_base ? &*of_base : nullptr;
   auto changes = policy::differences(base_policy, setup.policy);
@@ -218,7 +224,7 @@ std::optional<policy::Policy> policy_of_base(const CommittedConfig& base, const 
   } catch (const Error& error) {
     if (terms.policy_from == Side::base) {
       throw Error(fmt::format("base's policy cannot be read: {}", error.what()),
-                  "leave out --policy-from base for the change that repairs it");
+                  "pass --policy-from head for the change that repairs it");
     }
     remarks.notices.push_back(fmt::format(
         "Base's config cannot be read, so changes to the policy are not shown: {}.", error.what()));
@@ -233,7 +239,9 @@ Review review_change(const Sides<CommittedConfig>& configs, const ReviewTerms& t
   const MeasuringRequest& request = terms.request;
   Review review;
   const auto base_policy = policy_of_base(configs.base, terms, review.remarks);
-  if (base_policy) review_policy(configs, *base_policy, terms, setup, review.remarks);
+  const bool could_loosen = base_policy && configs.base.exists() && judges_a_proposed_change();
+  review.policy_from = terms.policy_from.value_or(could_loosen ? Side::base : Side::head);
+  if (base_policy) review_policy(configs, *base_policy, terms, setup, review);
   if (!request.measure_all)
     setup.untouched =
         find_untouched(configs, setup, request.rules.policy, terms.folder, review.remarks);
@@ -242,7 +250,7 @@ Review review_change(const Sides<CommittedConfig>& configs, const ReviewTerms& t
   review.refusal = policy::refusal_of(review.remarks.warnings, setup.policy.rule_for({}));
   if (!base_policy || !request.run.empty()) return review;
   review_workload(find_workload_changes(configs, terms.folder), *base_policy, terms, setup, review);
-  if (const auto& base = configs.base.plan(); base && terms.policy_from == Side::base) {
+  if (const auto& base = configs.base.plan(); base && review.policy_from == Side::base) {
     keep_former_names(*base, setup);
     // Those rules name what is gone.
     for (policy::Layer& layer : setup.policy.layers)

@@ -8,11 +8,12 @@ namespace perfgate::app {
 struct Review {
   Remarks remarks;                 // How the policy and the benchmarks differ from base's.
   std::optional<Problem> refusal;  // Set if one of those warnings is fatal.
+  Side policy_from = Side::head;   // Whose policy is enforced.
 };
 
 struct ReviewTerms {
   const MeasuringRequest& request;
-  Side policy_from = Side::head;
+  std::optional<Side> policy_from;
   std::vector<policy::Acceptance> accepted;  // By flags, and never by the change itself.
   fs::path folder;                           // The config's.
 };

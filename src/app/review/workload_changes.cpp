@@ -98,7 +98,7 @@ class WorkloadReview {
     for (const auto& [names, old] : tables) review_table(old, *own_tables.at(names.second));
     if (const std::string keys = changed_keys(base_.build_keys, own_.build_keys); !keys.empty())
       add(all, fmt::format("Under [build], {}. Both sides were built that way.", keys));
-    if (const auto file = smaller_file(base_.build.overlay, true)) {
+    if (const auto file = smaller_file(base_.build.overlay_globs(), true)) {
       add(all,
           fmt::format("{} may do less work than on base, and the overlay gave both sides head's.",
                       quote(*file)));

@@ -79,6 +79,29 @@ Environment environment_for_commands(const std::vector<std::string>& pass_env, P
   return environment;
 }
 
+// cargo's config may keep what it compiles outside the project. Once a variable names that folder,
+// each side is given one of its own in its place.
+void name_cargos_build_folder(const config::Plan& plan, workspace::Project& project) {
+  std::set<fs::path> folders{""};
+  for (const config::Benchmark& benchmark : plan.benchmarks)
+    folders.insert(benchmark.kind->working_folder());
+  for (const fs::path& each : folders) {
+    const fs::path folder = project.checkout / project.folder / each;
+    if (!fs::exists(folder / "Cargo.toml")) continue;
+    static const RE2 named(R"re("target_directory":"([^"]*)","build_directory":"([^"]*)")re",
+                           RE2::Latin1);
+    const os::Finished asked =
+        os::run({.arguments = {"cargo", "metadata", "--no-deps", "--offline", "--format-version=1"},
+                 .directory = folder,
+                 .environment = project.environment});
+    std::string target;
+    std::string build;
+    if (RE2::PartialMatch(asked.tail, named, &target, &build) && !path_within(build, target) &&
+        !path_within(build, project.checkout))
+      project.environment.emplace("CARGO_BUILD_BUILD_DIR", build);
+  }
+}
+
 }  // namespace
 
 fs::path folder_of(const config::Plan& plan, const fs::path& root) {
@@ -89,7 +112,10 @@ fs::path folder_of(const config::Plan& plan, const fs::path& root) {
 
 workspace::Project project_of(const config::Plan& plan, const fs::path& root,
                               const std::vector<std::string>& pass_env, Progress& progress) {
-  return {root, folder_of(plan, root), plan.build, environment_for_commands(pass_env, progress)};
+  workspace::Project project{root, folder_of(plan, root), plan.build,
+                             environment_for_commands(pass_env, progress)};
+  name_cargos_build_folder(plan, project);
+  return project;
 }
 
 }  // namespace perfgate::app

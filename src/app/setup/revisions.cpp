@@ -10,6 +10,7 @@
 #include "app/ci/environment.hpp"
 #include "util/error.hpp"
 #include "util/text.hpp"
+#include "workspace/tree/leftovers.hpp"
 
 namespace perfgate::app {
 namespace {
@@ -39,6 +40,7 @@ struct Chooser {
   bool add_edits() {
     git::Snapshot& files = chosen.contents.head.files;
     const git::Snapshot committed = std::exchange(files, repository.working_files());
+    workspace::drop_leftovers(files);
     for (const fs::path& own : own_files) {
       const auto inside = path_within(fs::weakly_canonical(fs::absolute(own)), repository.root());
       const auto file = inside ? files.find(inside->string()) : files.end();

@@ -131,11 +131,8 @@ Names names_in(const Measurements& measurements, const Setup& setup) {
   return names;
 }
 
-Setup load_setup(const RulesRequest& request) {
-  Setup setup{.selection = request.selection};
-  const auto file =
-      request.config.empty() ? config::find_config(fs::current_path()) : request.config;
-  if (file) setup.plan = config::load_plan(*file, workload::kinds());
+Setup setup_of(config::Plan plan, const RulesRequest& request) {
+  Setup setup{.plan = std::move(plan), .selection = request.selection};
   setup.replaced.add(setup.plan.for_other_platforms);
   for (const config::Benchmark& benchmark : setup.plan.benchmarks) {
     for (const std::string& glob : benchmark.excluded_names())
@@ -143,6 +140,12 @@ Setup load_setup(const RulesRequest& request) {
   }
   setup.policy = config::load_policy(setup.plan.policy, request.policy);
   return setup;
+}
+
+Setup load_setup(const RulesRequest& request) {
+  const auto file =
+      request.config.empty() ? config::find_config(fs::current_path()) : request.config;
+  return setup_of(file ? config::load_plan(*file, workload::kinds()) : config::Plan(), request);
 }
 
 Setup load_setup_to_run(const MeasuringRequest& request) {

@@ -59,6 +59,8 @@ struct Setup {
 // Those that the plan has, and those that turned up in measuring.
 Names names_in(const Measurements& measurements, const Setup& setup);
 
+Setup setup_of(config::Plan plan, const RulesRequest& request);
+
 // Needs no config, and no benchmarks.
 Setup load_setup(const RulesRequest& request);
 

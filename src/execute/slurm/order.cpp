@@ -5,9 +5,9 @@
 
 namespace perfgate {
 
-PERFGATE_JSON_KEYS(policy::Selection, globs, excluded)
+PERFGATE_JSON_KEYS(policy::Selection, globs, excluded, done)
 PERFGATE_JSON_KEYS(schedule::Options, selection, seed, budget, budget_fix, sample_noise,
-                   measure_all, jobs, allowance)
+                   measure_all, jobs, allowance, needs_base)
 PERFGATE_JSON_KEYS(config::Overrides, timeout, count_instructions)
 PERFGATE_JSON_KEYS(Doubt, kind, is_firm, problem)
 PERFGATE_JSON_KEYS(workspace::Period, start, end)
@@ -24,6 +24,8 @@ void each_field(Built& built, Visit visit) {
   visit("has_base", built.has_base);
   visit("trees", built.trees);
   visit("cache_folder", built.cache_folder);
+  visit("differing", built.differing);
+  visit("manifests", built.manifests);
   visit("shared_outputs", built.shared_outputs);
   visit("unwatched_builds", built.unwatched_builds);
   visit("doubts", built.doubts);

@@ -111,7 +111,7 @@ void FileWatch::record(const std::string& path, bool executes, int open_flags) {
       was_hindered_ = was_hindered_ || gains_privileges(path, status);
     } else if (used_.size() < most_files) {
       used_.emplace(path, Use::read);
-      opened_.insert(path);
+      ++opened_[path];
     }
   }
 }
@@ -130,10 +130,8 @@ FileUse FileWatch::result() const {
     if (error) continue;
     Use& known = result.files[real];
     if (use == Use::executed) known = use;
-    if (opened_.contains(path)) result.read_programs.insert(real);
+    if (opened_.contains(path)) result.openings[real] += opened_.at(path);
   }
-  std::erase_if(result.read_programs,
-                [&](const fs::path& file) { return result.files.at(file) != Use::executed; });
   std::error_code error;
   for (const std::string& path : overwritten_)
     result.overwritten.insert(fs::weakly_canonical(path, error));
@@ -146,8 +144,9 @@ FileUse FileWatch::result() const {
 
 void FileUse::add(const FileUse& more) {
   for (const auto& [file, how] : more.files) files[file] = std::max(files[file], how);
-  for (const auto paths : {&FileUse::overwritten, &FileUse::written, &FileUse::created,
-                           &FileUse::absent_programs, &FileUse::read_programs})
+  for (const auto& [file, times] : more.openings) openings[file] += times;
+  for (const auto paths :
+       {&FileUse::overwritten, &FileUse::written, &FileUse::created, &FileUse::absent_programs})
     (this->*paths).insert((more.*paths).begin(), (more.*paths).end());
   for (const auto sign : {&FileUse::ran_what_it_wrote, &FileUse::was_hindered, &FileUse::disturbed,
                           &FileUse::read_its_own_program, &FileUse::had_company})

@@ -31,20 +31,23 @@ enum class Use { read, executed };
 // The regular files that a launch used, by canonical path. Those that it wrote first are left out.
 struct FileUse {
   std::map<fs::path, Use> files;
-  std::set<fs::path> overwritten;      // Opened to be changed, other than by appending.
-  std::set<fs::path> written;          // Created, written, or renamed or linked into place.
-  std::set<fs::path> created;          // Those of them that were not there before.
-  std::set<fs::path> absent_programs;  // What it tried to execute, and could not.
+  std::map<fs::path, std::size_t> openings;  // How often each was opened, if it was.
+  std::set<fs::path> overwritten;            // Opened to be changed, other than by appending.
+  std::set<fs::path> written;                // Created, written, or renamed or linked into place.
+  std::set<fs::path> created;                // Those of them that were not there before.
+  std::set<fs::path> absent_programs;        // What it tried to execute, and could not.
   bool ran_what_it_wrote = false;
   // It needed ptrace, a watch of its own, or privileges that a watched program cannot gain.
   bool was_hindered = false;
   // Watching may have changed what it did: it was hindered, or a signal cut a watched call short.
   bool disturbed = false;
-  std::set<fs::path> read_programs;   // Executed, and also opened.
   bool read_its_own_program = false;  // By way of /proc.
   bool had_company = false;           // It made one of calls::of_company, if those were watched.
   std::optional<Reach> reach;
 
+  [[nodiscard]] std::size_t times_opened(const fs::path& file) const {
+    return openings.contains(file) ? openings.at(file) : 0;
+  }
   // For two programs that make one launch. Its reach is then not known.
   void add(const FileUse& more);
 };
@@ -71,7 +74,7 @@ class FileWatch {
   std::map<std::string, bool> written_;  // Whether it was created.
   std::set<std::string> overwritten_;
   std::set<fs::path> absent_programs_;
-  std::set<std::string> opened_;
+  std::map<std::string, std::size_t> opened_;
   bool read_its_own_program_ = false;
   bool has_started_a_process_ = false;
   bool had_company_ = false;

@@ -87,7 +87,6 @@ struct ServiceOutcome {
 struct Finished {
   // How it failed, to follow the program's name: "exited with status 3". Empty on success.
   std::optional<std::string> failure;
-  bool exited = false;  // By its own choice, with any status.
   bool timed_out = false;
   bool printed_too_much = false;
   bool crashed = false;  // By a signal that a program brings on itself, such as SIGSEGV.

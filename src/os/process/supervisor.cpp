@@ -167,7 +167,6 @@ Finished Supervisor::finish() {
     return finished;
   }
   finished.failure = describe_failure(*report_, launch_);
-  finished.exited = report_->ending == protocol::Ending::by_itself && WIFEXITED(report_->status);
   finished.timed_out = report_->ending == protocol::Ending::timed_out;
   finished.crashed = report_->ending == protocol::Ending::by_itself &&
                      (is_a_crash(report_->status) ||

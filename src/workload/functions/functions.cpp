@@ -75,6 +75,10 @@ class FunctionKind final : public ProgramKind {
  public:
   HarnessRecipe recipe;
 
+  [[nodiscard]] std::vector<config::SourceSign> source_signs() const override {
+    return {{config::c_family_file, R"(\bbench_\w+\s*\()"}};
+  }
+
   void fill(const config::Filling& filling) override {
     program.fill(filling);
     filling.command(recipe.compiler);

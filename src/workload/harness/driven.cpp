@@ -74,6 +74,12 @@ class DrivenKind final : public ProgramKind {
   std::vector<std::string> packages;  // Of Go. If there are any, `program` has no command.
 
   [[nodiscard]] bool is_listed() const override { return true; }
+  [[nodiscard]] std::vector<config::SourceSign> source_signs() const override {
+    if (harness != nullptr) return {harness->sources};
+    std::vector<config::SourceSign> signs;
+    for (const std::string& name : harness_names()) signs.push_back(harness_named(name)->sources);
+    return signs;
+  }
   [[nodiscard]] std::string text() const override {
     return packages.empty() ? program.command.text() : "go test " + Command{packages}.text();
   }

@@ -61,6 +61,7 @@ struct Plugin {
 struct Harness {
   const char* name;  // In the config; also that of its format.
   const char* main_metric;
+  config::SourceSign sources;
   // Short, so that the two sides of a pair meet the same machine. Empty if it cannot be told.
   std::optional<double> sample_seconds;
   // Whether --help is this harness's.

@@ -275,11 +275,18 @@ std::optional<Warning> warn_of_own_input(const os::FileUse& use, const workspace
 }
 
 Provenance check_provenance(const std::string& benchmark, Side side, const os::FileUse& use,
-                            const workspace::Workspace& workspace, const ChangedFiles& changed,
+                            const workspace::Workspace& workspace, Changes& changes,
                             const SetupTimes& setups) {
-  Inspection inspection(benchmark, side, use, workspace, changed);
+  Inspection inspection(benchmark, side, use, workspace, changes.files);
   for (const auto& [file, how] : use.files) inspection.look_at(source_of(file), how, setups);
-  return inspection.finish();
+  Provenance found = inspection.finish();
+  for (const auto& doubt :
+       {changes.packages.doubt_about(use, side),
+        side == Side::head ? changes.extensions.doubt_about(use) : std::nullopt}) {
+    if (doubt)
+      found.doubts.push_back({doubt->kind, true, doubt->problem.after(quote(benchmark) + " ")});
+  }
+  return found;
 }
 
 }  // namespace perfgate::workload

@@ -7,6 +7,8 @@
 #include <vector>
 
 #include "workload/inspect/changed_files.hpp"
+#include "workload/inspect/shared_packages.hpp"
+#include "workload/inspect/unbuilt_extension.hpp"
 
 // Did a side measure its own code? Judged from the files that it used.
 namespace perfgate::workload {
@@ -35,8 +37,18 @@ struct Provenance {
   std::set<Steering> steering;  // What may lead the side to its own copies.
 };
 
+// What a change has altered, for the checks of each launch. `workspace` must outlive it.
+struct Changes {
+  explicit Changes(const workspace::Workspace& workspace)
+      : files(workspace), packages(workspace), extensions(workspace) {}
+
+  ChangedFiles files;
+  SharedPackages packages;
+  UnbuiltExtensions extensions;
+};
+
 Provenance check_provenance(const std::string& benchmark, Side side, const os::FileUse& use,
-                            const workspace::Workspace& workspace, const ChangedFiles& changed,
+                            const workspace::Workspace& workspace, Changes& changes,
                             const SetupTimes& setups);
 
 // A note if what ran from the two trees is the same, byte for byte.

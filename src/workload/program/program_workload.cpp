@@ -175,7 +175,7 @@ Provenance ProgramWorkload::provenance_of(Side side, const Run& run) const {
   const std::string& name = task_.benchmark.name;
   if (run.file_use) {
     return check_provenance(name, side, *run.file_use, workspace_,
-                            task_.context.changed_files_of(task_.benchmark), setups_);
+                            task_.context.changes_of(task_.benchmark), setups_);
   }
   return {{{WarningKind::unwatched,
             false,

@@ -95,13 +95,13 @@ void Footprint::take(const std::optional<os::FileUse>& use, const git::Snapshot&
     for (const auto& [file, how] : use->files) {
       if (how == os::Use::executed && is_a_client(file)) is_complete = false;
       const auto inside = path_within(file, site.tree);
-      if (inside && files.contains(*inside)) sources.insert(*inside);
+      if (inside && files.contains(*inside)) sources[*inside] = use->times_opened(file);
       if (!use->written.contains(file) && !use->overwritten.contains(file)) mark(file, read);
     }
     for (const fs::path& file : use->written) mark(file, written);
   }
   if (is_complete) return;
-  for (const auto& [path, file] : files) sources.insert(path);
+  for (const auto& [path, file] : files) sources[path] = 0;
 }
 
 std::optional<std::string> Footprint::changed_input() const {

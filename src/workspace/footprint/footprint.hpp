@@ -42,11 +42,15 @@ struct Toolchain {
 struct Footprint {
   bool is_complete = false;   // It was watched, and left no work to a daemon.
   bool was_hindered = false;  // By the watch, so it was built again without.
-  Paths sources;              // The exported files that it opened; all, if that is not known.
+  // The exported files that it used, and how often it opened each. If that is not known, all, with
+  // 0.
+  std::map<std::string, std::size_t> sources;
   Marks read;  // Outside its tree, as is the next. Neither has what is safely shared.
   Marks written;
   Toolchain toolchain;
-  Texts variables;  // A hash of each of the job's variables that it names.
+  Texts variables;           // A hash of each of the job's variables that it names.
+  std::string dependencies;  // A hash of those that it installed in its tree. Empty for none.
+  std::string installed_by;  // The run of perfgate that installed them.
 
   Paths rewritten;    // The exported files that it generated again.
   std::string dates;  // A hash of the names of the files that were dated newer.

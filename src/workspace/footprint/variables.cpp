@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
+#include "workspace/tree/file_roles.hpp"
+
 namespace perfgate::workspace {
 namespace {
 
@@ -29,14 +31,6 @@ std::string hash_of_variable(const std::string& name, const Environment& environ
   return found == environment.end() ? "" : git::hash_text(found->second);
 }
 
-// A build that copies or packs the whole tree opens these, and takes no orders from them.
-bool only_describes_the_job(const std::string& path) {
-  static const RE2 files(
-      R"((.*/)?(\.(github|circleci|buildkite)/.*\.ya?ml|\.gitlab-ci\.yml|Jenkinsfile|perfgate\.toml)|.*\.(md|rst))",
-      RE2::Latin1);
-  return RE2::FullMatch(path, files);
-}
-
 }  // namespace
 
 bool is_in_every_key(const std::string& variable) {
@@ -55,8 +49,9 @@ void note_variables(Footprint& footprint, const config::Build& build, const fs::
   search(build.command.text());
   for (const auto& [name, value] : environment) search(value);
   for (const auto& [name, value] : build.env) search(value);
-  for (const std::string& path : footprint.sources) {
-    if (!only_describes_the_job(path)) search(text_of(tree / path));
+  // A build that copies or packs the whole tree opens its prose too.
+  for (const auto& [path, times] : footprint.sources) {
+    if (!is_prose(path)) search(text_of(tree / path));
   }
   static const RE2 build_script(R"((\.(mk|cmake|sh)|/Makefile)$)", RE2::Latin1);
   for (const auto& [file, mark] : footprint.read) {

@@ -6,15 +6,19 @@
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <random>
 
 #include "git/export/export.hpp"
 #include "os/open_watch.hpp"
 #include "util/stopwatch.hpp"
 #include "util/text.hpp"
+#include "workspace/footprint/dependencies.hpp"
 #include "workspace/footprint/toolchain.hpp"
 #include "workspace/footprint/variables.hpp"
 #include "workspace/linking/link.hpp"
+#include "workspace/tree/incremental.hpp"
 #include "workspace/tree/sharing.hpp"
+#include "workspace/venv_tool.hpp"
 
 namespace perfgate::workspace {
 namespace {
@@ -22,7 +26,7 @@ namespace {
 void remove_files_no_longer_in(const git::Snapshot& files, const Stamp& stamp,
                                const fs::path& tree) {
   for (const auto& [path, item] : stamp.items) {
-    if (!item.exported || files.contains(path)) continue;
+    if (!item.is_exported() || files.contains(path)) continue;
     remove_tree(tree / path);
     std::error_code not_empty;
     for (fs::path above = fs::path(path).parent_path();
@@ -43,7 +47,7 @@ Paths exported_files(const Stamp& before, const Stamp& after, bool written) {
     const auto old = before.items.find(path);
     const bool is_same = old != before.items.end() && old->second.modified == item.modified &&
                          old->second.size == item.size;
-    if (item.exported && !S_ISLNK(item.mode) && is_same != written) paths.insert(path);
+    if (item.is_exported() && !S_ISLNK(item.mode) && is_same != written) paths.insert(path);
   }
   return paths;
 }
@@ -63,6 +67,11 @@ bool failed_to_generate(const BuildResult& result, const git::Snapshot& files) {
 }
 
 }  // namespace
+
+const std::string& this_run() {
+  static const std::string id = fmt::format("{:x}", std::random_device()());
+  return id;
+}
 
 Builder::Builder(Workshop& shop, Side side, const Entry& entry, const Contents& contents,
                  std::string key, Links links)
@@ -149,6 +158,11 @@ void Builder::prepare(const Paths& generated) {
   if (!project.build.incremental ||
       (stamp_ && std::ranges::any_of(stamp_->footprint.read, is_from_the_checkout)))
     stamp_.reset();
+  if (const auto reason = stamp_ ? change_beyond_sources(*stamp_, contents_.files) : std::nullopt) {
+    if (!project.build.command.empty())
+      shop_.progress.step(fmt::format("{}: building from clean, as {}", name_of(side_), *reason));
+    stamp_.reset();
+  }
   export_tree();
 }
 
@@ -187,6 +201,7 @@ BuildResult Builder::attempt() {
   Environment inherited = project.environment;
   inherited.merge(ccache_settings(contents_.files, entry_.tree()));
   Isolation isolation(tree_.site, {entry_.tree()}, std::move(inherited), project.build.env);
+  offer_venv_tool(project.build.command, entry_.tmp(), isolation);
   const os::OpenWatch watch(metadata_.heads);
   BuildResult result =
       run_build(project.build, {side_, entry_.log(), shop_.last_build_seconds, shop_.watch},
@@ -209,12 +224,15 @@ std::optional<std::string> Builder::reason_to_try_again(const BuildResult& resul
     failed_generation_ = result.last_lines;
     return "make could not generate a committed file again";
   }
+  if (!stamp_ || result.timed_out) return std::nullopt;
+  if (result.fault) return "what an earlier build left may have made it fail";
   const auto is_new = [&](const auto& failure) {
     return !stamp_->footprint.failures.contains(failure.first);
   };
-  if (stamp_ && !result.fault && std::ranges::any_of(result.footprint.failures, is_new))
+  if (std::ranges::any_of(result.footprint.failures, is_new))
     return "a step failed, and may have left an earlier build's program in place";
-  return std::nullopt;
+  if (!result.file_use) return std::nullopt;
+  return edit_not_followed(*stamp_, contents_.files, *result.file_use, entry_.tree());
 }
 
 Footprint Builder::footprint_of(const BuildResult& result, const Stamp& built) const {
@@ -231,6 +249,8 @@ Footprint Builder::footprint_of(const BuildResult& result, const Stamp& built) c
   made.take(result.file_use, contents_.files, tree_.site, project.environment);
   note_variables(made, project.build, entry_.tree(), project.environment);
   made.read.insert(borrowed_inputs_.begin(), borrowed_inputs_.end());
+  made.dependencies = hash_of_dependencies(built, tree_.site);
+  made.installed_by = this_run();
   if (!stamp_) return made;
 
   // The tree still holds what earlier builds made.
@@ -239,9 +259,8 @@ Footprint Builder::footprint_of(const BuildResult& result, const Stamp& built) c
   std::erase_if(last.read, [&](const auto& file) { return made.written.contains(file.first); });
   made.read.merge(last.read);
   made.variables.merge(last.variables);
-  for (const std::string& path : exported_files(*stamp_, exported_, false)) {
-    if (last.sources.contains(path)) made.sources.insert(path);
-  }
+  for (const auto& [path, times] : last.sources) made.sources[path] = times;
+  if (made.dependencies == last.dependencies) made.installed_by = last.installed_by;
   return made;
 }
 
@@ -267,17 +286,14 @@ void Builder::build(const Builder* lender) {
     result = attempt();
   }
   tree_.fault = result.fault;
-  // A build that was cut short may have left half a file that looks up to date.
-  if (result.cut_short) return;
-
+  // It gets no stamp, as it may have left half a file that looks up to date.
+  if (result.fault) return;
   steer_links(links_, contents_.files, shop_.project.checkout, entry_.tree());
   Stamp stamp = Stamp::of(entry_.tree(), contents_.files);
-  stamp.key = result.fault ? "" : key_;
+  stamp.key = key_;
   stamp.built = result.period;
   if (asked_git_) stamp.git_digest = metadata_.digest;
   stamp.footprint = footprint_of(result, stamp);
-  // The steps of a build that failed must not pass for those that always do.
-  if (result.fault) stamp.footprint.failures.clear();
   stamp.save(entry_.stamp());
   adopt(std::move(stamp));
 }
@@ -289,7 +305,7 @@ void Builder::adopt(Stamp stamp) {
     if (S_ISREG(item.mode) && (item.mode & S_IXUSR) != 0)
       tree_.programs.emplace(fs::path(path).filename(), path);
   }
-  is_built_ = !tree_.fault;
+  is_built_ = true;
   stamp_ = std::move(stamp);
 }
 

@@ -21,6 +21,9 @@ struct Workshop {
   std::vector<std::string> notes;
 };
 
+// Differs from one process of perfgate to the next.
+const std::string& this_run();
+
 // Brings one entry of the cache to one side's build.
 class Builder {
  public:

@@ -194,7 +194,13 @@ bool claim_catch2(Identity& result, const std::string& name, const std::string& 
 
 }  // namespace
 
-extern const Harness catch2_harness{"catch2",    "time",           std::nullopt, is_catch2_help,
-                                    list_catch2, catch2_arguments, claim_catch2};
+extern const Harness catch2_harness{
+    .name = "catch2",
+    .main_metric = "time",
+    .sources = {config::c_family_file, R"(\bBENCHMARK(_ADVANCED)?\s*\()"},
+    .wrote_help = is_catch2_help,
+    .list = list_catch2,
+    .arguments = catch2_arguments,
+    .claim = claim_catch2};
 
 }  // namespace perfgate::workload

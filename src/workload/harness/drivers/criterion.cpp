@@ -65,6 +65,7 @@ Arguments criterion_arguments(const std::vector<std::string>& names, const Lengt
 
 extern const Harness criterion_harness{.name = "criterion",
                                        .main_metric = "time",
+                                       .sources = {R"(\.rs$)", R"(\bcriterion(::|_main!))"},
                                        .sample_seconds = 0.03,
                                        .wrote_help = is_criterion_help,
                                        .list = list_criterion,

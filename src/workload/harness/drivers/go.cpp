@@ -87,7 +87,15 @@ bool claim_go(Identity& result, const std::string& name, const std::string& head
 
 }  // namespace
 
-// Long enough for the garbage collector to take its share.
-extern const Harness go_harness{"go", "time", 0.05, is_go_help, list_go, go_arguments, claim_go};
+extern const Harness go_harness{
+    .name = "go",
+    .main_metric = "time",
+    .sources = {R"(_test\.go$)", R"(\btesting\.B\b)", R"((.*/)?(?:[^/]*_test\.go|testdata/.*))"},
+    // Long enough for the garbage collector to take its share.
+    .sample_seconds = 0.05,
+    .wrote_help = is_go_help,
+    .list = list_go,
+    .arguments = go_arguments,
+    .claim = claim_go};
 
 }  // namespace perfgate::workload

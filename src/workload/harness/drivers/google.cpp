@@ -62,8 +62,16 @@ std::optional<TimedPart> timed_by_google(const formats::Results& results) {
 
 }  // namespace
 
-extern const Harness google_benchmark_harness{"google-benchmark", "real_time",    0.01,
-                                              is_google_help,     list_google,    google_arguments,
-                                              claim_by_name,      timed_by_google};
+extern const Harness google_benchmark_harness{
+    .name = "google-benchmark",
+    .main_metric = "real_time",
+    .sources = {config::c_family_file,
+                R"(\b(BENCHMARK\w*|RegisterBenchmark)\s*\(|\bbenchmark::State\b)"},
+    .sample_seconds = 0.01,
+    .wrote_help = is_google_help,
+    .list = list_google,
+    .arguments = google_arguments,
+    .claim = claim_by_name,
+    .timed_part = timed_by_google};
 
 }  // namespace perfgate::workload

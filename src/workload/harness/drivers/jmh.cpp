@@ -141,6 +141,7 @@ void give_jmh_an_executor(os::Launch& launch, const Length& length, Runner& head
 
 extern const Harness jmh_harness{.name = "jmh",
                                  .main_metric = "time",
+                                 .sources = {R"(\.(java|kt|scala)$)", R"(@Benchmark\b)"},
                                  .sample_seconds = 0.1,
                                  .wrote_help = is_jmh_help,
                                  .list = list_jmh,

@@ -71,15 +71,18 @@ std::optional<TimedPart> timed_by_pytest(const formats::Results& results) {
 
 }  // namespace
 
-extern const Harness pytest_harness{.name = "pytest-benchmark",
-                                    .main_metric = "time",
-                                    .sample_seconds = 0.04,
-                                    .wrote_help = is_pytest_help,
-                                    .list = list_pytest,
-                                    .arguments = pytest_arguments,
-                                    .claim = claim_by_name,
-                                    .timed_part = timed_by_pytest,
-                                    .plugin = Plugin{"perfgate_pytest.py", "PYTHONPATH"},
-                                    .takes_turns = true};
+extern const Harness pytest_harness{
+    .name = "pytest-benchmark",
+    .main_metric = "time",
+    .sources = {R"(\.py$)", R"(def (test|bench)\w*\([^)]*\bbenchmark(_weave)?\s*[,:)])",
+                R"((.*/)?conftest\.py)"},
+    .sample_seconds = 0.04,
+    .wrote_help = is_pytest_help,
+    .list = list_pytest,
+    .arguments = pytest_arguments,
+    .claim = claim_by_name,
+    .timed_part = timed_by_pytest,
+    .plugin = Plugin{"perfgate_pytest.py", "PYTHONPATH"},
+    .takes_turns = true};
 
 }  // namespace perfgate::workload

@@ -52,14 +52,16 @@ Listing list_vitest(const Ask& ask, const Command& command, const IsLeftOut& /*i
 
 }  // namespace
 
-extern const Harness vitest_harness{.name = "vitest",
-                                    .main_metric = "time",
-                                    .sample_seconds = 0.064,
-                                    .wrote_help = is_vitest_help,
-                                    .list = list_vitest,
-                                    .arguments = vitest_arguments,
-                                    .claim = claim_by_name,
-                                    .plugin = Plugin{vitest_plugin},
-                                    .takes_turns = true};
+extern const Harness vitest_harness{
+    .name = "vitest",
+    .main_metric = "time",
+    .sources = {R"(\.[cm]?[jt]sx?$)", R"((?s)["']vitest["'].*\bbench\b|\bbench\b.*["']vitest["'])"},
+    .sample_seconds = 0.064,
+    .wrote_help = is_vitest_help,
+    .list = list_vitest,
+    .arguments = vitest_arguments,
+    .claim = claim_by_name,
+    .plugin = Plugin{vitest_plugin},
+    .takes_turns = true};
 
 }  // namespace perfgate::workload

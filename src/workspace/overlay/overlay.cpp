@@ -1,4 +1,4 @@
-#include "workspace/overlay.hpp"
+#include "workspace/overlay/overlay.hpp"
 
 #include <fmt/format.h>
 
@@ -19,24 +19,37 @@ void make_room(git::Snapshot& files, const std::string& path) {
 
 }  // namespace
 
-git::Snapshot apply_overlay(git::Snapshot base, const git::Snapshot& head,
-                            const config::Build& build, const fs::path& folder) {
-  for (const std::string& written : build.overlay) {
+Paths overlaid_files(const git::Snapshot& base, const git::Snapshot& head,
+                     const config::Build& build, const fs::path& folder) {
+  Paths paths;
+  for (const std::string& written : build.overlay_globs()) {
     const std::string glob = glob_under(folder, written);
-    std::erase_if(base, [&](const auto& file) { return path_matches(glob, file.first); });
-    bool matched = false;
-    for (const auto& [path, file] : head) {
-      if (!path_matches(glob, path)) continue;
-      matched = true;
-      make_room(base, path);
-      base[path] = file;
-    }
-    if (!matched) {
+    const auto add_matches = [&](const git::Snapshot& files) {
+      std::size_t count = 0;
+      for (const auto& [path, file] : files) {
+        if (!path_matches(glob, path)) continue;
+        paths.insert(path);
+        ++count;
+      }
+      return count;
+    };
+    add_matches(base);
+    if (add_matches(head) == 0) {
       throw Error(fmt::format("{}: the overlay {} matches no file in head", build.overlay_where,
                               quote(written)),
                   R"(give a glob relative to perfgate.toml, such as "bench/**", of files that )"
                   "head has");
     }
+  }
+  return paths;
+}
+
+git::Snapshot apply_overlay(git::Snapshot base, const git::Snapshot& head, const Paths& paths) {
+  for (const std::string& path : paths) {
+    base.erase(path);
+    if (!head.contains(path)) continue;
+    make_room(base, path);
+    base[path] = head.at(path);
   }
   return base;
 }

@@ -1,0 +1,190 @@
+#include "workload/inspect/shared_packages.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <re2/re2.h>
+
+#include <algorithm>
+
+#include "workload/inspect/changed_files.hpp"
+#include "workspace/tree/file_roles.hpp"
+#include "workspace/venv_tool.hpp"
+
+namespace perfgate::workload {
+namespace {
+
+using Package = SharedPackages::Package;
+using workspace::text_of;
+
+std::set<std::string> all_matches(const std::string& text, const RE2& pattern) {
+  std::set<std::string> found;
+  re2::StringPiece rest(text);
+  for (std::string each; RE2::FindAndConsume(&rest, pattern, &each);) found.insert(each);
+  return found;
+}
+
+std::string python_name(const std::string& name) {
+  return replace_all(replace_all(lower_case(name), "_", "-"), ".", "-");
+}
+
+std::map<std::string, Package> python_packages_in(const fs::path& folder) {
+  static const RE2 record(R"(([^-]+)-([^-]+)(?:-.*)?\.(?:dist|egg)-info)", RE2::Latin1);
+  static const RE2 module(R"((?m)^(\w+))", RE2::Latin1);
+  static const RE2 need(
+      R"((?m)^Requires-Dist: *([\w.-]+)[^;\n]*(?:; *(?:python|sys|platform|os|impl).*)?$)",
+      RE2::Latin1);
+  std::map<std::string, Package> packages;
+  for (const fs::path& item : visible_items(folder)) {
+    std::string name;
+    std::string version;
+    if (!RE2::FullMatch(item.filename().string(), record, &name, &version)) continue;
+    Package& package = packages[python_name(name)];
+    package.name = python_name(name);
+    package.folder = folder;
+    package.versions.insert(version);
+    package.modules.merge(all_matches(
+        name + "\n" + text_of(item / "top_level.txt") + "\n" + text_of(item / "RECORD"), module));
+    for (const std::string& each : all_matches(text_of(item / "METADATA"), need))
+      package.needs.insert(python_name(each));
+    package.is_a_harness =
+        package.name == "pytest" ||
+        text_of(item / "entry_points.txt").find("[pytest11]") != std::string::npos;
+  }
+  return packages;
+}
+
+Package node_package_in(const fs::path& folder, const std::string& name) {
+  static const RE2 version(R"re("version"\s*:\s*"([^"]+)")re", RE2::Latin1);
+  static const RE2 needs(R"re("(?:d|optionalD)ependencies"\s*:\s*\{([^}]*))re", RE2::Latin1);
+  static const RE2 key(R"re("([^"]+)"\s*:)re", RE2::Latin1);
+  const std::string about = text_of(folder / name / "package.json");
+  Package package{name, folder, all_matches(about, version), {name}, {}, name == "vitest"};
+  for (const std::string& table : all_matches(about, needs))
+    package.needs.merge(all_matches(table, key));
+  return package;
+}
+
+// The names of those that `is_a_root`, and of all that they need.
+template <class Packages, class IsARoot>
+std::set<std::string> closure_of(const Packages& packages, IsARoot is_a_root) {
+  std::set<std::string> names;
+  std::vector<std::string> pending;
+  for (const auto& [name, package] : packages) {
+    if (is_a_root(*package)) pending.push_back(name);
+  }
+  while (!pending.empty()) {
+    const std::string name = std::move(pending.back());
+    pending.pop_back();
+    if (packages.contains(name) && names.insert(name).second)
+      pending.insert(pending.end(), packages.at(name)->needs.begin(),
+                     packages.at(name)->needs.end());
+  }
+  return names;
+}
+
+std::set<std::string> modules_imported_in(const fs::path& tree, const os::FileUse& use) {
+  static const RE2 import(
+      R"((?:\b(?:import|from) +["']?|\b(?:require|import|import_module|importorskip)\(["'])((?:@[\w.-]+/)?[\w-]+))",
+      RE2::Latin1);
+  std::set<std::string> modules;
+  for (const auto& [file, how] : use.files) {
+    const auto inside = path_within(source_of(file), tree);
+    if (inside && workspace::is_source(*inside) && !workspace::is_vendored(*inside))
+      modules.merge(all_matches(text_of(source_of(file)), import));
+  }
+  return modules;
+}
+
+}  // namespace
+
+SharedPackages::SharedPackages(const workspace::Workspace& workspace) : workspace_(workspace) {
+  static const RE2 of_something_else(
+      R"((?i)(\b|_)(docs?|lint\w*|examples?|fixtures?|testdata)(\b|_))", RE2::Latin1);
+  for (const std::string& path : workspace.manifests) {
+    if (!RE2::PartialMatch(path, of_something_else)) manifests_.push_back(path);
+  }
+  if (std::ranges::none_of(manifests_,
+                           [&](const auto& path) { return workspace.differing.contains(path); }))
+    manifests_.clear();
+}
+
+SharedPackages::Packages SharedPackages::used_by(const os::FileUse& use, Side side) {
+  static const RE2 of_node(R"((.*/node_modules)/((?:@[^/]+/)?[^./][^/]*)/.*)", RE2::Latin1);
+  static const RE2 of_python(R"((.*/(?:site|dist)-packages)/.*)", RE2::Latin1);
+  Packages used;
+  for (const auto& [opened, how] : use.files) {
+    const fs::path file = source_of(opened);
+    if (!is_code(file, how) || path_within(file, workspace_.tree(side).site.entry)) continue;
+    std::string folder;
+    std::string name;
+    if (RE2::FullMatch(file.string(), of_node, &folder, &name)) {
+      if (!installed_[folder].contains(name))
+        installed_[folder][name] = node_package_in(folder, name);
+      used[name] = &installed_[folder][name];
+      continue;
+    }
+    if (!RE2::FullMatch(file.string(), of_python, &folder)) {
+      if (file.extension() != ".py" || is_pythons_own(file)) continue;
+      folder = import_root_of(file);
+    }
+    if (!installed_.contains(folder)) installed_[folder] = python_packages_in(folder);
+    name = file.lexically_relative(folder).begin()->string();
+    name.erase(std::min(name.find('.'), name.size()));
+    auto& packages = installed_[folder];
+    const auto has_it = [&](const auto& each) { return each.second.modules.contains(name); };
+    if (std::ranges::none_of(packages, has_it))
+      packages.emplace(python_name(name), Package{python_name(name), folder, {}, {name}});
+    for (const auto& each : packages) {
+      if (has_it(each)) used[each.first] = &each.second;
+    }
+  }
+  return used;
+}
+
+const Sides<Requirement>& SharedPackages::requirements_of(const std::string& package) {
+  const auto [known, is_new] = requirements_.try_emplace(package);
+  for (const std::string& path : is_new ? manifests_ : std::vector<std::string>()) {
+    for (const Side side : both_sides)
+      known->second[side].read(package, path, text_of(workspace_.tree(side).site.tree / path));
+  }
+  return known->second;
+}
+
+std::optional<Doubt> SharedPackages::doubt_about(const os::FileUse& use, Side side) {
+  if (manifests_.empty()) return std::nullopt;
+  const Packages used = used_by(use, side);
+  const std::set<std::string> imported = modules_imported_in(workspace_.tree(side).site.tree, use);
+  const auto of_the_harness =
+      closure_of(used, [](const Package& each) { return each.is_a_harness; });
+  const auto of_the_project = closure_of(used, [&](const Package& each) {
+    return !each.name.starts_with("pytest") && each.name != "vitest" &&
+           std::ranges::any_of(each.modules,
+                               [&](const auto& module) { return imported.contains(module); });
+  });
+  for (const auto& [name, package] : used) {
+    if (of_the_harness.contains(name) && !of_the_project.contains(name)) continue;
+    const Sides<Requirement>& asked = requirements_of(name);
+    const bool is_dropped =
+        side == Side::head && asked.base.is_declared && !asked.head.is_declared &&
+        std::ranges::none_of(
+            used, [&, &own = name](const auto& each) { return each.second->needs.contains(own); });
+    if (!is_dropped && asked[side].accepts(package->versions, asked[other(side)])) continue;
+    const bool is_of_node = package->folder.filename() == "node_modules";
+    return Doubt{
+        WarningKind::shared_dependency,
+        true,
+        {fmt::format(
+             "takes {} from {}, which both sides share, though base asks for {} and head for {}",
+             quote(trim(fmt::format("{} {}", name, fmt::join(package->versions, " or ")))),
+             quote(package->folder.string()), asked.base.text(), asked.head.text()),
+         is_of_node
+             ? R"(give each side its own packages: add [build] with command = "npm install --no-save", and use the tree's node_modules)"
+         : fs::exists(workspace_.tree(side).site.folder / ".venv")
+             ? "have the build install it in the side's .venv, and run .venv/bin/python; if a side "
+               "must do without it, remove the shared copy"
+             : std::string(workspace::how_to_use_the_venv_tool)}};
+  }
+  return std::nullopt;
+}
+
+}  // namespace perfgate::workload

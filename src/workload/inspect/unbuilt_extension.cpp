@@ -1,0 +1,132 @@
+#include "workload/inspect/unbuilt_extension.hpp"
+
+#include <fmt/format.h>
+#include <re2/re2.h>
+
+#include <algorithm>
+
+#include "formats/elf.hpp"
+#include "workload/inspect/changed_files.hpp"
+#include "workspace/tree/file_roles.hpp"
+#include "workspace/venv_tool.hpp"
+
+namespace perfgate::workload {
+namespace {
+
+using workspace::text_of;
+
+// `path` is from its project's folder.
+bool is_outside_the_package(const std::string& path) {
+  static const RE2 aside(
+      R"((^|/)((tests?|testing|docs?|examples?|bench\w*|fuzz\w*|tools|scripts|\.venv)/|(test_|bench)[^/]*$))",
+      RE2::Latin1);
+  return RE2::PartialMatch(path, aside);
+}
+
+bool declares_an_extension(const fs::path& folder) {
+  static const RE2 sign(
+      R"(Extension\b|ext[-_]modules|cythonize|cffi_modules|maturin|scikit.build|mesonpy|setuptools.rust|node-gyp|@napi-rs)",
+      RE2::Latin1);
+  return fs::exists(folder / "binding.gyp") ||
+         std::ranges::any_of(
+             std::array{"setup.py", "pyproject.toml", "build.py", "package.json"},
+             [&](const char* name) { return RE2::PartialMatch(text_of(folder / name), sign); });
+}
+
+// The nearest folder above the file that has a manifest of Python or Node.js; else the top.
+fs::path package_folder_of(const fs::path& tree, const fs::path& path) {
+  fs::path folder = path.parent_path();
+  while (!folder.empty() &&
+         std::ranges::none_of(std::array{"setup.py", "pyproject.toml", "package.json"},
+                              [&](const char* name) { return fs::exists(tree / folder / name); }))
+    folder = folder.parent_path();
+  return folder;
+}
+
+std::vector<std::string> compiler_settings_in(const fs::path& file) {
+  static const RE2 setting(
+      R"((-(?:O[0-3sz]|[DU][A-Z_]\w*(?:=\w+)?|f[a-z-]{3,}|m(?:arch|avx|sse)[\w=.-]*))\b|(define_macros[^\]]*))",
+      RE2::Latin1);
+  const std::string text = text_of(file);
+  re2::StringPiece rest(text);
+  std::vector<std::string> settings;
+  for (std::string flag, macros; RE2::FindAndConsume(&rest, setting, &flag, &macros);)
+    settings.push_back(flag + macros);
+  return settings;
+}
+
+bool is_an_extension(const fs::path& file) {
+  return file.extension() == ".so" || file.extension() == ".node";
+}
+
+bool holds_an_extension(const fs::path& folder) {
+  std::error_code missing;
+  return std::any_of(fs::recursive_directory_iterator(folder, missing), {},
+                     [](const auto& item) { return is_an_extension(item.path()); });
+}
+
+}  // namespace
+
+UnbuiltExtensions::UnbuiltExtensions(const workspace::Workspace& workspace)
+    : workspace_(workspace) {
+  static const RE2 native(R"(\.([ch](c|pp|xx)?|inc|cu|rs|[fF](90)?|pyx|px[di])$)", RE2::Latin1);
+  static const RE2 binding(R"(\bPython\.h|pybind11/|nanobind/|\bpyo3\b|\bn(ode_)?api\.h)",
+                           RE2::Latin1);
+  static const RE2 sets_the_compiler(R"((^|/)(setup\.py|binding\.gyp)$)", RE2::Latin1);
+  const fs::path& base = workspace.tree(Side::base).site.tree;
+  const fs::path& head = workspace.tree(Side::head).site.tree;
+  for (const std::string& path : workspace.differing) {
+    if (!RE2::PartialMatch(path, native) &&
+        (!RE2::PartialMatch(path, sets_the_compiler) ||
+         compiler_settings_in(base / path) == compiler_settings_in(head / path)))
+      continue;
+    const fs::path project = package_folder_of(head, path);
+    if (changes_.contains(project) ||
+        is_outside_the_package((head / path).lexically_relative(head / project)))
+      continue;
+    if (path.ends_with(".pyx") || RE2::PartialMatch(text_of(head / path), binding) ||
+        declares_an_extension(head / project))
+      changes_[project] = path;
+  }
+}
+
+std::optional<Doubt> UnbuiltExtensions::doubt_about(const os::FileUse& use) const {
+  for (const auto& [project, changed] : changes_) {
+    const fs::path folder = workspace_.tree(Side::head).site.tree / project;
+    std::optional<fs::path> module;
+    bool is_built = false;
+    for (const auto& [opened, how] : use.files) {
+      const fs::path file = source_of(opened);
+      const auto inside = path_within(file, (folder / "").parent_path());
+      if (!inside || !is_code(file, how)) continue;
+      // The project may be installed in its own environment, among its dependencies.
+      const bool is_installed = workspace::is_vendored(*inside);
+      const fs::path root = import_root_of(file);
+      const fs::path package = root / *file.lexically_relative(root).begin();
+      if (!is_installed && formats::Elf::open(file)) is_built = true;
+      if (is_installed || !workspace::is_source(*inside) || is_outside_the_package(*inside) ||
+          file.filename() == "conftest.py")
+        continue;
+      // A benchmark need not load an extension that is there to be loaded.
+      if (!module || file.filename() == "__init__.py") {
+        is_built = is_built ||
+                   (file.extension() != ".py" ? holds_an_extension(folder / "build")
+                    : package != file         ? holds_an_extension(package)
+                                      : std::ranges::any_of(visible_items(root), is_an_extension));
+        module = *inside;
+      }
+    }
+    if (!module || is_built) continue;
+    return Doubt{
+        WarningKind::unbuilt_extension,
+        true,
+        {fmt::format("runs {} without its compiled extension, so the change to {} cannot show",
+                     quote(module->string()), quote(changed)),
+         module->extension() == ".py"
+             ? std::string(workspace::how_to_use_the_venv_tool)
+             : R"(build the extension on each side: add [build] with command = "npm install --no-save")"}};
+  }
+  return std::nullopt;
+}
+
+}  // namespace perfgate::workload

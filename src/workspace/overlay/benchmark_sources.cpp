@@ -1,0 +1,180 @@
+#include "workspace/overlay/benchmark_sources.hpp"
+
+#include <re2/re2.h>
+
+#include <algorithm>
+#include <deque>
+
+#include "util/text.hpp"
+#include "workspace/overlay/edits.hpp"
+#include "workspace/tree/file_roles.hpp"
+
+// Library code that both sides take from head would hide its own slowdown, so a file counts only
+// if its name, its content and the rest of the project all say that it is a benchmark's.
+namespace perfgate::workspace {
+namespace {
+
+struct SourcePatterns {
+  explicit SourcePatterns(const config::SourceSign& sign)
+      : file(sign.file, RE2::Latin1),
+        definition(sign.definition, RE2::Latin1),
+        helper(sign.helper, RE2::Latin1) {}
+
+  RE2 file;
+  RE2 definition;
+  RE2 helper;
+};
+
+class SourceFinder {
+ public:
+  SourceFinder(const git::Snapshot& base, const git::Snapshot& head,
+               const std::vector<config::SourceSign>& signs, const fs::path& folder)
+      : sides_{&base, &head}, top_(folder.empty() ? "" : folder.string() + "/") {
+    for (const config::SourceSign& sign : signs) signs_.emplace_back(sign);
+  }
+
+  BenchmarkSources find() {
+    BenchmarkSources found;
+    // Alone, these could only break base's build: a new test of a new function, say.
+    Paths followers;
+    for (const std::string& path : differences(*sides_.base, *sides_.head)) {
+      if (!is_plain_and_ours(path)) continue;
+      const bool is_on_both = sides_.base->contains(path) && sides_.head->contains(path);
+      if (defines_benchmarks(path)) {
+        if (is_named_for_them(path) && uses_any(path, [&](const std::string& other) {
+              return !is_named_for_them(other) || !defines_benchmarks(other);
+            })) {
+          (sides_.head->contains(path) ? found.own : followers).insert(path);
+        } else if (is_on_both) {
+          found.mixed.insert(path);
+        }
+      } else if (lies_in_their_folder(path)) {
+        (is_on_both ? found.own : followers).insert(path);
+      } else if (is_their_helper(path)) {
+        const bool leads = is_on_both && (!is_source(path) ||
+                                          edit_of(*sides_.base, *sides_.head, path) != Edit::adds);
+        (leads ? found.own : followers).insert(path);
+      }
+    }
+    if (!found.own.empty()) found.own.merge(followers);
+    return found;
+  }
+
+ private:
+  [[nodiscard]] bool is_plain_and_ours(const std::string& path) const {
+    return !is_vendored(from_top(path)) && !is_build_file(path) && !is_prose(path) &&
+           std::ranges::all_of(both_sides, [&](Side side) {
+             const auto file = sides_[side]->find(path);
+             return file == sides_[side]->end() || (file->second.kind != git::FileKind::link &&
+                                                    file->second.store->prefix.empty());
+           });
+  }
+
+  // The folders that hold the whole project say nothing of a file in it.
+  [[nodiscard]] std::string from_top(const std::string& path) const {
+    return path.substr(path.starts_with(top_) ? top_.size() : 0);
+  }
+
+  [[nodiscard]] std::string text_at(const std::string& path) const {
+    return git::read(*(sides_.head->contains(path) ? sides_.head : sides_.base), path).value_or("");
+  }
+
+  [[nodiscard]] bool defines_benchmarks(const std::string& path) const {
+    return std::ranges::any_of(signs_, [&](const SourcePatterns& sign) {
+      return RE2::PartialMatch(path, sign.file) && std::ranges::any_of(both_sides, [&](Side side) {
+               return RE2::PartialMatch(git::read(*sides_[side], path).value_or(""),
+                                        sign.definition);
+             });
+    });
+  }
+
+  [[nodiscard]] bool is_named_for_them(const std::string& path) const {
+    static const RE2 name(
+        R"((^|/)((micro)?bench(es|marks?|marking)?|perf|tests?|jmh)/|)"
+        R"(((^|[^A-Za-z]|micro)(bench|(perf|tests?|micro|speed)[^a-z/])|Bench|Test|Perf[A-Z.])[^/]*$)",
+        RE2::Latin1);
+    return RE2::PartialMatch(from_top(path), name);
+  }
+
+  // Whether the file uses one of head's other sources that `counts`. In some languages it need not
+  // name that source.
+  template <class Counts>
+  bool uses_any(const std::string& path, Counts counts) const {
+    static const RE2 needs_no_import(R"(\.(go|rs|java|kt|scala)$)", RE2::Latin1);
+    static const RE2 prototype(R"((?m)^(extern|\w[\w:<>*& ]* [*&]*\w+\([^(){}=]*\);))",
+                               RE2::Latin1);
+    static const RE2 import(R"((?m)^(.*\b(?:include|import|from|require)\b.*))", RE2::Latin1);
+    static const RE2 word(R"(([\w-]+))", RE2::Latin1);
+    const std::string text = text_at(path);
+    const bool may_use_any =
+        RE2::PartialMatch(path, needs_no_import) || RE2::PartialMatch(text, prototype);
+    std::set<std::string> names;
+    re2::StringPiece lines(text);
+    for (re2::StringPiece line; RE2::FindAndConsume(&lines, import, &line);) {
+      for (std::string name; RE2::FindAndConsume(&line, word, &name);) names.insert(name);
+    }
+    for (const char* const harness : {"benchmark", "include"}) names.erase(harness);
+    return std::ranges::any_of(*sides_.head, [&](const auto& file) {
+      const fs::path other = file.first;
+      return (may_use_any || names.contains(other.stem()) ||
+              names.contains(other.parent_path().filename())) &&
+             other != path && is_source(other) && !is_vendored(from_top(other)) && counts(other);
+    });
+  }
+
+  template <class Test>
+  bool any_under(const std::string& folder, Test test) const {
+    for (auto file = sides_.head->lower_bound(folder);
+         file != sides_.head->end() && file->first.starts_with(folder); ++file) {
+      if (test(file->first)) return true;
+    }
+    return false;
+  }
+
+  [[nodiscard]] bool has_benchmarks(const std::string& folder) const {
+    return any_under(folder, [&](const std::string& path) {
+      return is_named_for_them(path) && defines_benchmarks(path);
+    });
+  }
+
+  // Such a folder is for benchmarks alone if they measure code that lies outside it.
+  bool lies_in_their_folder(const std::string& path) {
+    static const RE2 theirs(R"(((?:.*/)?(?:micro)?bench(?:es|marks?|marking)?/).*)", RE2::Latin1);
+    static const RE2 of_a_library(R"((^|/)(src|lib|include)/|\.go$)", RE2::Latin1);
+    std::string folder;
+    if (!RE2::FullMatch(from_top(path), theirs, &folder) ||
+        RE2::PartialMatch(from_top(path), of_a_library))
+      return false;
+    if (path.starts_with(top_)) folder.insert(0, top_);
+    const auto [known, is_new] = folders_.try_emplace(folder);
+    const auto uses_the_outside = [&](const std::string& each) {
+      return is_source(each) &&
+             uses_any(each, [&](const std::string& other) { return !other.starts_with(folder); });
+    };
+    if (is_new) known->second = has_benchmarks(folder) && any_under(folder, uses_the_outside);
+    return known->second;
+  }
+
+  [[nodiscard]] bool is_their_helper(const std::string& path) const {
+    return std::ranges::any_of(signs_, [&](const SourcePatterns& sign) {
+      std::string folder;
+      return !sign.helper.pattern().empty() && RE2::FullMatch(path, sign.helper, &folder) &&
+             has_benchmarks(folder);
+    });
+  }
+
+  Sides<const git::Snapshot*> sides_;
+  std::string top_;
+  std::deque<SourcePatterns> signs_;
+  std::map<std::string, bool> folders_;  // Whether each is for benchmarks alone.
+};
+
+}  // namespace
+
+BenchmarkSources find_benchmark_sources(const git::Snapshot& base, const git::Snapshot& head,
+                                        const std::vector<config::SourceSign>& signs,
+                                        const fs::path& folder) {
+  return signs.empty() ? BenchmarkSources() : SourceFinder(base, head, signs, folder).find();
+}
+
+}  // namespace perfgate::workspace

@@ -1,0 +1,42 @@
+#include "workspace/tree/leftovers.hpp"
+
+#include <re2/re2.h>
+
+#include <algorithm>
+#include <set>
+
+namespace perfgate::workspace {
+
+void drop_leftovers(git::Snapshot& files) {
+  // Each captures the folder that a tool has made.
+  static const std::array<RE2, 3> signs{
+      RE2(R"((.*/)(?:CMakeCache\.txt|meson-private/.*|config\.status|CACHEDIR\.TAG|\.rustc_info\.json|pyvenv\.cfg))",
+          RE2::Latin1),
+      RE2(R"((.*?\b(?:node_modules|CMakeFiles|__pycache__|egg-info)/).*)", RE2::Latin1),
+      RE2(R"(((?:.*/)?(?:(?:cmake-|_)?build[^/]*|target|dist|out|obj)/))"
+          R"((?:.*\.(?:o|a|so|class|whl)|bdist\..*|lib(?:\.linux[^/]*)?/.*\.py))",
+          RE2::Latin1)};
+  std::set<std::string> folders;
+  for (const auto& [path, file] : files) {
+    for (const RE2& sign : signs) {
+      if (std::string folder; file.untracked && RE2::FullMatch(path, sign, &folder))
+        folders.insert(folder);
+    }
+  }
+  for (const std::string& folder : folders) {
+    const auto first = files.lower_bound(folder);
+    const auto last = std::find_if(
+        first, files.end(), [&](const auto& file) { return !file.first.starts_with(folder); });
+    const bool holds_sources = std::any_of(first, last, [](const auto& file) {
+      return !file.second.untracked && !fs::path(file.first).filename().string().starts_with('.');
+    });
+    for (auto file = first; !holds_sources && file != last;)
+      file = file->second.untracked ? files.erase(file) : std::next(file);
+  }
+  // CMake refuses a cache that was made in another folder, even one among the sources.
+  std::erase_if(files, [](const auto& file) {
+    return file.second.untracked && fs::path(file.first).filename() == "CMakeCache.txt";
+  });
+}
+
+}  // namespace perfgate::workspace
