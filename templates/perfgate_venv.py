@@ -28,7 +28,16 @@ PACKAGES = Path(sysconfig.get_path("purelib", "posix_prefix", {"base": str(VENV)
 OUTER_PATHS = PACKAGES / "perfgate-outer.pth"
 DONE = VENV / "perfgate-done"
 UV = shutil.which("uv")
-COMPILED = re.compile(r"\.([ch](c|h|pp|xx)?|in[cl]|[it]pp|cuh?|[sS]|[fF](\d\d)?|rs|go|pyx|px[di])$")
+COMPILED = re.compile(r"\.([ch](c|h|pp|xx)?|inl|[it]pp|cuh?|[sS]|[fF](\d\d)?|rs|go|pyx|px[di])$")
+
+PARSER = argparse.ArgumentParser(prog="perfgate-venv", description=__doc__)
+PARSER.add_argument("--reuse", action="store_true", help="install only what the outer Python lacks")
+PARSER.add_argument("--no-test-deps", action="store_true",
+                    help="leave out the requirements of tests and benchmarks")
+PARSER.add_argument("-r", action="append", default=[], type=Path, metavar="FILE",
+                    help="install these requirements, in place of the usual files")
+PARSER.add_argument("more", nargs="*", metavar="REQUIREMENT", help="install this too")
+OPTIONS = PARSER.parse_args()
 
 
 def library(*names: str) -> Any:
@@ -125,7 +134,7 @@ def install(*arguments: str, **variables: str) -> bool:
 
 def for_benchmarks(names: Iterable[str]) -> list[str]:
     """Of a project's extras, groups or files of requirements, those that its benchmarks need."""
-    every = sorted(names)
+    every = [] if OPTIONS.no_test_deps else sorted(names)
     return ([name for name in every if re.search(r"(\b|_)(bench|perf\b|(py)?test)", name)]
             or [name for name in every if re.search(r"(\b|_)dev", name)])
 
@@ -266,36 +275,29 @@ def sync_with_uv(uv: str, settings: dict[str, Any]) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="perfgate-venv", description=__doc__)
-    parser.add_argument("--reuse", action="store_true",
-                        help="install only what the outer Python lacks")
-    parser.add_argument("-r", action="append", default=[], type=Path, metavar="FILE",
-                        help="install these requirements, in place of the usual files")
-    parser.add_argument("more", nargs="*", metavar="REQUIREMENT", help="install this too")
-    options = parser.parse_args()
     if DONE.exists():
         check_that_nothing_needs_compiling()
         return
     switch_to_the_checkouts_python()
-    for file in options.r:
+    for file in OPTIONS.r:
         if not file.is_file():
             sys.exit(f"{file} does not exist. Name a committed file of requirements.")
     venv.create(VENV, symlinks=True, with_pip=not UV and not outer_has("pip>=22.3"))
 
     settings = read_toml(HERE / "pyproject.toml") if (HERE / "pyproject.toml").exists() else {}
     about = install_the_project(settings)
-    if options.reuse:
+    if OPTIONS.reuse:
         show_the_outer_packages()
     locked = locked_versions()
-    if UV and nearest("uv.lock") and not options.reuse:
+    if UV and nearest("uv.lock") and not OPTIONS.reuse:
         sync_with_uv(UV, settings)
-        lists = [lines_of(file.resolve()) for file in options.r]
+        lists = [lines_of(file.resolve()) for file in OPTIONS.r]
     else:
-        lists = [lines_of(file.resolve()) for file in options.r or files_of_requirements()]
+        lists = [lines_of(file.resolve()) for file in OPTIONS.r or files_of_requirements()]
         lists.append(iter([*(requirements_of_a_package(about) if about else []),
                            *requirements_in(settings, about is not None)]))
-    for lines in (*lists, options.more):
-        install_all(lines, locked, options.reuse)
+    for lines in (*lists, OPTIONS.more):
+        install_all(lines, locked, OPTIONS.reuse)
 
     show_the_outer_packages()
     install_all([name for name in ("pytest", "pytest-benchmark")

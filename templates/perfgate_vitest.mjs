@@ -41,9 +41,14 @@ function option(name) {
 }
 
 function findTinybench() {
-  const top = (createRequire(realpathSync(process.argv[1])).resolve.paths("tinybench") ?? [])
-    .map((folder) => join(folder, "tinybench"))
-    .find(existsSync);
+  const vitest = realpathSync(process.argv[1]);
+  const require = createRequire(vitest);
+  // Yarn's Plug'n'Play makes no node_modules, and has to be asked.
+  const top = process.versions.pnp
+    ? require("pnpapi").resolveToUnqualified("tinybench", vitest)
+    : (require.resolve.paths("tinybench") ?? [])
+      .map((folder) => join(folder, "tinybench"))
+      .find(existsSync);
   if (!top) throw new Error("perfgate cannot find the tinybench that Vitest uses");
   const about = JSON.parse(readFileSync(join(top, "package.json"), "utf8"));
   return realpathSync(join(top, about.module ?? about.main));

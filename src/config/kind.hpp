@@ -44,6 +44,7 @@ struct SourceSign {
   std::string_view definition;  // In its text, if it does.
   // The whole path of a file that only serves tests and benchmarks. It captures their folder.
   std::string_view helper;
+  bool holds_its_code = false;  // Such a file is where the measured code usually is.
 
   bool operator==(const SourceSign&) const = default;
 };

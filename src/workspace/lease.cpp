@@ -157,7 +157,7 @@ void Lease::acquire_entries(const Sides<std::string>& keys, const std::string& r
     const auto stamp = Stamp::load_heading(entries_.at(name).stamp());
     return stamp && stamp->key == keys[side];
   };
-  if (project_.build.incremental &&
+  if (project_.build.incremental && !holds(names.head, Side::head) &&
       (holds(names.base, Side::head) || holds(names.head, Side::base)))
     std::swap(names.base, names.head);
   if (takes_the_third) names.base = folder("overlaid", 0);
@@ -174,6 +174,7 @@ Workspace Lease::workspace() const {
     builds.footprints[side] = each.footprint();
     if (const auto period = each.unwatched_period()) built.unwatched_builds.push_back(*period);
   }
+  built.is_a_trial = project_.is_a_trial;
   built.differing = shop_.differing;
   built.manifests = manifests_;
   built.doubts = doubts_about(builds);

@@ -14,6 +14,7 @@ struct Project {
   Environment environment;  // What commands inherit.
   bool resumes = false;     // A killed gate's jobs may be running in the trees: leave those be.
   bool has_base = true;     // If not, head is built alone.
+  bool is_a_trial = false;  // Head is run alone only to see that it works.
   bool base_is_overlaid = false;
 };
 

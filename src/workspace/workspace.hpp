@@ -26,6 +26,7 @@ struct Workspace {
   config::Build build;
   Environment environment;  // What commands inherit.
   fs::path cache_folder;
+  bool is_a_trial = false;  // As in Project.
   Paths differing;       // The exported files that only one side has, or that differ.
   Paths manifests;       // Of either side.
   Paths shared_outputs;  // Outside the trees, and perhaps one side's code.

@@ -82,8 +82,8 @@ TEST_CASE(
   const Ran ran = forge.gate_checkout(
       "compare --threshold 7% --accept-label ok --markdown $OUT/r.md --junit $OUT/r.xml");
   const std::string command =
-      fmt::format("perfgate compare {:.10}...{:.10} --threshold 7% --filter a", forge.id("main"),
-                  forge.id("topic"));
+      fmt::format("perfgate compare {:.10}...{:.10} --policy-from base --threshold 7% --filter a",
+                  forge.id("main"), forge.id("topic"));
   for (const std::string& text :
        {ran.out, forge.read(forge.outside() / "r.md"), forge.read(forge.outside() / "r.xml")})
     CHECK_THAT(text, has(command) && has("--accept a") && has("label 'ok'") &&

@@ -109,7 +109,7 @@ exclude = ["api/go/c"]
 [[benchmark]]
 name = "tools/py"
 harness = "pytest-benchmark"
-command = "python3 -m pytest bench_lib.py"
+command = ".venv/bin/python -m pytest . -o 'python_files=test_*.py *_test.py bench*.py'"
 cwd = "tools"
 
 # Left out: 'web/sort.bench.ts' has benchmarks for another harness than Vitest)",

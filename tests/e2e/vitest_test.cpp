@@ -28,7 +28,7 @@ TEST_CASE("init sets Vitest up, and each of its benchmarks runs alone") {
   box.write("src/all.bench.ts", scripted_benches);
   box.write("src/lib.ts", "export const COST: number = 1;");
   box.commit();
-  CHECK_THAT(box.perfgate("init").out, has("Found 5 benchmarks") && has("commands worked"));
+  CHECK_THAT(box.perfgate("init").out, has("Found 4 benchmarks") && has("commands worked"));
   box.sh("printf 'runs = 2\nmethod = \"threshold\"\n' >>perfgate.toml");
   box.commit();
   box.write("src/lib.ts", "export const COST: number = 2;");

@@ -70,9 +70,7 @@ void add_python_benchmarks(const SourceFiles& sources, std::vector<Starter::Part
         project, {.name = project / "py",
                   .command = pytest_command(own),
                   .harness = "pytest-benchmark",
-                  .cwd = project,
-                  .spare_command =
-                      shell_command(pytest_in_the_venv).followed_by({own.begin(), own.end()})}));
+                  .cwd = project}));
   }
 }
 
@@ -206,7 +204,7 @@ Starter::Part python_part(const fs::path& folder, Starter::Benchmark benchmark) 
           .build = build,
           .benchmarks = {std::move(benchmark)},
           .tracks_dependencies = true,
-          .spare_build = build + " --reuse"};
+          .spare_builds = {build + " --reuse", build + " --reuse --no-test-deps"}};
 }
 
 Starter find_harnesses(const SourceFiles& sources) {

@@ -4,6 +4,7 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "app/init/products.hpp"
 #include "app/init/survey.hpp"
@@ -95,7 +96,7 @@ class Rehearsal {
         fault = built.tree(Side::head).fault;
         if (!fault) work();
       });
-    } while (fault && part.take_the_spare_build());
+    } while (fault && part.take_a_spare_build());
     if (fault) leave_out_the_build(part, *fault);
     return !fault;
   }
@@ -113,17 +114,26 @@ class Rehearsal {
       const Report report = trial_.run({part});
       const Fault* const first = fault_of(part.benchmarks.front(), report);
       if (first != nullptr && first->kind == FaultKind::build_failed) {
-        if (!part.take_the_spare_build()) leave_out_the_build(part, *first);
-      } else if (Starter::Benchmark& only = part.benchmarks.front();
-                 first != nullptr && !only.spare_command.empty()) {
-        only.command = std::exchange(only.spare_command, {});
-        only.comment =
-            "Its folders hold other tests that cannot be loaded, so add each new file of "
-            "benchmarks.";
-      } else {
+        if (!part.take_a_spare_build()) leave_out_the_build(part, *first);
+      } else if (first == nullptr || !ignore_what_pytest_cannot_load(part.benchmarks.front(), *first)) {
         return keep_what_worked(part, report);
       }
     }
+  }
+
+  // The benchmarks' folders may hold tests that need more than they do. False if it finds none.
+  bool ignore_what_pytest_cannot_load(Starter::Benchmark& benchmark, const Fault& fault) {
+    static const RE2 complaint(R"((?m)\| ERROR ([^\s:]+)(?: - .*)?$)");
+    std::vector<std::string> options;
+    re2::StringPiece rest(fault.problem.detail);
+    for (std::string file; RE2::FindAndConsume(&rest, complaint, &file);) {
+      if (benchmark.command.mentions("--ignore=" + file)) continue;
+      options.push_back("--ignore=" + file);
+      leave_out({"pytest cannot load " + quote(file), "if it has benchmarks, give it what it needs, and remove its --ignore",
+                 options.size() == 1 ? fault.problem.detail : ""});
+    }
+    benchmark.command = benchmark.command.followed_by(options);
+    return !options.empty();
   }
 
   void keep_what_worked(Starter::Part& part, const Report& report) {
@@ -219,7 +229,7 @@ class Rehearsal {
       }
     }
     if (!part.benchmarks.empty()) {
-      if (!part.target_option.empty()) part.spare_build = std::exchange(part.build, narrower);
+      if (!part.target_option.empty()) part.spare_builds = {std::exchange(part.build, narrower)};
     } else if (starter_.left_out.size() == left_out_before) {
       note_what_was_not_run(part, programs);
     }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "util/command.hpp"
@@ -23,7 +22,6 @@ struct Starter {
     std::vector<std::string> excluded;
     std::string found;  // What trying it showed, as a sentence.
     std::string comment;
-    Command spare_command;  // To try if `command` fails.
   };
 
   // One project, of which a repository may have several.
@@ -34,14 +32,15 @@ struct Starter {
     // Where the build leaves programs and libraries, as globs. Only a trial build can tell which.
     std::vector<std::string> products;
     std::vector<Benchmark> benchmarks;
-    bool tracks_dependencies = false;  // So that building on top of an earlier build is safe.
-    std::string target_option;         // Comes before the names of the only programs to build.
-    std::string spare_build;           // To try if `build` fails.
+    bool tracks_dependencies = false;       // So that building on top of an earlier build is safe.
+    std::string target_option;              // Comes before the names of the only programs to build.
+    std::vector<std::string> spare_builds;  // To try in turn if `build` fails.
 
     // False if there is none left.
-    bool take_the_spare_build() {
-      if (spare_build.empty()) return false;
-      build = std::exchange(spare_build, "");
+    bool take_a_spare_build() {
+      if (spare_builds.empty()) return false;
+      build = spare_builds.front();
+      spare_builds.erase(spare_builds.begin());
       return true;
     }
     [[nodiscard]] bool makes_jars() const { return kind == "Maven" || kind == "Gradle"; }

@@ -76,7 +76,9 @@ class FunctionKind final : public ProgramKind {
   HarnessRecipe recipe;
 
   [[nodiscard]] std::vector<config::SourceSign> source_signs() const override {
-    return {{config::c_family_file, R"(\bbench_\w+\s*\()"}};
+    return {{.file = R"(\.(c|cc|cpp|cxx|rs|zig)$)",
+             .definition = R"(\bbench_\w+\s*\()",
+             .holds_its_code = true}};
   }
 
   void fill(const config::Filling& filling) override {

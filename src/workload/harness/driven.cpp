@@ -42,7 +42,7 @@ void add_cases_of(const std::shared_ptr<const HarnessProgram>& listed, const Tas
   }
 
   const auto is_picked = [&](const Subject& each) { return task.context.selection.picks(each); };
-  std::vector<PairedCase> cases = pair_cases(*listed, task.benchmark);
+  std::vector<PairedCase> cases = pair_cases(*listed, task);
   std::erase_if(cases,
                 [&](const auto& each) { return std::ranges::none_of(each.subjects, is_picked); });
   if (task.context.deal != nullptr && !task.benchmark.lineage.is_in_corpus)

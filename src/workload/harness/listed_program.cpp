@@ -111,7 +111,8 @@ void list_cases(const Task& task, HarnessProgram& listed) {
 }
 
 std::vector<PairedCase> pair_cases(const HarnessProgram& program,
-                                   const config::Benchmark& benchmark) {
+                                   const Task& task) {
+  const config::Benchmark& benchmark = task.benchmark;
   Sides<std::set<Identity>> names;
   for (const Side side : both_sides) {
     for (const Case& each : program.listings[side].cases) names[side].insert({each.name});
@@ -128,6 +129,7 @@ std::vector<PairedCase> pair_cases(const HarnessProgram& program,
     const auto partner = unpaired.extract(each.name);
     cases.push_back({{partner ? partner.mapped()->name : "", each.name},
                      subjects_of(each, benchmark, program)});
+    if (task.context.workspace_of(benchmark).is_a_trial) cases.back().file = each.file;
     if (!partner || partner.mapped()->name != each.name) continue;
     if (partner.mapped()->seconds && each.seconds)
       cases.back().seconds = std::max(partner.mapped()->seconds, each.seconds);

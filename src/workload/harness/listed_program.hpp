@@ -36,6 +36,6 @@ struct PairedCase {
 
 // Head's in their order, then those that only base has.
 std::vector<PairedCase> pair_cases(const HarnessProgram& program,
-                                   const config::Benchmark& benchmark);
+                                   const Task& task);
 
 }  // namespace perfgate::workload

@@ -3,8 +3,11 @@
 #include <algorithm>
 #include <limits>
 
+#include <re2/re2.h>
+
 #include "formats/elf.hpp"
 #include "workload/inspect/changed_files.hpp"
+#include "workspace/tree/file_roles.hpp"
 
 namespace perfgate::workload {
 namespace {
@@ -16,16 +19,42 @@ bool is_pythons_cache(const fs::path& path) {
   return path.parent_path().filename() == "__pycache__" && fs::exists(source_of(path));
 }
 
-// npm unpacks many files at once, so the order of their dates is chance.
+// An installer writes many files at once, so the order of their dates is chance.
 bool has_a_chance_date(const fs::path& path) {
-  return is_pythons_cache(path) || std::ranges::count(path, fs::path("node_modules")) > 0;
+  static const RE2 installed(
+      R"(/(node_modules|site-packages|\.venv|[^/]*\.egg-info)/|\.(cpython-[^/]*|abi3)\.so$)",
+      RE2::Latin1);
+  return is_pythons_cache(path) || RE2::PartialMatch(path.string(), installed);
 }
 
-std::map<fs::path, fs::file_type> items_in(const fs::path& folder) {
+bool was_opened(const Contact& contact) {
+  return contact.was(Contact::read) || contact.was(Contact::executed);
+}
+
+bool is_documentation(const fs::path& path) {
+  return workspace::is_prose(path) && !fs::is_directory(path);
+}
+
+std::map<fs::path, fs::file_type> items_in(const fs::path& folder, bool with_documentation) {
   std::map<fs::path, fs::file_type> items;
-  for (const auto& item : fs::directory_iterator(folder))
-    items[item.path().filename()] = item.symlink_status().type();
+  for (const auto& item : fs::directory_iterator(folder)) {
+    if (with_documentation || !is_documentation(item.path()))
+      items[item.path().filename()] = item.symlink_status().type();
+  }
   return items;
+}
+
+// Python lists each folder that it imports from, and pytest asks about all that is there. Where a
+// launch opens no documentation, it has only come across it.
+std::set<fs::path> folders_only_searched(const os::Reach& reach) {
+  std::set<fs::path> folders;
+  for (const auto& [path, contact] : reach.paths) {
+    if (contact.was(Contact::listed)) folders.insert((fs::path(path) / "").parent_path());
+  }
+  for (const auto& [path, contact] : reach.paths) {
+    if (was_opened(contact) && is_documentation(path)) folders.erase(fs::path(path).parent_path());
+  }
+  return folders;
 }
 
 }  // namespace
@@ -91,7 +120,9 @@ bool TwinTrees::may_be_unaffected(const Sides<os::FileUse>& use) {
   return opened.base == opened.head;
 }
 
-bool TwinTrees::are_alike(const Sides<fs::path>& paths, const os::Contact& contact) {
+bool TwinTrees::are_alike(const Sides<fs::path>& paths, const os::Contact& contact,
+                          const std::set<fs::path>& only_searched) {
+  if (only_searched.contains(paths.head.parent_path()) && is_documentation(paths.head)) return true;
   // Whatever is there now, such as a folder with a random name, the launch has made.
   if (contact.was_missing && !fs::is_symlink(paths.head) &&
       !fs::exists(fs::symlink_status(paths.base)))
@@ -104,8 +135,11 @@ bool TwinTrees::are_alike(const Sides<fs::path>& paths, const os::Contact& conta
     return false;
   if (!fs::exists(status.head)) return true;
   if (as_on_head(fs::canonical(paths.base)) != fs::canonical(paths.head)) return false;
-  if (fs::is_directory(status.head))
-    return !contact.was(Contact::listed) || items_in(paths.base) == items_in(paths.head);
+  if (fs::is_directory(status.head)) {
+    const bool reads_documentation = !only_searched.contains((paths.head / "").parent_path());
+    return !contact.was(Contact::listed) ||
+           items_in(paths.base, reads_documentation) == items_in(paths.head, reads_documentation);
+  }
   const bool sizes_agree = fs::file_size(paths.base) == fs::file_size(paths.head);
   if (is_pythons_cache(paths.head)) return sizes_agree;
   // A library is opened once for each time that it is loaded.
@@ -149,10 +183,10 @@ bool TwinTrees::dates_agree(const os::Reach& reach) const {
   for (const auto& [path, contact] : reach.paths) {
     const auto files = twins_of(path);
     if (!files || contact.is_output || contact.was_missing || has_a_chance_date(path) ||
-        !fs::is_regular_file(files->head))
+        !fs::is_regular_file(files->head) || !fs::exists(files->base))
       continue;
     dates.emplace_back(fs::last_write_time(files->base), fs::last_write_time(files->head));
-    has_a_stamp = has_a_stamp || !(contact.was(Contact::read) || contact.was(Contact::executed));
+    has_a_stamp = has_a_stamp || !was_opened(contact);
   }
   std::ranges::sort(dates);
   const auto is_out_of_order = [](const auto& one, const auto& next) {
@@ -162,11 +196,13 @@ bool TwinTrees::dates_agree(const os::Reach& reach) const {
 }
 
 bool TwinTrees::is_unaffected(const os::Reach& reach, std::int64_t since) {
+  const std::set<fs::path> only_searched = folders_only_searched(reach);
   const auto is_harmless = [&](const auto& each) {
     const auto& [path, contact] = each;
     if (contact.is_output) return true;
     const auto paths = twins_of(path);
-    return paths ? are_alike(*paths, contact) : is_shared_and_steady(path, contact, since);
+    return paths ? are_alike(*paths, contact, only_searched)
+                 : is_shared_and_steady(path, contact, since);
   };
   try {
     return reach.is_complete && std::ranges::all_of(reach.paths, is_harmless) &&

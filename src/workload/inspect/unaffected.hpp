@@ -31,7 +31,8 @@ class TwinTrees {
  private:
   [[nodiscard]] std::string as_on_head(std::string text) const;
   [[nodiscard]] bool compare_content(const Sides<fs::path>& files, bool as_code) const;
-  bool are_alike(const Sides<fs::path>& paths, const os::Contact& contact);
+  bool are_alike(const Sides<fs::path>& paths, const os::Contact& contact,
+                 const std::set<fs::path>& only_searched);
   [[nodiscard]] bool is_shared_and_steady(const fs::path& path, const os::Contact& contact,
                                           std::int64_t since) const;
   [[nodiscard]] bool may_have_been_answered(const os::Reach& reach) const;

@@ -18,11 +18,13 @@ struct SourcePatterns {
   explicit SourcePatterns(const config::SourceSign& sign)
       : file(sign.file, RE2::Latin1),
         definition(sign.definition, RE2::Latin1),
-        helper(sign.helper, RE2::Latin1) {}
+        helper(sign.helper, RE2::Latin1),
+        holds_its_code(sign.holds_its_code) {}
 
   RE2 file;
   RE2 definition;
   RE2 helper;
+  bool holds_its_code;
 };
 
 class SourceFinder {
@@ -40,10 +42,9 @@ class SourceFinder {
     for (const std::string& path : differences(*sides_.base, *sides_.head)) {
       if (!is_plain_and_ours(path)) continue;
       const bool is_on_both = sides_.base->contains(path) && sides_.head->contains(path);
-      if (defines_benchmarks(path)) {
-        if (is_named_for_them(path) && uses_any(path, [&](const std::string& other) {
-              return !is_named_for_them(other) || !defines_benchmarks(other);
-            })) {
+      if (sign_in(path) != nullptr) {
+        if (is_for_a_harness(path) &&
+            uses_any(path, [&](const std::string& other) { return !is_for_a_harness(other); })) {
           (sides_.head->contains(path) ? found.own : followers).insert(path);
         } else if (is_on_both) {
           found.mixed.insert(path);
@@ -79,13 +80,20 @@ class SourceFinder {
     return git::read(*(sides_.head->contains(path) ? sides_.head : sides_.base), path).value_or("");
   }
 
-  [[nodiscard]] bool defines_benchmarks(const std::string& path) const {
-    return std::ranges::any_of(signs_, [&](const SourcePatterns& sign) {
+  // Null unless the file defines benchmarks on a side.
+  [[nodiscard]] const SourcePatterns* sign_in(const std::string& path) const {
+    const auto found = std::ranges::find_if(signs_, [&](const SourcePatterns& sign) {
       return RE2::PartialMatch(path, sign.file) && std::ranges::any_of(both_sides, [&](Side side) {
                return RE2::PartialMatch(git::read(*sides_[side], path).value_or(""),
                                         sign.definition);
              });
     });
+    return found == signs_.end() ? nullptr : &*found;
+  }
+
+  [[nodiscard]] bool is_for_a_harness(const std::string& path) const {
+    const SourcePatterns* const sign = is_named_for_them(path) ? sign_in(path) : nullptr;
+    return sign != nullptr && !sign->holds_its_code;
   }
 
   [[nodiscard]] bool is_named_for_them(const std::string& path) const {
@@ -106,8 +114,8 @@ class SourceFinder {
     static const RE2 import(R"((?m)^(.*\b(?:include|import|from|require)\b.*))", RE2::Latin1);
     static const RE2 word(R"(([\w-]+))", RE2::Latin1);
     const std::string text = text_at(path);
-    const bool may_use_any =
-        RE2::PartialMatch(path, needs_no_import) || RE2::PartialMatch(text, prototype);
+    const bool imports_nothing = RE2::PartialMatch(path, needs_no_import);
+    const bool declares_functions = !imports_nothing && RE2::PartialMatch(text, prototype);
     std::set<std::string> names;
     re2::StringPiece lines(text);
     for (re2::StringPiece line; RE2::FindAndConsume(&lines, import, &line);) {
@@ -116,9 +124,13 @@ class SourceFinder {
     for (const char* const harness : {"benchmark", "include"}) names.erase(harness);
     return std::ranges::any_of(*sides_.head, [&](const auto& file) {
       const fs::path other = file.first;
-      return (may_use_any || names.contains(other.stem()) ||
-              names.contains(other.parent_path().filename())) &&
-             other != path && is_source(other) && !is_vendored(from_top(other)) && counts(other);
+      const bool may_use_it = imports_nothing
+                                  ? other.extension() == fs::path(path).extension()
+                                  : names.contains(other.stem()) ||
+                                        names.contains(other.parent_path().filename()) ||
+                                        (declares_functions && is_compiled_source(other));
+      return may_use_it && other != path && is_source(other) && !is_vendored(from_top(other)) &&
+             counts(other);
     });
   }
 
@@ -132,9 +144,7 @@ class SourceFinder {
   }
 
   [[nodiscard]] bool has_benchmarks(const std::string& folder) const {
-    return any_under(folder, [&](const std::string& path) {
-      return is_named_for_them(path) && defines_benchmarks(path);
-    });
+    return any_under(folder, [&](const std::string& path) { return is_for_a_harness(path); });
   }
 
   // Such a folder is for benchmarks alone if they measure code that lies outside it.

@@ -33,7 +33,7 @@ bool is_build_file(const std::string& path) {
 
 bool is_compiled_source(const std::string& path) {
   static const RE2 source(
-      R"(\.([ch](c|h|pp|xx|\+\+)?|C|[it]pp|inl|inc|tcc|def|cuh?|mm?|[sS]|asm|[fF](\d\d)?|go|rs|zig|)"
+      R"(\.([ch](c|h|pp|xx|\+\+)?|C|[it]pp|inl|tcc|cuh?|mm?|[sS]|asm|[fF](\d\d)?|go|rs|zig|)"
       R"(java|kt|scala|cs|swift|[cm]?tsx?|pyx|px[di]|hs|mli?|ad[bs]|yy?|ll?|proto)$)",
       RE2::Latin1);
   return RE2::PartialMatch(path, source) && !is_build_file(path);
