@@ -28,7 +28,7 @@ inputs:
   policy:
     description: "A built-in policy or a file, in place of the one that the project extends."
   policy-from:
-    description: "`base` enforces base's policy, so that a change cannot loosen it."
+    description: "Whose policy to enforce, `base` or `head`. For a pull request whose base has a config, the default is `base`."
   threshold:
     description: "How much worse is a regression, such as 5%. Overrides every rule."
   filter:

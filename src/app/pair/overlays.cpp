@@ -46,7 +46,7 @@ std::string few_of(const Paths& paths) {
 }  // namespace
 
 Overlays::Overlays(const Pair& pair, const workspace::Project& project)
-    : is_default_(!project.build.overlay) {
+    : is_default_(!project.build.overlay), is_reviewed_(pair.accept && !pair.accept->empty()) {
   const git::Snapshot& base = pair.contents.base.files;
   git::Snapshot head = pair.contents.head.files;
   const auto covered = [&](const git::Snapshot& files, const git::Snapshot& from) {
@@ -109,7 +109,7 @@ Remarks Overlays::remarks_on(const Sides<workspace::Contents>& step) const {
   say(mixed_, "Each side ran its own ",
       ", which may hold the code under test as well as benchmarks. If it holds only benchmarks, "
       "list it in [build] overlay.");
-  if (!resized.empty()) {
+  if (!resized.empty() && !is_reviewed_) {
     remarks.warn(
         {WarningKind::workload_changed,
          fmt::format("The sides may not have done the same work: numbers differ in {}, and "

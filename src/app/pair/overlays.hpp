@@ -26,6 +26,7 @@ class Overlays {
   workspace::Paths shared_;  // Those that differ, and that base is to take from head.
   workspace::Paths mixed_;   // As in BenchmarkSources.
   bool is_default_ = false;
+  bool is_reviewed_ = false;  // A flag or a label accepts something in the change.
   bool may_hide_a_benchmark_ = false;
 };
 

@@ -273,7 +273,7 @@ class CaseWorkload final : public ProgramWorkload {
       return runs;
     };
     const auto claim = [&](Side side, formats::Results& results) {
-      return keep_claimed(results, claim_on(side));
+      return !outline_.is_on[side] || keep_claimed(results, claim_on(side));
     };
     auto runs = fault() ? std::nullopt : shared_.next_pair(order, kind, {launch_several, claim});
     return runs ? std::move(*runs) : make_pair(first_seconds_);
