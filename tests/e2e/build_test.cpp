@@ -160,21 +160,41 @@ TEST_CASE("a build that was killed half-way is not trusted") {
 TEST_CASE("an incremental build keeps its products and follows the commit exactly") {
   const Project box("incremental = true", "make -s; LC_ALL=C ls >$OUT/files");
   box.write("Makefile",
-            "all: built lib\nbuilt: n\n\tcp n built\nlib: libsrc\n\ttouch lib; "
+            "all: built lib\nbuilt: n.h\n\tcp n.h built\nlib: libsrc\n\ttouch lib; "
             "echo >>$$OUT/libs\n");
   box.write("libsrc", "");
-  box.write("old/file", "");
-  box.write("becomes_folder", "");
-  box.commit_change("n", "10\n", "20\n");
+  box.write("old/notes.md", "");
+  box.commit_change("n.h", "10\n", "20\n");
   CHECK(box.builds_for() == 2);
 
-  box.sh("rm -r old becomes_folder; mkdir becomes_folder; touch becomes_folder/x; echo 30 >n");
+  box.sh("rm -r old; touch NEWS; echo 30 >n.h");
   box.commit();
   CHECK(box.builds_for() == 1);
   CHECK(box.lines_in(box.outside() / "libs") == 2);
   CHECK(box.read(box.outside() / "files") ==
-        "Makefile\nbecomes_folder\nbuilt\nlib\nlibsrc\nn\nperfgate.toml\n");
+        "Makefile\nNEWS\nbuilt\nlib\nlibsrc\nn\nn.h\nperfgate.toml\n");
   CHECK(box.gate().result("a", "score")["head"]["median"] == 30.0);
+}
+
+TEST_CASE("an incremental build that fails is tried from clean") {
+  const Project box("incremental = true", "mkdir once && cp n.h built");
+  box.commit_change("n.h", "10\n", "20\n");
+  CHECK(box.builds_for() == 2);
+  box.write("n.h", "30\n");
+  box.commit();
+  CHECK(box.builds_for() == 2);
+}
+
+TEST_CASE("the user's own build folder is not part of head") {
+  const Sandbox box;
+  box.write("CMakeLists.txt",
+            "cmake_minimum_required(VERSION 3.16)\nproject(p NONE)\nconfigure_file(n n)\n");
+  box.write("perfgate.toml",
+            "[build]\ncommand = 'cmake -B build'\n" + scored_benchmark("a", "cat build/n"));
+  box.write("n", "10\n");
+  box.commit();
+  box.sh("cmake -B build; echo 20 >n");
+  CHECK(box.gate("compare").status == 1);
 }
 
 TEST_CASE("the overlay gives base exactly head's copy") {

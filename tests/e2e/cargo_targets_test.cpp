@@ -31,6 +31,8 @@ TEST_CASE("each bench target of a workspace runs with the variables that cargo w
       "[[benchmark]]\nname = 'r'\nharness = 'criterion'\ncommand = 'FROM_COMMAND=3 cargo bench'\n"
       "[policy]\nruns = 2\nmethod = 'threshold'\nlayout = 'as-built'\n");
   box.commit_change(".cargo/config.toml", "env.FROM_CONFIG = '1'", "env.FROM_CONFIG = '2'");
+  box.write("../.cargo/config.toml",
+            "build.build-dir = '" + (box.outside() / "compiled").string() + "'\n");
   const Ran ran = box.gate();
   INFO(ran.text());
   CHECK(ran.status == 1);

@@ -3,6 +3,29 @@
 
 namespace perfgate::testing {
 
+TEST_CASE("base's policy is the default where CI judges a proposed change") {
+  const auto [variables, flags, status] = GENERATE(table<Environment, std::string, int>({
+      {{{"GITHUB_ACTIONS", "true"}, {"GITHUB_EVENT_NAME", "pull_request"}}, "", 1},
+      {{{"GITHUB_ACTIONS", "true"}, {"GITHUB_EVENT_NAME", "merge_group"}}, "", 1},
+      {{{"GITHUB_ACTIONS", "true"}, {"GITHUB_EVENT_NAME", "pull_request"}},
+       "--policy-from head",
+       0},
+      {{{"GITHUB_ACTIONS", "true"}, {"GITHUB_EVENT_NAME", "push"}}, "", 0},
+      {{{"CHANGE_ID", "1"}, {"CHANGE_TARGET", "main"}}, "", 1},
+      {{{"CI", "true"}, {"BUILDKITE_PULL_REQUEST", "false"}}, "", 0},
+  }));
+  Sandbox box;
+  box.environment.insert(variables.begin(), variables.end());
+  box.write("n", "10\n");
+  box.commit();
+  box.write("perfgate.toml", scored_benchmark("a", "cat n"));
+  box.commit();
+  box.sh(R"(echo 20 >n; printf '[policy]\nthreshold = "500%%"\n' >>perfgate.toml)");
+  box.commit();
+  CHECK(box.gate("compare HEAD~1 HEAD " + flags).status == status);
+  CHECK(box.gate("compare HEAD~2 HEAD " + flags).status == 0);  // That base has no config.
+}
+
 TEST_CASE("a change to the policy is reported and base's can be enforced") {
   const auto [script, difference] = GENERATE(table<std::string, std::string>({
       {R"(echo 'threshold = "500%"' >>perfgate.toml)", "threshold is 500%, was 5%"},

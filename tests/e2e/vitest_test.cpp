@@ -21,6 +21,23 @@ bench.skip("skips", () => {});
 
 }  // namespace
 
+TEST_CASE("Vitest runs under Yarn, which makes no node_modules") {
+  Sandbox box;
+  const fs::path tools = PERFGATE_SOURCE_DIR "/build/node";
+  if (!box.offer_vitest() || !fs::exists(tools / "pnp"))
+    return skip("it needs ci/install-node-tools");
+  box.environment["PATH"] =
+      (tools / "yarn/node_modules/.bin").string() + ":" + box.environment["PATH"];
+  box.environment["YARN_GLOBAL_FOLDER"] = tools / "yarn/global";
+  box.environment["YARN_ENABLE_NETWORK"] = box.environment["YARN_ENABLE_TELEMETRY"] = "0";
+  for (const char* const file : {"package.json", "yarn.lock"})
+    box.write(file, read_file(tools / "pnp" / file));
+  box.write("src/all.bench.ts", scripted_benches);
+  box.write("src/lib.ts", "export const COST: number = 1;");
+  CHECK_THAT(box.perfgate("init").text(),
+             has("Found 4 benchmarks") && has("yarn run vitest bench"));
+}
+
 TEST_CASE("init sets Vitest up, and each of its benchmarks runs alone") {
   Sandbox box;
   if (!box.offer_vitest()) return skip("it needs ci/install-node-tools");

@@ -13,7 +13,7 @@ void drop_leftovers(git::Snapshot& files) {
       RE2(R"((.*/)(?:CMakeCache\.txt|meson-private/.*|config\.status|CACHEDIR\.TAG|\.rustc_info\.json|pyvenv\.cfg))",
           RE2::Latin1),
       RE2(R"((.*?\b(?:node_modules|CMakeFiles|__pycache__|egg-info)/).*)", RE2::Latin1),
-      RE2(R"(((?:.*/)?(?:(?:cmake-|_)?build[^/]*|target|dist|out|obj)/))"
+      RE2(R"(((?:.*/)?(?:(?:cmake-|_)?build(?:[-_.][^/]*)?|target|dist|out|obj)/))"
           R"((?:.*\.(?:o|a|so|class|whl)|bdist\..*|lib(?:\.linux[^/]*)?/.*\.py))",
           RE2::Latin1)};
   std::set<std::string> folders;
