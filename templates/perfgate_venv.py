@@ -129,7 +129,7 @@ def install(*arguments: str, **variables: str) -> bool:
     else:
         pip = [PYTHON, "-m", "pip"]
     return succeeds(*pip, "install", "--no-compile", "--disable-pip-version-check", *arguments,
-                    **variables)
+                    PIP_USE_PEP517="1", **variables)
 
 
 def for_benchmarks(names: Iterable[str]) -> list[str]:
@@ -140,7 +140,7 @@ def for_benchmarks(names: Iterable[str]) -> list[str]:
 
 
 def steady_version() -> dict[str, str]:
-    """A version that names the commit would make every change differ in what the benchmarks read."""
+    """A version that names the commit would differ in every change, and benchmarks read it."""
     if not re.search("scm|vcs|dynamic.versioning", "".join(
             text_of(HERE / name) for name in ("pyproject.toml", "setup.py", "setup.cfg"))):
         return {}
@@ -174,23 +174,66 @@ def install_the_project(settings: dict[str, Any]) -> Path | None:
         if says_how or "dependencies" in settings["project"].get("dynamic", []):
             sys.exit("The project could not be installed.")
         return None
-    (about,) = set(PACKAGES.glob("*.dist-info")) - before
+    eggs = [*HERE.glob("*.egg-info"), *HERE.glob("*/*.egg-info")]
+    about = [*(set(PACKAGES.glob("*.dist-info")) - before), *eggs][0]
     # Python reads these to find a version, and after their first blank line comes the README.
-    for file in (about / "METADATA", *HERE.glob("*.egg-info/PKG-INFO"),
-                 *HERE.glob("*/*.egg-info/PKG-INFO")):
+    for file in filter(Path.exists, (about / "METADATA", *(egg / "PKG-INFO" for egg in eggs))):
         heading = text_of(file).split("\n\n")[0]
-        file.unlink(missing_ok=True)  # It may be a hard link into uv's cache.
+        file.unlink()  # It may be a hard link into uv's cache.
         file.write_text(heading + "\n", "utf-8")
     return about
 
 
+def chosen_extras(names: Iterable[str]) -> list[str]:
+    """With those that a file of requirements asks for, as in "-e .[fast]"."""
+    asked = {plain(extra.strip()) for file in files_of_requirements()
+             for extras in re.findall(r"(?m)^[^#\n]*\./?\[(.*)\]", text_of(file))
+             for extra in extras.split(",")}
+    every = list(names)
+    return sorted({*for_benchmarks(every), *(name for name in every if plain(name) in asked)})
+
+
 def requirements_of_a_package(about: Path) -> Iterator[str]:
-    metadata = importlib.metadata.Distribution.at(about).metadata
-    extras = [plain(name) for name in for_benchmarks(metadata.get_all("Provides-Extra") or [])]
-    for line in metadata.get_all("Requires-Dist") or []:
+    package = importlib.metadata.Distribution.at(about)
+    extras = set(map(plain, chosen_extras(package.metadata.get_all("Provides-Extra") or [])))
+    for line in package.requires or []:
         extra = re.search(r"""extra *== *["']([^"']+)["']""", line)
         if not extra or plain(extra[1]) in extras:
             yield line.replace(extra[0], "python_version > '0'") if extra else line
+
+
+def from_its_source(name: str, source: dict[str, Any], folder: Path) -> str | None:
+    """The requirement for a package that Poetry or uv takes from a path or an address."""
+    for key in ("path", "editable", "directory"):
+        if isinstance(source.get(key), str):
+            path = Path(folder, source[key]).resolve()
+            return ("-e " if path.is_dir() else "") + path.as_uri()
+    if "git" in source:
+        address = re.match(r"([^?#]*)[^#]*#?(.*)", source["git"]) or ["", "", ""]
+        revision = address[2] or source.get("rev") or source.get("tag") or source.get("branch")
+        return f"{name} @ git+{address[1]}" + (f"@{revision}" if revision else "")
+    return f"{name} @ {source['url']}" if "url" in source else None
+
+
+def from_poetry(versions: str) -> str:
+    """Poetry writes ^1.2 for >=1.2,==1.*, ~1.2 for >=1.2,==1.2.*, and 1.2 for ==1.2."""
+    if "|" in versions or versions == "*":
+        return ""
+    if not re.match(r"\^|~[^=]", versions):
+        return "==" + versions if versions[0].isdigit() else versions
+    parts = versions[1:].strip().split(".")
+    kept = 2 if versions[0] == "~" else 1 + next((i for i, n in enumerate(parts) if n != "0"), 0)
+    return f">={'.'.join(parts)},=={'.'.join(parts[:kept])}.*"
+
+
+def requirement_of_poetry(name: str, asked: Any) -> str:
+    """Of a list of choices, the lock file picks one."""
+    if isinstance(asked, list):
+        return name
+    table = {"version": asked} if isinstance(asked, str) else asked
+    extras = f"[{','.join(table['extras'])}]" if "extras" in table else ""
+    return (from_its_source(name, table, HERE)
+            or name + extras + from_poetry(table.get("version", "*")))
 
 
 def requirements_in(settings: dict[str, Any], is_installed: bool) -> Iterator[str]:
@@ -198,7 +241,7 @@ def requirements_in(settings: dict[str, Any], is_installed: bool) -> Iterator[st
     project = {} if is_installed else settings.get("project", {})
     yield from project.get("dependencies", [])
     for table in (project.get("optional-dependencies", {}), settings.get("dependency-groups", {})):
-        names = for_benchmarks(table)
+        names = chosen_extras(table)
         for name in names:
             for item in table[name]:
                 if isinstance(item, str):
@@ -207,11 +250,11 @@ def requirements_in(settings: dict[str, Any], is_installed: bool) -> Iterator[st
                     names.append(item["include-group"])
     poetry = settings.get("tool", {}).get("poetry", {})
     groups = poetry.get("group", {})
-    # Their versions come from the lock file.
     for table in ({} if is_installed else poetry.get("dependencies", {}),
                   poetry.get("dev-dependencies", {}),
                   *(groups[name].get("dependencies", {}) for name in for_benchmarks(groups))):
-        yield from (name for name in table if name != "python")
+        yield from (requirement_of_poetry(name, asked) for name, asked in table.items()
+                    if name != "python")
     if (HERE / "Pipfile.lock").exists():
         lock = json.loads(text_of(HERE / "Pipfile.lock"))
         for name, about in {**lock.get("develop", {}), **lock.get("default", {})}.items():
@@ -219,21 +262,52 @@ def requirements_in(settings: dict[str, Any], is_installed: bool) -> Iterator[st
             yield name + about.get("version", "") + markers
 
 
-def locked_versions() -> dict[str, str]:
-    """A package that is locked at several versions, for several Pythons, is left out."""
-    file = nearest("uv.lock", "poetry.lock", "pdm.lock", "pylock.toml")
-    lock = read_toml(file) if file else {}
-    versions: dict[str, set[str]] = {}
-    for package in lock.get("package", []) + lock.get("packages", []):
-        if "version" in package and not {"editable", "virtual"} & set(package.get("source", {})):
-            versions.setdefault(plain(package["name"]), set()).add(package["version"])
-    return {name: found.pop() for name, found in versions.items() if len(found) == 1}
+def is_for_this_python(package: dict[str, Any]) -> bool:
+    """Of a package in a lock file. Each tool has keys of its own for that."""
+    parser = library("packaging.requirements", "pip._vendor.packaging.requirements")
+    markers = package.get("resolution-markers") or package.get("markers") or package.get("marker")
+    choices = ([markers] if isinstance(markers, str)
+               else markers.values() if isinstance(markers, dict) else markers or [])
+    pythons = package.get("python-versions") or package.get("requires_python") or "*"
+    try:
+        fits = [parser.Requirement(f"a; {each}").marker.evaluate() for each in choices]
+        versions = parser.Requirement("a" + from_poetry(pythons)).specifier
+        return (not fits or any(fits)) and sys.version.split()[0] in versions
+    except (AttributeError, ValueError):
+        return False
+
+
+class Lock:
+    """What the lock file and uv's settings say of each package, by its plain name."""
+
+    def __init__(self, settings: dict[str, Any]) -> None:
+        self.versions: dict[str, str] = {}
+        self.sources = {
+            plain(name): from_its_source(name, source, HERE) for name, source in
+            settings.get("tool", {}).get("uv", {}).get("sources", {}).items()
+            if isinstance(source, dict)}
+        file = nearest("uv.lock", "poetry.lock", "pdm.lock", "pylock.toml")
+        if file is None:
+            return
+        lock = read_toml(file)
+        packages = lock.get("package", []) + lock.get("packages", [])
+        names = [plain(package["name"]) for package in packages]
+        # A package may be locked at a version for each Python, from the oldest to the newest.
+        for name, package in zip(names, packages):
+            source = package.get("source", {})
+            if names.count(name) > 1 and not is_for_this_python(package):
+                continue
+            if file.name == "uv.lock" and "registry" not in source:
+                self.sources[name] = from_its_source(name, source, file.parent)
+            elif "version" in package:
+                self.versions[name] = package["version"]
 
 
 def lines_of(file: Path) -> Iterator[str]:
     """With the files that it includes, and without the project itself."""
     for line in re.sub(r"(?m)\\\n|(^|\s)#.*", " ", text_of(file)).splitlines():
-        option = re.fullmatch(r"\s*(-[rcf]|--requirement|--constraint|--find-links)[ =]*(\S+)\s*", line)
+        option = re.fullmatch(r"(-[rcf]|--requirement|--constraint|--find-links)[ =]*(\S+)",
+                              line.strip())
         if option and option[1] in ("-r", "--requirement"):
             yield from lines_of(file.parent / option[2])
         elif option and (file.parent / option[2]).exists():
@@ -243,25 +317,34 @@ def lines_of(file: Path) -> Iterator[str]:
 
 
 def files_of_requirements() -> list[Path]:
-    patterns = ("*requirements*.txt", "requirements/*.txt", "[tb]e*/requirements*.txt")
+    if OPTIONS.r:
+        return [file.resolve() for file in OPTIONS.r]
+    patterns = ("*requirements*.txt", "requirements*.lock", "requirements/*.txt",
+                "[tb]e*/requirements*.txt")
     names = {str(file.relative_to(HERE)) for each in patterns for file in HERE.glob(each)}
-    main = {name for name in names
-            if re.fullmatch(r"requirements(/(base|common|main|prod\w*|runtime))?\.txt", name)}
+    usual = r"requirements([/._-](requirements|base|common|main|prod\w*|runtime|lock))?\.(txt|lock)"
+    main = {name for name in names if re.fullmatch(usual, name)}
     return [HERE / name for name in (*sorted(main), *for_benchmarks(names - main))]
 
 
-def install_all(lines: Iterable[str], locked: dict[str, str], reuses: bool) -> None:
-    def is_there(line: str) -> bool:
+def install_all(lines: Iterable[str], lock: Lock, reuses: bool) -> None:
+    wanted = []
+    for line in lines:
         name = plain(re.split(r"[^\w.-]", line)[0])
-        return outer_has(line) and (name not in locked or outer_has(f"{name}=={locked[name]}"))
-
-    wanted = [line for line in lines if not (reuses and is_there(line))]
+        version = lock.versions.get(name)
+        if source := lock.sources.get(name):
+            wanted.append(source)
+        elif not (reuses and outer_has(line) and (not version or outer_has(f"{name}=={version}"))):
+            wanted.append(line)
     if all(re.match("-[^e]", line) for line in wanted):
         return
+    constraints = [f"{name}=={version}" for name, version in lock.versions.items()]
+    for file in (HERE / "constraints.txt", HERE / "requirements/constraints.txt"):
+        constraints += lines_of(file)
     (VENV / "requirements.txt").write_text("\n".join(wanted), "utf-8")
-    (VENV / "constraints.txt").write_text(
-        "".join(f"{name}=={version}\n" for name, version in locked.items()), "utf-8")
-    if not install("-r", ".venv/requirements.txt", "-c", ".venv/constraints.txt"):
+    (VENV / "constraints.txt").write_text("\n".join(constraints), "utf-8")
+    options = ["-c", ".venv/constraints.txt"] if constraints else []
+    if not install("-r", ".venv/requirements.txt", *options):
         sys.exit("The project's dependencies could not be installed.")
 
 
@@ -269,7 +352,8 @@ def sync_with_uv(uv: str, settings: dict[str, Any]) -> None:
     extras = for_benchmarks(settings.get("project", {}).get("optional-dependencies", {}))
     groups = for_benchmarks(settings.get("dependency-groups", {}))
     if not succeeds(uv, "sync", "--python", PYTHON, "--inexact", "--no-install-project",
-                    *(f"--extra={name}" for name in extras), *(f"--group={name}" for name in groups),
+                    *(f"--extra={name}" for name in extras),
+                    *(f"--group={name}" for name in groups),
                     UV_PROJECT_ENVIRONMENT=str(VENV), VIRTUAL_ENV=str(VENV)):
         sys.exit("The project's dependencies could not be installed.")
 
@@ -288,20 +372,20 @@ def main() -> None:
     about = install_the_project(settings)
     if OPTIONS.reuse:
         show_the_outer_packages()
-    locked = locked_versions()
+    lock = Lock(settings)
+    lists = [list(lines_of(file)) for file in files_of_requirements()]
     if UV and nearest("uv.lock") and not OPTIONS.reuse:
         sync_with_uv(UV, settings)
-        lists = [lines_of(file.resolve()) for file in OPTIONS.r]
+        lists = lists if OPTIONS.r else []
     else:
-        lists = [lines_of(file.resolve()) for file in OPTIONS.r or files_of_requirements()]
-        lists.append(iter([*(requirements_of_a_package(about) if about else []),
-                           *requirements_in(settings, about is not None)]))
+        lists.append([*(requirements_of_a_package(about) if about else []),
+                      *requirements_in(settings, about is not None)])
     for lines in (*lists, OPTIONS.more):
-        install_all(lines, locked, OPTIONS.reuse)
+        install_all(lines, lock, OPTIONS.reuse)
 
     show_the_outer_packages()
     install_all([name for name in ("pytest", "pytest-benchmark")
-                 if not any(PACKAGES.glob(name.replace("-", "_") + "-*.dist-info"))], {}, True)
+                 if not any(PACKAGES.glob(name.replace("-", "_") + "-*.dist-info"))], lock, True)
     DONE.touch()
 
 

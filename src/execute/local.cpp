@@ -14,11 +14,6 @@ class Local final : public Executor {
                                        assignment_.options.selection, rank_launcher_,
                                        assignment_.deal});
     items_ = workload::items_of(assignment_.benchmarks, *context_);
-    for (auto& [measured, workload] : items_) {
-      if (assignment_.options.needs_base && workload && !workload->can_run(Side::base) &&
-          !workload->outline().faults.head)
-        workload.reset();
-    }
   }
 
   Measurements run() override {

@@ -17,7 +17,6 @@ struct Options {
   bool measure_all = false;         // Those too that the change cannot have affected.
   std::optional<std::size_t> jobs;  // The most cores to measure on at once. Empty is automatic.
   double allowance = 1;             // Its part of the run's chance of a false alarm.
-  bool needs_base = false;  // Head is not measured alone where base is known to have no value.
 };
 
 }  // namespace perfgate::schedule

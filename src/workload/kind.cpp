@@ -50,6 +50,12 @@ std::vector<Item> items_of(const std::vector<const config::Benchmark*>& benchmar
     for (auto& workload : kind_of(*benchmarks[i]).list(*benchmarks[i], context, items[i].measured))
       items.push_back({workload->outline().heading, std::move(workload)});
   }
+  // A later attempt measures what base cannot run, so head need not run alone in this one.
+  for (auto& [measured, workload] : items) {
+    if (workload && context.workspaces.at(measured.lineage.variant).base_may_fail &&
+        !workload->can_run(Side::base) && !workload->outline().faults.head)
+      workload.reset();
+  }
   return items;
 }
 

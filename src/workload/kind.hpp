@@ -31,6 +31,7 @@ struct Context {
   std::map<std::string, Changes> changes;  // By variant, once it is needed.
   std::map<std::string, TwinTrees> twins;  // Likewise.
   RelinkedPrograms relinked;
+  std::map<std::string, double> longest_of_head;  // In seconds, of each benchmark's launches.
   std::optional<std::int64_t> start;  // Of the first launches, by the file system's clock.
 
   [[nodiscard]] const workspace::Workspace& workspace_of(const config::Benchmark& benchmark) const {

@@ -175,6 +175,7 @@ Workspace Lease::workspace() const {
     if (const auto period = each.unwatched_period()) built.unwatched_builds.push_back(*period);
   }
   built.is_a_trial = project_.is_a_trial;
+  built.base_may_fail = project_.base_may_fail;
   built.differing = shop_.differing;
   built.manifests = manifests_;
   built.doubts = doubts_about(builds);

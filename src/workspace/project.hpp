@@ -16,6 +16,7 @@ struct Project {
   bool has_base = true;     // If not, head is built alone.
   bool is_a_trial = false;  // Head is run alone only to see that it works.
   bool base_is_overlaid = false;
+  bool base_may_fail = false;  // What it cannot run is tried again with less of the overlay.
 };
 
 // What goes into one side's tree.

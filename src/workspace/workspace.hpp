@@ -26,7 +26,8 @@ struct Workspace {
   config::Build build;
   Environment environment;  // What commands inherit.
   fs::path cache_folder;
-  bool is_a_trial = false;  // As in Project.
+  bool is_a_trial = false;  // As in Project, like the next.
+  bool base_may_fail = false;
   Paths differing;       // The exported files that only one side has, or that differ.
   Paths manifests;       // Of either side.
   Paths shared_outputs;  // Outside the trees, and perhaps one side's code.

@@ -160,27 +160,47 @@ TEST_CASE("a build that was killed half-way is not trusted") {
 TEST_CASE("an incremental build keeps its products and follows the commit exactly") {
   const Project box("incremental = true", "make -s; LC_ALL=C ls >$OUT/files");
   box.write("Makefile",
-            "all: built lib\nbuilt: n.h\n\tcp n.h built\nlib: libsrc\n\ttouch lib; "
+            "all: built lib\nbuilt: n.c\n\tcp n.c built\nlib: libsrc\n\ttouch lib; "
             "echo >>$$OUT/libs\n");
   box.write("libsrc", "");
   box.write("old/notes.md", "");
-  box.commit_change("n.h", "10\n", "20\n");
+  box.commit_change("n.c", "10\n", "20\n");
   CHECK(box.builds_for() == 2);
 
-  box.sh("rm -r old; touch NEWS; echo 30 >n.h");
+  box.sh("rm -r old; touch NEWS; echo 30 >n.c");
   box.commit();
   CHECK(box.builds_for() == 1);
   CHECK(box.lines_in(box.outside() / "libs") == 2);
   CHECK(box.read(box.outside() / "files") ==
-        "Makefile\nNEWS\nbuilt\nlib\nlibsrc\nn\nn.h\nperfgate.toml\n");
+        "Makefile\nNEWS\nbuilt\nlib\nlibsrc\nn\nn.c\nperfgate.toml\n");
   CHECK(box.gate().result("a", "score")["head"]["median"] == 30.0);
 }
 
-TEST_CASE("an incremental build that fails is tried from clean") {
-  const Project box("incremental = true", "mkdir once && cp n.h built");
-  box.commit_change("n.h", "10\n", "20\n");
+TEST_CASE("an edit to a header reaches a source that has come to include it") {
+  const Project box("incremental = true", "make -s; ./app >built");
+  box.write("Makefile", "app: main.o work.o\n\tcc -o app $^\nmain.o: cost.h\n");
+  box.write("main.c",
+            "#include <stdio.h>\n#include \"cost.h\"\nint work(void);\nint main(void) { "
+            "printf(\"%d\\n\", work()); }");
+  box.write("cost.h", "#define COST 20\n");
+  box.commit_change("work.c", "int work(void) { return 5; }", "int work(void) { return 10; }");
   CHECK(box.builds_for() == 2);
-  box.write("n.h", "30\n");
+  for (const char* const factor : {"1", "2"}) {
+    box.write("work.c",
+              fmt::format("#include \"cost.h\"\nint work(void) {{ return {} * COST; }}", factor));
+    box.commit();
+    CHECK(box.builds_for() == 1);
+  }
+  box.write("cost.h", "#define COST 90\n");
+  box.commit();
+  CHECK(box.gate().result("a", "score")["head"]["median"] == 180.0);
+}
+
+TEST_CASE("an incremental build that fails is tried from clean") {
+  const Project box("incremental = true", "mkdir once && cp n.c built");
+  box.commit_change("n.c", "10\n", "20\n");
+  CHECK(box.builds_for() == 2);
+  box.write("n.c", "30\n");
   box.commit();
   CHECK(box.builds_for() == 2);
 }

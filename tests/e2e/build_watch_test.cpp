@@ -192,12 +192,12 @@ TEST_CASE("a step that fails in both builds is a warning") {
 TEST_CASE("steps that sound builds expect to fail draw no warning and cost no clean build") {
   const Sandbox box;
   box.write("configure",
-            "#!/bin/sh\ncc -no-such-flag\nno-such-probe\n/no/such/probe\ncat $(cat n.h)\nexit 0\n");
-  box.write("Makefile", "X := $(shell no-such-helper)\nbuilt: n.h\n\t-false\n\tcp n.h built\n");
+            "#!/bin/sh\ncc -no-such-flag\nno-such-probe\n/no/such/probe\ncat $(cat n.c)\nexit 0\n");
+  box.write("Makefile", "X := $(shell no-such-helper)\nbuilt: n.c\n\t-false\n\tcp n.c built\n");
   box.write("perfgate.toml", building_with(R"sh(
       mkdir build && echo >>$OUT/clean
       rm absent
-      grep 10 n.h
+      grep 10 n.c
       no-such-program || true
       cat absent || true
       { cat gone; cat away; } || echo never mind
@@ -206,9 +206,9 @@ TEST_CASE("steps that sound builds expect to fail draw no warning and cost no cl
       make -s
       ./configure)sh",
                                            "cat built", "incremental = true"));
-  box.commit_change("n.h", "10\n", "20\n");
+  box.commit_change("n.c", "10\n", "20\n");
   check_is_trusted(box);
-  box.write("n.h", "30\n");
+  box.write("n.c", "30\n");
   box.commit();
   check_is_trusted(box, "20 -> 30");
   CHECK(box.lines_in(box.outside() / "clean") == 2);

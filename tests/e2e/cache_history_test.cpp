@@ -126,10 +126,10 @@ fn main() {
 
 // The step before the build system's is one that $OUT/fault can leave half done.
 constexpr const char* before_each_build = R"(if mkdir begun 2>/dev/null; then echo >>$OUT/clean; fi
-if [ ! -e table ] || [ table.h -nt table ]; then
+if [ ! -e table ] || [ table.s -nt table ]; then
   echo 0 >table
   if [ -e $OUT/fault ]; then . $OUT/fault; fi
-  cat table.h >table
+  cat table.s >table
 fi
 )";
 
@@ -204,7 +204,7 @@ class Walk {
     box_.sh("rm -f " + replace_all(system_.extra.first, "@n", "*"));
     for (const auto& [path, text] : system_.files) write(path, text, 0);
     for (const int extra : version.extras) write(system_.extra.first, system_.extra.second, extra);
-    box_.write("table.h", fmt::format("{}\n", version.table));
+    box_.write("table.s", fmt::format("{}\n", version.table));
     box_.write("README", std::to_string(history_.size()));
     box_.commit();
     history_.push_back({version, box_.sh("git rev-parse HEAD")});

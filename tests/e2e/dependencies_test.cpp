@@ -43,7 +43,7 @@ def test_work(benchmark): benchmark(work)
 
   [[nodiscard]] bool has_its_tools() const {
     return try_sh(
-               "python3 -c 'import pytest_benchmark, pip, setuptools, wheel' && python3-config "
+               "python3 -c 'import pytest_benchmark, setuptools, pip, wheel' && python3-config "
                "--includes")
                .status == 0;
   }
@@ -106,7 +106,9 @@ TEST_CASE("a lock file decides each side's versions, and the checkout's .venv gi
       "echo 'import only_here' >>app/__init__.py; python3 -m venv --without-pip "
       "--system-site-packages .venv;"
       "cd .venv/lib/*/site-packages; touch only_here.py");
-  box.write("poetry.lock", "[[package]]\nname = \"tinydep\"\nversion = \"1\"\n");
+  box.write("poetry.lock",
+            "[[package]]\nname = \"tinydep\"\nversion = \"1\"\n[[package]]\nname = "
+            "\"tinydep\"\nversion = \"3\"\npython-versions = \">=9\"\n");
   box.init();
   const Ran ran = box.gate_edit(
       "sed -i s/1/2/ poetry.lock; sed s/test_work/test_new/ tests/test_speed.py "
@@ -115,12 +117,26 @@ TEST_CASE("a lock file decides each side's versions, and the checkout's .venv gi
   CHECK(ran.verdict("py/tests/test_new.py::test_new", "time") == "regressed");
 }
 
+TEST_CASE("a pin that the build does not install from is no pass") {
+  const PythonPackage box;
+  if (!box.has_its_tools()) return skip("it needs pytest-benchmark and pip");
+  box.publish("3");
+  box.sh(
+      "rm setup.py pyproject.toml app/fast.c; echo tinydep >requirements.txt; echo tinydep==1 "
+      ">requirements-server.txt");
+  box.init();
+  const Ran ran = box.gate_edit("echo tinydep==3 >requirements-server.txt");
+  CHECK(ran.status == 2);
+  CHECK_THAT(ran.text(), has("takes 'tinydep 3'") && has("perfgate-venv -r FILE"));
+}
+
 TEST_CASE("a release that came out between the two builds is on both sides") {
   const PythonPackage box;
   if (!box.has_its_tools()) return skip("it needs pytest-benchmark and pip");
   box.publish("1");
   box.sh("rm setup.py pyproject.toml app/fast.c; echo tinydep >requirements.txt");
   box.init();
+  CHECK(box.gate_edit("echo More. >>README.md").status == 0);
   box.publish("3");
   const Ran ran = box.gate_edit("echo '# A comment.' >>requirements.txt");
   INFO(ran.text());

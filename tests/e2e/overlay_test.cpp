@@ -78,9 +78,10 @@ TEST_CASE("a function and its benchmark are added, and the rest is still compare
 
   box.triple_the_cost();
   CHECK(box.gate_the_edits().status == 1);
-  box.sh("git checkout a.go; sed -i 's/100/10/' bench_test.go");
-  box.add_a_function();
-  CHECK_THAT(box.gate_the_edits().warnings(), has("numbers differ in 'bench_test.go'"));
+  box.sh("sed -i 's/100/10/' bench_test.go");
+  const Ran shortened = box.gate_the_edits();
+  CHECK_THAT(change_in(shortened, "go/BenchmarkA"), near(2));
+  CHECK_THAT(shortened.out, has("got the numbers that the change edits"));
 }
 
 TEST_CASE("a file that base cannot build does not keep another from being shared") {
@@ -124,6 +125,47 @@ TEST_CASE("a case that fails on base with head's source is compared on base's ow
   const Ran ran = box.gate_the_edits();
   CHECK_THAT(change_in(ran, "go/BenchmarkB"), near(1));
   CHECK(ran.verdict("go/BenchmarkA", "time") == "ok");
+}
+
+TEST_CASE("a new case that never ends on base is added") {
+  const GoPackage box;
+  if (!box.has_go()) return skip("it needs Go");
+  box.write("b.go", "package tiny\nfunc Fixed() float64 { for {} }\n");
+  box.commit();
+  box.write("b.go", "package tiny\nfunc Fixed() float64 { return 1 }\n");
+  box.append(GoPackage::benchmark("Fixed", "Fixed()"));
+  const Ran ran = box.gate_the_edits();
+  CHECK(ran.status == 0);
+  CHECK(ran.verdict("go/BenchmarkFixed", "time") == "added");
+}
+
+TEST_CASE("a source that the change moves is shared under its old name") {
+  const Sandbox box;
+  box.write("perfgate.toml", "[build]\ncommand = 'cp $(cat list) run'\noverlay = ['bench']\n" +
+                                 scored_benchmark("a", "sh run"));
+  box.write("bench/old.sh", "echo $((100 * $(cat n)))");
+  box.sh("echo bench/old.sh >list; echo 1 >n");
+  box.commit();
+  box.sh(
+      "sed s/100/10/ bench/old.sh >bench/new.sh; rm bench/old.sh; echo bench/new.sh >list; echo 10 "
+      ">n");
+  CHECK(box.gate("compare HEAD").result("a", "score")["base"]["median"] == 10.0);
+}
+
+TEST_CASE("with base's policy, a new overlay counts only if base cannot be built without it") {
+  const Sandbox box;
+  box.write("perfgate.toml", scored_benchmark("a", "cat n"));
+  box.write("n", "10\n");
+  box.commit();
+  box.sh("echo 20 >n; printf '[build]\\noverlay = [\"n\"]\\n' >>perfgate.toml");
+  CHECK(box.gate("compare HEAD --policy-from base").status == 1);
+
+  box.sh(
+      "touch input; sed -i s/\\\"n\\\"/\\\"input\\\"/ perfgate.toml; echo 'command = \"cat "
+      "input\"' >>perfgate.toml");
+  const Ran ran = box.gate("compare HEAD --policy-from base");
+  CHECK(ran.verdict("a", "score") == "regressed");
+  CHECK_THAT(ran.warnings(), has("The overlay 'input' is new"));
 }
 
 TEST_CASE("a build that fails with the overlay is tried on base's own files") {

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "support/catch.hpp"
+#include "util/text.hpp"
 #include "workload/harness/harness.hpp"
 #include "workspace/overlay/edits.hpp"
 #include "workspace/tree/leftovers.hpp"
@@ -41,9 +42,21 @@ TEST_CASE("the default overlay has the benchmarks' sources, and no library code"
         {"bench/a.cc", of_lib},
         {"bench/sizes.h", ""},
         {"bench/in.json", ""},
+        {"bench/kernel.cc", ""},
         {"bench/CMakeLists.txt", ""},
         {"bench/lib/x.cc", ""}},
        "bench/a.cc bench/in.json bench/sizes.h",
+       "bench/kernel.cc"},
+      {{{"app/__init__.py", ""},
+        {"app/benchmark/utils.py", ""},
+        {"app/benchmark/test_go.py", pytest}},
+       "app/benchmark/test_go.py",
+       ""},
+      {{{"app.py", ""},
+        {"tests/helpers.py", ""},
+        {"tests/utils.py", ""},
+        {"tests/test_go.py", "import helpers\n" + pytest}},
+       "tests/helpers.py tests/test_go.py",
        ""},
       {{{"bench/lib.h", ""}, {"bench/a.cc", of_lib}}, "bench/a.cc", ""},
       {{{"lib.h", ""}, {"third_party/benchmark/a.cc", of_lib}}, "", ""},
@@ -81,20 +94,21 @@ TEST_CASE("the default overlay has the benchmarks' sources, and no library code"
   CHECK(fmt::format("{}", fmt::join(found.mixed, " ")) == mixed);
 }
 
-TEST_CASE("an edit that only adds is told from one that rewrites") {
-  using workspace::Edit;
-  const auto [head, edit] = GENERATE(table<std::string, Edit>({
-      {"from app import go\nrun(go, 100)\nrun(go, 5)\n", Edit::adds},
-      {"from app import go, new\n\n  run( go, 100 )\r\nrun(new, 1)\n", Edit::adds},
-      {"from app import walk\nrun(walk, 100)\n", Edit::rewrites},
-      {"from app import go\nrun(go, 10)\n", Edit::changes_numbers},
-      {"from app import go, new\nrun(go, 10)\nrun(new, 100)\n", Edit::changes_numbers},
+TEST_CASE("base's source can take head's numbers without the rest of an edit") {
+  const std::string base = "import go\ndef a():\n  n = 100\n  go(n)\n";
+  const auto [head, numbers, rewrites] = GENERATE_COPY(table<std::string, std::string, bool>({
+      {"import go, new\n\ndef a():\r\n  n=100\n  go( n )\ndef b():\n  n = 5\n  new(n)\n", "100",
+       false},
+      {"import go\ndef a():\n  n = 10\n  go(n)\ndef b():\n  n = 100\n  go(n)\n", "10", false},
+      {"import go\ndef b():\n  n = 5\n  go(n)\ndef a():\n  n = 100 / 10\n  go(n)\n", "100 / 10",
+       false},
+      {"import walk\ndef a():\n  n = 10\n  walk(n)\n", "10", true},
   }));
-  const TemporaryFolder folder;
   CAPTURE(head);
-  CHECK(workspace::edit_of(
-            snapshot_in(folder.path() / "base", {{"f", "from app import go\nrun(go, 100)\n"}}),
-            snapshot_in(folder.path() / "head", {{"f", head}}), "f") == edit);
+  const workspace::Edit edit = workspace::edit_between(base, head);
+  CHECK(edit.with_heads_numbers == replace_all(base, "100", numbers));
+  CHECK(edit.changes_numbers == (numbers != "100"));
+  CHECK(edit.rewrites == rewrites);
 }
 
 TEST_CASE("what the user's builds left is dropped from the working tree, and new sources are not") {

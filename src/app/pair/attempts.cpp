@@ -58,7 +58,7 @@ class Attempts {
   }
 
  private:
-  using Step = Sides<workspace::Contents>;
+  using Step = Overlays::Step;
 
   [[nodiscard]] bool is_all_done() const { return all_.setup && unfinished_.empty(); }
 
@@ -67,21 +67,22 @@ class Attempts {
   bool attempt(const Step& step, bool is_final, bool may_give_up) {
     const bool is_first = !all_.setup;
     auto setup = std::make_unique<Setup>(pair_.setup);
-    setup->expand(&project_, &step);
+    setup->expand(&project_, &step.contents);
     workspace::Project project = project_;
-    project.base_is_overlaid = step.base.files != overlays_.own().base.files;
-    const bool head_is_overlaid = step.head.files != overlays_.own().head.files;
-    scope_.needs_base = !is_final;
+    project.base_is_overlaid = step.contents.base.files != overlays_.own().contents.base.files;
+    const bool head_is_overlaid = step.contents.head.files != overlays_.own().contents.head.files;
+    project.base_may_fail = !is_final;
     if (!is_first) {
       scope_.benchmarks = unfinished_;
       if (is_final && overlays_.may_hide_a_benchmark())
         scope_.benchmarks->merge(std::set(harnesses_));
-      session_.progress.step(unfinished_.empty()
-                                 ? "base: listing its own benchmarks, in case head removes one"
-                                 : "base: trying again what it could not run with the overlay");
+      if (!scope_.benchmarks->empty())
+        session_.progress.step(unfinished_.empty()
+                                   ? "base: listing its own benchmarks, in case head removes one"
+                                   : "base: trying again what it could not run with the overlay");
     }
 
-    Pipeline pipeline(request_, *setup, project, step, session_, scope_);
+    Pipeline pipeline(request_, *setup, project, step.contents, session_, scope_);
     const auto fault = pipeline.failed_build();
     if (fault && may_give_up && (fault->side == Side::base || head_is_overlaid)) {
       session_.progress.step(fault->problem.cause +
@@ -91,14 +92,14 @@ class Attempts {
     }
     Measurements part = pipeline.measure();
     if (is_first) {
+      all_.base_failed_to_build = fault && fault->side == Side::base;
       all_.share = pipeline.share();
       const auto& elsewhere = all_.share.deal.names_elsewhere();
       scope_.done.insert(elsewhere.begin(), elsewhere.end());
     }
     sort_out(part, is_final || part.interruption, head_is_overlaid, is_first);
-    if (std::ranges::any_of(part.benchmarks, was_compared))
-      part.remarks.add(overlays_.remarks_on(step));
-    after_attempt_(part, pipeline.executor(), step);
+    if (std::ranges::any_of(part.benchmarks, was_compared)) part.remarks.add(step.remarks);
+    after_attempt_(part, pipeline.executor(), step.contents);
     all_.measurements = merge({std::move(all_.measurements), std::move(part)});
     all_.measurements.is_a_part = !pair_.setup.shard.is_whole();
     all_.removed = setup->expanded.removed;
@@ -111,7 +112,6 @@ class Attempts {
     unfinished_.clear();
     std::set<std::string> listed_again;
     std::erase_if(part.benchmarks, [&](Measured& measured) {
-      for (const Sample& sample : measured.samples) scope_.seconds_spent += sample.seconds;
       const bool is_heading = heads_a_harness(measured);
       if (is_heading) listed_again.insert(measured.name);
       if (is_heading && !measured.fault) harnesses_.insert(measured.name);
@@ -126,6 +126,7 @@ class Attempts {
         unfinished_.insert(measured.name);
         return true;
       }
+      for (const Sample& sample : measured.samples) scope_.seconds_spent += sample.seconds;
       if (is_heading || !measured.is_listed) return false;
       scope_.done.insert(measured.main.benchmark);
       for (const Series& series : measured.series) scope_.done.insert(series.subject.benchmark);

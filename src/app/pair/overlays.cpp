@@ -43,10 +43,24 @@ std::string few_of(const Paths& paths) {
          (paths.size() > most ? fmt::format(" and {} more", paths.size() - most) : "");
 }
 
+// Where head has a file that base has at `path`: there, or at a new path of the same name, or at
+// the only new one of its type. Empty if it is gone.
+std::string path_in_head(const std::string& path, const Paths& shared, const git::Snapshot& base,
+                         const git::Snapshot& head) {
+  if (head.contains(path)) return path;
+  std::vector<std::string> alike;
+  for (const fs::path other : shared) {
+    if (base.contains(other)) continue;
+    if (other.filename() == fs::path(path).filename()) return other;
+    if (other.extension() == fs::path(path).extension()) alike.push_back(other);
+  }
+  return alike.size() == 1 ? alike.front() : "";
+}
+
 }  // namespace
 
 Overlays::Overlays(const Pair& pair, const workspace::Project& project)
-    : is_default_(!project.build.overlay), is_reviewed_(pair.accept && !pair.accept->empty()) {
+    : pair_(pair), is_default_(!project.build.overlay) {
   const git::Snapshot& base = pair.contents.base.files;
   git::Snapshot head = pair.contents.head.files;
   const auto covered = [&](const git::Snapshot& files, const git::Snapshot& from) {
@@ -59,67 +73,83 @@ Overlays::Overlays(const Pair& pair, const workspace::Project& project)
   };
   if (pair.overlay != nullptr && !is_default_) head = overlaid(head, *pair.overlay);
   if (pair.overlay != nullptr && is_default_ && pair.is_a_probe)
-    add_step(overlaid(base, *pair.overlay), overlaid(head, *pair.overlay), pair);
+    add_step(overlaid(base, *pair.overlay), overlaid(head, *pair.overlay));
 
   const workspace::BenchmarkSources sources = covered(base, head);
   mixed_ = sources.mixed;
+  Paths shared;
   std::ranges::set_intersection(sources.own, workspace::differences(base, head),
-                                std::inserter(shared_, shared_.end()));
-  add_step(apply_overlay(base, head, shared_), head, pair);
-
-  // What is only added is the most likely to need code that base lacks.
-  Paths rewritten;
-  for (const std::string& path : shared_) {
+                                std::inserter(shared, shared.end()));
+  for (const std::string& path : shared) {
     if (!base.contains(path)) continue;
     may_hide_a_benchmark_ = is_default_ && !pair.is_a_probe;
-    if (head.contains(path) && workspace::edit_of(base, head, path) != workspace::Edit::adds)
-      rewritten.insert(path);
+    if (std::string own = path_in_head(path, shared, base, head); !own.empty())
+      replaced_[path] = std::move(own);
   }
-  add_step(apply_overlay(base, head, rewritten), head, pair);
-  add_step(base, head, pair);
+  add_step(apply_overlay(base, head, shared), head);
+  if (!is_default_ && !shared.empty() && steps_.back().contents.base.files == head) {
+    steps_.back().remarks.warn(
+        {WarningKind::overlay,
+         "The overlay covers every file that differs, so both sides are head's code."});
+  }
+  add_partial_steps(base, head);
+  add_step(base, head);
 }
 
-void Overlays::add_step(git::Snapshot base, git::Snapshot head, const Pair& pair) {
-  if (!steps_.empty() && steps_.back().base.files == base && steps_.back().head.files == head)
+// What a change adds is the most likely to need code that base lacks, and its numbers the least.
+void Overlays::add_partial_steps(const git::Snapshot& base, const git::Snapshot& head) {
+  git::Snapshot with_rewrites = base;
+  git::Snapshot with_numbers = base;
+  for (const auto& [path, in_head] : replaced_) {
+    if (base.at(path).kind == git::FileKind::link) continue;
+    const workspace::Edit edit = workspace::edit_between(git::read(base, path).value_or(""),
+                                                         git::read(head, in_head).value_or(""));
+    if (edit.changes_numbers) {
+      if (!merged_) merged_.emplace();
+      git::File& file = with_numbers[path];
+      file.on_disk = merged_->path() / path;
+      publish_file(file.on_disk, edit.with_heads_numbers);
+      file.id = git::hash_file(file.on_disk, git::FileKind::plain);
+    }
+    with_rewrites[path] = edit.rewrites ? head.at(in_head) : with_numbers[path];
+  }
+  add_step(std::move(with_rewrites), head);
+  add_step(std::move(with_numbers), head);
+}
+
+void Overlays::add_step(git::Snapshot base, git::Snapshot head) {
+  if (!steps_.empty() && steps_.back().contents.base.files == base &&
+      steps_.back().contents.head.files == head)
     return;
-  steps_.push_back(
-      {{std::move(base), pair.contents.base.stores}, {std::move(head), pair.contents.head.stores}});
+  Remarks remarks = remarks_on(base, head);
+  steps_.push_back({{{std::move(base), pair_.contents.base.stores},
+                     {std::move(head), pair_.contents.head.stores}},
+                    std::move(remarks)});
 }
 
-Remarks Overlays::remarks_on(const Sides<workspace::Contents>& step) const {
-  const git::Snapshot& base = step.base.files;
-  const git::Snapshot& head = step.head.files;
+Remarks Overlays::remarks_on(const git::Snapshot& base, const git::Snapshot& head) const {
   Paths taken;
+  Paths renumbered;
   Paths kept;
-  Paths resized;
-  for (const std::string& path : shared_) {
-    if (!base.contains(path) || !head.contains(path)) continue;
-    (base.at(path) == head.at(path) ? taken : kept).insert(path);
-    if (kept.contains(path) &&
-        workspace::edit_of(base, head, path) == workspace::Edit::changes_numbers)
-      resized.insert(path);
+  for (const auto& [path, in_head] : replaced_) {
+    const bool is_heads = !base.contains(path) || base.at(path) == head.at(in_head);
+    (is_heads                                              ? taken
+     : base.at(path) == pair_.contents.base.files.at(path) ? kept
+                                                           : renumbered)
+        .insert(is_heads ? in_head : path);
   }
   Remarks remarks;
   const auto say = [&](const Paths& paths, const std::string& before, const char* after) {
     if (!paths.empty()) remarks.notices.push_back(before + few_of(paths) + after);
   };
+  const std::string cannot =
+      "Base cannot run all of head's benchmarks, so some were compared on each side's own ";
   if (is_default_) say(taken, "Both sides ran head's ", ", so that they do the same work.");
-  say(kept, "Base cannot run all of head's benchmarks, so some were compared on each side's own ",
-      ".");
+  say(renumbered, cannot, ". Base's copy got the numbers that the change edits.");
+  say(kept, cannot, ".");
   say(mixed_, "Each side ran its own ",
-      ", which may hold the code under test as well as benchmarks. If it holds only benchmarks, "
-      "list it in [build] overlay.");
-  if (!resized.empty() && !is_reviewed_) {
-    remarks.warn(
-        {WarningKind::workload_changed,
-         fmt::format("The sides may not have done the same work: numbers differ in {}, and "
-                     "base cannot run head's copy. Make that edit in a change of its own.",
-                     few_of(resized))});
-  }
-  if (!is_default_ && base == head && !shared_.empty()) {
-    remarks.warn({WarningKind::overlay,
-                  "The overlay covers every file that differs, so both sides are head's code."});
-  }
+      ", which may hold the code under test. If it belongs to the benchmarks alone, list it in "
+      "[build] overlay.");
   return remarks;
 }
 

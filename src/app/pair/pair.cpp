@@ -4,6 +4,7 @@
 #include "app/pair/attempts.hpp"
 #include "app/pair/causes.hpp"
 #include "app/pair/pipeline.hpp"
+#include "app/review/gate_changes.hpp"
 #include "policy/verdict/failures.hpp"
 #include "policy/verdict/judge.hpp"
 
@@ -138,7 +139,7 @@ void Judged::add_to(Report& whole) const {
 
 Judged compare_pair(const git::Repository& repository, const MeasuringRequest& request,
                     const Pair& pair, Session& session) {
-  const workspace::Project project =
+  workspace::Project project =
       project_of(pair.setup.plan, repository.root(), request.pass_env, session.progress);
   Causes causes;
   const auto explain = [&](Measurements& part, execute::Executor& executor,
@@ -151,6 +152,16 @@ Judged compare_pair(const git::Repository& repository, const MeasuringRequest& r
     }
   };
   Attempted attempted = attempt_pair(request, pair, project, session, explain);
+  // The change's own overlay counts only where base cannot be built without it.
+  if (const auto& proposed = pair.setup.proposed_build;
+      proposed && attempted.base_failed_to_build) {
+    const auto warnings = pair.setup.allows(WarningKind::overlay)
+                              ? std::vector<Warning>()
+                              : warnings_of_overlay(project.build, *proposed);
+    project.build = *proposed;
+    attempted = attempt_pair(request, pair, project, session, explain);
+    attempted.measurements.remarks.add({.warnings = warnings});
+  }
   Setup& setup = *attempted.setup;
   setup.expanded.removed = std::move(attempted.removed);
   Measurements& measurements = attempted.measurements;

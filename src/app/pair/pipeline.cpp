@@ -20,7 +20,6 @@ Pipeline::Pipeline(const MeasuringRequest& request, const Setup& setup,
   schedule::Options options = options_of(request, setup);
   options.sample_noise = scope.samples_noise;
   options.measure_all = options.measure_all || scope.samples_noise;
-  options.needs_base = scope.needs_base;
   options.selection.done = scope.done;
   if (options.budget) options.budget = std::max(*options.budget - scope.seconds_spent, 0.0);
   executor_ =

@@ -11,7 +11,6 @@ namespace perfgate::app {
 // What a pipeline is to measure, where that is not the usual.
 struct Scope {
   bool samples_noise = false;
-  bool needs_base = false;  // As in schedule::Options.
   // The rest are for one that goes on from an earlier one, which has taken its shard's share.
   std::optional<std::set<std::string>> benchmarks;
   std::set<std::string> done;  // As in policy::Selection.

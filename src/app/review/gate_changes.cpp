@@ -25,19 +25,35 @@ std::string list_of(std::vector<std::string> items, std::string_view separator) 
   return join(items, separator);
 }
 
+// An overlay can hide a loss as well as a threshold can, so it goes with the policy.
+void review_overlay(const config::Build& base, const git::Snapshot& head, const fs::path& folder,
+                    Setup& setup, Review& review) {
+  config::Build& own = setup.plan.build;
+  if (base.overlay == own.overlay) return;
+  if (review.policy_from == Side::head) {
+    for (const Warning& warning : warnings_of_overlay(base, own)) review.remarks.warn(warning);
+    return;
+  }
+  setup.proposed_build = own;
+  own.overlay = base.overlay;
+  if (own.overlay && !own.overlay->empty()) {
+    std::erase_if(*own.overlay, [&](const std::string& glob) {
+      return std::ranges::none_of(head, [&](const auto& file) {
+        return path_matches(glob_under(folder, glob), file.first);
+      });
+    });
+    // Its files have all moved, so only the change can say where they are.
+    if (own.overlay->empty()) {
+      own.overlay = setup.proposed_build->overlay;
+      for (const Warning& warning : warnings_of_overlay(base, own)) review.remarks.warn(warning);
+    }
+  }
+  if (own.overlay != setup.proposed_build->overlay)
+    review.remarks.notices.emplace_back(
+        "The overlay differs from base's, which counts until the change is merged.");
+}
+
 void note_redefinitions(const config::Plan& base, const config::Plan& own, Remarks& remarks) {
-  for (const std::string& glob : own.build.overlay_globs()) {
-    if (std::ranges::count(base.build.overlay_globs(), glob) > 0) continue;
-    remarks.warn(
-        {WarningKind::overlay,
-         fmt::format("The overlay {} is new. Base got head's copy of those files, so no change in "
-                     "them can show.",
-                     quote(glob))});
-  }
-  if (!base.build.overlay && own.build.overlay && own.build.overlay->empty()) {
-    remarks.warn({WarningKind::overlay,
-                  "The change turns the overlay off, so each side ran its own benchmarks."});
-  }
   std::vector<std::string> changed;
   if (base.build.definition != own.build.definition) changed.emplace_back("[build]");
   for (const config::Benchmark& benchmark : own.benchmarks) {
@@ -156,7 +172,10 @@ void review_policy(const Sides<CommittedConfig>& configs, const policy::Policy& 
       if (enforce_base && std::ranges::count(request.rules.selection.excluded, glob) == 0)
         std::erase(setup.selection.excluded, glob);
     }
-    if (request.run.empty()) note_redefinitions(*base, setup.plan, remarks);
+    if (request.run.empty()) {
+      note_redefinitions(*base, setup.plan, remarks);
+      review_overlay(base->build, configs.head.files(), terms.folder, setup, review);
+    }
   }
   if (changes.empty()) {
     if (base != nullptr)
@@ -233,6 +252,21 @@ std::optional<policy::Policy> policy_of_base(const CommittedConfig& base, const 
 }
 
 }  // namespace
+
+std::vector<Warning> warnings_of_overlay(const config::Build& before, const config::Build& now) {
+  std::vector<Warning> warnings;
+  for (const std::string& glob : now.overlay_globs()) {
+    if (std::ranges::count(before.overlay_globs(), glob) > 0) continue;
+    warnings.push_back(
+        {WarningKind::overlay, fmt::format("The overlay {} is new. Base got head's copy of those "
+                                           "files, so no change in them can show.",
+                                           quote(glob))});
+  }
+  if (!before.overlay && now.overlay && now.overlay->empty())
+    warnings.push_back({WarningKind::overlay,
+                        "The change turns the overlay off, so each side ran its own benchmarks."});
+  return warnings;
+}
 
 Review review_change(const Sides<CommittedConfig>& configs, const ReviewTerms& terms,
                      Setup& setup) {

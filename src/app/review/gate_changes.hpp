@@ -18,6 +18,9 @@ struct ReviewTerms {
   fs::path folder;                           // The config's.
 };
 
+// For a run that uses the overlay of `now`.
+std::vector<Warning> warnings_of_overlay(const config::Build& before, const config::Build& now);
+
 // Keeps a change from quietly loosening its own gate. It leaves in `setup` the policy and the
 // selection to enforce, and the benchmarks that `paths` spare.
 Review review_change(const Sides<CommittedConfig>& configs, const ReviewTerms& terms, Setup& setup);

@@ -98,7 +98,7 @@ void name_cargos_build_folder(const config::Plan& plan, workspace::Project& proj
     std::string build;
     if (RE2::PartialMatch(asked.tail, named, &target, &build) && !path_within(build, target) &&
         !path_within(build, project.checkout))
-      project.environment.emplace("CARGO_BUILD_BUILD_DIR", build);
+      project.environment["CARGO_BUILD_BUILD_DIR"] = build;
   }
 }
 

@@ -37,6 +37,8 @@ struct Setup {
   Names replaced;  // The config's benchmarks that do not run: for --run, or on this platform.
   config::Expansion expanded;  // After `expand`.
   Shard shard;
+  // The build with the change's own overlay, if the plan has base's in its place.
+  std::optional<config::Build> proposed_build;
   std::set<std::string> untouched;  // The plan's benchmarks that their `paths` spare.
 
   // Finds the files of each `for_each` and `functions`: in `contents`, or with none on disk.

@@ -7,7 +7,7 @@ namespace perfgate {
 
 PERFGATE_JSON_KEYS(policy::Selection, globs, excluded, done)
 PERFGATE_JSON_KEYS(schedule::Options, selection, seed, budget, budget_fix, sample_noise,
-                   measure_all, jobs, allowance, needs_base)
+                   measure_all, jobs, allowance)
 PERFGATE_JSON_KEYS(config::Overrides, timeout, count_instructions)
 PERFGATE_JSON_KEYS(Doubt, kind, is_firm, problem)
 PERFGATE_JSON_KEYS(workspace::Period, start, end)

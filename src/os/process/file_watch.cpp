@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <linux/seccomp.h>
+#include <re2/re2.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -78,14 +79,24 @@ void FileWatch::take(const seccomp_data& call, const Caller& caller, pid_t proce
   } else if (std::ranges::count(calls::of_files, call.nr) > 0) {
     const FileCall file = decode(call);
     const std::string path = caller.path(file.folder, caller.text_at(file.path_address));
-    record(path, file.executes, file.open_flags);
+    record(path, file.executes, file.open_flags, process);
     if (call.nr == SYS_execve && call.arch == calls::architecture && executions_.wants &&
         executions_.wants(path) && access(path.c_str(), X_OK) == 0)
       executions_.take(execution_of(path, call, caller));
   }
 }
 
-void FileWatch::record(const std::string& path, bool executes, int open_flags) {
+// A compiler opens its source before any header. The system's headers are too many to follow.
+std::uint64_t FileWatch::reader_of(const std::string& path, pid_t process) {
+  static const RE2 source(R"(\.(c|cc|cpp|cxx|c\+\+|C|cu|mm?|S|[fF](\d\d)?|rs)$)", RE2::Latin1);
+  if (path.starts_with("/usr/include/") || path.starts_with("/usr/lib/")) return no_compiler;
+  if (!compilers_.contains(process) && RE2::PartialMatch(path, source))
+    compilers_[process] = static_cast<std::uint32_t>(std::hash<std::string>()(path)) | 1U;
+  return compilers_.contains(process) ? compilers_[process] : no_compiler;
+}
+
+void FileWatch::record(const std::string& path, bool executes, int open_flags, pid_t process) {
+  if (executes) compilers_.erase(process);
   if (!executes && path.starts_with("/proc/") && path.ends_with("/exe"))
     read_its_own_program_ = true;
   for (const char* const virtual_files : {"/proc/", "/sys/", "/dev/fd/", "/dev/std"}) {
@@ -111,7 +122,7 @@ void FileWatch::record(const std::string& path, bool executes, int open_flags) {
       was_hindered_ = was_hindered_ || gains_privileges(path, status);
     } else if (used_.size() < most_files) {
       used_.emplace(path, Use::read);
-      ++opened_[path];
+      opened_[path].insert(reader_of(path, process));
     }
   }
 }
@@ -130,7 +141,7 @@ FileUse FileWatch::result() const {
     if (error) continue;
     Use& known = result.files[real];
     if (use == Use::executed) known = use;
-    if (opened_.contains(path)) result.openings[real] += opened_.at(path);
+    if (opened_.contains(path)) result.readers[real].merge(Readers(opened_.at(path)));
   }
   std::error_code error;
   for (const std::string& path : overwritten_)
@@ -144,7 +155,7 @@ FileUse FileWatch::result() const {
 
 void FileUse::add(const FileUse& more) {
   for (const auto& [file, how] : more.files) files[file] = std::max(files[file], how);
-  for (const auto& [file, times] : more.openings) openings[file] += times;
+  for (const auto& [file, more_readers] : more.readers) readers[file].merge(Readers(more_readers));
   for (const auto paths :
        {&FileUse::overwritten, &FileUse::written, &FileUse::created, &FileUse::absent_programs})
     (this->*paths).insert((more.*paths).begin(), (more.*paths).end());

@@ -28,14 +28,19 @@ struct ExecutionWatch {
 
 enum class Use { read, executed };
 
+// Who opened a file. A compiler's process is known by a hash of the source that it compiles, and
+// any other process by `no_compiler`.
+using Readers = std::set<std::uint64_t>;
+inline constexpr std::uint64_t no_compiler = 0;
+
 // The regular files that a launch used, by canonical path. Those that it wrote first are left out.
 struct FileUse {
   std::map<fs::path, Use> files;
-  std::map<fs::path, std::size_t> openings;  // How often each was opened, if it was.
-  std::set<fs::path> overwritten;            // Opened to be changed, other than by appending.
-  std::set<fs::path> written;                // Created, written, or renamed or linked into place.
-  std::set<fs::path> created;                // Those of them that were not there before.
-  std::set<fs::path> absent_programs;        // What it tried to execute, and could not.
+  std::map<fs::path, Readers> readers;  // Of each that was opened.
+  std::set<fs::path> overwritten;       // Opened to be changed, other than by appending.
+  std::set<fs::path> written;           // Created, written, or renamed or linked into place.
+  std::set<fs::path> created;           // Those of them that were not there before.
+  std::set<fs::path> absent_programs;   // What it tried to execute, and could not.
   bool ran_what_it_wrote = false;
   // It needed ptrace, a watch of its own, or privileges that a watched program cannot gain.
   bool was_hindered = false;
@@ -45,9 +50,6 @@ struct FileUse {
   bool had_company = false;           // It made one of calls::of_company, if those were watched.
   std::optional<Reach> reach;
 
-  [[nodiscard]] std::size_t times_opened(const fs::path& file) const {
-    return openings.contains(file) ? openings.at(file) : 0;
-  }
   // For two programs that make one launch. Its reach is then not known.
   void add(const FileUse& more);
 };
@@ -65,7 +67,8 @@ class FileWatch {
 
  private:
   void take(const seccomp_data& call, const Caller& caller, pid_t process);
-  void record(const std::string& path, bool executes, int open_flags);
+  void record(const std::string& path, bool executes, int open_flags, pid_t process);
+  std::uint64_t reader_of(const std::string& path, pid_t process);
 
   Descriptor listener_;
   const ExecutionWatch& executions_;
@@ -74,7 +77,8 @@ class FileWatch {
   std::map<std::string, bool> written_;  // Whether it was created.
   std::set<std::string> overwritten_;
   std::set<fs::path> absent_programs_;
-  std::map<std::string, std::size_t> opened_;
+  std::map<std::string, Readers> opened_;
+  std::map<pid_t, std::uint64_t> compilers_;
   bool read_its_own_program_ = false;
   bool has_started_a_process_ = false;
   bool had_company_ = false;

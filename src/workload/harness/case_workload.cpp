@@ -185,7 +185,7 @@ class CaseWorkload final : public ProgramWorkload {
     aim(pace.trial_length());
     if (!pace.needs_a_trial()) return;
     Sides<Run> trials;
-    for (const Side side : both_sides) {
+    for (const Side side : {Side::head, Side::base}) {
       if (outline_.is_on[side]) trials[side] = run(side);
     }
     aim(pace.length_after(trials, trier(), findings_.notes));

@@ -64,19 +64,28 @@ void Requirement::read(const std::string& package, const std::string& path, std:
           R"re((?:["']? *[:=] *(?:\{[^}\n]*version *= *)?["']|[ (]*))re"
           R"re((?:((?:[<>=!~^]* *v?\d[\w.*+!-]*[ ,|]*)+)|(?:@ *)?((?:[\w+]+:|\.\.?/)[^\s"']+)|["';*\r]|$))re",
       RE2::Latin1);
-  const bool is_a_lock = RE2::PartialMatch(path.substr(path.rfind('/') + 1), lock_file);
+  const RE2 from_git(R"re((?i)(?:name = ")re" + name +
+                         R"re("\s+version.*\s+source = \{ git = |/)re" + name +
+                         R"re(": *\{[^{}]*?"resolved": *)"([^"]*#\w+)")re",
+                     RE2::Latin1);
+  bool is_locked = false;
+  if (RE2::PartialMatch(path.substr(path.rfind('/') + 1), lock_file)) {
+    re2::StringPiece rest(text);
+    for (std::string version; RE2::FindAndConsume(&rest, locked, &version); is_locked = true)
+      pins.insert(plain_version(version));
+    if (std::string address; RE2::PartialMatch(text, from_git, &address)) addresses.insert(address);
+  }
+  is_declared = is_declared || is_locked;
   re2::StringPiece rest(text);
-  for (std::string version; is_a_lock && RE2::FindAndConsume(&rest, locked, &version);
-       is_declared = true)
-    pins.insert(plain_version(version));
   for (std::string clauses, address;
-       !is_a_lock && RE2::FindAndConsume(&rest, asked, &clauses, &address); is_declared = true) {
+       !is_locked && RE2::FindAndConsume(&rest, asked, &clauses, &address); is_declared = true) {
     add_clauses(clauses, *this);
-    if (!address.empty()) pins.insert(address);
+    if (!address.empty()) addresses.insert(address);
   }
 }
 
 bool Requirement::accepts(const std::set<std::string>& installed, const Requirement& other) const {
+  if (addresses != other.addresses) return false;
   if (!pins.empty()) {
     return pins == other.pins ||
            (!installed.empty() && std::ranges::all_of(installed, [&](const std::string& version) {
@@ -94,6 +103,7 @@ bool Requirement::accepts(const std::set<std::string>& installed, const Requirem
 
 std::string Requirement::text() const {
   std::vector<std::string> parts(pins.begin(), pins.end());
+  parts.insert(parts.end(), addresses.begin(), addresses.end());
   if (parts.empty()) {
     for (const std::string& floor : floors) parts.push_back(">=" + floor);
     parts.insert(parts.end(), limits.begin(), limits.end());

@@ -8,9 +8,10 @@ namespace perfgate::workload {
 // What one side's manifests and lock files ask of one Python or Node.js package.
 struct Requirement {
   bool is_declared = false;
-  std::set<std::string> pins;    // Exact versions, or addresses.
-  std::set<std::string> limits;  // Such as "<2" or "^1".
-  std::set<std::string> floors;  // Lowest versions. An installer takes the newest all the same.
+  std::set<std::string> pins;       // Exact versions.
+  std::set<std::string> addresses;  // Of a repository, an archive or a folder.
+  std::set<std::string> limits;     // Such as "<2" or "^1".
+  std::set<std::string> floors;     // Lowest versions. An installer takes the newest all the same.
 
   bool operator==(const Requirement&) const = default;
 

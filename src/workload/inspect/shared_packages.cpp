@@ -47,7 +47,7 @@ std::map<std::string, Package> python_packages_in(const fs::path& folder) {
     for (const std::string& each : all_matches(text_of(item / "METADATA"), need))
       package.needs.insert(python_name(each));
     package.is_a_harness =
-        package.name == "pytest" ||
+        package.name == "pytest" || package.name == "setuptools" ||
         text_of(item / "entry_points.txt").find("[pytest11]") != std::string::npos;
   }
   return packages;
@@ -82,24 +82,54 @@ std::set<std::string> closure_of(const Packages& packages, IsARoot is_a_root) {
   return names;
 }
 
-std::set<std::string> modules_imported_in(const fs::path& tree, const os::FileUse& use) {
-  static const RE2 import(
-      R"((?:\b(?:import|from) +["']?|\b(?:require|import|import_module|importorskip)\(["'])((?:@[\w.-]+/)?[\w-]+))",
-      RE2::Latin1);
-  std::set<std::string> modules;
-  for (const auto& [file, how] : use.files) {
-    const auto inside = path_within(source_of(file), tree);
-    if (inside && workspace::is_source(*inside) && !workspace::is_vendored(*inside))
-      modules.merge(all_matches(text_of(source_of(file)), import));
+// What a launch's own sources say.
+struct OwnCode {
+  std::set<std::string> imports;
+  std::set<std::string> optional_imports;  // The code goes on without them.
+  std::set<fs::path> folders;              // Theirs, and all above them, from the top of the tree.
+
+  OwnCode(const fs::path& tree, const os::FileUse& use) {
+    static const std::string import =
+        R"((?:\b(?:import|from) +["']?|\b(?:require|import|import_module|importorskip)\(["'])((?:@[\w.-]+/)?[\w-]+))";
+    static const RE2 any(import, RE2::Latin1);
+    static const RE2 optional(R"(\btry\s*[:{]\s*.*?)" + import, RE2::Latin1);
+    for (const auto& [file, how] : use.files) {
+      const auto inside = path_within(source_of(file), tree);
+      if (!inside || !workspace::is_source(*inside) || workspace::is_vendored(*inside)) continue;
+      const std::string text = text_of(source_of(file));
+      imports.merge(all_matches(text, any));
+      optional_imports.merge(all_matches(text, optional));
+      for (fs::path folder = *inside; !folder.empty();)
+        folders.insert(folder = folder.parent_path());
+    }
   }
-  return modules;
+
+  [[nodiscard]] bool is_described_by(const fs::path& manifest) const {
+    const fs::path folder = manifest.parent_path();
+    return folder.empty() ||
+           folders.contains(folder.filename() == "requirements" ? folder.parent_path() : folder);
+  }
+};
+
+bool is_among(const std::set<std::string>& imports, const Package& package) {
+  return std::ranges::any_of(package.modules,
+                             [&](const auto& module) { return imports.contains(module); });
+}
+
+std::string fix_for(const Package& package, const workspace::Site& site) {
+  if (package.folder.filename() == "node_modules")
+    return R"(give each side its own packages: under [build], use command = "npm install --no-save", and use the tree's node_modules)";
+  if (!fs::exists(site.folder / ".venv")) return std::string(workspace::how_to_use_the_venv_tool);
+  return R"(have the build install it in the side's .venv, as with command = "perfgate-venv -r FILE", and run .venv/bin/python; )"
+         "if a side must do without it, remove it from your own Python";
 }
 
 }  // namespace
 
 SharedPackages::SharedPackages(const workspace::Workspace& workspace) : workspace_(workspace) {
   static const RE2 of_something_else(
-      R"((?i)(\b|_)(docs?|lint\w*|examples?|fixtures?|testdata)(\b|_))", RE2::Latin1);
+      R"((?i)(\b|_)(docs?|lint\w*|examples?|fixtures?|testdata|min(imum)?|oldest|lowest)(\b|_))",
+      RE2::Latin1);
   for (const std::string& path : workspace.manifests) {
     if (!RE2::PartialMatch(path, of_something_else)) manifests_.push_back(path);
   }
@@ -108,13 +138,13 @@ SharedPackages::SharedPackages(const workspace::Workspace& workspace) : workspac
     manifests_.clear();
 }
 
-SharedPackages::Packages SharedPackages::used_by(const os::FileUse& use, Side side) {
+SharedPackages::Packages SharedPackages::used_by(const os::FileUse& use, const fs::path& tree) {
   static const RE2 of_node(R"((.*/node_modules)/((?:@[^/]+/)?[^./][^/]*)/.*)", RE2::Latin1);
   static const RE2 of_python(R"((.*/(?:site|dist)-packages)/.*)", RE2::Latin1);
   Packages used;
   for (const auto& [opened, how] : use.files) {
     const fs::path file = source_of(opened);
-    if (!is_code(file, how) || path_within(file, workspace_.tree(side).site.entry)) continue;
+    if (!is_code(file, how)) continue;
     std::string folder;
     std::string name;
     if (RE2::FullMatch(file.string(), of_node, &folder, &name)) {
@@ -124,7 +154,9 @@ SharedPackages::Packages SharedPackages::used_by(const os::FileUse& use, Side si
       continue;
     }
     if (!RE2::FullMatch(file.string(), of_python, &folder)) {
-      if (file.extension() != ".py" || is_pythons_own(file)) continue;
+      if (file.extension() != ".py" || path_within(file, tree.parent_path()) ||
+          is_pythons_own(file))
+        continue;
       folder = import_root_of(file);
     }
     if (!installed_.contains(folder)) installed_[folder] = python_packages_in(folder);
@@ -141,48 +173,64 @@ SharedPackages::Packages SharedPackages::used_by(const os::FileUse& use, Side si
   return used;
 }
 
-const Sides<Requirement>& SharedPackages::requirements_of(const std::string& package) {
-  const auto [known, is_new] = requirements_.try_emplace(package);
-  for (const std::string& path : is_new ? manifests_ : std::vector<std::string>()) {
+const Sides<Requirement>& SharedPackages::requirements_of(
+    const std::string& package, const std::vector<std::string>& manifests) {
+  const auto [known, is_new] = requirements_.try_emplace({package, manifests});
+  for (const std::string& path : is_new ? manifests : std::vector<std::string>()) {
     for (const Side side : both_sides)
       known->second[side].read(package, path, text_of(workspace_.tree(side).site.tree / path));
   }
   return known->second;
 }
 
+Package SharedPackages::installed_at(const fs::path& folder, const std::string& name) {
+  if (folder.filename() == "node_modules") return node_package_in(folder, name);
+  if (!installed_.contains(folder)) installed_[folder] = python_packages_in(folder);
+  return installed_[folder].contains(name) ? installed_[folder][name] : Package();
+}
+
 std::optional<Doubt> SharedPackages::doubt_about(const os::FileUse& use, Side side) {
   if (manifests_.empty()) return std::nullopt;
-  const Packages used = used_by(use, side);
-  const std::set<std::string> imported = modules_imported_in(workspace_.tree(side).site.tree, use);
+  const workspace::Site& site = workspace_.tree(side).site;
+  const Packages used = used_by(use, site.tree);
+  const OwnCode own(site.tree, use);
+  std::vector<std::string> manifests = manifests_;
+  std::erase_if(manifests, [&](const std::string& path) { return !own.is_described_by(path); });
   const auto of_the_harness =
       closure_of(used, [](const Package& each) { return each.is_a_harness; });
   const auto of_the_project = closure_of(used, [&](const Package& each) {
-    return !each.name.starts_with("pytest") && each.name != "vitest" &&
-           std::ranges::any_of(each.modules,
-                               [&](const auto& module) { return imported.contains(module); });
+    return !each.name.starts_with("pytest") && each.name != "vitest" && is_among(own.imports, each);
   });
+
+  const auto is_wrong = [&](const Package& package, const Sides<Requirement>& asked) {
+    const Requirement& mine = asked[side];
+    const Requirement& theirs = asked[other(side)];
+    // The build has installed it, but perhaps not from the file that has changed.
+    if (const auto inside = path_within(package.folder, site.entry)) {
+      return !mine.pins.empty() && mine.addresses == theirs.addresses &&
+             !mine.accepts(package.versions, theirs) &&
+             installed_at(workspace_.tree(other(side)).site.entry / *inside, package.name)
+                     .versions == package.versions;
+    }
+    const bool is_on_loan = !mine.is_declared && theirs.is_declared &&
+                            (side == Side::head || is_among(own.optional_imports, package)) &&
+                            std::ranges::none_of(used, [&](const auto& each) {
+                              return each.second->needs.contains(package.name);
+                            });
+    return is_on_loan || !mine.accepts(package.versions, theirs);
+  };
   for (const auto& [name, package] : used) {
     if (of_the_harness.contains(name) && !of_the_project.contains(name)) continue;
-    const Sides<Requirement>& asked = requirements_of(name);
-    const bool is_dropped =
-        side == Side::head && asked.base.is_declared && !asked.head.is_declared &&
-        std::ranges::none_of(
-            used, [&, &own = name](const auto& each) { return each.second->needs.contains(own); });
-    if (!is_dropped && asked[side].accepts(package->versions, asked[other(side)])) continue;
-    const bool is_of_node = package->folder.filename() == "node_modules";
+    const Sides<Requirement>& asked = requirements_of(name, manifests);
+    if (!is_wrong(*package, asked)) continue;
     return Doubt{
         WarningKind::shared_dependency,
         true,
-        {fmt::format(
-             "takes {} from {}, which both sides share, though base asks for {} and head for {}",
-             quote(trim(fmt::format("{} {}", name, fmt::join(package->versions, " or ")))),
-             quote(package->folder.string()), asked.base.text(), asked.head.text()),
-         is_of_node
-             ? R"(give each side its own packages: add [build] with command = "npm install --no-save", and use the tree's node_modules)"
-         : fs::exists(workspace_.tree(side).site.folder / ".venv")
-             ? "have the build install it in the side's .venv, and run .venv/bin/python; if a side "
-               "must do without it, remove the shared copy"
-             : std::string(workspace::how_to_use_the_venv_tool)}};
+        {fmt::format("takes {} from {} on {}, though base asks for {} and head for {}",
+                     quote(trim(fmt::format("{} {}", name, fmt::join(package->versions, " or ")))),
+                     quote(package->folder.string()), name_of(side), asked.base.text(),
+                     asked.head.text()),
+         fix_for(*package, site)}};
   }
   return std::nullopt;
 }

@@ -6,8 +6,8 @@
 
 namespace perfgate::workload {
 
-// Finds the Python and Node.js packages that a launch takes from outside its tree, though the
-// change asks for other versions of them.
+// Finds a Python or Node.js package of which a launch has the same copy on both sides, though the
+// change asks for another version.
 class SharedPackages {
  public:
   // `workspace` must outlive this.
@@ -22,19 +22,22 @@ class SharedPackages {
     std::set<std::string> versions;
     std::set<std::string> modules;  // What code imports it as.
     std::set<std::string> needs;
-    bool is_a_harness = false;  // Or a plugin, which a harness loads unasked.
+    bool is_a_harness = false;  // Or a tool that is loaded unasked, such as a plugin.
   };
 
  private:
   using Packages = std::map<std::string, const Package*>;  // By name.
 
-  Packages used_by(const os::FileUse& use, Side side);
-  const Sides<Requirement>& requirements_of(const std::string& package);
+  Packages used_by(const os::FileUse& use, const fs::path& tree);
+  const Sides<Requirement>& requirements_of(const std::string& package,
+                                            const std::vector<std::string>& manifests);
+  Package installed_at(const fs::path& folder, const std::string& name);
 
   const workspace::Workspace& workspace_;
   std::vector<std::string> manifests_;                            // Empty unless some differ.
   std::map<fs::path, std::map<std::string, Package>> installed_;  // By folder, and by name.
-  std::map<std::string, Sides<Requirement>> requirements_;
+  // By the package, and by the manifests that were read.
+  std::map<std::pair<std::string, std::vector<std::string>>, Sides<Requirement>> requirements_;
 };
 
 }  // namespace perfgate::workload

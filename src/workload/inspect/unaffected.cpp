@@ -27,6 +27,13 @@ bool has_a_chance_date(const fs::path& path) {
   return is_pythons_cache(path) || RE2::PartialMatch(path.string(), installed);
 }
 
+std::set<std::string> names_in_record(const fs::path& file) {
+  std::set<std::string> names;
+  for (const std::string& line : split(read_file(file), '\n'))
+    names.insert(line.substr(0, line.find(',')));
+  return names;
+}
+
 bool was_opened(const Contact& contact) {
   return contact.was(Contact::read) || contact.was(Contact::executed);
 }
@@ -89,6 +96,9 @@ bool TwinTrees::compare_content(const Sides<fs::path>& files, bool as_code) cons
   }
   const std::uintmax_t size = fs::file_size(files.head);
   if (size != fs::file_size(files.base)) return false;
+  // It has a hash of each of a package's files, even of a script that names its own tree.
+  if (files.head.string().ends_with(".dist-info/RECORD"))
+    return names_in_record(files.base) == names_in_record(files.head);
   return same_bytes(files.base, files.head) ||
          (size <= max_input_bytes && as_on_head(read_file(files.base)) == read_file(files.head));
 }

@@ -45,7 +45,7 @@ fs::path package_folder_of(const fs::path& tree, const fs::path& path) {
 
 std::vector<std::string> compiler_settings_in(const fs::path& file) {
   static const RE2 setting(
-      R"((-(?:O[0-3sz]|[DU][A-Z_]\w*(?:=\w+)?|f[a-z-]{3,}|m(?:arch|avx|sse)[\w=.-]*))\b|(define_macros[^\]]*))",
+      R"(["'\s](-(?:O[0-3sz]|[DU][A-Z_]\w*(?:=\w+)?|f[a-z-]{3,}|m(?:arch|avx|sse)[\w=.-]*))\b|(define_macros[^\]]*))",
       RE2::Latin1);
   const std::string text = text_of(file);
   re2::StringPiece rest(text);
@@ -59,10 +59,34 @@ bool is_an_extension(const fs::path& file) {
   return file.extension() == ".so" || file.extension() == ".node";
 }
 
-bool holds_an_extension(const fs::path& folder) {
-  std::error_code missing;
-  return std::any_of(fs::recursive_directory_iterator(folder, missing), {},
-                     [](const auto& item) { return is_an_extension(item.path()); });
+// Whether an installed extension is the project's, by the last part of its module's name.
+bool is_installed_from(const fs::path& project, const fs::path& changed,
+                       const fs::path& extension) {
+  if (!workspace::is_vendored(extension)) return false;
+  const std::string name = split(extension.filename().string(), '.').front();
+  const std::string package = extension.parent_path().filename();
+  const std::string whole = package.ends_with("-packages") || extension.extension() == ".node"
+                                ? name
+                                : package + "." + name;
+  return (whole == name && changed.stem() == name) ||
+         RE2::PartialMatch(text_of(project / "setup.py") + text_of(project / "pyproject.toml") +
+                               text_of(project / "binding.gyp"),
+                           RE2(R"((Extension\(\s*|name["']?\s*[:=]\s*)["']([\w.]*\.)?)" +
+                                   RE2::QuoteMeta(whole) + R"(["'])",
+                               RE2::Latin1));
+}
+
+// A benchmark need not load an extension that lies where its module would find it.
+bool can_load_an_extension(const fs::path& module, const fs::path& project) {
+  const auto holds_one = [](const fs::path& folder) {
+    std::error_code missing;
+    return std::any_of(fs::recursive_directory_iterator(folder, missing), {},
+                       [](const auto& item) { return is_an_extension(item.path()); });
+  };
+  if (module.extension() != ".py") return holds_one(project / "build");
+  const fs::path root = import_root_of(module);
+  return holds_one(root / *module.lexically_relative(root).begin()) ||
+         std::ranges::any_of(visible_items(root), is_an_extension);
 }
 
 }  // namespace
@@ -91,38 +115,36 @@ UnbuiltExtensions::UnbuiltExtensions(const workspace::Workspace& workspace)
 }
 
 std::optional<Doubt> UnbuiltExtensions::doubt_about(const os::FileUse& use) const {
+  const workspace::Site& site = workspace_.tree(Side::head).site;
   for (const auto& [project, changed] : changes_) {
-    const fs::path folder = workspace_.tree(Side::head).site.tree / project;
+    const fs::path folder = (site.tree / project / "").parent_path();
     std::optional<fs::path> module;
+    std::optional<fs::path> shared;
     bool is_built = false;
     for (const auto& [opened, how] : use.files) {
       const fs::path file = source_of(opened);
-      const auto inside = path_within(file, (folder / "").parent_path());
-      if (!inside || !is_code(file, how)) continue;
-      // The project may be installed in its own environment, among its dependencies.
-      const bool is_installed = workspace::is_vendored(*inside);
-      const fs::path root = import_root_of(file);
-      const fs::path package = root / *file.lexically_relative(root).begin();
-      if (!is_installed && formats::Elf::open(file)) is_built = true;
-      if (is_installed || !workspace::is_source(*inside) || is_outside_the_package(*inside) ||
-          file.filename() == "conftest.py")
-        continue;
-      // A benchmark need not load an extension that is there to be loaded.
-      if (!module || file.filename() == "__init__.py") {
-        is_built = is_built ||
-                   (file.extension() != ".py" ? holds_an_extension(folder / "build")
-                    : package != file         ? holds_an_extension(package)
-                                      : std::ranges::any_of(visible_items(root), is_an_extension));
-        module = *inside;
+      if (is_an_extension(file) && is_installed_from(folder, changed, file)) {
+        if (!path_within(file, site.entry)) shared = file;
+        is_built = is_built || path_within(file, site.entry);
       }
+      const auto inside = path_within(file, folder);
+      if (!inside || !is_code(file, how) || workspace::is_vendored(*inside)) continue;
+      is_built = is_built || formats::Elf::open(file);
+      if (!workspace::is_source(*inside) || is_outside_the_package(*inside) ||
+          file.filename() == "conftest.py" || (module && file.filename() != "__init__.py"))
+        continue;
+      is_built = is_built || can_load_an_extension(file, folder);
+      module = *inside;
     }
-    if (!module || is_built) continue;
+    if (is_built || (!module && !shared)) continue;
+    const std::string what =
+        shared ? fmt::format("loads {} on both sides", quote(shared->string()))
+               : fmt::format("runs {} without its compiled extension", quote(module->string()));
     return Doubt{
         WarningKind::unbuilt_extension,
         true,
-        {fmt::format("runs {} without its compiled extension, so the change to {} cannot show",
-                     quote(module->string()), quote(changed)),
-         module->extension() == ".py"
+        {fmt::format("{}, so the change to {} cannot show", what, quote(changed)),
+         (shared ? shared->extension() == ".so" : module->extension() == ".py")
              ? std::string(workspace::how_to_use_the_venv_tool)
              : R"(build the extension on each side: add [build] with command = "npm install --no-save")"}};
   }

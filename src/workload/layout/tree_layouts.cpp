@@ -96,7 +96,7 @@ std::unique_ptr<Layouts> layouts_of(const Sides<os::FileUse>& use, const LayoutR
       }
       // A relinked file has other bytes, and no debug information.
       if (use[side].read_its_own_program ||
-          (how == os::Use::executed && use[side].times_opened(file) > 0))
+          (how == os::Use::executed && use[side].readers.contains(file)))
         layouts->obstacle = "it reads the file of a program that it runs";
       if (fs::path& twin = (*files)[other(side)]; !use[other(side)].files.contains(twin))
         twin.clear();

@@ -59,6 +59,10 @@ os::Launch Runner::launch_with_input(Command command) {
     launch.directory = fs::weakly_canonical(launch.directory / task_.program.inner_folder);
     launch.environment["PWD"] = launch.directory;
   }
+  // A new benchmark may be of a case that takes base for ever.
+  if (side_ == Side::base && task_.context.workspace_of(task_.benchmark).base_may_fail)
+    launch.timeout =
+        std::min(launch.timeout, 5 + 20 * task_.context.longest_of_head[task_.benchmark.name]);
   launch.good_statuses = task_.program.good_statuses;
   if (!task_.program.input.empty()) launch.input = isolation_.redirect(task_.program.input);
   return launch;
@@ -161,7 +165,13 @@ os::Launch Runner::launch(std::size_t lane) {
   return next;
 }
 
+void Runner::note_length(const os::Finished& finished) const {
+  double& longest = task_.context.longest_of_head[task_.benchmark.name];
+  if (side_ == Side::head) longest = std::max(longest, finished.usage.wall_seconds);
+}
+
 Run Runner::read(std::size_t lane, os::Finished finished) {
+  note_length(finished);
   const std::unique_ptr<FigureReader> reader = std::move(readers_.at(lane));
   const auto clusters_fault = ranks_ ? ranks_->settle(finished) : std::nullopt;
   Run run{clusters_fault,
@@ -249,6 +259,7 @@ Answer Runner::answer_to(os::Launch question) const {
     (stream == os::Stream::output ? output : errors).add(chunk);
   };
   const os::Finished finished = host().run(question);
+  note_length(finished);
   return {!finished.failure, output.take(), errors.take(),
           finished.failure.value_or("") + finished.last_lines(lines_shown),
           finished.usage.wall_seconds};

@@ -98,6 +98,7 @@ class Runner {
   os::Launch bare_launch(std::size_t lane);
   os::Launch main_launch(std::size_t lane);  // With its service.
   [[nodiscard]] Command main_command() const;
+  void note_length(const os::Finished& finished) const;
   void read_figures(FigureReader& reader, const os::Finished& finished, Run& run);
   std::optional<Fault> run_helper(const Command& command, const std::string& key);
   [[nodiscard]] Fault fault_of(const std::string& subject, const os::Finished& finished) const;

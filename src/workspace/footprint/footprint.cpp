@@ -95,13 +95,14 @@ void Footprint::take(const std::optional<os::FileUse>& use, const git::Snapshot&
     for (const auto& [file, how] : use->files) {
       if (how == os::Use::executed && is_a_client(file)) is_complete = false;
       const auto inside = path_within(file, site.tree);
-      if (inside && files.contains(*inside)) sources[*inside] = use->times_opened(file);
+      if (inside && files.contains(*inside))
+        sources[*inside] = use->readers.contains(file) ? use->readers.at(file) : os::Readers();
       if (!use->written.contains(file) && !use->overwritten.contains(file)) mark(file, read);
     }
     for (const fs::path& file : use->written) mark(file, written);
   }
   if (is_complete) return;
-  for (const auto& [path, file] : files) sources[path] = 0;
+  for (const auto& [path, file] : files) sources[path] = {};
 }
 
 std::optional<std::string> Footprint::changed_input() const {

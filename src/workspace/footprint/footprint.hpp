@@ -42,9 +42,8 @@ struct Toolchain {
 struct Footprint {
   bool is_complete = false;   // It was watched, and left no work to a daemon.
   bool was_hindered = false;  // By the watch, so it was built again without.
-  // The exported files that it used, and how often it opened each. If that is not known, all, with
-  // 0.
-  std::map<std::string, std::size_t> sources;
+  // The exported files that it used. If that is not known, all of them, with no readers.
+  std::map<std::string, os::Readers> sources;
   Marks read;  // Outside its tree, as is the next. Neither has what is safely shared.
   Marks written;
   Toolchain toolchain;

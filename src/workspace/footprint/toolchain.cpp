@@ -111,7 +111,7 @@ std::optional<std::string> changed_tool(const Footprint& footprint, const Toolch
 
   std::vector<fs::path> files;
   files.reserve(footprint.sources.size() + footprint.read.size());
-  for (const auto& [path, times] : footprint.sources) files.push_back(tree / path);
+  for (const auto& [path, readers] : footprint.sources) files.push_back(tree / path);
   for (const auto& [file, mark] : footprint.read) files.emplace_back(file);
   static const RE2 runs_nothing(R"(/include/|\.(c|cc|cpp|cxx|h|hh|hpp)$)", RE2::Latin1);
   auto found = first_named(build.command.text(), programs, libraries);

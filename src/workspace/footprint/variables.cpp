@@ -50,7 +50,7 @@ void note_variables(Footprint& footprint, const config::Build& build, const fs::
   for (const auto& [name, value] : environment) search(value);
   for (const auto& [name, value] : build.env) search(value);
   // A build that copies or packs the whole tree opens its prose too.
-  for (const auto& [path, times] : footprint.sources) {
+  for (const auto& [path, readers] : footprint.sources) {
     if (!is_prose(path)) search(text_of(tree / path));
   }
   static const RE2 build_script(R"((\.(mk|cmake|sh)|/Makefile)$)", RE2::Latin1);

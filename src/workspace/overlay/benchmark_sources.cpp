@@ -49,19 +49,52 @@ class SourceFinder {
         } else if (is_on_both) {
           found.mixed.insert(path);
         }
-      } else if (lies_in_their_folder(path)) {
-        (is_on_both ? found.own : followers).insert(path);
-      } else if (is_their_helper(path)) {
-        const bool leads = is_on_both && (!is_source(path) ||
-                                          edit_of(*sides_.base, *sides_.head, path) != Edit::adds);
-        (leads ? found.own : followers).insert(path);
+        continue;
       }
+      const Role role = role_of(path);
+      if (role == Role::unclear && is_on_both) found.mixed.insert(path);
+      if (role != Role::helper && role != Role::shared_helper) continue;
+      const bool leads =
+          is_on_both &&
+          (role == Role::helper || !is_source(path) ||
+           !edit_between(git::read(*sides_.base, path).value_or(""), text_at(path)).only_adds());
+      (leads ? found.own : followers).insert(path);
     }
     if (!found.own.empty()) found.own.merge(followers);
     return found;
   }
 
  private:
+  // Of a file that defines no benchmarks. A shared helper serves tests too.
+  enum class Role { none, helper, shared_helper, unclear };
+
+  Role role_of(const std::string& path) {
+    static const RE2 named_as_a_helper(
+        R"((?i)(^|[/_.-])(common|util(s|ities)?|helpers?|support|fixtures?|factories|(test)?data(sets?)?|inputs?|samples?|)"
+        R"(param(eter)?s|sizes?|const(ant)?s|config|settings|gen(erat\w+)?|workloads?|bench\w*|conftest)([_.-][^/]*)?(/mod)?\.\w+$)",
+        RE2::Latin1);
+    if (is_their_helper(path)) return Role::shared_helper;
+    const bool helps = !is_source(path) || RE2::PartialMatch(path, named_as_a_helper);
+    if (lies_in_their_folder(path)) return helps ? Role::helper : Role::unclear;
+    if (is_theirs_among_tests(path)) return helps ? Role::shared_helper : Role::unclear;
+    return Role::none;
+  }
+
+  [[nodiscard]] bool is_theirs_among_tests(const std::string& path) const {
+    static const RE2 of_tests(R"(((?:.*/)?(?:tests?|__tests__|perf)/).*)", RE2::Latin1);
+    std::string folder;
+    if (!RE2::FullMatch(from_top(path), of_tests, &folder)) return false;
+    const fs::path file = path;
+    const RE2 name(R"(\b)" +
+                       RE2::QuoteMeta((is_source(path) ? file.stem() : file.filename()).string()) +
+                       R"(\b)",
+                   RE2::Latin1);
+    return any_under((path.starts_with(top_) ? top_ : "") + folder, [&](const std::string& each) {
+      return (is_for_a_harness(each) || (is_source(each) && is_their_helper(each))) &&
+             RE2::PartialMatch(text_at(each), name);
+    });
+  }
+
   [[nodiscard]] bool is_plain_and_ours(const std::string& path) const {
     return !is_vendored(from_top(path)) && !is_build_file(path) && !is_prose(path) &&
            std::ranges::all_of(both_sides, [&](Side side) {
@@ -92,8 +125,10 @@ class SourceFinder {
   }
 
   [[nodiscard]] bool is_for_a_harness(const std::string& path) const {
-    const SourcePatterns* const sign = is_named_for_them(path) ? sign_in(path) : nullptr;
-    return sign != nullptr && !sign->holds_its_code;
+    const auto [known, is_new] = verdicts_.try_emplace(path);
+    const SourcePatterns* const sign = is_new && is_named_for_them(path) ? sign_in(path) : nullptr;
+    if (sign != nullptr) known->second = !sign->holds_its_code;
+    return known->second;
   }
 
   [[nodiscard]] bool is_named_for_them(const std::string& path) const {
@@ -156,6 +191,10 @@ class SourceFinder {
         RE2::PartialMatch(from_top(path), of_a_library))
       return false;
     if (path.starts_with(top_)) folder.insert(0, top_);
+    // In a Python package, "benchmark" may be a part of the library.
+    if (folder.ends_with("benchmark/") &&
+        sides_.head->contains((fs::path(folder) / "../__init__.py").lexically_normal()))
+      return false;
     const auto [known, is_new] = folders_.try_emplace(folder);
     const auto uses_the_outside = [&](const std::string& each) {
       return is_source(each) &&
@@ -176,7 +215,8 @@ class SourceFinder {
   Sides<const git::Snapshot*> sides_;
   std::string top_;
   std::deque<SourcePatterns> signs_;
-  std::map<std::string, bool> folders_;  // Whether each is for benchmarks alone.
+  mutable std::map<std::string, bool> verdicts_;  // Of is_for_a_harness.
+  std::map<std::string, bool> folders_;           // Whether each is for benchmarks alone.
 };
 
 }  // namespace

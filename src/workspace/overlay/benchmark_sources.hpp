@@ -11,7 +11,7 @@ namespace perfgate::workspace {
 // The files that differ between two sides, and belong to the benchmarks.
 struct BenchmarkSources {
   Paths own;    // They hold no code that is under test.
-  Paths mixed;  // They define benchmarks, and may hold the code under test too.
+  Paths mixed;  // They may hold the code under test too.
 };
 
 // `folder` is the config's, from the top of the repository.

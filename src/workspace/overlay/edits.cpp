@@ -3,70 +3,97 @@
 #include <re2/re2.h>
 
 #include <algorithm>
-#include <set>
+#include <cstdint>
+#include <map>
 
 #include "util/text.hpp"
 
 namespace perfgate::workspace {
 namespace {
 
-using Tokens = std::vector<std::string>;
+struct SourceLine {
+  std::string text;
+  std::vector<std::string> words;
+  std::string numbers;
+  std::size_t shape = 0;  // Equal for lines of the same words.
+};
 
-std::multiset<Tokens> lines_of_tokens(const git::Snapshot& files, const std::string& path) {
-  static const RE2 token(R"((\w+))", RE2::Latin1);
-  std::multiset<Tokens> lines;
-  for (const std::string& line : split(git::read(files, path).value_or(""), '\n')) {
-    Tokens tokens;
-    re2::StringPiece rest(line);
-    for (std::string each; RE2::FindAndConsume(&rest, token, &each);) tokens.push_back(each);
-    if (!tokens.empty()) lines.insert(std::move(tokens));
+std::vector<SourceLine> source_lines(const std::string& text,
+                                     std::map<std::vector<std::string>, std::size_t>& shapes) {
+  static const RE2 token(R"((\d[\w.']*)|(\w+))", RE2::Latin1);
+  std::vector<SourceLine> lines;
+  for (std::string& each : split(text, '\n')) {
+    SourceLine& line = lines.emplace_back(SourceLine{std::move(each)});
+    re2::StringPiece rest(line.text);
+    for (std::string number, word; RE2::FindAndConsume(&rest, token, &number, &word);) {
+      if (word.empty()) {
+        line.numbers += number + " ";
+      } else {
+        line.words.push_back(word);
+      }
+    }
+    // Blank lines and brackets must not stand for a row of numbers.
+    const bool is_bare = line.words.empty() && line.numbers.empty();
+    line.shape = is_bare ? 0 : shapes.try_emplace(line.words, shapes.size() + 1).first->second;
   }
   return lines;
 }
 
-bool is_subsequence(const Tokens& part, const Tokens& whole) {
-  auto next = part.begin();
-  for (const std::string& token : whole) {
-    if (next != part.end() && *next == token) ++next;
+// For each line of base, its partner in a longest common subsequence of shapes, or null. The
+// earliest partner is taken, as a new benchmark is often a copy that follows an old one.
+std::vector<const SourceLine*> partners_of(const std::vector<SourceLine>& base,
+                                           const std::vector<SourceLine>& head) {
+  std::vector<std::vector<std::uint16_t>> longest(base.size() + 1,
+                                                  std::vector<std::uint16_t>(head.size() + 1));
+  for (std::size_t i = base.size(); i-- > 0;) {
+    for (std::size_t j = head.size(); j-- > 0;) {
+      longest[i][j] = base[i].shape == head[j].shape
+                          ? static_cast<std::uint16_t>(longest[i + 1][j + 1] + 1)
+                          : std::max(longest[i + 1][j], longest[i][j + 1]);
+    }
   }
-  return next == part.end();
+  std::vector<const SourceLine*> partners(base.size());
+  for (std::size_t i = 0, j = 0; i < base.size() && j < head.size();) {
+    if (base[i].shape == head[j].shape) {
+      partners[i++] = &head[j++];
+    } else {
+      ++(longest[i + 1][j] > longest[i][j + 1] ? i : j);
+    }
+  }
+  return partners;
 }
 
-Tokens numbers_among(Tokens tokens) {
-  std::erase_if(tokens, [](const std::string& each) { return each[0] < '0' || each[0] > '9'; });
-  return tokens;
+// As a list of imports does when a benchmark is added.
+bool has_grown_into(const SourceLine& line, const SourceLine& longer) {
+  auto next = line.words.begin();
+  for (const std::string& word : longer.words) {
+    if (next != line.words.end() && *next == word) ++next;
+  }
+  return next == line.words.end() && longer.numbers.starts_with(line.numbers);
 }
 
 }  // namespace
 
-// A line may grow, as a list of imports does when a benchmark is added.
-Edit edit_of(const git::Snapshot& base, const git::Snapshot& head, const std::string& path) {
-  constexpr std::size_t most_comparisons = 1'000'000;
-  const auto before = lines_of_tokens(base, path);
-  const auto after = lines_of_tokens(head, path);
-  std::vector<Tokens> gone;
-  std::vector<Tokens> added;
-  std::ranges::set_difference(before, after, std::back_inserter(gone));
-  std::ranges::set_difference(after, before, std::back_inserter(added));
-  if (gone.size() * added.size() > most_comparisons) return Edit::changes_numbers;
+Edit edit_between(const std::string& base, const std::string& head) {
+  constexpr std::size_t most_pairs_of_lines = 25'000'000;
+  std::map<std::vector<std::string>, std::size_t> shapes;
+  const auto before = source_lines(base, shapes);
+  const auto after = source_lines(head, shapes);
+  if (before.size() * after.size() > most_pairs_of_lines || base.find('\0') != std::string::npos)
+    return {.with_heads_numbers = base, .rewrites = true};
 
-  const auto lives_on = [&](const Tokens& part) {
-    return part.empty() || std::ranges::any_of(added, [&](const Tokens& line) {
-             return is_subsequence(part, line);
-           });
-  };
-  std::erase_if(gone, lives_on);
-  if (gone.empty()) return Edit::adds;
-  // A new benchmark may repeat the number that an old one has lost, so the line's shape counts too.
-  const auto has_other_numbers = [&](const Tokens& old) {
-    return !lives_on(numbers_among(old)) || std::ranges::any_of(added, [&](const Tokens& line) {
-      return numbers_among(old) != numbers_among(line) &&
-             std::ranges::equal(old, line, [](const std::string& one, const std::string& two) {
-               return one == two || numbers_among({one, two}).size() == 2;
-             });
-    });
-  };
-  return std::ranges::any_of(gone, has_other_numbers) ? Edit::changes_numbers : Edit::rewrites;
+  Edit edit;
+  const auto partners = partners_of(before, after);
+  for (std::size_t i = 0; i < before.size(); ++i) {
+    const bool takes_heads = partners[i] != nullptr && partners[i]->numbers != before[i].numbers;
+    edit.with_heads_numbers += (i > 0 ? "\n" : "") + (takes_heads ? *partners[i] : before[i]).text;
+    edit.changes_numbers = edit.changes_numbers || takes_heads;
+    edit.rewrites = edit.rewrites || (partners[i] == nullptr &&
+                                      std::ranges::none_of(after, [&](const SourceLine& line) {
+                                        return has_grown_into(before[i], line);
+                                      }));
+  }
+  return edit;
 }
 
 }  // namespace perfgate::workspace

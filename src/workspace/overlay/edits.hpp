@@ -1,17 +1,20 @@
 #pragma once
 
-#include "git/snapshot.hpp"
+#include <string>
 
 namespace perfgate::workspace {
 
-// What a change does to a file.
-enum class Edit {
-  adds,            // All that base has is still there.
-  rewrites,        // Some is not.
-  changes_numbers  // A number is among what is gone, so the amount of work may differ.
+// What a change does to a benchmark's source.
+struct Edit {
+  // Base's text, with head's version of each line that differs only in numbers. Those set the
+  // amount of work, and need no code that base lacks.
+  std::string with_heads_numbers;
+  bool changes_numbers = false;
+  bool rewrites = false;  // Something else of base's is gone.
+
+  [[nodiscard]] bool only_adds() const { return !changes_numbers && !rewrites; }
 };
 
-// A file that a side lacks counts as empty there.
-Edit edit_of(const git::Snapshot& base, const git::Snapshot& head, const std::string& path);
+Edit edit_between(const std::string& base, const std::string& head);
 
 }  // namespace perfgate::workspace

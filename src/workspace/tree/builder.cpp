@@ -259,7 +259,7 @@ Footprint Builder::footprint_of(const BuildResult& result, const Stamp& built) c
   std::erase_if(last.read, [&](const auto& file) { return made.written.contains(file.first); });
   made.read.merge(last.read);
   made.variables.merge(last.variables);
-  for (const auto& [path, times] : last.sources) made.sources[path] = times;
+  for (auto& [path, readers] : last.sources) made.sources[path].merge(readers);
   if (made.dependencies == last.dependencies) made.installed_by = last.installed_by;
   return made;
 }

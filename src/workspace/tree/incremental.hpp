@@ -9,8 +9,8 @@ namespace perfgate::workspace {
 // Before the build: `files` differ from those of `last` by more than edits to sources.
 std::optional<std::string> change_beyond_sources(const Stamp& last, const git::Snapshot& files);
 
-// After the build: it opened an edited file less often than a clean build does, so the build system
-// does not know all that depends on that file.
+// After the build: something that read an edited file before has not read it again, so the build
+// system does not know all that depends on that file.
 std::optional<std::string> edit_not_followed(const Stamp& last, const git::Snapshot& files,
                                              const os::FileUse& use, const fs::path& tree);
 

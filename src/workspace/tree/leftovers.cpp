@@ -5,23 +5,32 @@
 #include <algorithm>
 #include <set>
 
+#include "formats/elf.hpp"
+
 namespace perfgate::workspace {
 
 void drop_leftovers(git::Snapshot& files) {
   // Each captures the folder that a tool has made.
-  static const std::array<RE2, 3> signs{
-      RE2(R"((.*/)(?:CMakeCache\.txt|meson-private/.*|config\.status|CACHEDIR\.TAG|\.rustc_info\.json|pyvenv\.cfg))",
-          RE2::Latin1),
-      RE2(R"((.*?\b(?:node_modules|CMakeFiles|__pycache__|egg-info)/).*)", RE2::Latin1),
-      RE2(R"(((?:.*/)?(?:(?:cmake-|_)?build(?:[-_.][^/]*)?|target|dist|out|obj)/))"
-          R"((?:.*\.(?:o|a|so|class|whl)|bdist\..*|lib(?:\.linux[^/]*)?/.*\.py))",
-          RE2::Latin1)};
+  static const RE2 marked(
+      R"((.*/)(?:CMakeCache\.txt|meson-private/.*|config\.status|CACHEDIR\.TAG|\.rustc_info\.json|pyvenv\.cfg))",
+      RE2::Latin1);
+  static const RE2 named(R"((.*?\b(?:node_modules|CMakeFiles|__pycache__|egg-info)/).*)",
+                         RE2::Latin1);
+  static const RE2 for_products(
+      R"(((?:.*/)?(?:(?:cmake-|_)?build(?:[-_.][^/]*)?|target|dist|out|obj)/)(.*))", RE2::Latin1);
+  static const RE2 product(R"(.*\.(?:o|a|so|class|whl)|bdist\..*|lib(?:\.linux[^/]*)?/.*\.py)",
+                           RE2::Latin1);
   std::set<std::string> folders;
   for (const auto& [path, file] : files) {
-    for (const RE2& sign : signs) {
-      if (std::string folder; file.untracked && RE2::FullMatch(path, sign, &folder))
-        folders.insert(folder);
-    }
+    if (!file.untracked) continue;
+    std::string folder;
+    std::string rest;
+    if (RE2::FullMatch(path, marked, &folder)) folders.insert(folder);
+    if (RE2::FullMatch(path, named, &folder)) folders.insert(folder);
+    if (RE2::FullMatch(path, for_products, &folder, &rest) &&
+        (RE2::FullMatch(rest, product) ||
+         (file.kind == git::FileKind::executable && formats::Elf::open(file.on_disk))))
+      folders.insert(folder);
   }
   for (const std::string& folder : folders) {
     const auto first = files.lower_bound(folder);
