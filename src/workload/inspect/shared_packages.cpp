@@ -207,8 +207,8 @@ std::optional<Doubt> SharedPackages::doubt_about(const os::FileUse& use, Side si
     const Requirement& theirs = asked[other(side)];
     // The build has installed it, but perhaps not from the file that has changed.
     if (const auto inside = path_within(package.folder, site.entry)) {
-      return !mine.pins.empty() && mine.addresses == theirs.addresses &&
-             !mine.accepts(package.versions, theirs) &&
+      return !mine.pins.empty() &&
+             !Requirement{.pins = mine.pins}.accepts(package.versions, {.pins = theirs.pins}) &&
              installed_at(workspace_.tree(other(side)).site.entry / *inside, package.name)
                      .versions == package.versions;
     }

@@ -62,7 +62,7 @@ os::Launch Runner::launch_with_input(Command command) {
   // A new benchmark may be of a case that takes base for ever.
   if (side_ == Side::base && task_.context.workspace_of(task_.benchmark).base_may_fail)
     launch.timeout =
-        std::min(launch.timeout, 5 + 20 * task_.context.longest_of_head[task_.benchmark.name]);
+        std::min(launch.timeout, 2 + 5 * task_.context.longest_of_head[task_.benchmark.name]);
   launch.good_statuses = task_.program.good_statuses;
   if (!task_.program.input.empty()) launch.input = isolation_.redirect(task_.program.input);
   return launch;
