@@ -136,7 +136,7 @@ TEST_CASE("a release that came out between the two builds is on both sides") {
   box.publish("1");
   box.sh("rm setup.py pyproject.toml app/fast.c; echo tinydep >requirements.txt");
   box.init();
-  CHECK(box.gate_edit("echo More. >>README.md").status == 0);
+  CHECK(PythonPackage::work_in(box.gate_edit("echo More. >>README.md"))["method"] == "unaffected");
   box.publish("3");
   const Ran ran = box.gate_edit("echo '# A comment.' >>requirements.txt");
   INFO(ran.text());

@@ -186,17 +186,24 @@ bool TwinTrees::may_have_been_answered(const os::Reach& reach) const {
   return wrote_outside && looked_back;
 }
 
-// A file that is only asked about may be a stamp, whose date is held against others.
+// A file that is only asked about may be a stamp, whose date is held against others. Python asks
+// about each module that it imports, and pytest about all that is in a folder which it searches.
 bool TwinTrees::dates_agree(const os::Reach& reach) const {
   std::vector<std::pair<fs::file_time_type, fs::file_time_type>> dates;
   bool has_a_stamp = false;
+  const bool runs_python = std::ranges::any_of(
+      reach.paths, [](const auto& each) { return each.first.ends_with(".py"); });
+  const auto is_listed = [&](const fs::path& folder) {
+    return reach.paths.contains(folder) && reach.paths.at(folder).was(Contact::listed);
+  };
   for (const auto& [path, contact] : reach.paths) {
     const auto files = twins_of(path);
     if (!files || contact.is_output || contact.was_missing || has_a_chance_date(path) ||
         !fs::is_regular_file(files->head) || !fs::exists(files->base))
       continue;
     dates.emplace_back(fs::last_write_time(files->base), fs::last_write_time(files->head));
-    has_a_stamp = has_a_stamp || !was_opened(contact);
+    has_a_stamp = has_a_stamp || !(was_opened(contact) ||
+                                   (runs_python && is_listed(fs::path(path).parent_path())));
   }
   std::ranges::sort(dates);
   const auto is_out_of_order = [](const auto& one, const auto& next) {
