@@ -2,12 +2,13 @@
 
 #include <elf.h>
 #include <fmt/format.h>
-#include <re2/re2.h>
 
 #include <algorithm>
 #include <cstring>
 #include <fstream>
 #include <tuple>
+
+#include "util/regex.hpp"
 
 namespace perfgate::formats {
 namespace {
@@ -25,10 +26,9 @@ std::string name_at(const std::string& table, std::size_t offset) {
 
 bool is_for_debuggers(const Elf::Section& section) {
   static const RE2 build_id(R"(\.note\.(gnu\.build-id|go\.buildid))");
-  static const RE2 unloaded(
+  static const ByteRegex unloaded(
       R"(\.(z?debug|gdb_index|gnu_debug|gnu\.build\.attributes|stab|rela\.).*|)"
-      R"(\.(symtab|strtab|shstrtab|comment))",
-      RE2::Latin1);
+      R"(\.(symtab|strtab|shstrtab|comment))");
   return RE2::FullMatch(section.name, (section.flags & SHF_ALLOC) != 0 ? build_id : unloaded);
 }
 

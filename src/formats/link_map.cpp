@@ -1,17 +1,16 @@
 #include "formats/link_map.hpp"
 
-#include <re2/re2.h>
-
+#include "util/regex.hpp"
 #include "util/text.hpp"
 
 namespace perfgate::formats {
 
 LinkMap read_link_map(const std::string& text) {
   // GNU ld breaks the line after a long name.
-  static const RE2 of_gnu(R"(\n (\.text\S*)\s+0x([0-9a-f]+) +0x([0-9a-f]+) ([^\n]+))", RE2::Latin1);
-  static const RE2 of_lld(
-      R"(\n *([0-9a-f]+) +[0-9a-f]+ +([0-9a-f]+) +\d+ +([^\n]+):\((\.text[^\s)]*)\))", RE2::Latin1);
-  static const RE2 member(R"((.+)\(([^(]+)\))", RE2::Latin1);
+  static const ByteRegex of_gnu(R"(\n (\.text\S*)\s+0x([0-9a-f]+) +0x([0-9a-f]+) ([^\n]+))");
+  static const ByteRegex of_lld(
+      R"(\n *([0-9a-f]+) +[0-9a-f]+ +([0-9a-f]+) +\d+ +([^\n]+):\((\.text[^\s)]*)\))");
+  static const ByteRegex member(R"((.+)\(([^(]+)\))");
 
   LinkMap map{.is_of_lld = trim(first_line(text)).starts_with("VMA")};
   re2::StringPiece rest(text);

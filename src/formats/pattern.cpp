@@ -1,13 +1,13 @@
 #include "formats/pattern.hpp"
 
 #include <fmt/format.h>
-#include <re2/re2.h>
 
 #include <cmath>
 
 #include "formats/printed_unit.hpp"
 #include "model/series.hpp"
 #include "util/files.hpp"
+#include "util/regex.hpp"
 #include "util/text.hpp"
 
 namespace perfgate::formats {
@@ -19,8 +19,8 @@ constexpr std::size_t most_figures = 100'000;
 // Whether the number goes on past an edge of the match, as when "([0-9.]+)" meets "1,234". Where
 // the pattern itself spells out what is next to the group, the user has said where it ends.
 bool cuts_a_number(std::string_view before, std::string_view after) {
-  static const RE2 runs_in(R"((?:[0-9][,.']?|[0-9][eE][-+]?|(?:^|[\s:=(])-)$)", RE2::Latin1);
-  static const RE2 runs_on(R"(^(?:[,.']?[0-9]|[eE][-+]?[0-9]))", RE2::Latin1);
+  static const ByteRegex runs_in(R"((?:[0-9][,.']?|[0-9][eE][-+]?|(?:^|[\s:=(])-)$)");
+  static const ByteRegex runs_on(R"(^(?:[,.']?[0-9]|[eE][-+]?[0-9]))");
   constexpr std::size_t reach = 4;
   return RE2::PartialMatch(std::string(before.substr(std::max(before.size(), reach) - reach)),
                            runs_in) ||
@@ -146,7 +146,7 @@ std::vector<Figure> PatternScanner::finish() {
 void PatternScanner::scan(std::size_t length) {
   std::string text = without_colour(std::string_view(pending_).substr(0, length));
   pending_.erase(0, length);
-  static const RE2 carriage_return("\r\n?", RE2::Latin1);
+  static const ByteRegex carriage_return("\r\n?");
   if (text.find('\r') != std::string::npos) RE2::GlobalReplace(&text, carriage_return, "\n");
   try {
     pattern_.find(text, figures_);

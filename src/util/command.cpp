@@ -1,10 +1,9 @@
 #include "util/command.hpp"
 
-#include <re2/re2.h>
-
 #include <algorithm>
 #include <cstdlib>
 
+#include "util/regex.hpp"
 #include "util/text.hpp"
 
 namespace perfgate {
@@ -57,8 +56,8 @@ Quoting quoting_after(std::string_view script) {
 
 // Whether the next argument is a script, as after `sh -c`.
 bool awaits_a_script(const std::string& command) {
-  static const RE2 call(
-      R"((?:^|[\s/;&|(])(?:ba|da|k|z)?sh\s+(?:(?:-\S+|pipefail)\s+)*-[a-z]*c\s*$)", RE2::Latin1);
+  static const ByteRegex call(
+      R"((?:^|[\s/;&|(])(?:ba|da|k|z)?sh\s+(?:(?:-\S+|pipefail)\s+)*-[a-z]*c\s*$)");
   return RE2::PartialMatch(command, call);
 }
 

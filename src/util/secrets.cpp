@@ -1,7 +1,6 @@
 #include "util/secrets.hpp"
 
 #include <fmt/format.h>
-#include <re2/re2.h>
 
 #include <algorithm>
 #include <boost/crc.hpp>
@@ -9,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "util/regex.hpp"
 #include "util/text.hpp"
 
 namespace perfgate {
@@ -50,8 +50,8 @@ std::string mask_for(const std::string& variable, const std::string& secret) {
 
 // A program may print a key's lines apart, or indent them.
 void add_lines_of(const std::string& variable, std::string_view value, Masking masking) {
-  static const RE2 setting("(?i)true|false|none|null", RE2::Latin1);
-  static const RE2 weak(R"(.{0,7}|[A-Za-z]{8,11}|\d{8,11})", RE2::Latin1);
+  static const ByteRegex setting("(?i)true|false|none|null");
+  static const ByteRegex weak(R"(.{0,7}|[A-Za-z]{8,11}|\d{8,11})");
   Secrets& secrets = known_secrets();
   auto& all = secrets.longest_first;
   for (const std::string& whole : split(value, '\n')) {
@@ -73,7 +73,7 @@ void add_lines_of(const std::string& variable, std::string_view value, Masking m
 // A forge also takes a token in place of the user's name.
 void add_logins_of_urls(const std::string& variable, const std::string& value, Masking masking) {
   constexpr std::size_t shortest_token = 20;
-  static const RE2 url(R"(://([^\s/:@]*)(?::([^\s/]+))?@)", RE2::Latin1);
+  static const ByteRegex url(R"(://([^\s/:@]*)(?::([^\s/]+))?@)");
   re2::StringPiece rest(value);
   for (std::string user, password; RE2::FindAndConsume(&rest, url, &user, &password);) {
     if (user.size() >= shortest_token) add_lines_of(variable, user, masking);
@@ -82,16 +82,14 @@ void add_logins_of_urls(const std::string& variable, const std::string& value, M
 }
 
 bool names_a_secret(std::string name) {
-  static const RE2 start_of_a_word("([a-z])([A-Z])", RE2::Latin1);
-  static const RE2 harmless(
+  static const ByteRegex start_of_a_word("([a-z])([A-Z])");
+  static const ByteRegex harmless(
       "(cache|comment|partition|primary|project|public|sort|step)[_-]key|(auth|token)_ur[il]|"
       "token(s|iz|is)|^(key|pass)_|^pwd$|pass_env|"
-      ".*[_-](count|dir|file|length|limit|name|paths?|size|type|user(name)?|usr)$",
-      RE2::Latin1);
-  static const RE2 secret(
+      ".*[_-](count|dir|file|length|limit|name|paths?|size|type|user(name)?|usr)$");
+  static const ByteRegex secret(
       "secret|token|pass(word|wd|phrase)|credential|webhook|(api|access|private)key|pass$|"
-      R"((^|[_-])(auth|authorization|jwt|keys?|pass|pat|psw|pwd?)\d*([_-]|$))",
-      RE2::Latin1);
+      R"((^|[_-])(auth|authorization|jwt|keys?|pass|pat|psw|pwd?)\d*([_-]|$))");
   RE2::GlobalReplace(&name, start_of_a_word, R"(\1_\2)");
   name = lower_case(name);
   RE2::GlobalReplace(&name, harmless, "_");

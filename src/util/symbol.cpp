@@ -1,15 +1,13 @@
 #include "util/symbol.hpp"
 
-#include <re2/re2.h>
-
+#include "util/regex.hpp"
 #include "util/text.hpp"
 
 namespace perfgate {
 
 std::string bare_name(std::string_view function) {
   // These brackets are a part of the name: an operator's, a Go receiver's, and a script's file.
-  static const RE2 kept(R"(operator(\(\)|[<>]+=?>?|->\*?)|\.\(\*?\w+\)| \([^ ()]+\)$)",
-                        RE2::Latin1);
+  static const ByteRegex kept(R"(operator(\(\)|[<>]+=?>?|->\*?)|\.\(\*?\w+\)| \([^ ()]+\)$)");
   const std::string whole = replace_all(std::string(function), "(anonymous namespace)::", "");
   std::string bare;
   std::size_t depth = 0;
@@ -28,7 +26,7 @@ std::string bare_name(std::string_view function) {
       bare += *start;
     }
   }
-  static const RE2 qualifiers(R"((?: const| &&?)+$)", RE2::Latin1);
+  static const ByteRegex qualifiers(R"((?: const| &&?)+$)");
   RE2::Replace(&bare, qualifiers, "");
   // Only the name of a template's instance starts with a return type.
   if (whole.find(">(") != std::string::npos && bare.find("operator ") == std::string::npos)

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <re2/re2.h>
 
 #include <algorithm>
 #include <array>
@@ -13,6 +12,7 @@
 #include <ctime>
 #include <numeric>
 
+#include "util/regex.hpp"
 #include "util/secrets.hpp"
 
 namespace perfgate {
@@ -125,9 +125,8 @@ bool is_plain_ascii(std::string_view text) {
 std::string without_colour(std::string_view text) {
   // In order: a hidden note of Jenkins, a control sequence, a title, link or time stamp, a choice
   // of character set, and a saved cursor or keypad. Some terminals' reset ends in a shift.
-  static const RE2 escape_sequence(
-      R"(\x1b(\[8mha:[^\x1b\n]*|\[[0-9;:?]*[A-Za-z]\x0f?|[\]_][^\x07\x1b\n]*(\x07|\x1b\\)|[()][0-9A-Z]|[78=>]))",
-      RE2::Latin1);
+  static const ByteRegex escape_sequence(
+      R"(\x1b(\[8mha:[^\x1b\n]*|\[[0-9;:?]*[A-Za-z]\x0f?|[\]_][^\x07\x1b\n]*(\x07|\x1b\\)|[()][0-9A-Z]|[78=>]))");
   std::string plain(text);
   if (text.find('\x1b') != std::string_view::npos) RE2::GlobalReplace(&plain, escape_sequence, "");
   return plain;

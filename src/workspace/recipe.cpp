@@ -1,7 +1,6 @@
 #include "workspace/recipe.hpp"
 
 #include <fmt/format.h>
-#include <re2/re2.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -12,6 +11,7 @@
 #include "os/machine.hpp"
 #include "os/process/run.hpp"
 #include "util/error.hpp"
+#include "util/regex.hpp"
 #include "util/text.hpp"
 #include "workspace/footprint/variables.hpp"
 #include "workspace/venv_tool.hpp"
@@ -44,9 +44,8 @@ std::string describe_programs(const Command& command, const Environment& environ
   std::set<std::string> programs;
   std::string words = command.text();
   for (const auto& [name, value] : environment) words += ' ' + value;
-  static const RE2 absolute_path(R"((?:^|[\s='"(;&|])(/[^\s:;'"()&|<>]+))", RE2::Latin1);
-  re2::StringPiece rest(words);
-  for (std::string path; RE2::FindAndConsume(&rest, absolute_path, &path);) programs.insert(path);
+  static const ByteRegex absolute_path(R"((?:^|[\s='"(;&|])(/[^\s:;'"()&|<>]+))");
+  for (const std::string& path : captures(words, absolute_path)) programs.insert(path);
 
   std::string text;
   for (const auto& program : programs) text += describe_program(program);

@@ -1,7 +1,6 @@
 #include "app/init/rehearsal.hpp"
 
 #include <fmt/format.h>
-#include <re2/re2.h>
 
 #include <algorithm>
 #include <utility>
@@ -9,6 +8,7 @@
 #include "app/init/products.hpp"
 #include "app/init/survey.hpp"
 #include "app/init/trial.hpp"
+#include "util/regex.hpp"
 #include "util/units.hpp"
 #include "workload/harness/harness.hpp"
 
@@ -22,12 +22,11 @@ constexpr double seconds_to_try = 30;
 std::optional<std::string> lack_of_work(const os::Finished& finished) {
   constexpr double least_seconds = 0.01;
   constexpr double most_seconds_of_usage = 0.2;
-  static const RE2 usage(R"((?im)^\W*usage\b|--help\b)", RE2::Latin1);
+  static const ByteRegex usage(R"((?im)^\W*usage\b|--help\b)");
   const double seconds = finished.usage.cpu_seconds;
   if (seconds < most_seconds_of_usage && RE2::PartialMatch(finished.tail, usage))
     return "only prints how to use it";
-  static const RE2 no_test_passed(R"((?m)^\d+ (skipped|deselected|xfailed)\b.* in [\d.]+s)",
-                                  RE2::Latin1);
+  static const ByteRegex no_test_passed(R"((?m)^\d+ (skipped|deselected|xfailed)\b.* in [\d.]+s)");
   if (RE2::PartialMatch(finished.tail, no_test_passed)) return "skips every test";
   if (seconds < least_seconds) return "does next to no work without arguments";
   return std::nullopt;
@@ -115,7 +114,8 @@ class Rehearsal {
       const Fault* const first = fault_of(part.benchmarks.front(), report);
       if (first != nullptr && first->kind == FaultKind::build_failed) {
         if (!part.take_a_spare_build()) leave_out_the_build(part, *first);
-      } else if (first == nullptr || !ignore_what_pytest_cannot_load(part.benchmarks.front(), *first)) {
+      } else if (first == nullptr ||
+                 !ignore_what_pytest_cannot_load(part.benchmarks.front(), *first)) {
         return keep_what_worked(part, report);
       }
     }
@@ -125,11 +125,11 @@ class Rehearsal {
   bool ignore_what_pytest_cannot_load(Starter::Benchmark& benchmark, const Fault& fault) {
     static const RE2 complaint(R"((?m)\| ERROR ([^\s:]+)(?: - .*)?$)");
     std::vector<std::string> options;
-    re2::StringPiece rest(fault.problem.detail);
-    for (std::string file; RE2::FindAndConsume(&rest, complaint, &file);) {
+    for (const std::string& file : captures(fault.problem.detail, complaint)) {
       if (benchmark.command.mentions("--ignore=" + file)) continue;
       options.push_back("--ignore=" + file);
-      leave_out({"pytest cannot load " + quote(file), "if it has benchmarks, give it what it needs, and remove its --ignore",
+      leave_out({"pytest cannot load " + quote(file),
+                 "if it has benchmarks, give it what it needs, and remove its --ignore",
                  options.size() == 1 ? fault.problem.detail : ""});
     }
     benchmark.command = benchmark.command.followed_by(options);

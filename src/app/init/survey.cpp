@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "app/init/harness_parts.hpp"
+#include "util/regex.hpp"
 #include "util/text.hpp"
 
 namespace perfgate::app {
@@ -35,8 +36,7 @@ std::string cmake_options(const std::string& lists) {
   static const RE2 option(R"((?im)^\s*option\s*\(\s*(\w*bench\w*))");
   static const RE2 other_meaning("(?i)(^|_)(no|disable|skip|install|use|system)(_|$)");
   std::string options;
-  re2::StringPiece rest(lists);
-  for (std::string name; RE2::FindAndConsume(&rest, option, &name);) {
+  for (const std::string& name : captures(lists, option)) {
     if (!RE2::PartialMatch(name, other_meaning)) options += " -D" + name + "=ON";
   }
   return options;

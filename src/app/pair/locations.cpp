@@ -1,11 +1,10 @@
 #include "app/pair/locations.hpp"
 
-#include <re2/re2.h>
-
 #include <algorithm>
 #include <set>
 
 #include "git/changed_lines.hpp"
+#include "util/regex.hpp"
 #include "util/symbol.hpp"
 #include "util/text.hpp"
 
@@ -59,7 +58,7 @@ class SourceFile {
 
  private:
   [[nodiscard]] bool is_empty(Side side, std::size_t line) const {
-    static const RE2 no_code(R"(\s*(//.*|/\*.*|\*( .*|/)?|# .*)?\s*)", RE2::Latin1);
+    static const ByteRegex no_code(R"(\s*(//.*|/\*.*|\*( .*|/)?|# .*)?\s*)");
     return RE2::FullMatch(lines_[side][line - 1], no_code);
   }
 
@@ -73,7 +72,7 @@ class SourceFile {
 
   // A label, a directive or a lone brace says nothing of the depth.
   [[nodiscard]] std::size_t indent_of(std::size_t line) const {
-    static const RE2 says_nothing(R"(\s*\{\s*|#.*|\w+:\s*)", RE2::Latin1);
+    static const ByteRegex says_nothing(R"(\s*\{\s*|#.*|\w+:\s*)");
     const std::string& text = lines_.head[line - 1];
     return is_empty(Side::head, line) || RE2::FullMatch(text, says_nothing)
                ? std::string::npos

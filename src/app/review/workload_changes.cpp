@@ -1,9 +1,10 @@
 #include "app/review/workload_changes.hpp"
 
 #include <fmt/format.h>
-#include <re2/re2.h>
 
 #include <algorithm>
+
+#include "util/regex.hpp"
 
 namespace perfgate::app {
 namespace {
@@ -47,15 +48,14 @@ std::string changed_keys(const config::Spellings& before, const config::Spelling
 // The numbers of each line that the other text lacks, by what stands around them.
 std::multimap<std::string, std::vector<double>> numbers_only_in(const std::string& text,
                                                                 const std::string& other) {
-  static const RE2 number(R"((\d+))", RE2::Latin1);
+  static const ByteRegex number(R"((\d+))");
   const auto others = split(other, '\n');
   const std::set<std::string> shared(others.begin(), others.end());
   std::multimap<std::string, std::vector<double>> found;
   for (std::string& line : split(text, '\n')) {
     if (shared.contains(line)) continue;
     std::vector<double> numbers;
-    re2::StringPiece rest(line);
-    for (std::string digits; RE2::FindAndConsume(&rest, number, &digits);)
+    for (const std::string& digits : captures(line, number))
       numbers.push_back(parse_number(digits).value_or(0));
     RE2::GlobalReplace(&line, number, "0");
     found.emplace(std::move(line), std::move(numbers));

@@ -1,4 +1,3 @@
-#include <re2/re2.h>
 
 #include <algorithm>
 
@@ -6,6 +5,7 @@
 #include "app/setup/setup.hpp"
 #include "os/process/run.hpp"
 #include "util/glob.hpp"
+#include "util/regex.hpp"
 #include "util/secrets.hpp"
 #include "util/text.hpp"
 #include "workspace/footprint/variables.hpp"
@@ -88,8 +88,7 @@ void name_cargos_build_folder(const config::Plan& plan, workspace::Project& proj
   for (const fs::path& each : folders) {
     const fs::path folder = project.checkout / project.folder / each;
     if (!fs::exists(folder / "Cargo.toml")) continue;
-    static const RE2 named(R"re("target_directory":"([^"]*)","build_directory":"([^"]*)")re",
-                           RE2::Latin1);
+    static const ByteRegex named(R"re("target_directory":"([^"]*)","build_directory":"([^"]*)")re");
     const os::Finished asked =
         os::run({.arguments = {"cargo", "metadata", "--no-deps", "--offline", "--format-version=1"},
                  .directory = folder,

@@ -4,6 +4,7 @@
 
 #include "formats/expression.hpp"
 #include "formats/log/streams.hpp"
+#include "util/regex.hpp"
 #include "util/text.hpp"
 
 // No list of prefixes could be whole, and a name can look like one. So they are learnt from the
@@ -44,9 +45,9 @@ const Expression& prefixed_landmark() {
 
 // Matches the prefix with any other numbers in it, and its padding.
 std::string shape_of(const std::string& prefix) {
-  static const RE2 number(R"((\\ )*\d+)", RE2::Latin1);
-  static const RE2 padding(R"((\\ ){2,})", RE2::Latin1);
-  static const RE2 level("(?i)info|warn(ing)?|error|stdout|stderr", RE2::Latin1);
+  static const ByteRegex number(R"((\\ )*\d+)");
+  static const ByteRegex padding(R"((\\ ){2,})");
+  static const ByteRegex level("(?i)info|warn(ing)?|error|stdout|stderr");
   const std::size_t end = prefix.find_last_not_of(" \t") + 1;
   std::string shape = RE2::QuoteMeta(prefix.substr(0, end));
   RE2::GlobalReplace(&shape, number, R"( *\\d+)");
@@ -95,9 +96,8 @@ std::vector<std::string> prefix_shapes_in(std::string_view text) {
 
 // What is left of a prefix without its times and levels says which program printed the line.
 std::string program_in(std::string prefix) {
-  static const RE2 passing(
-      R"(\d{4}[-/]\d\d[-/]\d\d|\d+(:\d\d)+([.,]\d+)?|\d+\.\d+|\d{9,}|\d+ ?(m?s\b|%)|(?i:info|warn(ing)?|error|debug|stdout|stderr)|\s)",
-      RE2::Latin1);
+  static const ByteRegex passing(
+      R"(\d{4}[-/]\d\d[-/]\d\d|\d+(:\d\d)+([.,]\d+)?|\d+\.\d+|\d{9,}|\d+ ?(m?s\b|%)|(?i:info|warn(ing)?|error|debug|stdout|stderr)|\s)");
   RE2::GlobalReplace(&prefix, passing, "");
   return "|" + prefix;
 }

@@ -1,13 +1,12 @@
 #include "formats/log/streams.hpp"
 
-#include <re2/re2.h>
-
 #include <algorithm>
 #include <cstring>
 #include <map>
 
 #include "util/error.hpp"
 #include "util/files.hpp"
+#include "util/regex.hpp"
 #include "util/text.hpp"
 
 namespace perfgate::formats {
@@ -25,7 +24,7 @@ std::string plain_text(std::string_view text) {
   std::string plain = without_colour(without_byte_order_mark(text));
   if (plain.find('\0') != std::string::npos) std::ranges::replace(plain, '\0', in_place_of_nul);
   if (plain.find('\r') == std::string::npos) return plain;
-  static const RE2 line_end("\r+\n?", RE2::Latin1);
+  static const ByteRegex line_end("\r+\n?");
   RE2::GlobalReplace(&plain, line_end, "\n");
   return plain;
 }
@@ -53,8 +52,8 @@ std::vector<Stream> gather_streams(const std::vector<LogLine>& lines, std::size_
 
 std::vector<Stream> streams_of(std::string text, const std::string& name) {
   // As GitHub, GitLab, Jenkins and Docker write it. GitLab then numbers its pipes.
-  static const RE2 time_stamp(
-      R"((?m)^\[?\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?Z\]?( \d\d[OE][ +]| |$))", RE2::Latin1);
+  static const ByteRegex time_stamp(
+      R"((?m)^\[?\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?Z\]?( \d\d[OE][ +]| |$))");
   RE2::GlobalReplace(&text, time_stamp, "");
   std::vector<Stream> programs = gather_streams(without_prefixes(text), 0, name);
   if (programs.empty()) programs.push_back({std::move(text)});

@@ -1,8 +1,8 @@
-#include <re2/re2.h>
 
 #include "formats/expression.hpp"
 #include "formats/profiles/profile_readers.hpp"
 #include "formats/profiles/symbols.hpp"
+#include "util/regex.hpp"
 #include "util/text.hpp"
 
 namespace perfgate::formats {
@@ -20,8 +20,7 @@ std::string_view without_id(std::string_view frame) {
 
 // Without annotations, offsets and line numbers.
 std::string lasting_name(std::string_view frame) {
-  static const RE2 passing(R"((?:_\[[a-z0-9]\]|\+0x[0-9a-f]+|:\d+|-(?:\d+|\?)/\d+)+(\)?)$)",
-                           RE2::Latin1);
+  static const ByteRegex passing(R"((?:_\[[a-z0-9]\]|\+0x[0-9a-f]+|:\d+|-(?:\d+|\?)/\d+)+(\)?)$)");
   std::string name(frame);
   RE2::Replace(&name, passing, R"(\1)");
   return function_name(name);
@@ -41,7 +40,7 @@ class FoldedReader {
     const auto count = parse_number(line.substr(gap + 1));
     if (gap == std::string_view::npos || !count || *count < 0 || *count > 1e80) {
       // A damaged first line is still told from a log's by its unspaced semicolons.
-      static const RE2 two_frames(R"(^[^\s;]+;[^\s;])", RE2::Latin1);
+      static const ByteRegex two_frames(R"(^[^\s;]+;[^\s;])");
       has_seen_a_stack_ = has_seen_a_stack_ || RE2::PartialMatch(std::string(line), two_frames);
       return false;
     }

@@ -1,4 +1,3 @@
-#include <re2/re2.h>
 
 #include <algorithm>
 #include <charconv>
@@ -7,6 +6,7 @@
 #include "formats/profiles/profile_readers.hpp"
 #include "formats/profiles/profiles.hpp"
 #include "formats/profiles/symbols.hpp"
+#include "util/regex.hpp"
 #include "util/text.hpp"
 
 namespace perfgate::formats {
@@ -82,9 +82,8 @@ class SampleReader {
   };
 
   Frame frame_of(std::string_view frame) {
-    static const RE2 perf_map(R"(/perf-\d+\.map$)", RE2::Latin1);
-    static const RE2 runtime(R"(/(node|nodejs|lib(node|jvm|c|m|stdc\+\+)\.so[\d.]*)$|^\[)",
-                             RE2::Latin1);
+    static const ByteRegex perf_map(R"(/perf-\d+\.map$)");
+    static const ByteRegex runtime(R"(/(node|nodejs|lib(node|jvm|c|m|stdc\+\+)\.so[\d.]*)$|^\[)");
     std::size_t gap = frame.find(" (/");
     if (gap == std::string_view::npos) gap = frame.rfind(" (");
     if (gap == std::string_view::npos) return {out_.region(function_name(frame)), Owner::other};

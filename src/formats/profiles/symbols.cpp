@@ -1,16 +1,15 @@
 #include "formats/profiles/symbols.hpp"
 
-#include <re2/re2.h>
-
 #include <boost/core/demangle.hpp>
+
+#include "util/regex.hpp"
 
 namespace perfgate::formats {
 
 std::string function_name(std::string_view symbol) {
-  static const RE2 version("@@?[A-Z][A-Z0-9_.]+$", RE2::Latin1);
-  static const RE2 of_this_build(
-      R"((?: \[clone [^\]]*\]|\.(?:isra|constprop|part|lto_priv|llvm|cold)\.\d+|\.cold|::h[0-9a-f]{16})+$)",
-      RE2::Latin1);
+  static const ByteRegex version("@@?[A-Z][A-Z0-9_.]+$");
+  static const ByteRegex of_this_build(
+      R"((?: \[clone [^\]]*\]|\.(?:isra|constprop|part|lto_priv|llvm|cold)\.\d+|\.cold|::h[0-9a-f]{16})+$)");
   std::string name(symbol);
   if (name.find('@') != std::string::npos) RE2::Replace(&name, version, "");
   if (name.starts_with("_Z")) name = boost::core::demangle(name.c_str());
@@ -19,12 +18,11 @@ std::string function_name(std::string_view symbol) {
 }
 
 std::optional<std::string> jit_function_name(std::string_view symbol) {
-  static const RE2 of_v8(
-      R"((?:JS|LazyCompile|Function|Script|Eval):[~^+*']*(.*?) ?(\S*/)?([^/\s]*?)(?:\?\S*?)?:\d+(?::\d+)?)",
-      RE2::Latin1);
-  static const RE2 of_the_jvm(R"((?:\S+ )?([^\s(]+\.[^\s(]+)\(.*\))", RE2::Latin1);
-  static const RE2 of_a_runtime(R"(^(node:|(javax?|jdk|sun)\.))", RE2::Latin1);
-  static const RE2 of_this_run(R"((\$\$Lambda)[$/][^.]*)", RE2::Latin1);
+  static const ByteRegex of_v8(
+      R"((?:JS|LazyCompile|Function|Script|Eval):[~^+*']*(.*?) ?(\S*/)?([^/\s]*?)(?:\?\S*?)?:\d+(?::\d+)?)");
+  static const ByteRegex of_the_jvm(R"((?:\S+ )?([^\s(]+\.[^\s(]+)\(.*\))");
+  static const ByteRegex of_a_runtime(R"(^(node:|(javax?|jdk|sun)\.))");
+  static const ByteRegex of_this_run(R"((\$\$Lambda)[$/][^.]*)");
   const std::string text(symbol);
   std::string name;
   std::string folder;
@@ -40,7 +38,7 @@ std::optional<std::string> jit_function_name(std::string_view symbol) {
 }
 
 std::optional<SourceLine> jit_source_line(std::string_view symbol) {
-  static const RE2 place(R"( (?:file://)?(/.*\.[cm]?js)(?:\?\S*?)?:(\d+)(?::\d+)?$)", RE2::Latin1);
+  static const ByteRegex place(R"( (?:file://)?(/.*\.[cm]?js)(?:\?\S*?)?:(\d+)(?::\d+)?$)");
   SourceLine source;
   return RE2::PartialMatch(std::string(symbol), place, &source.first, &source.second)
              ? std::optional(source)

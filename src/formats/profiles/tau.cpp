@@ -8,6 +8,7 @@
 #include "formats/profiles/profile_readers.hpp"
 #include "formats/profiles/symbols.hpp"
 #include "util/names.hpp"
+#include "util/regex.hpp"
 #include "util/text.hpp"
 
 namespace perfgate::formats {
@@ -138,10 +139,9 @@ class TauReader {
   std::size_t region_of(std::string_view timer) {
     timer = trim(timer);
     if (const auto known = timers_.find(timer); known != timers_.end()) return known->second;
-    static const RE2 throttle(R"(\s*\[THROTTLED\])", RE2::Latin1);
-    static const RE2 location(
-        R"(\s*\[(?:\{|OpenMP location: *(?:file:)?)(?:[^{}<]*/)?([^{}</]*?)(?:\} *\{| <)(\d+)[^\]]*\])",
-        RE2::Latin1);
+    static const ByteRegex throttle(R"(\s*\[THROTTLED\])");
+    static const ByteRegex location(
+        R"(\s*\[(?:\{|OpenMP location: *(?:file:)?)(?:[^{}<]*/)?([^{}</]*?)(?:\} *\{| <)(\d+)[^\]]*\])");
     std::string name(timer);
     const bool throttled = RE2::Replace(&name, throttle, "");
     std::string file;

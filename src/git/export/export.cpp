@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <git2/sys/repository.h>
-#include <re2/re2.h>
 #include <sys/stat.h>
 
 #include <algorithm>
@@ -18,6 +17,7 @@
 #include "git/remote/remote.hpp"
 #include "os/signals.hpp"
 #include "util/error.hpp"
+#include "util/regex.hpp"
 #include "util/text.hpp"
 
 namespace perfgate::git {
@@ -279,7 +279,7 @@ void export_files(const Snapshot& snapshot, const fs::path& folder, Progress& pr
       const std::string attributes = read_file(folder / entry.first);
       convert = convert || attributes.find("crlf") != std::string::npos ||
                 attributes.find("ident") != std::string::npos;
-      static const RE2 for_git("filter=|working-tree-encoding=", RE2::Latin1);
+      static const ByteRegex for_git("filter=|working-tree-encoding=");
       may_filter =
           may_filter || RE2::PartialMatch(replace_all(attributes, "filter=lfs", ""), for_git);
     } else {

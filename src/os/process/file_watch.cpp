@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <linux/seccomp.h>
-#include <re2/re2.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -16,6 +15,7 @@
 #include "os/launcher/calls.hpp"
 #include "os/process/tree/process_tree.hpp"
 #include "os/process/watched_call.hpp"
+#include "util/regex.hpp"
 
 namespace perfgate::os {
 namespace {
@@ -88,7 +88,7 @@ void FileWatch::take(const seccomp_data& call, const Caller& caller, pid_t proce
 
 // A compiler opens its source before any header. The system's headers are too many to follow.
 std::uint64_t FileWatch::reader_of(const std::string& path, pid_t process) {
-  static const RE2 source(R"(\.(c|cc|cpp|cxx|c\+\+|C|cu|mm?|S|[fF](\d\d)?|rs)$)", RE2::Latin1);
+  static const ByteRegex source(R"(\.(c|cc|cpp|cxx|c\+\+|C|cu|mm?|S|[fF](\d\d)?|rs)$)");
   if (path.starts_with("/usr/include/") || path.starts_with("/usr/lib/")) return no_compiler;
   if (!compilers_.contains(process) && RE2::PartialMatch(path, source))
     compilers_[process] = static_cast<std::uint32_t>(std::hash<std::string>()(path)) | 1U;

@@ -1,7 +1,6 @@
 #include "os/process/inner_commands.hpp"
 
 #include <fmt/format.h>
-#include <re2/re2.h>
 #include <sys/wait.h>
 
 #include <algorithm>
@@ -10,6 +9,7 @@
 
 #include "os/process/run.hpp"
 #include "os/signals.hpp"
+#include "util/regex.hpp"
 #include "util/secrets.hpp"
 #include "util/text.hpp"
 
@@ -29,10 +29,8 @@ int signal_in(int status) {
 
 bool is_provided_for(const std::string& program, const std::string& script) {
   const std::string name = RE2::QuoteMeta(fs::path(program).filename().string());
-  const RE2 guarded(
-      fmt::format(R"({0}(?:[^\w;\n|][^;\n|]*)?\|\||\b(?:if|elif|while|until) +(?:! +)?\S*{0})",
-                  name),
-      RE2::Latin1);
+  const ByteRegex guarded(fmt::format(
+      R"({0}(?:[^\w;\n|][^;\n|]*)?\|\||\b(?:if|elif|while|until) +(?:! +)?\S*{0})", name));
   return RE2::PartialMatch(script, guarded);
 }
 
@@ -110,9 +108,8 @@ void InnerCommands::end(Process process, int status) {
 
 std::optional<std::string> missing_program(const Finished& finished, const std::string& script) {
   // A shell that looks on PATH in vain, or cannot redirect or change its folder, only says so.
-  static const RE2 complaint(
-      R"((?m)^[^:\n]+: (?:line )?\d+: (?:([^:\n]+): (?:command )?not found|cannot (?:open|create) ([^:\n]+): .*|cd: can't cd to (.+))$)",
-      RE2::Latin1);
+  static const ByteRegex complaint(
+      R"((?m)^[^:\n]+: (?:line )?\d+: (?:([^:\n]+): (?:command )?not found|cannot (?:open|create) ([^:\n]+): .*|cd: can't cd to (.+))$)");
   re2::StringPiece rest(finished.first_errors);
   for (std::string program, file, folder;
        RE2::FindAndConsume(&rest, complaint, &program, &file, &folder);) {

@@ -1,6 +1,5 @@
 #include "os/process/reach.hpp"
 
-#include <re2/re2.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -11,6 +10,7 @@
 
 #include "os/launcher/calls.hpp"
 #include "os/process/watched_call.hpp"
+#include "util/regex.hpp"
 
 namespace perfgate::os {
 namespace {
@@ -80,7 +80,7 @@ class Recorder {
   // The kernel opens a script's interpreter by itself.
   void execute(std::string path) {
     constexpr int most_nested = 5;
-    static const RE2 first_line(R"(^#![ \t]*([^ \t\n]+))", RE2::Latin1);
+    static const ByteRegex first_line(R"(^#![ \t]*([^ \t\n]+))");
     for (int depth = 0; depth < most_nested; ++depth) {
       touch(path, Contact::executed);
       std::error_code missing;
@@ -94,11 +94,10 @@ class Recorder {
   }
 
   void touch(const std::string& path, Contact::Act act) {
-    static const RE2 way_round(R"(^(/proc/.*/(cwd|root|fd/\d+)|/dev/fd/\d+)/.)", RE2::Latin1);
-    static const RE2 own_program(R"(^/proc/.*/exe$)", RE2::Latin1);
-    static const RE2 of_the_kernel(
-        R"(^/(proc|sys|dev/(fd|pts))(/|$)|^/dev/(null|zero|full|u?random|tty|std\w+)$)",
-        RE2::Latin1);
+    static const ByteRegex way_round(R"(^(/proc/.*/(cwd|root|fd/\d+)|/dev/fd/\d+)/.)");
+    static const ByteRegex own_program(R"(^/proc/.*/exe$)");
+    static const ByteRegex of_the_kernel(
+        R"(^/(proc|sys|dev/(fd|pts))(/|$)|^/dev/(null|zero|full|u?random|tty|std\w+)$)");
     if (path.empty() || RE2::PartialMatch(path, way_round) || reach_.paths.size() > most_paths ||
         (act == Contact::read && RE2::PartialMatch(path, own_program)))
       reach_.is_complete = false;

@@ -1,12 +1,11 @@
 #include "workload/functions/find_functions.hpp"
 
-#include <re2/re2.h>
-
 #include <algorithm>
 #include <cctype>
 #include <optional>
 #include <utility>
 
+#include "util/regex.hpp"
 #include "util/text.hpp"
 
 namespace perfgate::workload {
@@ -37,13 +36,12 @@ std::size_t block_comment_length(std::string_view text, bool nested) {
 
 // Of a comment or a literal at the start of `text`; 0 if there is none.
 std::size_t inert_length(std::string_view text, bool nested_comments) {
-  static const RE2 plain(
-      R"re((?s)//(?:\\\r?\n|[^\n])*|""".*?"""|"(?:\\.|[^"\\])*"|'(?:\\[^\n][^'\n]*|[^'\\\n])')re",
-      RE2::Latin1);
+  static const ByteRegex plain(
+      R"re((?s)//(?:\\\r?\n|[^\n])*|""".*?"""|"(?:\\.|[^"\\])*"|'(?:\\[^\n][^'\n]*|[^'\\\n])')re");
   // In C a string ends with its line, so a lone quote under `#if 0` opens none.
-  static const RE2 lone_quote(R"re("(?:\\(?:\r\n|[\s\S])|[^"\\\n])*\n)re", RE2::Latin1);
-  static const RE2 raw_cpp(R"re((?:u8|[uUL])?R"([^(\s]*)\()re", RE2::Latin1);
-  static const RE2 raw_rust(R"re(b?r(#*)")re", RE2::Latin1);
+  static const ByteRegex lone_quote(R"re("(?:\\(?:\r\n|[\s\S])|[^"\\\n])*\n)re");
+  static const ByteRegex raw_cpp(R"re((?:u8|[uUL])?R"([^(\s]*)\()re");
+  static const ByteRegex raw_rust(R"re(b?r(#*)")re");
   if (text.starts_with("/*")) return block_comment_length(text, nested_comments);
   if (text.substr(0, 8).find_first_of("/\"'") == std::string_view::npos) return 0;
   if (!nested_comments && length_at_start(text, lone_quote) > 0) return 1;
@@ -57,7 +55,7 @@ std::size_t inert_length(std::string_view text, bool nested_comments) {
 
 std::string without_comments_or_literals(std::string_view source, bool nested_comments) {
   // A whole word at a time, so that neither the R of "BAR" nor the quote in 1'000 opens a literal.
-  static const RE2 word(R"([A-Za-z_]\w*|\d(?:'?\w)*)", RE2::Latin1);
+  static const ByteRegex word(R"([A-Za-z_]\w*|\d(?:'?\w)*)");
   std::string code;
   while (!source.empty()) {
     const std::size_t inert = inert_length(source, nested_comments);
@@ -77,7 +75,7 @@ constexpr char end_of_branches = '\3';
 
 // Drops the branches that a constant switches off. Any other may be taken.
 std::string without_directives(const std::string& code) {
-  static const RE2 directive(R"(\s*#\s*([a-z]+)[\s(]*(.*?)[\s)]*)", RE2::Latin1);
+  static const ByteRegex directive(R"(\s*#\s*([a-z]+)[\s(]*(.*?)[\s)]*)");
   enum class Branch { maybe, never, always, after_always };
   std::vector<Branch> open;
   std::string kept;
@@ -137,14 +135,11 @@ struct Scan {
 };
 
 Scan scan(const std::string& code, bool at_any_depth) {
-  static const RE2 scope(R"((?s)(?:\b(?:namespace|mod)\b\s*(?:\[\[.*\]\]\s*)?([\w:]*))"
-                         R"((?:\s+(?:__attribute__|[A-Z_]+)\s*(?:\(.*\))?)*|\bextern)\s*$)",
-                         RE2::Latin1);
-  static const RE2 function(R"((?:^|[^\w:.])(bench_\w*)\s*\(\s*(?:void\s*)?\)(?:[^=]*)$)",
-                            RE2::Latin1);
-  static const RE2 not_free(R"(\btemplate\s*<|\bfunc\s*\(|=[^\n]*$)", RE2::Latin1);
-  static const RE2 no_matter(R"([\x01-\x03]|\b[A-Z]\w*\s*=([^=]*>))",
-                             RE2::Latin1);  // As in <Item = u8>.
+  static const ByteRegex scope(R"((?s)(?:\b(?:namespace|mod)\b\s*(?:\[\[.*\]\]\s*)?([\w:]*))"
+                               R"((?:\s+(?:__attribute__|[A-Z_]+)\s*(?:\(.*\))?)*|\bextern)\s*$)");
+  static const ByteRegex function(R"((?:^|[^\w:.])(bench_\w*)\s*\(\s*(?:void\s*)?\)(?:[^=]*)$)");
+  static const ByteRegex not_free(R"(\btemplate\s*<|\bfunc\s*\(|=[^\n]*$)");
+  static const ByteRegex no_matter(R"([\x01-\x03]|\b[A-Z]\w*\s*=([^=]*>))");  // As in <Item = u8>.
   const std::string marks{'{', '}', ';', first_branch, next_branch, end_of_branches};
   Scan found;
   Scopes scopes{""};
@@ -179,8 +174,7 @@ Scan scan(const std::string& code, bool at_any_depth) {
 }  // namespace
 
 std::vector<std::string> find_functions(std::string_view source, bool nested_comments) {
-  static const RE2 array_type(R"((\[[^\[\]{};]*);)",
-                              RE2::Latin1);  // Rust's [u8; 2] ends no statement.
+  static const ByteRegex array_type(R"((\[[^\[\]{};]*);)");  // Rust's [u8; 2] ends no statement.
   std::string code = without_directives(without_comments_or_literals(source, nested_comments));
   RE2::GlobalReplace(&code, array_type, R"(\1,)");
   // A macro may close a brace. One function too many is an error; one too few would be silent.

@@ -1,11 +1,11 @@
 #include "workload/harness/go_packages.hpp"
 
 #include <fmt/format.h>
-#include <re2/re2.h>
 
 #include <algorithm>
 
 #include "git/snapshot.hpp"
+#include "util/regex.hpp"
 #include "workload/program/compiler.hpp"
 
 namespace perfgate::workload {
@@ -15,7 +15,7 @@ constexpr const char* go_list_fix =
     "install Go, and check that 'cwd' is in a module that has 'packages'";
 
 bool has_go_benchmarks(const fs::path& folder) {
-  static const RE2 benchmark(R"(\bfunc\s+Benchmark)", RE2::Latin1);
+  static const ByteRegex benchmark(R"(\bfunc\s+Benchmark)");
   return std::ranges::any_of(visible_items(folder), [](const fs::path& file) {
     return file.string().ends_with("_test.go") && RE2::PartialMatch(read_file(file), benchmark);
   });

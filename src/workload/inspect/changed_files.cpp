@@ -1,12 +1,11 @@
 #include "workload/inspect/changed_files.hpp"
 
-#include <re2/re2.h>
-
 #include <algorithm>
 #include <fstream>
 #include <set>
 
 #include "git/export/metadata.hpp"
+#include "util/regex.hpp"
 #include "workspace/footprint/footprint.hpp"
 
 namespace perfgate::workload {
@@ -41,7 +40,7 @@ fs::path module_name(const fs::path& file) {
   if (file.extension() == ".py") return file.lexically_relative(import_root_of(file));
   for (fs::path folder = file.parent_path(); folder.has_relative_path();
        folder = folder.parent_path()) {
-    static const RE2 name_field(R"re("name"\s*:\s*"([^"]+)")re", RE2::Latin1);
+    static const ByteRegex name_field(R"re("name"\s*:\s*"([^"]+)")re");
     if (std::string name; fs::exists(folder / "package.json") &&
                           RE2::PartialMatch(start_of(folder / "package.json"), name_field, &name))
       return name / file.lexically_relative(folder);
@@ -73,7 +72,7 @@ std::vector<std::string> programs_from(const fs::path& path, const std::string& 
 }
 
 std::string project_in(const fs::path& folder) {
-  static const RE2 named(R"re((?m)^(?:module +(?:\S*/)?|name *= *")([\w.-]+))re", RE2::Latin1);
+  static const ByteRegex named(R"re((?m)^(?:module +(?:\S*/)?|name *= *")([\w.-]+))re");
   std::string name;
   RE2::PartialMatch(start_of(folder / "go.mod") + start_of(folder / "Cargo.toml"), named, &name);
   return name;

@@ -1,10 +1,10 @@
 #include "workload/inspect/inner_failures.hpp"
 
 #include <fmt/format.h>
-#include <re2/re2.h>
 
 #include <algorithm>
 
+#include "util/regex.hpp"
 #include "workspace/footprint/footprint.hpp"
 
 namespace perfgate::workload {
@@ -36,10 +36,9 @@ bool stands_between(const os::InnerFailure& failure, const char* before, const c
       words, [&](std::string_view word) { return word.ends_with(failure.program); });
   const bool has_argument = name != words.end() && name + 1 != words.end();
   const std::string argument(has_argument ? name[1].substr(0, letters_compared) : "");
-  const RE2 pattern(
+  const ByteRegex pattern(
       fmt::format(R"({}\b{}{}{})", before, RE2::QuoteMeta(failure.program),
-                  has_argument ? R"( +['"]?(?:\$|)" + RE2::QuoteMeta(argument) + ")" : "", after),
-      RE2::Latin1);
+                  has_argument ? R"( +['"]?(?:\$|)" + RE2::QuoteMeta(argument) + ")" : "", after));
   return RE2::PartialMatch(scripts, pattern);
 }
 
@@ -76,7 +75,7 @@ void InnerFailures::note(Side side, const os::Finished& finished, const workspac
     record.missing = os::missing_program(finished, record.scripts);
   }
   // Any other loop may give the same command line another input.
-  static const RE2 retry(R"(\buntil |\bwhile +!|\bbreak\b)", RE2::Latin1);
+  static const ByteRegex retry(R"(\buntil |\bwhile +!|\bbreak\b)");
   record.last = finished.inner_failures;
   std::erase_if(record.last, [&](const os::InnerFailure& failure) {
     return std::ranges::count(good_statuses_, failure.exit_code().value_or(-1)) > 0 ||

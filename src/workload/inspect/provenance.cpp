@@ -1,10 +1,10 @@
 #include "workload/inspect/provenance.hpp"
 
 #include <fmt/format.h>
-#include <re2/re2.h>
 
 #include <algorithm>
 
+#include "util/regex.hpp"
 #include "util/text.hpp"
 #include "workspace/footprint/footprint.hpp"
 #include "workspace/inputs.hpp"
@@ -128,7 +128,7 @@ class Inspection {
 
   void look_for_shared_output(const fs::path& file, Use use, const SetupTimes& setups) {
     // These only point at a package or describe it, and the imports that follow show whose it is.
-    static const RE2 pointer(R"(\.pth$|/__editable__[^/]*$|\.(?:dist|egg)-info/)", RE2::Latin1);
+    static const ByteRegex pointer(R"(\.pth$|/__editable__[^/]*$|\.(?:dist|egg)-info/)");
     if (RE2::PartialMatch(file.string(), pointer)) return;
     if (workspace_.written_during_a_build(file)) {
       doubt(WarningKind::shared_build_output, true,
@@ -154,8 +154,8 @@ class Inspection {
       return doubt(WarningKind::checkout, changed_.contains(inside),
                    what + ", not each side's own copy", "name it by a relative path");
     }
-    static const RE2 installed_tool(
-        R"((?:^|/)(?:\.[^/]+|v?env|node_modules|site-packages|vendor)/)", RE2::Latin1);
+    static const ByteRegex installed_tool(
+        R"((?:^|/)(?:\.[^/]+|v?env|node_modules|site-packages|vendor)/)");
     if (RE2::PartialMatch(inside.string(), installed_tool) || uses_a_change(true)) return;
     // Beside code of the tree's own, it may be a tool.
     const bool is_firm = stands_in_for_a_change(file) ||

@@ -1,10 +1,9 @@
 #include "workload/inspect/requirements.hpp"
 
-#include <re2/re2.h>
-
 #include <algorithm>
 #include <vector>
 
+#include "util/regex.hpp"
 #include "util/text.hpp"
 
 namespace perfgate::workload {
@@ -24,7 +23,7 @@ std::vector<double> numbers_of(const std::string& version) {
 }
 
 void add_clauses(const std::string& clauses, Requirement& requirement) {
-  static const RE2 clause(R"(([<>=!~^]*) *v?(\d[\w.*+!-]*))", RE2::Latin1);
+  static const ByteRegex clause(R"(([<>=!~^]*) *v?(\d[\w.*+!-]*))");
   re2::StringPiece rest(clauses);
   for (std::string sign, version; RE2::FindAndConsume(&rest, clause, &sign, &version);) {
     if (sign.starts_with('>') || sign.starts_with('~') || sign == "^")
@@ -46,7 +45,7 @@ void add_clauses(const std::string& clauses, Requirement& requirement) {
 }  // namespace
 
 void Requirement::read(const std::string& package, const std::string& path, std::string text) {
-  static const RE2 comment(R"((?m)(^|\s)#.*)", RE2::Latin1);
+  static const ByteRegex comment(R"((?m)(^|\s)#.*)");
   static const RE2 separator(R"(\\[-.]|_)");
   static const RE2 lock_file(R"(lock|shrinkwrap)");
   RE2::GlobalReplace(&text, comment, "");
@@ -54,20 +53,18 @@ void Requirement::read(const std::string& package, const std::string& path, std:
   RE2::GlobalReplace(&name, separator, "[-_.]");
 
   // A lock file names a package many times, and gives its version once.
-  const RE2 locked(R"re((?im)(?:^name = ")re" + name + R"re("\s+version = |[/"])re" + name +
-                       R"re(": *\{[^{}]*?"version": *|^"?)re" + name +
-                       R"re(@.*\s+version:? |^ +['/]?)re" + name + R"re([@/])"?=*(\d[\w.+!-]*))re",
-                   RE2::Latin1);
-  const RE2 asked(
+  const ByteRegex locked(R"re((?im)(?:^name = ")re" + name + R"re("\s+version = |[/"])re" + name +
+                         R"re(": *\{[^{}]*?"version": *|^"?)re" + name +
+                         R"re(@.*\s+version:? |^ +['/]?)re" + name +
+                         R"re([@/])"?=*(\d[\w.+!-]*))re");
+  const ByteRegex asked(
       R"re((?im)(?:^|[\s"',]))re" + name +
-          R"re((?:\[[^\]\n]*\])?)re"
-          R"re((?:["']? *[:=] *(?:\{[^}\n]*version *= *)?["']|[ (]*))re"
-          R"re((?:((?:[<>=!~^]* *v?\d[\w.*+!-]*[ ,|]*)+)|(?:@ *)?((?:[\w+]+:|\.\.?/)[^\s"']+)|["';*\r]|$))re",
-      RE2::Latin1);
-  const RE2 from_git(R"re((?i)(?:name = ")re" + name +
-                         R"re("\s+version.*\s+source = \{ git = |/)re" + name +
-                         R"re(": *\{[^{}]*?"resolved": *)"([^"]*#\w+)")re",
-                     RE2::Latin1);
+      R"re((?:\[[^\]\n]*\])?)re"
+      R"re((?:["']? *[:=] *(?:\{[^}\n]*version *= *)?["']|[ (]*))re"
+      R"re((?:((?:[<>=!~^]* *v?\d[\w.*+!-]*[ ,|]*)+)|(?:@ *)?((?:[\w+]+:|\.\.?/)[^\s"']+)|["';*\r]|$))re");
+  const ByteRegex from_git(R"re((?i)(?:name = ")re" + name +
+                           R"re("\s+version.*\s+source = \{ git = |/)re" + name +
+                           R"re(": *\{[^{}]*?"resolved": *)"([^"]*#\w+)")re");
   bool is_locked = false;
   if (RE2::PartialMatch(path.substr(path.rfind('/') + 1), lock_file)) {
     re2::StringPiece rest(text);

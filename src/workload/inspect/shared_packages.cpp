@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <re2/re2.h>
 
 #include <algorithm>
 
+#include "util/regex.hpp"
 #include "workload/inspect/changed_files.hpp"
 #include "workspace/tree/file_roles.hpp"
 #include "workspace/venv_tool.hpp"
@@ -17,10 +17,8 @@ using Package = SharedPackages::Package;
 using workspace::text_of;
 
 std::set<std::string> all_matches(const std::string& text, const RE2& pattern) {
-  std::set<std::string> found;
-  re2::StringPiece rest(text);
-  for (std::string each; RE2::FindAndConsume(&rest, pattern, &each);) found.insert(each);
-  return found;
+  const std::vector<std::string> all = captures(text, pattern);
+  return {all.begin(), all.end()};
 }
 
 std::string python_name(const std::string& name) {
@@ -28,11 +26,10 @@ std::string python_name(const std::string& name) {
 }
 
 std::map<std::string, Package> python_packages_in(const fs::path& folder) {
-  static const RE2 record(R"(([^-]+)-([^-]+)(?:-.*)?\.(?:dist|egg)-info)", RE2::Latin1);
-  static const RE2 module(R"((?m)^(\w+))", RE2::Latin1);
-  static const RE2 need(
-      R"((?m)^Requires-Dist: *([\w.-]+)[^;\n]*(?:; *(?:python|sys|platform|os|impl).*)?$)",
-      RE2::Latin1);
+  static const ByteRegex record(R"(([^-]+)-([^-]+)(?:-.*)?\.(?:dist|egg)-info)");
+  static const ByteRegex module(R"((?m)^(\w+))");
+  static const ByteRegex need(
+      R"((?m)^Requires-Dist: *([\w.-]+)[^;\n]*(?:; *(?:python|sys|platform|os|impl).*)?$)");
   std::map<std::string, Package> packages;
   for (const fs::path& item : visible_items(folder)) {
     std::string name;
@@ -54,9 +51,9 @@ std::map<std::string, Package> python_packages_in(const fs::path& folder) {
 }
 
 Package node_package_in(const fs::path& folder, const std::string& name) {
-  static const RE2 version(R"re("version"\s*:\s*"([^"]+)")re", RE2::Latin1);
-  static const RE2 needs(R"re("(?:d|optionalD)ependencies"\s*:\s*\{([^}]*))re", RE2::Latin1);
-  static const RE2 key(R"re("([^"]+)"\s*:)re", RE2::Latin1);
+  static const ByteRegex version(R"re("version"\s*:\s*"([^"]+)")re");
+  static const ByteRegex needs(R"re("(?:d|optionalD)ependencies"\s*:\s*\{([^}]*))re");
+  static const ByteRegex key(R"re("([^"]+)"\s*:)re");
   const std::string about = text_of(folder / name / "package.json");
   Package package{name, folder, all_matches(about, version), {name}, {}, name == "vitest"};
   for (const std::string& table : all_matches(about, needs))
@@ -91,8 +88,8 @@ struct OwnCode {
   OwnCode(const fs::path& tree, const os::FileUse& use) {
     static const std::string import =
         R"((?:\b(?:import|from) +["']?|\b(?:require|import|import_module|importorskip)\(["'])((?:@[\w.-]+/)?[\w-]+))";
-    static const RE2 any(import, RE2::Latin1);
-    static const RE2 optional(R"(\btry\s*[:{]\s*.*?)" + import, RE2::Latin1);
+    static const ByteRegex any(import);
+    static const ByteRegex optional(R"(\btry\s*[:{]\s*.*?)" + import);
     for (const auto& [file, how] : use.files) {
       const auto inside = path_within(source_of(file), tree);
       if (!inside || !workspace::is_source(*inside) || workspace::is_vendored(*inside)) continue;
@@ -127,9 +124,8 @@ std::string fix_for(const Package& package, const workspace::Site& site) {
 }  // namespace
 
 SharedPackages::SharedPackages(const workspace::Workspace& workspace) : workspace_(workspace) {
-  static const RE2 of_something_else(
-      R"((?i)(\b|_)(docs?|lint\w*|examples?|fixtures?|testdata|min(imum)?|oldest|lowest)(\b|_))",
-      RE2::Latin1);
+  static const ByteRegex of_something_else(
+      R"((?i)(\b|_)(docs?|lint\w*|examples?|fixtures?|testdata|min(imum)?|oldest|lowest)(\b|_))");
   for (const std::string& path : workspace.manifests) {
     if (!RE2::PartialMatch(path, of_something_else)) manifests_.push_back(path);
   }
@@ -139,8 +135,8 @@ SharedPackages::SharedPackages(const workspace::Workspace& workspace) : workspac
 }
 
 SharedPackages::Packages SharedPackages::used_by(const os::FileUse& use, const fs::path& tree) {
-  static const RE2 of_node(R"((.*/node_modules)/((?:@[^/]+/)?[^./][^/]*)/.*)", RE2::Latin1);
-  static const RE2 of_python(R"((.*/(?:site|dist)-packages)/.*)", RE2::Latin1);
+  static const ByteRegex of_node(R"((.*/node_modules)/((?:@[^/]+/)?[^./][^/]*)/.*)");
+  static const ByteRegex of_python(R"((.*/(?:site|dist)-packages)/.*)");
   Packages used;
   for (const auto& [opened, how] : use.files) {
     const fs::path file = source_of(opened);

@@ -3,9 +3,8 @@
 #include <algorithm>
 #include <limits>
 
-#include <re2/re2.h>
-
 #include "formats/elf.hpp"
+#include "util/regex.hpp"
 #include "workload/inspect/changed_files.hpp"
 #include "workspace/tree/file_roles.hpp"
 
@@ -21,9 +20,8 @@ bool is_pythons_cache(const fs::path& path) {
 
 // An installer writes many files at once, so the order of their dates is chance.
 bool has_a_chance_date(const fs::path& path) {
-  static const RE2 installed(
-      R"(/(node_modules|site-packages|\.venv|[^/]*\.egg-info)/|\.(cpython-[^/]*|abi3)\.so$)",
-      RE2::Latin1);
+  static const ByteRegex installed(
+      R"(/(node_modules|site-packages|\.venv|[^/]*\.egg-info)/|\.(cpython-[^/]*|abi3)\.so$)");
   return is_pythons_cache(path) || RE2::PartialMatch(path.string(), installed);
 }
 

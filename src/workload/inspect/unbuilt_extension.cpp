@@ -1,11 +1,11 @@
 #include "workload/inspect/unbuilt_extension.hpp"
 
 #include <fmt/format.h>
-#include <re2/re2.h>
 
 #include <algorithm>
 
 #include "formats/elf.hpp"
+#include "util/regex.hpp"
 #include "workload/inspect/changed_files.hpp"
 #include "workspace/tree/file_roles.hpp"
 #include "workspace/venv_tool.hpp"
@@ -17,16 +17,14 @@ using workspace::text_of;
 
 // `path` is from its project's folder.
 bool is_outside_the_package(const std::string& path) {
-  static const RE2 aside(
-      R"((^|/)((tests?|testing|docs?|examples?|bench\w*|fuzz\w*|tools|scripts|\.venv)/|(test_|bench)[^/]*$))",
-      RE2::Latin1);
+  static const ByteRegex aside(
+      R"((^|/)((tests?|testing|docs?|examples?|bench\w*|fuzz\w*|tools|scripts|\.venv)/|(test_|bench)[^/]*$))");
   return RE2::PartialMatch(path, aside);
 }
 
 bool declares_an_extension(const fs::path& folder) {
-  static const RE2 sign(
-      R"(Extension\b|ext[-_]modules|cythonize|cffi_modules|maturin|scikit.build|mesonpy|setuptools.rust|node-gyp|@napi-rs)",
-      RE2::Latin1);
+  static const ByteRegex sign(
+      R"(Extension\b|ext[-_]modules|cythonize|cffi_modules|maturin|scikit.build|mesonpy|setuptools.rust|node-gyp|@napi-rs)");
   return fs::exists(folder / "binding.gyp") ||
          std::ranges::any_of(
              std::array{"setup.py", "pyproject.toml", "build.py", "package.json"},
@@ -44,15 +42,9 @@ fs::path package_folder_of(const fs::path& tree, const fs::path& path) {
 }
 
 std::vector<std::string> compiler_settings_in(const fs::path& file) {
-  static const RE2 setting(
-      R"(["'\s](-(?:O[0-3sz]|[DU][A-Z_]\w*(?:=\w+)?|f[a-z-]{3,}|m(?:arch|avx|sse)[\w=.-]*))\b|(define_macros[^\]]*))",
-      RE2::Latin1);
-  const std::string text = text_of(file);
-  re2::StringPiece rest(text);
-  std::vector<std::string> settings;
-  for (std::string flag, macros; RE2::FindAndConsume(&rest, setting, &flag, &macros);)
-    settings.push_back(flag + macros);
-  return settings;
+  static const ByteRegex setting(
+      R"((["'\s]-(?:O[0-3sz]|[DU][A-Z_]\w*(?:=\w+)?|f[a-z-]{3,}|m(?:arch|avx|sse)[\w=.-]*)\b|define_macros[^\]]*))");
+  return captures(text_of(file), setting);
 }
 
 bool is_an_extension(const fs::path& file) {
@@ -93,10 +85,9 @@ bool can_load_an_extension(const fs::path& module, const fs::path& project) {
 
 UnbuiltExtensions::UnbuiltExtensions(const workspace::Workspace& workspace)
     : workspace_(workspace) {
-  static const RE2 native(R"(\.([ch](c|pp|xx)?|inc|cu|rs|[fF](90)?|pyx|px[di])$)", RE2::Latin1);
-  static const RE2 binding(R"(\bPython\.h|pybind11/|nanobind/|\bpyo3\b|\bn(ode_)?api\.h)",
-                           RE2::Latin1);
-  static const RE2 sets_the_compiler(R"((^|/)(setup\.py|binding\.gyp)$)", RE2::Latin1);
+  static const ByteRegex native(R"(\.([ch](c|pp|xx)?|inc|cu|rs|[fF](90)?|pyx|px[di])$)");
+  static const ByteRegex binding(R"(\bPython\.h|pybind11/|nanobind/|\bpyo3\b|\bn(ode_)?api\.h)");
+  static const ByteRegex sets_the_compiler(R"((^|/)(setup\.py|binding\.gyp)$)");
   const fs::path& base = workspace.tree(Side::base).site.tree;
   const fs::path& head = workspace.tree(Side::head).site.tree;
   for (const std::string& path : workspace.differing) {

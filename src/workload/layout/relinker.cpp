@@ -1,11 +1,11 @@
 #include "workload/layout/relinker.hpp"
 
 #include <fmt/format.h>
-#include <re2/re2.h>
 
 #include <algorithm>
 #include <fstream>
 
+#include "util/regex.hpp"
 #include "util/secrets.hpp"
 #include "workspace/linking/arguments.hpp"
 
@@ -25,12 +25,10 @@ bool has_argument(const LinkerRun& link, const RE2& pattern) {
 
 // Completes the program's name.
 std::optional<std::string> obstacle_in(const LinkerRun& link) {
-  static const RE2 other_linker(R"(.*\b(gold|mold))", RE2::Latin1);
-  static const RE2 own_order(
-      R"(--?((symbol|section|call-graph)-ordering-file|sort-section|script|section-start)(=.*)?|-d?T.*)",
-      RE2::Latin1);
-  static const RE2 compiles(R"(.*/LLVMgold\.so|--?plugin-opt=mcpu=.*|--(thin)?lto-.*)",
-                            RE2::Latin1);
+  static const ByteRegex other_linker(R"(.*\b(gold|mold))");
+  static const ByteRegex own_order(
+      R"(--?((symbol|section|call-graph)-ordering-file|sort-section|script|section-start)(=.*)?|-d?T.*)");
+  static const ByteRegex compiles(R"(.*/LLVMgold\.so|--?plugin-opt=mcpu=.*|--(thin)?lto-.*)");
   if (link.is_of_go()) return std::nullopt;
   std::error_code missing;
   if (std::string name;
@@ -45,9 +43,8 @@ std::optional<std::string> obstacle_in(const LinkerRun& link) {
 
 // Without what would write other files, take the symbols away, or let GCC compile.
 LinkerRun plain_form_of(LinkerRun link) {
-  static const RE2 unwanted(
-      R"(-[sxM]|--(strip-all|discard-all|print-map|cref|fatal-warnings|gdb-index)|--?plugin-opt=.*)",
-      RE2::Latin1);
+  static const ByteRegex unwanted(
+      R"(-[sxM]|--(strip-all|discard-all|print-map|cref|fatal-warnings|gdb-index)|--?plugin-opt=.*)");
   if (link.is_of_go()) {
     workspace::take_option(link.arguments, {"-randlayout"});
     return link;

@@ -1,7 +1,6 @@
 #include "workload/program/ranks.hpp"
 
 #include <fmt/format.h>
-#include <re2/re2.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -9,6 +8,7 @@
 #include <sstream>
 
 #include "os/launcher/protocol.hpp"
+#include "util/regex.hpp"
 #include "util/text.hpp"
 #include "util/units.hpp"
 
@@ -24,8 +24,7 @@ os::FileUse files_named_by(const os::Launch& launch) {
   static const RE2 name(R"(([^\s'"=:;,()&|<>`]+))");
   std::vector<std::string> words = launch.arguments;
   for (const std::string& argument : launch.arguments) {
-    re2::StringPiece rest(argument);
-    for (std::string word; RE2::FindAndConsume(&rest, name, &word);) words.push_back(word);
+    for (const std::string& word : captures(argument, name)) words.push_back(word);
   }
   os::FileUse use;
   const auto add = [&](const fs::path& path) {
@@ -73,7 +72,7 @@ std::optional<Pmi> pmi_needed_by(const fs::path& file, const os::Launch& launch)
     return uses_mpi ? std::optional(pmi_of(libraries)) : std::nullopt;
   }
   // A script's library is not known before it runs, so the MPI on PATH stands in for it.
-  static const RE2 script(R"(\b(import mpi4py|from mpi4py|using MPI)\b)", RE2::Latin1);
+  static const ByteRegex script(R"(\b(import mpi4py|from mpi4py|using MPI)\b)");
   if (!RE2::PartialMatch(start, script)) return std::nullopt;
   static const RE2 open_mpi_5(R"(Open MPI:? v?([5-9]|\d\d)\.)");
   return RE2::PartialMatch(output_of({"ompi_info", "--version"}), open_mpi_5) ? Pmi::pmix

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
-#include <re2/re2.h>
 
 #include "os/event_counter.hpp"
+#include "util/regex.hpp"
 #include "util/text.hpp"
 #include "workload/tools/tools.hpp"
 
@@ -38,7 +38,7 @@ double count_under_valgrind(Runner& runner) {
     throw Error("under Valgrind it " + *finished.failure + finished.last_lines(10),
                 "use a machine with hardware counters, or drop 'instructions'");
   }
-  static const RE2 summary(R"((?m)^summary: (\d+))", RE2::Latin1);
+  static const ByteRegex summary(R"((?m)^summary: (\d+))");
   double total = 0;
   for (const auto& file : fs::directory_iterator(folder)) {  // One for each process.
     double count = 0;

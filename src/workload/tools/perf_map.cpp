@@ -1,14 +1,14 @@
 #include "workload/tools/perf_map.hpp"
 
-#include <re2/re2.h>
-
 #include <fstream>
 #include <map>
+
+#include "util/regex.hpp"
 
 namespace perfgate::workload {
 
 void drop_replaced_names(const fs::path& map) {
-  static const RE2 entry(R"((?:0x)?([[:xdigit:]]+) (?:0x)?([[:xdigit:]]+) .*)", RE2::Latin1);
+  static const ByteRegex entry(R"((?:0x)?([[:xdigit:]]+) (?:0x)?([[:xdigit:]]+) .*)");
   std::map<std::uint64_t, std::pair<std::uint64_t, std::string>> live;  // By end: start and line.
   std::ifstream lines(map);
   std::uint64_t start = 0;

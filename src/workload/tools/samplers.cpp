@@ -1,12 +1,12 @@
 #include "workload/tools/samplers.hpp"
 
 #include <fmt/format.h>
-#include <re2/re2.h>
 
 #include <fstream>
 
 #include "formats/profiles/profiles.hpp"
 #include "os/event_counter.hpp"
+#include "util/regex.hpp"
 #include "util/text.hpp"
 #include "workload/tools/perf_map.hpp"
 
@@ -46,7 +46,7 @@ fs::path print_samples(Runner& runner, const std::vector<std::string>& options) 
 }
 
 void add_lines(Profile& profile, const fs::path& file) {
-  static const RE2 form(R"(([^\t]*)\t(.*)\t(\d+)\t (\d+))", RE2::Latin1);
+  static const ByteRegex form(R"(([^\t]*)\t(.*)\t(\d+)\t (\d+))");
   std::map<std::string, std::map<SourceLine, double>> by_name;
   std::ifstream rows(file);
   for (std::string row, name; std::getline(rows, row);) {
@@ -76,7 +76,7 @@ void PerfSampler::attach(Runner& runner, os::Launch& launch) const {
 }
 
 std::optional<Profile> PerfSampler::read(Runner& runner) {
-  static const RE2 python(R"(/(lib)?python[\d.]*t?(\.so[\d.]*)?\)$)", RE2::Latin1);
+  static const ByteRegex python(R"(/(lib)?python[\d.]*t?(\.so[\d.]*)?\)$)");
   const auto read_stacks = [&] {
     return formats::read_perf_script(print_samples(runner, {"-F", "ip,sym,dso"}), period_,
                                      places_[runner.side()]);

@@ -1,11 +1,11 @@
 #include "workload/tools/source_lines.hpp"
 
 #include <fmt/format.h>
-#include <re2/re2.h>
 
 #include <algorithm>
 
 #include "formats/elf.hpp"
+#include "util/regex.hpp"
 #include "util/text.hpp"
 
 namespace perfgate::workload {
@@ -69,7 +69,7 @@ void look_up_in(const std::string& object,
   };
   if (!os::find_program(launch) || runner.host().run(launch).failure) return;
 
-  static const RE2 form(R"((.+):([1-9]\d*)(?: \(discriminator \d+\))?)", RE2::Latin1);
+  static const ByteRegex form(R"((.+):([1-9]\d*)(?: \(discriminator \d+\))?)");
   auto next = by_offset.begin();
   std::optional<SourceLine>* found = nullptr;
   for (const std::string& text : split(output, '\n')) {

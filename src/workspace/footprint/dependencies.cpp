@@ -1,17 +1,15 @@
 #include "workspace/footprint/dependencies.hpp"
 
-#include <re2/re2.h>
-
+#include "util/regex.hpp"
 #include "util/text.hpp"
 
 namespace perfgate::workspace {
 
 std::string hash_of_dependencies(const Stamp& built, const Site& site) {
-  static const RE2 record(
+  static const ByteRegex record(
       R"((.*/)?(node_modules/.*/package\.json|[^/]*\.dist-info/METADATA|pyvenv\.cfg|perfgate-outer\.pth|)"
       R"((Cargo|yarn|uv|poetry|pdm|Gemfile|conan)\.lock|package-lock\.json|pnpm-lock\.yaml|go\.sum|)"
-      R"((_deps/[^/]*-src|subprojects)/.*))",
-      RE2::Latin1);
+      R"((_deps/[^/]*-src|subprojects)/.*))");
   std::string hashes;
   for (const auto& [path, item] : built.items) {
     if (item.is_exported() || !RE2::FullMatch(path, record)) continue;

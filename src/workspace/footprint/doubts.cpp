@@ -1,10 +1,10 @@
 #include "workspace/footprint/doubts.hpp"
 
 #include <fmt/format.h>
-#include <re2/re2.h>
 
 #include <algorithm>
 
+#include "util/regex.hpp"
 #include "util/text.hpp"
 
 namespace perfgate::workspace {
@@ -31,16 +31,15 @@ bool holds_code(const fs::path& file) {
 }
 
 bool is_among_dependencies(const std::string& file) {
-  static const RE2 place(
-      R"(/((site|dist)-packages|node_modules|gems|\.(cache|m2|gradle|rustup|cargo|conan2?|nuget)|vcpkg)/)",
-      RE2::Latin1);
+  static const ByteRegex place(
+      R"(/((site|dist)-packages|node_modules|gems|\.(cache|m2|gradle|rustup|cargo|conan2?|nuget)|vcpkg)/)");
   // Beside its packages, a virtualenv has their scripts.
   return RE2::PartialMatch(file, place) ||
          fs::exists(fs::path(file).parent_path() / "../pyvenv.cfg");
 }
 
 bool is_a_source(const std::string& file) {
-  static const RE2 source(R"(\.(c|cc|cpp|cxx|cu|h|hpp|[fF]\d*|[sS]|m|go|rs)$)", RE2::Latin1);
+  static const ByteRegex source(R"(\.(c|cc|cpp|cxx|cu|h|hpp|[fF]\d*|[sS]|m|go|rs)$)");
   return RE2::PartialMatch(file, source) && !is_among_dependencies(file);
 }
 

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <re2/re2.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -10,6 +9,7 @@
 #include <fstream>
 
 #include "util/error.hpp"
+#include "util/regex.hpp"
 
 namespace perfgate::workspace {
 namespace {
@@ -17,16 +17,14 @@ namespace {
 // A cache that finds its files by their content serves every commit rightly. Logs, locks and the
 // machine's own settings come and go, and end up in no program.
 bool is_safely_shared(const std::string& file, const Environment& environment) {
-  static const RE2 place(
+  static const ByteRegex place(
       R"(/(\.git|go-build|pkg/mod|pkg/sumdb|go/telemetry|\.?s?ccache|ccache-tmp|\.cargo/(registry|git)|)"
       R"(_cacache|\.npm|\.cache/(pip|uv|yarn|zig)|pnpm/store|\.gradle/(caches|daemon))/|)"
       R"(^/(dev|run|var/(run|log|lock))/|)"
-      R"(^/etc/(ld\.so\.cache|hosts|hostname|resolv\.conf|passwd|group|machine-id)$)",
-      RE2::Latin1);
-  static const RE2 name(
+      R"(^/etc/(ld\.so\.cache|hosts|hostname|resolv\.conf|passwd|group|machine-id)$)");
+  static const ByteRegex name(
       R"(.*\.(log|lock|lck|pid|tmp|temp)(\.\d+)?|\.?(git)?lock|\.gitconfig|)"
-      R"(\.(package-cache.*|global-cache.*)|(.*[^0-9a-z])?[0-9a-f]{32,}([^0-9a-z].*)?|[0-9a-v]{29,}[MR])",
-      RE2::Latin1);
+      R"(\.(package-cache.*|global-cache.*)|(.*[^0-9a-z])?[0-9a-f]{32,}([^0-9a-z].*)?|[0-9a-v]{29,}[MR])");
   static constexpr std::array variables{"CCACHE_DIR",   "CCACHE_TEMPDIR",  "SCCACHE_DIR",
                                         "GOCACHE",      "GOMODCACHE",      "PIP_CACHE_DIR",
                                         "UV_CACHE_DIR", "npm_config_cache"};
@@ -55,7 +53,7 @@ std::string size_and_date_of(const fs::path& file) {
 }
 
 bool belongs_to_the_system(const fs::path& file) {
-  static const RE2 folders("/(usr/)?(s?bin|lib[^/]*|include|share)/.*", RE2::Latin1);
+  static const ByteRegex folders("/(usr/)?(s?bin|lib[^/]*|include|share)/.*");
   return RE2::FullMatch(file.string(), folders);
 }
 

@@ -1,9 +1,8 @@
 #include "workspace/footprint/steps.hpp"
 
-#include <re2/re2.h>
-
 #include <algorithm>
 
+#include "util/regex.hpp"
 #include "util/secrets.hpp"
 #include "util/text.hpp"
 
@@ -16,16 +15,13 @@ struct Step {
 };
 
 std::vector<std::string> shell_words(const std::string& text) {
-  static const RE2 word(R"(([^\s'"`;&|()<>{}]+))", RE2::Latin1);
-  std::vector<std::string> words;
-  re2::StringPiece rest(text);
-  for (std::string each; RE2::FindAndConsume(&rest, word, &each);) words.push_back(each);
-  return words;
+  static const ByteRegex word(R"(([^\s'"`;&|()<>{}]+))");
+  return captures(text, word);
 }
 
 // A configure script is left out, as its probes are meant to fail.
 std::string scripts_of(const os::Launch& launch) {
-  static const RE2 of_a_shell(R"(^#![^\n]*sh\b)", RE2::Latin1);
+  static const ByteRegex of_a_shell(R"(^#![^\n]*sh\b)");
   const std::string command = launch.arguments.size() == 3 && launch.arguments[1] == "-c"
                                   ? launch.arguments[2]
                                   : join(launch.arguments, " ");
@@ -39,9 +35,9 @@ std::string scripts_of(const os::Launch& launch) {
 }
 
 std::vector<Step> steps_in(const std::string& scripts) {
-  static const RE2 part(R"(((?:[^;\n|]|\|[^|])*)(\|\||[;\n]|\|?$))", RE2::Latin1);
-  static const RE2 condition(R"(^(?:(?:then|else|do) +)?(?:if|elif|while|until|!) )", RE2::Latin1);
-  static const RE2 gives_up(R"(^\s*(?:exit|return) +[1-9])", RE2::Latin1);
+  static const ByteRegex part(R"(((?:[^;\n|]|\|[^|])*)(\|\||[;\n]|\|?$))");
+  static const ByteRegex condition(R"(^(?:(?:then|else|do) +)?(?:if|elif|while|until|!) )");
+  static const ByteRegex gives_up(R"(^\s*(?:exit|return) +[1-9])");
   std::vector<Step> steps;
   std::vector<std::size_t> groups;  // Where each open ( or { began.
   re2::StringPiece rest(scripts);
@@ -71,9 +67,8 @@ std::size_t likeness(const Step& step, const std::vector<std::string>& command) 
 }
 
 bool is_expected_to_fail(const os::InnerFailure& failure) {
-  static const RE2 probes(
-      R"(\bconftest|-o ?/dev/null|\b(dist)?clean$|^(\S*/)?(git (describe|rev-parse|symbolic-ref|diff|clone|remote)|pkg-?conf\S*|ls|unlink)( |$))",
-      RE2::Latin1);
+  static const ByteRegex probes(
+      R"(\bconftest|-o ?/dev/null|\b(dist)?clean$|^(\S*/)?(git (describe|rev-parse|symbolic-ref|diff|clone|remote)|pkg-?conf\S*|ls|unlink)( |$))");
   return failure.is_routine() || failure.succeeded_later ||
          RE2::PartialMatch(failure.command, probes);
 }

@@ -1,11 +1,11 @@
 #include "workspace/footprint/toolchain.hpp"
 
-#include <re2/re2.h>
 #include <unistd.h>
 
 #include <algorithm>
 
 #include "os/files.hpp"
+#include "util/regex.hpp"
 #include "util/text.hpp"
 
 namespace perfgate::workspace {
@@ -60,7 +60,7 @@ bool may_have_been_used(const fs::path& program, const Footprint& footprint, con
 // The first word of `text` that names one of the programs or the libraries.
 std::optional<std::string> first_named(const std::string& text, const Paths& programs,
                                        const Paths& libraries) {
-  static const RE2 word(R"(([\w+.-]+))", RE2::Latin1);
+  static const ByteRegex word(R"(([\w+.-]+))");
   re2::StringPiece rest(text);
   for (std::string each; RE2::FindAndConsume(&rest, word, &each);) {
     if (programs.contains(each) || libraries.contains(library_name(each))) return each;
@@ -113,7 +113,7 @@ std::optional<std::string> changed_tool(const Footprint& footprint, const Toolch
   files.reserve(footprint.sources.size() + footprint.read.size());
   for (const auto& [path, readers] : footprint.sources) files.push_back(tree / path);
   for (const auto& [file, mark] : footprint.read) files.emplace_back(file);
-  static const RE2 runs_nothing(R"(/include/|\.(c|cc|cpp|cxx|h|hh|hpp)$)", RE2::Latin1);
+  static const ByteRegex runs_nothing(R"(/include/|\.(c|cc|cpp|cxx|h|hh|hpp)$)");
   auto found = first_named(build.command.text(), programs, libraries);
   for (auto file = files.begin(); !found && file != files.end(); ++file)
     found = first_named(text_of(*file),

@@ -1,8 +1,8 @@
 #include "workspace/footprint/variables.hpp"
 
 #include <fmt/format.h>
-#include <re2/re2.h>
 
+#include "util/regex.hpp"
 #include "workspace/tree/file_roles.hpp"
 
 namespace perfgate::workspace {
@@ -40,10 +40,9 @@ bool is_in_every_key(const std::string& variable) {
 
 void note_variables(Footprint& footprint, const config::Build& build, const fs::path& tree,
                     const Environment& environment) {
-  static const RE2 named(fmt::format(R"(\b({})\b)", of_the_job), RE2::Latin1);
+  static const ByteRegex named(fmt::format(R"(\b({})\b)", of_the_job));
   const auto search = [&](const std::string& text) {
-    re2::StringPiece rest(text);
-    for (std::string name; RE2::FindAndConsume(&rest, named, &name);)
+    for (const std::string& name : captures(text, named))
       footprint.variables[name] = hash_of_variable(name, environment);
   };
   search(build.command.text());
@@ -53,7 +52,7 @@ void note_variables(Footprint& footprint, const config::Build& build, const fs::
   for (const auto& [path, readers] : footprint.sources) {
     if (!is_prose(path)) search(text_of(tree / path));
   }
-  static const RE2 build_script(R"((\.(mk|cmake|sh)|/Makefile)$)", RE2::Latin1);
+  static const ByteRegex build_script(R"((\.(mk|cmake|sh)|/Makefile)$)");
   for (const auto& [file, mark] : footprint.read) {
     if (mark.hash.empty()) continue;
     const std::string text = text_of(file);

@@ -1,10 +1,9 @@
 #include "workspace/linking/recorder.hpp"
 
-#include <re2/re2.h>
-
 #include <algorithm>
 #include <set>
 
+#include "util/regex.hpp"
 #include "util/text.hpp"
 #include "workspace/footprint/footprint.hpp"
 #include "workspace/linking/arguments.hpp"
@@ -16,13 +15,12 @@ namespace {
 constexpr std::size_t most_without_an_output = 16;
 
 bool is_a_linker(const fs::path& program) {
-  static const RE2 names(R"(.*/(([^/]*-)?(ld|lld|mold)(\.\w+)?(-\d+)?|tool/[^/]+/link))",
-                         RE2::Latin1);
+  static const ByteRegex names(R"(.*/(([^/]*-)?(ld|lld|mold)(\.\w+)?(-\d+)?|tool/[^/]+/link))");
   return RE2::FullMatch(program.string(), names);
 }
 
 bool only_tries_the_toolchain(const LinkerRun& link) {
-  static const RE2 probes("/(conftest|cmTC_|CompilerId|meson-private/)", RE2::Latin1);
+  static const ByteRegex probes("/(conftest|cmTC_|CompilerId|meson-private/)");
   return RE2::PartialMatch(link.output.string(), probes);
 }
 

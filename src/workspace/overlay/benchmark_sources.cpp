@@ -1,10 +1,9 @@
 #include "workspace/overlay/benchmark_sources.hpp"
 
-#include <re2/re2.h>
-
 #include <algorithm>
 #include <deque>
 
+#include "util/regex.hpp"
 #include "util/text.hpp"
 #include "workspace/overlay/edits.hpp"
 #include "workspace/tree/file_roles.hpp"
@@ -16,14 +15,14 @@ namespace {
 
 struct SourcePatterns {
   explicit SourcePatterns(const config::SourceSign& sign)
-      : file(sign.file, RE2::Latin1),
-        definition(sign.definition, RE2::Latin1),
-        helper(sign.helper, RE2::Latin1),
+      : file(sign.file),
+        definition(sign.definition),
+        helper(sign.helper),
         holds_its_code(sign.holds_its_code) {}
 
-  RE2 file;
-  RE2 definition;
-  RE2 helper;
+  ByteRegex file;
+  ByteRegex definition;
+  ByteRegex helper;
   bool holds_its_code;
 };
 
@@ -69,10 +68,9 @@ class SourceFinder {
   enum class Role { none, helper, shared_helper, unclear };
 
   Role role_of(const std::string& path) {
-    static const RE2 named_as_a_helper(
+    static const ByteRegex named_as_a_helper(
         R"((?i)(^|[/_.-])(common|util(s|ities)?|helpers?|support|fixtures?|factories|(test)?data(sets?)?|inputs?|samples?|)"
-        R"(param(eter)?s|sizes?|const(ant)?s|config|settings|gen(erat\w+)?|workloads?|bench\w*|conftest)([_.-][^/]*)?(/mod)?\.\w+$)",
-        RE2::Latin1);
+        R"(param(eter)?s|sizes?|const(ant)?s|config|settings|gen(erat\w+)?|workloads?|bench\w*|conftest)([_.-][^/]*)?(/mod)?\.\w+$)");
     if (is_their_helper(path)) return Role::shared_helper;
     const bool helps = !is_source(path) || RE2::PartialMatch(path, named_as_a_helper);
     if (lies_in_their_folder(path)) return helps ? Role::helper : Role::unclear;
@@ -81,14 +79,13 @@ class SourceFinder {
   }
 
   [[nodiscard]] bool is_theirs_among_tests(const std::string& path) const {
-    static const RE2 of_tests(R"(((?:.*/)?(?:tests?|__tests__|perf)/).*)", RE2::Latin1);
+    static const ByteRegex of_tests(R"(((?:.*/)?(?:tests?|__tests__|perf)/).*)");
     std::string folder;
     if (!RE2::FullMatch(from_top(path), of_tests, &folder)) return false;
     const fs::path file = path;
-    const RE2 name(R"(\b)" +
-                       RE2::QuoteMeta((is_source(path) ? file.stem() : file.filename()).string()) +
-                       R"(\b)",
-                   RE2::Latin1);
+    const ByteRegex name(
+        R"(\b)" + RE2::QuoteMeta((is_source(path) ? file.stem() : file.filename()).string()) +
+        R"(\b)");
     return any_under((path.starts_with(top_) ? top_ : "") + folder, [&](const std::string& each) {
       return (is_for_a_harness(each) || (is_source(each) && is_their_helper(each))) &&
              RE2::PartialMatch(text_at(each), name);
@@ -132,10 +129,9 @@ class SourceFinder {
   }
 
   [[nodiscard]] bool is_named_for_them(const std::string& path) const {
-    static const RE2 name(
+    static const ByteRegex name(
         R"((^|/)((micro)?bench(es|marks?|marking)?|perf|tests?|jmh)/|)"
-        R"(((^|[^A-Za-z]|micro)(bench|(perf|tests?|micro|speed)[^a-z/])|Bench|Test|Perf[A-Z.])[^/]*$)",
-        RE2::Latin1);
+        R"(((^|[^A-Za-z]|micro)(bench|(perf|tests?|micro|speed)[^a-z/])|Bench|Test|Perf[A-Z.])[^/]*$)");
     return RE2::PartialMatch(from_top(path), name);
   }
 
@@ -143,19 +139,16 @@ class SourceFinder {
   // name that source.
   template <class Counts>
   bool uses_any(const std::string& path, Counts counts) const {
-    static const RE2 needs_no_import(R"(\.(go|rs|java|kt|scala)$)", RE2::Latin1);
-    static const RE2 prototype(R"((?m)^(extern|\w[\w:<>*& ]* [*&]*\w+\([^(){}=]*\);))",
-                               RE2::Latin1);
-    static const RE2 import(R"((?m)^(.*\b(?:include|import|from|require)\b.*))", RE2::Latin1);
-    static const RE2 word(R"(([\w-]+))", RE2::Latin1);
+    static const ByteRegex needs_no_import(R"(\.(go|rs|java|kt|scala)$)");
+    static const ByteRegex prototype(R"((?m)^(extern|\w[\w:<>*& ]* [*&]*\w+\([^(){}=]*\);))");
+    static const ByteRegex import(R"((?m)^(.*\b(?:include|import|from|require)\b.*))");
+    static const ByteRegex word(R"(([\w-]+))");
     const std::string text = text_at(path);
     const bool imports_nothing = RE2::PartialMatch(path, needs_no_import);
     const bool declares_functions = !imports_nothing && RE2::PartialMatch(text, prototype);
     std::set<std::string> names;
-    re2::StringPiece lines(text);
-    for (re2::StringPiece line; RE2::FindAndConsume(&lines, import, &line);) {
-      for (std::string name; RE2::FindAndConsume(&line, word, &name);) names.insert(name);
-    }
+    for (const std::string& line : captures(text, import))
+      std::ranges::copy(captures(line, word), std::inserter(names, names.end()));
     for (const char* const harness : {"benchmark", "include"}) names.erase(harness);
     return std::ranges::any_of(*sides_.head, [&](const auto& file) {
       const fs::path other = file.first;
@@ -184,8 +177,8 @@ class SourceFinder {
 
   // Such a folder is for benchmarks alone if they measure code that lies outside it.
   bool lies_in_their_folder(const std::string& path) {
-    static const RE2 theirs(R"(((?:.*/)?(?:micro)?bench(?:es|marks?|marking)?/).*)", RE2::Latin1);
-    static const RE2 of_a_library(R"((^|/)(src|lib|include)/|\.go$)", RE2::Latin1);
+    static const ByteRegex theirs(R"(((?:.*/)?(?:micro)?bench(?:es|marks?|marking)?/).*)");
+    static const ByteRegex of_a_library(R"((^|/)(src|lib|include)/|\.go$)");
     std::string folder;
     if (!RE2::FullMatch(from_top(path), theirs, &folder) ||
         RE2::PartialMatch(from_top(path), of_a_library))

@@ -1,11 +1,10 @@
 #include "workspace/overlay/edits.hpp"
 
-#include <re2/re2.h>
-
 #include <algorithm>
 #include <cstdint>
 #include <map>
 
+#include "util/regex.hpp"
 #include "util/text.hpp"
 
 namespace perfgate::workspace {
@@ -20,7 +19,7 @@ struct SourceLine {
 
 std::vector<SourceLine> source_lines(const std::string& text,
                                      std::map<std::vector<std::string>, std::size_t>& shapes) {
-  static const RE2 token(R"((\d[\w.']*)|(\w+))", RE2::Latin1);
+  static const ByteRegex token(R"((\d[\w.']*)|(\w+))");
   std::vector<SourceLine> lines;
   for (std::string& each : split(text, '\n')) {
     SourceLine& line = lines.emplace_back(SourceLine{std::move(each)});

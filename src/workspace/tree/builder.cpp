@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <re2/re2.h>
 #include <sys/stat.h>
 
 #include <algorithm>
@@ -10,6 +9,7 @@
 
 #include "git/export/export.hpp"
 #include "os/open_watch.hpp"
+#include "util/regex.hpp"
 #include "util/stopwatch.hpp"
 #include "util/text.hpp"
 #include "workspace/footprint/dependencies.hpp"
@@ -56,8 +56,7 @@ Paths exported_files(const Stamp& before, const Stamp& after, bool written) {
 bool failed_to_generate(const BuildResult& result, const git::Snapshot& files) {
   static const RE2 complaint(R"(\*\*\* \[(?:[^\]\n]*: )?(?:\.\.?/)*([^\]\n]+)\])");
   if (!result.fault && result.footprint.failures.empty()) return false;
-  re2::StringPiece rest(result.tail);
-  for (std::string target; RE2::FindAndConsume(&rest, complaint, &target);) {
+  for (const std::string& target : captures(result.tail, complaint)) {
     const auto is_it = [&](const auto& file) {
       return ("/" + file.first).ends_with("/" + target) || target.ends_with("/tree/" + file.first);
     };

@@ -1,13 +1,13 @@
 #include "workspace/tree/dates.hpp"
 
 #include <fcntl.h>
-#include <re2/re2.h>
 #include <sys/stat.h>
 
 #include <algorithm>
 #include <array>
 #include <thread>
 
+#include "util/regex.hpp"
 #include "workspace/stamp.hpp"
 
 namespace perfgate::workspace {
@@ -30,8 +30,8 @@ std::int64_t next_tick(const fs::path& folder, std::int64_t after) {
 
 // autoreconf brings all of these up to date at once, though only some of them change.
 bool is_made_by_autoreconf(const std::string& path) {
-  static const RE2 made(R"((.*/)?(configure|aclocal\.m4|(GNU)?[Mm]akefile\.in|config\.h\.?in))",
-                        RE2::Latin1);
+  static const ByteRegex made(
+      R"((.*/)?(configure|aclocal\.m4|(GNU)?[Mm]akefile\.in|config\.h\.?in))");
   return RE2::FullMatch(path, made);
 }
 

@@ -1,10 +1,10 @@
 #include "workspace/tree/incremental.hpp"
 
-#include <re2/re2.h>
 #include <sys/stat.h>
 
 #include <algorithm>
 
+#include "util/regex.hpp"
 #include "util/text.hpp"
 #include "workspace/tree/file_roles.hpp"
 
@@ -14,7 +14,7 @@ namespace {
 
 // Of a file that the last build used.
 bool may_steer_the_build(const std::string& path, const os::Readers& readers) {
-  static const RE2 header(R"(\.h(h|pp|xx)?$)", RE2::Latin1);
+  static const ByteRegex header(R"(\.h(h|pp|xx)?$)");
   // CMake may read a setting from a header, and keep it in its cache.
   if (RE2::PartialMatch(path, header)) return readers.contains(os::no_compiler);
   return !is_compiled_source(path) && !is_prose(path);

@@ -1,25 +1,22 @@
 #include "workspace/tree/leftovers.hpp"
 
-#include <re2/re2.h>
-
 #include <algorithm>
 #include <set>
 
 #include "formats/elf.hpp"
+#include "util/regex.hpp"
 
 namespace perfgate::workspace {
 
 void drop_leftovers(git::Snapshot& files) {
   // Each captures the folder that a tool has made.
-  static const RE2 marked(
-      R"((.*/)(?:CMakeCache\.txt|meson-private/.*|config\.status|CACHEDIR\.TAG|\.rustc_info\.json|pyvenv\.cfg))",
-      RE2::Latin1);
-  static const RE2 named(R"((.*?\b(?:node_modules|CMakeFiles|__pycache__|egg-info)/).*)",
-                         RE2::Latin1);
-  static const RE2 for_products(
-      R"(((?:.*/)?(?:(?:cmake-|_)?build(?:[-_.][^/]*)?|target|dist|out|obj)/)(.*))", RE2::Latin1);
-  static const RE2 product(R"(.*\.(?:o|a|so|class|whl)|bdist\..*|lib(?:\.linux[^/]*)?/.*\.py)",
-                           RE2::Latin1);
+  static const ByteRegex marked(
+      R"((.*/)(?:CMakeCache\.txt|meson-private/.*|config\.status|CACHEDIR\.TAG|\.rustc_info\.json|pyvenv\.cfg))");
+  static const ByteRegex named(R"((.*?\b(?:node_modules|CMakeFiles|__pycache__|egg-info)/).*)");
+  static const ByteRegex for_products(
+      R"(((?:.*/)?(?:(?:cmake-|_)?build(?:[-_.][^/]*)?|target|dist|out|obj)/)(.*))");
+  static const ByteRegex product(
+      R"(.*\.(?:o|a|so|class|whl)|bdist\..*|lib(?:\.linux[^/]*)?/.*\.py)");
   std::set<std::string> folders;
   for (const auto& [path, file] : files) {
     if (!file.untracked) continue;

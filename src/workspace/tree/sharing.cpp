@@ -1,9 +1,8 @@
 #include "workspace/tree/sharing.hpp"
 
-#include <re2/re2.h>
-
 #include <algorithm>
 
+#include "util/regex.hpp"
 #include "util/text.hpp"
 #include "workspace/footprint/footprint.hpp"
 
@@ -103,7 +102,7 @@ std::size_t copy_crates(const fs::path& project, const fs::path& from, const fs:
 }  // namespace
 
 Environment ccache_settings(const git::Snapshot& files, const fs::path& tree) {
-  static const RE2 source(R"(\.(c|cc|cpp|cxx|h|hh|hpp)$)", RE2::Latin1);
+  static const ByteRegex source(R"(\.(c|cc|cpp|cxx|h|hh|hpp)$)");
   if (std::ranges::any_of(files, [&](const auto& file) {
         return RE2::PartialMatch(file.first, source) &&
                may_find_files_by_name(text_of(tree / file.first));
@@ -115,7 +114,7 @@ Environment ccache_settings(const git::Snapshot& files, const fs::path& tree) {
 std::size_t copy_cargo_dependencies(const git::Snapshot& files, const Paths& differing,
                                     const fs::path& from, const fs::path& to) {
   // A build script may read any file of the project, such as a header of settings, and not say so.
-  static const RE2 is_not_for_scripts(R"(\.(rs|md)$|(^|/)Cargo\.(toml|lock)$)", RE2::Latin1);
+  static const ByteRegex is_not_for_scripts(R"(\.(rs|md)$|(^|/)Cargo\.(toml|lock)$)");
   const bool trusts_build_scripts = std::ranges::all_of(differing, [](const std::string& path) {
     return RE2::PartialMatch(path, is_not_for_scripts);
   });
