@@ -176,6 +176,7 @@ Workspace Lease::workspace() const {
   }
   built.is_a_trial = project_.is_a_trial;
   built.base_may_fail = project_.base_may_fail;
+  built.base_may_hang = project_.base_may_hang;
   built.differing = shop_.differing;
   built.manifests = manifests_;
   built.doubts = doubts_about(builds);

@@ -17,6 +17,7 @@ struct Project {
   bool is_a_trial = false;  // Head is run alone only to see that it works.
   bool base_is_overlaid = false;
   bool base_may_fail = false;  // What it cannot run is tried again with less of the overlay.
+  bool base_may_hang = false;  // It may have new benchmarks, of cases that take it for ever.
 };
 
 // What goes into one side's tree.

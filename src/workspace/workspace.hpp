@@ -26,8 +26,9 @@ struct Workspace {
   config::Build build;
   Environment environment;  // What commands inherit.
   fs::path cache_folder;
-  bool is_a_trial = false;  // As in Project, like the next.
+  bool is_a_trial = false;  // As in Project, like the next two.
   bool base_may_fail = false;
+  bool base_may_hang = false;
   Paths differing;       // The exported files that only one side has, or that differ.
   Paths manifests;       // Of either side.
   Paths shared_outputs;  // Outside the trees, and perhaps one side's code.

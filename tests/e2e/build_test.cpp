@@ -196,6 +196,18 @@ TEST_CASE("an edit to a header reaches a source that has come to include it") {
   CHECK(box.gate().result("a", "score")["head"]["median"] == 180.0);
 }
 
+TEST_CASE("an edit to a header reaches both programs that one source is compiled into") {
+  const Project box("incremental = true", "make -s; ./bench >built");
+  box.write("Makefile", "all: app bench\napp bench: main.c\n\tcc -o $@ main.c\napp: cost.h\n");
+  box.write("main.c",
+            "#include <stdio.h>\n#include \"cost.h\"\nint main(void) { printf(\"%d\\n\", COST); }");
+  box.commit_change("cost.h", "#define COST 10\n", "#define COST 20\n");
+  CHECK(box.builds_for() == 2);
+  box.write("cost.h", "#define COST 90\n");
+  box.commit();
+  CHECK(box.gate().result("a", "score")["head"]["median"] == 90.0);
+}
+
 TEST_CASE("an incremental build that fails is tried from clean") {
   const Project box("incremental = true", "mkdir once && cp n.c built");
   box.commit_change("n.c", "10\n", "20\n");

@@ -75,6 +75,11 @@ TEST_CASE("the default overlay has the benchmarks' sources, and no library code"
         {"b/b_test.go", ""}},
        "bench/a_test.go bench/testdata/in",
        ""},
+      {{{"lib.h", ""},
+        {"src/test/utils.cc", ""},
+        {"src/test/utils_bench.cc", "#include \"utils.h\"\n" + of_lib}},
+       "src/test/utils_bench.cc",
+       ""},
       {{{"src/lib.ts", ""}, {"src/lib.bench.ts", vitest}}, "src/lib.bench.ts", ""},
       {{{"src/lib.rs", ""}, {"benches/a.rs", "criterion_main!(a);"}, {"Cargo.toml", ""}},
        "benches/a.rs",
@@ -95,19 +100,24 @@ TEST_CASE("the default overlay has the benchmarks' sources, and no library code"
 }
 
 TEST_CASE("base's source can take head's numbers without the rest of an edit") {
-  const std::string base = "import go\ndef a():\n  n = 100\n  go(n)\n";
-  const auto [head, numbers, rewrites] = GENERATE_COPY(table<std::string, std::string, bool>({
-      {"import go, new\n\ndef a():\r\n  n=100\n  go( n )\ndef b():\n  n = 5\n  new(n)\n", "100",
+  const auto benchmark = [](const std::string& name, const std::string& size,
+                            const std::string& function) {
+    return fmt::format("@size({})\ndef {}(n):\n  {}(n)\n", size, name, function);
+  };
+  const std::string base = "import go\n" + benchmark("a", "100", "go");
+  const auto [head, size, rewrites] = GENERATE_COPY(table<std::string, std::string, bool>({
+      {"import go, new\r\n\n" + benchmark("a", " 100 ", "go") + benchmark("b", "5", "new"), "100",
        false},
-      {"import go\ndef a():\n  n = 10\n  go(n)\ndef b():\n  n = 100\n  go(n)\n", "10", false},
-      {"import go\ndef b():\n  n = 5\n  go(n)\ndef a():\n  n = 100 / 10\n  go(n)\n", "100 / 10",
-       false},
-      {"import walk\ndef a():\n  n = 10\n  walk(n)\n", "10", true},
+      {"import go\n" + benchmark("b", "5", "new") + benchmark("a", "100", "go"), "100", false},
+      {"import go\n" + benchmark("a", "10", "go") + benchmark("b", "100", "new"), "10", false},
+      {"import go\n" + benchmark("a", "100 // 10", "go"), "100 // 10", false},
+      {"import go\n" + benchmark("a", "10)  # quick (enough", "go"), "10)  # quick (enough", false},
+      {"import walk\n" + benchmark("a", "10", "walk"), "10", true},
   }));
   CAPTURE(head);
   const workspace::Edit edit = workspace::edit_between(base, head);
-  CHECK(edit.with_heads_numbers == replace_all(base, "100", numbers));
-  CHECK(edit.changes_numbers == (numbers != "100"));
+  CHECK(edit.with_heads_numbers == replace_all(base, "100", size));
+  CHECK(edit.changes_numbers == (size != "100"));
   CHECK(edit.rewrites == rewrites);
 }
 

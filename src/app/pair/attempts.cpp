@@ -72,6 +72,7 @@ class Attempts {
     project.base_is_overlaid = step.contents.base.files != overlays_.own().contents.base.files;
     const bool head_is_overlaid = step.contents.head.files != overlays_.own().contents.head.files;
     project.base_may_fail = !is_final;
+    project.base_may_hang = !is_final && step.may_add_benchmarks;
     if (!is_first) {
       scope_.benchmarks = unfinished_;
       if (is_final && overlays_.may_hide_a_benchmark())
@@ -92,7 +93,6 @@ class Attempts {
     }
     Measurements part = pipeline.measure();
     if (is_first) {
-      all_.base_failed_to_build = fault && fault->side == Side::base;
       all_.share = pipeline.share();
       const auto& elsewhere = all_.share.deal.names_elsewhere();
       scope_.done.insert(elsewhere.begin(), elsewhere.end());

@@ -13,8 +13,7 @@ struct Attempted {
   Measurements measurements;
   Share share;  // This job's. Its pointers are into `setup`.
   std::unique_ptr<Setup> setup;
-  std::vector<Subject> removed;       // As in config::Expansion, by the last attempt.
-  bool base_failed_to_build = false;  // In every attempt.
+  std::vector<Subject> removed;  // As in config::Expansion, by the last attempt.
 };
 
 // Is given what one attempt adds to the measurements, while its trees are still there.

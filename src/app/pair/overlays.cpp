@@ -43,18 +43,23 @@ std::string few_of(const Paths& paths) {
          (paths.size() > most ? fmt::format(" and {} more", paths.size() - most) : "");
 }
 
-// Where head has a file that base has at `path`: there, or at a new path of the same name, or at
-// the only new one of its type. Empty if it is gone.
+workspace::Edit edit_of(const git::Snapshot& base, const std::string& path,
+                        const git::Snapshot& head, const std::string& in_head) {
+  return workspace::edit_between(git::read(base, path).value_or(""),
+                                 git::read(head, in_head).value_or(""));
+}
+
+// Where head has a file that base has at `path`: there, or in the new file that has most of it.
+// Empty if it is gone.
 std::string path_in_head(const std::string& path, const Paths& shared, const git::Snapshot& base,
                          const git::Snapshot& head) {
   if (head.contains(path)) return path;
-  std::vector<std::string> alike;
+  std::pair<std::size_t, std::string> best;
   for (const fs::path other : shared) {
-    if (base.contains(other)) continue;
-    if (other.filename() == fs::path(path).filename()) return other;
-    if (other.extension() == fs::path(path).extension()) alike.push_back(other);
+    if (!base.contains(other) && other.extension() == fs::path(path).extension())
+      best = std::max(best, {edit_of(base, path, head, other).lines_kept, other});
   }
-  return alike.size() == 1 ? alike.front() : "";
+  return best.second;
 }
 
 }  // namespace
@@ -102,8 +107,7 @@ void Overlays::add_partial_steps(const git::Snapshot& base, const git::Snapshot&
   git::Snapshot with_numbers = base;
   for (const auto& [path, in_head] : replaced_) {
     if (base.at(path).kind == git::FileKind::link) continue;
-    const workspace::Edit edit = workspace::edit_between(git::read(base, path).value_or(""),
-                                                         git::read(head, in_head).value_or(""));
+    const workspace::Edit edit = edit_of(base, path, head, in_head);
     if (edit.changes_numbers) {
       if (!merged_) merged_.emplace();
       git::File& file = with_numbers[path];
@@ -115,6 +119,7 @@ void Overlays::add_partial_steps(const git::Snapshot& base, const git::Snapshot&
   }
   add_step(std::move(with_rewrites), head);
   add_step(std::move(with_numbers), head);
+  steps_.back().may_add_benchmarks = false;
 }
 
 void Overlays::add_step(git::Snapshot base, git::Snapshot head) {

@@ -9,7 +9,8 @@ class Overlays {
  public:
   struct Step {
     Sides<workspace::Contents> contents;
-    Remarks remarks;  // For the user, if benchmarks are compared this way.
+    Remarks remarks;                 // For the user, if benchmarks are compared this way.
+    bool may_add_benchmarks = true;  // To those of base.
   };
 
   // Throws Error for an `overlay` that matches nothing.

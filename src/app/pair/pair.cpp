@@ -152,9 +152,14 @@ Judged compare_pair(const git::Repository& repository, const MeasuringRequest& r
     }
   };
   Attempted attempted = attempt_pair(request, pair, project, session, explain);
-  // The change's own overlay counts only where base cannot be built without it.
+  // The change's own overlay counts only where base cannot be built or run without it.
+  const auto fails_on_base = [&](const Measured& each) {
+    return each.fault && each.fault->side == Side::base &&
+           (each.fault->kind == FaultKind::build_failed ||
+            !pair.base_config.lacks_benchmark(each.entry_name()));
+  };
   if (const auto& proposed = pair.setup.proposed_build;
-      proposed && attempted.base_failed_to_build) {
+      proposed && std::ranges::any_of(attempted.measurements.benchmarks, fails_on_base)) {
     const auto warnings = pair.setup.allows(WarningKind::overlay)
                               ? std::vector<Warning>()
                               : warnings_of_overlay(project.build, *proposed);

@@ -90,13 +90,19 @@ void FileWatch::take(const seccomp_data& call, const Caller& caller, pid_t proce
 std::uint64_t FileWatch::reader_of(const std::string& path, pid_t process) {
   static const ByteRegex source(R"(\.(c|cc|cpp|cxx|c\+\+|C|cu|mm?|S|[fF](\d\d)?|rs)$)");
   if (path.starts_with("/usr/include/") || path.starts_with("/usr/lib/")) return no_compiler;
-  if (!compilers_.contains(process) && RE2::PartialMatch(path, source))
-    compilers_[process] = static_cast<std::uint32_t>(std::hash<std::string>()(path)) | 1U;
+  if (!compilers_.contains(process) && RE2::PartialMatch(path, source)) {
+    // ccache starts more processes for a source, or fewer, by what it holds.
+    const std::size_t time = has_run_ccache_ ? 0 : compilations_[path]++;
+    compilers_[process] =
+        static_cast<std::uint32_t>(std::hash<std::string>()(path) + 2 * time) | 1U;
+  }
   return compilers_.contains(process) ? compilers_[process] : no_compiler;
 }
 
 void FileWatch::record(const std::string& path, bool executes, int open_flags, pid_t process) {
   if (executes) compilers_.erase(process);
+  if (executes && path.find("ccache") != std::string::npos && access(path.c_str(), X_OK) == 0)
+    has_run_ccache_ = true;
   if (!executes && path.starts_with("/proc/") && path.ends_with("/exe"))
     read_its_own_program_ = true;
   for (const char* const virtual_files : {"/proc/", "/sys/", "/dev/fd/", "/dev/std"}) {

@@ -28,8 +28,8 @@ struct ExecutionWatch {
 
 enum class Use { read, executed };
 
-// Who opened a file. A compiler's process is known by a hash of the source that it compiles, and
-// any other process by `no_compiler`.
+// Who opened a file. A compiler's process is known by a hash of its source, and of how often that
+// was compiled before. Any other process is `no_compiler`.
 using Readers = std::set<std::uint64_t>;
 inline constexpr std::uint64_t no_compiler = 0;
 
@@ -79,6 +79,8 @@ class FileWatch {
   std::set<fs::path> absent_programs_;
   std::map<std::string, Readers> opened_;
   std::map<pid_t, std::uint64_t> compilers_;
+  std::map<std::string, std::size_t> compilations_;  // Of each source.
+  bool has_run_ccache_ = false;
   bool read_its_own_program_ = false;
   bool has_started_a_process_ = false;
   bool had_company_ = false;

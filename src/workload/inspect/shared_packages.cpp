@@ -38,6 +38,7 @@ std::map<std::string, Package> python_packages_in(const fs::path& folder) {
     Package& package = packages[python_name(name)];
     package.name = python_name(name);
     package.folder = folder;
+    package.is_local = text_of(item / "direct_url.json").find("dir_info") != std::string::npos;
     package.versions.insert(version);
     package.modules.merge(all_matches(
         name + "\n" + text_of(item / "top_level.txt") + "\n" + text_of(item / "RECORD"), module));
@@ -203,8 +204,11 @@ std::optional<Doubt> SharedPackages::doubt_about(const os::FileUse& use, Side si
     const Requirement& theirs = asked[other(side)];
     // The build has installed it, but perhaps not from the file that has changed.
     if (const auto inside = path_within(package.folder, site.entry)) {
-      return !mine.pins.empty() &&
-             !Requirement{.pins = mine.pins}.accepts(package.versions, {.pins = theirs.pins}) &&
+      const auto meets = [&](const Requirement& one) {
+        return Requirement{.pins = one.pins}.accepts(package.versions, {});
+      };
+      return !mine.pins.empty() && !theirs.pins.empty() && !meets(mine) && meets(theirs) &&
+             !package.is_local &&
              installed_at(workspace_.tree(other(side)).site.entry / *inside, package.name)
                      .versions == package.versions;
     }

@@ -23,6 +23,7 @@ class SharedPackages {
     std::set<std::string> modules;  // What code imports it as.
     std::set<std::string> needs;
     bool is_a_harness = false;  // Or a tool that is loaded unasked, such as a plugin.
+    bool is_local = false;      // It was installed from a folder.
   };
 
  private:

@@ -15,10 +15,11 @@ namespace {
 
 using workspace::text_of;
 
-// `path` is from its project's folder.
+// A file for another system counts as outside. `path` is from its project's folder.
 bool is_outside_the_package(const std::string& path) {
   static const ByteRegex aside(
-      R"((^|/)((tests?|testing|docs?|examples?|bench\w*|fuzz\w*|tools|scripts|\.venv)/|(test_|bench)[^/]*$))");
+      R"((^|/)((tests?|testing|docs?|examples?|bench\w*|fuzz\w*|tools|scripts|\.venv)/|(test_|bench)[^/]*$)|)"
+      R"((?i:(\b|_)(win(32|64|dows|api)?|msvc|mac(os)?|osx|darwin|[a-z]*bsd)(\b|_)))");
   return RE2::PartialMatch(path, aside);
 }
 

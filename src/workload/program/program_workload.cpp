@@ -94,7 +94,7 @@ Sides<Run> ProgramWorkload::run_watched(Order order) {
 Sides<Run> ProgramWorkload::run_first_pair(Order order) {
   stage_ = Stage::inspecting;
   // Head's launch then tells how long base's may take.
-  if (workspace_.base_may_fail) order = {Side::head, Side::base};
+  if (workspace_.base_may_hang) order = {Side::head, Side::base};
   follows_shells_ = !outline_.needs_whole_allocation;
   samples_memory_ = follows_shells_ && task_.output.timed;
   Sides<Run> runs = run_watched(order);

@@ -59,8 +59,7 @@ os::Launch Runner::launch_with_input(Command command) {
     launch.directory = fs::weakly_canonical(launch.directory / task_.program.inner_folder);
     launch.environment["PWD"] = launch.directory;
   }
-  // A new benchmark may be of a case that takes base for ever.
-  if (side_ == Side::base && task_.context.workspace_of(task_.benchmark).base_may_fail)
+  if (side_ == Side::base && task_.context.workspace_of(task_.benchmark).base_may_hang)
     launch.timeout =
         std::min(launch.timeout, 2 + 5 * task_.context.longest_of_head[task_.benchmark.name]);
   launch.good_statuses = task_.program.good_statuses;

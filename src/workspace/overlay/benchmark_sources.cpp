@@ -69,9 +69,11 @@ class SourceFinder {
 
   Role role_of(const std::string& path) {
     static const ByteRegex named_as_a_helper(
-        R"((?i)(^|[/_.-])(common|util(s|ities)?|helpers?|support|fixtures?|factories|(test)?data(sets?)?|inputs?|samples?|)"
-        R"(param(eter)?s|sizes?|const(ant)?s|config|settings|gen(erat\w+)?|workloads?|bench\w*|conftest)([_.-][^/]*)?(/mod)?\.\w+$)");
+        R"((?i)(^|/)(_?(common|util(s|ities)?|helpers?|support|fixtures?|factories|test|data(sets?)?|inputs?|)"
+        R"(param(eter)?s|sizes?|const(ant)?s|config|settings|gen(erat[a-z]+)?|workloads?|bench(mark)?)-?)+(/mod)?\.\w+$)");
+    static const ByteRegex of_a_library(R"((^|/)(src|lib|include)/|\.go$)");
     if (is_their_helper(path)) return Role::shared_helper;
+    if (RE2::PartialMatch(from_top(path), of_a_library)) return Role::none;
     const bool helps = !is_source(path) || RE2::PartialMatch(path, named_as_a_helper);
     if (lies_in_their_folder(path)) return helps ? Role::helper : Role::unclear;
     if (is_theirs_among_tests(path)) return helps ? Role::shared_helper : Role::unclear;
@@ -79,7 +81,7 @@ class SourceFinder {
   }
 
   [[nodiscard]] bool is_theirs_among_tests(const std::string& path) const {
-    static const ByteRegex of_tests(R"(((?:.*/)?(?:tests?|__tests__|perf)/).*)");
+    static const ByteRegex of_tests(R"(((?:.*/)?(?:tests?|__tests__)/).*)");
     std::string folder;
     if (!RE2::FullMatch(from_top(path), of_tests, &folder)) return false;
     const fs::path file = path;
@@ -178,11 +180,8 @@ class SourceFinder {
   // Such a folder is for benchmarks alone if they measure code that lies outside it.
   bool lies_in_their_folder(const std::string& path) {
     static const ByteRegex theirs(R"(((?:.*/)?(?:micro)?bench(?:es|marks?|marking)?/).*)");
-    static const ByteRegex of_a_library(R"((^|/)(src|lib|include)/|\.go$)");
     std::string folder;
-    if (!RE2::FullMatch(from_top(path), theirs, &folder) ||
-        RE2::PartialMatch(from_top(path), of_a_library))
-      return false;
+    if (!RE2::FullMatch(from_top(path), theirs, &folder)) return false;
     if (path.starts_with(top_)) folder.insert(0, top_);
     // In a Python package, "benchmark" may be a part of the library.
     if (folder.ends_with("benchmark/") &&

@@ -1,62 +1,69 @@
 #include "workspace/overlay/edits.hpp"
 
 #include <algorithm>
-#include <cstdint>
 #include <map>
+#include <set>
 
+#include "model/side.hpp"
+#include "util/files.hpp"
 #include "util/regex.hpp"
 #include "util/text.hpp"
 
 namespace perfgate::workspace {
 namespace {
 
-struct SourceLine {
-  std::string text;
-  std::vector<std::string> words;
-  std::string numbers;
-  std::size_t shape = 0;  // Equal for lines of the same words.
-};
+using Words = std::vector<std::string>;
 
-std::vector<SourceLine> source_lines(const std::string& text,
-                                     std::map<std::vector<std::string>, std::size_t>& shapes) {
-  static const ByteRegex token(R"((\d[\w.']*)|(\w+))");
-  std::vector<SourceLine> lines;
-  for (std::string& each : split(text, '\n')) {
-    SourceLine& line = lines.emplace_back(SourceLine{std::move(each)});
-    re2::StringPiece rest(line.text);
-    for (std::string number, word; RE2::FindAndConsume(&rest, token, &number, &word);) {
-      if (word.empty()) {
-        line.numbers += number + " ";
-      } else {
-        line.words.push_back(word);
-      }
-    }
-    // Blank lines and brackets must not stand for a row of numbers.
-    const bool is_bare = line.words.empty() && line.numbers.empty();
-    line.shape = is_bare ? 0 : shapes.try_emplace(line.words, shapes.size() + 1).first->second;
+// A line that has code. Lines of the same words have the same shape, whatever their numbers.
+struct SourceLine {
+  std::size_t place = 0;  // Among all lines.
+  Words words;
+  std::string numbers;
+};
+using SourceLines = std::vector<SourceLine>;
+
+SourceLines code_in(const std::vector<std::string>& lines) {
+  static const ByteRegex comment(R"((^|\s)(# |// *[A-Za-z]|/\*).*)");
+  static const ByteRegex token(R"((\d[\w.']*|\w+))");
+  SourceLines code;
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    std::string text = lines[i];
+    RE2::Replace(&text, comment, "");
+    SourceLine line{i, captures(text, token)};
+    const auto is_a_number = [](const std::string& each) {
+      return each[0] >= '0' && each[0] <= '9';
+    };
+    for (const std::string& each : line.words) line.numbers += is_a_number(each) ? each + " " : "";
+    if (line.words.empty()) continue;
+    std::erase_if(line.words, is_a_number);
+    code.push_back(std::move(line));
   }
-  return lines;
+  return code;
 }
 
-// For each line of base, its partner in a longest common subsequence of shapes, or null. The
-// earliest partner is taken, as a new benchmark is often a copy that follows an old one.
-std::vector<const SourceLine*> partners_of(const std::vector<SourceLine>& base,
-                                           const std::vector<SourceLine>& head) {
-  std::vector<std::vector<std::uint16_t>> longest(base.size() + 1,
-                                                  std::vector<std::uint16_t>(head.size() + 1));
-  for (std::size_t i = base.size(); i-- > 0;) {
-    for (std::size_t j = head.size(); j-- > 0;) {
-      longest[i][j] = base[i].shape == head[j].shape
-                          ? static_cast<std::uint16_t>(longest[i + 1][j + 1] + 1)
-                          : std::max(longest[i + 1][j], longest[i][j + 1]);
-    }
-  }
-  std::vector<const SourceLine*> partners(base.size());
-  for (std::size_t i = 0, j = 0; i < base.size() && j < head.size();) {
-    if (base[i].shape == head[j].shape) {
-      partners[i++] = &head[j++];
-    } else {
-      ++(longest[i + 1][j] > longest[i][j + 1] ? i : j);
+// What each line of base may have become. A line whose shape each side has just once, such as the
+// name of a benchmark, is an anchor, and the like lines that run on from it belong together.
+std::vector<std::set<const SourceLine*>> partners_of(const SourceLines& base,
+                                                     const SourceLines& head) {
+  std::map<Words, Sides<std::vector<std::size_t>>> places;
+  for (std::size_t i = 0; i < base.size(); ++i) places[base[i].words].base.push_back(i);
+  for (std::size_t i = 0; i < head.size(); ++i) places[head[i].words].head.push_back(i);
+  const auto is_an_anchor = [&](const Words& words) {
+    return places[words].base.size() == 1 && places[words].head.size() == 1;
+  };
+  std::vector<std::set<const SourceLine*>> partners(base.size());
+  for (const auto& [words, where] : places) {
+    if (!is_an_anchor(words)) continue;
+    // The second step wraps round, and so goes upward.
+    for (const std::size_t step : {std::size_t{1}, ~std::size_t{0}}) {
+      std::size_t i = where.base.front();
+      std::size_t j = where.head.front();
+      do {
+        partners[i].insert(&head[j]);
+        i += step;
+        j += step;
+      } while (i < base.size() && j < head.size() && base[i].words == head[j].words &&
+               !is_an_anchor(base[i].words));
     }
   }
   return partners;
@@ -74,24 +81,30 @@ bool has_grown_into(const SourceLine& line, const SourceLine& longer) {
 }  // namespace
 
 Edit edit_between(const std::string& base, const std::string& head) {
-  constexpr std::size_t most_pairs_of_lines = 25'000'000;
-  std::map<std::vector<std::string>, std::size_t> shapes;
-  const auto before = source_lines(base, shapes);
-  const auto after = source_lines(head, shapes);
-  if (before.size() * after.size() > most_pairs_of_lines || base.find('\0') != std::string::npos)
+  if (base.size() + head.size() > mebibyte || base.find('\0') != std::string::npos)
     return {.with_heads_numbers = base, .rewrites = true};
-
-  Edit edit;
+  std::vector<std::string> lines = split(base, '\n');
+  const std::vector<std::string> of_head = split(head, '\n');
+  const SourceLines before = code_in(lines);
+  const SourceLines after = code_in(of_head);
   const auto partners = partners_of(before, after);
+  Edit edit;
   for (std::size_t i = 0; i < before.size(); ++i) {
-    const bool takes_heads = partners[i] != nullptr && partners[i]->numbers != before[i].numbers;
-    edit.with_heads_numbers += (i > 0 ? "\n" : "") + (takes_heads ? *partners[i] : before[i]).text;
-    edit.changes_numbers = edit.changes_numbers || takes_heads;
-    edit.rewrites = edit.rewrites || (partners[i] == nullptr &&
-                                      std::ranges::none_of(after, [&](const SourceLine& line) {
-                                        return has_grown_into(before[i], line);
-                                      }));
+    const auto is_as_it_was = [&](const SourceLine* line) {
+      return line->numbers == before[i].numbers;
+    };
+    if (partners[i].empty()) {
+      edit.rewrites = edit.rewrites || std::ranges::none_of(after, [&](const SourceLine& line) {
+                        return has_grown_into(before[i], line);
+                      });
+      continue;
+    }
+    ++edit.lines_kept;
+    if (std::ranges::any_of(partners[i], is_as_it_was)) continue;
+    lines[before[i].place] = of_head[(*partners[i].begin())->place];
+    edit.changes_numbers = true;
   }
+  edit.with_heads_numbers = join(lines, "\n");
   return edit;
 }
 

@@ -11,6 +11,7 @@ struct Edit {
   std::string with_heads_numbers;
   bool changes_numbers = false;
   bool rewrites = false;  // Something else of base's is gone.
+  std::size_t lines_kept = 0;
 
   [[nodiscard]] bool only_adds() const { return !changes_numbers && !rewrites; }
 };
