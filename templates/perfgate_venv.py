@@ -60,7 +60,8 @@ def nearest(*names: str) -> Path | None:
 
 
 def text_of(file: Path) -> str:
-    return file.read_text("utf-8-sig", "replace") if file.is_file() else ""
+    data = file.read_bytes() if file.is_file() else b""
+    return data.decode(json.detect_encoding(data), "replace")
 
 
 def read_toml(file: Path) -> dict[str, Any]:
@@ -292,7 +293,7 @@ class Lock:
         lock = read_toml(file)
         packages = lock.get("package", []) + lock.get("packages", [])
         names = [plain(package["name"]) for package in packages]
-        # A package may be locked at a version for each Python, from the oldest to the newest.
+        # A package may be locked at a version for each Python.
         for name, package in zip(names, packages):
             source = package.get("source", {})
             if names.count(name) > 1 and not is_for_this_python(package):

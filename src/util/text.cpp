@@ -90,6 +90,13 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
   return fmt::to_string(fmt::join(parts, separator));
 }
 
+std::string first_few(std::vector<std::string> items, std::size_t most,
+                      std::string_view separator) {
+  const std::size_t count = items.size();
+  items.resize(std::min(count, most));
+  return join(items, separator) + (count > most ? fmt::format(" and {} more", count - most) : "");
+}
+
 std::string replace_all(std::string text, std::string_view from, std::string_view to) {
   boost::replace_all(text, from, to);
   return text;

@@ -19,6 +19,9 @@ std::vector<std::string_view> words_of(std::string_view line);
 std::size_t line_number(std::string_view text, std::size_t offset);
 std::string_view without_byte_order_mark(std::string_view text);
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
+// Such as "'a', 'b' and 2 more".
+std::string first_few(std::vector<std::string> items, std::size_t most = 3,
+                      std::string_view separator = ", ");
 std::string replace_all(std::string text, std::string_view from, std::string_view to);
 
 // "1 run", "2 runs".
@@ -53,6 +56,13 @@ std::string shortened(std::string_view text, std::size_t longest);
 
 // In single quotes for a message, cut short if it is long.
 std::string quote(std::string_view text);
+
+template <class Texts>
+std::vector<std::string> quote_each(const Texts& texts) {
+  std::vector<std::string> quoted;
+  for (const std::string& text : texts) quoted.push_back(quote(text));
+  return quoted;
+}
 
 // The fix for a word that is not among `valid`: the nearest if one is close, else all of them.
 std::string suggest(std::string_view word, const std::vector<std::string>& valid);

@@ -9,6 +9,8 @@ TEST_CASE("a package's version is read from each kind of manifest and lock file"
   const auto [path, text, expected] = GENERATE(table<std::string, std::string, std::string>({
       {"requirements.txt", "other==3\r\nTiny_Dep[fast] == 1.5 ; os_name == 'posix'\r\n", "1.5"},
       {"requirements.txt", "tiny-dep==1.5 \\\n    --hash=sha256:0\n", "1.5"},
+      {"requirements.txt", "\xEF\xBB\xBFtiny-dep==1.5\n", "1.5"},
+      {"requirements.txt", std::string("\xFF\xFEt\0i\0n\0y\0-\0d\0e\0p\0=\0=\0002\0", 24), "2"},
       {"requirements.lock", "tiny-dep==1.5\n", "1.5"},
       {"uv.lock", "name = \"tiny-dep\"\nversion = \"1\"\nsource = { git = \"a#b\" }", "1, a#b"},
       {"requirements.txt", "tiny-dep\n", "any version"},

@@ -66,11 +66,10 @@ void add_python_benchmarks(const SourceFiles& sources, std::vector<Starter::Part
     projects[project].push_back(project.empty() ? file : file.lexically_relative(project));
   }
   for (const auto& [project, own] : projects) {
-    parts.push_back(python_part(
-        project, {.name = project / "py",
-                  .command = pytest_command(own),
-                  .harness = "pytest-benchmark",
-                  .cwd = project}));
+    parts.push_back(python_part(project, {.name = project / "py",
+                                          .command = pytest_command(own),
+                                          .harness = "pytest-benchmark",
+                                          .cwd = project}));
   }
 }
 

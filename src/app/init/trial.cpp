@@ -40,11 +40,13 @@ void Trial::build(const Starter::Part& part,
 
 Report Trial::run(const std::vector<Starter::Part>& parts) {
   Setup setup = setup_of(plan_of(parts), {});
-  setup.policy.layers.push_back({.settings = {config::make_setting("drop_first", "0"), config::make_setting("runs", "1")}});
+  setup.policy.layers.push_back(
+      {.settings = {config::make_setting("drop_first", "0"), config::make_setting("runs", "1")}});
   // Only a second launch shows a command that keeps its result.
   for (const config::Benchmark& benchmark : setup.plan.benchmarks) {
     if (!benchmark.kind->is_listed())
-      setup.policy.layers.push_back({.match = benchmark.name, .settings = {config::make_setting("runs", "2")}});
+      setup.policy.layers.push_back(
+          {.match = benchmark.name, .settings = {config::make_setting("runs", "2")}});
   }
   workspace::Project project = project_of(setup.plan, root_, request_.pass_env, session_.progress);
   project.has_base = false;

@@ -33,16 +33,6 @@ workspace::BenchmarkSources sources_of(const config::Plan& plan, const git::Snap
   return sources;
 }
 
-// Such as "'a', 'b', 'c' and 2 more".
-std::string few_of(const Paths& paths) {
-  constexpr std::size_t most = 3;
-  std::vector<std::string> names;
-  for (auto path = paths.begin(); path != paths.end() && names.size() < most; ++path)
-    names.push_back(quote(*path));
-  return join(names, ", ") +
-         (paths.size() > most ? fmt::format(" and {} more", paths.size() - most) : "");
-}
-
 workspace::Edit edit_of(const git::Snapshot& base, const std::string& path,
                         const git::Snapshot& head, const std::string& in_head) {
   return workspace::edit_between(git::read(base, path).value_or(""),
@@ -145,7 +135,7 @@ Remarks Overlays::remarks_on(const git::Snapshot& base, const git::Snapshot& hea
   }
   Remarks remarks;
   const auto say = [&](const Paths& paths, const std::string& before, const char* after) {
-    if (!paths.empty()) remarks.notices.push_back(before + few_of(paths) + after);
+    if (!paths.empty()) remarks.notices.push_back(before + first_few(quote_each(paths)) + after);
   };
   const std::string cannot =
       "Base cannot run all of head's benchmarks, so some were compared on each side's own ";

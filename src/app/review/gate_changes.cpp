@@ -16,14 +16,7 @@
 namespace perfgate::app {
 namespace {
 
-std::string list_of(std::vector<std::string> items, std::string_view separator) {
-  constexpr std::size_t most_listed = 12;
-  if (const std::size_t count = items.size(); count > most_listed) {
-    items.resize(most_listed);
-    items.push_back(fmt::format("and {} more", count - most_listed));
-  }
-  return join(items, separator);
-}
+constexpr std::size_t most_listed = 12;
 
 // An overlay can hide a loss as well as a threshold can, so it goes with the policy.
 void review_overlay(const config::Build& base, const git::Snapshot& head, const fs::path& folder,
@@ -65,7 +58,7 @@ void note_redefinitions(const config::Plan& base, const config::Plan& own, Remar
   if (changed.empty()) return;
   remarks.notices.push_back(
       fmt::format("Base's config defines {} differently. Both sides ran by the new definition.",
-                  list_of(changed, ", ")));
+                  first_few(changed, most_listed)));
 }
 
 // A pattern's direction is policy too, though it is written beside the pattern.
@@ -122,8 +115,9 @@ void note_what_head_would_change(const CommittedConfig& head, const policy::Poli
   try {
     const auto changes = policy::differences(base_policy, head.policy(request.policy));
     if (changes.empty()) return;
-    remarks.notices.push_back(fmt::format(
-        "Head's policy differs from base's, which was enforced: {}.", list_of(changes, "; ")));
+    remarks.notices.push_back(
+        fmt::format("Head's policy differs from base's, which was enforced: {}.",
+                    first_few(changes, most_listed, "; ")));
   } catch (const Error& error) {
     remarks.notices.push_back(fmt::format("Head's own config cannot be read: {}.", error.what()));
   }
@@ -181,9 +175,10 @@ void review_policy(const Sides<CommittedConfig>& configs, const policy::Policy& 
     if (base != nullptr)
       note_what_head_would_change(configs.head, base_policy, request.rules, remarks);
   } else if (enforce_base) {
-    remarks.notices.push_back(fmt::format(
-        "The policy differs from base's, which was enforced{}: {}.",
-        base != nullptr ? "" : " (base has no config, so the default)", list_of(changes, "; ")));
+    remarks.notices.push_back(
+        fmt::format("The policy differs from base's, which was enforced{}: {}.",
+                    base != nullptr ? "" : " (base has no config, so the default)",
+                    first_few(changes, most_listed, "; ")));
     setup.policy = with_directions(base_policy, base != nullptr ? *base : config::Plan());
     // Its rules may name benchmarks that the change removes.
     for (policy::Layer& layer : setup.policy.layers) layer.own = false;
@@ -193,11 +188,11 @@ void review_policy(const Sides<CommittedConfig>& configs, const policy::Policy& 
          fmt::format(
              "The policy differs from base's: {}. The new one was enforced; --policy-from base "
              "enforces base's.",
-             list_of(changes, "; "))});
+             first_few(changes, most_listed, "; "))});
   } else if (configs.head.exists()) {
     remarks.notices.push_back(
         fmt::format("Base has no such config, and this one's policy differs from the default: {}.",
-                    list_of(changes, "; ")));
+                    first_few(changes, most_listed, "; ")));
   }
 }
 

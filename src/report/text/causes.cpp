@@ -134,13 +134,9 @@ std::vector<std::string> remarks_on(const Explanation& explanation) {
           std::erase(all, side == Side::base ? region.replaces : region.name);
       }
     }
-    std::vector<std::string> names;
-    for (std::size_t i = 0; i < std::min(all.size(), most_named); ++i)
-      names.push_back(quote(all[i]));
-    if (all.size() > most_named)
-      names.push_back(fmt::format("and {} more", all.size() - most_named));
     if (!all.empty())
-      remarks.push_back(fmt::format("Only {} has {}.", name_of(side), join(names, ", ")));
+      remarks.push_back(
+          fmt::format("Only {} has {}.", name_of(side), first_few(quote_each(all), most_named)));
   }
   for (const std::string& note : explanation.notes) remarks.push_back(printable_line(note));
   return remarks;

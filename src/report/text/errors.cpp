@@ -16,15 +16,9 @@ std::string without_its_name(const std::string& text, const Result& result) {
 }
 
 std::string SharedFault::text() const {
-  constexpr std::size_t most_named = 3;
   Problem problem = first->fault.value_or(Fault()).problem;
   if (others.empty()) return problem.text();
-  std::vector<std::string> names;
-  for (std::size_t i = 0; i < std::min(others.size(), most_named); ++i)
-    names.push_back(quote(others[i]));
-  const std::string more =
-      others.size() > most_named ? fmt::format(" and {} more", others.size() - most_named) : "";
-  problem.detail += fmt::format("\n  The same goes for {}{}.", join(names, ", "), more);
+  problem.detail += fmt::format("\n  The same goes for {}.", first_few(quote_each(others)));
   return problem.text();
 }
 

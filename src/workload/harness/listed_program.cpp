@@ -110,8 +110,7 @@ void list_cases(const Task& task, HarnessProgram& listed) {
     add_hidden_cases(listed.listings[side], listed.listings[other(side)]);
 }
 
-std::vector<PairedCase> pair_cases(const HarnessProgram& program,
-                                   const Task& task) {
+std::vector<PairedCase> pair_cases(const HarnessProgram& program, const Task& task) {
   const config::Benchmark& benchmark = task.benchmark;
   Sides<std::set<Identity>> names;
   for (const Side side : both_sides) {

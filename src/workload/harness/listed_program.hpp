@@ -35,7 +35,6 @@ struct PairedCase {
 };
 
 // Head's in their order, then those that only base has.
-std::vector<PairedCase> pair_cases(const HarnessProgram& program,
-                                   const Task& task);
+std::vector<PairedCase> pair_cases(const HarnessProgram& program, const Task& task);
 
 }  // namespace perfgate::workload

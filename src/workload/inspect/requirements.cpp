@@ -48,6 +48,8 @@ void Requirement::read(const std::string& package, const std::string& path, std:
   static const ByteRegex comment(R"((?m)(^|\s)#.*)");
   static const RE2 separator(R"(\\[-.]|_)");
   static const RE2 lock_file(R"(lock|shrinkwrap)");
+  // Names and versions are ASCII, in whichever encoding the file is.
+  std::erase_if(text, [](char byte) { return static_cast<signed char>(byte) <= 0; });
   RE2::GlobalReplace(&text, comment, "");
   std::string name = RE2::QuoteMeta(package);
   RE2::GlobalReplace(&name, separator, "[-_.]");

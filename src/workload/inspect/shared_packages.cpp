@@ -174,8 +174,10 @@ const Sides<Requirement>& SharedPackages::requirements_of(
     const std::string& package, const std::vector<std::string>& manifests) {
   const auto [known, is_new] = requirements_.try_emplace({package, manifests});
   for (const std::string& path : is_new ? manifests : std::vector<std::string>()) {
-    for (const Side side : both_sides)
-      known->second[side].read(package, path, text_of(workspace_.tree(side).site.tree / path));
+    for (const Side side : both_sides) {
+      const fs::path file = workspace_.tree(side).site.tree / path;
+      if (fs::is_regular_file(file)) known->second[side].read(package, path, read_file(file));
+    }
   }
   return known->second;
 }
