@@ -1,10 +1,11 @@
-"""The pytest plugin through which perfgate lists and runs pytest-benchmark's benchmarks.
+"""The pytest plugin through which perfgate names and runs pytest-benchmark's benchmarks.
 
 PYTEST_DONT_REWRITE
 """
 
 from __future__ import annotations
 
+import functools
 import importlib
 import json
 import math
@@ -13,7 +14,7 @@ import sys
 import time
 from os import close, open as open_descriptor, read, readlink, write  # A test may patch `os`.
 from time import perf_counter
-from typing import Any, Callable, Generator
+from typing import Any, Callable, Generator, NamedTuple
 from urllib.parse import unquote
 
 Runner = Callable[[Any], Any]
@@ -24,17 +25,26 @@ for module, function in (("plugin", "get_tag"), ("session", "get_machine_id")):
 
 hookimpl: Callable[..., Callable[[Any], Any]] = importlib.import_module("pytest").hookimpl
 
-# What a project's `addopts` may ask for, and a run of one short benchmark cannot give.
+# What a project's `addopts` may ask for, and perfgate's launches cannot give.
 TURNED_OFF = ("benchmark_autosave", "benchmark_save", "benchmark_json", "benchmark_compare",
-              "benchmark_compare_fail", "benchmark_histogram", "benchmark_cprofile")
+              "benchmark_compare_fail", "benchmark_histogram", "benchmark_cprofile",
+              "benchmark_skip", "maxfail")
 
 # In a shorter round, reading the CPU clock would be a part of what it reads.
 SHORTEST_CLOCKED_ROUND = 0.001
 
 ROUNDS = 4
+USUAL_MIN_ROUNDS = 5
 
-round_cpu_seconds: dict[str, list[float]] = {}
-skips: dict[str, str] = {}
+
+class Length(NamedTuple):
+    seconds: float  # 0 is one call.
+    iterations: int = 0
+
+
+lengths: dict[str, Length] = {}
+entries: dict[str, dict[str, Any]] = {}
+fixtures: dict[str, tuple[Any, list[float]]] = {}  # Each with the CPU seconds of its rounds.
 
 
 class Turns:
@@ -67,17 +77,16 @@ class Turns:
 turns = Turns()
 
 
-def name_of(nodeid: str) -> str:
-    """A parameter may be a path in the side's own tree, which lies beside this file's folders."""
-    side = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))
-    return nodeid.replace(os.path.join(side, "tree", ""), "")
+def length_of(name: str) -> Length | None:
+    return lengths.get(name) or next((length for start, length in lengths.items()
+                                      if len(start) >= 100 and name.startswith(start)), None)
 
 
 def pytest_addoption(parser: Any) -> None:
     parser.addoption("--perfgate-own-code-first", action="store_true")
-    parser.addoption("--perfgate-case", action="append", default=[], type=unquote)
+    parser.addoption("--perfgate-all", action="store_true")
+    parser.addoption("--perfgate-case", action="append", default=[])
     parser.addoption("--perfgate-seconds", type=float)
-    parser.addoption("--perfgate-iterations", action="append", default=[], type=int)
     parser.addoption("--perfgate-output")
 
 
@@ -99,9 +108,11 @@ def pytest_load_initial_conftests(early_config: Any, args: list[str]) -> Generat
 def pytest_configure(config: Any) -> None:
     for name in TURNED_OFF:
         setattr(config.option, name, None)
-    files = [os.path.join(config.rootpath, case.split("::")[0])
-             for case in config.option.perfgate_case]
-    if files and all(map(os.path.isfile, files)):
+    for case in config.option.perfgate_case:
+        seconds, iterations, _, name = case.split(",", 3)
+        lengths[unquote(name)] = Length(float(seconds), int(iterations))
+    files = [os.path.join(config.rootpath, name.split("::")[0]) for name in lengths]
+    if files and not config.option.perfgate_all and all(map(os.path.isfile, files)):
         config.args = list(dict.fromkeys(files))
 
 
@@ -111,71 +122,76 @@ def pytest_sessionstart(session: Any) -> None:
         session.config.cache.set = lambda *_: None
 
 
+@functools.lru_cache(maxsize=None)
+def asks_by_name(file: str) -> bool:
+    if not os.path.isfile(file):
+        return False
+    with open(file, "rb") as source:
+        text = source.read()
+    return b"getfixturevalue" in text and (b'"benchmark"' in text or b"'benchmark'" in text)
+
+
+def may_be_a_benchmark(item: Any) -> bool:
+    """A test, or one of its fixtures, may also ask for the fixture while it runs."""
+    names = getattr(item, "fixturenames", ())
+    if "benchmark" in names or "request" not in names:
+        return "benchmark" in names
+    functions = [getattr(item, "function", None), *(
+        each.func for stack in item._fixtureinfo.name2fixturedefs.values() for each in stack)]
+    return any(asks_by_name(each.__code__.co_filename)
+               for each in functions if hasattr(each, "__code__") and each)
+
+
 @hookimpl(trylast=True)
 def pytest_collection_modifyitems(config: Any, items: list[Any]) -> None:
-    cases = config.option.perfgate_case
-    items[:] = [item for item in items if "benchmark" in getattr(item, "fixturenames", ())
-                and (not cases or name_of(item.nodeid) in cases)]
+    takes_all = config.option.perfgate_all or not lengths
+    items[:] = [item for item in items
+                if (takes_all or length_of(item.nodeid)) and may_be_a_benchmark(item)]
 
 
 def pytest_collection_finish(session: Any) -> None:
     if session.config.option.collectonly:
         for item in session.items:
-            print("\nperfgate case:", name_of(item.nodeid))
+            print("\nperfgate case:", item.nodeid)
 
 
-def iterations_for(seconds: float, runner: Runner) -> int:
-    loops = 1
-    while (taken := runner(range(loops))) < seconds / 4:
-        loops *= 4
-    return math.ceil(loops * seconds / float(taken))
+def warm_up(length: Length, runner: Runner) -> int:
+    """Returns the iterations to measure. The first call is never their pace."""
+    if not length.seconds:
+        return 1
+    pace, spent, loops = runner(range(1)), 0, 1
+    while spent < length.seconds / 10 and (length.iterations != 1 or pace < length.seconds / 10):
+        taken = runner(range(loops))
+        pace, spent, loops = min(pace, taken / loops), spent + taken, 2 * loops
+    fit = math.ceil(length.seconds / max(float(pace), 1e-9))
+    # A count that was found in other company may be far too high.
+    return min(length.iterations or fit, 10 * fit)
 
 
-def warm_up_for(loops: int, seconds: float, runner: Runner) -> int:
-    """Returns fewer loops if these would take far too long, as they may in other company."""
-    left = math.ceil(loops / 10)
-    step = 1
-    while left > 0:
-        taken = runner(range(step))
-        if taken > seconds:
-            return math.ceil(step * seconds / float(taken))
-        left -= step
-        step = min(4 * step, left)
-    return loops
-
-
-def set_the_pace(fixture: Any, options: Any) -> None:
-    """As many iterations as perfgate asks for, in a few rounds. `pedantic` keeps its own rounds."""
-    asked = dict(zip(options.perfgate_case, options.perfgate_iterations))
-
+def set_the_pace(fixture: Any, length: Length) -> list[float]:
+    """Returns where the CPU seconds of the rounds go. Each round waits for its turn."""
     def calibrate(runner: Runner) -> tuple[float, int, range]:
         turns.is_warming_up = True
         try:
-            loops = (asked.get(name_of(fixture.fullname))
-                     or iterations_for(options.perfgate_seconds, runner))
-            loops = warm_up_for(loops, options.perfgate_seconds, runner)
+            loops = warm_up(length, runner)
         finally:
             turns.is_warming_up = False
-        fixture._min_rounds = min(loops, ROUNDS)
-        each = math.ceil(loops / ROUNDS)
-        return 1, each, range(each)
+        if fixture._min_rounds == USUAL_MIN_ROUNDS or not length.seconds:
+            fixture._min_rounds = min(loops, ROUNDS)
+        each = math.ceil(loops / fixture._min_rounds)
+        return fixture._max_time, each, range(each)
 
-    fixture._calibrate_timer = calibrate
-    fixture._max_time = 1
-
-
-def watch_the_rounds(fixture: Any, options: Any) -> None:
-    """Each waits for its turn, and is timed by the CPU clock too."""
+    # With next to no time, its author has fixed its rounds, as `pedantic` does.
+    if fixture._max_time >= 0.1:
+        fixture._calibrate_timer = calibrate
     make_runner = fixture._make_runner
     rounds: list[float] = []
-    if fixture._timer is time.perf_counter:
-        round_cpu_seconds[fixture.fullname] = rounds
 
     def make_watched_runner(*arguments: Any) -> Runner:
         runner = make_runner(*arguments)
 
         def watched(loops: Any) -> Any:
-            turns.before_a_round(options.perfgate_seconds / ROUNDS / 2)
+            turns.before_a_round(length.seconds / ROUNDS / 2)
             start = time.thread_time()
             outcome = runner(loops)
             rounds.append(time.thread_time() - start)
@@ -184,6 +200,7 @@ def watch_the_rounds(fixture: Any, options: Any) -> None:
         return watched
 
     fixture._make_runner = make_watched_runner
+    return rounds if fixture._timer is time.perf_counter else []
 
 
 @hookimpl(hookwrapper=True)
@@ -193,9 +210,10 @@ def pytest_fixture_setup(fixturedef: Any, request: Any) -> Generator[None, Any, 
         return
     fixture = outcome.get_result()
     # A project's own fixture of that name may wrap the real one, or hand it on.
-    if hasattr(fixture, "_calibrate_timer") and "_calibrate_timer" not in vars(fixture):
-        set_the_pace(fixture, request.config.option)
-        watch_the_rounds(fixture, request.config.option)
+    if hasattr(fixture, "_calibrate_timer") and "_make_runner" not in vars(fixture):
+        name = request.node.nodeid
+        length = length_of(name) or Length(request.config.option.perfgate_seconds)
+        fixtures[name] = fixture, set_the_pace(fixture, length)
 
 
 @hookimpl(tryfirst=True)
@@ -203,33 +221,38 @@ def pytest_runtest_teardown() -> None:
     turns.after_a_test()
 
 
-def pytest_runtest_logreport(report: Any) -> None:
-    if report.skipped:
-        is_plain = isinstance(report.longrepr, tuple)
-        skips[report.nodeid] = report.longrepr[-1] if is_plain else "it is expected to fail"
-
-
-def entry_of(benchmark: Any) -> dict[str, Any]:
-    rounds = benchmark.stats.data
-    cpu = round_cpu_seconds.get(benchmark.fullname, [])[-len(rounds):]
-    more = {"iterations": benchmark.iterations}
+def entry_of(fixture: Any, cpu: list[float]) -> dict[str, Any]:
+    rounds, iterations = fixture.stats.stats.data, fixture.stats.iterations
+    cpu = cpu[-len(rounds):]
+    more = {"iterations": iterations}
     if cpu and min(cpu) >= SHORTEST_CLOCKED_ROUND:
-        more["cpu_time"] = sum(cpu) / len(cpu) / benchmark.iterations
-    return {"fullname": name_of(benchmark.fullname), "stats": {"mean": sum(rounds) / len(rounds)},
-            "extra_info": {key: value for key, value in benchmark.extra_info.items()
-                           if isinstance(value, (int, float)) and math.isfinite(value)},
-            "perfgate": more}
+        more["cpu_time"] = sum(cpu) / len(cpu) / iterations
+    return {"stats": {"mean": sum(rounds) / len(rounds)}, "perfgate": more,
+            "extra_info": {key: value for key, value in fixture.extra_info.items()
+                           if isinstance(value, (int, float)) and math.isfinite(value)}}
+
+
+def pytest_runtest_logreport(report: Any) -> None:
+    name = report.nodeid
+    if report.failed:
+        crash = getattr(report.longrepr, "reprcrash", None)
+        entries[name] = {"perfgate": {"failed": crash.message if crash else ""}}
+    elif report.skipped:
+        is_plain = isinstance(report.longrepr, tuple)
+        reason = report.longrepr[-1] if is_plain else "it is expected to fail"
+        entries[name] = {"perfgate": {"skipped": reason}}
+    elif report.when == "teardown" and name in fixtures and name not in entries:
+        fixture, cpu = fixtures.pop(name)
+        has_run = getattr(fixture, "stats", None) and not fixture.has_error
+        entries[name] = entry_of(fixture, cpu) if has_run else {
+            "perfgate": {"skipped": "it does not call its benchmark fixture"}}
 
 
 def pytest_sessionfinish(session: Any) -> None:
-    output = session.config.option.perfgate_output
-    if not output:
-        return
-    entries = {item.nodeid: {"fullname": name_of(item.nodeid), "perfgate": {
-        "skipped": skips.get(item.nodeid, "it does not call its benchmark fixture")}}
-        for item in getattr(session, "items", [])}
-    for benchmark in session.config._benchmarksession.benchmarks:
-        if benchmark and not benchmark.has_error and benchmark.fullname not in skips:
-            entries[benchmark.fullname] = entry_of(benchmark)
-    with open(output, "w", encoding="utf-8") as file:
-        json.dump({"machine_info": {}, "benchmarks": list(entries.values())}, file)
+    if output := session.config.option.perfgate_output:
+        benchmarks = [{"fullname": name, **entry} for name, entry in entries.items()]
+        with open(output, "w", encoding="utf-8") as file:
+            json.dump({"machine_info": {}, "benchmarks": benchmarks}, file)
+    # perfgate may ask for a test that this process calls by another name.
+    if output and session.exitstatus == 5:
+        session.exitstatus = 0

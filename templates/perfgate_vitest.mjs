@@ -1,33 +1,40 @@
-// Lists and runs Vitest's benchmarks for perfgate. Vitest loads this file twice: as a reporter,
+// Names and runs Vitest's benchmarks for perfgate. Vitest loads this file twice: as a reporter,
 // which chooses what runs and writes the results, and in each worker, where it sets the pace.
-import { existsSync, openSync, readdirSync, readFileSync, readlinkSync, readSync, realpathSync,
+import { existsSync, openSync, readFileSync, readlinkSync, readSync, realpathSync,
   writeFileSync, writeSync } from "node:fs";
 import { createRequire } from "node:module";
-import { join, relative } from "node:path";
+import { dirname, join, relative } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 
 /**
  * @typedef {object} Request
- * @property {string[]} cases Empty to list them all.
- * @property {number} seconds To measure each for.
- * @property {number[]} iterations For each case. If not 0, they replace `seconds`.
+ * @property {(Length & {name: string})[]} cases
+ * @property {boolean} runsAll Those that are not among them too.
+ * @property {number} seconds To measure those for.
  * @property {string} turns The folder of the pipes, if the sides take turns.
  * @property {string} output
  * @property {string} tinybench The copy that Vitest uses.
  */
-/** @typedef {{count: number, time: number}} Length Of a sample: calls, or if 0, milliseconds. */
-/** @typedef {{name: string, mean?: number, sampleCount?: number, skipped?: string}} Result */
+/**
+ * @typedef {object} Length
+ * @property {number} seconds 0 is one call, with no warm-up.
+ * @property {number} [iterations] If not 0, they replace `seconds`.
+ * @property {number} [warmUp] Calls. If 0, the benchmark keeps its own.
+ */
+/**
+ * @typedef {object} Result
+ * @property {string} name
+ * @property {number} [mean]
+ * @property {number} [sampleCount]
+ * @property {string} [skipped]
+ * @property {string} [failed]
+ */
 
 const SEPARATOR = " > ";
-// tinybench keeps and sorts the time of every call.
-const MOST_ITERATIONS = 200_000;
-const MOST_ITERATIONS_A_SECOND = 1_000_000;
-// Of a sample. Each is a turn, and the warm-up goes in steps of the same size.
+// Of a sample. Each is a turn.
 const PARTS = 8;
-// Milliseconds, as in tinybench.
-const LEAST_WARM_UP = 100;
-// Milliseconds. A benchmark that asks for more than any version's default keeps it.
-const USUAL_WARM_UP = 250;
+// A name of this length may be only the start of one.
+const LONG_NAME = 100;
 
 // A benchmark may replace the global one.
 const now = performance.now.bind(performance);
@@ -64,7 +71,8 @@ function patternFor(name) {
     .split(SEPARATOR)
     .slice(1)
     .map((part) => part.replace(/[\\^$.|?*+()[\]{}]/g, "\\$&"))
-    .reduceRight((rest, part) => `${part}(?:(?: >)? ${rest})?`, ".*");
+    .reduceRight((rest, part) => `${part}(?:(?: >)? ${rest})?`, ".*") +
+    (name.length >= LONG_NAME ? ".*" : "");
 }
 
 /**
@@ -76,8 +84,9 @@ function patternFor(name) {
 function resultsOf(task, name) {
   const isSkipped = ["skip", "todo"].includes(task.mode);
   if (task.meta?.benchmark && task.type !== "suite" && !task.benchmarks) {
-    const { mean, sampleCount } = task.result?.benchmark ?? {};
-    return [isSkipped ? { name, skipped: "Vitest skipped it" } : { name, mean, sampleCount }];
+    const { mean, sampleCount, failed } = task.result?.benchmark ?? {};
+    if (isSkipped || failed) return [isSkipped ? { name, skipped: "Vitest skipped it" } : { name, failed }];
+    return [{ name, mean, sampleCount }];
   }
   const ofTasks = (task.tasks ?? []).flatMap((/** @type {any} */ each) =>
     resultsOf(each, name + SEPARATOR + each.name));
@@ -91,7 +100,7 @@ function resultsOf(task, name) {
     }));
   // A failure may have kept further benchmarks from being seen.
   const hasFailed = ofTest.length === 0 && task.result?.errors?.length > 0;
-  return [...ofTasks, ...ofTest, ...(hasFailed ? [{ name }] : [])];
+  return [...ofTasks, ...ofTest, ...(hasFailed ? [{ name, failed: task.result.errors[0].message }] : [])];
 }
 
 /**
@@ -112,9 +121,12 @@ function errorsOf(task) {
 export default class Reporter {
   /** @type {Request} */
   request = {
-    cases: option("case"),
-    seconds: Number(option("seconds")[0] ?? 0),
-    iterations: option("iterations").map(Number),
+    cases: option("case").map((each) => {
+      const [seconds, iterations, warmUp, ...name] = each.split(",");
+      return { name: name.join(","), seconds: +seconds, iterations: +iterations, warmUp: +warmUp };
+    }),
+    runsAll: process.argv.includes("--perfgate-all"),
+    seconds: Number(option("seconds")[0]),
     turns: process.env.PERFGATE_TURNS ?? "",
     output: option("output")[0],
     tinybench: findTinybench(),
@@ -123,16 +135,19 @@ export default class Reporter {
   /** @param {any} vitest */
   onInit(vitest) {
     this.vitest = vitest;
-    const { cases } = this.request;
+    const cases = this.request.runsAll ? [] : this.request.cases.map((each) => each.name);
+    const file = fileURLToPath(import.meta.url);
     const pattern = new RegExp(`^\\s*(?:${cases.map(patternFor).join("|")})$`);
     if (cases.length > 0) vitest.config.testNamePattern = pattern;
     for (const project of vitest.projects) {
       if (cases.length > 0) project.config.testNamePattern = pattern;
-      project.config.setupFiles.push(fileURLToPath(import.meta.url));
+      project.config.setupFiles.push(file);
+      // An environment with a DOM loads only what Vite may serve.
+      (project.vite ?? project.server).config.server.fs.allow.push(dirname(file));
       project.config.env = { ...project.config.env, PERFGATE_VITEST: JSON.stringify(this.request) };
-      const isWanted = (/** @type {string} */ file) =>
+      const isWanted = (/** @type {string} */ path) =>
         cases.length === 0 ||
-        cases.some((each) => each.split(SEPARATOR)[0] === nameOf(file, project.config.name));
+        cases.some((each) => each.split(SEPARATOR)[0] === nameOf(path, project.config.name));
       const glob = project.globTestFiles.bind(project);
       project.globTestFiles = async (/** @type {any[]} */ ...filters) => {
         const found = await glob(...filters);
@@ -154,12 +169,14 @@ export default class Reporter {
       console.error(`${error.name}: ${error.message}`);
       process.exitCode = 1;
     }
-    const { cases } = this.request;
+    const { cases, runsAll } = this.request;
+    const isAsked = (/** @type {string} */ name) => cases.some((each) =>
+      each.name === name || each.name.startsWith(name + SEPARATOR) ||
+      (each.name.length >= LONG_NAME && name.startsWith(each.name)));
     // Others may have been called once, which is no result.
     const benchmarks = files
       .flatMap((/** @type {any} */ file) => resultsOf(file, nameOf(file.filepath, file.projectName)))
-      .filter((/** @type {Result} */ each) => cases.length === 0 || cases.includes(each.name));
-    if (benchmarks.length === 0) return;
+      .filter((/** @type {Result} */ each) => runsAll || isAsked(each.name));
     writeFileSync(this.request.output, JSON.stringify({ files: [{ groups: [{ benchmarks }] }] }));
   }
 }
@@ -177,18 +194,6 @@ function harmless(work) {
       return;
     }
   };
-}
-
-/** Whether a thread other than this one has work to do. */
-function hasABusyThread() {
-  const isBusy = (/** @type {string} */ thread) => {
-    try {
-      return /\) R [^)]*$/.test(readFileSync(`/proc/self/task/${thread}/stat`, "latin1"));
-    } catch {
-      return false; // It has ended.
-    }
-  };
-  return readdirSync("/proc/self/task").filter(isBusy).length > 1;
 }
 
 /**
@@ -209,7 +214,6 @@ function growTheYoungGeneration() {
 class Pacer {
   isMeasuring = true;
   calls = 0;
-  firstCall = now();
   callsInATurn = 0; // If 0, a turn goes by time.
   millisecondsInATurn = 0.5;
   callsLeft = 0;
@@ -234,7 +238,7 @@ class Pacer {
 
   /** tinybench calls this outside of what it times, and in the warm-up too. */
   beforeEach = () => {
-    if (++this.calls === 1) this.firstCall = now();
+    ++this.calls;
     const isOver = this.callsInATurn > 0
       ? this.callsLeft-- <= 0
       : now() - this.start > this.millisecondsInATurn;
@@ -247,40 +251,11 @@ class Pacer {
     this.start = now();
   }
 
-  /** @param {Length} length */
-  expect({ count, time }) {
+  /** @param {number} count @param {number} time In milliseconds, if there is no count. */
+  expect(count, time) {
     this.callsInATurn = Math.ceil(count / PARTS);
     this.millisecondsInATurn = time / PARTS;
     this.callsLeft = this.start = 0;
-  }
-
-  /**
-   * V8 compiles hot code in bursts, on other threads. The code is warm once it has gone on for as
-   * long again as it took to get its last burst, or its last gain in speed.
-   * @param {(mostCalls: number) => Promise<unknown>} step
-   * @param {number} sample In milliseconds.
-   * @returns {Promise<number>} The most calls worth making in a sample. A count that was found in
-   *   other company may be far too high.
-   */
-  async warmUp(step, sample) {
-    const pause = new Int32Array(new SharedArrayBuffer(4));
-    const least = Math.max(LEAST_WARM_UP, sample);
-    const most = Math.max(1000, 3 * sample);
-    let spent = 0;
-    let needed = least;
-    let best = 0;
-    while (spent < Math.min(needed, most)) {
-      const start = now();
-      this.calls = 0;
-      await step(best > 0 ? Math.ceil(sample / best) : 1);
-      const each = (now() - this.firstCall) / this.calls;
-      let hasChanged = each < 0.85 * best;
-      best = Math.min(best || Infinity, each);
-      for (; hasABusyThread() && now() - start < most; hasChanged = true) Atomics.wait(pause, 0, 0, 2);
-      spent += now() - start;
-      if (hasChanged) needed = Math.max(least, 2 * spent);
-    }
-    return Math.ceil(10 * sample / best);
   }
 
   /** @param {() => Promise<unknown>} run */
@@ -299,23 +274,29 @@ class Pacer {
  * @param {any} tinybench
  * @param {Request} request
  */
-function setThePace({ Bench, Task }, { cases, seconds, iterations, turns }) {
+function setThePace({ Bench, Task }, { cases, runsAll, seconds, turns }) {
   if (Task.isPaced) return;
   Task.isPaced = true;
   const pacer = new Pacer(turns);
-  if (cases.length > 0) growTheYoungGeneration();
-  const most = (/** @type {number} */ count) =>
-    Math.min(count, MOST_ITERATIONS, Math.ceil(seconds * MOST_ITERATIONS_A_SECOND));
+  if (cases.some((each) => each.warmUp)) growTheYoungGeneration();
+  const usual = new Bench();
   /**
    * Empty for a benchmark that was not asked for. tinybench knows only the last part of a name, so
    * two that end alike go by time.
    * @param {string} name
+   * @returns {Length | undefined}
    */
   const lengthOf = (name) => {
-    const counts = iterations.filter((_, index) => cases[index].endsWith(SEPARATOR + name));
-    if (counts.length === 0) return undefined;
-    const count = counts.length > 1 ? 0 : most(counts[0]);
-    return { count, time: count > 0 ? 0 : seconds * 1000 };
+    const own = cases.filter((each) => each.name.endsWith(SEPARATOR + name));
+    if (own.length > 0) return own.length > 1 ? { ...own[0], iterations: 0 } : own[0];
+    return runsAll || cases.some((each) => each.name.length >= LONG_NAME) ? { seconds } : undefined;
+  };
+  /** @param {any} task @returns {any} Its bench, and the options that its author gave that. */
+  const settingsOf = (task) => {
+    const bench = task.paced ?? task.bench;
+    const { time, iterations, warmupTime, warmupIterations } = bench;
+    bench.authors ??= { time, iterations, warmupTime, warmupIterations };
+    return { bench, authors: bench.authors };
   };
 
   const { add } = Bench.prototype;
@@ -328,42 +309,58 @@ function setThePace({ Bench, Task }, { cases, seconds, iterations, turns }) {
       return own?.apply(this, values);
     };
     add.call(this, name, lengthOf(name) ? work : harmless(work), { ...options, beforeEach });
-    this.getTask(name).paced = { bench: this, ownWarmUp: this.warmupTime };
+    this.getTask(name).paced = this;
     return this;
   };
+
   const { warmup, run } = Task.prototype;
   Task.prototype.warmup = async function () {
     const length = lengthOf(this.name);
-    if (!length) return;
-    pacer.expect(length);
+    const { bench, authors } = settingsOf(this);
     if (!this.paced) this.opts = { ...this.opts, beforeEach: pacer.beforeEach };
-    const bench = this.paced?.bench ?? this.bench;
-    const ownWarmUp = this.paced?.ownWarmUp ?? bench.warmupTime;
-    const step = async () => {
-      await warmup.call(this);
-      // Up to Vitest 4 this would go unreported.
-      if (this.result?.error) throw this.result.error;
+    if (!length?.seconds) return;
+    const step = (/** @type {number} */ time, /** @type {number} */ calls) => {
+      Object.assign(bench, { warmupTime: time, warmupIterations: calls });
+      pacer.calls = 0;
+      return warmup.call(this);
     };
-    if (ownWarmUp > USUAL_WARM_UP) {
-      bench.warmupTime = ownWarmUp;
-      return step();
+    pacer.expect(length.iterations ?? 0, length.seconds * 1000);
+    if (!length.warmUp || authors.warmupTime !== usual.warmupTime ||
+        authors.warmupIterations !== usual.warmupIterations || authors.time < 100) {
+      return step(authors.warmupTime, authors.warmupIterations);
     }
-    bench.warmupTime = length.time / PARTS;
-    this.mostCalls = await pacer.warmUp((mostCalls) => {
-      bench.warmupIterations = Math.max(Math.min(Math.ceil(length.count / PARTS), mostCalls), 1);
-      return step();
-    }, seconds * 1000);
+    // Counts that were found in other company may be far too high.
+    await step(0, 1);
+    await step(length.seconds * 1000 / 64, 1);
+    this.mostCalls = 640 * pacer.calls;
+    await step(0, Math.min(length.warmUp, this.mostCalls));
   };
-  Task.prototype.run = function () {
-    const bench = this.paced?.bench ?? this.bench;
+
+  Task.prototype.run = async function () {
     const length = lengthOf(this.name);
-    if (length) length.count = Math.min(length.count, this.mostCalls ?? Infinity);
+    const { bench, authors } = settingsOf(this);
     if (!length && !this.paced) this.fn = harmless(this.fn);
-    bench.time = length?.time ?? 0;
-    bench.iterations = Math.max(length?.count ?? 0, 1);
+    const count = Math.min(length?.iterations ?? 0, this.mostCalls ?? Infinity);
+    const time = count > 0 ? 0 : (length?.seconds ?? 0) * 1000;
+    const least = length?.seconds && authors.iterations !== usual.iterations ? authors.iterations : 1;
+    Object.assign(bench, { time, iterations: Math.max(count, least) });
+    // With next to no time, its author has fixed its calls.
+    if (length?.seconds && authors.time < 100) {
+      Object.assign(bench, { time: authors.time, iterations: authors.iterations });
+    }
     if (!length) return run.call(this);
-    pacer.expect(length);
-    return pacer.measure(() => run.call(this));
+    pacer.expect(bench.time > 0 ? 0 : bench.iterations, bench.time);
+    if (this.paced) return pacer.measure(() => run.call(this));
+
+    // Up to Vitest 4, a failure would go unreported in a warm-up, and else end the whole file.
+    const dispatch = this.dispatchEvent.bind(this);
+    this.dispatchEvent = (/** @type {Event} */ event) => this.result?.error || dispatch(event);
+    await pacer.measure(() => run.call(this));
+    if (this.result?.error) {
+      this.result = { failed: String(this.result.error), samples: [] };
+      dispatch(Object.assign(new Event("complete"), { task: this }));
+    }
+    return this;
   };
 }
 

@@ -10,9 +10,9 @@ class Local final : public Executor {
       : assignment_(std::move(assignment)), rank_launcher_(std::move(rank_launcher)) {}
 
   void start(const workspace::Workspaces& workspaces) override {
-    context_.emplace(workload::Context{assignment_.host, assignment_.progress, workspaces,
-                                       assignment_.options.selection, rank_launcher_,
-                                       assignment_.deal});
+    context_.emplace(workload::Context{
+        assignment_.host, assignment_.progress, workspaces, assignment_.options.selection,
+        assignment_.policy, assignment_.options.jobs != 1, rank_launcher_, assignment_.deal});
     items_ = workload::items_of(assignment_.benchmarks, *context_);
   }
 
@@ -22,10 +22,10 @@ class Local final : public Executor {
   }
 
   workload::Recording profile(const Measured& measured) override {
-    for (const auto& [heading, workload] : items_) {
+    for (const auto& [heading, workload, id] : items_) {
       if (workload && heading.name == measured.name &&
           heading.main.benchmark == measured.main.benchmark)
-        return workload->profile(measured.conduct);
+        return workload->profile(id, measured.conduct);
     }
     return {};
   }

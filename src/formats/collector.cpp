@@ -175,6 +175,7 @@ Reading* Collector::add(const Identity& identity, const Metric& metric, double v
          "give different quantities different names");
   }
   reading.values.push_back(value);
+  reading.iterations = iterations;
   return &reading;
 }
 

@@ -34,6 +34,7 @@ class Collector {
   const Document& document;
   Results results;
   std::vector<Find> finds;
+  double iterations = 0;  // As in Reading, for later values.
 
   // Around each reader's turn. `end` removes what it took, and says whether there was any.
   void begin(Stream& stream, std::string_view format, bool is_json);

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include <set>
 #include "model/profile.hpp"
 #include "model/remarks.hpp"
 #include "model/series.hpp"
@@ -50,10 +51,9 @@ struct Results {
   std::string program;                         // The file name of what wrote it, if it says.
   std::optional<bool> has_ending;  // Set where a file can be whole without the harness's last line.
   bool rows_are_launches = false;
-  double iterations = 0;              // Of each thread, in the last result that says.
-  std::optional<double> cpu_seconds;  // For one of those, if no reading gives it.
-  double requests = 0;                // That a load generator had answered with success.
-  std::vector<std::string> hosts;     // That it put under load, each with any port.
+  std::set<std::string> started;   // The names that Go announces, which have no suffix.
+  double requests = 0;             // That a load generator had answered with success.
+  std::vector<std::string> hosts;  // That it put under load, each with any port.
   std::optional<Profile> profile;
   std::vector<RegionFigures> regions;  // The first is what a rule gates if it names no metric.
 

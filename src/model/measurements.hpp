@@ -42,11 +42,20 @@ struct Sample {
   double seconds = 0;
 };
 
+// Which of a harness's shortcuts a case goes without. With both, a launch is like the survey.
+struct Way {
+  bool is_whole = false;  // All the cases of its program run, in their order.
+  bool is_long = false;   // It is measured up to the horizon.
+
+  bool operator==(const Way&) const = default;
+};
+
 // What measuring has shown of how a benchmark may be run.
 struct Conduct {
   double pair_seconds = 0;  // Of the longest solo pair.
   bool is_parallel = false;
   bool can_share_a_core = false;  // With its other side.
+  Way way;
 };
 
 // What one benchmark gave, or one case of a harness.

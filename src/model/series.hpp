@@ -66,6 +66,8 @@ struct Reading {
   std::shared_ptr<const Settings> settings;
   std::vector<Notation> notations;  // Each that its values have, in such a file.
   bool is_upper_bound = false;      // The true values may be lower by any amount.
+  double iterations = 0;            // Of each thread, behind its last value, if the harness says.
+  double cpu_seconds = 0;           // For one of those, if it says and no reading gives it.
 };
 
 // Where values came from, which decides how they can be judged.
@@ -129,6 +131,7 @@ struct Series {
       unconfirmed;                  // Such pairs that solo runs neither confirmed nor refuted.
   std::size_t schedules_tried = 1;  // Each made pairs, and the data chose among them.
   bool is_overtime = false;         // It went on after the look at its time limit.
+  bool has_costly_pairs = false;    // So a pass may rest on fewer.
   std::optional<Fault> fault;
   bool skipped = false;   // A side has no values by the harness's own choice.
   bool is_picked = true;  // By the selection. The others are kept for their names.

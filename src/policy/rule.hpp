@@ -18,8 +18,10 @@ constexpr auto spellings(IntervalKind /*tag*/) {
   return spelled("t", "normal");
 }
 
-// The schedule that leaves the choice to perfgate. The others are in schedule/pairs/schedule.cpp.
-inline constexpr std::string_view any_schedule = "auto";
+enum class Schedule { automatic, interleaved, lockstep };
+constexpr auto spellings(Schedule /*tag*/) {
+  return spelled("auto", "interleaved", "lockstep");
+}
 
 enum class LayoutRule { confirm, always, as_built };
 constexpr auto spellings(LayoutRule /*tag*/) {
@@ -50,7 +52,7 @@ struct Rule {
   std::optional<std::size_t> runs;
   double time_limit = 0;
   double overtime = 1;  // A suspect may take this many times the time limit.
-  std::string schedule;
+  Schedule schedule{};
   LayoutRule layout{};
   std::optional<Direction> better;
   bool exact = false;

@@ -31,7 +31,7 @@ std::string particulars(const Listing::Item& item) {
   if (rule.method == policy::Method::threshold) parts.push_back(name_of(rule.statistic));
   if (rule.method == policy::Method::ci_overlap)
     parts.push_back(name_of(rule.interval) + " interval");
-  if (rule.schedule != policy::any_schedule) parts.push_back(rule.schedule);
+  if (rule.schedule != policy::Schedule::automatic) parts.push_back(name_of(rule.schedule));
   if (rule.on_inconclusive == policy::Severity::fail) parts.emplace_back("inconclusive fails");
   if (!rule.better && !item.subject.metric.unit.empty()) {
     parts.emplace_back("not gated until 'better' is set");

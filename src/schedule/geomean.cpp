@@ -8,7 +8,6 @@
 #include <map>
 
 #include "policy/evidence/evidence.hpp"
-#include "schedule/pairs/schedule.hpp"
 #include "util/text.hpp"
 
 namespace perfgate::schedule {
@@ -77,7 +76,8 @@ Series mean_of(const std::vector<const Series*>& parts, const Lineage& lineage,
     });
     if (!mean.sharp.head.empty() && hides_a_loss(mean, rule)) mean.sharp = {};
   }
-  mean.schedule = mean.sharp.head.empty() ? schedules().back().name : sharp->schedule;
+  mean.schedule =
+      mean.sharp.head.empty() ? name_of(policy::Schedule::interleaved) : sharp->schedule;
   return mean;
 }
 

@@ -3,43 +3,16 @@
 #include <algorithm>
 
 namespace perfgate::schedule {
-namespace {
 
-// The same launches, with faults of its own: that a relinked program fails is no fault of a side's.
-class Relinked final : public workload::Workload {
- public:
-  Relinked(Workload& as_built, os::Host& host)
-      : Workload(as_built.outline(), host), as_built_(as_built) {}
-
-  void move_files(workload::Order order, bool at_any_cost) override {
-    as_built_.move_files(order, at_any_cost);
-  }
-  void vary(const workload::Accidents& accidents) override { as_built_.vary(accidents); }
-  std::optional<Fault> prepare(Side side) override { return as_built_.prepare(side); }
-  os::Launch launch(Side side, std::size_t lane) override { return as_built_.launch(side, lane); }
-  workload::Run read(Side side, std::size_t lane, os::Finished finished) override {
-    return as_built_.read(side, lane, std::move(finished));
-  }
-  [[nodiscard]] workload::Findings findings() const override { return as_built_.findings(); }
-
- private:
-  Workload& as_built_;
-};
-
-}  // namespace
-
-LayoutTrial::LayoutTrial(workload::Workload& workload, std::unique_ptr<workload::Layouts> layouts,
-                         const policy::Policy& policy, const Options& options, os::Host& host,
-                         const os::Timer& clock)
-    : layouts_(std::move(layouts)),
-      policy_(policy),
-      options_(options),
-      host_(host),
-      relinked_(std::make_unique<Relinked>(workload, host)),
+LayoutTrial::LayoutTrial(const Bench& bench, workload::Layouts& layouts, Way way,
+                         std::uint64_t number)
+    : bench_(bench),
+      layouts_(layouts),
+      case_(bench.workload.case_at(bench.id)),
       // Pairs that ran at once would share a layout.
-      trial_(*relinked_, host, clock, policy, options.seed + 1, 1) {
+      trial_(bench, case_, way, number, 1) {
   // The n-th pair of every file of a corpus must have the n-th layout.
-  if (workload.outline().heading.lineage.is_in_corpus) trial_.keep_to_solo_pairs();
+  if (case_.heading.lineage.is_in_corpus) trial_.forgo_lockstep();
 }
 
 void LayoutTrial::ask(const Series& as_built,
@@ -49,9 +22,9 @@ void LayoutTrial::ask(const Series& as_built,
   const bool has_begun = trial_.spent().pairs > 0;
   if (obstacle_ || !moves_anything() || (has_begun && rules_.contains(key))) return;
   if (question) {
-    // A sharper schedule may be blind to what only solo pairs have shown.
-    if (question->change_as_built && as_built.sharp.head.empty()) trial_.keep_to_solo_pairs();
-    rules_[key] = policy::over_layouts(policy_.rule_for(subject));
+    // Lockstep may be blind to what only solo pairs have shown.
+    if (question->change_as_built && as_built.sharp.head.empty()) trial_.forgo_lockstep();
+    rules_[key] = policy::over_layouts(bench_.policy.rule_for(subject));
     levels_[key] = stats::median(as_built.values.base);
     trial_.series_for(subject).change_as_built = question->change_as_built;
   } else if (rules_.erase(key) == 0) {
@@ -76,7 +49,7 @@ Wants LayoutTrial::wants(double share) const {
   if (obstacle_) return {};
   const Spent spent = trial_.spent();
   if (spent.pairs == 0) return {.solo_runs = !rules_.empty() || least_pairs > 0};
-  Wants wanted = wants_of_trial(trial_, picked_, share, options_.sample_noise);
+  Wants wanted = wants_of_trial(trial_, picked_, share, bench_.options.sample_noise);
   wanted.solo_runs = wanted.solo_runs || spent.pairs < least_pairs;
   return wanted;
 }
@@ -86,7 +59,7 @@ std::optional<std::string> LayoutTrial::misbehaviour() const {
   const auto fails = [](const Fault& fault) {
     return "it fails when it is relinked (" + fault.problem.cause + ")";
   };
-  if (const auto& fault = relinked_->fault()) return fails(*fault);
+  if (const auto& fault = trial_.fault()) return fails(*fault);
   for (const auto& [series, rule] : picked_) {
     const auto& [base, head] = series->values;
     const std::string metric = quote(series->subject.metric.name);
@@ -101,12 +74,17 @@ std::optional<std::string> LayoutTrial::misbehaviour() const {
   return std::nullopt;
 }
 
-void LayoutTrial::run_pair(bool evidence_wanted) {
+void LayoutTrial::run_pair(bool evidence_wanted, const os::Timer& clock) {
   const Spent before = trial_.spent();
-  const os::Timer timer(host_);
+  const os::Timer timer(bench_.host);
   std::optional<std::string> reason;
   try {
-    layouts_->during(before.pairs, [&] { trial_.run_pair(Terms(picked_), evidence_wanted); });
+    layouts_.during(before.pairs, [&] {
+      Entrant entrant = trial_.entrant(Terms(picked_), evidence_wanted);
+      entrant.request.kind.is_relinked = true;
+      auto parts = run_round(bench_.workload, {entrant}, trial_.chance, bench_.host, clock);
+      trial_.add(std::move(parts.front()), entrant.terms);
+    });
   } catch (const Error& error) {
     reason = error.problem().cause;
   }

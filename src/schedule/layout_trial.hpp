@@ -3,7 +3,6 @@
 #include <map>
 
 #include "policy/evidence/layout.hpp"
-#include "schedule/options.hpp"
 #include "schedule/trial.hpp"
 
 namespace perfgate::schedule {
@@ -12,14 +11,12 @@ namespace perfgate::schedule {
 // the series that are handed to it, unless it has to be given up.
 class LayoutTrial {
  public:
-  // The workload has run its first pair. All that this is given must outlive it.
-  LayoutTrial(workload::Workload& workload, std::unique_ptr<workload::Layouts> layouts,
-              const policy::Policy& policy, const Options& options, os::Host& host,
-              const os::Timer& clock);
+  // The case has had its survey. `layouts` must outlive this. `number` is as for a Trial.
+  LayoutTrial(const Bench& bench, workload::Layouts& layouts, Way way, std::uint64_t number);
 
   std::size_t least_pairs = 0;  // For the sake of its corpus.
 
-  [[nodiscard]] bool moves_anything() const { return layouts_->move_anything(); }
+  [[nodiscard]] bool moves_anything() const { return layouts_.move_anything(); }
   [[nodiscard]] const Trial& trial() const { return trial_; }
   // The series that were handed over.
   [[nodiscard]] const std::vector<RuledSeries>& picked() const { return picked_; }
@@ -31,7 +28,7 @@ class LayoutTrial {
   [[nodiscard]] bool decides(const Subject& subject) const;
 
   [[nodiscard]] Wants wants(double share) const;
-  void run_pair(bool evidence_wanted);
+  void run_pair(bool evidence_wanted, const os::Timer& clock);
 
   // Gives each series that was handed over its relinked one, or the note on why it has none.
   void add_to(std::vector<Series>& as_built) const;
@@ -44,11 +41,9 @@ class LayoutTrial {
   // How the relinked programs have shown themselves not to be the built ones.
   [[nodiscard]] std::optional<std::string> misbehaviour() const;
 
-  std::unique_ptr<workload::Layouts> layouts_;
-  const policy::Policy& policy_;
-  const Options& options_;
-  os::Host& host_;
-  std::unique_ptr<workload::Workload> relinked_;
+  const Bench& bench_;
+  workload::Layouts& layouts_;
+  workload::Case case_;  // That a relinked program fails is no fault of a side's.
   Trial trial_;
   std::map<Key, policy::Rule> rules_;  // Of the series that were handed over.
   std::map<Key, double> levels_;       // Base's typical value as built, likewise.

@@ -1,26 +1,33 @@
 #include "schedule/member.hpp"
 
 #include <algorithm>
+#include "workload/program/runner.hpp"
 
 namespace perfgate::schedule {
 
 Member::Member(const workload::Item& item, const policy::Policy& policy, const Options& options,
-               os::Host& host, const os::Timer& clock)
-    : heading_(item.measured),
-      policy_(policy),
-      options_(options),
-      host_(host),
-      clock_(clock),
-      workload_(item.workload.get()) {
-  if (workload_ != nullptr) begin_trial();
+               os::Host& host)
+    : heading_(item.measured), policy_(policy), options_(options) {
+  if (!item.workload) return;
+  bench_ = std::make_unique<Bench>(Bench{*item.workload, item.id, policy, options, host});
+  ladder_ = std::make_unique<Ladder>(as_a_case(), workload().traits());
+  begin_trial();
 }
 
 void Member::begin_trial() {
+  if (trial_) other_seconds_ += spent().seconds;
+  ladder_->begin(terms().threshold);
   layout_trial_.reset();
-  trial_ =
-      std::make_unique<Trial>(*workload_, host_, clock_, policy_, options_.seed, options_.jobs);
+  trial_ = std::make_unique<Trial>(*bench_, workload().case_at(bench_->id), way(), 2 * trials_++,
+                                   options_.jobs);
   rules_.clear();
   update_rules();
+  if (has_begun_) offer_layouts();
+}
+
+void Member::offer_layouts() {
+  if (auto* const layouts = workload().layouts({options_.seed, options_.sample_noise}))
+    layout_trial_ = std::make_unique<LayoutTrial>(*bench_, *layouts, way(), 2 * trials_ - 1);
 }
 
 Terms Member::terms() const {
@@ -46,11 +53,8 @@ void Member::update_rules() {
   }
   // Guessing at what has not run keeps the earlier benchmarks from stopping too soon.
   constexpr std::size_t usual_in_a_case = 3;
-  const workload::Outline& outline = trial_->workload().outline();
-  const auto to_count =
-      std::count_if(outline.subjects.begin(), outline.subjects.end(),
-                    [](const Subject& each) { return each.origin == Origin::once; });
-  const std::size_t guess = outline.is_one_case ? usual_in_a_case : picked_.size();
+  const auto to_count = std::ranges::count(as_a_case().subjects, Origin::once, &Subject::origin);
+  const std::size_t guess = workload().traits().is_harness ? usual_in_a_case : picked_.size();
   tests_ = (trial_->solo_pairs() == 0 ? guess : policy::count_tests(picked_)) +
            static_cast<std::size_t>(to_count);
 }
@@ -61,11 +65,6 @@ Spent Member::spent() const {
   return {as_built.pairs + relinked.pairs, as_built.seconds + relinked.seconds};
 }
 
-bool Member::may_spare() const {
-  return !options_.measure_all && !has_begun_ && workload_->can_run(Side::base) &&
-         heading_.remarks.warnings.empty();
-}
-
 bool Member::has_a_limit(const std::vector<Series>& all) const {
   return std::ranges::any_of(all, [&](const Series& series) {
     const policy::Rule rule = policy_.rule_for(series.subject);
@@ -73,87 +72,116 @@ bool Member::has_a_limit(const std::vector<Series>& all) const {
   });
 }
 
-bool Member::spare_before_any_launch() {
-  auto figures = may_spare() ? workload_->known_as_unaffected() : std::nullopt;
-  if (!figures) return false;
-  std::vector<Series> named = trial_->series_named_in(std::move(*figures));
-  if (!has_a_limit(named)) unaffected_ = std::move(named);
-  return is_unaffected();
-}
-
-bool Member::spare_after_the_first_pair() {
+void Member::spare_if_unaffected() {
   const auto is_whole = [](const Series& series) {
     return !series.fault && !series.values.base.empty() && !series.values.head.empty();
   };
-  if (!may_spare() || trial_->series().empty() || !std::ranges::all_of(trial_->series(), is_whole))
-    return false;
-  std::vector<Series> named = trial_->series_named_in({});
-  if (!has_a_limit(named) && workload_->proves_unaffected()) unaffected_ = std::move(named);
-  return is_unaffected();
+  if (options_.measure_all || !as_a_case().can_run(Side::base) ||
+      !heading_.remarks.warnings.empty() || trial_->series().empty() ||
+      !std::ranges::all_of(trial_->series(), is_whole))
+    return;
+  std::vector<Series> named = trial_->series_without_values();
+  if (!has_a_limit(named) && workload().proves_unaffected(bench_->id))
+    unaffected_ = std::move(named);
 }
 
-void Member::run_pair_as_built(bool evidence_wanted) {
-  if (!spare_before_any_launch()) {
-    trial_->run_pair(terms(), evidence_wanted);
-    if (!spare_after_the_first_pair()) trial_->count_once();
-  }
-  has_begun_ = true;
+void Member::begin(const os::Timer& clock, double share) {
+  const Side leader = both_sides.at(chance().other.draw(2));
+  trial_->add_seconds(workload().get_ready({leader, other(leader)}));
+  const workload::PairSpec spec{.cases = {bench_->id},
+                                .order = chance().solo.next(terms().warm_up),
+                                .randomisation = chance().randomisation()};
+  Pair survey{.order = spec.order, .start = clock.seconds()};
+  survey.runs = workload().survey(spec);
+  survey.launch_seconds = survey.seconds = clock.seconds() - survey.start;
+  ladder_->add({true, true}, survey.runs, false);
+  trial_->add_survey(std::move(survey), terms());
   update_rules();
-  if (trial_->spent().pairs != 1) return;
-  if (auto layouts = workload_->layouts({options_.seed, options_.sample_noise})) {
-    layout_trial_ = std::make_unique<LayoutTrial>(*workload_, std::move(layouts), policy_, options_,
-                                                  host_, clock_);
+  spare_if_unaffected();
+  if (!is_unaffected()) trial_->count_once();
+  has_begun_ = true;
+
+  // A limit is on the case by itself, and a corpus's means could fail on the screen's pairs.
+  const workload::Traits& traits = workload().traits();
+  is_screened_ = traits.is_harness && !traits.prepares_each_launch && traits.cases > 1 &&
+                 !heading_.lineage.is_in_corpus && !has_a_limit(trial_->series()) &&
+                 !(traits.has_a_cpu_clock && terms().ask_for(policy::Schedule::lockstep));
+  if (as_a_case().is_unaffected) return begin_trial();
+  ladder_->begin(terms().threshold);
+  offer_layouts();
+  if (!is_unaffected() && !is_screened_ && is_sound()) consider_layouts(share);
+}
+
+Entrant Member::entrant(bool solo_only) const {
+  Entrant entrant = trial_->entrant(terms(), plan_.as_built.evidence && !solo_only);
+  Request::Kind& kind = entrant.request.kind;
+  if (plan_.check) {
+    entrant.request = {.kind = {.way = *plan_.check, .is_a_check = true},
+                       .holds_to_one_core = entrant.request.holds_to_one_core &&
+                                            *plan_.check == Way{way().is_whole, true}};
+  } else if (const workload::Traits& traits = workload().traits();
+             !is_screened_ && !trial_->overlap().has_begun() && traits.has_a_cpu_clock &&
+             traits.cases > 1) {
+    // Only other cases of its program may have kept it out of lockstep.
+    kind.is_watched = !way().is_whole && !workload().findings().works_alone;
   }
+  return entrant;
 }
 
-void Member::run_pair_in_any_company(bool evidence_wanted) {
-  if (workload_->sharing() != workload::Sharing::every_pair)
-    return run_pair_as_built(evidence_wanted);
-  const bool is_apart = alone_.wants_a_plain_pair(terms().threshold);
-  workload_->keep_apart(is_apart);
-  run_pair_as_built(evidence_wanted);
-  workload_->keep_apart(false);
-  if (trial_->solo_pairs() < 2 || trial_->series().empty()) return;
-  if (const auto& [base, head] = trial_->series().front().values; !base.empty() && !head.empty())
-    alone_.add(is_apart, base.back(), head.back());
+bool Member::can_share_with(const Member& other) const {
+  return other.has_begun_ && !other.finished && !other.is_next_relinked() && way() == other.way() &&
+         (way().is_whole ||
+          (is_screened_ && other.is_screened_ && as_a_case().kin == other.as_a_case().kin));
 }
 
-void Member::run_pair(bool evidence_wanted, double share) {
-  if (layout_trial_ && layout_trial_->wants(share).anything() && !wants_as_built(share).anything())
-    return layout_trial_->run_pair(evidence_wanted);
-  run_pair_in_any_company(evidence_wanted);
-  if (is_unaffected() || !is_sound()) return;
-  const workload::Sharing sharing = workload_->sharing();
-  if (sharing != workload::Sharing::none && needs_own_launches(share)) {
-    workload_->stop_sharing();
-    if (trial_->solo_pairs() > 1 || sharing == workload::Sharing::every_pair) {
-      begin_trial();
-      run_pair_as_built(evidence_wanted);
+void Member::add(const Request::Kind& kind, Part part, bool had_all, double share) {
+  workload::Faults& faults = workload().case_at(bench_->id).faults;
+  if (part.inquiry && kind.overlap == Overlap::none) {
+    other_seconds_ += part.seconds;
+    workload::add_faults(part.inquiry->faults, faults);
+    if (faults.head) return;
+    if (part.is_fault_shared && is_screened_ && !kind.way.is_whole) {
+      is_screened_ = false;
+    } else {
+      ladder_->step_past(kind.way, part.inquiry->excuse);
     }
+    return begin_trial();
   }
-  if (is_sound()) consider_layouts(share);
+
+  if (kind.overlap != Overlap::one_core && !part.inquiry)
+    ladder_->add({kind.way.is_whole || had_all, kind.way.is_long}, part.pairs.front().runs,
+                 !kind.is_a_check);
+  if (kind.is_a_check) {
+    other_seconds_ += part.seconds;
+    workload::add_faults({part.pairs.front().runs.base.fault, part.pairs.front().runs.head.fault},
+                         faults);
+  } else {
+    trial_->add(std::move(part), terms());
+    update_rules();
+  }
+  if (faults.head) return;
+  if (ladder_->step_down_if_refuted()) return begin_trial();
+  if (!is_sound()) return;
+  if (!is_screened_) return consider_layouts(share);
+  if (!needs_confirming(share)) return;
+  is_screened_ = false;
+  begin_trial();
 }
 
-// What else runs in a launch may cause a loss or hide one, so shared launches may only give a pass
-// that launches of its own do not speak against.
-bool Member::needs_own_launches(double share) const {
+// Whether the screen cannot pass it, or shows a change that layout could explain.
+bool Member::needs_confirming(double share) const {
   const bool has_had_its_say =
       trial_->spent().seconds >= terms().time_limit || !wants_as_built(share).anything();
-  const bool began_alone = workload_->sharing() == workload::Sharing::after_the_first_pair;
-  return has_a_limit(trial_->series()) || shows_a_regression(picked_, share) ||
-         alone_.has_failed(terms().threshold) ||
-         (has_had_its_say &&
-          (schedule::apparent_loss(picked_) > 1 || (began_alone && first_pair_is_worst(picked_))));
-}
-
-bool Member::has_a_pair_waiting(double share) const {
-  return !finished && workload_->has_a_pair_waiting() && wants(share).anything() &&
-         wants_as_built(share).anything();
-}
-
-void Member::set_finished(bool is_finished) {
-  finished = is_finished;
-  workload_->want_more_pairs(!is_finished);
+  const auto asks_about_layout = [&](const RuledSeries& each) {
+    return options_.sample_noise
+               ? has_had_its_say
+               : policy::layout_question(*each.series, *each.rule, share, has_had_its_say)
+                     .has_value();
+  };
+  return shows_a_regression(picked_, share) ||
+         (has_had_its_say && schedule::apparent_loss(picked_) > 1) ||
+         (layout_trial_ && layout_trial_->moves_anything() &&
+          std::ranges::any_of(picked_, asks_about_layout));
 }
 
 void Member::consider_layouts(double share) {
@@ -204,11 +232,24 @@ Wants Member::wants_as_built(double share) const {
   return wanted;
 }
 
+Member::Plan Member::plan_for(double share) const {
+  if (!trial_ || is_unaffected() || !as_a_case().can_run(Side::head)) return {};
+  Plan plan{wants_as_built(share)};
+  plan.check = ladder_->way_to_check(!plan.as_built.anything());
+  plan.as_built.solo_runs = plan.as_built.solo_runs || plan.check;
+  if (!plan.as_built.anything() && layout_trial_ && is_sound())
+    plan.relinked = layout_trial_->wants(share);
+  return plan;
+}
+
 Wants Member::wants(double share) const {
-  if (!trial_ || is_unaffected() || !workload_->can_run(Side::head)) return {};
-  const Wants as_built = wants_as_built(share);
-  return as_built.anything() || !layout_trial_ || !is_sound() ? as_built
-                                                              : layout_trial_->wants(share);
+  const Plan plan = plan_for(share);
+  return plan.as_built.anything() ? plan.as_built : plan.relinked;
+}
+
+void Member::plan(double share) {
+  plan_ = plan_for(share);
+  finished = !plan_.as_built.anything() && !plan_.relinked.anything();
 }
 
 std::size_t Member::pairs_short_of(std::size_t counted) const {
@@ -217,8 +258,8 @@ std::size_t Member::pairs_short_of(std::size_t counted) const {
 }
 
 bool Member::is_starved() const {
-  return trial_ && !finished && trial_->workload().can_run(Side::head) &&
-         pairs_short_of(fewest_to_judge) > 0;
+  return trial_ && !finished && as_a_case().can_run(Side::head) &&
+         (pairs_short_of(fewest_to_judge) > 0 || ladder_->is_in_grave_doubt());
 }
 
 bool Member::is_over_layouts() const {
@@ -244,10 +285,14 @@ Measured Member::measured(bool was_interrupted) const {
     result.remarks.notices.clear();
     for (Series& series : result.series) series.is_unaffected = true;
   }
-  const bool is_unfinished = trial_ && !finished;
+  const bool is_unfinished = trial_ && !finished && as_a_case().can_run(Side::head);
   result.is_out_of_budget = is_unfinished && !was_interrupted;
   for (Series& series : result.series) {
     series.is_picked = options_.selection.picks(series.subject);
+    if (trial_ && !unaffected_) {
+      series.seconds += other_seconds_;
+      for (const std::string& note : ladder_->notes()) add_once(series.notes, note);
+    }
     if (!is_unfinished) continue;
     series.notes.emplace_back(was_interrupted ? "The run was interrupted before this was finished."
                                               : "The budget ran out before this was finished.");

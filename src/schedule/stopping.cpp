@@ -92,25 +92,6 @@ bool shows_a_regression(const std::vector<RuledSeries>& all, double share) {
   });
 }
 
-bool first_pair_is_worst(const std::vector<RuledSeries>& all) {
-  return std::ranges::any_of(all, [](const RuledSeries& each) {
-    const auto& values = each.series->values;
-    const policy::Rule& rule = *each.rule;
-    if (rule.action == Action::ignore || !rule.better || values.head.size() < 2 ||
-        values.base.size() != values.head.size())
-      return false;
-    const auto loss = [&](std::size_t pair) {
-      return policy::Yardstick({values.base[pair], values.head[pair] - values.base[pair]}, rule)
-                 .estimate() /
-             values.base[pair];
-    };
-    for (std::size_t pair = 1; pair < values.head.size(); ++pair) {
-      if (loss(0) <= loss(pair) + rule.threshold) return false;
-    }
-    return true;
-  });
-}
-
 double seconds_to_go(const std::vector<RuledSeries>& all, Spent spent, double share) {
   const Action strictest = strictest_action(all);
   const double pair_seconds = spent.seconds / static_cast<double>(spent.pairs);

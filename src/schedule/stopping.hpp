@@ -49,9 +49,6 @@ double apparent_loss(const std::vector<RuledSeries>& all);
 // Whether some series would be judged as regressed if measuring ended here.
 bool shows_a_regression(const std::vector<RuledSeries>& all, double share);
 
-// Whether some series' first pair is worse than all its others, by more than its threshold.
-bool first_pair_is_worst(const std::vector<RuledSeries>& all);
-
 // About how long it will go on. It must have run a pair.
 double seconds_to_go(const std::vector<RuledSeries>& all, Spent spent, double share);
 

@@ -37,8 +37,11 @@ class Suite {
         narrator_(progress, policy, clock_, has_base,
                   static_cast<std::size_t>(std::ranges::count_if(items, runs_something))) {
     for (const workload::Item& item : items) {
-      Member& member = members_.emplace_back(item, policy, options, host, clock_);
-      if (member.trial() != nullptr) trials_.push_back(&member);
+      Member& member = members_.emplace_back(item, policy, options, host);
+      if (member.trial() != nullptr) {
+        trials_.push_back(&member);
+        by_workload_[&member.workload()].push_back(&member);
+      }
       tests_ += member.tests();
       if (const Lineage& lineage = item.measured.lineage; lineage.is_in_corpus)
         corpora_.try_emplace(lineage.entry, policy, options, has_base).first->second.add(member);
@@ -54,7 +57,7 @@ class Suite {
       give_each_its_first_runs();
     } else {
       for (const std::vector<Member*>& stretch : stretches()) {
-        if (has_base_ && stretch.size() > 1) screen(stretch);
+        if (has_base_ && stretch.size() > 1) take_a_first_look(stretch);
         run_a_round(stretch);
       }
     }
@@ -99,15 +102,15 @@ class Suite {
     std::vector<std::vector<Member*>> all(1);
     std::string last;
     for (Member* const member : trials_) {
-      const std::string& groundwork = member->trial()->workload().outline().groundwork;
-      if (std::exchange(last, groundwork) != groundwork) all.emplace_back();
+      const std::string& key = member->workload().traits().setup_key;
+      if (std::exchange(last, key) != key) all.emplace_back();
       all.back().push_back(member);
     }
     return all;
   }
 
   // Gives each a counted pair, and stays with one for as long as it looks worse than its threshold.
-  void screen(const std::vector<Member*>& stretch) {
+  void take_a_first_look(const std::vector<Member*>& stretch) {
     for (Member* const member : stretch) {
       if (!member->wants(share()).anything()) continue;
       run_while(*member, [&] {
@@ -149,7 +152,7 @@ class Suite {
       // One that cannot get far enough leaves the time to those that may.
       while (!member.finished && member.pairs_short_of(first_runs) > 0 &&
              can_afford(member, std::max<std::size_t>(member.pairs_short_of(fewest_to_judge), 1))) {
-        run_pair(member, false);
+        run_pair(member, true);
       }
       forecast_.add(member, turn.seconds());
 
@@ -171,7 +174,7 @@ class Suite {
     Member& last = *trials_.back();
     if (last.finished || last.trial()->spent().pairs > 0 || budget_left() <= 0) return;
     const os::Timer turn(host_);
-    run_pair(last, false);
+    run_pair(last, true);
     if (last.is_sound()) forecast_.foresee(turn.seconds() * (first_runs + 1));
   }
 
@@ -208,38 +211,86 @@ class Suite {
 
   // Runs a pair, and more until the benchmark is done or `goes_on` says no.
   void run_while(Member& member, const std::function<bool()>& goes_on) {
-    bool evidence_wanted = member.wants(share()).evidence;
+    member.plan(share());
     do {
-      evidence_wanted = run_pair(member, evidence_wanted).evidence;
+      run_pair(member, false);
     } while (!member.finished && goes_on());
   }
 
-  // Those that share its launch take their parts at once, so that the next launch can leave out
-  // any that have their verdicts. Returns what the member wants next.
-  Wants run_pair(Member& member, bool evidence_wanted) {
-    const bool may_share = member.trial()->workload().sharing() != workload::Sharing::none;
-    const Wants wants = run_own_pair(member, evidence_wanted);
-    for (Member* const other : may_share ? trials_ : std::vector<Member*>()) {
-      while (other != &member && other->has_a_pair_waiting(share())) {
-        run_own_pair(*other, true);
-        if (other->finished) narrator_.say_how_it_went(*other, share());
+  // Those that can share its launch each get the pair that they want, so that they keep in step.
+  void run_pair(Member& leader, bool solo_only) {
+    narrator_.show_status(leader, share(), budget_left());
+    const std::vector<Member*>& siblings = by_workload_.at(&leader.workload());
+    if (!leader.has_begun()) {
+      for (Member* const member : siblings)
+        update(*member, leader, [&] { member->begin(clock_, share()); });
+      return;
+    }
+    if (leader.finished) return;
+    if (leader.is_next_relinked())
+      return update(leader, leader, [&] { leader.run_over_layouts(clock_); });
+
+    for (std::vector<Member*> rest = cohort_of(leader, siblings); !rest.empty();) {
+      const Request::Kind kind = rest.front()->entrant(solo_only).request.kind;
+      const auto others = std::ranges::stable_partition(
+          rest, [&](const Member* each) { return each->entrant(solo_only).request.kind == kind; });
+      std::vector<Member*> members(rest.begin(), others.begin());
+      rest.erase(rest.begin(), others.begin());
+      launch(members, solo_only, leader);
+      if (kind.is_a_check && kind.way.is_whole) break;  // The others had it too.
+    }
+  }
+
+  // A shared launch is kept short, so that its two sides meet the same machine.
+  static std::vector<Member*> cohort_of(Member& leader, const std::vector<Member*>& siblings) {
+    constexpr std::size_t most_cases = 128;
+    const Way way = leader.way();
+    double room = std::max(0.25, 8 * leader.workload().traits().start_up_seconds) -
+                  leader.as_a_case().seconds(way);
+    std::vector<Member*> cohort{&leader};
+    for (Member* const each : siblings) {
+      if (each == &leader || !leader.can_share_with(*each)) continue;
+      const double seconds = each->as_a_case().seconds(way);
+      if (!way.is_whole && (seconds > room || cohort.size() == most_cases)) continue;
+      room -= seconds;
+      cohort.push_back(each);
+    }
+    return cohort;
+  }
+
+  // For members that want one kind of pair. A check of the whole program serves all of its cases.
+  void launch(std::vector<Member*> members, bool solo_only, const Member& leader) {
+    workload::Workload& workload = members.front()->workload();
+    std::vector<Entrant> entrants;
+    for (const Member* const member : members) entrants.push_back(member->entrant(solo_only));
+    const Request::Kind kind = entrants.front().request.kind;
+    if (kind.is_a_check && kind.way.is_whole) {
+      for (Member* const each : by_workload_.at(&workload)) {
+        if (each->finished || each->is_next_relinked() || each->way().is_whole ||
+            (each->way().is_long && !kind.way.is_long) || std::ranges::count(members, each) > 0)
+          continue;
+        members.push_back(each);
+        entrants.push_back(each->entrant(true));
+        entrants.back().request = {kind};
       }
     }
-    return wants;
+    std::vector<Part> parts =
+        run_round(workload, entrants, members.front()->chance(), host_, clock_);
+    const bool had_all = members.size() == workload.traits().company;
+    for (std::size_t i = 0; i < members.size(); ++i)
+      update(*members[i], leader,
+             [&] { members[i]->add(kind, std::move(parts[i]), had_all, share()); });
   }
 
   // Keeps the suite's totals in step with the member's.
-  Wants run_own_pair(Member& member, bool evidence_wanted) {
-    const double share_before = share();
-    narrator_.show_status(member, share_before, budget_left());
-    tests_ -= member.tests();
-    counting_seconds_ -= member.trial()->counting_seconds();
-    member.run_pair(evidence_wanted, share_before);
-    tests_ += member.tests();
-    counting_seconds_ += member.trial()->counting_seconds();
-    const Wants wants = member.wants(share());
-    member.set_finished(!wants.anything());
-    return wants;
+  void update(Member& member, const Member& leader, const std::function<void()>& change) {
+    const std::size_t tests = member.tests();
+    const double counting_seconds = member.trial()->counting_seconds();
+    change();
+    tests_ += member.tests() - tests;
+    counting_seconds_ += member.trial()->counting_seconds() - counting_seconds;
+    member.plan(share());
+    if (member.finished && &member != &leader) narrator_.say_how_it_went(member, share());
   }
 
   bool has_base_;
@@ -249,6 +300,7 @@ class Suite {
   Narrator narrator_;
   std::deque<Member> members_;
   std::vector<Member*> trials_;  // The members that have one.
+  std::map<const workload::Workload*, std::vector<Member*>> by_workload_;
   std::map<std::string, Corpus> corpora_;
   std::size_t tests_ = 0;  // The members'.
   double counting_seconds_ = 0;

@@ -2,106 +2,126 @@
 
 #include <algorithm>
 
+#include "policy/evidence/looks.hpp"
+#include "workload/program/runner.hpp"
 #include "workload/readings/renames.hpp"
 #include "workload/readings/settings.hpp"
 
 namespace perfgate::schedule {
 
-Trial::Trial(workload::Workload& workload, os::Host& host, const os::Timer& clock,
-             const policy::Policy& policy, std::uint64_t seed, std::optional<std::size_t> jobs)
-    : bench_{workload,
-             host,
-             {seed, workload.outline().order_key},
-             {~seed, workload.outline().order_key},
-             jobs,
-             policy.rule_for(workload.outline().heading.main).schedule},
-      clock_(clock),
-      table_(Origin::launches, policy, workload.outline().heading.name,
-             workload.outline().heading.lineage.table),
-      regions_(policy, workload.outline().heading.name, workload.outline().heading.lineage.table) {
-  for (const ScheduleKind& kind : schedules()) schedules_.push_back(kind.make(bench_));
-  for (const Subject& subject : workload.outline().subjects) {
-    if (subject.origin == Origin::launches)
-      table_.at(subject.identity(), subject.metric).subject = subject;
+Trial::Trial(const Bench& bench, workload::Case& own, Way way, std::uint64_t number,
+             std::optional<std::size_t> jobs)
+    : chance(bench.options.seed + number, own.heading.main.benchmark),
+      bench_(bench),
+      case_(own),
+      overlap_(bench.workload, bench.host, way, jobs),
+      table_(Origin::launches, bench.policy, own.heading.name, own.heading.lineage.table),
+      regions_(bench.policy, own.heading.name, own.heading.lineage.table),
+      conduct_{.way = way} {
+  for (const Subject& subject : own.subjects) {
+    if (subject.origin == Origin::launches) series_for(subject).subject = subject;
   }
 }
 
-void Trial::run_pair(const Terms& terms, bool evidence_wanted) {
-  if (samples_.empty()) {
-    const Side leader = both_sides.at(bench_.accidents.draw(2));
-    seconds_ += bench_.workload.get_ready({leader, other(leader)});
-  }
-  std::size_t chosen = sharpest_;
-  while (!schedules_[chosen]->takes_next_pair(evidence_wanted)) ++chosen;
+Entrant Trial::entrant(const Terms& terms, bool evidence_wanted) const {
+  return {bench_.id,
+          overlap_.next(terms, evidence_wanted),
+          {case_.can_run(Side::base), case_.can_run(Side::head)},
+          terms};
+}
 
-  tried_.insert(chosen);
+void Trial::add_survey(Pair pair, const Terms& terms) {
+  seconds_ += pair.seconds;
+  add_solo(pair, terms, !bench_.workload.traits().is_harness);
+}
+
+void Trial::add(Part part, const Terms& terms) {
   mark_overtime(terms);
-
-  const double start = clock_.seconds();
-  std::vector<Pair> pairs = schedules_[chosen]->next(terms);
-  const workload::Share share = bench_.workload.take_share();
-  const double seconds = std::max(clock_.seconds() - start + share.seconds, 0.0);
-  seconds_ += seconds;
-  for (Pair& pair : pairs) {
-    pair.seconds = seconds;
-    samples_.push_back({std::string(schedules()[chosen].name),
-                        share.order.value_or(pair.order).front(), start, seconds});
-    if (pair.is_solo) take_solo_pair(pair, terms);
+  seconds_ += part.seconds;
+  if (part.inquiry) {
+    workload::add_faults(part.inquiry->faults, case_.faults);
+    overlap_.rule_out("it fails when two copies run at once");
+    if (!part.inquiry->excuse.empty()) excuses_.push_back(part.inquiry->excuse);
+  } else if (Pair& pair = part.pairs.front(); pair.overlap == Overlap::one_core) {
+    schedules_tried_ = 2;
+    for (const Pair& each : part.pairs)
+      samples_.push_back(
+          {name_of(policy::Schedule::lockstep), each.order.front(), each.start, each.seconds});
+    overlap_.add_round(part.pairs);
+  } else if (pair.overlap == Overlap::none) {
+    if (solo_pairs_ == 1) bench_.workload.review_second_pair(pair.order, pair.runs);
+    add_solo(pair, terms, true);
+  } else if (overlap_.add_sliced(pair)) {
+    sliced_.push_back(solo_pairs_);
+    add_solo(pair, terms, true);
   }
-  show_pairs(table_.series(), Trust::untested);
+  if (overlap_.are_slices_refuted() && !sliced_.empty()) drop_the_sliced();
+  const Lockstep* const lockstep = overlap_.lockstep();
+  show_lockstep(table_.series(), lockstep != nullptr && !lockstep->doubt());
+}
+
+void Trial::drop_the_sliced() {
+  table_.drop_runs(sliced_);
+  for (auto place = sliced_.rbegin(); place != sliced_.rend(); ++place)
+    samples_.erase(samples_.begin() + static_cast<std::ptrdiff_t>(*place));
+  solo_pairs_ -= std::exchange(sliced_, {}).size();
+  schedules_tried_ = 2;
 }
 
 void Trial::count_once() {
-  if (counted_ || bench_.workload.fault()) return;
+  if (counted_ || fault()) return;
   const os::Timer counting(bench_.host);
   counted_ = bench_.workload.count_once();
   counting_seconds_ = counting.seconds();
 }
 
-void Trial::take_solo_pair(Pair& pair, const Terms& terms) {
-  workload::Workload& workload = bench_.workload;
+void Trial::add_solo(Pair& pair, const Terms& terms, bool is_like_the_others) {
   ++solo_pairs_;
-  conduct_.pair_seconds = std::max(conduct_.pair_seconds, pair.seconds);
-  for (const Side side : both_sides) {
-    const workload::Run& run = pair.runs[side];
-    if (run.fault) workload.fail(side, *run.fault);
-    conduct_.is_parallel = conduct_.is_parallel || run.usage.was_parallel();
-    if (solo_pairs_ == 1) regions_.choose_from(run.figures.results);
+  samples_.push_back(
+      {name_of(policy::Schedule::interleaved), pair.order.front(), pair.start, pair.seconds});
+  auto& [base, head] = pair.runs;
+  workload::add_faults({base.fault, head.fault}, case_.faults);
+  if (solo_pairs_ == 1) {
+    for (const Side side : both_sides) regions_.choose_from(pair.runs[side].figures.results);
+  }
+  if (is_like_the_others) {
+    conduct_.pair_seconds = std::max(conduct_.pair_seconds, pair.launch_seconds);
+    conduct_.is_parallel =
+        conduct_.is_parallel || base.usage.was_parallel() || head.usage.was_parallel();
+    least_pair_seconds_ = std::min(pair.seconds, least_pair_seconds_.value_or(pair.seconds));
   }
   // Before the series grow, as `terms` refers to them.
-  for (const auto& schedule : schedules_) schedule->observe(pair, terms);
-  workload::tell_settings_apart({std::span(&pair.runs.base.figures.results, 1),
-                                 std::span(&pair.runs.head.figures.results, 1)});
-  workload::rename(workload.outline().renames, pair.runs.base.figures.results,
-                   pair.runs.head.figures.results);
+  if (is_like_the_others && pair.overlap == Overlap::none) {
+    overlap_.add_solo(pair, terms, case_.can_run(Side::base),
+                      solo_pairs_ <= std::max<std::size_t>(terms.warm_up, 1) || head.file_use);
+  }
+
+  workload::tell_settings_apart(
+      {std::span(&base.figures.results, 1), std::span(&head.figures.results, 1)});
+  workload::rename(bench_.workload.traits().renames, base.figures.results, head.figures.results);
   for (const Side side : both_sides) {
-    if (workload.can_run(side)) record(side, pair.runs[side].figures);
+    if (case_.can_run(side)) record(side, pair.runs[side].figures);
   }
+  for (Series& series : table_.series())
+    series.has_costly_pairs = least_pair_seconds_ > policy::costly_pair_seconds;
 }
 
-void Trial::add_readings(Side side, workload::Figures& figures,
-                         workload::SeriesTable& table) const {
-  for (const Reading& reading : figures.readings) table.add_run(side, reading);
-  for (Reading& reading : figures.results.readings) {
-    reading.identity.name.insert(0, bench_.workload.outline().heading.name + "/");
-    table.add_run(side, reading);
-  }
-}
-
-std::vector<Series> Trial::series_named_in(workload::Figures figures) const {
-  workload::SeriesTable table = table_;
-  add_readings(Side::head, figures, table);
+std::vector<Series> Trial::series_without_values() const {
   std::vector<Series> all;
-  for (const Series& series : table.series()) all.push_back({.subject = series.subject});
-  for (const Subject& subject : bench_.workload.outline().subjects) {
+  for (const Series& each : series()) all.push_back({.subject = each.subject});
+  for (const Subject& subject : case_.subjects) {
     if (subject.origin == Origin::once) all.push_back({.subject = subject});
   }
   return all;
 }
 
 void Trial::record(Side side, workload::Figures& figures) {
-  const std::string& name = bench_.workload.outline().heading.name;
-  add_readings(side, figures, table_);
+  const std::string& name = case_.heading.name;
+  for (const Reading& reading : figures.readings) table_.add_run(side, reading);
+  for (Reading& reading : figures.results.readings) {
+    reading.identity.name.insert(0, name + "/");
+    table_.add_run(side, reading);
+  }
   regions_.add_run(side, figures.results, table_);
   for (formats::Absence& absence : figures.results.absences) {
     absence.identity.name.insert(0, name + "/");
@@ -120,21 +140,12 @@ void Trial::mark_overtime(const Terms& terms) {
   }
 }
 
-std::size_t Trial::show_pairs(std::vector<Series>& all, Trust least) const {
-  std::size_t chosen = sharpest_;
-  const Schedule* passed_over = nullptr;
-  for (; schedules_[chosen]->trust() < least; ++chosen) {
-    if (passed_over == nullptr && schedules_[chosen]->trust() != Trust::refuted)
-      passed_over = schedules_[chosen].get();
-  }
+void Trial::show_lockstep(std::vector<Series>& all, bool is_believed) const {
   for (Series& series : all) {
-    const Metric& metric = series.subject.metric;
-    series.sharp = schedules_[chosen]->values_of(metric);
-    series.unconfirmed =
-        passed_over != nullptr ? passed_over->values_of(metric) : Sides<std::vector<double>>();
-    series.schedules_tried = tried_.size();
+    series.sharp = series.unconfirmed = {};
+    (is_believed ? series.sharp : series.unconfirmed) = overlap_.values_of(series.subject.metric);
+    series.schedules_tried = schedules_tried_;
   }
-  return chosen;
 }
 
 std::size_t Trial::sharp_pairs() const {
@@ -144,40 +155,35 @@ std::size_t Trial::sharp_pairs() const {
 }
 
 bool Trial::awaits_confirmation() const {
-  return std::ranges::any_of(std::span(schedules_).subspan(sharpest_), [](const auto& each) {
-    return each->trust() == Trust::awaits_solo_pairs;
-  });
+  return overlap_.lockstep() != nullptr && overlap_.lockstep()->awaits_solo_pairs();
 }
 
 std::vector<std::string> Trial::settle_schedule(Measured& measured) const {
-  const std::size_t chosen = show_pairs(measured.series, Trust::full);
-  std::vector<std::string> reasons;
-  std::vector<std::string> notes;
-  bool is_worth_saying = false;
-  for (std::size_t place = 0; place <= chosen; ++place) {
-    const Standing standing = schedules_[place]->standing();
-    if (!standing.reason.empty()) reasons.push_back(standing.reason);
-    if (standing.note) notes.push_back(*standing.note);
-    is_worth_saying = is_worth_saying || standing.is_worth_saying;
-    if (standing.can_share_a_core) measured.conduct.can_share_a_core = true;
-  }
-  const std::string reason = join(reasons, "; ");
+  using policy::Schedule;
+  const bool is_in_lockstep = overlap_.lockstep() != nullptr && overlap_.lockstep()->is_confirmed();
+  show_lockstep(measured.series, is_in_lockstep);
+  const auto [reason, is_worth_saying, can_share_a_core] = overlap_.account();
+  measured.conduct.can_share_a_core = can_share_a_core;
   for (Series& series : measured.series) {
-    const bool is_left_out = series.sharp.head.empty() && chosen + 1 < schedules().size();
-    series.schedule = (is_left_out ? schedules().back() : schedules()[chosen]).name;
-    series.schedule_reason = is_left_out ? "only solo runs can give it" : reason;
+    const bool is_solo = series.sharp.head.empty();
+    series.schedule = name_of(is_solo ? Schedule::interleaved : Schedule::lockstep);
+    series.schedule_reason = is_solo && is_in_lockstep ? "only solo runs can give it" : reason;
   }
-  if (is_worth_saying && !measured.fault)
-    measured.remarks.asides.push_back(notes.emplace_back(schedules_[chosen]->announce(reason)));
+  std::vector<std::string> notes = excuses_;
+  if (is_worth_saying && !measured.fault) {
+    measured.remarks.asides.push_back(notes.emplace_back(
+        is_in_lockstep ? "In lockstep, as " + reason + ". The times shown are solo times."
+                       : "Interleaved, as " + reason + "."));
+  }
   return notes;
 }
 
 Measured Trial::measured() const {
   const workload::Findings findings = bench_.workload.findings();
-  Measured measured = bench_.workload.outline().heading;
+  Measured measured = case_.heading;
   measured.series = workload::SeriesTable(table_).finished();
   measured.samples = samples_;
-  measured.fault = bench_.workload.fault();
+  measured.fault = fault();
   measured.remarks = findings.remarks;
   if (const std::string notice = table_.notice(); !notice.empty())
     measured.remarks.notices.push_back(measured.name + ": " + notice);
@@ -190,6 +196,7 @@ Measured Trial::measured() const {
     if (!measured.allows(warning.kind)) notes.push_back(warning.text);
   }
   for (const std::string& note : findings.notes) add_once(notes, note);
+  for (const std::string& note : case_.notes) add_once(notes, note);
   const std::vector<std::string> on_the_schedule = settle_schedule(measured);
   for (Series& series : measured.series) {
     series.seconds = seconds_;
@@ -209,8 +216,9 @@ Wants wants_of_trial(const Trial& trial, const std::vector<RuledSeries>& series,
                      bool samples_noise) {
   Wants wanted = wants_of(series, trial.spent(), share);
   if (samples_noise)
-    wanted.evidence = !trial.workload().fault() && wants_a_larger_sample(series, trial.spent());
-  wanted.solo_runs = wanted.solo_runs || (trial.awaits_confirmation() && wanted.confirmation);
+    wanted.evidence = !trial.fault() && wants_a_larger_sample(series, trial.spent());
+  wanted.solo_runs = wanted.solo_runs || trial.overlap().are_slices_in_doubt() ||
+                     (trial.awaits_confirmation() && wanted.confirmation);
   return wanted;
 }
 

@@ -1,55 +1,63 @@
 #pragma once
 
-#include <set>
-
-#include "schedule/pairs/schedule.hpp"
+#include "schedule/options.hpp"
+#include "schedule/pairs/overlap_choice.hpp"
+#include "schedule/pairs/round.hpp"
 #include "schedule/stopping.hpp"
 #include "workload/readings/region_series.hpp"
 #include "workload/readings/series_table.hpp"
 
 namespace perfgate::schedule {
 
-// One benchmark's pairs of launches, and the series that they yield.
+// What the trials of one case share. All of it must outlive them.
+struct Bench {
+  workload::Workload& workload;
+  workload::CaseId id;
+  const policy::Policy& policy;
+  const Options& options;
+  os::Host& host;
+};
+
+// The pairs that one case took in one way, and the series that they yield.
 class Trial {
  public:
-  // `clock` gives the times of its samples. The last two are as in Options.
-  Trial(workload::Workload& workload, os::Host& host, const os::Timer& clock,
-        const policy::Policy& policy, std::uint64_t seed, std::optional<std::size_t> jobs);
+  // `own` is the case, or a copy that keeps this trial's faults to itself. It must outlive this.
+  // Each of a case's trials has another `number`.
+  Trial(const Bench& bench, workload::Case& own, Way way, std::uint64_t number,
+        std::optional<std::size_t> jobs);
   Trial(const Trial&) = delete;
   Trial& operator=(const Trial&) = delete;
 
-  // Launches each side once, or once on each of several cores, by the first schedule that wants to.
-  void run_pair(const Terms& terms, bool evidence_wanted);
+  Chance chance;
 
+  // As in OverlapChoice.
+  [[nodiscard]] Entrant entrant(const Terms& terms, bool evidence_wanted) const;
+  // As its first pair.
+  void add_survey(Pair pair, const Terms& terms);
+  void add(Part part, const Terms& terms);
   // Takes the series that have launches of their own, unless it has done so.
   void count_once();
-
-  // The series that these figures would give, and those that are counted, with no values.
-  [[nodiscard]] std::vector<Series> series_named_in(workload::Figures figures) const;
-
+  // Its series and those that are counted, with no values.
+  [[nodiscard]] std::vector<Series> series_without_values() const;
   // Made if it is new, which moves the others.
   Series& series_for(const Subject& subject) {
     return table_.at(subject.identity(), subject.metric);
   }
-
   // For work on its behalf between pairs.
   void add_seconds(double seconds) { seconds_ += seconds; }
+  void forgo_lockstep() { overlap_.forgo_lockstep(); }
 
-  // For good: no sharper schedule makes a pair, or is believed.
-  void keep_to_solo_pairs() { sharpest_ = schedules_.size() - 1; }
-
-  // Whether a schedule has pairs that solo pairs have not yet confirmed.
-  [[nodiscard]] bool awaits_confirmation() const;
-
-  [[nodiscard]] const workload::Workload& workload() const { return bench_.workload; }
+  [[nodiscard]] const OverlapChoice& overlap() const { return overlap_; }
+  [[nodiscard]] const std::optional<Fault>& fault() const { return case_.fault(); }
+  // Those in slices count too.
   [[nodiscard]] std::size_t solo_pairs() const { return solo_pairs_; }
-  // Those of a sharper schedule that `series` has.
+  // Those in lockstep that `series` has.
   [[nodiscard]] std::size_t sharp_pairs() const;
-  [[nodiscard]] Spent spent() const {
-    return {samples_.size(), seconds_};
-  }  // Without `setup` or counting.
+  // Whether it has pairs in lockstep that solo pairs have not yet confirmed.
+  [[nodiscard]] bool awaits_confirmation() const;
+  // Without `setup` or counting.
+  [[nodiscard]] Spent spent() const { return {samples_.size(), seconds_}; }
   [[nodiscard]] double counting_seconds() const { return counting_seconds_; }
-
   // So far, with pairs that may yet be thrown out.
   [[nodiscard]] const std::vector<Series>& series() const { return table_.series(); }
 
@@ -57,27 +65,28 @@ class Trial {
   [[nodiscard]] Measured measured() const;
 
  private:
-  void take_solo_pair(Pair& pair, const Terms& terms);
+  void add_solo(Pair& pair, const Terms& terms, bool is_like_the_others);
   void record(Side side, workload::Figures& figures);
-  void add_readings(Side side, workload::Figures& figures, workload::SeriesTable& table) const;
+  void drop_the_sliced();
   void mark_overtime(const Terms& terms);
-  // Gives each series the pairs of the first schedule with at least this trust, and returns its
-  // place.
-  std::size_t show_pairs(std::vector<Series>& all, Trust least) const;
+  // Pairs in lockstep that are not believed are shown as unconfirmed.
+  void show_lockstep(std::vector<Series>& all, bool is_believed) const;
   // Fills in the series' schedule, and returns the notes on it.
   std::vector<std::string> settle_schedule(Measured& measured) const;
 
-  Bench bench_;
-  const os::Timer& clock_;
-  std::vector<std::unique_ptr<Schedule>> schedules_;  // As in their table.
-  std::set<std::size_t> tried_;                       // Places in it.
-  std::size_t sharpest_ = 0;                          // The first place that may be used.
+  const Bench& bench_;
+  workload::Case& case_;
+  OverlapChoice overlap_;
   workload::SeriesTable table_;
   workload::RegionSeries regions_;
   std::optional<std::vector<Series>> counted_;
   std::vector<Sample> samples_;
+  std::vector<std::size_t> sliced_;  // Places among the solo pairs.
+  std::vector<std::string> excuses_;
   Conduct conduct_;
   std::size_t solo_pairs_ = 0;
+  std::size_t schedules_tried_ = 1;
+  std::optional<double> least_pair_seconds_;
   double seconds_ = 0;
   double counting_seconds_ = 0;
 };

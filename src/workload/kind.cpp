@@ -47,13 +47,13 @@ std::vector<Item> items_of(const std::vector<const config::Benchmark*>& benchmar
   }
   for (std::size_t i = 0; i < benchmarks.size(); ++i) {
     if (items[i].measured.fault) continue;
-    for (auto& workload : kind_of(*benchmarks[i]).list(*benchmarks[i], context, items[i].measured))
-      items.push_back({workload->outline().heading, std::move(workload)});
+    for (Item& item : kind_of(*benchmarks[i]).list(*benchmarks[i], context, items[i].measured))
+      items.push_back(std::move(item));
   }
   // A later attempt measures what base cannot run, so head need not run alone in this one.
-  for (auto& [measured, workload] : items) {
+  for (auto& [measured, workload, id] : items) {
     if (workload && context.workspaces.at(measured.lineage.variant).base_may_fail &&
-        !workload->can_run(Side::base) && !workload->outline().faults.head)
+        !workload->case_at(id).can_run(Side::base) && !workload->case_at(id).faults.head)
       workload.reset();
   }
   return items;

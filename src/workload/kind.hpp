@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "policy/deal.hpp"
+#include "policy/policy.hpp"
 #include "policy/selection.hpp"
 #include "util/progress.hpp"
 #include "workload/inspect/provenance.hpp"
@@ -25,6 +26,8 @@ struct Context {
   Progress& progress;
   const workspace::Workspaces& workspaces;
   policy::Selection selection;
+  const policy::Policy& policy;
+  bool may_use_two_cores = true;
   std::vector<std::string> rank_launcher;  // In a Slurm job: the words that start the ranks.
   policy::Deal* deal = nullptr;            // For the names that programs list. Null takes all.
   std::map<std::string, Done> done;
@@ -48,7 +51,8 @@ struct Context {
 // A benchmark, ready to be measured. With no workload, `measured` is complete.
 struct Item {
   Measured measured;
-  std::unique_ptr<Workload> workload;
+  std::shared_ptr<Workload> workload;
+  CaseId id = 0;
 };
 
 // A kind of benchmark that can be measured. In both calls, `benchmark` is the one that has this
@@ -59,10 +63,9 @@ class Kind : public config::Kind {
   virtual std::unique_ptr<Workload> start(const config::Benchmark& benchmark, Context& context,
                                           Measured& measured) const = 0;
 
-  // After every benchmark has started: further workloads that only its program can tell of.
-  virtual std::vector<std::unique_ptr<Workload>> list(const config::Benchmark& /*benchmark*/,
-                                                      Context& /*context*/,
-                                                      Measured& /*measured*/) const {
+  // After every benchmark has started: further cases, which only its program can tell of.
+  virtual std::vector<Item> list(const config::Benchmark& /*benchmark*/, Context& /*context*/,
+                                 Measured& /*measured*/) const {
     return {};
   }
 };

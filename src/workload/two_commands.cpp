@@ -10,8 +10,8 @@ class TwoCommandsWorkload final : public ProgramWorkload {
  public:
   using ProgramWorkload::ProgramWorkload;
 
-  bool proves_unaffected() override { return false; }
-  std::unique_ptr<Layouts> layouts(const LayoutRequest& /*request*/) override { return nullptr; }
+  bool proves_unaffected(CaseId /*id*/) override { return false; }
+  Layouts* layouts(const LayoutRequest& /*request*/) override { return nullptr; }
 
  private:
   [[nodiscard]] Provenance provenance_of(Side /*side*/, const Run& /*run*/) const override {

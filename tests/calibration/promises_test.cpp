@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <boost/math/distributions/binomial.hpp>
+
 #include <cmath>
 #include <cstdlib>
 
@@ -28,8 +30,21 @@ std::vector<Noises> every_noise(double deviation) {
   std::vector<Noises> all;
   for (const Noise& noise : made_up_noise(deviation)) all.push_back({noise});
   all.push_back({flickering_count()});
-  if (const auto folder = reference_folder("noise")) all.push_back(recorded_noise(*folder));
+  if (const fs::path folder = reference_path("noise"); fs::is_directory(folder))
+    all.push_back(recorded_noise(folder));
   return all;
+}
+
+Noises all_noises(double deviation) {
+  Noises all;
+  for (const Noises& some : every_noise(deviation)) all.insert(all.end(), some.begin(), some.end());
+  return all;
+}
+
+// Whether a true rate of 1% would give so low a one in under 5% of such experiments.
+bool is_surely_rare(double rate, std::size_t runs) {
+  const auto count = static_cast<double>(runs);
+  return boost::math::cdf(boost::math::binomial(count, 0.01), std::round(rate * count)) < 0.05;
 }
 
 Rates shown(const Noises& noises, const Experiment& experiment) {
@@ -37,7 +52,7 @@ Rates shown(const Noises& noises, const Experiment& experiment) {
   fmt::print(
       "{:<22} {:<44} {:>3} metrics {:>+4.0f}% {:>5} runs: exit 0 {:6.2f}%, 1 {:6.2f}%, 3 {:6.2f}%; "
       "ok {:6.2f}%, in lockstep {:3.0f}%, {:.0f} s\n",
-      noises.size() > 1 ? "recorded" : noises.front().name,
+      noises.size() > 1 ? fmt::format("{} noises", noises.size()) : noises.front().name,
       replace_all(experiment.policy, "\n", ", "), experiment.metrics, 100 * experiment.change,
       experiment.runs, 100 * rates.passed, 100 * rates.failed,
       100 * std::abs(1 - rates.passed - rates.failed), 100 * rates.ok, 100 * rates.in_lockstep,
@@ -48,8 +63,7 @@ Rates shown(const Noises& noises, const Experiment& experiment) {
 // With a threshold of 0% the interval alone stands between noise and a false alarm.
 void check_false_alarms(std::size_t metrics, std::size_t usual_runs, bool in_lockstep) {
   const std::size_t runs = runs_for(usual_runs);
-  // In fewer than 100 runs, one is no sign of more than 1%.
-  const double limit = std::max(0.01, 1 / static_cast<double>(runs)) + 1e-9;
+  constexpr double limit = 0.01 + 1e-9;
   const std::vector<std::string> policies =
       in_lockstep
           ? std::vector<std::string>{"", "runs = 5\nschedule = 'lockstep'",
@@ -65,7 +79,26 @@ void check_false_alarms(std::size_t metrics, std::size_t usual_runs, bool in_loc
   }
 }
 
+// The rungs of a harness's ladder.
+constexpr std::array rungs{Way{false, false}, Way{false, true}, Way{true, false}, Way{true, true}};
+
+Rates shown_for_a_harness(const Noises& noises, Experiment experiment,
+                          const Experiment::Harness& harness) {
+  const auto name_of = [](Way way) {
+    return fmt::format("{} and {}", way.is_whole ? "whole" : "apart",
+                       way.is_long ? "long" : "brief");
+  };
+  fmt::print("from {}, needs {}{}: ", name_of(harness.start), name_of(harness.needed),
+             harness.takes_turns ? ", in turns" : "");
+  experiment.harness = harness;
+  return shown(noises, experiment);
+}
+
 }  // namespace
+
+TEST_CASE("the simulations have the recorded noise too", "[calibration]") {
+  if (const auto folder = reference_folder("noise")) CHECK(recorded_noise(*folder).size() >= 5);
+}
 
 TEST_CASE("unchanged code fails at most 1% of runs with 1 metric", "[calibration]") {
   check_false_alarms(1, 2000, GENERATE(false, true));
@@ -75,12 +108,57 @@ TEST_CASE("unchanged code fails at most 1% of runs with 20 metrics", "[calibrati
   check_false_alarms(20, 300, GENERATE(false, true));
 }
 
+// No stop in 300 runs puts the rate under 1%, with 95% confidence. Each run has all the noises.
 TEST_CASE("unchanged code fails at most 1% of runs with 500 metrics", "[calibration]") {
-  check_false_alarms(500, 40, false);
+  const std::string keys = GENERATE("", "runs = 5", "runs = 10");
+  const Rates rates = shown(all_noises(0.05), {keys, 500, 0, runs_for(300)});
+  CHECK(is_surely_rare(keys.empty() ? 1 - rates.passed : rates.failed, runs_for(300)));
 }
 
 TEST_CASE("unchanged code fails at most 1% of runs with 500 metrics in lockstep", "[calibration]") {
-  check_false_alarms(500, 20, true);
+  const Rates rates = shown(all_noises(0.05), {"", 500, 0, runs_for(300), 0.1});
+  CHECK(is_surely_rare(1 - rates.passed, runs_for(300)));
+  CHECK(rates.in_lockstep >= 0.8);
+}
+
+TEST_CASE("unchanged code fails at most 1% of runs with 500 cases of a harness", "[calibration]") {
+  const Rates rates = shown_for_a_harness(all_noises(0.05), {"", 500, 0, runs_for(300)}, {});
+  CHECK(is_surely_rare(1 - rates.passed, runs_for(300)));
+}
+
+TEST_CASE("the error rates hold on every rung of a harness's ladder", "[calibration]") {
+  const Experiment::Harness harness{.start = GENERATE(from_range(rungs)),
+                                    .takes_turns = GENERATE(false, true)};
+  const Noises noises = made_up_noise(0.05);
+  CHECK(shown_for_a_harness(noises, {"", 10, 0, runs_for(300)}, harness).passed >= 0.99);
+  CHECK(shown_for_a_harness(noises, {"", 10, 0.2, runs_for(200)}, harness).failed >= 0.95);
+  CHECK(shown_for_a_harness(made_up_noise(0.1), {"", 2, 0.1, runs_for(300)}, harness).ok <= 0.01);
+}
+
+TEST_CASE("a shortcut neither hides a loss nor makes one up", "[calibration]") {
+  const Way needed = GENERATE(from_range(rungs.begin() + 1, rungs.end()));
+  // Only a gross gap is looked for in what needs both.
+  const double size = needed.is_whole && needed.is_long ? 3 : 0.5;
+  const Noises noises = made_up_noise(0.05);
+  CHECK(shown_for_a_harness(noises, {"", 10, size, runs_for(200)}, {.needed = needed}).failed >=
+        0.95);
+  CHECK(shown_for_a_harness(noises, {"", 10, 0, runs_for(300)},
+                            {.needed = needed, .false_change = size})
+            .passed >= 0.99);
+}
+
+TEST_CASE("the error rates hold over layouts", "[calibration]") {
+  Experiment experiment{"threshold = '2%'", 2, 0, runs_for(200), 0.1};
+  experiment.layout_luck = 0.03;
+  if (GENERATE(false, true)) {
+    experiment.launch_seconds.reset();
+    experiment.harness.emplace();
+  }
+  const Rates unchanged = shown(made_up_noise(0.02), experiment);
+  CHECK(unchanged.failed <= 0.01);
+  CHECK(unchanged.over_layouts >= 0.3);
+  experiment.change = 0.15;
+  CHECK(shown(made_up_noise(0.02), experiment).failed >= 0.95);
 }
 
 TEST_CASE("unchanged code fails at most 1% of runs over every early look", "[calibration]") {

@@ -61,58 +61,130 @@ std::vector<Noise> solo_noise(double deviation) {
                       [](Random& r) { return (r.uniform() < 0.5 ? -1 : 1) + 0.05 * r.normal(); })};
 }
 
-// One metric, with none of a real program's folders and patterns: there are millions of launches.
-class MadeUpWorkload final : public workload::Workload {
+// One metric for each case, with none of a real program's folders and patterns: there are millions
+// of launches.
+class MadeUpWorkload final : public workload::Workload, private workload::Layouts {
  public:
-  MadeUpWorkload(std::size_t number, const Experiment& experiment, const Noise& noise,
-                 Random& random, os::Host& host)
-      : Workload({.reports_figures = !experiment.launch_seconds}, host),
+  MadeUpWorkload(const Experiment& experiment, Random& random, os::Host& host)
+      : Workload({}, {.reports_figures = !experiment.launch_seconds}, host),
         experiment_(experiment),
-        random_(random),
-        change_(number == 0 ? experiment.change : 0),
-        alone_(noise.start(random)),
-        together_(noise.start_in_lockstep(random)),
-        number_(std::to_string(number)) {
-    outline_.subjects = {{number_, "", workload::timed_metrics().front()}};
-    outline_.order_key = number_;
-    outline_.heading = {.name = number_, .main = outline_.subjects.front()};
+        random_(random) {
+    traits_.is_harness = experiment.harness.has_value();
+    traits_.takes_turns = experiment.harness && experiment.harness->takes_turns;
   }
 
-  os::Launch launch(Side side, std::size_t /*lane*/) override {
-    return {.arguments = {number_, name_of(side)}, .input = {}, .timeout = 1e300};
-  }
-
-  workload::Run read(Side /*side*/, std::size_t /*lane*/, os::Finished finished) override {
-    const double figure = parse_number(finished.tail).value_or(finished.usage.wall_seconds);
-    return {.figures = {{{{number_}, outline_.heading.main.metric, {figure}}}},
-            .usage = finished.usage};
-  }
-
-  // In lockstep the second launch meets the machine that the first did.
-  Behaviour behave(Side side, bool is_beside_another) {
-    double time = partner_ ? *std::exchange(partner_, std::nullopt) : alone_();
-    if (is_beside_another && (is_first_of_two_ = !is_first_of_two_)) {
-      const double own = together_();
-      partner_ = time * together_() / own;
+  workload::CaseId add_case(std::size_t number, const Noise& noise) {
+    const std::string name = std::to_string(number);
+    const Subject subject{name, "", workload::timed_metrics().front()};
+    workload::Case& added =
+        cases_.emplace_back(workload::Case{{.name = name, .main = subject}, {subject}});
+    if (experiment_.harness) {
+      added.way = experiment_.harness->start;
+      added.subjects.clear();
+      added.brief_seconds = 0.01;
+      added.long_seconds = 0.1;
     }
-    if (side == Side::head) time *= 1 + change_;
-    const bool may_spike =
-        experiment_.spikes == Experiment::Spikes::on_both ||
-        (experiment_.spikes == Experiment::Spikes::on_head && side == Side::head && number_ == "0");
-    if (may_spike && random_.uniform() < 0.2) time *= 3;
-    if (const auto seconds = experiment_.launch_seconds) return {*seconds * time};
-    return {.cpu_seconds = 1, .prints = fmt::format("{}", time)};
+    programs_.push_back(
+        {number == 0, noise.start(random_), noise.start_in_lockstep(random_), draw_luck()});
+    return (traits_.cases = traits_.company = cases_.size()) - 1;
+  }
+
+  Sides<workload::Run> survey(const workload::PairSpec& spec) override {
+    if (!experiment_.harness) return Workload::survey(spec);
+    const workload::PairSpec plain{.way = {true, true}};
+    return {run_of(spec.cases.front(), time_of(spec.cases.front(), Side::base, plain), {}),
+            run_of(spec.cases.front(), time_of(spec.cases.front(), Side::head, plain), {})};
+  }
+
+  workload::Layouts* layouts(const workload::LayoutRequest& /*request*/) override {
+    return experiment_.layout_luck > 0 ? static_cast<Layouts*>(this) : nullptr;
   }
 
  private:
+  struct Program {
+    bool is_the_first;
+    Clock alone;
+    Clock together;
+    Sides<double> luck;
+    std::optional<double> partner;  // The time of the second of two launches that overlap.
+  };
+
+  [[nodiscard]] bool move_anything() const override { return true; }
+
+  void during(std::size_t /*number*/, const std::function<void()>& pair) override {
+    layout_ = draw_luck();
+    pair();
+    layout_.reset();
+  }
+
+  Sides<double> draw_luck() {
+    if (experiment_.layout_luck == 0) return {1, 1};
+    return {std::exp(experiment_.layout_luck * random_.normal()),
+            std::exp(experiment_.layout_luck * random_.normal())};
+  }
+
+  // Where two launches overlap, the second meets the machine that the first did.
+  double time_of(workload::CaseId id, Side side, const workload::PairSpec& spec) {
+    Program& own = programs_[id];
+    double time = own.partner ? *own.partner : own.alone();
+    if (own.partner) {
+      own.partner.reset();
+    } else if (spec.overlap != workload::Overlap::none) {
+      const double first = own.together();
+      own.partner = time * own.together() / first;
+    }
+    time *= layout_.value_or(own.luck)[side];
+    const bool is_planted = side == Side::head && own.is_the_first;
+    if (const auto& harness = experiment_.harness;
+        harness && ((harness->needed.is_whole && !spec.way.is_whole) ||
+                    (harness->needed.is_long && !spec.way.is_long))) {
+      time *= 1 + (is_planted ? harness->false_change : 0);
+    } else if (is_planted) {
+      time *= 1 + experiment_.change;
+    }
+    const bool may_spike = experiment_.spikes == Experiment::Spikes::on_both ||
+                           (experiment_.spikes == Experiment::Spikes::on_head && is_planted);
+    return may_spike && random_.uniform() < 0.2 ? 3 * time : time;
+  }
+
+  workload::Run run_of(workload::CaseId id, double figure, const os::Usage& usage) {
+    const Measured& heading = cases_[id].heading;
+    workload::Run run{.usage = usage, .turns = {1, 1}};
+    (experiment_.harness ? run.figures.results.readings : run.figures.readings)
+        .push_back({{heading.name}, heading.main.metric, {figure}});
+    return run;
+  }
+
+  // Its one argument is its CPU time.
+  os::Launch launch(Side side, const workload::PairSpec& spec) override {
+    std::vector<double>& times = times_[side] = {};
+    double seconds = 0;
+    for (const workload::CaseId id : spec.cases) {
+      times.push_back(time_of(id, side, spec));
+      seconds += cases_[id].seconds(spec.way);
+    }
+    if (!experiment_.harness)
+      seconds = experiment_.launch_seconds ? *experiment_.launch_seconds * times.front() : 1;
+    return {.arguments = {fmt::format("{}", seconds)}, .input = {}, .timeout = 1e300};
+  }
+
+  std::vector<workload::Run> read(Side side, const workload::PairSpec& spec,
+                                  os::Finished finished) override {
+    std::vector<workload::Run> runs;
+    runs.reserve(spec.cases.size());
+    for (std::size_t i = 0; i < spec.cases.size(); ++i) {
+      runs.push_back(run_of(
+          spec.cases[i], experiment_.launch_seconds ? finished.usage.wall_seconds : times_[side][i],
+          finished.usage));
+    }
+    return runs;
+  }
+
   const Experiment& experiment_;
   Random& random_;
-  double change_;
-  Clock alone_;
-  Clock together_;
-  std::string number_;
-  std::optional<double> partner_;
-  bool is_first_of_two_ = false;
+  std::vector<Program> programs_;
+  Sides<std::vector<double>> times_;  // Of the launches that are under way.
+  std::optional<Sides<double>> layout_;
 };
 
 }  // namespace
@@ -167,17 +239,16 @@ Rates simulate(const std::vector<Noise>& noises, const Experiment& experiment) {
   Progress silent;
   Rates rates;
   for (std::size_t run = 0; run < experiment.runs; ++run) {
-    std::vector<MadeUpWorkload*> workloads;
-    ScriptedHost host([&](const os::Launch& launch, std::size_t at_once) {
-      const Side side = launch.arguments[1] == "head" ? Side::head : Side::base;
-      return workloads[std::stoul(launch.arguments[0])]->behave(side, at_once > 1);
+    ScriptedHost host([](const os::Launch& launch, std::size_t /*at_once*/) {
+      return Behaviour{parse_number(launch.arguments.front()).value_or(0)};
     });
     std::vector<workload::Item> items;
+    std::shared_ptr<MadeUpWorkload> workload;
     for (std::size_t i = 0; i < experiment.metrics; ++i) {
-      auto workload = std::make_unique<MadeUpWorkload>(
-          i, experiment, noises[(run + i) % noises.size()], random, host);
-      workloads.push_back(workload.get());
-      items.push_back({workload->outline().heading, std::move(workload)});
+      if (!workload || !experiment.harness)
+        workload = std::make_shared<MadeUpWorkload>(experiment, random, host);
+      const workload::CaseId id = workload->add_case(i, noises[(run + i) % noises.size()]);
+      items.push_back({workload->case_at(id).heading, workload, id});
     }
     const Report report = policy::judge(
         schedule::measure(items, true, policy, {.seed = random.bits()}, host, silent), policy);
@@ -188,9 +259,10 @@ Rates simulate(const std::vector<Noise>& noises, const Experiment& experiment) {
     rates.regressed += first.verdict == Verdict::regressed ? 1 : 0;
     rates.ok += first.verdict == Verdict::ok || first.verdict == Verdict::improved ? 1 : 0;
     rates.in_lockstep += first.sides.head.sharp.empty() ? 0 : 1;
+    rates.over_layouts += first.layouts ? 1 : 0;
   }
   for (double* const rate : {&rates.failed, &rates.passed, &rates.seconds, &rates.regressed,
-                             &rates.ok, &rates.in_lockstep})
+                             &rates.ok, &rates.in_lockstep, &rates.over_layouts})
     *rate /= static_cast<double>(experiment.runs);
   return rates;
 }

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "model/measurements.hpp"
 #include "util/files.hpp"
 
 // Whole gate runs on made-up timings, through the real scheduler and judge on a scripted host.
@@ -53,6 +54,18 @@ struct Experiment {
   std::optional<double> launch_seconds;
   // In one run of five, head takes three times as long in the first metric, or both sides in all.
   enum class Spikes { none, on_head, on_both } spikes = Spikes::none;
+
+  // The metrics are the cases of one harness, whose launches take no time to start.
+  struct Harness {
+    Way start;  // The rung that every case begins on.
+    // The first case shows `change` only in a way as plain as this, and otherwise `false_change`.
+    Way needed;
+    double false_change = 0;
+    bool takes_turns = false;
+  };
+  std::optional<Harness> harness;
+  // The deviation of a side's time among layouts, and so as it was built. 0 is no native program.
+  double layout_luck = 0;
 };
 
 // Fractions of the runs.
@@ -62,6 +75,7 @@ struct Rates {
   double regressed = 0;  // The first metric's verdict.
   double ok = 0;
   double in_lockstep = 0;
+  double over_layouts = 0;
   double seconds = 0;  // Of a mean run, by the host's clock.
 };
 

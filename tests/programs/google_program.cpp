@@ -1,4 +1,5 @@
 // Each line of the file `plan` is a benchmark: milliseconds or an action, then its name.
+// So is each row of behaviours.tsv.
 #include <benchmark/benchmark.h>
 
 #include <cstdlib>
@@ -6,6 +7,8 @@
 #include <iostream>
 #include <string>
 #include <thread>
+
+#include "behaviours.hpp"
 
 namespace {
 
@@ -21,6 +24,12 @@ void run_as_planned(benchmark::State& state, const std::string& action, const st
       << state.iterations() << ' ' << name << '\n';
 }
 
+void behave(benchmark::State& state, Behaviour* own) {
+  if (own->fails()) return state.SkipWithError("a wrong answer");
+  own->set_up();
+  for ([[maybe_unused]] auto iteration : state) state.SetIterationTime(own->call());
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -28,6 +37,11 @@ int main(int argc, char** argv) {
   std::ifstream plan("plan");
   for (std::string action, name; plan >> action && std::getline(plan.ignore(), name);) {
     benchmark::RegisterBenchmark(name.c_str(), run_as_planned, action, name)->UseManualTime();
+  }
+  for (Behaviour& each : behaviours()) {
+    auto* const added = benchmark::RegisterBenchmark(each.name.c_str(), behave, &each);
+    each.is_real() ? added->UseRealTime() : added->UseManualTime();
+    if (each.action == "fixed") added->Iterations(20);
   }
   benchmark::Initialize(&argc, argv);
   benchmark::RunSpecifiedBenchmarks();

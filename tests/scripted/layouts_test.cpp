@@ -23,21 +23,22 @@ struct Linking {
 class LuckyProgram final : public workload::Workload {
  public:
   LuckyProgram(const Measured& heading, const Linking& linking, os::Host& host)
-      : Workload(
-            {.heading = heading, .subjects = {heading.main}, .reports_figures = !linking.is_timed},
-            host),
+      : Workload({.heading = heading, .subjects = {heading.main}},
+                 {.reports_figures = !linking.is_timed}, host),
         linking_(linking),
         scores_{1, linking.as_built} {}
 
-  os::Launch launch(Side side, std::size_t /*lane*/) override {
+  os::Launch launch(Side side, const workload::PairSpec& /*spec*/) override {
     return {.arguments = {"run", std::to_string(scores_[side])}};
   }
-  workload::Run read(Side side, std::size_t /*lane*/, os::Finished finished) override {
-    return {.figures = {{{{outline_.heading.name}, outline_.heading.main.metric, {scores_[side]}}}},
-            .usage = finished.usage};
+  std::vector<workload::Run> read(Side side, const workload::PairSpec& /*spec*/,
+                                  os::Finished finished) override {
+    const Reading score{{whole_.heading.name}, whole_.heading.main.metric, {scores_[side]}};
+    return {workload::Run{.figures = {{score}}, .usage = finished.usage}};
   }
-  std::unique_ptr<workload::Layouts> layouts(const workload::LayoutRequest& request) override {
-    return std::make_unique<Shuffles>(*this, request.seed);
+
+  workload::Layouts* layouts(const workload::LayoutRequest& request) override {
+    return &shuffles_.emplace(*this, request.seed);
   }
 
  private:
@@ -60,6 +61,7 @@ class LuckyProgram final : public workload::Workload {
 
   Linking linking_;
   Sides<double> scores_;
+  std::optional<Shuffles> shuffles_;
 };
 
 Report gate_with(const Linking& linking, std::uint64_t seed = 1) {

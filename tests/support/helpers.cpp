@@ -27,9 +27,13 @@ policy::Policy policy_with(const std::string& keys) {
   return config::load_policy(plan_of("[policy]\n" + keys).policy, {});
 }
 
-std::optional<fs::path> reference_folder(const std::string& name) {
+fs::path reference_path(const std::string& name) {
   const char* const chosen = std::getenv("PERFGATE_SHARED");
-  fs::path folder = fs::path(chosen != nullptr ? chosen : PERFGATE_SOURCE_DIR "/../shared") / name;
+  return fs::path(chosen != nullptr ? chosen : PERFGATE_SOURCE_DIR "/../shared") / name;
+}
+
+std::optional<fs::path> reference_folder(const std::string& name) {
+  fs::path folder = reference_path(name);
   if (fs::is_directory(folder)) return folder;
   skip("there is no " + folder.string());
   return std::nullopt;

@@ -20,7 +20,9 @@ config::Plan plan_of(const std::string& text, const std::string& name = "perfgat
 policy::Policy policy_with(const std::string& keys);
 
 // A folder of reference material that is not in the repository: $PERFGATE_SHARED/NAME, else
-// ../shared/NAME. If it is missing, the test is marked as skipped.
+// ../shared/NAME.
+fs::path reference_path(const std::string& name);
+// That folder. If it is missing, the test is marked as skipped.
 std::optional<fs::path> reference_folder(const std::string& name);
 
 }  // namespace perfgate::testing

@@ -5,7 +5,6 @@
 #include <set>
 
 #include "config/load_plan.hpp"
-#include "schedule/pairs/schedule.hpp"
 #include "util/error.hpp"
 #include "util/text.hpp"
 #include "workload/command.hpp"
@@ -31,7 +30,6 @@ void Names::add(const std::vector<config::Benchmark>& benchmarks) {
 }
 
 void Setup::check_names(const Names& names) const {
-  schedule::check_schedule_names(policy);
   selection.check_every_glob_picks(names.subjects, names.open_groups);
   // A rule for one of the project's benchmarks is no mistake, whatever runs today.
   Names all = replaced;

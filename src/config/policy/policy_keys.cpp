@@ -101,7 +101,7 @@ const std::vector<Key>& policy_keys() {
       {"runs", [](V v) { return assign(&Rule::runs, v.count(1, most_runs)); }},
       {"time_limit", [](V v) { return assign(&Rule::time_limit, v.duration()); }},
       {"overtime", overtime},
-      {"schedule", [](V v) { return assign(&Rule::schedule, v.text()); }},
+      {"schedule", [](V v) { return choose(&Rule::schedule, v); }},
       {"layout", [](V v) { return choose(&Rule::layout, v); }},
       {"better", [](V v) { return assign(&Rule::better, v.choice<Direction>()); }},
       {"exact", [](V v) { return assign(&Rule::exact, v.flag()); }},

@@ -70,16 +70,14 @@ void add_row(const GoogleRow& row, const Identity& identity, Collector& out) {
   // Such a benchmark has said that the time on its own clock is the figure that it means.
   const bool own_clock = row.name.find("/manual_time") != std::string::npos ||
                          row.name.find("/real_time") != std::string::npos;
+  out.iterations = (json["iterations"].is_number() ? json["iterations"].number() : 0) /
+                   std::max(json["threads"].is_number() ? json["threads"].number() : 1, 1.0);
   out.add(identity, real_time, json["real_time"].number() * unit.value);
   out.add(identity, own_clock ? warning_only(cpu_time) : cpu_time,
           json["cpu_time"].number() * unit.value);
   for (const JsonField& counter : json.members()) {
     const auto metric = counter.is_number() ? counter_metric(counter.key()) : std::nullopt;
     if (metric) out.add(identity, *metric, counter.number());
-  }
-  if (row.aggregate.empty()) {
-    out.results.iterations = json["iterations"].optional_number().value_or(0) /
-                             std::max(json["threads"].optional_number().value_or(1), 1.0);
   }
 }
 

@@ -41,14 +41,17 @@ void read_pytest_benchmark(const JsonField& root, Collector& out) {
         out.identify_new(entry[entry["fullname"] ? "fullname" : "name"].text());
     // perfgate's own plugin adds this.
     const JsonField more = entry["perfgate"];
-    if (more["skipped"]) {
-      out.add_absence(Absence::Kind::skipped, identity, time_metric(), more["skipped"].text());
+    if (more["skipped"] || more["failed"]) {
+      out.add_absence(more["failed"] ? Absence::Kind::failed : Absence::Kind::skipped, identity,
+                      time_metric(), more[more["failed"] ? "failed" : "skipped"].text());
       return;
     }
-    out.results.iterations = more["iterations"].optional_number().value_or(0);
-    out.results.cpu_seconds = more["cpu_time"].optional_number();
+    out.iterations = more["iterations"].optional_number().value_or(0);
     const JsonField stats = entry["stats"];
-    for (const double value : pytest_seconds(stats)) out.add(identity, time_metric(), value);
+    for (const double value : pytest_seconds(stats)) {
+      if (Reading* const time = out.add(identity, time_metric(), value))
+        time->cpu_seconds = more["cpu_time"].optional_number().value_or(0);
+    }
     if (stats["ops"].is_number()) {
       out.add(identity, ungated(make_metric("ops", "1/s"), "restates the time"),
               stats["ops"].number());

@@ -15,9 +15,10 @@ void add_vitest_entry(const JsonField& entry, const std::string& group, Collecto
   if (entry["skipped"]) {
     out.add_absence(Absence::Kind::skipped, identity, time_metric(), entry["skipped"].text());
   } else if (!entry["mean"]) {
-    out.add_absence(Absence::Kind::failed, identity, time_metric(), "Vitest has no time for it");
+    out.add_absence(Absence::Kind::failed, identity, time_metric(),
+                    entry["failed"] ? entry["failed"].text() : "Vitest has no time for it");
   } else {
-    out.results.iterations = entry["sampleCount"].optional_number().value_or(0);
+    out.iterations = entry["sampleCount"].optional_number().value_or(0);
     out.add(identity, time_metric(), entry["mean"].number() / 1000);
   }
 }

@@ -6,15 +6,17 @@ PERFGATE_JSON_KEYS(UsualRule, action, reason, drop_first, min_change, is_detail)
 PERFGATE_JSON_KEYS(Metric, name, unit, better, exact, usual, gauge, widens, declared_unit)
 PERFGATE_JSON_KEYS(Subject, benchmark, group, metric, origin, context, table, is_geomean)
 PERFGATE_JSON_KEYS(Stop, reason, look, share, look_share)
-PERFGATE_JSON_KEYS(Series, subject, values, sharp, unconfirmed, schedules_tried, is_overtime, fault,
-                   skipped, is_picked, is_new, stop, schedule, schedule_reason, seconds, iterations,
-                   notes, is_unaffected, is_untouched, relinked, change_as_built)
+PERFGATE_JSON_KEYS(Series, subject, values, sharp, unconfirmed, schedules_tried, is_overtime,
+                   has_costly_pairs, fault, skipped, is_picked, is_new, stop, schedule,
+                   schedule_reason, seconds, iterations, notes, is_unaffected, is_untouched,
+                   relinked, change_as_built)
 PERFGATE_JSON_KEYS(Lineage, table, entry, variant, parameters, nodes_axis, scales_weakly,
                    is_in_corpus, is_new, is_of_commits)
 PERFGATE_JSON_KEYS(Sample, schedule, first, start, seconds)
 PERFGATE_JSON_KEYS(Warning, kind, text)
 PERFGATE_JSON_KEYS(Remarks, warnings, notices, asides)
-PERFGATE_JSON_KEYS(Conduct, pair_seconds, is_parallel, can_share_a_core)
+PERFGATE_JSON_KEYS(Way, is_whole, is_long)
+PERFGATE_JSON_KEYS(Conduct, pair_seconds, is_parallel, can_share_a_core, way)
 PERFGATE_JSON_KEYS(Machine, hostname, cpu, os, architecture, cores, memory)
 PERFGATE_JSON_KEYS(BatchJob, id, nodes, machine)
 PERFGATE_JSON_KEYS(Counter, name, unit, total)

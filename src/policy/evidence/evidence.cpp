@@ -63,7 +63,7 @@ bool Evidence::has_an_interval() const {
 
 bool Evidence::is_settled_early() const {
   return is_early_look(rule_, launches()) && has_an_interval() &&
-         is_clear(compared(), rule_, alphas(early_share()));
+         is_clear(compared(), rule_, alphas(early_share()), series_.has_costly_pairs);
 }
 
 double Evidence::look_share() const {
@@ -113,7 +113,8 @@ bool Evidence::looks_worse() const {
 bool Evidence::are_solo_runs_enough() const {
   const std::size_t runs = series_.values.head.size();
   return runs >= rule_.drop_first + rule_.max_runs ||
-         (is_early_look(rule_, runs) && is_clear(solo(), rule_, alphas(early_share())));
+         (is_early_look(rule_, runs) &&
+          is_clear(solo(), rule_, alphas(early_share()), series_.has_costly_pairs));
 }
 
 bool Evidence::is_suspect() const {

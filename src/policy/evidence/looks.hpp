@@ -12,6 +12,8 @@ namespace perfgate::policy {
 
 // Fewer would too often miss a slowdown that strikes one run in five.
 inline constexpr std::size_t fewest_pairs_for_a_pass = 16;
+// A pair that takes longer is costly, and half as many of those are enough.
+inline constexpr double costly_pair_seconds = 0.5;
 
 // Whether a metric under `rule` may stop after this many launches a side.
 bool is_early_look(const Rule& rule, std::size_t launches);

@@ -41,12 +41,12 @@ Finding too_few_values(const Change& change, Sides<stats::Values> values) {
 
 }  // namespace
 
-bool is_clear(Sides<stats::Values> values, const Rule& rule, Alphas alphas) {
+bool is_clear(Sides<stats::Values> values, const Rule& rule, Alphas alphas, bool are_costly) {
   const double alpha = alphas.of_a_change;
   const Finding finding = judge_by_intervals(values, rule, alphas);
   if (finding.verdict != Verdict::regressed)
     return finding.verdict != Verdict::inconclusive &&
-           values.head.size() >= fewest_pairs_for_a_pass;
+           values.head.size() >= fewest_pairs_for_a_pass / (are_costly ? 2 : 1);
   // `alpha` has ruled out a false alarm. Which side of the threshold a real loss is on needs less.
   const Change likely = judge_by_interval(values, rule, std::max(alpha, fairly_sure)).change;
   if (clear_verdict({likely, rule}) != Verdict::regressed) return false;

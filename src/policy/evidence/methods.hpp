@@ -32,7 +32,7 @@ struct Alphas {
 };
 
 // paired and unpaired, at a planned look: whether measuring may stop.
-bool is_clear(Sides<stats::Values> values, const Rule& rule, Alphas alphas);
+bool is_clear(Sides<stats::Values> values, const Rule& rule, Alphas alphas, bool are_costly);
 
 // paired and unpaired, at the look where measuring stopped.
 Finding judge_by_intervals(Sides<stats::Values> values, const Rule& rule, Alphas alphas);

@@ -1,101 +1,124 @@
 #include "schedule/pairs/round.hpp"
 
-#include <fmt/format.h>
-
-#include <limits>
-
-#include "policy/evidence/looks.hpp"
-
 namespace perfgate::schedule {
 namespace {
 
-// Solo pairs have the machine to themselves, so more lanes than this gain little.
-constexpr std::size_t most_lanes_unasked = 4;
-
-// A round's pairs share one copy of the program, so no verdict may rest on fewer rounds.
-constexpr std::size_t fewest_rounds_for_a_look = 4;
+using workload::PairSpec;
 
 // Seconds. Shorter turns are no sharper.
 constexpr double short_turn = 0.001;
+// From here on, a file's place in memory is too small an effect to pass the threshold.
+constexpr double threshold_above_placement = 0.05;
 
-// A harness may say that a benchmark failed, and exit with 0.
-Fault no_time_from(const workload::Workload& workload, Side side, const os::Finished& finished) {
-  return {FaultKind::unreadable,
-          side,
-          {fmt::format("on {}, {} reported no time", name_of(side),
-                       quote(workload.outline().heading.main.benchmark)),
-           "run it there, and repair it", finished.last_lines(10)}};
+std::vector<PairSpec> specs_for(workload::Workload& workload, const std::vector<Entrant>& entrants,
+                                Chance& chance, const os::Host& host) {
+  Request all = entrants.front().request;
+  const Request::Kind& kind = all.kind;
+  PairSpec spec{.way = kind.way, .overlap = kind.overlap, .sides = {false, false}};
+  double added_seconds = 0;
+  for (const auto& [id, request, sides, terms] : entrants) {
+    spec.cases.push_back(id);
+    for (const Side side : both_sides) spec.sides[side] = spec.sides[side] || sides[side];
+    all.lanes = std::min(all.lanes, request.lanes);
+    all.holds_to_one_core = all.holds_to_one_core && request.holds_to_one_core;
+    all.usual_seconds = std::max(all.usual_seconds, request.usual_seconds);
+    if (spec.cases.size() > 1) added_seconds += workload.case_at(id).seconds(kind.way);
+  }
+  if (kind.is_watched) spec.watching = os::Watching::files_and_company;
+  if (kind.is_hasty) spec.turn_seconds = short_turn;
+  // A side that needs the other's lock would wait for ever.
+  if (kind.overlap != Overlap::none)
+    spec.timeout =
+        10 * (all.usual_seconds + added_seconds) + (kind.overlap == Overlap::slices ? 5 : 1);
+
+  std::vector<PairSpec> specs(all.lanes, spec);
+  const bool is_solo = kind.overlap != Overlap::one_core && !kind.is_a_check;
+  for (PairSpec& each : specs)
+    each.order = is_solo ? chance.solo.next(entrants.front().terms.warm_up) : chance.other.next(0);
+  const std::vector<int> cores =
+      kind.overlap == Overlap::one_core ? host.cores() : std::vector<int>();
+  const std::size_t first_core = cores.empty() ? 0 : chance.other.draw(cores.size());
+  for (std::size_t lane = 0; lane < specs.size(); ++lane) {
+    specs[lane].lane = lane;
+    specs[lane].randomisation = chance.randomisation();
+    if (!cores.empty()) {
+      specs[lane].core = cores[(first_core + lane) % cores.size()];
+    } else if (kind.overlap == Overlap::slices || all.holds_to_one_core) {
+      specs[lane].core = host.quiet_core();
+    }
+  }
+  return specs;
 }
 
-// A timed part may also lag by the luck of the turns, but then the whole launch does not.
-bool shows_head_waiting(const Usages& cost, const Usages& whole) {
-  const auto lag = [](const Usages& pair) {
-    return pair.head.wall_seconds - pair.base.wall_seconds -
-           std::max(pair.head.cpu_seconds - pair.base.cpu_seconds, 0.0);
+// A launch is looked into once, for the case that has the gravest failure.
+void look_into_failures(workload::Workload& workload, const std::vector<PairSpec>& specs,
+                        const std::vector<workload::Runs>& round, double pairs_in_time,
+                        std::vector<Part>& parts) {
+  std::vector<Sides<workload::Run>> failures;
+  for (std::size_t place = 0; place < parts.size(); ++place)
+    failures.push_back(failures_in(round, place));
+  const auto gravity = [](const Sides<workload::Run>& runs) {
+    return runs.head.fault ? (runs.base.fault ? 2 : 3) : (runs.base.fault ? 1 : 0);
   };
-  return cost.head.blocks > cost.base.blocks && lag(cost) > cost.base.cpu_seconds / 2 &&
-         lag(whole) > 4 * short_turn;
+  const auto gravest = std::ranges::max_element(failures, {}, gravity);
+  if (gravity(*gravest) == 0) return;
+  const auto own = static_cast<std::size_t>(gravest - failures.begin());
+  const Inquiry inquiry = look_into(workload, specs, own, *gravest, pairs_in_time);
+  for (std::size_t place = 0; place < parts.size(); ++place) {
+    if (gravity(failures[place]) == 0) continue;
+    parts[place].inquiry = place == own ? inquiry : Inquiry{.excuse = inquiry.excuse};
+    parts[place].is_fault_shared =
+        failures[place].base.is_fault_shared || failures[place].head.is_fault_shared;
+  }
 }
 
 }  // namespace
 
-std::size_t lanes_for(const Bench& bench, std::size_t cores) {
-  if (!bench.workload.findings().leaves_files_alone ||
-      bench.workload.outline().prepares_each_launch)
-    return 1;
-  const auto wanted = static_cast<double>(std::min(bench.jobs.value_or(most_lanes_unasked), cores));
-  return static_cast<std::size_t>(std::max(std::min(wanted, bench.host.core_quota()), 1.0));
+workload::Randomisation Chance::randomisation() {
+  constexpr std::size_t page_bytes = 4096;
+  // Every seed has nine digits, so that only the padding changes the environment's length.
+  constexpr std::size_t least_seed = 100'000'000;
+  const std::size_t number = other.draw(page_bytes * 9 * least_seed);
+  return {number % page_bytes, std::to_string(least_seed + number / page_bytes)};
 }
 
-std::size_t room_in_a_round(const Terms& terms, std::size_t had) {
-  std::size_t room = std::numeric_limits<std::size_t>::max();
-  for (const auto& [series, rule] : terms.all) {
-    const std::size_t look = policy::next_look(*rule, rule->drop_first + had) - rule->drop_first;
-    if (look > had) room = std::min({room, look - had, look / fewest_rounds_for_a_look});
+std::vector<Part> run_round(workload::Workload& workload, const std::vector<Entrant>& entrants,
+                            Chance& chance, const os::Host& host, const os::Timer& clock) {
+  const auto& [id, request, sides, terms] = entrants.front();
+  const double start = clock.seconds();
+  const std::vector<PairSpec> specs = specs_for(workload, entrants, chance, host);
+  workload.move_files(specs.front().order, std::ranges::any_of(entrants, [](const Entrant& each) {
+                        return each.terms.threshold < threshold_above_placement;
+                      }));
+  std::vector<workload::Runs> round = workload.take(specs);
+  const double launch_seconds = clock.seconds() - start;
+
+  std::vector<Part> parts(entrants.size());
+  if (request.kind.overlap != Overlap::none ||
+      (!request.kind.is_relinked && plainer_than(request.kind.way, workload.traits()))) {
+    look_into_failures(workload, specs, round,
+                       terms.time_limit / std::max(request.usual_seconds, launch_seconds), parts);
   }
-  return std::max<std::size_t>(room, 1);
-}
 
-Round run_round(Bench& bench, const Terms& terms, const CostMeter& meter, const RoundPlan& plan) {
-  workload::Workload& workload = bench.workload;
-  Round round{.costs = std::vector<Usages>(plan.orders.size())};
-  bench.move_files(plan.orders.front(), terms);
-
-  const std::size_t first_core = bench.accidents.draw(plan.cores.size());
-  std::vector<os::Launch> launches;
-  for (std::size_t lane = 0; lane < plan.orders.size(); ++lane) {
-    bench.vary();
-    round.cores.push_back(plan.cores[(first_core + lane) % plan.cores.size()]);
-    for (const Side side : plan.orders[lane]) {
-      if (const auto fault = workload.prepare(side)) {
-        round.mishaps[side] = {*fault};
-        return round;
-      }
-      os::Launch& launch = launches.emplace_back(workload.launch(side, lane));
-      launch.core = round.cores.back();
-      launch.turn_seconds = plan.is_hasty ? short_turn : 0;
-      launch.timeout = plan.timeout;
+  // Each is charged for its own time, and an equal part of the start.
+  const auto weight_of = [&](const Entrant& each) {
+    return workload.case_at(each.id).seconds(request.kind.way) +
+           std::max(workload.traits().start_up_seconds, short_turn) /
+               static_cast<double>(entrants.size());
+  };
+  double weights = 0;
+  for (const Entrant& each : entrants) weights += weight_of(each);
+  const double seconds = clock.seconds() - start;
+  for (std::size_t place = 0; place < parts.size(); ++place) {
+    Part& part = parts[place];
+    part.seconds = seconds * (weight_of(entrants[place]) / weights);
+    for (std::size_t lane = 0; lane < specs.size() && !part.inquiry; ++lane) {
+      const PairSpec& spec = specs[lane];
+      part.pairs.push_back({spec.order, std::move(round[lane][place]), spec.overlap, start,
+                            part.seconds, launch_seconds});
     }
   }
-
-  const std::vector<os::Finished> all = bench.host.run_together(launches);
-  auto next = all.begin();
-  for (std::size_t lane = 0; lane < plan.orders.size(); ++lane) {
-    Usages whole;
-    for (const Side side : plan.orders[lane]) {
-      const os::Finished& finished = *next++;
-      whole[side] = finished.usage;
-      const workload::Run run = workload.read(side, lane, finished);
-      const auto cost = meter.read(run);
-      round.costs[lane][side] = cost.value_or(run.usage);
-      if ((run.fault || !cost) && (!round.mishaps[side] || finished.crashed)) {
-        round.mishaps[side] = {run.fault ? *run.fault : no_time_from(workload, side, finished),
-                               finished.crashed};
-      }
-    }
-    round.head_waited = round.head_waited || shows_head_waiting(round.costs[lane], whole);
-  }
-  return round;
+  return parts;
 }
 
 }  // namespace perfgate::schedule

@@ -1,35 +1,40 @@
+// A round is one pair of launches for some cases of a program, or in lockstep, one on each of
+// several cores.
 #pragma once
 
-#include "schedule/pairs/clash.hpp"
-#include "schedule/pairs/cost_meter.hpp"
-#include "schedule/pairs/schedule.hpp"
-#include "schedule/pairs/solo_signs.hpp"
+#include "schedule/pairs/inquiry.hpp"
+#include "schedule/pairs/order.hpp"
+#include "schedule/pairs/request.hpp"
 
-// A round is some lockstep pairs of one benchmark that run at once, each in a lane: a core of its
-// own.
 namespace perfgate::schedule {
 
-// As far as the machine, the user and the first pair allow. `cores` counts the host's.
-std::size_t lanes_for(const Bench& bench, std::size_t cores);
+// All that a trial leaves to chance.
+struct Chance {
+  Chance(std::uint64_t seed, std::string_view name) : solo(seed, name), other(~seed, name) {}
 
-// The most pairs that the next round may have, after `had` of them.
-std::size_t room_in_a_round(const Terms& terms, std::size_t had);
+  workload::Randomisation randomisation();
 
-struct RoundPlan {
-  const std::vector<workload::Order>& orders;  // One for each lane.
-  const std::vector<int>& cores;               // At least as many.
-  double timeout;
-  bool is_hasty;  // As in LockstepAudit.
+  PairOrder solo;  // Of the pairs that count as solo pairs.
+  PairOrder other;
 };
 
-struct Round {
-  std::vector<Usages> costs;             // For each lane.
-  std::vector<int> cores;                // Likewise.
-  Sides<std::optional<Mishap>> mishaps;  // A crash, if there was one.
-  // A wait that strikes only some runs may miss every solo pair, and CPU time would not show it.
-  bool head_waited = false;
+struct Entrant {
+  workload::CaseId id;
+  Request request;  // All are of one kind.
+  Sides<bool> sides;
+  Terms terms;
 };
 
-Round run_round(Bench& bench, const Terms& terms, const CostMeter& meter, const RoundPlan& plan);
+// What one entrant got.
+struct Part {
+  std::vector<Pair> pairs;  // None if it failed under a shortcut.
+  std::optional<Inquiry> inquiry;
+  bool is_fault_shared = false;  // As in Run.
+  double seconds = 0;
+};
+
+// `clock` gives the times of the pairs.
+std::vector<Part> run_round(workload::Workload& workload, const std::vector<Entrant>& entrants,
+                            Chance& chance, const os::Host& host, const os::Timer& clock);
 
 }  // namespace perfgate::schedule

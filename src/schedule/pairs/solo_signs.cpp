@@ -2,7 +2,8 @@
 
 #include <cmath>
 
-#include "stats/intervals.hpp"
+#include "schedule/pairs/audit.hpp"
+#include "stats/descriptive.hpp"
 
 namespace perfgate::schedule {
 namespace {
@@ -23,12 +24,12 @@ Waiting waiting_of(const std::vector<Usages>& solo, Side side) {
           stats::trimmed_mean(each_run(solo, side, &os::Usage::blocks)).centre};
 }
 
+}  // namespace
+
 Sides<double> memory_of(const std::vector<Usages>& solo) {
   return {stats::median(each_run(solo, Side::base, &os::Usage::peak_bytes)),
           stats::median(each_run(solo, Side::head, &os::Usage::peak_bytes))};
 }
-
-}  // namespace
 
 std::optional<std::string> time_off_the_core(const std::vector<Usages>& solo, double tolerance) {
   for (const Side side : both_sides) {
@@ -37,7 +38,7 @@ std::optional<std::string> time_off_the_core(const std::vector<Usages>& solo, do
   }
   const Sides<Waiting> waiting{waiting_of(solo, Side::base), waiting_of(solo, Side::head)};
   for (const Side side : both_sides) {
-    if (waiting[side].in_a_lucky_run > solo_resolution)
+    if (waiting[side].in_a_lucky_run > plain_resolution)
       return name_of(side) + " spends time waiting";
     const double seconds = stats::median(each_run(solo, side, &os::Usage::cpu_seconds));
     if (waiting[side].blocks > 20 + 200 * seconds)
@@ -56,11 +57,6 @@ std::optional<std::string> unequal_memory(const std::vector<Usages>& solo) {
   if (std::abs(head - base) <= std::max(static_cast<double>(mebibyte), 0.05 * base))
     return std::nullopt;
   return "the sides' memory differs, and sharing a cache could hide or inflate the cost of that";
-}
-
-double pairs_that_fit(const std::vector<Usages>& solo, double free_memory) {
-  const auto [base, head] = memory_of(solo);
-  return std::floor(free_memory / 2 / std::max(base + head, 1.0));
 }
 
 }  // namespace perfgate::schedule

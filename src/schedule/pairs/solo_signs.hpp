@@ -14,10 +14,6 @@ namespace perfgate::schedule {
 
 using Usages = Sides<os::Usage>;
 
-// The most that solo pairs are asked to resolve, as a share of a run's time. Each halving of it
-// would take four times as many of them.
-inline constexpr double solo_resolution = 0.12;
-
 template <class Read>
 std::vector<double> each_run(const std::vector<Usages>& pairs, Side side, Read read) {
   std::vector<double> values(pairs.size());
@@ -33,7 +29,6 @@ std::optional<std::string> time_off_the_core(const std::vector<Usages>& solo, do
 // Why a shared cache could treat the sides differently.
 std::optional<std::string> unequal_memory(const std::vector<Usages>& solo);
 
-// How many pairs at once fit in half of `free_memory`.
-double pairs_that_fit(const std::vector<Usages>& solo, double free_memory);
+Sides<double> memory_of(const std::vector<Usages>& solo);
 
 }  // namespace perfgate::schedule

@@ -14,7 +14,7 @@ class FunctionWorkload final : public ProgramWorkload {
  public:
   FunctionWorkload(const Task& task, const FunctionHarness& harness)
       : ProgramWorkload(task), harness_(harness) {
-    outline_.is_brief = true;
+    traits_.is_brief = true;
     if (task.output.cpu) watching_ = os::Watching::files_and_company;
   }
 
@@ -22,7 +22,7 @@ class FunctionWorkload final : public ProgramWorkload {
   // Once for all the functions of the file.
   void compile() override {
     const auto [place, is_first] = task_.context.done.try_emplace(harness_.program);
-    Faults& faults = outline_.faults;
+    Faults& faults = whole_.faults;
     for (const Side side : workspace_.sides()) {
       if (is_first && !faults[side]) place->second.faults[side] = compile_on(side);
     }
@@ -41,7 +41,7 @@ class FunctionWorkload final : public ProgramWorkload {
     compiler.directory = folder;
     compiler.environment["PWD"] = folder;
     const auto failure =
-        Compiler(workspace_, side, host_).run(compiler, !outline_.needs_whole_allocation);
+        Compiler(workspace_, side, host_).run(compiler, !traits_.needs_whole_allocation);
     if (!failure) return std::nullopt;
     return Fault{FaultKind::build_failed,
                  side,

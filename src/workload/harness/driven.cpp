@@ -3,71 +3,74 @@
 #include "config/table.hpp"
 #include "formats/formats.hpp"
 #include "workload/harness/cargo_targets.hpp"
-#include "workload/harness/case_workload.hpp"
 #include "workload/harness/go_packages.hpp"
-#include "workload/program/program_workload.hpp"
+#include "workload/harness/harness_workload.hpp"
 
 namespace perfgate::workload {
 namespace {
 
-using Workloads = std::vector<std::unique_ptr<Workload>>;
-
-// They are dealt out in order of name, as a program may list them in any.
-void keep_this_shards(std::vector<PairedCase>& cases, policy::Deal& deal) {
+// Those that are picked and are this shard's. They are dealt out in order of name, as a program may
+// run them in any.
+std::vector<CaseId> cases_to_take(const std::vector<Found>& cases, const Task& task) {
+  const Context& context = task.context;
+  const auto lot_of = [](const Found& each) {
+    return each.sides.head ? each.sides.head->shown : "";
+  };
+  std::vector<CaseId> ids;
   std::map<std::string, std::vector<std::string>> lots;
-  for (const PairedCase& each : cases) {
-    for (const Subject& subject : each.subjects) lots[each.names.head].push_back(subject.benchmark);
+  for (CaseId id = 0; id < cases.size(); ++id) {
+    const std::vector<Subject>& subjects = cases[id].subjects;
+    if (std::ranges::none_of(subjects,
+                             [&](const Subject& each) { return context.selection.picks(each); }))
+      continue;
+    ids.push_back(id);
+    for (const Subject& subject : subjects) lots[lot_of(cases[id])].push_back(subject.benchmark);
   }
+  if (context.deal == nullptr || task.benchmark.lineage.is_in_corpus) return ids;
   std::map<std::string, bool> is_ours;
   for (const auto& [name, lot] : lots)
-    is_ours[name] = name.empty() ? deal.takes_the_unmeasured(lot) : deal.takes(lot);
-  std::erase_if(cases, [&](const PairedCase& each) { return !is_ours[each.names.head]; });
+    is_ours[name] =
+        name.empty() ? context.deal->takes_the_unmeasured(lot) : context.deal->takes(lot);
+  std::erase_if(ids, [&](CaseId id) { return !is_ours[lot_of(cases[id])]; });
+  return ids;
 }
 
-// `whole` gets what concerns no one case, and the benchmarks that only base has.
-void add_cases_of(const std::shared_ptr<const HarnessProgram>& listed, const Task& task,
-                  Measured& whole, Workloads& workloads) {
-  whole.remarks.add(listed->remarks);
-  for (const auto& note : listed->listings.head.notes)
+// `whole` gets what concerns no one case, and the benchmarks that only base has. Returns whether
+// head's program has any benchmark, or may have.
+bool add_cases_of(HarnessProgram listed, const Task& task, Measured& whole,
+                  std::vector<Item>& items) {
+  const auto workload =
+      std::make_shared<HarnessWorkload>(task, std::make_unique<HarnessProgram>(std::move(listed)));
+  const std::vector<Found>& cases = workload->discover();
+  const HarnessProgram& program = workload->program();
+  whole.remarks.add(program.remarks);
+  for (const auto& note : program.listings.head.notes)
     whole.remarks.notices.push_back(task.benchmark.name + ": " + note);
-  if (const auto& fault = listed->faults.head) {
-    if (listed->prefix.empty()) {
+  if (const auto& fault = workload->faults().head) {
+    whole.remarks.add(workload->findings().remarks);
+    if (program.prefix.empty()) {
       whole.fault = fault;
     } else {
-      Subject subject = whole.main;
-      subject.benchmark += "/" + listed->prefix.substr(0, listed->prefix.size() - 1);
-      whole.series.push_back({.subject = subject, .fault = fault});
+      whole.series.push_back({.subject = workload->case_at(0).heading.main, .fault = fault});
     }
-    return;
+    return true;
   }
 
-  const auto is_picked = [&](const Subject& each) { return task.context.selection.picks(each); };
-  std::vector<PairedCase> cases = pair_cases(*listed, task);
-  std::erase_if(cases,
-                [&](const auto& each) { return std::ranges::none_of(each.subjects, is_picked); });
-  if (task.context.deal != nullptr && !task.benchmark.lineage.is_in_corpus)
-    keep_this_shards(cases, *task.context.deal);
-  // `prepare` is about the launch of one case.
-  auto seatings =
-      task.program.prepare.empty() ? group_cases(cases) : std::map<std::string, Seating>();
-  const auto vouching = std::make_shared<Vouching>();
-  Measured heading = heading_of(task.benchmark);
-  heading.is_listed = true;
-  for (const auto& [names, subjects, seconds, file] : cases) {
-    if (names.head.empty()) {
-      for (const Subject& subject : subjects)
-        whole.series.push_back({.subject = subject,
-                                .is_picked = is_picked(subject),
-                                .notes = {"Base's program has it, and head's does not."}});
+  for (const CaseId id : cases_to_take(cases, task)) {
+    if (cases[id].sides.head) {
+      items.push_back({workload->case_at(id).heading, workload, id});
       continue;
     }
-    heading.main = subjects.front();
-    workloads.push_back(make_case({task.benchmark, listed->program, task.output, task.context},
-                                  heading, {listed, vouching, seatings[names.head]}, names));
+    for (const Subject& subject : cases[id].subjects)
+      whole.series.push_back({.subject = subject,
+                              .is_picked = task.context.selection.picks(subject),
+                              .notes = {"Base's program has it, and head's does not."}});
   }
+  return program.has_unlisted_cases ||
+         std::ranges::any_of(cases, [](const Found& each) { return each.sides.head.has_value(); });
 }
 
-// Benchmark programs whose cases perfgate runs one at a time.
+// Benchmark programs whose cases perfgate runs itself.
 class DrivenKind final : public ProgramKind {
  public:
   const Harness* harness = nullptr;   // Null to ask the program.
@@ -89,21 +92,16 @@ class DrivenKind final : public ProgramKind {
     return nullptr;
   }
 
-  Workloads list(const config::Benchmark& benchmark, Context& context,
-                 Measured& whole) const override {
+  std::vector<Item> list(const config::Benchmark& benchmark, Context& context,
+                         Measured& whole) const override {
     const Task task{benchmark, program, output, context};
     context.progress.status(printable_line(benchmark.name) + ": listing its benchmarks",
                             std::nullopt);
     whole.is_listed = true;
-    Workloads workloads;
+    std::vector<Item> items;
     bool has_some = false;
-    for (HarnessProgram& listed : programs_of(task)) {
-      list_cases(task, listed);
-      has_some = has_some || !listed.listings.head.cases.empty() || listed.has_unlisted_cases ||
-                 listed.faults.head;
-      add_cases_of(std::make_shared<const HarnessProgram>(std::move(listed)), task, whole,
-                   workloads);
-    }
+    for (HarnessProgram& listed : programs_of(task))
+      has_some = add_cases_of(std::move(listed), task, whole, items) || has_some;
     if (!has_some) {
       whole.fault = listing_fault(
           benchmark.name, Side::head,
@@ -111,7 +109,7 @@ class DrivenKind final : public ProgramKind {
                               ? "check that it is the right program, and any filter in 'command'"
                               : "check 'packages', 'cwd', and any build tags that they need"});
     }
-    return workloads;
+    return items;
   }
 
  private:

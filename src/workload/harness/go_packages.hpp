@@ -1,6 +1,6 @@
 #pragma once
 
-#include "workload/harness/listed_program.hpp"
+#include "workload/harness/harness_program.hpp"
 
 namespace perfgate::workload {
 

@@ -4,7 +4,7 @@
 
 #include <array>
 
-#include "formats/formats.hpp"
+#include <algorithm>
 #include "util/error.hpp"
 
 namespace perfgate::workload {
@@ -51,10 +51,10 @@ const Harness& recognise_harness(const Ask& ask) {
               "give its path as 'command', and as 'harness' one of: " + names);
 }
 
-bool claim_by_name(Identity& result, const std::string& name, const std::string& head_name) {
-  if (result.name != name) return false;
-  result.name = head_name;
-  return true;
+std::vector<std::string> Request::names() const {
+  std::vector<std::string> all(cases.size());
+  std::ranges::transform(cases, all.begin(), &CaseName::name);
+  return all;
 }
 
 std::string output_of(const Answer& answer) {
@@ -63,20 +63,23 @@ std::string output_of(const Answer& answer) {
               "check that the build makes this program, and that it is of that harness");
 }
 
-formats::Results results_in(const Answer& answer, const char* format) {
-  return formats::read(format, {answer.written, "its list"});
+std::string_view start_of(std::string_view name) {
+  std::size_t end = 400;
+  while (end < name.size() && (name[end] & 0xC0) == 0x80) ++end;
+  return name.substr(0, end);
 }
 
-Arguments plugin_arguments(const std::vector<std::string>& names, const Length& length) {
-  Arguments arguments{fmt::format("--perfgate-seconds={:f}", length.seconds),
-                      fmt::format("--perfgate-output={}", output_placeholder)};
-  for (const std::string& name : names) {
-    const auto own = length.iterations_by_case.find(name);
-    arguments.push_back("--perfgate-case=" +
-                        replace_all(replace_all(name, "%", "%25"), "{", "%7B"));
-    arguments.push_back(
-        fmt::format("--perfgate-iterations={}",
-                    own == length.iterations_by_case.end() ? length.iterations : own->second));
+Arguments plugin_arguments(const Request& request) {
+  Arguments arguments{fmt::format("--perfgate-output={}", output_placeholder),
+                      fmt::format("--perfgate-seconds={:f}", request.length.seconds)};
+  if (request.runs_all) arguments.emplace_back("--perfgate-all");
+  for (std::size_t i = 0; i < request.cases.size(); ++i) {
+    const Length& length = request.lengths.empty() ? request.length : request.lengths[i];
+    // As in a URL, so that no part of a name is taken for a placeholder.
+    const std::string name = replace_all(std::string(start_of(request.cases[i].name)), "%", "%25");
+    arguments.push_back(fmt::format("--perfgate-case={:f},{},{},{}", length.seconds,
+                                    length.iterations, length.warm_up_iterations,
+                                    replace_all(name, "{", "%7B")));
   }
   return arguments;
 }
@@ -85,12 +88,12 @@ std::string exactly(const std::vector<std::string>& texts) {
   std::vector<std::string> choices;
   for (const std::string& text : texts) {
     std::string expression = "^";
-    for (const char letter : text) {
+    for (const char letter : start_of(text)) {
       if (std::string_view(R"(\^$.|?*+()[{)").find(letter) != std::string_view::npos)
         expression += '\\';
       expression += letter;
     }
-    add_once(choices, expression + "$");
+    add_once(choices, expression + (start_of(text) == text ? "$" : ""));
   }
   return join(choices, "|");
 }

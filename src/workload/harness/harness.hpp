@@ -1,7 +1,7 @@
 #pragma once
 
 #include <functional>
-#include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -10,27 +10,15 @@
 namespace perfgate::workload {
 
 using Arguments = std::vector<std::string>;
-
 // Runs one side's program with more arguments.
 using Ask = std::function<Answer(const Arguments&)>;
 
-// Whether a case, with all that is under it, is left out and need not be run to list it.
-using IsLeftOut = std::function<bool(const std::string& name)>;
-
-// The least that a harness can run alone.
-struct Case {
-  std::string name;
-  std::vector<std::string> benchmarks;  // What it reports: for most harnesses, just its name.
-  // What it adds to a launch of several. Set only where it is worth sharing one, and that worked.
-  std::optional<double> seconds;
-  std::string file;     // Set if it can share all its launches, with the cases of any file.
-  Arguments picked_by;  // Where the harness cannot pick it by its name.
-};
-
+// What a program says of itself before anything is measured.
 struct Listing {
-  std::vector<Case> cases;
-  // Cases, or their parents, that failed while being listed, and so may have more than was seen.
-  std::vector<std::string> broken;
+  // What it can be told to run. A name may stand for several cases, or for none. These serve only
+  // to leave cases out and to find one that fails: a run alone says which cases exist.
+  std::vector<std::string> names;
+  bool has_names = true;    // If not, it can tell only by running them.
   Arguments always;         // What this version needs in every launch.
   std::string seed_option;  // Set if the program would otherwise draw a seed of its own.
   bool can_fix_iterations = false;
@@ -38,16 +26,32 @@ struct Listing {
   std::vector<std::string> notes;
 };
 
-// How long a round measures: a number of iterations, or if that is 0, about `seconds`.
+// How long a case is measured. Counts that its author fixed prevail over all of this.
 struct Length {
-  double seconds = 0;
-  std::uint64_t iterations = 0;
-  // Only a harness that needs its warm-up found is asked for other counts than these.
-  std::size_t rounds = 1;
+  double seconds = 0;            // 0 is as little as the harness allows, with no warm-up.
+  std::uint64_t iterations = 0;  // That take about as long. 0 is the harness's own choice.
+  // A harness warms up by one of these, or in its own way.
+  std::uint64_t warm_up_iterations = 0;
   std::size_t warm_up_rounds = 0;
-  double warm_up_seconds = 0;  // Of each.
-  std::size_t processes = 1;   // Each is fresh, and has all of those rounds.
-  std::map<std::string, std::uint64_t> iterations_by_case;  // In a launch of several.
+  std::size_t rounds = 1;
+};
+// Of a round in which a harness warms up, or in which that is watched.
+inline constexpr double round_seconds = 0.05;
+
+struct CaseName {
+  std::string name;  // As the harness takes it. Empty for a result that is of no case.
+  std::string kin;   // As in Case.
+};
+
+// What one launch is to run.
+struct Request {
+  std::vector<CaseName> cases;
+  std::vector<Length> lengths;  // For each, or none. Only a plugin can tell them apart.
+  Length length;                // The longest.
+  bool runs_all = false;        // So no case is named to the harness.
+  bool fixes_its_work = false;  // By its iterations, even if that takes in the first call.
+
+  [[nodiscard]] std::vector<std::string> names() const;
 };
 
 // A file of templates/ that the harness loads: from a folder that `variable` lists, or if that is
@@ -59,31 +63,41 @@ struct Plugin {
 
 // How to drive one kind of benchmark program.
 struct Harness {
+  enum class WarmUp {
+    its_own,
+    fixed,  // Its code is compiled as it runs, and it warms up for a set time.
+    found,  // That may take many rounds, which the survey counts.
+  };
+
   const char* name;  // In the config; also that of its format.
   const char* main_metric;
   config::SourceSign sources;
-  // Short, so that the two sides of a pair meet the same machine. Empty if it cannot be told.
-  std::optional<double> sample_seconds;
+  // Of a case that runs alone: short, so that the two sides of a pair meet the same machine.
+  double brief_seconds;
+  double default_seconds;  // Of a case in a plain run.
+  double fewest_iterations = 1;
   // Whether --help is this harness's.
   bool (*wrote_help)(const std::string& help);
-  // Throws Error if the program cannot list them.
-  Listing (*list)(const Ask& ask, const Command& command, const IsLeftOut& is_left_out);
-  // To run these cases; with several, it may run others too. An argument may name {output}.
-  Arguments (*arguments)(const std::vector<std::string>& names, const Length& length,
-                         const Listing& listing, const Command& command);
-  // False if a result is not the case's. Otherwise it is given the identity that it has on
-  // every machine, and under the case's name on head.
-  bool (*claim)(Identity& result, const std::string& name, const std::string& head_name);
+  // Throws Error if the program cannot answer.
+  Listing (*list)(const Ask& ask, const Command& command);
+  // It may run other cases too. An argument may name {output}.
+  Arguments (*arguments)(const Request& request, const Listing& listing, const Command& command);
+  // Also gives the result the identity that it has on every machine. Null if each is a case.
+  CaseName (*case_of)(Identity& result, const formats::Results& all,
+                      const std::set<std::string>& listed) = nullptr;
   // From the results of one case. Null if the harness has no CPU clock.
   std::optional<TimedPart> (*timed_part)(const formats::Results& results) = nullptr;
   std::optional<Plugin> plugin;
+  const char* file_separator = nullptr;  // Ends the file with which a case's name starts.
   // Names the folder in which it would keep one launch's results for the next.
   const char* scratch_variable = nullptr;
   const char* java_option = nullptr;
-  bool needs_its_warm_up_found = false;  // Its code may take many rounds to be compiled.
+  // A case is a test case, which is a result's context, and may hold several benchmarks or none.
+  bool has_test_cases = false;
+  bool isolates_cases = false;  // Each has a process of its own.
+  WarmUp warm_up = WarmUp::its_own;
   // Whether it asks for turns when PERFGATE_TURNS names a folder, as os/process/turns describes.
   bool takes_turns = false;
-  std::size_t processes_in_turns = 1;  // Where one launch can start several, to save time.
   // If that takes more. `head` may make what both sides' launches then use.
   void (*equip_for_turns)(os::Launch& launch, const Length& length, Runner& head) = nullptr;
 };
@@ -93,23 +107,16 @@ std::vector<std::string> harness_names();
 // Each is null if there is none.
 const Harness* harness_named(const std::string& name);
 const Harness* harness_that_wrote(const std::string& help);
-
 // Asks the program. Throws Error if it is of no known harness.
 const Harness& recognise_harness(const Ask& ask);
 
-// As Harness::claim, where a result has just its case's name.
-bool claim_by_name(Identity& result, const std::string& name, const std::string& head_name);
-
 // The answer's standard output. Throws Error if the program failed.
 std::string output_of(const Answer& answer);
-
-// What the answer has written to {output}, in that format. Throws Error if it cannot be read.
-formats::Results results_in(const Answer& answer, const char* format);
-
-// For a plugin. As in a URL, so that no part of a name is taken for a placeholder.
-Arguments plugin_arguments(const std::vector<std::string>& names, const Length& length);
-
-// A regular expression, in any dialect, for exactly these texts.
+// For a plugin, which takes a name of 100 characters or more as the start of one.
+Arguments plugin_arguments(const Request& request);
+// A regular expression, in any dialect, for exactly these texts, or for the start of a huge one.
 std::string exactly(const std::vector<std::string>& texts);
+// As much of a name as is given to a harness.
+std::string_view start_of(std::string_view name);
 
 }  // namespace perfgate::workload

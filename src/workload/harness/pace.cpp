@@ -8,140 +8,152 @@
 namespace perfgate::workload {
 namespace {
 
-constexpr std::size_t rounds_in_a_trial = 24;
-constexpr std::size_t rounds_in_a_long_trial = 4 * rounds_in_a_trial;
+using WarmUp = Harness::WarmUp;
 
-// Null if it failed or was skipped.
-const std::vector<double>* times_in(const Run& trial) {
-  const auto& readings = trial.figures.results.readings;
-  return trial.fault || readings.empty() || readings.front().values.empty()
-             ? nullptr
-             : &readings.front().values;
-}
+// Seconds: for all the cases of a survey, and the least for one.
+constexpr double usual_survey = 5;
+constexpr double least_horizon = 0.1;
+constexpr double fixed_warm_up = 0.1;
+constexpr std::size_t rounds_to_find_a_warm_up = 24;
+// A first call that takes so many times as long as the others does some set-up.
+constexpr double lazy_factor = 3;
 
-// How many rounds came before the first three that are near the last ones. Empty if the trial did
-// not have as many rounds as it was given, as a benchmark may keep its own.
-std::optional<std::size_t> cold_rounds(const Run& trial, std::size_t rounds) {
+// How many rounds came before the first three that are near the last ones. A benchmark that kept
+// its own few rounds has none.
+std::size_t cold_rounds(const std::vector<double>& times) {
   constexpr double near_enough = 1.2;
-  const std::vector<double>* const times = times_in(trial);
-  if (times == nullptr || times->size() != rounds) return std::nullopt;
-  std::vector<double> last(times->end() - static_cast<std::ptrdiff_t>(rounds / 3), times->end());
+  if (times.size() < rounds_to_find_a_warm_up) return 0;
+  std::vector<double> last(times.end() - std::ssize(times) / 3, times.end());
   std::ranges::sort(last);
   // A machine with two speeds shows the slower in some of the last rounds too.
   const double steady = std::max(near_enough * stats::median(last), last[last.size() * 3 / 4]);
-  return std::search_n(times->begin(), times->end(), 3, steady, std::less_equal()) - times->begin();
+  return std::search_n(times.begin(), times.end(), 3, steady, std::less_equal()) - times.begin();
 }
 
-// Each is a turn, and many short turns are sharper than a few long ones. But a benchmark may have a
-// slow set-up for each round, or one slow call.
-std::size_t rounds_worth_having(const Run& trial, const Length& length) {
-  constexpr double most_rounds = 12;
-  constexpr double seconds_to_spare = 1.5;
-  const double excess =
-      trial.usage.wall_seconds / static_cast<double>(length.rounds) - length.seconds;
-  return static_cast<std::size_t>(
-      std::clamp(seconds_to_spare / std::max(excess, 1e-3), 1.0, most_rounds));
-}
-
-void keep_the_last_rounds(Run& trial, std::size_t rounds) {
-  for (Reading& reading : trial.figures.results.readings) {
-    if (reading.values.size() == rounds)
-      reading.values = {stats::mean(std::span(reading.values).subspan(rounds * 2 / 3))};
-  }
+bool settles_late(const std::vector<double>& times) {
+  return cold_rounds(times) > times.size() / 2;
 }
 
 }  // namespace
 
-Length Pace::trial_length() const {
-  if (!harness_.needs_its_warm_up_found) return {seconds_};
-  return {.seconds = warm_up_round_seconds(), .rounds = rounds_in_a_trial};
+Pacer::Pacer(const HarnessProgram& program, std::size_t cases, double start_up_seconds)
+    : harness_(*program.harness),
+      asked_(program.program.min_sample_time),
+      brief_(program.listings.head.takes_whole_seconds ? 1 : harness_.brief_seconds),
+      usual_(std::max(harness_.default_seconds, asked_.value_or(0))),
+      horizon_(std::max(
+          std::min(usual_, std::max(usual_survey / static_cast<double>(cases), least_horizon)),
+          asked_.value_or(brief_))),
+      start_up_seconds_(start_up_seconds) {}
+
+Length Pacer::surveying(double horizon, bool is_second) const {
+  if (harness_.warm_up != WarmUp::found) return {horizon};
+  const std::size_t rounds = rounds_to_find_a_warm_up * (is_second ? 4 : 1) +
+                             static_cast<std::size_t>(horizon_ / round_seconds);
+  return {.seconds = static_cast<double>(rounds) * round_seconds, .rounds = rounds};
 }
 
-Length Pace::in_rounds(std::size_t rounds, std::size_t warm_up_rounds) const {
-  return {.seconds = seconds_ / static_cast<double>(rounds),
-          .rounds = rounds,
-          .warm_up_rounds = warm_up_rounds,
-          .warm_up_seconds = warm_up_round_seconds()};
+bool Pacer::needs_a_second_survey(const CaseRun& surveyed) const {
+  const Reading* const time = surveyed.time();
+  if (time == nullptr || surveyed.run.fault) return false;
+  if (harness_.warm_up == WarmUp::found) return settles_late(time->values);
+  // A plugin leaves the first call out by itself.
+  if (harness_.plugin || horizon_ >= usual_) return false;
+  return time->iterations == 1
+             ? surveyed.first_call < usual_
+             : surveyed.first_call > std::max(lazy_factor * time->values.front(), horizon_ / 50);
 }
 
-Length Pace::length_with_the_warm_up_of(const Length& known) const {
-  const double seconds = static_cast<double>(known.warm_up_rounds) * known.warm_up_seconds;
-  return in_rounds(1, static_cast<std::size_t>(std::ceil(seconds / warm_up_round_seconds())));
-}
-
-std::optional<double> Pace::iterations_in(const Run& trial) const {
-  const std::vector<double>* const times = times_in(trial);
-  if (times == nullptr) return std::nullopt;
-  // A shared launch has the count of only its last case.
-  const double count = harness_.takes_turns ? std::ceil(seconds_ / std::max(times->front(), 1e-9))
-                                            : trial.figures.results.iterations;
-  return count >= 1 ? std::optional(count) : std::nullopt;
-}
-
-Length Pace::length_after(Sides<Run>& trials, const Try& try_again,
-                          std::vector<std::string>& notes) const {
-  if (!harness_.needs_its_warm_up_found) {
-    // The slower side sets the count, so that no regression can make a launch endless.
-    std::optional<double> least;
-    for (const Side side : both_sides) {
-      if (const auto count = iterations_in(trials[side]))
-        least = std::min(*count, least.value_or(*count));
-    }
-    return {seconds_, static_cast<std::uint64_t>(least.value_or(0))};
-  }
-
-  // The side that is slower to settle sets it for both.
-  std::size_t most = 0;
-  std::optional<std::size_t> rounds;
-  for (const Side side : both_sides) {
-    Length length = trial_length();
-    auto cold = cold_rounds(trials[side], length.rounds);
-    const std::size_t worth = rounds_worth_having(trials[side], length);
-    rounds = std::min(worth, rounds.value_or(worth));
-    if (cold > length.rounds / 2) {
-      length.rounds = rounds_in_a_long_trial;
-      const Run longer = try_again(side, length);
-      cold = cold_rounds(longer, length.rounds);
-      if (cold) trials[side].figures = longer.figures;
-    }
-    if (!cold) continue;
-    keep_the_last_rounds(trials[side], length.rounds);
-    if (*cold > length.rounds / 2) {
-      add_once(notes,
-               "It was still getting faster after its warm-up. A longer min_sample_time lengthens "
-               "that too.");
-    }
+void Pacer::learn_from(CaseRun& surveyed, bool was_second, Pace& pace,
+                       std::vector<std::string>& notes) const {
+  const bool finds_warm_up = harness_.warm_up == WarmUp::found;
+  pace.horizon = std::max(pace.horizon, was_second && !finds_warm_up ? usual_ : horizon_);
+  if (surveyed.time() == nullptr) return;
+  if (const std::vector<double> times = surveyed.time()->values;
+      finds_warm_up && times.size() >= rounds_to_find_a_warm_up) {
     constexpr std::size_t spare_rounds = 2;
-    most = std::max(most, *cold + spare_rounds);
+    const std::size_t cold = std::min(cold_rounds(times), times.size() * 2 / 3);
+    if (settles_late(times)) {
+      add_once(notes,
+               "It was still getting faster after its warm-up. A longer min_sample_time "
+               "lengthens that too.");
+    }
+    // Each round is a slice, and many are sharper than a few. None is shorter than one call.
+    constexpr double most_rounds = 12;
+    pace.rounds = static_cast<std::size_t>(std::clamp(
+        most_rounds * brief_ / std::max(pace.iteration, times.back()), 1.0, most_rounds));
+    pace.warm_up_rounds = std::max(pace.warm_up_rounds, cold + spare_rounds);
+    for (Reading& reading : surveyed.run.figures.results.readings) {
+      if (reading.values.size() == times.size())
+        reading.values.erase(reading.values.begin(),
+                             reading.values.begin() + static_cast<std::ptrdiff_t>(cold));
+    }
   }
-  return in_rounds(most > 0 ? rounds.value_or(1) : 1, most);
+  average_rounds(surveyed.run.figures.results, harness_);
+
+  const double iteration = stats::median(surveyed.time()->values);
+  pace.iteration = std::max(pace.iteration, iteration);
+  pace.least_seconds = std::max(pace.least_seconds, surveyed.least_seconds);
+  if (!harness_.plugin && surveyed.first_call > lazy_factor * iteration)
+    pace.past_the_first_call =
+        std::max(pace.past_the_first_call, lazy_factor * surveyed.first_call);
 }
 
-double usual_sample_seconds(const HarnessProgram& program, std::size_t cases, bool takes_turns) {
-  // A program that is slow to start may as well measure for as long, unless turns or lockstep can
-  // make a short sample sharp.
-  constexpr double longest = 0.5;
-  double share_of_start = program.harness->timed_part != nullptr ? 0.25 : 1;
-  if (takes_turns) share_of_start = 0.05;
-  return std::clamp(share_of_start * program.startup_seconds / static_cast<double>(cases),
-                    program.harness->sample_seconds.value_or(0), longest);
+Length Pacer::lasting(double seconds, const Pace& pace) const {
+  // A harness that warms up for a set time keeps the time of every call, and takes longer for that.
+  constexpr double least_iteration_that_is_kept = 1e-6;
+  const bool is_fixed = harness_.warm_up == WarmUp::fixed;
+  const auto iterations_in = [&](double time) {
+    return static_cast<std::uint64_t>(std::ceil(
+        time / std::max(pace.iteration, is_fixed ? least_iteration_that_is_kept : 1e-10)));
+  };
+  // A case that was skipped has no pace.
+  if (pace.iteration <= 0) return {seconds};
+  return {seconds, iterations_in(seconds),
+          is_fixed ? iterations_in(std::max(fixed_warm_up, asked_.value_or(0))) : 0,
+          pace.warm_up_rounds, pace.rounds};
 }
 
-void average_rounds(formats::Results& results, const Length& length) {
-  if (length.warm_up_rounds == 0) return;
-  for (Reading& reading : results.readings) {
-    if (reading.values.size() != length.rounds * length.processes) continue;
-    const std::vector<double> rounds = std::exchange(reading.values, {});
-    for (std::size_t first = 0; first < rounds.size(); first += length.rounds)
-      reading.values.push_back(stats::mean(std::span(rounds).subspan(first, length.rounds)));
+Length Pacer::length_of(const Pace& pace, bool is_long, std::size_t cases) const {
+  if (is_long) {
+    return {.seconds = pace.horizon,
+            .iterations = pace.iteration >= pace.horizon ? 1U : 0U,
+            .warm_up_rounds = pace.warm_up_rounds,
+            .rounds = pace.rounds};
   }
+  // A program that is slow to start may as well measure for a part of that time.
+  const double for_the_start = std::min(
+      start_up_seconds_ / (harness_.takes_turns ? 20 : 4) / static_cast<double>(cases), 0.5);
+  const bool is_cut = cases > 1 && harness_.warm_up == WarmUp::its_own && brief_ < least_horizon;
+  return lasting(std::max(asked_.value_or(std::max(brief_ / (is_cut ? 3 : 1), for_the_start)),
+                          pace.past_the_first_call),
+                 pace);
 }
 
-Run run_of_one_process(Run launch, std::size_t process, std::size_t processes) {
-  for (Reading& reading : launch.figures.results.readings) {
-    if (reading.values.size() == processes) reading.values = {reading.values[process]};
-  }
-  return launch;
+// The harness's own start should be a small part of a profile.
+Length Pacer::of_a_profile(const Pace& pace, bool is_long) const {
+  Length length = lasting(
+      std::max(std::clamp(start_up_seconds_, 0.25, 1.0), length_of(pace, is_long, 1).seconds),
+      pace);
+  length.rounds = 1;
+  return length;
+}
+
+double Pacer::seconds_of(const Pace& pace, const Length& length) const {
+  return std::max(
+             {length.seconds, harness_.fewest_iterations * pace.iteration, pace.least_seconds}) +
+         static_cast<double>(length.warm_up_rounds) * round_seconds +
+         (harness_.warm_up == WarmUp::fixed ? fixed_warm_up : 0);
+}
+
+bool Pacer::is_always_long(const Pace& pace) const {
+  return std::max({asked_.value_or(brief_), pace.past_the_first_call,
+                   harness_.fewest_iterations * pace.iteration}) >= pace.horizon;
+}
+
+void average_rounds(formats::Results& results, const Harness& harness) {
+  if (harness.warm_up != WarmUp::found) return;
+  for (Reading& reading : results.readings) reading.values = {stats::mean(reading.values)};
 }
 
 }  // namespace perfgate::workload

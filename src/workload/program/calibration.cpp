@@ -63,7 +63,7 @@ class Calibrator {
   Lap lap(double count) {
     if (fault) return {};
     runner_.set_iterations(count);
-    const Run run = workload_.run(side_);
+    const Run run = std::move(workload_.take(PairSpec().only_on(side_)).front()[side_]);
     fault = run.fault;
     const bool by_patterns = task_.output.idle.has_value();
     if (!fault && by_patterns && !run.figures.missing.empty())
@@ -125,11 +125,11 @@ void ProgramWorkload::calibrate() {
   std::vector<double> counts;
   double startup_seconds = 0;
   for (const Side side : {Side::head, Side::base}) {
-    if (!can_run(side)) continue;
+    if (!whole_.can_run(side)) continue;
     Calibrator calibrator(task_, *this, side, runners_[side]);
     const double count = calibrator.find_count();
     if (calibrator.fault) {
-      fail(side, *calibrator.fault);
+      whole_.faults[side] = calibrator.fault;
     } else {
       counts.push_back(count);
     }

@@ -9,14 +9,12 @@
 namespace perfgate::workload {
 
 ProgramWorkload::ProgramWorkload(const Task& task, const Measured& heading)
-    : Workload({.heading = heading,
-                .subjects = task.benchmark.subjects(),
-                .renames = task.benchmark.renames,
-                .groundwork =
+    : Workload({.heading = heading, .subjects = task.benchmark.subjects()},
+               {.renames = task.benchmark.renames,
+                .setup_key =
                     setup_key(task) + (task.program.prepare.empty()
                                            ? ""
                                            : heading.entry_name() + task.program.prepare.text()),
-                .order_key = heading.main.benchmark,
                 .is_brief = heading.lineage.is_in_corpus,
                 .reports_figures = task.output.reports_figures(),
                 .needs_whole_allocation = task.benchmark.allocation.has_value(),
@@ -31,25 +29,18 @@ ProgramWorkload::ProgramWorkload(const Task& task, const Measured& heading)
                       task.program.command.text() + "\n" + task.program.base_command.text(),
                       task.program.good_statuses),
       kept_results_(title(), task.benchmark.definition + task.program.command.text(), workspace_) {
-  outline_.is_on.base = workspace_.has_base;
-  outline_.faults.base = workspace_.tree(Side::base).fault;
+  whole_.is_on.base = workspace_.has_base;
+  whole_.faults.base = workspace_.tree(Side::base).fault;
 }
 
 double ProgramWorkload::get_ready(Order order) {
-  setups_ = set_up(task_, runners_, order, outline_.faults);
+  setups_ = set_up(task_, runners_, order, whole_.faults);
   compile();
   if (!task_.context.start)
     task_.context.start = workspace::file_system_time(workspace_.tree(Side::head).site.entry);
   const os::Timer timer(host_);
   calibrate();
   return timer.seconds();
-}
-
-void ProgramWorkload::vary(const Accidents& accidents) {
-  Accidents own = accidents;
-  // Instructions do not depend on where the stack is, but do on the length of the environment.
-  if (formats::habits_of(task_.output.format).counts_instructions) own.padding = 0;
-  for (const Side side : both_sides) runners_[side].vary(own);
 }
 
 // Copying in the pair's order also passes freed pages from one side to the other.
@@ -63,14 +54,18 @@ void ProgramWorkload::move_files(Order order, bool at_any_cost) {
   }
 }
 
-os::Launch ProgramWorkload::launch(Side side, std::size_t lane) {
-  os::Launch next = runners_[side].launch(lane);
+os::Launch ProgramWorkload::launch(Side side, const PairSpec& spec) {
+  Randomisation own = spec.randomisation;
+  // Instructions do not depend on where the stack is, but do on the length of the environment.
+  if (formats::habits_of(task_.output.format).counts_instructions) own.padding = 0;
+  runners_[side].vary(std::move(own));
+  os::Launch next = runners_[side].launch(spec.lane);
   next.follow_shells = follows_shells_;
   next.sample_memory = samples_memory_;
   return next;
 }
 
-Run ProgramWorkload::read(Side side, std::size_t lane, os::Finished finished) {
+std::vector<Run> ProgramWorkload::read(Side side, const PairSpec& spec, os::Finished finished) {
   if (finished.file_use && finished.file_use->was_hindered) follows_shells_ = false;
   if (!follows_shells_) finished.inner_failures.clear();
   if (stage_ != Stage::calibrating && !finished.failure) {
@@ -78,43 +73,50 @@ Run ProgramWorkload::read(Side side, std::size_t lane, os::Finished finished) {
     inner_failures_.note(side, finished, workspace_.tree(side).site);
     yields_[side].note(finished);
   }
-  Run run = runners_[side].read(lane, std::move(finished));
+  std::vector<Run> runs;
+  Run& run = runs.emplace_back(runners_[side].read(spec.lane, std::move(finished)));
   if (stage_ == Stage::measuring) {
     check_work(side, run);
     add_tree_memory(run);
   }
-  return run;
+  return runs;
 }
 
 // Ranks run on other machines, out of sight.
-Sides<Run> ProgramWorkload::run_watched(Order order) {
-  return run_each(order, -1, outline_.needs_whole_allocation ? os::Watching::nothing : watching_);
+Sides<Run> ProgramWorkload::watch(Order order) {
+  return run_watched(
+      {.order = order,
+       .sides = {whole_.can_run(Side::base), whole_.can_run(Side::head)},
+       .randomisation = of_the_survey_,
+       .watching = traits_.needs_whole_allocation ? os::Watching::nothing : watching_});
 }
 
-Sides<Run> ProgramWorkload::run_first_pair(Order order) {
+Sides<Run> ProgramWorkload::survey(const PairSpec& spec) {
   stage_ = Stage::inspecting;
+  of_the_survey_ = spec.randomisation;
+  Order order = spec.order;
   // Head's launch then tells how long base's may take.
   if (workspace_.base_may_hang) order = {Side::head, Side::base};
-  follows_shells_ = !outline_.needs_whole_allocation;
+  follows_shells_ = !traits_.needs_whole_allocation;
   samples_memory_ = follows_shells_ && task_.output.timed;
-  Sides<Run> runs = run_watched(order);
+  Sides<Run> runs = watch(order);
   const auto of_kept_results = kept_results_.take_first(runs);
-  if (steer(runs)) runs = run_watched(order);
+  if (steer(runs)) runs = watch(order);
   for (std::size_t launches = 1;; ++launches) {
     for (const Side side : both_sides) {
-      if (can_run(side)) check_work(side, runs[side]);
+      if (whole_.can_run(side)) check_work(side, runs[side]);
     }
-    if (runs.base.fault || runs.head.fault || !can_run(Side::base) ||
+    if (runs.base.fault || runs.head.fault || !whole_.can_run(Side::base) ||
         !inner_failures_.suspects_head() || launches == InnerFailures::launches_to_be_sure)
       break;
-    runs = run_watched(order);
+    runs = watch(order);
   }
   for (const Side side : both_sides) {
-    if (can_run(side)) inspect(side, runs[side]);
+    if (whole_.can_run(side)) inspect(side, runs[side]);
   }
   heed(of_kept_results);
   stage_ = Stage::measuring;
-  if (outline_.faults.head) return {};
+  if (whole_.faults.head) return {};
   choose_what_to_watch(runs);
   for (const Side side : both_sides) add_tree_memory(runs[side]);
   if (!runs.base.fault && !runs.head.fault && runs.base.file_use && runs.head.file_use)
@@ -123,16 +125,21 @@ Sides<Run> ProgramWorkload::run_first_pair(Order order) {
 }
 
 // `prepare` is not watched, and may bring a side's own data to where the launch finds it.
-bool ProgramWorkload::proves_unaffected() {
-  if (!first_use_ || has_had_a_doubt_ || !workspace_.doubts.empty() ||
-      outline_.needs_whole_allocation || outline_.prepares_each_launch || outline_.has_a_service ||
-      !findings().remarks.warnings.empty())
-    return false;
-  return task_.context.twin_trees_of(task_.benchmark).may_be_unaffected(*first_use_) &&
-         run_if_unaffected();
+bool ProgramWorkload::can_be_unaffected() const {
+  return first_use_ && !has_had_a_doubt_ && workspace_.doubts.empty() &&
+         !traits_.needs_whole_allocation && !traits_.prepares_each_launch &&
+         !traits_.has_a_service && findings().remarks.warnings.empty();
 }
 
-std::optional<Figures> ProgramWorkload::run_if_unaffected() {
+bool ProgramWorkload::used_the_same_files() const {
+  return first_use_ && task_.context.twin_trees_of(task_.benchmark).may_be_unaffected(*first_use_);
+}
+
+bool ProgramWorkload::proves_unaffected(CaseId /*id*/) {
+  return can_be_unaffected() && used_the_same_files() && run_if_unaffected();
+}
+
+std::optional<Run> ProgramWorkload::run_if_unaffected() {
   Runner& runner = runners_.head;
   os::Launch close = runner.launch(0);
   close.watching = os::Watching::closely;
@@ -156,21 +163,23 @@ std::optional<Figures> ProgramWorkload::run_if_unaffected() {
   const std::int64_t since = std::max(task_.context.start.value_or(0), setups_.both.end + 1);
   if (!task_.context.twin_trees_of(task_.benchmark).is_unaffected(reach, since))
     return std::nullopt;
-  return std::move(run.figures);
+  return run;
 }
 
-std::unique_ptr<Layouts> ProgramWorkload::layouts(const LayoutRequest& request) {
-  return first_use_ ? layouts_of(*first_use_, request, task_.benchmark, task_.context) : nullptr;
+Layouts* ProgramWorkload::layouts(const LayoutRequest& request) {
+  if (first_use_ && !layouts_)
+    layouts_ = layouts_of(*first_use_, request, task_.benchmark, task_.context);
+  return layouts_.get();
 }
 
 void ProgramWorkload::review_second_pair(Order order, const Sides<Run>& runs) {
-  heed(kept_results_.take_second(runs, [&] { return run_watched(order); }));
+  heed(kept_results_.take_second(runs, [&] { return watch(order); }));
 }
 
 void ProgramWorkload::heed(const std::optional<Doubt>& doubt) {
   has_had_a_doubt_ = has_had_a_doubt_ || doubt;
-  auto fault = doubt ? raise(*doubt, outline_.heading, findings_.remarks) : std::nullopt;
-  if (fault && !outline_.faults.head) fail(Side::head, std::move(*fault));
+  auto fault = doubt ? raise(*doubt, whole_.heading, findings_.remarks) : std::nullopt;
+  if (fault && !whole_.faults.head) whole_.faults.head = std::move(fault);
 }
 
 Provenance ProgramWorkload::provenance_of(Side side, const Run& run) const {
@@ -190,7 +199,7 @@ Provenance ProgramWorkload::provenance_of(Side side, const Run& run) const {
 bool ProgramWorkload::steer(const Sides<Run>& runs) {
   std::set<Steering> all;
   for (const Side side : both_sides) all.merge(provenance_of(side, runs[side]).steering);
-  std::erase_if(all, [&](const Steering& each) { return outline_.heading.allows(each.avoids); });
+  std::erase_if(all, [&](const Steering& each) { return whole_.heading.allows(each.avoids); });
   for (const Steering& steering : all) {
     for (const Side side : both_sides) runners_[side].steer(steering);
     add_once(findings_.notes,
@@ -199,7 +208,6 @@ bool ProgramWorkload::steer(const Sides<Run>& runs) {
                          steering.folder.empty() ? "top folder" : quote(steering.folder.string()),
                          steering.variable));
   }
-  steering_.insert(all.begin(), all.end());
   return !all.empty();
 }
 
@@ -213,7 +221,7 @@ void ProgramWorkload::check_work(Side side, Run& run) {
   for (const Doubt& doubt : inner_failures_.judge(side)) {
     has_had_a_doubt_ = true;
     // Such a failure is the side's own, as if the shell had told of it.
-    if (!run.fault && raise(doubt, outline_.heading, findings_.remarks))
+    if (!run.fault && raise(doubt, whole_.heading, findings_.remarks))
       run.fault = {FaultKind::run_failed, side, doubt.as_error()};
   }
   if (!run.fault) run.fault = check_units_agree(title(), run.figures.unread_units, unread_units_);
@@ -254,7 +262,7 @@ void ProgramWorkload::compare_sides(const Sides<os::FileUse>& use) {
     if (auto warning = shares_inputs ? warn_of_own_input(use[side], site) : std::nullopt)
       findings_.remarks.warn(*warning);
     // On Slurm, other jobs may be running the same files.
-    if (!outline_.needs_whole_allocation) copies_[side] = {use[side], site.tree};
+    if (!traits_.needs_whole_allocation) copies_[side] = {use[side], site.tree};
     if (overwrites_a_shared_file(use[side], site, use[other(side)]))
       findings_.writes_a_shared_file = true;
   }
@@ -262,7 +270,7 @@ void ProgramWorkload::compare_sides(const Sides<os::FileUse>& use) {
 
 std::vector<Series> ProgramWorkload::count_once() {
   std::vector<Series> all;
-  for (const Subject& subject : outline_.subjects) {
+  for (const Subject& subject : whole_.subjects) {
     if (subject.origin != Origin::once) continue;
     findings_.remarks.add(
         {.asides =
@@ -273,7 +281,9 @@ std::vector<Series> ProgramWorkload::count_once() {
 
 Findings ProgramWorkload::findings() const {
   Findings all = findings_;
-  if (auto warning = fault() ? std::nullopt : warn_of_less_output(title(), yields_))
+  // A harness's two sides need not run the same cases.
+  if (auto warning = whole_.fault() || traits_.is_harness ? std::nullopt
+                                                          : warn_of_less_output(title(), yields_))
     all.remarks.warn(std::move(*warning));
   for (const Side side : both_sides) {
     all.remarks.add(runners_[side].remarks());
@@ -282,10 +292,10 @@ Findings ProgramWorkload::findings() const {
   return all;
 }
 
-Recording ProgramWorkload::profile(const Conduct& conduct) {
+Recording ProgramWorkload::profile(CaseId /*id*/, const Conduct& conduct) {
   Recording recording = record_profiles(runners_, conduct);
   recording.fixes_its_work = task_.program.has_iterations();
-  recording.runs_for_a_set_time = outline_.has_a_service && !task_.output.timed;
+  recording.runs_for_a_set_time = traits_.has_a_service && !task_.output.timed;
   recording.covers_several = !task_.output.format.empty();
   return recording;
 }

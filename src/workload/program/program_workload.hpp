@@ -36,47 +36,50 @@ class ProgramWorkload : public Workload {
   ProgramWorkload(const Task& task, const Measured& heading);
 
   double get_ready(Order order) override;
+  Sides<Run> survey(const PairSpec& spec) override;
   void move_files(Order order, bool at_any_cost) override;
-  void vary(const Accidents& accidents) override;
-  std::optional<Fault> prepare(Side side) override { return runners_[side].prepare(); }
-  os::Launch launch(Side side, std::size_t lane) override;
-  Run read(Side side, std::size_t lane, os::Finished finished) override;
-  Sides<Run> run_first_pair(Order order) override;
   void review_second_pair(Order order, const Sides<Run>& runs) override;
-  bool proves_unaffected() override;
-  std::unique_ptr<Layouts> layouts(const LayoutRequest& request) override;
+  bool proves_unaffected(CaseId id) override;
+  Layouts* layouts(const LayoutRequest& request) override;
   std::vector<Series> count_once() override;
   [[nodiscard]] Findings findings() const override;
-  Recording profile(const Conduct& conduct) override;
+  Recording profile(CaseId id, const Conduct& conduct) override;
 
  protected:
+  std::optional<Fault> prepare(Side side) override { return runners_[side].prepare(); }
+  os::Launch launch(Side side, const PairSpec& spec) override;
+  std::vector<Run> read(Side side, const PairSpec& spec, os::Finished finished) override;
+
   // After `setup`, and not counted as measuring.
   virtual void compile() {}
-  // Settles how long a launch is: by default, the one count of {iterations} that makes both sides'
-  // last `min_sample_time`. A side that fails gets its fault.
-  virtual void calibrate();
+  // Each side that can run, under the watch that `spec` has.
+  virtual Sides<Run> run_watched(const PairSpec& spec) { return std::move(take(spec).front()); }
   // Whose files a side's watched launch used.
   [[nodiscard]] virtual Provenance provenance_of(Side side, const Run& run) const;
   // Both sides have run, and were watched.
   virtual void compare_sides(const Sides<os::FileUse>& use);
-  // Launches head under a close watch. Its figures, if all that it touched is the same on base.
-  std::optional<Figures> run_if_unaffected();
-  // Whether its first pair is under way.
-  [[nodiscard]] bool is_inspecting() const { return stage_ == Stage::inspecting; }
+  // Whether nothing that has been seen of it puts it beyond a proof that it is unaffected.
+  [[nodiscard]] bool can_be_unaffected() const;
+  // Whether its watched pair opened the same files on both sides, with the same content.
+  [[nodiscard]] bool used_the_same_files() const;
+  // Launches head under a close watch. Its run, if all that it touched is the same on base.
+  std::optional<Run> run_if_unaffected();
 
   Task task_;
   const workspace::Workspace& workspace_;
   Sides<Runner> runners_;
   Findings findings_;
-  std::set<Steering> steering_;                  // What its launches have been given.
   os::Watching watching_ = os::Watching::files;  // In the first pair.
 
  private:
   // Calibration comes before the first pair, which may take several launches of each side.
   enum class Stage { calibrating, inspecting, measuring };
 
-  [[nodiscard]] const std::string& title() const { return outline_.heading.main.benchmark; }
-  Sides<Run> run_watched(Order order);
+  [[nodiscard]] const std::string& title() const { return whole_.heading.main.benchmark; }
+  // Settles the one count of {iterations} that makes both sides' launches last `min_sample_time`.
+  // A side that fails gets its fault.
+  void calibrate();
+  Sides<Run> watch(Order order);
   // Warns, or fails head.
   void heed(const std::optional<Doubt>& doubt);
   // Where a side took the project's code from outside its tree, has both sides look in their own
@@ -103,6 +106,8 @@ class ProgramWorkload : public Workload {
   UnreadUnits unread_units_;
   SetupTimes setups_;
   Sides<FreshCopies> copies_;
+  Randomisation of_the_survey_;
+  std::unique_ptr<Layouts> layouts_;
 };
 
 }  // namespace perfgate::workload

@@ -91,8 +91,8 @@ std::optional<Fault> Runner::run_helper(const Command& command, const std::strin
 
 Command Runner::main_command() const {
   std::vector<std::string> arguments = narrowing_.arguments;
-  if (!narrowing_.seed_option.empty() && !accidents_.seed.empty())
-    arguments.insert(arguments.end(), {narrowing_.seed_option, accidents_.seed});
+  if (!narrowing_.seed_option.empty() && !randomisation_.seed.empty())
+    arguments.insert(arguments.end(), {narrowing_.seed_option, randomisation_.seed});
   return task_.program.command_on(side_).followed_by(arguments);
 }
 
@@ -115,13 +115,13 @@ os::Launch Runner::bare_launch(std::size_t lane) {
     fs::create_directories(file);
     launch.environment[variable] = file;
   }
-  return with_accidents(std::move(launch));
+  return randomised(std::move(launch));
 }
 
-os::Launch Runner::with_accidents(os::Launch launch) const {
-  launch.environment["PERFGATE_PADDING"] = std::string(accidents_.padding, 'x');
+os::Launch Runner::randomised(os::Launch launch) const {
+  launch.environment["PERFGATE_PADDING"] = std::string(randomisation_.padding, 'x');
   for (const char* const variable : {"PERFGATE_SEED", "PYTHONHASHSEED", "PERL_HASH_SEED"}) {
-    if (!accidents_.seed.empty()) launch.environment.try_emplace(variable, accidents_.seed);
+    if (!randomisation_.seed.empty()) launch.environment.try_emplace(variable, randomisation_.seed);
   }
   return launch;
 }
@@ -134,7 +134,7 @@ os::Launch Runner::main_launch(std::size_t lane) {
   os::Launch launch = bare_launch(lane);
   // In another lane, a warm-up's results cannot be taken for the launch's.
   launch.service = std::make_shared<os::Service>(
-      os::Service{with_accidents(launch_of(service->command)), port,
+      os::Service{randomised(launch_of(service->command)), port,
                   service->ready.empty() ? std::nullopt : std::optional(launch_of(service->ready)),
                   service->timeout, std::vector(service->warm_ups, bare_launch(lane + 1))});
   port_.clear();
@@ -191,12 +191,14 @@ Run Runner::read(std::size_t lane, os::Finished finished) {
   }
   // The reader says which limit it has met.
   if (!run.fault && finished.failure && !finished.printed_too_much)
-    run.fault = fault_of(quote(title_), finished);
-  if (!run.fault) read_figures(*reader, finished, run);
+    run.fault = fault_of(title(), finished);
+  if (!run.fault || (!narrowing_.arguments.empty() && !finished.timed_out))
+    read_figures(*reader, finished, run);
   return run;
 }
 
 void Runner::read_figures(FigureReader& reader, const os::Finished& finished, Run& run) {
+  const bool is_narrowed = !narrowing_.arguments.empty();
   if (finished.left_processes && task_.output.timed) {
     remarks_.warn({WarningKind::left_processes,
                    fmt::format("{} left processes running. perfgate stops them, and their work "
@@ -207,47 +209,28 @@ void Runner::read_figures(FigureReader& reader, const os::Finished& finished, Ru
     run.figures = reader.finish(finished);
     if (auto warning = ranks_ ? ranks_->warn_of_figures(run.figures.readings) : std::nullopt)
       remarks_.warn({WarningKind::rank_figures, *warning});
-    // A driven harness is asked for one result, and has to give it. Other launches' remarks would
-    // differ only in their figures.
-    if (narrowing_.arguments.empty() && !has_left_some_unread_) {
+    // A driven harness has to give what it is asked for. Other launches' remarks would differ only
+    // in their figures.
+    if (!is_narrowed && !has_left_some_unread_) {
       has_left_some_unread_ = !run.figures.results.unread.empty();
       remarks_.add(run.figures.results.remarks());
     }
-    if (narrowing_.claim && !keep_claimed(run.figures.results, narrowing_.claim)) {
-      throw Error("the harness ran something else",
-                  "give it a plainer name, or use 'format' in place of 'harness'");
-    }
   } catch (const Error& error) {
+    const auto* const none = dynamic_cast<const formats::NoResults*>(&error);
+    if (run.fault ||
+        (is_narrowed && none != nullptr && none->holds != formats::NoResults::Holds::look_alikes))
+      return;
     Problem problem =
         masked_output(error.problem())
-            .after(fmt::format("{} gave no results on {}: ", quote(title_), name_of(side_)));
+            .after(fmt::format("{} gave no results on {}: ", title(), name_of(side_)));
     problem.detail += finished.last_lines(lines_shown);
     run.fault = {FaultKind::unreadable, side_, std::move(problem)};
   }
 }
 
-bool keep_claimed(formats::Results& results, const std::function<bool(Identity&)>& claim) {
-  const auto keep = [&](auto& all) {
-    std::remove_reference_t<decltype(all)> own;
-    for (auto& each : all) {
-      if (claim(each.identity)) own.push_back(std::move(each));
-    }
-    all = std::move(own);
-  };
-  keep(results.readings);
-  keep(results.absences);
-  return !results.readings.empty() || !results.absences.empty();
-}
-
 Answer Runner::ask(const std::vector<std::string>& arguments) {
   if (const auto fault = prepare()) return {.failure = "was not run: " + fault->problem.cause};
-  const fs::path file = site_.tmp / "perfgate-answer";
-  remove_tree(file);
-  Command question = task_.program.command.followed_by(arguments);
-  question.fill(output_placeholder, file.string());
-  Answer answer = answer_to(launch_with_input(std::move(question)));
-  if (fs::exists(file)) answer.written = read_file(file);
-  return answer;
+  return answer_to(randomised(launch_with_input(task_.program.command.followed_by(arguments))));
 }
 
 Answer Runner::answer_to(os::Launch question) const {

@@ -14,19 +14,16 @@ struct Answer {
   std::string errors;
   std::string failure;  // How it failed, with its last lines.
   double seconds = 0;
-  std::string written;  // To {output}, if the question named it.
 };
 
-// Makes a harness run one of its cases.
+// Makes a harness run some of its cases. Its results are then read even if it fails, and may be
+// none.
 struct Narrowing {
   std::vector<std::string> arguments;
   std::string format;
-  std::function<bool(Identity&)> claim;  // As Harness::claim.
-  std::string seed_option;               // As in Listing.
+  std::string seed_option;  // As in Listing.
+  std::string title;        // In place of the runner's own, unless it is empty.
 };
-
-// Keeps the results that `claim` takes. False if there are none.
-bool keep_claimed(formats::Results& results, const std::function<bool(Identity&)>& claim);
 
 // One program of one benchmark. All four must outlive whatever is given this.
 struct Task {
@@ -69,7 +66,7 @@ class Runner {
   [[nodiscard]] double iterations() const { return iterations_; }
 
   // Holds until the next call.
-  void vary(Accidents accidents) { accidents_ = std::move(accidents); }
+  void vary(Randomisation randomisation) { randomisation_ = std::move(randomisation); }
 
   // Each holds for every later run.
   void steer(const Steering& steering);
@@ -94,10 +91,13 @@ class Runner {
 
  private:
   os::Launch launch_with_input(Command command);
-  [[nodiscard]] os::Launch with_accidents(os::Launch launch) const;
+  [[nodiscard]] os::Launch randomised(os::Launch launch) const;
   os::Launch bare_launch(std::size_t lane);
   os::Launch main_launch(std::size_t lane);  // With its service.
   [[nodiscard]] Command main_command() const;
+  [[nodiscard]] std::string title() const {
+    return quote(narrowing_.title.empty() ? title_ : narrowing_.title);
+  }
   void note_length(const os::Finished& finished) const;
   void read_figures(FigureReader& reader, const os::Finished& finished, Run& run);
   std::optional<Fault> run_helper(const Command& command, const std::string& key);
@@ -110,7 +110,7 @@ class Runner {
   workspace::Isolation isolation_;
   Narrowing narrowing_;
   double iterations_ = 1;
-  Accidents accidents_;
+  Randomisation randomisation_;
   Environment variables_;  // For its own program, and not for `setup` or `prepare`.
   std::string scratch_variable_;
   std::string port_;  // While a launch with a service is put together.

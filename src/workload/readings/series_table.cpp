@@ -11,6 +11,14 @@ namespace perfgate::workload {
 
 using Lack = formats::Absence::Kind;
 
+Fault failure_in(const formats::Absence& absence, Side side) {
+  return {FaultKind::run_failed, side,
+          Problem::of(fmt::format("on {}, the harness says that {} failed{}", name_of(side),
+                                  quote(absence.identity.name),
+                                  absence.message.empty() ? "" : ": " + absence.message),
+                      absence.fix.empty() ? "run it there, and repair it" : absence.fix)};
+}
+
 Series& SeriesTable::at(const Identity& identity, const Metric& metric) {
   const auto [place, is_new] = index_.try_emplace({identity, metric.name}, series_.size());
   if (is_new)
@@ -60,6 +68,18 @@ void SeriesTable::add_repetitions(Side side, const Reading& reading) {
   }
 }
 
+void SeriesTable::drop_runs(const std::vector<std::size_t>& places) {
+  for (Series& series : series_) {
+    for (const Side side : both_sides) {
+      std::vector<double>& values = series.values[side];
+      for (auto place = places.rbegin(); place != places.rend(); ++place) {
+        if (*place < values.size())
+          values.erase(values.begin() + static_cast<std::ptrdiff_t>(*place));
+      }
+    }
+  }
+}
+
 void SeriesTable::blame(Series& series, const Fault& fault) {
   if (!series.fault || (series.fault->side == Side::base && fault.side == Side::head))
     series.fault = fault;
@@ -74,11 +94,7 @@ void SeriesTable::add_absence(Side side, const formats::Absence& absence) {
   if (kind == Lack::not_finite) not_finite_[side].emplace(Key{identity, metric.name}, message);
   if (kind != Lack::failed) return;
   failed_[side].emplace(identity, metric.name);
-  blame(series,
-        {FaultKind::run_failed, side,
-         Problem::of(fmt::format("on {}, the harness says that {} failed{}", name_of(side),
-                                 quote(identity.name), message.empty() ? "" : ": " + message),
-                     fix.empty() ? "run it there, and repair it" : fix)});
+  blame(series, failure_in(absence, side));
 }
 
 void SeriesTable::check_for_gaps(Side side, std::size_t runs) {
@@ -160,12 +176,8 @@ std::string SeriesTable::notice() const {
   std::set<std::string> names;
   for (const Identity& identity : never_ran) names.insert(identity.name);
   if (names.empty()) return "";
-  std::vector<std::string> named;
-  for (auto name = names.begin(); name != names.end() && named.size() < most_named; ++name)
-    named.push_back(quote(*name));
-  return fmt::format("The harness skipped {} or benchmark{}: {}{}.", count_of(names.size(), "test"),
-                     names.size() == 1 ? "" : "s", join(named, ", "),
-                     names.size() > most_named ? ", ..." : "");
+  return fmt::format("The harness skipped {} or benchmark{}: {}.", count_of(names.size(), "test"),
+                     names.size() == 1 ? "" : "s", first_few(quote_each(names), most_named));
 }
 
 }  // namespace perfgate::workload

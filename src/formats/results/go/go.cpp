@@ -118,6 +118,7 @@ class GoReader {
       return false;
     if (result_is_due_ && !tabbed && !counted) return false;
     if (result_is_due_) out_.report(quote(running_) + " has no result before this line");
+    if (rest.empty() && !tabbed) out_.results.started.emplace(name);
     running_ = name;
     result_is_due_ = tabbed;
     line.remove_prefix(std::min(next + (tabbed ? 1 : 0), line.size()));
@@ -164,7 +165,7 @@ class GoReader {
     settings_.apply_to(identity, out_);
     const std::string_view digits =
         words[*count].substr(words[*count].find_last_not_of("0123456789") + 1);
-    out_.results.iterations = out_.number(digits);
+    out_.iterations = out_.number(digits);
     const bool has_time = std::find(words.begin(), words.end(), "ns/op") != words.end();
     const auto allocations = std::find(words.begin(), words.end(), "allocs/op");
     const bool allocates =

@@ -13,8 +13,7 @@ bool is_criterion_help(const std::string& help) {
   return help.find("--nresamples") != std::string::npos;
 }
 
-Listing list_criterion(const Ask& ask, const Command& /*command*/,
-                       const IsLeftOut& /*is_left_out*/) {
+Listing list_criterion(const Ask& ask, const Command& /*command*/) {
   static const RE2 listed("(.+): bench(?:mark)?");
   Listing listing;
   Answer answer = ask({"--bench", "--list", "--warm-up-time=0.5"});
@@ -26,7 +25,7 @@ Listing list_criterion(const Ask& ask, const Command& /*command*/,
   }
   std::string name;
   for (const std::string& line : split(output_of(answer), '\n')) {
-    if (RE2::FullMatch(line, listed, &name)) listing.cases.push_back({name, {name}});
+    if (RE2::FullMatch(line, listed, &name)) listing.names.push_back(name);
   }
   return listing;
 }
@@ -42,23 +41,24 @@ std::string filter_for(const std::string& name) {
   return filter;
 }
 
-Arguments criterion_arguments(const std::vector<std::string>& names, const Length& length,
-                              const Listing& listing, const Command& /*command*/) {
-  const auto time = [&](double seconds) {
-    return listing.takes_whole_seconds ? fmt::format("{:.0f}", std::ceil(seconds))
-                                       : fmt::format("{:f}", seconds);
+Arguments criterion_arguments(const Request& request, const Listing& listing,
+                              const Command& /*command*/) {
+  const double seconds = std::max(request.length.seconds, 0.001);
+  const auto time = [&](double share) {
+    return listing.takes_whole_seconds ? fmt::format("{:.0f}", std::ceil(share * seconds))
+                                       : fmt::format("{:f}", share * seconds);
   };
-  std::vector<std::string> filters(names.size());
-  std::ranges::transform(names, filters.begin(), filter_for);
+  std::vector<std::string> filters = request.names();
+  std::ranges::transform(filters, filters.begin(), filter_for);
   // Its own statistics are not used, so they get the least that it takes without complaint.
   return {"--bench",
           "--noplot",
           "--color=never",
           "--sample-size=10",
           "--nresamples=1001",
-          "--warm-up-time=" + time(length.seconds / 3),
-          "--measurement-time=" + time(length.seconds),
-          join(filters, "|")};
+          "--warm-up-time=" + time(1.0 / 3),
+          "--measurement-time=" + time(1),
+          request.runs_all ? "." : join(filters, "|")};
 }
 
 }  // namespace
@@ -66,11 +66,12 @@ Arguments criterion_arguments(const std::vector<std::string>& names, const Lengt
 extern const Harness criterion_harness{.name = "criterion",
                                        .main_metric = "time",
                                        .sources = {R"(\.rs$)", R"(\bcriterion(::|_main!))"},
-                                       .sample_seconds = 0.03,
+                                       .brief_seconds = 0.03,
+                                       .default_seconds = 5,
+                                       .fewest_iterations = 10,
                                        .wrote_help = is_criterion_help,
                                        .list = list_criterion,
                                        .arguments = criterion_arguments,
-                                       .claim = claim_by_name,
                                        .scratch_variable = "CRITERION_HOME"};
 
 }  // namespace perfgate::workload

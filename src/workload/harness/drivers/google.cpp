@@ -13,7 +13,7 @@ bool is_google_help(const std::string& help) {
   return help.find("--benchmark_list_tests") != std::string::npos;
 }
 
-Listing list_google(const Ask& ask, const Command& /*command*/, const IsLeftOut& /*is_left_out*/) {
+Listing list_google(const Ask& ask, const Command& /*command*/) {
   const std::string list = "--benchmark_list_tests=true";
   // After 1.9.5 the list follows the format, which the command or a variable may have chosen.
   const std::string as_lines = "--benchmark_format=console";
@@ -21,10 +21,9 @@ Listing list_google(const Ask& ask, const Command& /*command*/, const IsLeftOut&
   // What it prints when nothing matches is its own talk, and no name.
   const auto talk = split(ask({list, as_lines, "--benchmark_filter=^$"}).output, '\n');
   std::set<std::string> seen(talk.begin(), talk.end());
-
   Listing listing;
   for (const std::string& line : split(names, '\n')) {
-    if (!line.empty() && seen.insert(line).second) listing.cases.push_back({line, {line}});
+    if (!line.empty() && seen.insert(line).second) listing.names.push_back(line);
   }
   // Before 1.8 this flag takes a plain number, and a program may go on after the complaint.
   const Answer fixed = ask({list, "--benchmark_min_time=1x"});
@@ -33,17 +32,23 @@ Listing list_google(const Ask& ask, const Command& /*command*/, const IsLeftOut&
   return listing;
 }
 
-Arguments google_arguments(const std::vector<std::string>& names, const Length& length,
-                           const Listing& listing, const Command& /*command*/) {
-  // The harness aims this far beyond the time that it is given.
-  constexpr double overshoot = 1.4;
-  const std::string time = length.iterations > 0
-                               ? fmt::format("{}x", length.iterations)
-                               : fmt::format("{:f}{}", length.seconds / overshoot,
-                                             listing.can_fix_iterations ? "s" : "");
-  return {"--benchmark_filter=" + exactly(names), "--benchmark_min_time=" + time,
-          "--benchmark_repetitions=1", "--benchmark_out_format=json",
-          fmt::format("--benchmark_out={}", output_placeholder)};
+// The harness aims this far beyond the time that it is given.
+constexpr double google_overshoot = 1.4;
+
+// Given a time, it leaves out the runs in which it finds the count, and the first call with them.
+Arguments google_arguments(const Request& request, const Listing& listing,
+                           const Command& /*command*/) {
+  const std::string time =
+      request.fixes_its_work
+          ? fmt::format("{}x", request.length.iterations)
+          : fmt::format("{:f}{}", std::max(request.length.seconds / google_overshoot, 1e-6),
+                        listing.can_fix_iterations ? "s" : "");
+  Arguments arguments{"--benchmark_min_time=" + time, "--benchmark_repetitions=1",
+                      "--benchmark_out_format=json",
+                      fmt::format("--benchmark_out={}", output_placeholder)};
+  if (!request.runs_all)
+    arguments.insert(arguments.begin(), "--benchmark_filter=" + exactly(request.names()));
+  return arguments;
 }
 
 // A manual time is by some other clock, such as a GPU's.
@@ -67,11 +72,11 @@ extern const Harness google_benchmark_harness{
     .main_metric = "real_time",
     .sources = {config::c_family_file,
                 R"(\b(BENCHMARK\w*|RegisterBenchmark)\s*\(|\bbenchmark::State\b)"},
-    .sample_seconds = 0.01,
+    .brief_seconds = 0.01,
+    .default_seconds = 0.5 * google_overshoot,
     .wrote_help = is_google_help,
     .list = list_google,
     .arguments = google_arguments,
-    .claim = claim_by_name,
     .timed_part = timed_by_google};
 
 }  // namespace perfgate::workload

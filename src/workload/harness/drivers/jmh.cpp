@@ -6,6 +6,7 @@
 
 #include "util/error.hpp"
 #include "util/json/read.hpp"
+#include "util/regex.hpp"
 #include "workload/harness/harness.hpp"
 
 namespace perfgate::workload {
@@ -19,54 +20,7 @@ bool is_jmh_help(const std::string& help) {
   return help.find("-jvmArgsPrepend") != std::string::npos;
 }
 
-// An exclusion narrows what the command selects, where one more pattern would add to it.
-// With no length, a benchmark keeps its own iterations.
-Arguments jmh_launch(const std::vector<std::string>& methods, const std::optional<Length>& length,
-                     std::size_t forks) {
-  Arguments arguments{
-      "-e",   "^(?!" + exactly(methods) + ")", "-f", std::to_string(forks), "-rf", "json",
-      "-rff", std::string(output_placeholder)};
-  if (!length) return arguments;
-  const auto time = [](double seconds) {
-    return fmt::format("{:.0f}ms", std::max(std::ceil(seconds * 1000), 1.0));
-  };
-  arguments.insert(arguments.end(), {"-wi", std::to_string(length->warm_up_rounds), "-i",
-                                     std::to_string(length->rounds), "-w",
-                                     time(length->warm_up_seconds), "-r", time(length->seconds)});
-  return arguments;
-}
-
-// Every mode but a single shot is measured as the mean time. A parameter that cannot be given, as
-// JMH splits them at commas, runs with all of its values.
-Case jmh_case(const JsonField& entry, const Command& command) {
-  Case found{entry["benchmark"].text()};
-  found.picked_by = {"-bm", entry["mode"].text() == "ss" ? "ss" : "avgt"};
-  std::map<std::string, std::string> parameters;
-  for (const JsonField& each : entry["params"].members())
-    parameters[std::string(each.key())] = each.spelling();
-  for (const auto& [key, value] : parameters) {
-    const std::string setting = fmt::format("{}={}", key, value);
-    found.name += "/" + setting;
-    if (!value.empty() && value.find_first_of(",{") == std::string::npos &&
-        command.text().find(" " + key + "=") == std::string::npos)
-      found.picked_by.insert(found.picked_by.end(), {"-p", setting});
-  }
-  found.benchmarks = {found.name};
-  return found;
-}
-
-void add_jmh_cases(const Answer& answer, const Command& command, Listing& listing) {
-  if (trim(answer.written).empty()) return;
-  JsonDocument json(answer.written, "JMH's results", jmh_fix);
-  for (const JsonField& entry : json.root().items()) {
-    Case found = jmh_case(entry, command);
-    if (std::ranges::count(listing.cases, found.name, &Case::name) == 0)
-      listing.cases.push_back(std::move(found));
-  }
-}
-
-// Only a run tells the parameters apart. All run in one JVM, unless any cannot.
-Listing list_jmh(const Ask& ask, const Command& command, const IsLeftOut& is_left_out) {
+Listing list_jmh(const Ask& ask, const Command& command) {
   if (RE2::PartialMatch(command.text(), R"((^|\s)-bm\b)"))
     throw Error("perfgate chooses JMH's mode itself", jmh_fix);
   static const RE2 method(R"([\pL\pN_$]+(\.[\pL\pN_$]+)+)");
@@ -75,45 +29,63 @@ Listing list_jmh(const Ask& ask, const Command& command, const IsLeftOut& is_lef
       ask({"-l", "-f", "1", "-i", "1", "-wi", "1", "-r", "1", "-w", "1", "-foe", "true", "-rf",
            "json"});
   if (!names.succeeded) throw Error("JMH " + names.failure, jmh_fix);
-  std::vector<std::string> methods;
-  for (const std::string& line : split(names.output, '\n')) {
-    if (RE2::FullMatch(line, method) && !is_left_out(line)) add_once(methods, line);
-  }
-  const auto try_out = [&](const std::vector<std::string>& some, std::size_t forks) {
-    Answer answer = ask(jmh_launch(some, Length{0.001}, forks));
-    answer.succeeded = answer.succeeded && answer.output.find("<failure>") == std::string::npos &&
-                       answer.output.find("<forked VM failed") == std::string::npos;
-    return answer;
-  };
   Listing listing;
-  if (methods.empty()) return listing;
-  if (const Answer all = try_out(methods, 0); all.succeeded) {
-    add_jmh_cases(all, command, listing);
-    return listing;
-  }
-  for (const std::string& each : methods) {
-    const Answer alone = try_out({each}, 1);
-    add_jmh_cases(alone, command, listing);
-    if (alone.succeeded) continue;
-    listing.broken.push_back(each);
-    listing.cases.push_back({each, {each}});
+  for (const std::string& line : split(names.output, '\n')) {
+    if (RE2::FullMatch(line, method)) add_once(listing.names, line);
   }
   return listing;
 }
 
-Arguments jmh_arguments(const std::vector<std::string>& names, const Length& length,
-                        const Listing& listing, const Command& /*command*/) {
-  std::vector<std::string> methods;
-  for (const std::string& name : names) add_once(methods, name.substr(0, name.find('/')));
-  const auto own = std::ranges::find(listing.cases, names.front(), &Case::name);
-  const Arguments picking =
-      names.size() == 1 && own != listing.cases.end() ? own->picked_by : Arguments{"-bm", "avgt"};
+// A launch has one mode, and its values for a parameter hold for all of its methods. Every mode but
+// a single shot is measured as the mean time.
+CaseName case_of_jmh(Identity& result, const formats::Results& /*all*/,
+                     const std::set<std::string>& /*listed*/) {
+  const std::size_t end = result.name.find('/');
+  return {result.name, (result.context.starts_with("ss,") ? "ss " : "avgt ") +
+                           (end == std::string::npos ? "" : result.name.substr(0, end))};
+}
+
+// A parameter that cannot be given, as JMH splits them at commas, runs with all of its values.
+Arguments parameter_arguments(const std::vector<std::string>& names, const Command& command) {
+  static const ByteRegex last(R"((.*)/([\w$]+)=(.*))");
+  std::map<std::string, std::vector<std::string>> values;
+  for (std::string name : names) {
+    for (std::string key, value; RE2::FullMatch(std::string(name), last, &name, &key, &value);)
+      add_once(values[key], value);
+  }
+  Arguments arguments;
+  for (const auto& [key, all] : values) {
+    const auto can_be_given = [](const std::string& value) {
+      return !value.empty() && value.find_first_of(",{") == std::string::npos;
+    };
+    if (std::ranges::all_of(all, can_be_given) &&
+        command.text().find(" " + key + "=") == std::string::npos)
+      arguments.insert(arguments.end(), {"-p", key + "=" + join(all, ",")});
+  }
+  return arguments;
+}
+
+// An exclusion narrows what the command selects, where one more pattern would add to it.
+Arguments jmh_arguments(const Request& request, const Listing& /*listing*/,
+                        const Command& command) {
+  std::vector<std::string> methods = request.names();
+  for (std::string& name : methods) name = name.substr(0, name.find('/'));
+  Arguments arguments = parameter_arguments(request.names(), command);
+  arguments.insert(arguments.end(),
+                   {"-e", "^(?!" + exactly(methods) + ")", "-f", "1", "-foe", "true", "-rf", "json",
+                    "-rff", std::string(output_placeholder)});
+  const std::string kin = request.cases.empty() ? "" : request.cases.front().kin;
+  if (!kin.empty()) arguments.insert(arguments.end(), {"-bm", kin.substr(0, kin.find(' '))});
   // A single shot is often there to time the first, cold call.
-  const bool is_a_single_shot = picking.size() > 1 && picking[1] == "ss";
-  Arguments arguments = jmh_launch(methods, is_a_single_shot ? std::nullopt : std::optional(length),
-                                   length.processes);
-  arguments.insert(arguments.end(), {"-foe", "true"});
-  std::ranges::copy(picking, std::back_inserter(arguments));
+  if (kin.starts_with("ss ")) return arguments;
+
+  const Length& length = request.length;
+  const auto time = [](double seconds) {
+    return fmt::format("{:.0f}ms", std::max(std::round(seconds * 1000), 1.0));
+  };
+  arguments.insert(arguments.end(), {"-wi", std::to_string(length.warm_up_rounds), "-i",
+                                     std::to_string(length.rounds), "-w", time(round_seconds), "-r",
+                                     time(length.seconds / static_cast<double>(length.rounds))});
   return arguments;
 }
 
@@ -142,16 +114,17 @@ void give_jmh_an_executor(os::Launch& launch, const Length& length, Runner& head
 extern const Harness jmh_harness{.name = "jmh",
                                  .main_metric = "time",
                                  .sources = {R"(\.(java|kt|scala)$)", R"(@Benchmark\b)"},
-                                 .sample_seconds = 0.1,
+                                 .brief_seconds = 0.1,
+                                 .default_seconds = 10,
                                  .wrote_help = is_jmh_help,
                                  .list = list_jmh,
                                  .arguments = jmh_arguments,
-                                 .claim = claim_by_name,
+                                 .case_of = case_of_jmh,
                                  // Or two gates on one machine would fail each other.
                                  .java_option = "-Djmh.ignoreLock=true",
-                                 .needs_its_warm_up_found = true,
+                                 .isolates_cases = true,
+                                 .warm_up = Harness::WarmUp::found,
                                  .takes_turns = true,
-                                 .processes_in_turns = 4,
                                  .equip_for_turns = give_jmh_an_executor};
 
 }  // namespace perfgate::workload

@@ -23,11 +23,11 @@ void check_the_plugin_loaded(const Answer& answer) {
   }
 }
 
-Listing list_pytest(const Ask& ask, const Command& /*command*/, const IsLeftOut& /*is_left_out*/) {
+Listing list_pytest(const Ask& ask, const Command& /*command*/) {
   // Capturing by file descriptor would write files.
-  Listing listing{.always = {"-p", "perfgate_pytest", "--benchmark-enable", "--benchmark-only",
-                             "--capture=sys", "--tb=short"},
-                  .can_fix_iterations = true};
+  Listing listing{
+      .always = {"-p", "perfgate_pytest", "--benchmark-enable", "--capture=sys", "--tb=short"},
+      .can_fix_iterations = true};
   const auto collect = [&] {
     Arguments arguments = listing.always;
     arguments.emplace_back("--collect-only");
@@ -48,25 +48,22 @@ Listing list_pytest(const Ask& ask, const Command& /*command*/, const IsLeftOut&
     throw Error("pytest " + answer.failure, "make its tests importable, or narrow the command");
   constexpr std::string_view mark = "perfgate case: ";
   for (const std::string& line : split(answer.output, '\n')) {
-    if (!line.starts_with(mark)) continue;
-    const std::string name = line.substr(mark.size());
-    listing.cases.push_back(
-        {.name = name, .benchmarks = {name}, .file = name.substr(0, name.find("::"))});
+    if (line.starts_with(mark)) listing.names.push_back(line.substr(mark.size()));
   }
   return listing;
 }
 
-Arguments pytest_arguments(const std::vector<std::string>& names, const Length& length,
-                           const Listing& listing, const Command& /*command*/) {
+Arguments pytest_arguments(const Request& request, const Listing& listing,
+                           const Command& /*command*/) {
   Arguments arguments = listing.always;
-  std::ranges::copy(plugin_arguments(names, length), std::back_inserter(arguments));
+  std::ranges::copy(plugin_arguments(request), std::back_inserter(arguments));
   return arguments;
 }
 
 std::optional<TimedPart> timed_by_pytest(const formats::Results& results) {
-  if (results.readings.empty() || !results.cpu_seconds) return std::nullopt;
+  if (results.readings.empty() || results.readings.front().cpu_seconds <= 0) return std::nullopt;
   const Reading& time = results.readings.front();
-  return TimedPart{stats::median(time.values), *results.cpu_seconds, {time.metric.name}};
+  return TimedPart{stats::median(time.values), time.cpu_seconds, {time.metric.name}};
 }
 
 }  // namespace
@@ -76,13 +73,14 @@ extern const Harness pytest_harness{
     .main_metric = "time",
     .sources = {R"(\.py$)", R"(def (test|bench)\w*\([^)]*\bbenchmark(_weave)?\s*[,:)])",
                 R"((.*/)?conftest\.py)"},
-    .sample_seconds = 0.04,
+    .brief_seconds = 0.04,
+    .default_seconds = 1,
     .wrote_help = is_pytest_help,
     .list = list_pytest,
     .arguments = pytest_arguments,
-    .claim = claim_by_name,
     .timed_part = timed_by_pytest,
     .plugin = Plugin{"perfgate_pytest.py", "PYTHONPATH"},
+    .file_separator = "::",
     .takes_turns = true};
 
 }  // namespace perfgate::workload

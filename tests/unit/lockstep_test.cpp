@@ -1,4 +1,4 @@
-#include "schedule/pairs/lockstep_audit.hpp"
+#include "schedule/pairs/lockstep.hpp"
 
 #include <functional>
 
@@ -8,7 +8,7 @@ namespace perfgate::testing {
 namespace {
 
 using os::Usage;
-using schedule::LockstepAudit;
+using schedule::Lockstep;
 using schedule::Usages;
 
 constexpr double free_memory = 1e9;
@@ -18,8 +18,8 @@ Usage busy(double seconds, double peak_bytes = 4e6) {
 }
 
 // Follows the audit's own order of pairs. Solo times wobble by `noise`, in a cycle of three.
-void play(LockstepAudit& audit, Usages solo, const std::function<Usages()>& lockstep,
-          int pairs = 30, double noise = 0.01) {
+void play(Lockstep& audit, Usages solo, const std::function<Usages()>& lockstep, int pairs = 30,
+          double noise = 0.01) {
   for (int i = 0, solos = 0; i < pairs; ++i) {
     if (!audit.solo_is_due()) {
       audit.add_round(std::vector(audit.lanes(), lockstep()));
@@ -34,7 +34,7 @@ void play(LockstepAudit& audit, Usages solo, const std::function<Usages()>& lock
 }
 
 std::string finding(Usages solo, Usages lockstep, bool insisted = false) {
-  LockstepAudit audit({0.05, insisted, free_memory});
+  Lockstep audit({0.05, insisted, free_memory});
   play(audit, solo, [&] { return lockstep; });
   return audit.is_confirmed() ? "confirmed" : audit.doubt().value_or("unconfirmed");
 }
@@ -80,7 +80,7 @@ TEST_CASE("a copy that quits early beside another rules lockstep out") {
 
 TEST_CASE("noisy solo pairs confirm lockstep only when there are enough") {
   const Usages pair{busy(0.1), busy(0.1)};
-  LockstepAudit audit({0.05, false, free_memory});
+  Lockstep audit({0.05, false, free_memory});
   play(
       audit, pair, [&] { return pair; }, 11, 0.25);
   CHECK(audit.awaits_solo_pairs());
@@ -90,7 +90,7 @@ TEST_CASE("noisy solo pairs confirm lockstep only when there are enough") {
 }
 
 TEST_CASE("a loss of several percent that solo pairs do not show is not confirmed") {
-  LockstepAudit audit({0.05, false, free_memory});
+  Lockstep audit({0.05, false, free_memory});
   play(
       audit, {busy(0.1), busy(0.1)},
       [] {
@@ -101,7 +101,7 @@ TEST_CASE("a loss of several percent that solo pairs do not show is not confirme
 }
 
 TEST_CASE("a wait that is long in only some runs keeps a benchmark out of lockstep") {
-  LockstepAudit audit({0.05, false, free_memory});
+  Lockstep audit({0.05, false, free_memory});
   const Usage usual{0.101, 0.1, 4e6, 2};
   for (int i = 0; i < 6; ++i)
     audit.add_solo({usual, i % 2 == 0 ? usual : Usage{0.12, 0.1, 4e6, 2}});
@@ -109,7 +109,7 @@ TEST_CASE("a wait that is long in only some runs keeps a benchmark out of lockst
 }
 
 TEST_CASE("a pass is not confirmed while solo pairs suggest a regression") {
-  LockstepAudit audit({0.05, false, free_memory});
+  Lockstep audit({0.05, false, free_memory});
   play(
       audit, {busy(0.1), busy(0.108)},
       [] {
@@ -121,7 +121,7 @@ TEST_CASE("a pass is not confirmed while solo pairs suggest a regression") {
 
 TEST_CASE("solo pairs keep checking after lockstep is confirmed") {
   const Usages pair{busy(0.1), busy(0.1)};
-  LockstepAudit audit({0.05, false, free_memory});
+  Lockstep audit({0.05, false, free_memory});
   play(audit, pair, [&] { return pair; });
   REQUIRE(audit.is_confirmed());
   play(

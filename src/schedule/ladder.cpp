@@ -1,0 +1,110 @@
+#include "schedule/ladder.hpp"
+
+#include <algorithm>
+
+#include "schedule/pairs/inquiry.hpp"
+#include "stats/descriptive.hpp"
+
+namespace perfgate::schedule {
+namespace {
+
+bool is_as_plain(Way way, Way as) {
+  return (way.is_whole || !as.is_whole) && (way.is_long || !as.is_long);
+}
+
+// A launch that never blocked has lost time only to the machine, which its CPU clock leaves out.
+std::vector<double> times_of(const workload::Run& run, const std::string& metric) {
+  if (const auto& part = run.figures.timed_part;
+      part && part->cpu_seconds > 0 && run.usage.blocks <= 1)
+    return {part->cpu_seconds};
+  std::vector<double> times;
+  for (const Reading& reading : run.figures.results.readings) {
+    if (reading.metric.name == metric) times.push_back(stats::median(reading.values));
+  }
+  return times;
+}
+
+}  // namespace
+
+// A side that is alone is held against itself.
+Ladder::AllTimes Ladder::times_in(const Sides<workload::Run>& runs) const {
+  const std::string& metric = case_.heading.main.metric.name;
+  const std::vector<double> head = times_of(runs.head, metric);
+  std::vector<double> base = times_of(runs.base, metric);
+  if (base.size() != head.size()) base = head;
+  AllTimes times;
+  for (std::size_t i = 0; i < head.size(); ++i) times.push_back({base[i], head[i]});
+  return times;
+}
+
+void Ladder::Check::add(const AllTimes& times, bool is_plain) {
+  if (audits.empty()) audits.resize(times.size(), Audit(terms));
+  for (std::size_t i = 0; i < std::min(times.size(), audits.size()); ++i)
+    is_plain ? audits[i].add_plain(times[i]) : audits[i].add_quick({&times[i], 1});
+}
+
+void Ladder::begin(double threshold) {
+  // Factors by which a shortcut may move a side's time: one alone, and the two together.
+  constexpr double leeway = 1.25;
+  constexpr double joint_leeway = 2;
+  const AuditTerms terms{threshold, 1 / leeway, leeway};
+  checks_.clear();
+  if (!way_.is_long) checks_.push_back({{way_.is_whole, true}, terms});
+  if (!way_.is_whole && traits_.company > 1) checks_.push_back({{true, way_.is_long}, terms});
+  // Only the costliest pairs show what needs both the length and the company.
+  if (checks_.size() > 1)
+    checks_.push_back(
+        {{true, true}, {std::max(threshold, joint_leeway - 1), 1 / joint_leeway, joint_leeway}});
+  for (Check& check : checks_) {
+    for (const auto& [way, times] : plainer_) {
+      if (is_as_plain(way, check.plain)) check.add(times, true);
+    }
+  }
+}
+
+void Ladder::add(Way way, const Sides<workload::Run>& runs, bool is_a_sample) {
+  if (!traits_.is_harness) return;
+  const AllTimes times = times_in(runs);
+  if (!is_a_sample || way != way_) plainer_.emplace_back(way, times);
+  for (Check& check : checks_) {
+    const bool is_plain = is_as_plain(way, check.plain);
+    if (is_plain || is_a_sample) check.add(times, is_plain);
+  }
+}
+
+std::optional<Way> Ladder::way_to_check(bool is_ending) const {
+  for (const Check& check : checks_) {
+    for (const Audit& audit : check.audits) {
+      if (audit.wants_a_plain_pair(is_ending)) return check.plain;
+    }
+  }
+  return std::nullopt;
+}
+
+bool Ladder::is_in_grave_doubt() const {
+  return std::ranges::any_of(checks_, [](const Check& check) {
+    return std::ranges::any_of(check.audits, &Audit::has_a_gross_gap);
+  });
+}
+
+bool Ladder::step_down_if_refuted() {
+  const auto refuted = std::ranges::find_if(checks_, [](const Check& check) {
+    return std::ranges::count(check.audits, Audit::Standing::refuted, &Audit::standing) > 0;
+  });
+  if (refuted == checks_.end()) return false;
+  if (refuted->plain.is_long && !way_.is_long)
+    notes_.emplace_back(
+        "It was measured for as long as in the survey, as short launches give another figure.");
+  if (refuted->plain.is_whole && !way_.is_whole)
+    notes_.emplace_back(
+        "It ran with all the benchmarks of its program, as it gives another figure without them.");
+  way_ = refuted->plain;
+  return true;
+}
+
+void Ladder::step_past(Way failed, const std::string& note) {
+  way_ = plainer_than(failed, traits_).value_or(failed);
+  if (!note.empty()) notes_.push_back(note);
+}
+
+}  // namespace perfgate::schedule

@@ -1,0 +1,155 @@
+// The survey, the screen and the confirmation of a harness's cases.
+
+#include <fmt/format.h>
+
+#include "support/catch.hpp"
+#include "support/scripted_pytest.hpp"
+#include "util/text.hpp"
+
+namespace perfgate::testing {
+namespace {
+
+const TestNames all_three{"f::a", "f::b", "g::c"};
+
+bool has_company(const PytestLaunch& launch) {
+  return launch.microseconds.contains("f::a");
+}
+
+}  // namespace
+
+TEST_CASE("cases that have not changed get their verdicts from the same launches") {
+  const ScriptedRun run = gate_pytest([](const Call&, PytestLaunch&) {});
+  CHECK(run.report.verdict == Outcome::pass);
+  CHECK_THAT(run.result("py/g::c", "time").sides.head.median, near(8e-6));
+  CHECK(run.result("py/f::b", "time").sides.head.samples.size() == 16);
+  CHECK(brief_launches_of(run, all_three) == 2 * 16);
+  // Each side is also listed, glanced at and surveyed. Head is twice put to the test of
+  // `unaffected`.
+  CHECK(run.calls.size() <= 2 * (16 + 3) + 3);
+  const auto& last = run.calls.back().arguments;
+  CHECK_THAT(join(last, " "), has(",134,0,f::a") && has(",1667,0,g::c"));
+}
+
+TEST_CASE("a case fails only on fresh pairs of its own") {
+  std::size_t launches = 0;
+  const ScriptedRun run = gate_pytest([&](const Call& call, PytestLaunch& launch) {
+    if (call.side == Side::base) return;
+    launch.slow_down("f::a", 1.2);
+    if (launch.is_brief() && ++launches <= 3) launch.slow_down("f::b", 1.2);
+  });
+  CHECK(run.result("py/f::a", "time").verdict == Verdict::regressed);
+  CHECK(brief_launches_of(run, {"f::a"}) ==
+        2 * std::ssize(run.series("py/f::a", "time").values.head));
+  CHECK(run.result("py/f::b", "time").verdict == Verdict::ok);
+  CHECK(run.result("py/g::c", "time").verdict == Verdict::ok);
+}
+
+TEST_CASE("the verdict is that of a plain run, whatever a shortcut shows") {
+  using Shows = std::function<bool(const PytestLaunch&)>;
+  const auto [is_plain, note] = GENERATE(table<Shows, std::string>({
+      {has_company, "all the benchmarks"},
+      {[](const PytestLaunch& launch) { return !launch.is_brief(); }, "as long as in the survey"},
+      {[](const PytestLaunch& launch) { return has_company(launch) && !launch.is_brief(); },
+       "as long as"},
+  }));
+  const bool is_slower = GENERATE(true, false);
+  const ScriptedRun run =
+      gate_pytest([&, &is_plain = is_plain](const Call& call, PytestLaunch& launch) {
+        if (call.side == Side::base) return;
+        // So that it leaves the screen, and f::b is without it.
+        launch.slow_down("f::a", 2);
+        if (is_plain(launch) == is_slower) launch.slow_down("f::b", 3);
+      });
+  const Result& result = run.result("py/f::b", "time");
+  CHECK_THAT(result.change.value_or(-1), near(is_slower ? 2 : 0, 1e-6));
+  CHECK_THAT(join(result.notes, " "), has(note));
+}
+
+TEST_CASE("a small cost that only a long launch reaches counts") {
+  const ScriptedRun run = gate_pytest([](const Call& call, PytestLaunch& launch) {
+    if (call.side == Side::head && !launch.is_brief()) launch.slow_down("f::b", 1.1);
+  });
+  CHECK(run.result("py/f::b", "time").verdict == Verdict::regressed);
+}
+
+TEST_CASE("one disturbed survey sends no case down the ladder") {
+  bool has_stalled = false;
+  const ScriptedRun run = gate_pytest([&](const Call& call, PytestLaunch& launch) {
+    if (call.side == Side::head && launch.seconds >= 0.1 && !std::exchange(has_stalled, true))
+      launch.slow_down("f::b", 1.6);
+  });
+  CHECK(run.result("py/f::b", "time").verdict == Verdict::ok);
+  CHECK_THAT(join(run.result("py/f::b", "time").notes, " "), !has("survey") && !has("all the"));
+}
+
+TEST_CASE("a case with a prepare or a limit is not screened") {
+  const auto nothing = [](const Call&, PytestLaunch&) {};
+  CHECK(brief_launches_of(gate_pytest(nothing, "prepare = ['clean']"), {"f::a"}) >= 2 * 16);
+  const ScriptedRun limited =
+      gate_pytest(nothing, "[[policy.rule]]\nmatch = 'py/f::b'\nmax = '1s'");
+  CHECK(brief_launches_of(limited, {"f::a", "g::c"}) == 2 * 16);
+}
+
+TEST_CASE("the screen never fails the gate at the end of a budget") {
+  const double budget = GENERATE(0.3, 0.6, 0.9, 1.5);
+  const ScriptedRun run = gate_pytest(
+      [](const Call& call, PytestLaunch& launch) {
+        if (call.side == Side::head && launch.is_brief() && has_company(launch))
+          launch.slow_down("f::b", 1.5);
+      },
+      "", {.budget = budget});
+  CHECK(run.report.verdict != Outcome::fail);
+}
+
+TEST_CASE("a case that fails without the others runs with them") {
+  const bool is_told = GENERATE(true, false);
+  const ScriptedRun run = gate_pytest([&](const Call& call, PytestLaunch& launch) {
+    if (call.side == Side::head) launch.slow_down("f::a", 2);
+    if (has_company(launch) || !launch.microseconds.contains("f::b")) return;
+    launch.slow_down("f::b", -1);
+    if (!is_told) launch.behaviour.failure = "exited with status 3";
+  });
+  CHECK(run.result("py/f::b", "time").verdict == Verdict::ok);
+  CHECK(run.result("py/g::c", "time").verdict == Verdict::ok);
+}
+
+TEST_CASE("one failure of head alone is an error, in whichever launch") {
+  const int fatal = GENERATE(1, 2, 3, 4, 6);
+  const bool crashes = GENERATE(true, false);
+  int launches = 0;
+  const ScriptedRun run = gate_pytest(
+      [&](const Call& call, PytestLaunch& launch) {
+        if (call.side == Side::base || ++launches != fatal) return;
+        launch.slow_down("f::b", -1);
+        if (crashes) launch.behaviour = {.failure = "was killed by SIGSEGV", .crashed = true};
+      },
+      "", {.measure_all = true});
+  CAPTURE(fatal, crashes);
+  CHECK(run.report.verdict == Outcome::error);
+}
+
+TEST_CASE("a case that crashes its program costs the others nothing") {
+  const ScriptedRun run = gate_pytest([](const Call& call, PytestLaunch& launch) {
+    if (call.side == Side::head && launch.microseconds.contains("f::b"))
+      launch.behaviour = {.failure = "was killed by SIGSEGV", .crashed = true};
+  });
+  CHECK_THAT(run.result("py/f::b", "time").fault.value_or(Fault()).problem.cause,
+             has("'py/f::b' was killed"));
+  CHECK(run.result("py/f::a", "time").verdict == Verdict::ok);
+  CHECK(run.result("py/g::c", "time").verdict == Verdict::ok);
+}
+
+TEST_CASE("a name that varies is paired by its place") {
+  int process = 0;
+  const ScriptedRun run = gate_pytest([&](const Call& call, PytestLaunch& launch) {
+    const bool runs_all = std::ranges::count(call.arguments, "--perfgate-all") > 0;
+    std::erase_if(launch.microseconds,
+                  [](const auto& each) { return each.first.starts_with("f::b"); });
+    if (runs_all)
+      launch.microseconds[fmt::format("f::b[at {}]", ++process)] = call.side == Side::base ? 1 : 2;
+  });
+  CHECK(run.result("py/f::b[at *]", "time").verdict == Verdict::regressed);
+  CHECK(run.report.results.size() == 3);
+}
+
+}  // namespace perfgate::testing
