@@ -18,8 +18,10 @@ void Member::begin_trial() {
   if (trial_) other_seconds_ += spent().seconds;
   ladder_->begin(terms().threshold);
   layout_trial_.reset();
-  trial_ = std::make_unique<Trial>(*bench_, workload().case_at(bench_->id), way(), 2 * trials_++,
-                                   options_.jobs);
+  auto next = std::make_unique<Trial>(*bench_, workload().case_at(bench_->id), way(), 2 * trials_++,
+                                      options_.jobs);
+  if (trial_) next->follow(*trial_);
+  trial_ = std::move(next);
   rules_.clear();
   update_rules();
   if (has_begun_) offer_layouts();
@@ -136,7 +138,7 @@ bool Member::can_share_with(const Member& other) const {
 
 void Member::add(const Request::Kind& kind, Part part, bool had_all, double share) {
   workload::Faults& faults = workload().case_at(bench_->id).faults;
-  if (part.inquiry && kind.overlap == Overlap::none) {
+  if (part.inquiry && (part.inquiry->blames_the_way || kind.overlap == Overlap::none)) {
     other_seconds_ += part.seconds;
     workload::add_faults(part.inquiry->faults, faults);
     if (faults.head) return;
@@ -156,8 +158,10 @@ void Member::add(const Request::Kind& kind, Part part, bool had_all, double shar
     workload::add_faults({part.pairs.front().runs.base.fault, part.pairs.front().runs.head.fault},
                          faults);
   } else {
+    const bool trusted_slices = !trial_->overlap().are_slices_refuted();
     trial_->add(std::move(part), terms());
     update_rules();
+    if (trusted_slices && trial_->overlap().are_slices_refuted()) ladder_->begin(terms().threshold);
   }
   if (faults.head) return;
   if (ladder_->step_down_if_refuted()) return begin_trial();
@@ -235,7 +239,9 @@ Wants Member::wants_as_built(double share) const {
 Member::Plan Member::plan_for(double share) const {
   if (!trial_ || is_unaffected() || !as_a_case().can_run(Side::head)) return {};
   Plan plan{wants_as_built(share)};
-  plan.check = ladder_->way_to_check(!plan.as_built.anything());
+  // Slices that mislead would look like a fault of the way.
+  if (!trial_->overlap().are_slices_in_doubt())
+    plan.check = ladder_->way_to_check(!plan.as_built.anything());
   plan.as_built.solo_runs = plan.as_built.solo_runs || plan.check;
   if (!plan.as_built.anything() && layout_trial_ && is_sound())
     plan.relinked = layout_trial_->wants(share);

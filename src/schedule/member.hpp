@@ -2,7 +2,7 @@
 
 #include <deque>
 
-#include "schedule/ladder.hpp"
+#include "schedule/audits/ladder.hpp"
 #include "schedule/layout_trial.hpp"
 #include "workload/kind.hpp"
 

@@ -23,6 +23,14 @@ Trial::Trial(const Bench& bench, workload::Case& own, Way way, std::uint64_t num
   }
 }
 
+void Trial::follow(const Trial& earlier) {
+  for (const Series& each : earlier.series()) {
+    if (!each.values.head.empty()) series_for(each.subject);
+  }
+  overlap_.follow(earlier.overlap_);
+  excuses_ = earlier.excuses_;
+}
+
 Entrant Trial::entrant(const Terms& terms, bool evidence_wanted) const {
   return {bench_.id,
           overlap_.next(terms, evidence_wanted),

@@ -30,6 +30,8 @@ class Trial {
 
   Chance chance;
 
+  // Before its first pair: it is to give the series that an earlier trial gave.
+  void follow(const Trial& earlier);
   // As in OverlapChoice.
   [[nodiscard]] Entrant entrant(const Terms& terms, bool evidence_wanted) const;
   // As its first pair.

@@ -167,7 +167,8 @@ std::vector<ConformanceRow> commit_behaviours(Sandbox& box, const Driver& column
       fmt::format(
           "[[benchmark]]\nname = 'm'\nharness = '{}'\n{}\n[policy]\nthreshold = '100%'\nruns = 3\n"
           "method = 'threshold'\nlayout = 'as-built'\n"
-          "[[policy.rule]]\nmetric = ['cpu_time', '*/op']\naction = 'ignore'\n",
+          "[[policy.rule]]\nmetric = 'cpu_time'\naction = 'ignore'\n"
+          "[[policy.rule]]\nmetric = '*/op'\naction = 'ignore'\n",
           column.harness, column.keys));
   box.commit_change("behaviours.tsv", table(&ConformanceRow::base), table(&ConformanceRow::head));
   return rows;

@@ -22,7 +22,7 @@ std::string harness_config(const std::string& keys) {
 
 }  // namespace
 
-TEST_CASE("each Google benchmark runs alone and gets its own verdict") {
+TEST_CASE("each Google benchmark gets its own verdict") {
   const Sandbox box;
   if (!add_program(box, "google_program")) return;
   box.write("perfgate.toml",

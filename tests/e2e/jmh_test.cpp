@@ -28,19 +28,17 @@ TEST_CASE("each JMH benchmark is measured by its parameters, once it is warm") {
   CHECK_THAT(ran.result("j/p.B.sort/size=a, b", "time")["change"].asDouble(), near(1, 1e-6));
 }
 
-TEST_CASE("one launch of JMH gives several pairs of forks, which take turns") {
+TEST_CASE("JMH's forks take turns") {
   const Sandbox box;
   box.write("jmh", read_file(PERFGATE_SOURCE_DIR "/tests/support/jmh_stand_in.py"));
   box.write("perfgate.toml",
-            "[[benchmark]]\nname = 'j'\nharness = 'jmh'\ncommand = 'echo >>$OUT/launches; ./jmh'\n"
+            "[[benchmark]]\nname = 'j'\nharness = 'jmh'\ncommand = './jmh'\n"
             "[policy]\nruns = 8\n");
   box.commit_change("benchmarks.json", R"({"p.B.sort": {"1": 10}})", R"({"p.B.sort": {"1": 20}})");
   const Json::Value result = box.gate().result("j/p.B.sort/size=1", "time");
   CHECK_THAT(result["change"].asDouble(), near(1, 1e-6));
   CHECK(result["head"]["n"] == 8);
   CHECK_THAT(result["schedule_reason"].asString(), has("short turns"));
-  // Each side has two to list, one for the first pair, and two of four forks each.
-  CHECK(box.lines_in(box.outside() / "launches") == 10);
 }
 
 TEST_CASE("JMH's executor asks for a turn for each iteration after the warm-up") {

@@ -37,7 +37,7 @@ bool begin_a_python_project(const Sandbox& box, const std::string& command,
 
 }  // namespace
 
-TEST_CASE("each pytest benchmark runs alone with one number of iterations on both sides") {
+TEST_CASE("each pytest benchmark runs with one number of iterations on both sides") {
   const Sandbox box;
   if (!begin_a_python_project(box, "python3 -m pytest tests")) return;
   box.write("pytest.ini", "[pytest]\naddopts = --benchmark-disable --benchmark-autosave\n");

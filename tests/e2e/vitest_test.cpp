@@ -38,7 +38,7 @@ TEST_CASE("Vitest runs under Yarn, which makes no node_modules") {
              has("Found 4 benchmarks") && has("yarn run vitest bench"));
 }
 
-TEST_CASE("init sets Vitest up, and each of its benchmarks runs alone") {
+TEST_CASE("init sets Vitest up, and each of its benchmarks gets its own verdict") {
   Sandbox box;
   if (!box.offer_vitest()) return skip("it needs ci/install-node-tools");
   box.write("package.json", read_file(PERFGATE_SOURCE_DIR "/examples/node/project/package.json"));

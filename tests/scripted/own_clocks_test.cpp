@@ -103,14 +103,14 @@ TEST_CASE("a harness's other figures come from solo runs") {
 TEST_CASE("a failure that the harness reports only in lockstep is not lost") {
   bool has_failed = false;
   const ScriptedRun run = gate_google([&](const Call& call) {
-    const bool fails =
-        call.side == Side::head && call.is_beside_another && !std::exchange(has_failed, true);
+    const bool fails = call.side == Side::head && call.is_beside_another && call.core >= 0 &&
+                       !std::exchange(has_failed, true);
     return GoogleCase{.more_fields =
                           fails ? R"(, "error_occurred": true, "error_message": "lost")" : ""};
   });
   CHECK(run.report.verdict == Outcome::error);
   CHECK_THAT(run.report.results.at(0).fault.value_or(Fault()).problem.cause,
-             has("on head, 'm/sort' reported no time in lockstep"));
+             has("'sort' failed: lost in lockstep"));
 }
 
 }  // namespace perfgate::testing

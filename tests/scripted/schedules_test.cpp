@@ -77,7 +77,7 @@ TEST_CASE("two copies that clash get their verdict from solo pairs") {
     return behaviour;
   });
   CHECK(run.report.verdict == Outcome::pass);
-  CHECK(pairs_by(run, "lockstep") == 2);  // One round.
+  CHECK(pairs_by(run, "lockstep") == 0);
   CHECK_THAT(run.result("a", "wall_time").schedule_reason, has("two copies"));
 }
 

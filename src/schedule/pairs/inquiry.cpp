@@ -45,11 +45,9 @@ class Inquirer {
         problem.cause, 2 * tries, what_it_printed(problem));
   }
 
-  workload::Faults try_plainly(const Sides<Run>& seen) {
+  workload::Faults try_plainly(const Sides<Run>& seen, Way way) {
     const PairSpec& failed = specs_.front();
-    PairSpec plain{.cases = failed.cases, .way = failed.way, .randomisation = failed.randomisation};
-    if (failed.overlap == Overlap::none)
-      plain.way = plainer_than(failed.way, workload_.traits()).value_or(failed.way);
+    const PairSpec plain{.cases = failed.cases, .way = way, .randomisation = failed.randomisation};
     workload::Faults faults;
     for (const Side side : {Side::head, Side::base}) {
       for (std::size_t i = 0; seen[side].fault && i < plain_tries; ++i) {
@@ -110,21 +108,33 @@ Sides<Run> failures_in(const std::vector<workload::Runs>& round, std::size_t pla
 }
 
 Inquiry look_into(workload::Workload& workload, std::span<const PairSpec> failed, std::size_t place,
-                  const Sides<Run>& runs, double pairs_in_time) {
+                  const Sides<Run>& runs, double pairs_in_time, std::optional<Way> plainer) {
   const Overlap overlap = failed.front().overlap;
   const Problem problem = runs.head.fault.value_or(runs.base.fault.value_or(Fault())).problem;
   const bool is_heads_alone =
       runs.head.fault && (!runs.base.fault || (runs.head.crashed && !runs.base.crashed));
-  const Inquiry plainer{
-      .excuse = fmt::format("It was run in a plainer way after this: {}.", problem.cause)};
+  Inquiry of_the_way{
+      .excuse = fmt::format("It was run in a plainer way after this: {}.", problem.cause),
+      .blames_the_way = true};
   // The plainer pairs that follow will show whether it fails there too.
-  if (overlap == Overlap::none && !is_heads_alone) return plainer;
+  if (overlap == Overlap::none && !is_heads_alone) return of_the_way;
 
   Inquirer inquirer(workload, failed, place);
   Sides<Run> seen = runs;
   if (auto excuse = inquirer.try_lanes(seen)) return {.excuse = std::move(*excuse)};
-  if (auto faults = inquirer.try_plainly(seen); faults.base || faults.head)
-    return {std::move(faults)};
+  const PairSpec& spec = failed.front();
+  const bool is_of_the_way = overlap == Overlap::none;
+  if (auto faults =
+          inquirer.try_plainly(seen, is_of_the_way ? plainer.value_or(spec.way) : spec.way);
+      faults.base || faults.head) {
+    if (is_of_the_way || !plainer)
+      return {.faults = std::move(faults), .blames_the_way = is_of_the_way};
+    const PairSpec solo{.cases = spec.cases,
+                        .way = spec.way,
+                        .sides = spec.sides,
+                        .randomisation = spec.randomisation};
+    return look_into(workload, {&solo, 1}, place, runs, pairs_in_time, plainer);
+  }
   const bool comes_again = inquirer.try_again(seen, pairs_in_time);
 
   const std::string manner = overlap == Overlap::one_core ? "in lockstep"
@@ -147,7 +157,7 @@ Inquiry look_into(workload::Workload& workload, std::span<const PairSpec> failed
                                 fix,
                             problem.detail}}}};
   }
-  if (overlap == Overlap::none) return plainer;
+  if (overlap == Overlap::none) return of_the_way;
   return {.excuse = fmt::format("It failed {}: {}. It did not in {} {}, so that is put down to "
                                 "{}running two copies at once.{}",
                                 manner, problem.cause, plain_tries, plainly,

@@ -8,6 +8,7 @@ namespace perfgate::schedule {
 struct Inquiry {
   workload::Faults faults;
   std::string excuse;  // With no fault: a note on the failure, which is put down to the shortcut.
+  bool blames_the_way = false;  // And not the overlap.
 };
 
 // The next way down from one that has a shortcut left.
@@ -17,7 +18,8 @@ std::optional<Way> plainer_than(Way way, const workload::Traits& traits);
 // then both with it again, for as many pairs as there is time for. A failure of head's is excused
 // only if base has it too, or if it is no crash and the shortcut brings it about most times.
 Inquiry look_into(workload::Workload& workload, std::span<const workload::PairSpec> failed,
-                  std::size_t place, const Sides<workload::Run>& runs, double pairs_in_time);
+                  std::size_t place, const Sides<workload::Run>& runs, double pairs_in_time,
+                  std::optional<Way> plainer);
 
 // Of the pairs of one round: each side's failure, and a crash if there was one.
 Sides<workload::Run> failures_in(const std::vector<workload::Runs>& round, std::size_t place);

@@ -103,7 +103,8 @@ void OverlapChoice::begin(const Pair& first, const Terms& terms, bool has_both_s
 
   if (!obstacle && has_both_sides && traits.takes_turns && !traits.prepares_each_launch &&
       !(is_insisted_ && traits.has_a_cpu_clock)) {
-    slices_.emplace(AuditTerms{terms.threshold, 1 / 1.5, 2, false, true});
+    if (against_slices_.empty())
+      slices_.emplace(AuditTerms{terms.threshold, 1 / 1.5, 2, false, true});
     if (findings.writes_a_shared_file) rule_out(shares_a_file);
     if (workload::pairs_that_fit({base.usage.peak_bytes, head.usage.peak_bytes},
                                  host_.free_memory()) < 1)

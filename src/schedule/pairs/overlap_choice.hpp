@@ -1,8 +1,8 @@
 #pragma once
 
+#include "schedule/audits/cost_meter.hpp"
+#include "schedule/audits/lockstep.hpp"
 #include "schedule/pairs/core_choice.hpp"
-#include "schedule/pairs/cost_meter.hpp"
-#include "schedule/pairs/lockstep.hpp"
 #include "schedule/pairs/request.hpp"
 
 namespace perfgate::schedule {
@@ -23,6 +23,8 @@ class OverlapChoice {
                 std::optional<std::size_t> jobs)
       : workload_(workload), host_(host), way_(way), jobs_(jobs) {}
 
+  // Slices that an earlier trial gave up stay given up.
+  void follow(const OverlapChoice& earlier) { against_slices_ = earlier.against_slices_; }
   // Without `evidence_wanted`, only solo runs are lacking.
   [[nodiscard]] Request next(const Terms& terms, bool evidence_wanted) const;
   [[nodiscard]] bool has_begun() const { return has_begun_; }

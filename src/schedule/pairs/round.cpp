@@ -53,7 +53,7 @@ std::vector<PairSpec> specs_for(workload::Workload& workload, const std::vector<
 // A launch is looked into once, for the case that has the gravest failure.
 void look_into_failures(workload::Workload& workload, const std::vector<PairSpec>& specs,
                         const std::vector<workload::Runs>& round, double pairs_in_time,
-                        std::vector<Part>& parts) {
+                        std::optional<Way> plainer, std::vector<Part>& parts) {
   std::vector<Sides<workload::Run>> failures;
   for (std::size_t place = 0; place < parts.size(); ++place)
     failures.push_back(failures_in(round, place));
@@ -63,10 +63,11 @@ void look_into_failures(workload::Workload& workload, const std::vector<PairSpec
   const auto gravest = std::ranges::max_element(failures, {}, gravity);
   if (gravity(*gravest) == 0) return;
   const auto own = static_cast<std::size_t>(gravest - failures.begin());
-  const Inquiry inquiry = look_into(workload, specs, own, *gravest, pairs_in_time);
+  const Inquiry inquiry = look_into(workload, specs, own, *gravest, pairs_in_time, plainer);
   for (std::size_t place = 0; place < parts.size(); ++place) {
     if (gravity(failures[place]) == 0) continue;
-    parts[place].inquiry = place == own ? inquiry : Inquiry{.excuse = inquiry.excuse};
+    parts[place].inquiry =
+        place == own ? inquiry : Inquiry{{}, inquiry.excuse, inquiry.blames_the_way};
     parts[place].is_fault_shared =
         failures[place].base.is_fault_shared || failures[place].head.is_fault_shared;
   }
@@ -94,10 +95,11 @@ std::vector<Part> run_round(workload::Workload& workload, const std::vector<Entr
   const double launch_seconds = clock.seconds() - start;
 
   std::vector<Part> parts(entrants.size());
-  if (request.kind.overlap != Overlap::none ||
-      (!request.kind.is_relinked && plainer_than(request.kind.way, workload.traits()))) {
-    look_into_failures(workload, specs, round,
-                       terms.time_limit / std::max(request.usual_seconds, launch_seconds), parts);
+  const auto plainer =
+      request.kind.is_relinked ? std::nullopt : plainer_than(request.kind.way, workload.traits());
+  if (request.kind.overlap != Overlap::none || plainer) {
+    const double pairs_in_time = terms.time_limit / std::max(request.usual_seconds, launch_seconds);
+    look_into_failures(workload, specs, round, pairs_in_time, plainer, parts);
   }
 
   // Each is charged for its own time, and an equal part of the start.

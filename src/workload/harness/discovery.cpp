@@ -176,20 +176,42 @@ Request Discovery::request(Side side) const {
   return {.cases = names_[side], .length = pacer_->of_the_survey(), .runs_all = runs_all_[side]};
 }
 
+// A time by another clock may be that of a device, which the two would share.
+bool Discovery::can_run_at_once() const {
+  const auto has_a_cpu_clock = [&](const CaseRun& each) {
+    return each.time() == nullptr || program_.harness->plugin ||
+           program_.harness->timed_part(each.run.figures.results);
+  };
+  return runs_all_.base && runs_all_.head && !glanced_.base.empty() &&
+         program_.harness->timed_part != nullptr &&
+         std::ranges::all_of(glanced_.head, has_a_cpu_clock);
+}
+
 Faults Discovery::survey(bool sides_run_at_once) {
   const Sides<Request> requests{request(Side::base), request(Side::head)};
-  Sides<Run> at_once{{Fault()}, {Fault()}};
-  if (sides_run_at_once && runs_all_.base && runs_all_.head && !glanced_.base.empty())
-    at_once = launch_({&requests.base, &requests.head});
+  std::optional<Sides<Run>> at_once;
+  if (sides_run_at_once && can_run_at_once()) at_once = launch_({&requests.base, &requests.head});
+  // A clash between two copies comes again. A failure of head that does not is its own.
+  const auto fails = [&](Run run, Side side) {
+    return run.fault || std::ranges::any_of(program_.cases_in(run, runners_[side]), has_failed);
+  };
+  const auto any_fails = [&](const Sides<Run>& runs) {
+    return fails(runs.base, Side::base) || fails(runs.head, Side::head);
+  };
+  if (at_once && any_fails(*at_once) &&
+      (fails(at_once->base, Side::base) || any_fails(launch_({&requests.base, &requests.head}))))
+    at_once.reset();
 
   Faults faults;
   Sides<std::vector<CaseRun>> cases;
   std::set<std::string> again;
   for (const Side side : {Side::head, Side::base}) {
     if (glanced_[side].empty() || faults.head) continue;
-    // Two copies may clash, so only a side that runs alone can fail.
-    if (at_once[side].fault || survey_of(side, cases[side]).take(requests[side], at_once[side])) {
-      cases[side].clear();
+    if (at_once) {
+      Survey survey = survey_of(side, cases[side]);
+      survey.take(requests[side], std::move((*at_once)[side]));
+      faults[side] = survey.whole.fault;
+    } else {
       faults[side] = run_by_kin(side, requests[side], cases[side]).fault;
     }
     match_cases(glanced_[side], cases[side], side);

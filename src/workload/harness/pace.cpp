@@ -93,6 +93,9 @@ void Pacer::learn_from(CaseRun& surveyed, bool was_second, Pace& pace,
 
   const double iteration = stats::median(surveyed.time()->values);
   pace.iteration = std::max(pace.iteration, iteration);
+  const double count = harness_.plugin ? 0 : surveyed.time()->iterations;
+  pace.counted_iteration =
+      std::max({pace.counted_iteration, iteration, count > 0 ? pace.horizon / count : 0});
   pace.least_seconds = std::max(pace.least_seconds, surveyed.least_seconds);
   if (!harness_.plugin && surveyed.first_call > lazy_factor * iteration)
     pace.past_the_first_call =
@@ -105,7 +108,7 @@ Length Pacer::lasting(double seconds, const Pace& pace) const {
   const bool is_fixed = harness_.warm_up == WarmUp::fixed;
   const auto iterations_in = [&](double time) {
     return static_cast<std::uint64_t>(std::ceil(
-        time / std::max(pace.iteration, is_fixed ? least_iteration_that_is_kept : 1e-10)));
+        time / std::max(pace.counted_iteration, is_fixed ? least_iteration_that_is_kept : 1e-10)));
   };
   // A case that was skipped has no pace.
   if (pace.iteration <= 0) return {seconds};

@@ -8,6 +8,7 @@ namespace perfgate::workload {
 // What the survey showed of one case, on whichever side needs more. Times are in seconds.
 struct Pace {
   double iteration = 0;
+  double counted_iteration = 0;    // As the harness counts it, which may be by another clock.
   double least_seconds = 0;        // As in CaseRun.
   double past_the_first_call = 0;  // A shorter launch would time only that call.
   double horizon = 0;

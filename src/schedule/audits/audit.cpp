@@ -1,4 +1,4 @@
-#include "schedule/pairs/audit.hpp"
+#include "schedule/audits/audit.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -127,7 +127,11 @@ bool Audit::allows(const stats::Estimate& gap, double low, double high, Flaw fla
 bool Audit::is_proven(const stats::Estimate& plain, const stats::Estimate& gap) {
   const double threshold = std::log1p(terms_.threshold);
   const Interval range = gap.interval(sure_enough);
-  if (std::max(-range.low, range.high) >= plain_resolution) return false;
+  const auto among_the_quick =
+      quick_before_.end() - std::ranges::upper_bound(quick_before_, std::size_t{0});
+  if (among_the_quick < static_cast<std::ptrdiff_t>(fewest_to_compare) ||
+      std::max(-range.low, range.high) >= plain_resolution)
+    return false;
   // A loss that they come near to resolving, they must see for themselves.
   if (change_.centre > threshold)
     return change_.centre <= plain_resolution / 3 || change_.centre + range.low > 0;

@@ -1,4 +1,4 @@
-#include "schedule/ladder.hpp"
+#include "schedule/audits/ladder.hpp"
 
 #include <algorithm>
 

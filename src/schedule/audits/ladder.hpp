@@ -1,6 +1,6 @@
 #pragma once
 
-#include "schedule/pairs/audit.hpp"
+#include "schedule/audits/audit.hpp"
 #include "workload/workload.hpp"
 
 namespace perfgate::schedule {

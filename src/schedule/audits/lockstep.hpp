@@ -1,7 +1,7 @@
 #pragma once
 
-#include "schedule/pairs/audit.hpp"
-#include "schedule/pairs/solo_signs.hpp"
+#include "schedule/audits/audit.hpp"
+#include "schedule/audits/solo_signs.hpp"
 
 namespace perfgate::schedule {
 

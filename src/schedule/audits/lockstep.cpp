@@ -1,4 +1,4 @@
-#include "schedule/pairs/lockstep.hpp"
+#include "schedule/audits/lockstep.hpp"
 
 #include <cmath>
 #include <limits>

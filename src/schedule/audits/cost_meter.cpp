@@ -1,4 +1,4 @@
-#include "schedule/pairs/cost_meter.hpp"
+#include "schedule/audits/cost_meter.hpp"
 
 #include <algorithm>
 

@@ -1,8 +1,8 @@
-#include "schedule/pairs/solo_signs.hpp"
+#include "schedule/audits/solo_signs.hpp"
 
 #include <cmath>
 
-#include "schedule/pairs/audit.hpp"
+#include "schedule/audits/audit.hpp"
 #include "stats/descriptive.hpp"
 
 namespace perfgate::schedule {
