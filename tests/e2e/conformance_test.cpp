@@ -46,8 +46,8 @@ std::vector<ConformanceRow> conformance_rows() {
       {"needs_what_is_filled", {"need"}, {"need"}, "ok"},
       {"fixed_count", {"fixed"}, {"fixed", slow}, "regressed"},
       {"costly_set_up", {"set-up"}, {"set-up", usual, 0.01}, "ok"},
-      {"sleeps", {"sleep", 1e-5}, {"sleep", 0.02}, "regressed"},
-      {"has_a_thread", {"thread", 1e-5}, {"thread", 0.02}, "regressed"},
+      {"sleeps", {"sleep", 1e-5}, {"sleep", 0.01}, "regressed"},
+      {"has_a_thread", {"thread", 1e-5}, {"thread", 0.01}, "regressed"},
       {"skips", {"skip"}, {"skip"}, "skipped"},
       {"chatters", {"chatter"}, {"chatter", slow}, "regressed"},
       {"odd_(a+b)*[1]{output}%41'q'", {}, {"", slow}, "regressed"},
@@ -97,8 +97,8 @@ Driver column_of(const std::string& harness) {
   const std::string jmh = R"(java -cp "classes:$JMH_CLASSPATH" org.openjdk.jmh.Main)";
   const std::vector<Driver> columns{
       compiled_column("google-benchmark", "google_program", "", " --benchmark_out=$1", {"skip"}),
-      compiled_column("catch2", "catch2_program", " '[behaviour]'", " --order decl -r xml -o $1",
-                      {"skip", "fixed"}),
+      compiled_column("catch2", "catch2_program", " '[behaviour]' --benchmark-samples 20",
+                      " --order decl -r xml -o $1", {"skip", "fixed"}),
       {"go",
        "packages = '.'",
        [](Sandbox& box) {
@@ -166,9 +166,7 @@ std::vector<ConformanceRow> commit_behaviours(Sandbox& box, const Driver& column
       "perfgate.toml",
       fmt::format(
           "[[benchmark]]\nname = 'm'\nharness = '{}'\n{}\n[policy]\nthreshold = '100%'\nruns = 3\n"
-          "method = 'threshold'\nlayout = 'as-built'\n"
-          "[[policy.rule]]\nmetric = 'cpu_time'\naction = 'ignore'\n"
-          "[[policy.rule]]\nmetric = '*/op'\naction = 'ignore'\n",
+          "method = 'threshold'\nlayout = 'as-built'\n",
           column.harness, column.keys));
   box.commit_change("behaviours.tsv", table(&ConformanceRow::base), table(&ConformanceRow::head));
   return rows;

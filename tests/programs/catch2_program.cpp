@@ -26,7 +26,7 @@ struct ScriptedClock {
   static constexpr bool is_steady = true;
   inline static duration time;
 
-  static time_point now() { return time_point(time += std::chrono::microseconds(2)); }
+  static time_point now() { return time_point(time += std::chrono::microseconds(10)); }
 };
 
 // A real time is added to the scripted one, as Catch2 takes seconds to study a real clock.

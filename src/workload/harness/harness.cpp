@@ -89,7 +89,7 @@ std::string exactly(const std::vector<std::string>& texts) {
   for (const std::string& text : texts) {
     std::string expression = "^";
     for (const char letter : start_of(text)) {
-      if (std::string_view(R"(\^$.|?*+()[{)").find(letter) != std::string_view::npos)
+      if (std::string_view(R"(\^$.|?*+()[{})").find(letter) != std::string_view::npos)
         expression += '\\';
       expression += letter;
     }

@@ -71,17 +71,47 @@ bool Survey::take(const Request& request, Run launch) {
     return says_which;
   }
 
-  if (request.cases.size() == 1) {
-    const CaseName& id = request.cases.front();
-    keep({id, shown_name(id.name, runner_.site()), std::move(launch)});
+  if (request.cases.size() > 1 && launch.fault->kind == FaultKind::timeout) {
+    // Each step of a search would cost a timeout. It may also be that they only add up to one.
+    const double before = whole.usage.wall_seconds;
+    if (run_in_parts(request, 1)) return true;
+    if (whole.usage.wall_seconds - before > launch.usage.wall_seconds / 2) return false;
+  } else if (!request.cases.empty() && blame_a_case(request, launch)) {
     return true;
   }
-  // Each half that has a case which hangs would cost a timeout.
-  const bool timed_out = launch.fault->kind == FaultKind::timeout;
-  const double before = whole.usage.wall_seconds;
-  if (run_in_parts(request, timed_out ? 1 : (request.cases.size() + 1) / 2)) return true;
-  if (timed_out && whole.usage.wall_seconds - before > launch.usage.wall_seconds / 2) return false;
   whole.fault = std::move(launch.fault);
+  return true;
+}
+
+// A case may need those before it, to work or to fail. So this looks for the fewest from the start
+// that fail.
+bool Survey::blame_a_case(const Request& request, Run failed) {
+  const auto first = [&](std::size_t count) {
+    const auto some = std::span(request.cases).first(count);
+    return launch_({.cases = {some.begin(), some.end()}, .length = request.length});
+  };
+  const std::size_t all = request.cases.size();
+  std::size_t good = 0;
+  std::size_t bad = all == 1 ? 1 : all + 1;
+  for (std::size_t count = 1; bad - good > 1; count = (good + bad) / 2) {
+    Run run = first(count);
+    (run.fault ? bad : good) = count;
+    if (run.fault) failed = std::move(run);
+  }
+  if (bad > all) return false;
+
+  const CaseName& id = request.cases[bad - 1];
+  const std::string shown = shown_name(id.name, runner_.site());
+  if (Run alone = bad > 1 ? launch_({.cases = {id}, .length = request.length}) : failed;
+      alone.fault) {
+    failed = std::move(alone);
+  } else if (failed.fault) {
+    failed.fault->problem.cause += ", when " + quote(shown) + " follows the benchmarks before it";
+  }
+  keep({id, shown, {.fault = std::move(failed.fault)}});
+  Request rest{.cases = request.cases, .length = request.length};
+  rest.cases.erase(rest.cases.begin() + static_cast<std::ptrdiff_t>(bad - 1));
+  if (!rest.cases.empty()) run(rest);
   return true;
 }
 

@@ -26,6 +26,8 @@ class Survey {
 
  private:
   bool run_in_parts(const Request& request, std::size_t size);
+  // False if the failure does not come again.
+  bool blame_a_case(const Request& request, Run failed);
   void keep(CaseRun found);
 
   const HarnessProgram& program_;

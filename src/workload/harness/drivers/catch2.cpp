@@ -20,7 +20,7 @@ bool is_catch2_help(const std::string& help) {
 std::string test_spec(const std::string& name) {
   std::string spec;
   for (const char letter : name) {
-    const bool special = std::string_view("\\,[]\"~*").find(letter) != std::string_view::npos;
+    const bool special = std::string_view("\\,[]\"~*}").find(letter) != std::string_view::npos;
     if (special || (spec.empty() && letter == '-')) spec += '\\';
     spec += letter;
   }
