@@ -93,8 +93,8 @@ void Member::begin(const os::Timer& clock, double share) {
   const workload::PairSpec spec{.cases = {bench_->id},
                                 .order = chance().solo.next(terms().warm_up),
                                 .randomisation = chance().randomisation()};
-  Pair survey{.order = spec.order, .start = clock.seconds()};
-  survey.runs = workload().survey(spec);
+  const double start = clock.seconds();
+  Pair survey{.order = spec.order, .runs = workload().survey(spec), .start = start};
   survey.launch_seconds = survey.seconds = clock.seconds() - survey.start;
   ladder_->add({true, true}, survey.runs, false);
   trial_->add_survey(std::move(survey), terms());

@@ -36,7 +36,7 @@ TEST_CASE("every Go package with benchmarks is built and run in its own folder")
   Sandbox box;
   if (!begin_a_module(box,
                       "setup = 'echo >>$OUT/setups'\n[rename]\n"
-                      "'go/renamed/BenchmarkOld' = 'go/renamed/BenchmarkX'"))
+                      "'go/renamed/BenchmarkOld' = 'go/renamed/BenchmarkX'\n[build]\noverlay = []"))
     return;
   for (const char* const folder : {".", "deep/er", "gone", "breaks"})
     write_package(box, folder, "1");
@@ -50,6 +50,7 @@ TEST_CASE("every Go package with benchmarks is built and run in its own folder")
   box.commit();
 
   const Ran ran = box.gate();
+  INFO(ran.text());
   CHECK(ran.verdict("go/BenchmarkX", "time") == "ok");
   CHECK(ran.verdict("go/deep/er/BenchmarkX", "time") == "regressed");
   CHECK(ran.verdict("go/renamed/BenchmarkX", "time") == "regressed");

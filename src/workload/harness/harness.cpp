@@ -89,9 +89,10 @@ std::string exactly(const std::vector<std::string>& texts) {
   for (const std::string& text : texts) {
     std::string expression = "^";
     for (const char letter : start_of(text)) {
-      if (std::string_view(R"(\^$.|?*+()[{})").find(letter) != std::string_view::npos)
+      if (std::string_view(R"(\^$.|?*+()[{)").find(letter) != std::string_view::npos)
         expression += '\\';
-      expression += letter;
+      // So no part of a name is taken for a placeholder.
+      expression += letter == '}' ? "[}]" : std::string(1, letter);
     }
     add_once(choices, expression + (start_of(text) == text ? "$" : ""));
   }
