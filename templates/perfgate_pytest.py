@@ -35,10 +35,11 @@ SHORTEST_CLOCKED_ROUND = 0.001
 
 ROUNDS = 4
 USUAL_MIN_ROUNDS = 5
+USUAL_MAX_TIME = 1
 
 
 class Length(NamedTuple):
-    seconds: float  # 0 is one call.
+    seconds: float  # 0 is one call after the first.
     iterations: int = 0
 
 
@@ -157,19 +158,20 @@ def pytest_collection_finish(session: Any) -> None:
 
 def warm_up(length: Length, runner: Runner) -> int:
     """Returns the iterations to measure. The first call is never their pace."""
-    if not length.seconds:
-        return 1
     pace, spent, loops = runner(range(1)), 0, 1
     while spent < length.seconds / 10 and (length.iterations != 1 or pace < length.seconds / 10):
         taken = runner(range(loops))
         pace, spent, loops = min(pace, taken / loops), spent + taken, 2 * loops
     fit = math.ceil(length.seconds / max(float(pace), 1e-9))
     # A count that was found in other company may be far too high.
-    return min(length.iterations or fit, 10 * fit)
+    return max(min(length.iterations or fit, 10 * fit), 1)
 
 
 def set_the_pace(fixture: Any, length: Length) -> list[float]:
     """Returns where the CPU seconds of the rounds go. Each round waits for its turn."""
+    if length.seconds and not length.iterations and fixture._max_time > USUAL_MAX_TIME:
+        length = Length(fixture._max_time)
+
     def calibrate(runner: Runner) -> tuple[float, int, range]:
         turns.is_warming_up = True
         try:
@@ -241,8 +243,8 @@ def pytest_runtest_logreport(report: Any) -> None:
         is_plain = isinstance(report.longrepr, tuple)
         reason = report.longrepr[-1] if is_plain else "it is expected to fail"
         entries[name] = {"perfgate": {"skipped": reason}}
-    elif report.when == "teardown" and name in fixtures and name not in entries:
-        fixture, cpu = fixtures.pop(name)
+    elif report.when == "teardown" and name not in entries:
+        fixture, cpu = fixtures.pop(name, (None, []))
         has_run = getattr(fixture, "stats", None) and not fixture.has_error
         entries[name] = entry_of(fixture, cpu) if has_run else {
             "perfgate": {"skipped": "it does not call its benchmark fixture"}}

@@ -17,7 +17,7 @@ import { fileURLToPath, pathToFileURL } from "node:url";
  */
 /**
  * @typedef {object} Length
- * @property {number} seconds 0 is one call, with no warm-up.
+ * @property {number} seconds 0 is one call after the first.
  * @property {number} [iterations] If not 0, they replace `seconds`.
  * @property {number} [warmUp] Calls. If 0, the benchmark keeps its own.
  */
@@ -318,12 +318,13 @@ function setThePace({ Bench, Task }, { cases, runsAll, seconds, turns }) {
     const length = lengthOf(this.name);
     const { bench, authors } = settingsOf(this);
     if (!this.paced) this.opts = { ...this.opts, beforeEach: pacer.beforeEach };
-    if (!length?.seconds) return;
+    if (!length) return;
     const step = (/** @type {number} */ time, /** @type {number} */ calls) => {
       Object.assign(bench, { warmupTime: time, warmupIterations: calls });
       pacer.calls = 0;
       return warmup.call(this);
     };
+    if (!length.seconds) return step(0, Math.min(authors.warmupIterations, 1));
     pacer.expect(length.iterations ?? 0, length.seconds * 1000);
     if (!length.warmUp || authors.warmupTime !== usual.warmupTime ||
         authors.warmupIterations !== usual.warmupIterations || authors.time < 100) {
@@ -341,7 +342,8 @@ function setThePace({ Bench, Task }, { cases, runsAll, seconds, turns }) {
     const { bench, authors } = settingsOf(this);
     if (!length && !this.paced) this.fn = harmless(this.fn);
     const count = Math.min(length?.iterations ?? 0, this.mostCalls ?? Infinity);
-    const time = count > 0 ? 0 : (length?.seconds ?? 0) * 1000;
+    const asked = count > 0 ? 0 : (length?.seconds ?? 0) * 1000;
+    const time = asked > 0 && authors.time > usual.time ? authors.time : asked;
     const least = length?.seconds && authors.iterations !== usual.iterations ? authors.iterations : 1;
     Object.assign(bench, { time, iterations: Math.max(count, least) });
     // With next to no time, its author has fixed its calls.

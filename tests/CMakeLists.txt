@@ -23,6 +23,9 @@ target_compile_definitions(perfgate_tests PRIVATE
   PERFGATE_CATCH_VERSION=${Catch2_VERSION_MAJOR})
 # The tests spend their time in the library and in child processes; this halves their build.
 target_compile_options(perfgate_tests PRIVATE -O0)
+# Of two copies of a template the linker keeps the first, and the library's are optimised.
+target_link_options(perfgate_tests PRIVATE
+  LINKER:--whole-archive,$<TARGET_FILE:perfgate_library>,--no-whole-archive)
 target_precompile_headers(perfgate_tests PRIVATE support/catch.hpp <filesystem> <fmt/format.h>)
 set_source_files_properties(support/main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 

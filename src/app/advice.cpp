@@ -107,9 +107,10 @@ void add_ways_to_reproduce(Report& report, const CompareRequest& request,
     // A mean's own name would leave out the files that it is of, and a removed name matches
     // nothing.
     if (result.verdict != Verdict::removed && measuring.run.size() != 1)
-      own = own.followed_by({"--filter", subject.benchmark == subject.group + "/geomean"
-                                             ? subject.group
-                                             : glob_of(subject)});
+      own = own.followed_by(
+          {"--filter", result.needs_company || subject.benchmark == subject.group + "/geomean"
+                           ? subject.group
+                           : glob_of(subject)});
     std::ranges::transform(own.words, own.words.begin(), pasteable);
     result.reproduce =
         (starts_elsewhere ? "cd " + pasteable(folder) + " && " : "") + join(own.words, " ");

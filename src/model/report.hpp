@@ -94,6 +94,7 @@ struct Result {
   Statistic statistic = Statistic::median;  // The figure that stands for each side.
   std::string schedule;
   std::string schedule_reason;
+  bool needs_company = false;  // As in Series. It is not saved.
   double seconds = 0;
   std::optional<double> iterations;
   std::vector<std::string> notes;

@@ -139,6 +139,7 @@ struct Series {
   Stop stop;
   std::string schedule;
   std::string schedule_reason;
+  bool needs_company = false;        // Of the other cases of its program.
   double seconds = 0;                // Spent measuring its benchmark.
   std::optional<double> iterations;  // In each launch, where perfgate chose that.
   std::vector<std::string> notes;

@@ -55,7 +55,8 @@ Wants LayoutTrial::wants(double share) const {
 }
 
 std::optional<std::string> LayoutTrial::misbehaviour() const {
-  constexpr std::size_t fewest_for_a_level = 5;
+  // Later pairs would also show how the machine's speed has wandered.
+  constexpr std::size_t pairs_for_a_level = 5;
   const auto fails = [](const Fault& fault) {
     return "it fails when it is relinked (" + fault.problem.cause + ")";
   };
@@ -67,7 +68,7 @@ std::optional<std::string> LayoutTrial::misbehaviour() const {
     if (base.size() != trial_.solo_pairs() || head.size() != trial_.solo_pairs())
       return "it does not report " + metric + " when it is relinked";
     if (const double level = levels_.at(key_of(series->subject));
-        base.size() >= fewest_for_a_level && level > 0 &&
+        base.size() == pairs_for_a_level && level > 0 &&
         !policy::layout_could_explain(stats::median(base) / level))
       return "relinking changes " + metric + " by more than a layout could";
   }

@@ -174,6 +174,7 @@ std::vector<std::string> Trial::settle_schedule(Measured& measured) const {
   measured.conduct.can_share_a_core = can_share_a_core;
   for (Series& series : measured.series) {
     const bool is_solo = series.sharp.head.empty();
+    series.needs_company = conduct_.way.is_whole;
     series.schedule = name_of(is_solo ? Schedule::interleaved : Schedule::lockstep);
     series.schedule_reason = is_solo && is_in_lockstep ? "only solo runs can give it" : reason;
   }

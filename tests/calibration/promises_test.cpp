@@ -137,12 +137,14 @@ TEST_CASE("the error rates hold on every rung of a harness's ladder", "[calibrat
 
 TEST_CASE("a shortcut neither hides a loss nor makes one up", "[calibration]") {
   const Way needed = GENERATE(from_range(rungs.begin() + 1, rungs.end()));
+  // The first fit in one launch, and the second do not.
+  const std::size_t cases = GENERATE(5U, 30U);
   // Only a gross gap is looked for in what needs both.
   const double size = needed.is_whole && needed.is_long ? 3 : 0.5;
   const Noises noises = made_up_noise(0.05);
-  CHECK(shown_for_a_harness(noises, {"", 10, size, runs_for(200)}, {.needed = needed}).failed >=
+  CHECK(shown_for_a_harness(noises, {"", cases, size, runs_for(100)}, {.needed = needed}).failed >=
         0.95);
-  CHECK(shown_for_a_harness(noises, {"", 10, 0, runs_for(300)},
+  CHECK(shown_for_a_harness(noises, {"", cases, 0, runs_for(100)},
                             {.needed = needed, .false_change = size})
             .passed >= 0.99);
 }

@@ -136,8 +136,9 @@ class MadeUpWorkload final : public workload::Workload, private workload::Layout
     time *= layout_.value_or(own.luck)[side];
     const bool is_planted = side == Side::head && own.is_the_first;
     if (const auto& harness = experiment_.harness;
-        harness && ((harness->needed.is_whole && !spec.way.is_whole) ||
-                    (harness->needed.is_long && !spec.way.is_long))) {
+        harness &&
+        ((harness->needed.is_whole && !spec.way.is_whole && spec.cases.size() < cases_.size()) ||
+         (harness->needed.is_long && !spec.way.is_long))) {
       time *= 1 + (is_planted ? harness->false_change : 0);
     } else if (is_planted) {
       time *= 1 + experiment_.change;

@@ -128,9 +128,10 @@ TEST_CASE("each Go sub-benchmark runs alone with one number of iterations on bot
   Sandbox box;
   box.use_callers_tools();
   if (box.try_sh("go version").status != 0) return skip("it needs go");
+  box.environment["GOMAXPROCS"] = "3";
   box.write("go.mod", "module x\n");
   box.write("x_test.go", R"go(package x
-import ("fmt"; "os"; "testing"; "time")
+import ("fmt"; "os"; "runtime"; "testing"; "time")
 func scripted(ns float64) func(*testing.B) {
   return func(b *testing.B) {
     time.Sleep(time.Duration(float64(b.N) * ns) * time.Millisecond)
@@ -139,6 +140,7 @@ func scripted(ns float64) func(*testing.B) {
   }
 }
 func BenchmarkSort(b *testing.B) { b.Run("n=1", scripted(1)); b.Run("n=1 (big)", scripted(cost)) }
+func BenchmarkPool(b *testing.B) { b.Run(fmt.Sprint("of-", runtime.GOMAXPROCS(0)), scripted(cost)) }
 func BenchmarkGPU(b *testing.B) { b.Skip("no GPU") }
 func BenchmarkBreaks(b *testing.B) {
   b.Run("first", func(b *testing.B) { if cost > 1 { panic("oops") }; scripted(1)(b) })
@@ -149,11 +151,13 @@ func TestNever(t *testing.T) { fmt.Println("x"); os.Exit(1) }
   box.write(
       "perfgate.toml",
       "[build]\ncommand = 'go test -c -o x.test'\n[[benchmark]]\nname = 'm'\nharness = 'x.test'\n"
+      "[policy]\nruns = 2\nmethod = 'threshold'\nlayout = 'as-built'\n"
       "[[policy.rule]]\nmetric = '*/op'\naction = 'ignore'\n");
   box.commit_change("cost.go", "package x\nconst cost = 1\n", "package x\nconst cost = 2\n");
   const Ran ran = box.gate();
   CHECK(ran.verdict("m/BenchmarkSort/n=1", "time") == "ok");
   CHECK(ran.verdict("m/BenchmarkSort/n=1_(big)", "time") == "regressed");
+  CHECK(ran.verdict("m/BenchmarkPool/of-3", "time") == "regressed");
   CHECK(ran.verdict("m/BenchmarkBreaks/first", "time") == "error");
   CHECK(ran.verdict("m/BenchmarkBreaks/second", "time") == "ok");
   CHECK(ran.result("m/BenchmarkGPU", "time")["skipped"] == true);

@@ -79,6 +79,18 @@ TEST_CASE("a lockstep run gives its schedule and its reason and solo times") {
   CHECK_THAT(ran.out, has(", as " + result["schedule_reason"].asString()));
 }
 
+// On a busy machine, one run's solo pairs may rightly leave it unconfirmed.
+TEST_CASE("a plain command gets its verdict in lockstep by default") {
+  const Sandbox box;
+  commit_work(box, "-DUNITS=2 -DSLEEP=0 -g", "layout = 'as-built'\ntime_limit = '15s'");
+  Json::Value result;
+  for (int tries = 0; tries < 10 && result["schedule"] != "lockstep"; ++tries)
+    result =
+        box.gate("compare HEAD~1 HEAD --measure-all --threshold 100%").result("a", "wall_time");
+  CHECK(result["schedule"] == "lockstep");
+  CHECK(fs::exists(box.outside() / "met"));
+}
+
 TEST_CASE("an added sleep fails under every schedule") {
   const Sandbox box;
   commit_work(box, "-DUNITS=2 -DSLEEP=150",

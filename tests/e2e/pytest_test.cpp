@@ -19,6 +19,12 @@ def test_work(benchmark, case):
 def test_pedantic(benchmark): benchmark.pedantic(work, (lib.COST,), rounds=3)
 def test_breaks(benchmark): assert benchmark(work, 1) is None and lib.COST == 1, "a wrong answer"
 def test_skips(benchmark): pytest.skip("no GPU")
+def test_by_name(request): request.getfixturevalue("benchmark")(work, lib.COST)
+def test_renames_itself(benchmark):
+    benchmark.name = benchmark.fullname = "short"
+    benchmark(work, lib.COST)
+@pytest.mark.parametrize("text", ["ab" * 100_000])
+def test_huge(benchmark, text): benchmark(work, lib.COST)
 def test_plain(): open(os.environ["OUT"] + "/plain", "w")
 )py";
 
@@ -49,6 +55,13 @@ TEST_CASE("each pytest benchmark runs with one number of iterations on both side
   CHECK(result("work[same]")["verdict"] == "ok");
   CHECK_THAT(result("work[slow 'er[1] {output} %41]")["change"].asDouble(), near(1, 1e-6));
   CHECK_THAT(result("pedantic")["change"].asDouble(), near(1, 1e-6));
+  CHECK(result("by_name")["verdict"] == "regressed");
+  CHECK(result("renames_itself")["verdict"] == "regressed");
+  CHECK(std::ranges::any_of(ran.report["results"], [](const Json::Value& each) {
+    const std::string name = each["benchmark"].asString();
+    return name.find("test_huge[abab") != std::string::npos && name.size() < 500 &&
+           each["verdict"] == "regressed";
+  }));
   CHECK(result("breaks")["verdict"] == "error");
   CHECK(result("skips")["skipped"] == true);
   const Json::Value iterations = result("work[slow 'er[1] {output} %41]", "extra_info.iterations");
@@ -94,6 +107,23 @@ def test_uses(benchmark):
 )py");
   box.commit_change("src/lib.py", "COST = 1", "COST = 1.0");
   CHECK(box.gate().status == 0);
+}
+
+TEST_CASE("a file that uses what a changed file left behind is not unaffected") {
+  const Sandbox box;
+  if (!begin_a_python_project(box, "python3 -m pytest tests/test_a.py tests/test_b.py")) return;
+  box.write("tests/clock.py",
+            "import pytest\nnow = [0.0]\ndata = []\ndef work(cost): now[0] += cost / 1000\n"
+            "pytestmark = pytest.mark.benchmark(timer=lambda: now[0])\n");
+  box.write("tests/test_a.py",
+            "from clock import *\nimport lib\ndef test_a(benchmark): benchmark(work, 1); "
+            "data.append(lib.COST)\n");
+  box.write("tests/test_b.py",
+            "from clock import *\ndef test_b(benchmark): benchmark(work, sum(data) or 0.01)\n");
+  box.commit_change("src/lib.py", "COST = 1", "COST = 1.4");
+  const Json::Value result = box.gate().result("py/tests/test_b.py::test_b", "time");
+  CHECK(result["verdict"] == "regressed");
+  CHECK(result["reproduce"].asString().ends_with("--filter py"));
 }
 
 TEST_CASE("a lock that pytest's two sides both need does not fail the gate") {

@@ -65,11 +65,17 @@ TEST_CASE("init sets Vitest up, and each of its benchmarks gets its own verdict"
   CHECK(ran.warnings().empty());
 }
 
-TEST_CASE("Vitest's benchmarks share launches and take turns, whatever their names") {
+TEST_CASE(
+    "Vitest's benchmarks share launches and take turns, whatever their names and environment") {
   Sandbox box;
   if (!box.offer_vitest()) return skip("it needs ci/install-node-tools");
   box.sh("cp " PERFGATE_SOURCE_DIR "/examples/node/project/p* .");
   box.sh("printf '[policy]\nruns = 4\nmethod = \"threshold\"\n' >>perfgate.toml");
+  // Vite loads files for it as for a DOM.
+  box.write("web.mjs",
+            "export default { name: 'web', viteEnvironment: 'client', setup: () => ({ teardown() "
+            "{} }) };");
+  box.write("vitest.config.mjs", "export default { test: { environment: './web.mjs' } };");
   box.write("all.bench.mjs", R"js(import { bench, describe } from "vitest";
 import { COST } from "./lib.mjs";
 let time = 0;

@@ -101,6 +101,40 @@ TEST_CASE("the screen never fails the gate at the end of a budget") {
   CHECK(run.report.verdict != Outcome::fail);
 }
 
+TEST_CASE("a loss in the survey that the budget leaves unexplained is no pass") {
+  const double budget = GENERATE(0.5, 0.7, 0.9, 1.2, 2.0);
+  const ScriptedRun run = gate_pytest(
+      [](const Call& call, PytestLaunch& launch) {
+        if (call.side == Side::head && !launch.is_brief()) launch.slow_down("f::b", 1.8);
+      },
+      "", {.budget = budget});
+  CHECK(run.report.verdict != Outcome::pass);
+}
+
+TEST_CASE("a case with a prepare still runs in the company that it needs") {
+  const ScriptedRun run = gate_pytest(
+      [](const Call& call, PytestLaunch& launch) {
+        if (call.side == Side::head && has_company(launch)) launch.slow_down("f::b", 3);
+      },
+      "prepare = ['clean']");
+  CHECK(run.result("py/f::b", "time").verdict == Verdict::regressed);
+}
+
+TEST_CASE("a case that only a glance fails on both sides is measured") {
+  const ScriptedRun run = gate_pytest([](const Call&, PytestLaunch& launch) {
+    if (launch.seconds == 0) launch.slow_down("f::b", -1);
+  });
+  CHECK(run.result("py/f::b", "time").verdict == Verdict::ok);
+}
+
+TEST_CASE("a case that cannot be asked for by its name is an error") {
+  const ScriptedRun run =
+      gate_pytest([](const Call&, PytestLaunch& launch) { launch.microseconds.erase("f::b"); }, "",
+                  {.selection = {.excluded = {"py/g::c"}}});
+  CHECK_THAT(run.result("py/f::b", "time").fault.value_or(Fault()).problem.fix,
+             has("a fixed name"));
+}
+
 TEST_CASE("a case that fails without the others runs with them") {
   const bool is_told = GENERATE(true, false);
   const ScriptedRun run = gate_pytest([&](const Call& call, PytestLaunch& launch) {

@@ -8,8 +8,8 @@ PERFGATE_JSON_KEYS(Subject, benchmark, group, metric, origin, context, table, is
 PERFGATE_JSON_KEYS(Stop, reason, look, share, look_share)
 PERFGATE_JSON_KEYS(Series, subject, values, sharp, unconfirmed, schedules_tried, is_overtime,
                    has_costly_pairs, fault, skipped, is_picked, is_new, stop, schedule,
-                   schedule_reason, seconds, iterations, notes, is_unaffected, is_untouched,
-                   relinked, change_as_built)
+                   schedule_reason, needs_company, seconds, iterations, notes, is_unaffected,
+                   is_untouched, relinked, change_as_built)
 PERFGATE_JSON_KEYS(Lineage, table, entry, variant, parameters, nodes_axis, scales_weakly,
                    is_in_corpus, is_new, is_of_commits)
 PERFGATE_JSON_KEYS(Sample, schedule, first, start, seconds)

@@ -277,6 +277,7 @@ Result judge_series(const Series& series, const Rule& given, const Peers& peers)
       .method = name_of(rule.method),
       .schedule = series.schedule,
       .schedule_reason = series.schedule_reason,
+      .needs_company = series.needs_company,
       .seconds = series.seconds,
       .iterations = series.iterations,
       .notes = series.notes,

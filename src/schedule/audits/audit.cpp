@@ -75,7 +75,7 @@ bool Audit::wants_a_plain_pair(bool is_ending) const {
     return terms_.is_repeated && rounds_since_plain_ >= patience;
   if (terms_.needs_proof) return rounds_since_plain_ >= rounds_between_proofs;
   return standing_ == Standing::open &&
-         (is_ending || quick_.size() >= (is_gross_ ? fewest_to_compare : patience));
+         (is_ending || quick_.size() >= (is_wide_ ? fewest_to_compare : patience));
 }
 
 // The machine's speed wanders, so each plain pair is held against the quick ones just before it. A
@@ -143,7 +143,7 @@ bool Audit::is_proven(const stats::Estimate& plain, const stats::Estimate& gap) 
 void Audit::review() {
   if (standing_ == Standing::refuted) return;
   standing_ = terms_.needs_proof ? Standing::open : Standing::confirmed;
-  is_gross_ = is_too_close_ = false;
+  is_gross_ = is_wide_ = is_too_close_ = false;
   change_ = {};
   if (std::min(plain_.size(), quick_.size()) < (terms_.needs_proof ? fewest_to_compare : 1)) return;
 
@@ -179,6 +179,7 @@ void Audit::review() {
       allows(gap, -tolerance, tolerance, Flaw::change);
 
   if (standing_ == Standing::refuted) return;
+  is_wide_ = is_gross_ || (!is_close && std::abs(gap.centre) > 2 * plain_resolution);
   agrees = (terms_.needs_proof ? is_proven(plain, gap) : is_close) && agrees && !is_gross_;
   standing_ = agrees ? Standing::confirmed : Standing::open;
 }

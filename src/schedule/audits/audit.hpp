@@ -45,8 +45,8 @@ class Audit {
   [[nodiscard]] bool awaits_plain_pairs() const;
   // A slight gap may close by itself, unless no more quick pairs are to come.
   [[nodiscard]] bool wants_a_plain_pair(bool is_ending) const;
-  // Whether every plain pair is far from the quick ones.
-  [[nodiscard]] bool has_a_gross_gap() const { return is_gross_; }
+  // Whether it is open, and its plain pairs are far from the quick ones.
+  [[nodiscard]] bool has_a_wide_gap() const { return standing_ == Standing::open && is_wide_; }
   // How many times as much a side costs under the shortcut; 1 if plain pairs cannot resolve that.
   [[nodiscard]] double inflation() const { return inflation_; }
   // That adds to the time of both sides, and spares neither the cache misses that head alone would
@@ -74,7 +74,8 @@ class Audit {
   Flaw flaw_ = Flaw::change;
   stats::Estimate change_;
   double inflation_ = 1;
-  bool is_gross_ = false;
+  bool is_gross_ = false;  // Every plain pair is very far from the quick ones.
+  bool is_wide_ = false;
   bool is_too_close_ = false;
 };
 

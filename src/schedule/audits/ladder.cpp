@@ -83,7 +83,7 @@ std::optional<Way> Ladder::way_to_check(bool is_ending) const {
 
 bool Ladder::is_in_grave_doubt() const {
   return std::ranges::any_of(checks_, [](const Check& check) {
-    return std::ranges::any_of(check.audits, &Audit::has_a_gross_gap);
+    return std::ranges::any_of(check.audits, &Audit::has_a_wide_gap);
   });
 }
 

@@ -41,16 +41,12 @@ bool Discovery::may_hold_a_pick(const std::string& name, Side side) const {
           (harness.case_of != nullptr && selection_.may_pick_under(subject.benchmark)));
 }
 
-// A case that has a process of its own, or a `prepare`, gains nothing from the others.
 Run Discovery::run_by_kin(Side side, const Request& request, std::vector<CaseRun>& cases) const {
   Survey survey = survey_of(side, cases);
   std::map<std::string, Request> launches;
-  for (const CaseName& each : request.cases) {
-    launches
-        .try_emplace(task_.program.prepare.empty() ? each.kin : each.name,
-                     Request{.length = request.length})
+  for (const CaseName& each : request.cases)
+    launches.try_emplace(each.kin, Request{.length = request.length})
         .first->second.cases.push_back(each);
-  }
   if (request.runs_all) launches = {{"", request}};
   for (const auto& [kin, each] : launches) survey.run(each);
   return std::move(survey.whole);
@@ -65,28 +61,20 @@ Run Discovery::glance(Side side) {
   }
   const bool has_all = names_[side].size() == listing.names.size();
   if (side == Side::head && !has_all) program_.has_unlisted_cases = true;
-  runs_all_[side] = has_all && !harness.has_test_cases && !harness.isolates_cases &&
-                    task_.program.prepare.empty();
+  runs_all_[side] = has_all && !harness.has_test_cases && !harness.isolates_cases;
   glanced_[side].clear();
   if (listing.has_names && names_[side].empty()) return {.file_use = os::FileUse()};
   Run whole =
-      run_by_kin(side, {.cases = names_[side], .runs_all = runs_all_[side] || !listing.has_names},
-                 glanced_[side]);
-  if (harness.has_test_cases || whole.fault) return whole;
+      run_by_kin(side, {.cases = names_[side], .runs_all = runs_all_[side]}, glanced_[side]);
+  if (harness.has_test_cases || whole.fault || runs_all_[side]) return whole;
 
-  std::set<std::string> silent;
-  for (const CaseName& each : names_[side]) silent.insert(each.name);
-  std::size_t strangers = 0;
-  for (const CaseRun& each : glanced_[side]) {
-    const std::string& name = each.id.name;
-    if (silent.erase(harness.case_of ? name.substr(0, name.find('/')) : name) == 0 &&
-        !harness.case_of)
-      ++strangers;
-  }
-  if (side == Side::head && silent.size() > strangers) {
-    add_once(program_.remarks.notices,
-             fmt::format("{}: Its program lists {}, for which it gave no result to gate.",
-                         task_.benchmark.name, first_few(quote_each(silent))));
+  // One that was asked for and is not there has another name by now, and must not be lost.
+  std::set<std::string> seen;
+  for (const CaseRun& each : glanced_[side]) seen.insert(each.id.name);
+  for (const CaseName& each : names_[side]) {
+    if (harness.case_of != nullptr || seen.contains(each.name)) continue;
+    const std::string shown = shown_name(each.name, runners_[side].site());
+    glanced_[side].push_back({each, shown, {no_result_of(shown, side)}});
   }
   return whole;
 }
@@ -132,12 +120,22 @@ bool Discovery::is_wanted(const PairedCase& each) const {
                              [&](const Subject& one) { return selection_.picks(one); });
 }
 
-void Discovery::choose(double start_up_seconds) {
+void Discovery::choose(double start_up_seconds, bool will_survey) {
   for (const Side side : both_sides) find_hidden_cases(side);
   Sides<std::set<std::string>> unwanted;
   std::vector<std::string> broken_tests;
   for (const PairedCase& each : pair_cases(glanced_, program_, task_.benchmark)) {
     const bool wanted = is_wanted(each);
+    // A failure that both sides have may be the glance's doing, so it is for the survey to judge.
+    const auto is_excusable = [](const CaseRun* own) {
+      return own == nullptr || (own->run.fault && own->run.fault->kind == FaultKind::run_failed);
+    };
+    if (wanted && will_survey && each.sides.head != nullptr && is_excusable(each.sides.head) &&
+        is_excusable(each.sides.base)) {
+      for (CaseRun* const own : {each.sides.base, each.sides.head}) {
+        if (own != nullptr) own->run.fault.reset();
+      }
+    }
     for (const Side side : both_sides) {
       const CaseRun* const own = each.sides[side];
       if (own != nullptr && (!wanted || has_failed(*own))) unwanted[side].insert(own->id.name);
@@ -220,17 +218,19 @@ Faults Discovery::survey(bool sides_run_at_once) {
       if (!each.varies && pacer_->needs_a_second_survey(each)) again.insert(each.shown);
     }
   }
+  std::set<std::string> failed_on_base;
   for (const Side side : both_sides) {
     Request second{.length = pacer_->of_a_second_survey()};
     for (const CaseRun& each : cases[side]) {
       if (again.contains(each.shown) && !has_failed(each)) second.cases.push_back(each.id);
     }
-    // One that needs the others' company keeps its first survey.
     std::vector<CaseRun> longer;
     run_by_kin(side, second, longer);
+    // One that fails on base too needs the others' company, and keeps its first survey.
     for (CaseRun& each : longer) {
+      if (side == Side::base && has_failed(each)) failed_on_base.insert(each.shown);
       const auto own = std::ranges::find(cases[side], each.shown, &CaseRun::shown);
-      if (own != cases[side].end() && each.time() != nullptr && !has_failed(each))
+      if (own != cases[side].end() && !failed_on_base.contains(each.shown))
         own->run = std::move(each.run);
     }
   }

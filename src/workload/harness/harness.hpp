@@ -34,6 +34,9 @@ struct Length {
   std::uint64_t warm_up_iterations = 0;
   std::size_t warm_up_rounds = 0;
   std::size_t rounds = 1;
+
+  // A time that its author gave then replaces this.
+  [[nodiscard]] bool is_the_horizon() const { return seconds > 0 && iterations == 0; }
 };
 // Of a round in which a harness warms up, or in which that is watched.
 inline constexpr double round_seconds = 0.05;

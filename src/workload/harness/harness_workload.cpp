@@ -89,13 +89,13 @@ const std::vector<Found>& HarnessWorkload::discover() {
   glance_seconds_ = std::max(glances.base.usage.wall_seconds, glances.head.usage.wall_seconds);
   if (traits_.start_up_seconds == 0) traits_.start_up_seconds = glance_seconds_;
   of_discovery_ = {.order = {Side::head, Side::base}, .randomisation = of_the_survey};
-  discovery_.choose(traits_.start_up_seconds);
+  discovery_.choose(traits_.start_up_seconds, !workspace_.is_a_trial);
   survey_all(glances);
   if (whole_.faults.head) discovery_.found.clear();
 
   for (const Found& found : discovery_.found) add_case(found);
   traits_.cases = cases_.size();
-  if (!harness.isolates_cases && !traits_.prepares_each_launch)
+  if (!harness.isolates_cases)
     traits_.company = std::max(discovery_.names(Side::head).size(), std::size_t{1});
   return discovery_.found;
 }
@@ -130,7 +130,8 @@ void HarnessWorkload::survey_all(const Sides<Run>& glances) {
                  pairs_that_fit({glances.base.usage.peak_bytes, glances.head.usage.peak_bytes},
                                 host_.free_memory()) >= 1 &&
                  findings_.works_alone && findings_.leaves_files_alone && !traits_.is_interleaved &&
-                 !traits_.has_a_service && !traits_.needs_whole_allocation),
+                 !traits_.prepares_each_launch && !traits_.has_a_service &&
+                 !traits_.needs_whole_allocation),
              whole_.faults);
 }
 
@@ -298,9 +299,8 @@ std::vector<Run> HarnessWorkload::read(Side side, const PairSpec& spec, os::Fini
 }
 
 // Where the whole program is affected, a file of it may not be. Cases that have no file may depend
-// on all before them. A survey that shows a loss overrules this.
+// on all before them.
 void HarnessWorkload::spare_what_is_unaffected() {
-  constexpr double gross_loss = 1.5;
   const char* const separator = program_->harness->file_separator;
   const bool are_apart = separator != nullptr || program_->harness->isolates_cases;
   std::map<std::string, std::vector<CaseId>> parts;
@@ -322,18 +322,36 @@ void HarnessWorkload::spare_what_is_unaffected() {
   std::ptrdiff_t tries_left = are_apart ? 2 : 1;
   for (auto part = order.begin(); part != order.end() && tries_left > 0; ++part) {
     aim(Side::head, request_for(Side::head, {.cases = parts[*part]}));
-    if (!run_if_unaffected()) {
-      --tries_left;
-      continue;
-    }
-    tries_left += are_apart ? 1 : 0;
-    for (const CaseId id : parts[*part]) {
-      const auto& [base, head] = discovery_.found[id].sides;
-      if (base && head && base->time() && head->time() &&
-          stats::median(head->time()->values) < gross_loss * stats::median(base->time()->values))
-        spared_->insert(id);
+    auto run = run_if_unaffected();
+    tries_left += !run ? -1 : are_apart ? 1 : 0;
+    if (!run) continue;
+    for (const CaseRun& own : program_->cases_in(*run, runners_.head)) {
+      const auto id = ids_.head.find(own.id.name);
+      if (id != ids_.head.end() && std::ranges::count(parts[*part], id->second) > 0 &&
+          survey_bears_out(own, id->second))
+        spared_->insert(id->second);
     }
   }
+}
+
+// A case may yet owe its time to what another file left behind.
+bool HarnessWorkload::survey_bears_out(const CaseRun& apart, CaseId id) const {
+  constexpr double leeway = 2;
+  const auto& [base, head] = discovery_.found[id].sides;
+  if (!base || !head) return false;
+  const Subject& main = cases_[id].heading.main;
+  const auto is_at_most = [&](const CaseRun& one, double factor, const CaseRun& other) {
+    return std::ranges::equal(one.run.figures.results.readings, other.run.figures.results.readings,
+                              [&](const Reading& own, const Reading& theirs) {
+                                return own.metric.name != main.metric.name ||
+                                       stats::median(own.values) <=
+                                           factor * stats::median(theirs.values);
+                              });
+  };
+  // A survey is noisy, so a loss counts only if the case's own launch falls as far short of it.
+  const double threshold = 1 + task_.context.policy.rule_for(main).threshold;
+  return is_at_most(*head, leeway, apart) && is_at_most(*head, leeway, *base) &&
+         (is_at_most(*head, threshold, *base) || is_at_most(*head, threshold, apart));
 }
 
 bool HarnessWorkload::proves_unaffected(CaseId id) {

@@ -37,6 +37,7 @@ class HarnessWorkload final : public ProgramWorkload {
   void aim(Side side, const Request& request);
   Run adopt(CaseRun own, CaseId id) const;
   void spare_what_is_unaffected();
+  [[nodiscard]] bool survey_bears_out(const CaseRun& apart, CaseId id) const;
 
   std::unique_ptr<HarnessProgram> program_;
   Discovery discovery_;

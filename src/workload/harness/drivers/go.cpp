@@ -26,8 +26,7 @@ Listing list_go(const Ask& ask, const Command& /*command*/) {
 }
 
 // Go matches each level of a name by its own expression. Only -test.v shows a skip.
-Arguments go_arguments(const Request& request, const Listing& /*listing*/,
-                       const Command& /*command*/) {
+Arguments go_arguments(const Request& request, const Listing& /*listing*/, const Command& command) {
   std::vector<std::string> patterns;
   for (const CaseName& each : request.cases) {
     std::vector<std::string> levels = split(each.name, '/');
@@ -36,14 +35,15 @@ Arguments go_arguments(const Request& request, const Listing& /*listing*/,
   }
   const Length& length = request.length;
   const bool counts = length.iterations > 0 && request.cases.size() == 1;
-  return {"-test.run=^$",
-          "-test.bench=" + (request.runs_all ? "." : join(patterns, "|")),
-          "-test.benchtime=" + (counts || length.seconds == 0
-                                    ? fmt::format("{}x", counts ? length.iterations : 1)
-                                    : fmt::format("{:f}s", length.seconds)),
-          "-test.count=1",
-          "-test.benchmem",
-          "-test.v"};
+  Arguments arguments{"-test.run=^$",
+                      "-test.bench=" + (request.runs_all ? "." : join(patterns, "|")),
+                      "-test.count=1", "-test.benchmem", "-test.v"};
+  if (counts || length.seconds == 0) {
+    arguments.push_back(fmt::format("-test.benchtime={}x", counts ? length.iterations : 1));
+  } else if (!length.is_the_horizon() || !command.mentions("-test.benchtime")) {
+    arguments.push_back(fmt::format("-test.benchtime={:f}s", length.seconds));
+  }
+  return arguments;
 }
 
 // One binary is one package. GOMAXPROCS moves to the context, where only -test.cpu makes it show.

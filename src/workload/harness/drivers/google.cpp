@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include <algorithm>
 #include "stats/descriptive.hpp"
 #include "util/text.hpp"
 #include "workload/harness/harness.hpp"
@@ -19,11 +20,18 @@ Listing list_google(const Ask& ask, const Command& /*command*/) {
   const std::string as_lines = "--benchmark_format=console";
   const std::string names = output_of(ask({as_lines, list}));
   // What it prints when nothing matches is its own talk, and no name.
-  const auto talk = split(ask({list, as_lines, "--benchmark_filter=^$"}).output, '\n');
-  std::set<std::string> seen(talk.begin(), talk.end());
+  const auto without_digits = [](std::string line) {
+    std::erase_if(line, [](unsigned char letter) { return std::isdigit(letter); });
+    return line;
+  };
+  const auto talk =
+      split(without_digits(ask({list, as_lines, "--benchmark_filter=^$"}).output), '\n');
+  std::set<std::string> seen;
   Listing listing;
   for (const std::string& line : split(names, '\n')) {
-    if (!line.empty() && seen.insert(line).second) listing.names.push_back(line);
+    if (!line.empty() && std::ranges::count(talk, without_digits(line)) == 0 &&
+        seen.insert(line).second)
+      listing.names.push_back(line);
   }
   // Before 1.8 this flag takes a plain number, and a program may go on after the complaint.
   const Answer fixed = ask({list, "--benchmark_min_time=1x"});
@@ -36,8 +44,7 @@ Listing list_google(const Ask& ask, const Command& /*command*/) {
 constexpr double google_overshoot = 1.4;
 
 // Given a time, it leaves out the runs in which it finds the count, and the first call with them.
-Arguments google_arguments(const Request& request, const Listing& listing,
-                           const Command& /*command*/) {
+Arguments google_arguments(const Request& request, const Listing& listing, const Command& command) {
   const std::string time =
       request.fixes_its_work
           ? fmt::format("{}x", request.length.iterations)
@@ -46,6 +53,8 @@ Arguments google_arguments(const Request& request, const Listing& listing,
   Arguments arguments{"--benchmark_min_time=" + time, "--benchmark_repetitions=1",
                       "--benchmark_out_format=json",
                       fmt::format("--benchmark_out={}", output_placeholder)};
+  if (request.length.is_the_horizon() && command.mentions("--benchmark_min_time"))
+    arguments.erase(arguments.begin());
   if (!request.runs_all)
     arguments.insert(arguments.begin(), "--benchmark_filter=" + exactly(request.names()));
   return arguments;
