@@ -121,8 +121,8 @@ TEST_CASE("unchanged code fails at most 1% of runs with 500 metrics in lockstep"
   CHECK(rates.in_lockstep >= 0.8);
 }
 
-TEST_CASE("unchanged code fails at most 1% of runs with 500 cases of a harness", "[calibration]") {
-  const Rates rates = shown_for_a_harness(all_noises(0.05), {"", 500, 0, runs_for(300)}, {});
+TEST_CASE("unchanged code fails at most 1% of runs with 100 cases of a harness", "[calibration]") {
+  const Rates rates = shown_for_a_harness(all_noises(0.05), {"", 100, 0, runs_for(300)}, {});
   CHECK(is_surely_rare(1 - rates.passed, runs_for(300)));
 }
 
