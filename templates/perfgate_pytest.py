@@ -36,6 +36,7 @@ SHORTEST_CLOCKED_ROUND = 0.001
 ROUNDS = 4
 USUAL_MIN_ROUNDS = 5
 USUAL_MAX_TIME = 1
+LEAST_HORIZON = 0.1
 
 
 class Length(NamedTuple):
@@ -169,7 +170,8 @@ def warm_up(length: Length, runner: Runner) -> int:
 
 def set_the_pace(fixture: Any, length: Length) -> list[float]:
     """Returns where the CPU seconds of the rounds go. Each round waits for its turn."""
-    if length.seconds and not length.iterations and fixture._max_time > USUAL_MAX_TIME:
+    is_long = length.seconds >= LEAST_HORIZON and length.iterations <= 1
+    if is_long and fixture._max_time > max(USUAL_MAX_TIME, length.seconds):
         length = Length(fixture._max_time)
 
     def calibrate(runner: Runner) -> tuple[float, int, range]:
@@ -184,7 +186,7 @@ def set_the_pace(fixture: Any, length: Length) -> list[float]:
         return fixture._max_time, each, range(each)
 
     # With next to no time, its author has fixed its rounds, as `pedantic` does.
-    if fixture._max_time >= 0.1:
+    if fixture._max_time >= LEAST_HORIZON:
         fixture._calibrate_timer = calibrate
     make_runner = fixture._make_runner
     rounds: list[float] = []

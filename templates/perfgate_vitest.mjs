@@ -33,6 +33,8 @@ import { fileURLToPath, pathToFileURL } from "node:url";
 const SEPARATOR = " > ";
 // Of a sample. Each is a turn.
 const PARTS = 8;
+// Milliseconds.
+const LEAST_HORIZON = 100;
 // A name of this length may be only the start of one.
 const LONG_NAME = 100;
 
@@ -327,7 +329,7 @@ function setThePace({ Bench, Task }, { cases, runsAll, seconds, turns }) {
     if (!length.seconds) return step(0, Math.min(authors.warmupIterations, 1));
     pacer.expect(length.iterations ?? 0, length.seconds * 1000);
     if (!length.warmUp || authors.warmupTime !== usual.warmupTime ||
-        authors.warmupIterations !== usual.warmupIterations || authors.time < 100) {
+        authors.warmupIterations !== usual.warmupIterations || authors.time < LEAST_HORIZON) {
       return step(authors.warmupTime, authors.warmupIterations);
     }
     // Counts that were found in other company may be far too high.
@@ -342,12 +344,13 @@ function setThePace({ Bench, Task }, { cases, runsAll, seconds, turns }) {
     const { bench, authors } = settingsOf(this);
     if (!length && !this.paced) this.fn = harmless(this.fn);
     const count = Math.min(length?.iterations ?? 0, this.mostCalls ?? Infinity);
-    const asked = count > 0 ? 0 : (length?.seconds ?? 0) * 1000;
-    const time = asked > 0 && authors.time > usual.time ? authors.time : asked;
+    const asked = (length?.seconds ?? 0) * 1000;
+    const keepsItsTime = asked >= LEAST_HORIZON && count <= 1 && authors.time > Math.max(usual.time, asked);
+    const time = keepsItsTime ? authors.time : count > 0 ? 0 : asked;
     const least = length?.seconds && authors.iterations !== usual.iterations ? authors.iterations : 1;
     Object.assign(bench, { time, iterations: Math.max(count, least) });
     // With next to no time, its author has fixed its calls.
-    if (length?.seconds && authors.time < 100) {
+    if (length?.seconds && authors.time < LEAST_HORIZON) {
       Object.assign(bench, { time: authors.time, iterations: authors.iterations });
     }
     if (!length) return run.call(this);

@@ -68,8 +68,9 @@ std::optional<std::string> LayoutTrial::misbehaviour() const {
     if (base.size() != trial_.solo_pairs() || head.size() != trial_.solo_pairs())
       return "it does not report " + metric + " when it is relinked";
     if (const double level = levels_.at(key_of(series->subject));
-        base.size() == pairs_for_a_level && level > 0 &&
-        !policy::layout_could_explain(stats::median(base) / level))
+        base.size() >= pairs_for_a_level && level > 0 &&
+        !policy::layout_could_explain(stats::median(std::span(base).first(pairs_for_a_level)) /
+                                      level))
       return "relinking changes " + metric + " by more than a layout could";
   }
   return std::nullopt;

@@ -97,7 +97,8 @@ Driver column_of(const std::string& harness) {
   const std::string jmh = R"(java -cp "classes:$JMH_CLASSPATH" org.openjdk.jmh.Main)";
   const std::vector<Driver> columns{
       compiled_column("google-benchmark", "google_program", "", " --benchmark_out=$1", {"skip"}),
-      compiled_column("catch2", "catch2_program", " '[behaviour]' --benchmark-samples 20",
+      compiled_column("catch2", "catch2_program",
+                      " '[behaviour]' --benchmark-samples 20 --benchmark-warmup-time 5",
                       " --order decl -r xml -o $1", {"skip", "fixed"}),
       {"go",
        "packages = '.'",

@@ -128,9 +128,11 @@ void Discovery::choose(double start_up_seconds, bool will_survey) {
     const bool wanted = is_wanted(each);
     // A failure that both sides have may be the glance's doing, so it is for the survey to judge.
     const auto is_excusable = [](const CaseRun* own) {
-      return own == nullptr || (own->run.fault && own->run.fault->kind == FaultKind::run_failed);
+      return own == nullptr ||
+             (own->run.fault && own->run.fault->kind == FaultKind::run_failed && !own->run.crashed);
     };
-    if (wanted && will_survey && each.sides.head != nullptr && is_excusable(each.sides.head) &&
+    if (wanted && will_survey && program_.harness->case_of == nullptr &&
+        each.sides.head != nullptr && is_excusable(each.sides.head) &&
         is_excusable(each.sides.base)) {
       for (CaseRun* const own : {each.sides.base, each.sides.head}) {
         if (own != nullptr) own->run.fault.reset();
@@ -218,19 +220,22 @@ Faults Discovery::survey(bool sides_run_at_once) {
       if (!each.varies && pacer_->needs_a_second_survey(each)) again.insert(each.shown);
     }
   }
-  std::set<std::string> failed_on_base;
+  // Any failure but a crash of head alone may be for want of the other cases.
+  bool has_base_failed = false;
   for (const Side side : both_sides) {
     Request second{.length = pacer_->of_a_second_survey()};
     for (const CaseRun& each : cases[side]) {
       if (again.contains(each.shown) && !has_failed(each)) second.cases.push_back(each.id);
     }
     std::vector<CaseRun> longer;
-    run_by_kin(side, second, longer);
-    // One that fails on base too needs the others' company, and keeps its first survey.
+    const auto fault = run_by_kin(side, second, longer).fault;
+    if (side == Side::base) has_base_failed = fault || std::ranges::any_of(longer, has_failed);
+    const bool is_heads_own = side == Side::head && !has_base_failed;
+    if (fault && is_heads_own) faults.head = fault;
     for (CaseRun& each : longer) {
-      if (side == Side::base && has_failed(each)) failed_on_base.insert(each.shown);
       const auto own = std::ranges::find(cases[side], each.shown, &CaseRun::shown);
-      if (own != cases[side].end() && !failed_on_base.contains(each.shown))
+      if (own != cases[side].end() &&
+          (has_failed(each) ? is_heads_own && each.run.crashed : each.time() != nullptr))
         own->run = std::move(each.run);
     }
   }

@@ -23,6 +23,7 @@ struct Listing {
   std::string seed_option;  // Set if the program would otherwise draw a seed of its own.
   bool can_fix_iterations = false;
   bool takes_whole_seconds = false;
+  double authors_seconds = 0;  // For a case, if the command gives a time.
   std::vector<std::string> notes;
 };
 
@@ -34,9 +35,6 @@ struct Length {
   std::uint64_t warm_up_iterations = 0;
   std::size_t warm_up_rounds = 0;
   std::size_t rounds = 1;
-
-  // A time that its author gave then replaces this.
-  [[nodiscard]] bool is_the_horizon() const { return seconds > 0 && iterations == 0; }
 };
 // Of a round in which a harness warms up, or in which that is watched.
 inline constexpr double round_seconds = 0.05;

@@ -339,19 +339,20 @@ bool HarnessWorkload::survey_bears_out(const CaseRun& apart, CaseId id) const {
   constexpr double leeway = 2;
   const auto& [base, head] = discovery_.found[id].sides;
   if (!base || !head) return false;
-  const Subject& main = cases_[id].heading.main;
-  const auto is_at_most = [&](const CaseRun& one, double factor, const CaseRun& other) {
-    return std::ranges::equal(one.run.figures.results.readings, other.run.figures.results.readings,
-                              [&](const Reading& own, const Reading& theirs) {
-                                return own.metric.name != main.metric.name ||
-                                       stats::median(own.values) <=
-                                           factor * stats::median(theirs.values);
-                              });
+  Subject subject = cases_[id].heading.main;
+  // With no factor, each gated metric has its own threshold.
+  const auto is_no_worse = [&](const CaseRun& than, std::optional<double> factor) {
+    return std::ranges::equal(
+        head->run.figures.results.readings, than.run.figures.results.readings,
+        [&](const Reading& own, const Reading& theirs) {
+          subject.metric = own.metric;
+          const policy::Rule rule = task_.context.policy.rule_for(subject);
+          return rule.action != Action::fail || rule.better != Direction::lower ||
+                 stats::median(own.values) <=
+                     factor.value_or(1 + rule.threshold) * stats::median(theirs.values);
+        });
   };
-  // A survey is noisy, so a loss counts only if the case's own launch falls as far short of it.
-  const double threshold = 1 + task_.context.policy.rule_for(main).threshold;
-  return is_at_most(*head, leeway, apart) && is_at_most(*head, leeway, *base) &&
-         (is_at_most(*head, threshold, *base) || is_at_most(*head, threshold, apart));
+  return is_no_worse(*base, std::nullopt) && is_no_worse(apart, leeway);
 }
 
 bool HarnessWorkload::proves_unaffected(CaseId id) {

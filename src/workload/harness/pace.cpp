@@ -42,8 +42,8 @@ Pacer::Pacer(const HarnessProgram& program, std::size_t cases, double start_up_s
       brief_(program.listings.head.takes_whole_seconds ? 1 : harness_.brief_seconds),
       usual_(std::max(harness_.default_seconds, asked_.value_or(0))),
       horizon_(std::max(
-          std::min(usual_, std::max(usual_survey / static_cast<double>(cases), least_horizon)),
-          asked_.value_or(brief_))),
+          {std::min(usual_, std::max(usual_survey / static_cast<double>(cases), least_horizon)),
+           asked_.value_or(brief_), program.listings.head.authors_seconds})),
       start_up_seconds_(start_up_seconds) {}
 
 Length Pacer::surveying(double horizon, bool is_second) const {
@@ -67,7 +67,7 @@ bool Pacer::needs_a_second_survey(const CaseRun& surveyed) const {
 void Pacer::learn_from(CaseRun& surveyed, bool was_second, Pace& pace,
                        std::vector<std::string>& notes) const {
   const bool finds_warm_up = harness_.warm_up == WarmUp::found;
-  pace.horizon = std::max(pace.horizon, was_second && !finds_warm_up ? usual_ : horizon_);
+  pace.horizon = std::max({pace.horizon, horizon_, was_second && !finds_warm_up ? usual_ : 0});
   if (surveyed.time() == nullptr) return;
   if (const std::vector<double> times = surveyed.time()->values;
       finds_warm_up && times.size() >= rounds_to_find_a_warm_up) {

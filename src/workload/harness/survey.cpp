@@ -108,7 +108,7 @@ bool Survey::blame_a_case(const Request& request, Run failed) {
   } else if (failed.fault) {
     failed.fault->problem.cause += ", when " + quote(shown) + " follows the benchmarks before it";
   }
-  keep({id, shown, {.fault = std::move(failed.fault)}});
+  keep({id, shown, {.fault = std::move(failed.fault), .crashed = failed.crashed}});
   Request rest{.cases = request.cases, .length = request.length};
   rest.cases.erase(rest.cases.begin() + static_cast<std::ptrdiff_t>(bad - 1));
   if (!rest.cases.empty()) run(rest);

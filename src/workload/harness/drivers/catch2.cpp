@@ -13,6 +13,8 @@ namespace {
 
 constexpr int samples_in_a_launch = 100;  // Its default.
 
+constexpr double catch2_warm_up = 0.1;  // Seconds, likewise.
+
 bool is_catch2_help(const std::string& help) {
   return help.find("--list-tests") != std::string::npos && help.find("Catch") != std::string::npos;
 }
@@ -37,7 +39,7 @@ Arguments catch2_arguments(const Request& request, const Listing& listing, const
   const std::vector<std::pair<std::string, int>> options{
       {"--benchmark-samples", request.length.seconds > 0 ? samples_in_a_launch : 2},
       {"--benchmark-resamples", 10},
-      {"--benchmark-warmup-time", 5}};
+      {"--benchmark-warmup-time", request.length.seconds < catch2_warm_up ? 5 : 100}};
   for (const auto& [option, value] : options) {
     if (!command.mentions(option))
       arguments.insert(arguments.end(), {option, std::to_string(value)});
@@ -105,9 +107,9 @@ extern const Harness catch2_harness{
     .name = "catch2",
     .main_metric = "time",
     .sources = {config::c_family_file, R"(\bBENCHMARK(_ADVANCED)?\s*\()"},
-    // It takes no time, so it has only one length.
+    // Only its warm-up goes by time.
     .brief_seconds = 0.005,
-    .default_seconds = 0.005,
+    .default_seconds = catch2_warm_up,
     .fewest_iterations = samples_in_a_launch,
     .wrote_help = is_catch2_help,
     .list = list_catch2,

@@ -16,9 +16,10 @@ bool is_go_help(const std::string& help) {
 }
 
 // Sub-benchmarks show only when their parent runs.
-Listing list_go(const Ask& ask, const Command& /*command*/) {
+Listing list_go(const Ask& ask, const Command& command) {
   static const RE2 function(R"(Benchmark[\pL\pN_]*)");
   Listing listing{.can_fix_iterations = true};
+  RE2::PartialMatch(command.text(), R"(benchtime[= ]([\d.]+)s)", &listing.authors_seconds);
   for (const std::string& line : split(output_of(ask({"-test.list=^Benchmark"})), '\n')) {
     if (RE2::FullMatch(line, function)) listing.names.push_back(line);
   }
@@ -26,7 +27,8 @@ Listing list_go(const Ask& ask, const Command& /*command*/) {
 }
 
 // Go matches each level of a name by its own expression. Only -test.v shows a skip.
-Arguments go_arguments(const Request& request, const Listing& /*listing*/, const Command& command) {
+Arguments go_arguments(const Request& request, const Listing& /*listing*/,
+                       const Command& /*command*/) {
   std::vector<std::string> patterns;
   for (const CaseName& each : request.cases) {
     std::vector<std::string> levels = split(each.name, '/');
@@ -35,15 +37,15 @@ Arguments go_arguments(const Request& request, const Listing& /*listing*/, const
   }
   const Length& length = request.length;
   const bool counts = length.iterations > 0 && request.cases.size() == 1;
-  Arguments arguments{"-test.run=^$",
-                      "-test.bench=" + (request.runs_all ? "." : join(patterns, "|")),
-                      "-test.count=1", "-test.benchmem", "-test.v"};
-  if (counts || length.seconds == 0) {
-    arguments.push_back(fmt::format("-test.benchtime={}x", counts ? length.iterations : 1));
-  } else if (!length.is_the_horizon() || !command.mentions("-test.benchtime")) {
-    arguments.push_back(fmt::format("-test.benchtime={:f}s", length.seconds));
-  }
-  return arguments;
+  const std::string time = counts || length.seconds == 0
+                               ? fmt::format("{}x", counts ? length.iterations : 1)
+                               : fmt::format("{:f}s", length.seconds);
+  return {"-test.run=^$",
+          "-test.bench=" + (request.runs_all ? "." : join(patterns, "|")),
+          "-test.benchtime=" + time,
+          "-test.count=1",
+          "-test.benchmem",
+          "-test.v"};
 }
 
 // One binary is one package. GOMAXPROCS moves to the context, where only -test.cpu makes it show.

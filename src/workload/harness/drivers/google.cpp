@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <set>
 
@@ -10,11 +11,14 @@
 namespace perfgate::workload {
 namespace {
 
+// The harness aims this far beyond the time that it is given.
+constexpr double google_overshoot = 1.4;
+
 bool is_google_help(const std::string& help) {
   return help.find("--benchmark_list_tests") != std::string::npos;
 }
 
-Listing list_google(const Ask& ask, const Command& /*command*/) {
+Listing list_google(const Ask& ask, const Command& command) {
   const std::string list = "--benchmark_list_tests=true";
   // After 1.9.5 the list follows the format, which the command or a variable may have chosen.
   const std::string as_lines = "--benchmark_format=console";
@@ -24,10 +28,13 @@ Listing list_google(const Ask& ask, const Command& /*command*/) {
     std::erase_if(line, [](unsigned char letter) { return std::isdigit(letter); });
     return line;
   };
-  const auto talk =
-      split(without_digits(ask({list, as_lines, "--benchmark_filter=^$"}).output), '\n');
+  auto talk = split(without_digits(ask({list, as_lines, "--benchmark_filter=^$"}).output), '\n');
+  std::erase(talk, "");
   std::set<std::string> seen;
   Listing listing;
+  if (RE2::PartialMatch(command.text(), R"(benchmark_min_time=([\d.]+)s?(?:[^\w.]|$))",
+                        &listing.authors_seconds))
+    listing.authors_seconds *= google_overshoot;
   for (const std::string& line : split(names, '\n')) {
     if (!line.empty() && std::ranges::count(talk, without_digits(line)) == 0 &&
         seen.insert(line).second)
@@ -40,11 +47,9 @@ Listing list_google(const Ask& ask, const Command& /*command*/) {
   return listing;
 }
 
-// The harness aims this far beyond the time that it is given.
-constexpr double google_overshoot = 1.4;
-
 // Given a time, it leaves out the runs in which it finds the count, and the first call with them.
-Arguments google_arguments(const Request& request, const Listing& listing, const Command& command) {
+Arguments google_arguments(const Request& request, const Listing& listing,
+                           const Command& /*command*/) {
   const std::string time =
       request.fixes_its_work
           ? fmt::format("{}x", request.length.iterations)
@@ -53,8 +58,6 @@ Arguments google_arguments(const Request& request, const Listing& listing, const
   Arguments arguments{"--benchmark_min_time=" + time, "--benchmark_repetitions=1",
                       "--benchmark_out_format=json",
                       fmt::format("--benchmark_out={}", output_placeholder)};
-  if (request.length.is_the_horizon() && command.mentions("--benchmark_min_time"))
-    arguments.erase(arguments.begin());
   if (!request.runs_all)
     arguments.insert(arguments.begin(), "--benchmark_filter=" + exactly(request.names()));
   return arguments;
