@@ -232,10 +232,11 @@ class Suite {
 
     for (std::vector<Member*> rest = cohort_of(leader, siblings); !rest.empty();) {
       const Request::Kind kind = rest.front()->entrant(solo_only).request.kind;
-      const auto others = std::ranges::stable_partition(
-          rest, [&](const Member* each) { return each->entrant(solo_only).request.kind == kind; });
-      std::vector<Member*> members(rest.begin(), others.begin());
-      rest.erase(rest.begin(), others.begin());
+      const auto others = std::stable_partition(rest.begin(), rest.end(), [&](const Member* each) {
+        return each->entrant(solo_only).request.kind == kind;
+      });
+      std::vector<Member*> members(rest.begin(), others);
+      rest.erase(rest.begin(), others);
       launch(members, solo_only, leader);
       if (kind.is_a_check && kind.way.is_whole) break;  // The others had it too.
     }

@@ -69,10 +69,10 @@ void Trial::add(Part part, const Terms& terms) {
 }
 
 void Trial::drop_the_sliced() {
-  table_.drop_runs(sliced_);
-  for (auto place = sliced_.rbegin(); place != sliced_.rend(); ++place)
-    samples_.erase(samples_.begin() + static_cast<std::ptrdiff_t>(*place));
-  solo_pairs_ -= std::exchange(sliced_, {}).size();
+  for (; !sliced_.empty(); sliced_.pop_back(), --solo_pairs_) {
+    table_.drop_pair(sliced_.back());
+    samples_.erase(samples_.begin() + static_cast<std::ptrdiff_t>(sliced_.back()));
+  }
   schedules_tried_ = 2;
 }
 

@@ -60,6 +60,7 @@ std::string quote(std::string_view text);
 template <class Texts>
 std::vector<std::string> quote_each(const Texts& texts) {
   std::vector<std::string> quoted;
+  quoted.reserve(texts.size());
   for (const std::string& text : texts) quoted.push_back(quote(text));
   return quoted;
 }

@@ -154,7 +154,7 @@ TEST_CASE("the error rates hold over layouts", "[calibration]") {
   experiment.layout_luck = 0.03;
   if (GENERATE(false, true)) {
     experiment.launch_seconds.reset();
-    experiment.harness.emplace();
+    experiment.harness = Experiment::Harness{};
   }
   const Rates unchanged = shown(made_up_noise(0.02), experiment);
   CHECK(unchanged.failed <= 0.01);

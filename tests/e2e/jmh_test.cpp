@@ -71,11 +71,11 @@ TEST_CASE("a single shot of JMH is not warmed up") {
 
 TEST_CASE("a JMH benchmark that head breaks is an error, and not a removed one") {
   const Sandbox box;
-  const Ran ran = gate_jmh(box, R"({"p.B.sort": {"1": 10, "2": 20}, "p.B.find": {"1": 5}})",
-                           R"({"p.B.sort": {"1": 10, "2": null}, "p.B.find": {"1": 5}})");
+  const Ran ran = gate_jmh(box, R"({"p.B.sort": {"1": 10, "2": 20}, "p.B.find": {"{output}": 5}})",
+                           R"({"p.B.sort": {"1": 10, "2": null}, "p.B.find": {"{output}": 5}})");
   CHECK(ran.status == 2);
   CHECK(ran.verdict("j/p.B.sort/size=2", "time") == "error");
-  CHECK(ran.verdict("j/p.B.find/size=1", "time") == "ok");
+  CHECK(ran.verdict("j/p.B.find/size={output}", "time") == "ok");
   CHECK_THAT(ran.text(), has("a wrong answer"));
 }
 

@@ -22,7 +22,7 @@ TEST_CASE("cases that have not changed get their verdicts from the same launches
   CHECK(run.report.verdict == Outcome::pass);
   CHECK_THAT(run.result("py/g::c", "time").sides.head.median, near(8e-6));
   CHECK(run.result("py/f::b", "time").sides.head.samples.size() == 16);
-  CHECK(brief_launches_of(run, all_three) == 2 * 16);
+  CHECK(brief_launches_of(run, all_three) == 2L * 16);
   // Each side is also listed, glanced at and surveyed. Head is twice put to the test of
   // `unaffected`.
   CHECK(run.calls.size() <= 2 * (16 + 3) + 3);
@@ -84,10 +84,10 @@ TEST_CASE("one disturbed survey sends no case down the ladder") {
 
 TEST_CASE("a case with a prepare or a limit is not screened") {
   const auto nothing = [](const Call&, PytestLaunch&) {};
-  CHECK(brief_launches_of(gate_pytest(nothing, "prepare = ['clean']"), {"f::a"}) >= 2 * 16);
+  CHECK(brief_launches_of(gate_pytest(nothing, "prepare = ['clean']"), {"f::a"}) >= 2L * 16);
   const ScriptedRun limited =
       gate_pytest(nothing, "[[policy.rule]]\nmatch = 'py/f::b'\nmax = '1s'");
-  CHECK(brief_launches_of(limited, {"f::a", "g::c"}) == 2 * 16);
+  CHECK(brief_launches_of(limited, {"f::a", "g::c"}) == 2L * 16);
 }
 
 TEST_CASE("the screen never fails the gate at the end of a budget") {

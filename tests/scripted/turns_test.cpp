@@ -16,7 +16,7 @@ std::ptrdiff_t launches_in_turns(const ScriptedRun& run, const std::string& test
 
 TEST_CASE("all but a few pairs take turns") {
   const ScriptedRun run = gate_pytest([](const Call&, PytestLaunch&) {});
-  CHECK(launches_in_turns(run, "f::a") >= 2 * 14);
+  CHECK(launches_in_turns(run, "f::a") >= 2L * 14);
   CHECK_THAT(run.result("py/f::a", "time").schedule_reason, has("short turns"));
 }
 
@@ -60,7 +60,7 @@ TEST_CASE("one pair with a busy compiler does not end the turns") {
     if (call.is_beside_another && ++launches == 6) launch.behaviour.turns.background = 1;
   });
   CHECK(run.report.verdict == Outcome::pass);
-  CHECK(launches_in_turns(run, "f::a") >= 2 * 15);
+  CHECK(launches_in_turns(run, "f::a") >= 2L * 15);
 }
 
 TEST_CASE("two copies never run at once where the config or their memory forbids it") {

@@ -38,7 +38,7 @@ if options.l:
 entries = []
 for method, sizes in benchmarks.items():
     for size, cost in sizes.items():
-        if re.search(options.e, method) or options.p not in (None, f"size={size}"):
+        if re.search(options.e, method) or options.p and size not in options.p[5:].split(","):
             continue
         if cost is None:
             print("<failure>\njava.lang.IllegalStateException: a wrong answer")

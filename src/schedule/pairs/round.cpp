@@ -85,7 +85,7 @@ workload::Randomisation Chance::randomisation() {
 
 std::vector<Part> run_round(workload::Workload& workload, const std::vector<Entrant>& entrants,
                             Chance& chance, const os::Host& host, const os::Timer& clock) {
-  const auto& [id, request, sides, terms] = entrants.front();
+  const Request& request = entrants.front().request;
   const double start = clock.seconds();
   const std::vector<PairSpec> specs = specs_for(workload, entrants, chance, host);
   workload.move_files(specs.front().order, std::ranges::any_of(entrants, [](const Entrant& each) {
@@ -98,7 +98,8 @@ std::vector<Part> run_round(workload::Workload& workload, const std::vector<Entr
   const auto plainer =
       request.kind.is_relinked ? std::nullopt : plainer_than(request.kind.way, workload.traits());
   if (request.kind.overlap != Overlap::none || plainer) {
-    const double pairs_in_time = terms.time_limit / std::max(request.usual_seconds, launch_seconds);
+    const double pairs_in_time =
+        entrants.front().terms.time_limit / std::max(request.usual_seconds, launch_seconds);
     look_into_failures(workload, specs, round, pairs_in_time, plainer, parts);
   }
 

@@ -339,11 +339,12 @@ bool HarnessWorkload::survey_bears_out(const CaseRun& apart, CaseId id) const {
   constexpr double leeway = 2;
   const auto& [base, head] = discovery_.found[id].sides;
   if (!base || !head) return false;
+  const std::vector<Reading>& surveyed = head->run.figures.results.readings;
   Subject subject = cases_[id].heading.main;
   // With no factor, each gated metric has its own threshold.
   const auto is_no_worse = [&](const CaseRun& than, std::optional<double> factor) {
     return std::ranges::equal(
-        head->run.figures.results.readings, than.run.figures.results.readings,
+        surveyed, than.run.figures.results.readings,
         [&](const Reading& own, const Reading& theirs) {
           subject.metric = own.metric;
           const policy::Rule rule = task_.context.policy.rule_for(subject);

@@ -68,14 +68,11 @@ void SeriesTable::add_repetitions(Side side, const Reading& reading) {
   }
 }
 
-void SeriesTable::drop_runs(const std::vector<std::size_t>& places) {
+void SeriesTable::drop_pair(std::size_t place) {
   for (Series& series : series_) {
     for (const Side side : both_sides) {
       std::vector<double>& values = series.values[side];
-      for (auto place = places.rbegin(); place != places.rend(); ++place) {
-        if (*place < values.size())
-          values.erase(values.begin() + static_cast<std::ptrdiff_t>(*place));
-      }
+      if (place < values.size()) values.erase(values.begin() + static_cast<std::ptrdiff_t>(place));
     }
   }
 }

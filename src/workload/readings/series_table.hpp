@@ -34,8 +34,7 @@ class SeriesTable {
   // Takes each repetition as a sample.
   void add_repetitions(Side side, const Reading& reading);
   void add_absence(Side side, const formats::Absence& absence);
-  // Forgets the pairs of runs at these places, which are in rising order.
-  void drop_runs(const std::vector<std::size_t>& places);
+  void drop_pair(std::size_t place);
   // Head's fault wins over base's, and otherwise the first.
   static void blame(Series& series, const Fault& fault);
   // A gap would pair each later value with the wrong partner, so it is a fault, or in a metric that

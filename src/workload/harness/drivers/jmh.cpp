@@ -56,11 +56,14 @@ Arguments parameter_arguments(const std::vector<std::string>& names, const Comma
   Arguments arguments;
   for (const auto& [key, all] : values) {
     const auto can_be_given = [](const std::string& value) {
-      return !value.empty() && value.find_first_of(",{") == std::string::npos;
+      return !value.empty() && value.find(',') == std::string::npos;
     };
     if (std::ranges::all_of(all, can_be_given) &&
         command.text().find(" " + key + "=") == std::string::npos)
-      arguments.insert(arguments.end(), {"-p", key + "=" + join(all, ",")});
+      arguments.insert(
+          arguments.end(),
+          {"-p",
+           key + "=" + replace_all(join(all, ","), "{", std::string(1, Command::plain_brace))});
   }
   return arguments;
 }
