@@ -106,7 +106,11 @@ bool Command::mentions(std::string_view placeholder) const {
 
 Command Command::followed_by(const std::vector<std::string>& more) const {
   if (more.empty()) return *this;
-  if (shell) return shell_command(std::string(trim(words.front())) + " " + Command{more}.text());
+  if (shell) {
+    std::string script(trim(words.front()));
+    for (const std::string& word : more) script += " " + shell_quote(word);
+    return shell_command(std::move(script));
+  }
   Command longer = *this;
   longer.words.insert(longer.words.end(), more.begin(), more.end());
   return longer;

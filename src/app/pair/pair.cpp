@@ -99,7 +99,7 @@ class Causes {
     add_causes(results, sources, part, profiler, files, progress);
     for (std::size_t i = 0; i < results.size(); ++i) {
       const auto& notes = results[i].notes;
-      found_[key_of(suite[i])] = {std::move(results[i].explanation),
+      found_[key_of(suite[i])] = {results[i].explanation,
                                   {notes.begin() + std::ssize(plain[i].notes), notes.end()}};
     }
   }
