@@ -263,6 +263,7 @@ class Suite {
   void launch(std::vector<Member*> members, bool solo_only, const Member& leader) {
     workload::Workload& workload = members.front()->workload();
     std::vector<Entrant> entrants;
+    entrants.reserve(members.size());
     for (const Member* const member : members) entrants.push_back(member->entrant(solo_only));
     const Request::Kind kind = entrants.front().request.kind;
     if (kind.is_a_check && kind.way.is_whole) {

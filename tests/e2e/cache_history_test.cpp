@@ -156,6 +156,7 @@ class Walk {
   // Each move comes once in each round, in random order.
   void go(int rounds, bool with_cold_caches) {
     std::vector<Move> moves;
+    moves.reserve(std::size_t{10} * static_cast<std::size_t>(rounds));
     for (int i = 0; i < 10 * rounds; ++i) moves.push_back(static_cast<Move>(i % 10));
     for (std::size_t i = 1; i < moves.size(); ++i) std::swap(moves[i], moves[draw(i + 1)]);
     for (const Move move : moves) {
