@@ -4,6 +4,19 @@
 #include "workload/program/runner.hpp"
 
 namespace perfgate::schedule {
+namespace {
+
+// No audit follows a figure such as the allocations, which may grow only in a long run.
+bool has_a_grown_count(const std::vector<RuledSeries>& surveyed) {
+  return std::ranges::any_of(surveyed, [](const RuledSeries& each) {
+    const auto& [base, head] = each.series->values;
+    return each.series->subject.metric.unit != "s" && each.rule->action != Action::ignore &&
+           each.rule->better == Direction::lower && !base.empty() && !head.empty() &&
+           head.front() > base.front() * (1 + each.rule->threshold);
+  });
+}
+
+}  // namespace
 
 Member::Member(const workload::Item& item, const policy::Policy& policy, const Options& options,
                os::Host& host)
@@ -107,6 +120,7 @@ void Member::begin(const os::Timer& clock, double share) {
   const workload::Traits& traits = workload().traits();
   is_screened_ = traits.is_harness && !traits.prepares_each_launch && traits.cases > 1 &&
                  !heading_.lineage.is_in_corpus && !has_a_limit(trial_->series()) &&
+                 !has_a_grown_count(picked_) &&
                  !(traits.has_a_cpu_clock && terms().ask_for(policy::Schedule::lockstep));
   if (as_a_case().is_unaffected) return begin_trial();
   ladder_->begin(terms().threshold);
@@ -117,10 +131,12 @@ void Member::begin(const os::Timer& clock, double share) {
 Entrant Member::entrant(bool solo_only) const {
   Entrant entrant = trial_->entrant(terms(), plan_.as_built.evidence && !solo_only);
   Request::Kind& kind = entrant.request.kind;
+  kind.is_screened = is_screened_;
   if (plan_.check) {
-    entrant.request = {.kind = {.way = *plan_.check, .is_a_check = true},
-                       .holds_to_one_core = entrant.request.holds_to_one_core &&
-                                            *plan_.check == Way{way().is_whole, true}};
+    entrant.request = {
+        .kind = {.way = *plan_.check, .is_screened = is_screened_, .is_a_check = true},
+        .holds_to_one_core =
+            entrant.request.holds_to_one_core && *plan_.check == Way{way().is_whole, true}};
   } else if (const workload::Traits& traits = workload().traits();
              !is_screened_ && !trial_->overlap().has_begun() && traits.has_a_cpu_clock &&
              traits.cases > 1) {
@@ -164,6 +180,12 @@ void Member::add(const Request::Kind& kind, Part part, bool had_all, double shar
     if (trusted_slices && trial_->overlap().are_slices_refuted()) ladder_->begin(terms().threshold);
   }
   if (faults.head) return;
+  if (is_screened_ && ladder_->needs_length()) {
+    // Its own launches are longer, and may be long enough.
+    is_screened_ = false;
+    ladder_->forget_the_brief();
+    return begin_trial();
+  }
   if (ladder_->step_down_if_refuted()) return begin_trial();
   if (!is_sound()) return;
   if (!is_screened_) return consider_layouts(share);

@@ -5,6 +5,7 @@
 #include "policy/evidence/looks.hpp"
 #include "workload/program/runner.hpp"
 #include "workload/readings/renames.hpp"
+#include "workload/readings/rounds.hpp"
 #include "workload/readings/settings.hpp"
 
 namespace perfgate::schedule {
@@ -14,7 +15,7 @@ Trial::Trial(const Bench& bench, workload::Case& own, Way way, std::uint64_t num
     : chance(bench.options.seed + number, own.heading.main.benchmark),
       bench_(bench),
       case_(own),
-      overlap_(bench.workload, bench.host, way, jobs),
+      overlap_(bench.workload, bench.host, way, own.seconds(way), jobs),
       table_(Origin::launches, bench.policy, own.heading.name, own.heading.lineage.table),
       regions_(bench.policy, own.heading.name, own.heading.lineage.table),
       conduct_{.way = way} {
@@ -61,6 +62,7 @@ void Trial::add(Part part, const Terms& terms) {
     add_solo(pair, terms, true);
   } else if (overlap_.add_sliced(pair)) {
     sliced_.push_back(solo_pairs_);
+    workload::pair_up_rounds(pair.runs.base.figures.results, pair.runs.head.figures.results);
     add_solo(pair, terms, true);
   }
   if (overlap_.are_slices_refuted() && !sliced_.empty()) drop_the_sliced();

@@ -47,7 +47,8 @@ struct Traits {
   bool prepares_each_launch = false;
   bool has_a_service = false;
   bool takes_turns = false;
-  bool is_interleaved = false;  // The policy says so of one of its cases.
+  bool has_whole_turns = false;  // Each lasts for a whole round, or more.
+  bool is_interleaved = false;   // The policy says so of one of its cases.
   std::size_t cases = 1;
   std::size_t company = 1;  // How many cases share a process in a plain run.
   double start_up_seconds = 0;

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""What lockstep alone would get wrong, and what the default policy makes of it."""
+"""What lockstep or turns alone would get wrong, and what the default policy makes of it."""
 
 import math
 import os
@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 from statistics import mean, median, stdev
 
-from common import commit, compile_workload, gate, policy_file, print_table
+from common import HERE, commit, compile_workload, gate, policy_file, print_table, run
 
 LOOP = 30_000_000
 CHASE = 3_000_000
@@ -79,13 +79,35 @@ def placement(scratch: Path) -> None:
           f"the most is {bias:+.2%} ± {error:.2%}")
 
 
+def turns(scratch: Path) -> None:
+    """Each loss is in one Go benchmark of three, and is read by five plain runs too."""
+    repository = scratch / "repository"
+    base = commit(repository, {"perfgate.toml": f"build.command = 'cp {scratch}/blind .'\n"
+                               "benchmark = [{name = 'go', harness = './blind'}]\n", "planted": ""})
+    run(scratch, "go", "test", "-c", "-o", "blind", str(HERE / "workloads" / "blind_test.go"))
+
+    def plain(name: str, planted: str) -> float:
+        (scratch / "planted").write_text(planted)
+        return float(run(scratch, "./blind", "-test.bench", name).split(" ns/op")[0].split()[-1])
+
+    rows = [["planted", "plain runs", "default policy", "verdict", "time", "notes"]]
+    for name in ("Collector", "Cache", "Wait"):
+        truth = median(plain(name, name) / plain(name, "") for _ in range(5)) - 1
+        done = gate(repository, scratch / "cache", base, commit(repository, {"planted": name}))
+        result = next(each for each in done.report["results"]
+                      if each["benchmark"].endswith(name) and each["metric"] == "time")
+        rows.append([name, f"{truth:+.0%}", f"{result['change']:+.0%}", result["verdict"],
+                     f"{done.seconds:.0f} s", " ".join(result["notes"])])
+    print_table(rows)
+
+
 def main() -> None:
-    for part in sys.argv[1:] or ["planted", "hidden", "placement"]:
+    for part in sys.argv[1:] or ["planted", "hidden", "placement", "turns"]:
         with tempfile.TemporaryDirectory() as scratch:
-            if part == "placement":
-                placement(Path(scratch))
-            else:
+            if part in ("planted", "hidden"):
                 planted(Path(scratch), {"planted": CASES, "hidden": HIDDEN}[part])
+            else:
+                {"placement": placement, "turns": turns}[part](Path(scratch))
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@
 
 #include "support/catch.hpp"
 #include "support/sandbox.hpp"
+#include "util/text.hpp"
 
 namespace perfgate::testing {
 namespace {
@@ -194,6 +195,10 @@ void check_conformance(const std::string& harness) {
     CHECK(verdict_on(row, ran.report) == row.verdict);
   }
   CHECK(ran.warnings().empty());
+  CHECK(std::any_of(ran.report["results"].begin(), ran.report["results"].end(),
+                    [](const Json::Value& result) {
+                      return result["schedule_reason"].asString().ends_with("short turns");
+                    }));
 }
 
 }  // namespace

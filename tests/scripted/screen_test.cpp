@@ -27,7 +27,7 @@ TEST_CASE("cases that have not changed get their verdicts from the same launches
   // `unaffected`.
   CHECK(run.calls.size() <= 2 * (16 + 3) + 3);
   const auto& last = run.calls.back().arguments;
-  CHECK_THAT(join(last, " "), has(",134,0,f::a") && has(",1667,0,g::c"));
+  CHECK_THAT(join(last, " "), has(",30,0,f::a") && has(",375,0,g::c"));
 }
 
 TEST_CASE("a case fails only on fresh pairs of its own") {
@@ -70,6 +70,38 @@ TEST_CASE("a small cost that only a long launch reaches counts") {
     if (call.side == Side::head && !launch.is_brief()) launch.slow_down("f::b", 1.1);
   });
   CHECK(run.result("py/f::b", "time").verdict == Verdict::regressed);
+}
+
+TEST_CASE("the machine's interruptions are stepped around, and a program's own spikes count") {
+  const bool is_its_own = GENERATE(true, false);
+  int launches = 0;
+  const ScriptedRun run = gate_pytest([&](const Call& call, PytestLaunch& launch) {
+    const bool is_head = call.side == Side::head;
+    if (launch.is_brief()) {
+      launch.rounds = {1, 1, is_head && (is_its_own || ++launches % 4 == 0) ? 2.0 : 1.0, 1, 1};
+    } else if (is_head && is_its_own && launch.microseconds.size() < 3) {
+      // The survey happens to miss them.
+      launch.slow_down("f::b", 1.2);
+    }
+  });
+  CHECK_THAT(run.result("py/f::b", "time").change.value_or(-1), near(is_its_own ? 0.2 : 0, 1e-6));
+}
+
+TEST_CASE("a case that only the screen is too brief for needs no long launches") {
+  const ScriptedRun run = gate_pytest([](const Call&, PytestLaunch& launch) {
+    if (launch.seconds < 0.02) launch.slow_down("f::b", 1.5);
+  });
+  CHECK_THAT(run.result("py/f::b", "time").sides.head.median, near(100e-6));
+  CHECK_THAT(join(run.result("py/f::b", "time").notes, " "), !has("survey") && !has("all the"));
+}
+
+TEST_CASE("a count that grew in the survey is not left to the screen") {
+  const ScriptedRun run = gate_pytest(
+      [](const Call& call, PytestLaunch& launch) {
+        launch.bytes = call.side == Side::head && launch.seconds > 0.02 ? 200 : 100;
+      },
+      "[[policy.rule]]\nmetric = 'extra_info.bytes'\nbetter = 'lower'\naction = 'fail'");
+  CHECK(run.result("py/f::b", "extra_info.bytes").verdict == Verdict::regressed);
 }
 
 TEST_CASE("one disturbed survey sends no case down the ladder") {

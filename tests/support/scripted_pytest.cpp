@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include <fmt/ranges.h>
 #include "util/files.hpp"
 #include "util/text.hpp"
 
@@ -52,9 +53,15 @@ ScriptedRun gate_pytest(const PytestScript& script, const std::string& more_keys
         TestNames entries;
         for (const auto& [test, time] : launch.microseconds) {
           if (time < 0) launch.behaviour.failure = "exited with status 1";
-          entries.push_back(
-              fmt::format(R"({{"fullname": "{}", "stats": {{"mean": {}e-6}}, "perfgate": {{{}}}}})",
-                          test, time, time < 0 ? R"("failed": "a wrong answer")" : ""));
+          const bool is_b = test == "f::b";
+          std::vector<double> rounds = is_b ? launch.rounds : std::vector<double>{1};
+          for (double& round : rounds) round *= time * 1e-6;
+          entries.push_back(fmt::format(
+              R"({{"fullname": "{}", "stats": {{"data": [{}]}}, "perfgate": {{{}}}{}}})", test,
+              fmt::join(rounds, ","), time < 0 ? R"("failed": "a wrong answer")" : "",
+              is_b && launch.bytes > 0
+                  ? fmt::format(R"(, "extra_info": {{"bytes": {}}})", launch.bytes)
+                  : ""));
         }
         publish_file(values_of(call, "--perfgate-output=").front(),
                      R"({"machine_info": {}, "benchmarks": [)" + join(entries, ",") + "]}");

@@ -12,6 +12,8 @@ using TestNames = std::vector<std::string>;
 struct PytestLaunch {
   std::map<std::string, double> microseconds;  // By test. A negative one fails.
   double seconds = 0;                          // That the longest is asked to take.
+  std::vector<double> rounds{1};               // Of f::b, as multiples of its time.
+  double bytes = 0;                            // A figure of f::b, unless it is 0.
   Behaviour behaviour{.cpu_seconds = 0.1};
 
   [[nodiscard]] bool is_brief() const { return seconds > 0 && seconds < 0.1; }

@@ -99,8 +99,10 @@ void block_stop_signals(int how) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   block_stop_signals(SIG_UNBLOCK);
   // Only the watch can tell whether being followed hinders the program.
-  const bool may_follow = watching == Watching::nothing ||
-                          (can_watch && perfgate::os::offer_file_watch(gate_socket, watching));
+  const bool is_watched =
+      can_watch &&
+      perfgate::os::offer_watch(gate_socket, watching, argv[protocol::marked_descriptor][0] - '0');
+  const bool may_follow = watching == Watching::nothing || is_watched;
   if (may_follow && argv[protocol::follow][0] == '1') ptrace(PTRACE_TRACEME, 0, nullptr, nullptr);
   execv(argv[protocol::program], argv + protocol::first_of_program);
   start_error = errno;
@@ -110,7 +112,9 @@ void block_stop_signals(int how) {
 protocol::Report launch(char** argv) {
   if (chdir(argv[protocol::directory]) != 0) return {Ending::no_directory, errno};
   const auto watching = static_cast<Watching>(argv[protocol::watch][0] - '0');
-  const bool can_watch = watching != Watching::nothing && perfgate::os::can_watch_files();
+  const bool can_watch =
+      (watching != Watching::nothing || argv[protocol::marked_descriptor][0] != '0') &&
+      perfgate::os::can_watch_files();
 
   const std::int64_t start = nanoseconds_now();
   // vfork copies nothing, and the child makes only system calls before exec.

@@ -47,10 +47,10 @@ protocol::Leftovers kill_what_is_left(pid_t group);
 // False on an old kernel, or where something else, such as a container, is watching already.
 bool can_watch_files();
 
-// Makes this process and its descendants report each file that they open or execute, and sends
-// the descriptor for those reports over `socket`. False where the kernel refuses. Makes
-// only system calls, so it is safe after vfork.
-bool offer_file_watch(int socket, Watching watching);
+// Makes this process and its descendants report each file that they open or execute, or else each
+// write to a marked descriptor, and sends the descriptor for those reports over `socket`. False
+// where the kernel refuses. Makes only system calls, so it is safe after vfork.
+bool offer_watch(int socket, Watching watching, int marked_descriptor);
 
 // Follows shells with ptrace, and sends an Event over `socket` for what they and their own children
 // do. Call it with what wait4 says of any process but the program's end; it lets that process go

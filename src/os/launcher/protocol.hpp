@@ -11,6 +11,7 @@ enum Argument {
   socket = 1,
   timeout_microseconds,
   watch,              // The number of an os::Watching.
+  marked_descriptor,  // If not 0, the writes to this are watched, and no file.
   follow,             // Whether to report on the commands that shells start.
   core,               // To stay on; -1 for any.
   turn_microseconds,  // How long a turn on it lasts; 0 for the kernel's own.

@@ -54,7 +54,7 @@ bool kernel_can_continue_calls() {
   return uname(&system) == 0 && strverscmp(system.release, "5.5") >= 0;
 }
 
-int install_listener(Watching watching) {
+Filter filter_of_files(Watching watching) {
   const bool closely = watching == Watching::closely;
   Filter filter;
   // The gate makes what it can of another instruction set's calls.
@@ -77,6 +77,23 @@ int install_listener(Watching watching) {
     filter.answer(SECCOMP_RET_USER_NOTIF);
   }
   filter.answer(SECCOMP_RET_ALLOW);
+  return filter;
+}
+
+Filter filter_of_writes(int descriptor) {
+  Filter filter;
+  filter.load(offsetof(seccomp_data, arch));
+  filter.skip(BPF_JEQ, calls::architecture, 0, 5);
+  filter.load(offsetof(seccomp_data, nr));
+  filter.skip(BPF_JEQ, SYS_write, 0, 3);
+  filter.load(offsetof(seccomp_data, args[0]));
+  filter.skip(BPF_JEQ, static_cast<unsigned>(descriptor), 0, 1);
+  filter.answer(SECCOMP_RET_USER_NOTIF);
+  filter.answer(SECCOMP_RET_ALLOW);
+  return filter;
+}
+
+int install_listener(Filter filter) {
   const sock_fprog program = filter.program();
 
   // SPEC_ALLOW: some kernels would otherwise slow a filtered process with Spectre mitigations.
@@ -91,15 +108,16 @@ int install_listener(Watching watching) {
 bool can_watch_files() {
   if (!kernel_can_continue_calls() || calls::architecture == 0) return false;
   const pid_t child = fork();
-  if (child == 0) _exit(install_listener(Watching::files) < 0 ? 1 : 0);
+  if (child == 0) _exit(install_listener(filter_of_files(Watching::files)) < 0 ? 1 : 0);
   int status = 1;
   while (child > 0 && waitpid(child, &status, 0) < 0 && errno == EINTR) {
   }
   return status == 0;
 }
 
-bool offer_file_watch(int socket, Watching watching) {
-  const int listener = install_listener(watching);
+bool offer_watch(int socket, Watching watching, int marked_descriptor) {
+  const int listener = install_listener(marked_descriptor > 0 ? filter_of_writes(marked_descriptor)
+                                                              : filter_of_files(watching));
   if (listener < 0) return false;
 
   char byte = 0;

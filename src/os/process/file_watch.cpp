@@ -59,9 +59,7 @@ void FileWatch::serve() {
   } else {
     was_hindered_ = had_company_ = true;
   }
-
-  seccomp_notif_resp response{.id = request.id, .flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE};
-  if (ioctl(listener_.get(), SECCOMP_IOCTL_NOTIF_SEND, &response) != 0) disturbed_ = true;
+  if (!let_go_on(listener_, request.id)) disturbed_ = true;
 }
 
 void FileWatch::take(const seccomp_data& call, const Caller& caller, pid_t process) {

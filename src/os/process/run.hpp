@@ -30,9 +30,16 @@ struct Usage {
 
 struct Service;
 
+// What a program writes between two measurements, if it cannot ask for a turn.
+struct Mark {
+  int descriptor = 0;        // From 1 to 9, or 0 for no mark.
+  const char* pattern = "";  // A regular expression, for a part of one write.
+};
+
 // For a program that measures only when it is given a turn. turns/umpire.hpp says how it asks.
 struct Turns {
-  fs::path folder;
+  fs::path folder;  // Of its pipes, if it has no mark.
+  Mark mark;
   int core = -1;  // On which every turn starts; -1 for any.
 };
 

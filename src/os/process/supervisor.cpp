@@ -80,6 +80,10 @@ std::string microseconds(double seconds) {
   return fmt::format("{:.0f}", std::ceil(seconds * 1e6));
 }
 
+Mark mark_of(const Launch& launch) {
+  return launch.turns ? launch.turns->mark : Mark();
+}
+
 }  // namespace
 
 Supervisor::Supervisor(const Launch& launch, const fs::path& program, const Descriptor& input)
@@ -90,6 +94,7 @@ Supervisor::Supervisor(const Launch& launch, const fs::path& program, const Desc
   std::vector<std::string> arguments{std::to_string(socket.theirs.get()),
                                      microseconds(launch.timeout),
                                      std::to_string(static_cast<int>(launch.watching)),
+                                     std::to_string(mark_of(launch).descriptor),
                                      launch.follow_shells ? "1" : "0",
                                      std::to_string(launch.core),
                                      microseconds(launch.turn_seconds),
@@ -108,7 +113,7 @@ Supervisor::Supervisor(const Launch& launch, const fs::path& program, const Desc
 Supervisor::~Supervisor() {
   stop();
   // A call that waits for the watch fails once that closes. The watch may still be in the socket.
-  for (watch_.reset(); !has_ended(); watch_.reset()) receive();
+  while (watch_.reset(), marks_.reset(), !has_ended()) receive();
   while (waitpid(pid_, nullptr, 0) < 0 && errno == EINTR) {
   }
 }
@@ -129,8 +134,9 @@ std::optional<Problem> Supervisor::failed_stop() const {
 }
 
 std::array<int, Supervisor::channel_count> Supervisor::descriptors() const {
-  return {socket_.get(), watch_ && !watch_ended_ ? watch_->descriptor() : -1,
-          trickling_ ? -1 : output_.get(), trickling_ ? -1 : errors_.get()};
+  const int watch = watch_ ? watch_->descriptor() : marks_ ? marks_->descriptor() : -1;
+  return {socket_.get(), watch_ended_ ? -1 : watch, trickling_ ? -1 : output_.get(),
+          trickling_ ? -1 : errors_.get()};
 }
 
 int Supervisor::milliseconds_of_patience() const {
@@ -141,8 +147,9 @@ int Supervisor::milliseconds_of_patience() const {
 
 void Supervisor::serve(std::span<const pollfd> events) {
   if (events[0].revents != 0) receive();
-  if (watch_ && (events[1].revents & POLLIN) != 0) {
-    watch_->serve();
+  if ((events[1].revents & POLLIN) != 0) {
+    if (watch_) watch_->serve();
+    if (marks_) marks_->serve();
   } else if (events[1].revents != 0) {
     watch_ended_ = true;
   }
@@ -199,7 +206,11 @@ void Supervisor::receive() {
   if (const cmsghdr* rights = size > 0 ? CMSG_FIRSTHDR(&message) : nullptr) {
     int listener = -1;
     std::memcpy(&listener, CMSG_DATA(rights), sizeof listener);
-    watch_.emplace(Descriptor(listener), launch_.watching, launch_.executions);
+    if (const Mark mark = mark_of(launch_); mark.descriptor > 0) {
+      marks_.emplace(Descriptor(listener), mark.pattern);
+    } else {
+      watch_.emplace(Descriptor(listener), launch_.watching, launch_.executions);
+    }
     return;
   }
   if (size == sizeof event) return inner_.take(event);

@@ -11,6 +11,7 @@
 #include "os/launcher/protocol.hpp"
 #include "os/process/run.hpp"
 #include "os/process/tree/tree_memory.hpp"
+#include "os/process/turns/mark_watch.hpp"
 #include "util/error.hpp"
 
 namespace perfgate::os {
@@ -33,6 +34,8 @@ class Supervisor {
   [[nodiscard]] int milliseconds_of_patience() const;
   [[nodiscard]] bool has_ended() const { return !socket_; }
   [[nodiscard]] pid_t launcher() const { return pid_; }
+  // Null if it has no mark, or that cannot be watched for.
+  [[nodiscard]] MarkWatch* marks() { return marks_ ? &*marks_ : nullptr; }
   // Set if the program had to be stopped, and a process of it could not be killed.
   [[nodiscard]] std::optional<Problem> failed_stop() const;
   // Has the launcher kill the program. It ends within seconds, even if that cannot be done.
@@ -52,6 +55,7 @@ class Supervisor {
   Descriptor errors_;
   Descriptor socket_;
   std::optional<FileWatch> watch_;
+  std::optional<MarkWatch> marks_;  // In its place.
   bool watch_ended_ = false;
   // Waking the gate for every small write would slow the writer. So while output trickles, its
   // pipes are left out of one short poll, to let it gather.

@@ -1,6 +1,7 @@
 #include "os/process/watched_call.hpp"
 
 #include <fmt/format.h>
+#include <sys/ioctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -55,6 +56,11 @@ FileCall decode(const seccomp_data& call) {
     case SYS_linkat: return {number(2), call.args[3], put_in_place, false, number(0), call.args[1]};
     default: return {.path_address = call.args[0], .open_flags = number(1)};
   }
+}
+
+bool let_go_on(const Descriptor& listener, std::uint64_t call) {
+  seccomp_notif_resp response{.id = call, .flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE};
+  return ioctl(listener.get(), SECCOMP_IOCTL_NOTIF_SEND, &response) == 0;
 }
 
 std::string Caller::bytes_at(std::uint64_t address, std::size_t most) const {

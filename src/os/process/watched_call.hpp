@@ -29,6 +29,9 @@ std::optional<seccomp_data> as_native(seccomp_data call);
 // It must be one of calls::of_files.
 FileCall decode(const seccomp_data& call);
 
+// Lets a watched call go on. False if a signal has cut it short.
+bool let_go_on(const Descriptor& listener, std::uint64_t call);
+
 // A process that waits in a watched call. Each answer is empty if it cannot be read.
 class Caller {
  public:

@@ -13,13 +13,14 @@ bool is_as_plain(Way way, Way as) {
 }
 
 // A launch that never blocked has lost time only to the machine, which its CPU clock leaves out.
-std::vector<double> times_of(const workload::Run& run, const std::string& metric) {
+std::vector<double> times_of(const workload::Run& run, const std::string& metric, bool sums) {
   if (const auto& part = run.figures.timed_part;
-      part && part->cpu_seconds > 0 && run.usage.blocks <= 1)
+      !sums && part && part->cpu_seconds > 0 && run.usage.blocks <= 1)
     return {part->cpu_seconds};
   std::vector<double> times;
   for (const Reading& reading : run.figures.results.readings) {
-    if (reading.metric.name == metric) times.push_back(stats::median(reading.values));
+    if (reading.metric.name == metric)
+      times.push_back(sums ? stats::mean(reading.values) : stats::median(reading.values));
   }
   return times;
 }
@@ -27,10 +28,10 @@ std::vector<double> times_of(const workload::Run& run, const std::string& metric
 }  // namespace
 
 // A side that is alone is held against itself.
-Ladder::AllTimes Ladder::times_in(const Sides<workload::Run>& runs) const {
+Ladder::AllTimes Ladder::times_in(const Sides<workload::Run>& runs, bool sums) const {
   const std::string& metric = case_.heading.main.metric.name;
-  const std::vector<double> head = times_of(runs.head, metric);
-  std::vector<double> base = times_of(runs.base, metric);
+  const std::vector<double> head = times_of(runs.head, metric, sums);
+  std::vector<double> base = times_of(runs.base, metric, sums);
   if (base.size() != head.size()) base = head;
   AllTimes times;
   for (std::size_t i = 0; i < head.size(); ++i) times.push_back({base[i], head[i]});
@@ -41,6 +42,10 @@ void Ladder::Check::add(const AllTimes& times, bool is_plain) {
   if (audits.empty()) audits.resize(times.size(), Audit(terms));
   for (std::size_t i = 0; i < std::min(times.size(), audits.size()); ++i)
     is_plain ? audits[i].add_plain(times[i]) : audits[i].add_quick({&times[i], 1});
+}
+
+bool Ladder::Check::is_refuted() const {
+  return std::ranges::count(audits, Audit::Standing::refuted, &Audit::standing) > 0;
 }
 
 void Ladder::begin(double threshold) {
@@ -60,15 +65,20 @@ void Ladder::begin(double threshold) {
       if (is_as_plain(way, check.plain)) check.add(times, true);
     }
   }
+  if (!way_.is_long) checks_.push_back({{way_.is_whole, true}, terms, true});
 }
 
 void Ladder::add(Way way, const Sides<workload::Run>& runs, bool is_a_sample) {
   if (!traits_.is_harness) return;
-  const AllTimes times = times_in(runs);
+  const AllTimes times = times_in(runs, false);
   if (!is_a_sample || way != way_) plainer_.emplace_back(way, times);
+  const std::vector<Reading>& readings = runs.head.figures.results.readings;
+  const bool has_rounds = !readings.empty() && readings.front().values.size() > 1;
   for (Check& check : checks_) {
     const bool is_plain = is_as_plain(way, check.plain);
+    if (check.takes_sums && !has_rounds && !is_plain) continue;
     if (is_plain || is_a_sample) check.add(times, is_plain);
+    if (check.takes_sums && !is_plain && is_a_sample) check.add(times_in(runs, true), true);
   }
 }
 
@@ -87,10 +97,18 @@ bool Ladder::is_in_grave_doubt() const {
   });
 }
 
-bool Ladder::step_down_if_refuted() {
-  const auto refuted = std::ranges::find_if(checks_, [](const Check& check) {
-    return std::ranges::count(check.audits, Audit::Standing::refuted, &Audit::standing) > 0;
+bool Ladder::needs_length() const {
+  return std::ranges::any_of(checks_, [&](const Check& check) {
+    return check.is_refuted() && check.plain.is_whole == way_.is_whole;
   });
+}
+
+void Ladder::forget_the_brief() {
+  std::erase_if(plainer_, [](const auto& each) { return !each.first.is_long; });
+}
+
+bool Ladder::step_down_if_refuted() {
+  const auto refuted = std::ranges::find_if(checks_, &Check::is_refuted);
   if (refuted == checks_.end()) return false;
   if (refuted->plain.is_long && !way_.is_long)
     notes_.emplace_back(

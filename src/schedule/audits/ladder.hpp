@@ -24,6 +24,10 @@ class Ladder {
   [[nodiscard]] std::optional<Way> way_to_check(bool is_ending) const;
   // Whether its samples are far from all plainer pairs, and that is not settled.
   [[nodiscard]] bool is_in_grave_doubt() const;
+  // Whether brief launches are refuted.
+  [[nodiscard]] bool needs_length() const;
+  // For a next trial, whose brief launches are to be longer.
+  void forget_the_brief();
   // False if no shortcut is refuted.
   bool step_down_if_refuted();
   // To the next way after one in which it has failed.
@@ -37,12 +41,15 @@ class Ladder {
   struct Check {
     Way plain;
     AuditTerms terms;
+    bool takes_sums =
+        false;  // A sample is the median of its rounds, and their sum is a plain pair.
     std::vector<Audit> audits;  // As in AllTimes.
 
     void add(const AllTimes& times, bool is_plain);
+    [[nodiscard]] bool is_refuted() const;
   };
 
-  [[nodiscard]] AllTimes times_in(const Sides<workload::Run>& runs) const;
+  [[nodiscard]] AllTimes times_in(const Sides<workload::Run>& runs, bool sums) const;
 
   const workload::Case& case_;
   const workload::Traits& traits_;

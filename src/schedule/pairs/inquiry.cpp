@@ -47,7 +47,10 @@ class Inquirer {
 
   workload::Faults try_plainly(const Sides<Run>& seen, Way way) {
     const PairSpec& failed = specs_.front();
-    const PairSpec plain{.cases = failed.cases, .way = way, .randomisation = failed.randomisation};
+    const PairSpec plain{.cases = failed.cases,
+                         .way = way,
+                         .is_screened = failed.is_screened,
+                         .randomisation = failed.randomisation};
     workload::Faults faults;
     for (const Side side : {Side::head, Side::base}) {
       for (std::size_t i = 0; seen[side].fault && i < plain_tries; ++i) {
@@ -131,6 +134,7 @@ Inquiry look_into(workload::Workload& workload, std::span<const PairSpec> failed
       return {.faults = std::move(faults), .blames_the_way = is_of_the_way};
     const PairSpec solo{.cases = spec.cases,
                         .way = spec.way,
+                        .is_screened = spec.is_screened,
                         .sides = spec.sides,
                         .randomisation = spec.randomisation};
     return look_into(workload, {&solo, 1}, place, runs, pairs_in_time, plainer);

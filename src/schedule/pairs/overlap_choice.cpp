@@ -6,6 +6,7 @@
 
 #include "policy/evidence/evidence.hpp"
 #include "policy/evidence/looks.hpp"
+#include "stats/descriptive.hpp"
 
 namespace perfgate::schedule {
 namespace {
@@ -24,6 +25,8 @@ constexpr std::size_t most_lanes_unasked = 4;
 constexpr std::size_t fewest_rounds_for_a_look = 4;
 // Of a slice's length. More could slow the other side's slice, or is work put off until then.
 constexpr double most_background = 0.5;
+// Seconds. Lockstep is sharper than longer turns.
+constexpr double longest_sharp_turn = 0.02;
 // A JIT compiler spoils a pair now and then.
 constexpr std::size_t fewest_flaws_to_give_up = 3;
 
@@ -85,7 +88,7 @@ std::optional<Times> first_times_of(const Pair& pair) {
   const auto& base = pair.runs.base.figures.results.readings;
   const auto& head = pair.runs.head.figures.results.readings;
   if (base.empty() || head.empty()) return std::nullopt;
-  return Times{base.front().values.back(), head.front().values.back()};
+  return Times{stats::median(base.front().values), stats::median(head.front().values)};
 }
 
 }  // namespace
@@ -100,9 +103,11 @@ void OverlapChoice::begin(const Pair& first, const Terms& terms, bool has_both_s
       findings.works_alone || (traits.is_harness && base.file_use && head.file_use &&
                                !base.file_use->had_company && !head.file_use->had_company);
   auto obstacle = obstacle_in(traits, way_, terms);
+  const bool has_long_turns =
+      traits.has_whole_turns && works_alone_ && case_seconds_ > longest_sharp_turn;
 
   if (!obstacle && has_both_sides && traits.takes_turns && !traits.prepares_each_launch &&
-      !(is_insisted_ && traits.has_a_cpu_clock)) {
+      !(traits.has_a_cpu_clock && (is_insisted_ || has_long_turns))) {
     if (against_slices_.empty())
       slices_.emplace(AuditTerms{terms.threshold, 1 / 1.5, 2, false, true});
     if (findings.writes_a_shared_file) rule_out(shares_a_file);

@@ -18,10 +18,10 @@ class OverlapChoice {
     bool can_share_a_core = false;
   };
 
-  // `jobs` is as in Options.
+  // `case_seconds` is about what the case adds to a launch, and `jobs` is as in Options.
   OverlapChoice(const workload::Workload& workload, const os::Host& host, Way way,
-                std::optional<std::size_t> jobs)
-      : workload_(workload), host_(host), way_(way), jobs_(jobs) {}
+                double case_seconds, std::optional<std::size_t> jobs)
+      : workload_(workload), host_(host), way_(way), case_seconds_(case_seconds), jobs_(jobs) {}
 
   // Slices that an earlier trial gave up stay given up.
   void follow(const OverlapChoice& earlier) { against_slices_ = earlier.against_slices_; }
@@ -60,6 +60,7 @@ class OverlapChoice {
   const workload::Workload& workload_;
   const os::Host& host_;
   Way way_;
+  double case_seconds_;
   std::optional<std::size_t> jobs_;
   bool has_begun_ = false;
   bool is_insisted_ = false;

@@ -14,7 +14,10 @@ std::vector<PairSpec> specs_for(workload::Workload& workload, const std::vector<
                                 Chance& chance, const os::Host& host) {
   Request all = entrants.front().request;
   const Request::Kind& kind = all.kind;
-  PairSpec spec{.way = kind.way, .overlap = kind.overlap, .sides = {false, false}};
+  PairSpec spec{.way = kind.way,
+                .is_screened = kind.is_screened,
+                .overlap = kind.overlap,
+                .sides = {false, false}};
   double added_seconds = 0;
   for (const auto& [id, request, sides, terms] : entrants) {
     spec.cases.push_back(id);

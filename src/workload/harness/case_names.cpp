@@ -89,9 +89,11 @@ void match_cases(const std::vector<CaseRun>& earlier, std::vector<CaseRun>& late
       continue;
     }
     CaseRun& own = later[found == places.end() ? i : found->second];
-    if (const Reading* const time = old.time())
+    if (const Reading* const time = old.time()) {
       (time->iterations == 1 ? own.first_call : own.least_seconds) =
           time->iterations * time->values.front();
+      own.has_a_fixed_count = own.time() != nullptr && own.time()->iterations == time->iterations;
+    }
     if (found != places.end() || own.shown == old.shown) continue;
     own.varies = true;
     own.shown = common_part(old.shown, own.shown);

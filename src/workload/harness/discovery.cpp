@@ -120,7 +120,7 @@ bool Discovery::is_wanted(const PairedCase& each) const {
                              [&](const Subject& one) { return selection_.picks(one); });
 }
 
-void Discovery::choose(double start_up_seconds, bool will_survey) {
+void Discovery::choose(double start_up_seconds, double glance_seconds, bool will_survey) {
   for (const Side side : both_sides) find_hidden_cases(side);
   Sides<std::set<std::string>> unwanted;
   std::vector<std::string> broken_tests;
@@ -169,7 +169,12 @@ void Discovery::choose(double start_up_seconds, bool will_survey) {
     if (program_.harness->has_test_cases) continue;
     for (const CaseRun& each : glanced_[side]) names_[side].push_back(each.id);
   }
-  pacer_.emplace(program_, std::max<std::size_t>(glanced_.head.size(), 1), start_up_seconds);
+  double set_up_seconds =
+      program_.harness->isolates_cases ? 0 : glance_seconds - 2 * start_up_seconds;
+  for (const CaseRun& each : glanced_.head)
+    set_up_seconds -= each.time() != nullptr ? each.time()->values.front() : 0;
+  pacer_.emplace(program_, std::max<std::size_t>(glanced_.head.size(), 1), start_up_seconds,
+                 set_up_seconds);
 }
 
 Request Discovery::request(Side side) const {

@@ -29,7 +29,7 @@ class Discovery {
   // Returns its launches as one. A later glance replaces it.
   Run glance(Side side);
   // After both glances: settles which cases the survey is to run.
-  void choose(double start_up_seconds, bool will_survey);
+  void choose(double start_up_seconds, double glance_seconds, bool will_survey);
   // Of those, as the glances show them.
   [[nodiscard]] const std::vector<Subject>& subjects() const { return subjects_; }
   // What a side's survey runs, if it is one launch.

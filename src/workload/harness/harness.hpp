@@ -21,6 +21,7 @@ struct Listing {
   bool has_names = true;    // If not, it can tell only by running them.
   Arguments always;         // What this version needs in every launch.
   std::string seed_option;  // Set if the program would otherwise draw a seed of its own.
+  os::Mark mark;            // If it cannot ask for turns.
   bool can_fix_iterations = false;
   bool takes_whole_seconds = false;
   double authors_seconds = 0;  // For a case, if the command gives a time.
@@ -30,11 +31,13 @@ struct Listing {
 // How long a case is measured. Counts that its author fixed prevail over all of this.
 struct Length {
   double seconds = 0;            // 0 is as little as the harness allows, with no warm-up.
-  std::uint64_t iterations = 0;  // That take about as long. 0 is the harness's own choice.
+  std::uint64_t iterations = 0;  // In a round. 0 is the harness's own choice.
   // A harness warms up by one of these, or in its own way.
   std::uint64_t warm_up_iterations = 0;
   std::size_t warm_up_rounds = 0;
-  std::size_t rounds = 1;
+  std::size_t rounds = 1;  // Which share `seconds`.
+
+  [[nodiscard]] double of_a_round() const { return seconds / static_cast<double>(rounds); }
 };
 // Of a round in which a harness warms up, or in which that is watched.
 inline constexpr double round_seconds = 0.05;
@@ -48,7 +51,7 @@ struct CaseName {
 struct Request {
   std::vector<CaseName> cases;
   std::vector<Length> lengths;  // For each, or none. Only a plugin can tell them apart.
-  Length length;                // The longest.
+  Length length;                // One that suits them all.
   bool runs_all = false;        // So no case is named to the harness.
   bool fixes_its_work = false;  // By its iterations, even if that takes in the first call.
 
@@ -75,8 +78,12 @@ struct Harness {
   config::SourceSign sources;
   // Of a case that runs alone: short, so that the two sides of a pair meet the same machine.
   double brief_seconds;
+  double screen_seconds;   // Of a case in the screen.
   double default_seconds;  // Of a case in a plain run.
   double fewest_iterations = 1;
+  // In a brief launch, a case is measured in up to so many rounds, each with a figure of its own.
+  std::size_t most_rounds = 1;
+  bool takes_counts = false;  // In a brief launch, if its cases have one count.
   // Whether --help is this harness's.
   bool (*wrote_help)(const std::string& help);
   // Throws Error if the program cannot answer.
@@ -88,6 +95,8 @@ struct Harness {
                       const std::set<std::string>& listed) = nullptr;
   // From the results of one case. Null if the harness has no CPU clock.
   std::optional<TimedPart> (*timed_part)(const formats::Results& results) = nullptr;
+  // From the same, the seconds of the shortest round that gives its pace. Null if any does.
+  double (*least_round)(const formats::Results& results) = nullptr;
   std::optional<Plugin> plugin;
   const char* file_separator = nullptr;  // Ends the file with which a case's name starts.
   // Names the folder in which it would keep one launch's results for the next.
@@ -97,9 +106,9 @@ struct Harness {
   bool has_test_cases = false;
   bool isolates_cases = false;  // Each has a process of its own.
   WarmUp warm_up = WarmUp::its_own;
-  // Whether it asks for turns when PERFGATE_TURNS names a folder, as os/process/turns describes.
-  bool takes_turns = false;
-  // If that takes more. `head` may make what both sides' launches then use.
+  // Without a mark, it asks for turns when PERFGATE_TURNS names a folder, as os/process/turns
+  // describes. This adds whatever else that takes. `head` may make what both sides' launches then
+  // use.
   void (*equip_for_turns)(os::Launch& launch, const Length& length, Runner& head) = nullptr;
 };
 

@@ -9,10 +9,11 @@ struct CaseRun {
   CaseName id;
   std::string shown;  // Its name in reports, without its program's.
   Run run;
-  bool says_why = true;      // If it failed.
-  bool varies = false;       // Its name differs from one process to the next.
-  double first_call = 0;     // Its time, if that was all that a glance at it measured.
-  double least_seconds = 0;  // Of the iterations that its author fixed.
+  bool says_why = true;            // If it failed.
+  bool varies = false;             // Its name differs from one process to the next.
+  bool has_a_fixed_count = false;  // A glance ran as many iterations.
+  double first_call = 0;           // Its time, if that was all that a glance at it measured.
+  double least_seconds = 0;        // Of the iterations that its author fixed.
 
   // Its first time, if it has one.
   [[nodiscard]] const Reading* time() const {

@@ -21,10 +21,10 @@ Measured heading_of_a_program(const config::Benchmark& benchmark, const std::str
 }
 
 // A result that had no slice was measured while the other side ran.
-bool had_slices(const Run& launch, const Length& length) {
+bool had_slices(const Run& launch) {
   std::set<Identity> measured;
   for (const Reading& reading : launch.figures.results.readings) measured.insert(reading.identity);
-  return launch.turns.benchmarks >= measured.size() && launch.turns.turns >= length.rounds;
+  return launch.turns.benchmarks >= measured.size();
 }
 
 }  // namespace
@@ -79,17 +79,20 @@ const std::vector<Found>& HarnessWorkload::discover() {
   if (!whole_.can_run(Side::base) && !whole_.can_run(Side::head)) return discovery_.found;
   const Harness& harness = *program_->harness;
   traits_.has_a_cpu_clock = harness.timed_part != nullptr;
-  traits_.takes_turns = harness.takes_turns;
   if (traits_.has_a_cpu_clock) watching_ = os::Watching::files_and_company;
 
   const Sides<Run> glances =
       ProgramWorkload::survey({.order = {Side::head, Side::base}, .randomisation = of_a_glance});
   add_faults({glances.base.fault, glances.head.fault}, whole_.faults);
   if (whole_.faults.head) return discovery_.found;
+  // A mark is seen by a watch, which some programs cannot bear.
+  traits_.has_whole_turns = program_->listings.head.mark.descriptor > 0;
+  traits_.takes_turns =
+      !traits_.has_whole_turns || (glances.head.file_use && !glances.head.file_use->was_hindered);
   glance_seconds_ = std::max(glances.base.usage.wall_seconds, glances.head.usage.wall_seconds);
   if (traits_.start_up_seconds == 0) traits_.start_up_seconds = glance_seconds_;
   of_discovery_ = {.order = {Side::head, Side::base}, .randomisation = of_the_survey};
-  discovery_.choose(traits_.start_up_seconds, !workspace_.is_a_trial);
+  discovery_.choose(traits_.start_up_seconds, glance_seconds_, !workspace_.is_a_trial);
   survey_all(glances);
   if (whole_.faults.head) discovery_.found.clear();
 
@@ -143,8 +146,9 @@ void HarnessWorkload::add_case(const Found& found) {
             .faults = whole_.faults,
             .notes = found.notes,
             .way = {head && head->varies, pacer.is_always_long(found.pace)},
-            .brief_seconds = pacer.seconds_of(found.pace, pacer.length_of(found.pace, false, 2)),
-            .long_seconds = pacer.seconds_of(found.pace, pacer.length_of(found.pace, true, 1)),
+            .brief_seconds = pacer.seconds_of(found.pace, pacer.length_of(found.pace, {}, true, 2)),
+            .long_seconds = pacer.seconds_of(
+                found.pace, pacer.length_of(found.pace, {.is_long = true}, false, 1)),
             .is_unaffected = is_unaffected_};
   next.heading.main = found.subjects.front();
   for (const Side side : both_sides) {
@@ -154,10 +158,9 @@ void HarnessWorkload::add_case(const Found& found) {
     if (own->run.fault) next.faults[side] = own->run.fault;
     next.kin = own->id.kin;
   }
-  // A harness without a plugin gives all the cases of a launch one length.
-  if (!program_->harness->plugin)
-    next.kin +=
-        fmt::format(" {:.0f}", 2 * std::log2(pacer.length_of(found.pace, false, 2).seconds));
+  next.kin += pacer.kin_of(found.pace);
+  // Turns keep in step only if both sides have the same cases.
+  if (traits_.has_whole_turns && !base) next.kin += " added";
   if (base && head && base->shown != head->shown)
     next.notes.push_back("Base calls it " + quote(base->shown) + ".");
   if (next.way.is_whole)
@@ -185,13 +188,13 @@ Sides<Run> HarnessWorkload::survey(const PairSpec& spec) {
 }
 
 Request HarnessWorkload::request_for(Side side, const PairSpec& spec) const {
-  const std::vector<CaseName>& all = discovery_.names(side);
+  const std::vector<CaseName>& names = discovery_.names(side);
   std::vector<bool> is_asked(cases_.size());
   for (const CaseId id : spec.cases) is_asked[id] = true;
 
   Request request;
   std::vector<std::optional<CaseId>> ids;
-  for (const CaseName& name : all) {
+  for (const CaseName& name : names) {
     const auto known = ids_[side].find(name.name);
     const auto id = known == ids_[side].end() ? std::nullopt : std::optional(known->second);
     if (id ? cases_[*id].faults[side] || !(is_asked[*id] || spec.way.is_whole) : !spec.way.is_whole)
@@ -199,7 +202,7 @@ Request HarnessWorkload::request_for(Side side, const PairSpec& spec) const {
     request.cases.push_back(name);
     ids.push_back(id);
   }
-  request.runs_all = discovery_.runs_all(side) && request.cases.size() == all.size();
+  request.runs_all = discovery_.runs_all(side) && request.cases.size() == names.size();
   // Where the names are too many, those nearest before the last that is asked for are kept.
   const auto is_needed = [&](const std::optional<CaseId>& id) { return id && is_asked[*id]; };
   for (std::size_t place = 0; !fits_a_launch(request, *program_->harness) && place < ids.size();) {
@@ -215,11 +218,14 @@ Request HarnessWorkload::request_for(Side side, const PairSpec& spec) const {
   const std::size_t count = spec.way.is_whole ? traits_.company : spec.cases.size();
   for (const std::optional<CaseId>& id : ids) {
     const Length& own = request.lengths.emplace_back(discovery_.pacer().length_of(
-        discovery_.found[id.value_or(spec.cases.front())].pace, spec.way.is_long, count));
+        discovery_.found[id.value_or(spec.cases.front())].pace, spec.way, spec.is_screened, count));
+    Length& all = request.length;
+    if (request.lengths.size() == 1) all = {.iterations = own.iterations, .rounds = own.rounds};
+    if (all.iterations != own.iterations) all.iterations = 0;
+    all.rounds = std::min(all.rounds, own.rounds);
     if (!is_needed(id)) continue;
-    const Length longest = std::exchange(request.length, own);
-    request.length.seconds = std::max(longest.seconds, own.seconds);
-    request.length.warm_up_rounds = std::max(longest.warm_up_rounds, own.warm_up_rounds);
+    all.seconds = std::max(all.seconds, own.seconds);
+    all.warm_up_rounds = std::max(all.warm_up_rounds, own.warm_up_rounds);
   }
   return request;
 }
@@ -247,8 +253,8 @@ os::Launch HarnessWorkload::launch(Side side, const PairSpec& spec) {
                          program_->harness->fewest_iterations * glance_seconds_);
   if (spec.overlap != Overlap::slices) return next;
   const fs::path folder = runners_[side].temporary_folder() / "perfgate-turns";
-  next.turns = {folder, spec.core};
-  next.environment["PERFGATE_TURNS"] = folder;
+  next.turns = {folder, program_->listings[side].mark, spec.core};
+  if (!traits_.has_whole_turns) next.environment["PERFGATE_TURNS"] = folder;
   if (const auto equip = program_->harness->equip_for_turns)
     equip(next, request.length, runners_.head);
   return next;
@@ -260,7 +266,7 @@ std::vector<Run> HarnessWorkload::read(Side side, const PairSpec& spec, os::Fini
   if (spec.cases.empty()) return runs;
   Run launch = std::move(runs.front());
   launch.turns = turns;
-  if (!had_slices(launch, requests_[side].length)) launch.turns = {};
+  if (!had_slices(launch)) launch.turns = {};
 
   std::vector<CaseRun> parts = program_->cases_in(launch, runners_[side]);
   const std::vector<CaseName>& all = discovery_.names(side);

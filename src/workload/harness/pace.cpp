@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include <fmt/format.h>
+#include <bit>
 #include "stats/descriptive.hpp"
 
 namespace perfgate::workload {
@@ -36,15 +38,18 @@ bool settles_late(const std::vector<double>& times) {
 
 }  // namespace
 
-Pacer::Pacer(const HarnessProgram& program, std::size_t cases, double start_up_seconds)
+Pacer::Pacer(const HarnessProgram& program, std::size_t cases, double start_up_seconds,
+             double set_up_seconds)
     : harness_(*program.harness),
       asked_(program.program.min_sample_time),
       brief_(program.listings.head.takes_whole_seconds ? 1 : harness_.brief_seconds),
+      screen_(program.listings.head.takes_whole_seconds ? 1 : harness_.screen_seconds),
       usual_(std::max(harness_.default_seconds, asked_.value_or(0))),
       horizon_(std::max(
           {std::min(usual_, std::max(usual_survey / static_cast<double>(cases), least_horizon)),
            asked_.value_or(brief_), program.listings.head.authors_seconds})),
-      start_up_seconds_(start_up_seconds) {}
+      start_up_seconds_(start_up_seconds),
+      set_up_seconds_(set_up_seconds / static_cast<double>(cases)) {}
 
 Length Pacer::surveying(double horizon, bool is_second) const {
   if (harness_.warm_up != WarmUp::found) return {horizon};
@@ -78,10 +83,6 @@ void Pacer::learn_from(CaseRun& surveyed, bool was_second, Pace& pace,
                "It was still getting faster after its warm-up. A longer min_sample_time "
                "lengthens that too.");
     }
-    // Each round is a slice, and many are sharper than a few. None is shorter than one call.
-    constexpr double most_rounds = 12;
-    pace.rounds = static_cast<std::size_t>(std::clamp(
-        most_rounds * brief_ / std::max(pace.iteration, times.back()), 1.0, most_rounds));
     pace.warm_up_rounds = std::max(pace.warm_up_rounds, cold + spare_rounds);
     for (Reading& reading : surveyed.run.figures.results.readings) {
       if (reading.values.size() == times.size())
@@ -96,13 +97,26 @@ void Pacer::learn_from(CaseRun& surveyed, bool was_second, Pace& pace,
   const double count = harness_.plugin ? 0 : surveyed.time()->iterations;
   pace.counted_iteration =
       std::max({pace.counted_iteration, iteration, count > 0 ? pace.horizon / count : 0});
+  pace.has_a_fixed_count = pace.has_a_fixed_count || (surveyed.has_a_fixed_count && !finds_warm_up);
   pace.least_seconds = std::max(pace.least_seconds, surveyed.least_seconds);
   if (!harness_.plugin && surveyed.first_call > lazy_factor * iteration)
-    pace.past_the_first_call =
-        std::max(pace.past_the_first_call, lazy_factor * surveyed.first_call);
+    pace.least_round = std::max(pace.least_round, lazy_factor * surveyed.first_call);
+  if (harness_.least_round != nullptr)
+    pace.least_round =
+        std::max(pace.least_round, harness_.least_round(surveyed.run.figures.results));
 }
 
-Length Pacer::lasting(double seconds, const Pace& pace) const {
+// A slow case gets few rounds. Fewer than three could not outvote an interruption.
+std::size_t Pacer::rounds_in(double seconds, const Pace& pace) const {
+  constexpr std::size_t few = 3;
+  const double fit = std::max(seconds, brief_) / std::max({pace.iteration, pace.least_round,
+                                                           pace.least_seconds, set_up_seconds_});
+  if (pace.has_a_fixed_count) return 1;
+  if (fit >= static_cast<double>(harness_.most_rounds)) return harness_.most_rounds;
+  return fit >= few ? few : 1;
+}
+
+Length Pacer::lasting(double seconds, std::size_t rounds, const Pace& pace) const {
   // A harness that warms up for a set time keeps the time of every call, and takes longer for that.
   constexpr double least_iteration_that_is_kept = 1e-6;
   const bool is_fixed = harness_.warm_up == WarmUp::fixed;
@@ -112,45 +126,60 @@ Length Pacer::lasting(double seconds, const Pace& pace) const {
   };
   // A case that was skipped has no pace.
   if (pace.iteration <= 0) return {seconds};
-  return {seconds, iterations_in(seconds),
+  return {seconds, iterations_in(seconds / static_cast<double>(rounds)),
           is_fixed ? iterations_in(std::max(fixed_warm_up, asked_.value_or(0))) : 0,
-          pace.warm_up_rounds, pace.rounds};
+          pace.warm_up_rounds, rounds};
 }
 
-Length Pacer::length_of(const Pace& pace, bool is_long, std::size_t cases) const {
-  if (is_long) {
+Length Pacer::length_of(const Pace& pace, Way way, bool is_screened, std::size_t cases) const {
+  if (way.is_long) {
     return {.seconds = pace.horizon,
             .iterations = pace.iteration >= pace.horizon ? 1U : 0U,
             .warm_up_rounds = pace.warm_up_rounds,
-            .rounds = pace.rounds};
+            .rounds = harness_.warm_up == WarmUp::found ? rounds_in(pace.horizon, pace) : 1};
   }
   // A program that is slow to start may as well measure for a part of that time.
-  const double for_the_start = std::min(
-      start_up_seconds_ / (harness_.takes_turns ? 20 : 4) / static_cast<double>(cases), 0.5);
-  const bool is_cut = cases > 1 && harness_.warm_up == WarmUp::its_own && brief_ < least_horizon;
-  return lasting(std::max(asked_.value_or(std::max(brief_ / (is_cut ? 3 : 1), for_the_start)),
-                          pace.past_the_first_call),
-                 pace);
+  const double for_the_start = std::min(start_up_seconds_ / 20 / static_cast<double>(cases), 0.5);
+  const double usual = is_screened ? screen_ : way.is_whole ? std::sqrt(screen_ * brief_) : brief_;
+  const double seconds = asked_.value_or(std::max(usual, for_the_start));
+  const bool is_in_one_piece = way.is_whole || (asked_ && harness_.warm_up != WarmUp::found);
+  const std::size_t rounds = is_in_one_piece ? 1 : rounds_in(seconds, pace);
+  Length length =
+      lasting(std::max(seconds, static_cast<double>(rounds) * pace.least_round), rounds, pace);
+  // Cases of about one pace can then have one count.
+  if (is_screened && !harness_.plugin && length.iterations > 0)
+    length.iterations = std::bit_floor(length.iterations * 3 / 2);
+  return length;
 }
 
 // The harness's own start should be a small part of a profile.
 Length Pacer::of_a_profile(const Pace& pace, bool is_long) const {
-  Length length = lasting(
-      std::max(std::clamp(start_up_seconds_, 0.25, 1.0), length_of(pace, is_long, 1).seconds),
-      pace);
-  length.rounds = 1;
-  return length;
+  const double usual = length_of(pace, {.is_long = is_long}, false, 1).seconds;
+  return lasting(std::max(std::clamp(start_up_seconds_, 0.25, 1.0), usual), 1, pace);
+}
+
+std::string Pacer::kin_of(const Pace& pace) const {
+  // Each kin costs a start.
+  constexpr double quick_start = 0.02;
+  if (harness_.plugin) return {};
+  const Length length = length_of(pace, {}, true, 2);
+  const bool by_count = harness_.takes_counts && start_up_seconds_ < quick_start;
+  return fmt::format(
+      " {} {:.0f}", length.rounds,
+      by_count ? static_cast<double>(length.iterations) : 2 * std::log2(length.seconds));
 }
 
 double Pacer::seconds_of(const Pace& pace, const Length& length) const {
-  return std::max(
-             {length.seconds, harness_.fewest_iterations * pace.iteration, pace.least_seconds}) +
+  return std::max({length.seconds,
+                   std::max(harness_.fewest_iterations, static_cast<double>(length.rounds)) *
+                       pace.iteration,
+                   pace.least_seconds}) +
          static_cast<double>(length.warm_up_rounds) * round_seconds +
          (harness_.warm_up == WarmUp::fixed ? fixed_warm_up : 0);
 }
 
 bool Pacer::is_always_long(const Pace& pace) const {
-  return std::max({asked_.value_or(brief_), pace.past_the_first_call,
+  return std::max({asked_.value_or(brief_), pace.least_round,
                    harness_.fewest_iterations * pace.iteration}) >= pace.horizon;
 }
 

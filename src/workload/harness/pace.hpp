@@ -8,18 +8,19 @@ namespace perfgate::workload {
 // What the survey showed of one case, on whichever side needs more. Times are in seconds.
 struct Pace {
   double iteration = 0;
-  double counted_iteration = 0;    // As the harness counts it, which may be by another clock.
-  double least_seconds = 0;        // As in CaseRun.
-  double past_the_first_call = 0;  // A shorter launch would time only that call.
+  double counted_iteration = 0;  // As the harness counts it, which may be by another clock.
+  double least_seconds = 0;      // As in CaseRun.
+  double least_round = 0;  // A shorter one would time only its first call, or miss a usual cost.
+  bool has_a_fixed_count = false;  // As in CaseRun. More rounds might use up its inputs.
   double horizon = 0;
   std::size_t warm_up_rounds = 0;
-  std::size_t rounds = 1;
 };
 
 class Pacer {
  public:
-  // For a program of so many cases.
-  Pacer(const HarnessProgram& program, std::size_t cases, double start_up_seconds);
+  // For a program of so many cases, which took `set_up_seconds` in all around their first calls.
+  Pacer(const HarnessProgram& program, std::size_t cases, double start_up_seconds,
+        double set_up_seconds);
 
   [[nodiscard]] Length of_the_survey() const { return surveying(horizon_, false); }
   // A case needs one if its first call or its warm-up took up the first.
@@ -30,8 +31,11 @@ class Pacer {
                   std::vector<std::string>& notes) const;
 
   // In a launch of so many cases.
-  [[nodiscard]] Length length_of(const Pace& pace, bool is_long, std::size_t cases) const;
+  [[nodiscard]] Length length_of(const Pace& pace, Way way, bool is_screened,
+                                 std::size_t cases) const;
   [[nodiscard]] Length of_a_profile(const Pace& pace, bool is_long) const;
+  // Equal for cases that may share a launch of the screen, which has one length without a plugin.
+  [[nodiscard]] std::string kin_of(const Pace& pace) const;
   // About what the case adds to a launch.
   [[nodiscard]] double seconds_of(const Pace& pace, const Length& length) const;
   // Whether it could not be measured more briefly than to its horizon.
@@ -39,14 +43,17 @@ class Pacer {
 
  private:
   [[nodiscard]] Length surveying(double horizon, bool is_second) const;
-  [[nodiscard]] Length lasting(double seconds, const Pace& pace) const;
+  [[nodiscard]] std::size_t rounds_in(double seconds, const Pace& pace) const;
+  [[nodiscard]] Length lasting(double seconds, std::size_t rounds, const Pace& pace) const;
 
   const Harness& harness_;
   std::optional<double> asked_;  // By `min_sample_time`.
   double brief_;
+  double screen_;
   double usual_;
   double horizon_;
   double start_up_seconds_;
+  double set_up_seconds_;  // Of a case, for each round.
 };
 
 // A process's rounds are one sample, to which a rare slow round adds in full.

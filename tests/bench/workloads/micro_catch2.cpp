@@ -1,4 +1,4 @@
-// Ten of the cases of micro_work.hpp, each as a Catch2 test case with one benchmark.
+// The cases of micro_work.hpp, each as a Catch2 test case with one benchmark.
 #if __has_include(<catch2/catch_all.hpp>)
 #include <catch2/catch_all.hpp>
 #else
@@ -24,9 +24,7 @@ void run_case() {
 [[maybe_unused]] const bool registered = [] {
   static const std::vector<micro::Case> all = micro::cases();
   for (const micro::Case& each : all) {
-    if (each.size == 200 || each.size == 700) {
-      REGISTER_TEST_CASE(run_case, each.name);
-    }
+    REGISTER_TEST_CASE(run_case, each.name);
   }
   return true;
 }();

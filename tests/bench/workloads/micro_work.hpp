@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <cstdlib>
 #include <fstream>
 #include <map>
 #include <numeric>
@@ -76,6 +77,7 @@ class Iteration {
   Keys more_;
 };
 
+// $MICRO_COPIES makes a suite of that many times the size.
 inline std::vector<Case> cases() {
   std::string planted;
   std::size_t percent = 0;
@@ -91,6 +93,12 @@ inline std::vector<Case> cases() {
       const std::string name = kind + "/" + std::to_string(size);
       all.push_back({name, work, size, name == planted ? percent : 0});
     }
+  }
+  const char* const copies = std::getenv("MICRO_COPIES");
+  const std::size_t originals = all.size();
+  for (std::size_t i = originals; i < originals * std::stoul(copies ? copies : "1"); ++i) {
+    const Case& model = all[i % originals];
+    all.push_back({"copy/" + std::to_string(i), model.work, model.size, 0});
   }
   return all;
 }

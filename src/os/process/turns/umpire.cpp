@@ -38,7 +38,7 @@ void wait_until_quiet(pid_t launcher) {
 
 // Cores differ in speed from moment to moment, so every turn starts on the same one. The thread is
 // held there only while it is woken, as a longer hold would pass to the threads that it starts.
-void wake_on(int core, pid_t thread, const Descriptor& pipe) {
+void wake_on(int core, pid_t thread, const std::function<void()>& wake) {
   cpu_set_t ours;
   cpu_set_t theirs;
   const bool can_choose = core >= 0 && thread > 0 &&
@@ -53,7 +53,7 @@ void wake_on(int core, pid_t thread, const Descriptor& pipe) {
     CPU_SET(core, &cores);
     sched_setaffinity(thread, sizeof cores, &cores);
   }
-  write_all(pipe.get(), "\n");
+  wake();
   if (can_choose) {
     sched_setaffinity(thread, sizeof theirs, &theirs);
     sched_setaffinity(0, sizeof ours, &ours);
@@ -65,6 +65,7 @@ void wake_on(int core, pid_t thread, const Descriptor& pipe) {
 Umpire::Umpire(std::span<const Launch> launches)
     : players_(launches.size()), core_(launches.front().turns->core) {
   for (std::size_t i = 0; i < launches.size(); ++i) {
+    if (launches[i].turns->mark.descriptor > 0) continue;
     players_[i].ask = make_named_pipe(launches[i].turns->folder / "ask");
     players_[i].go = make_named_pipe(launches[i].turns->folder / "go");
   }
@@ -77,20 +78,27 @@ std::vector<int> Umpire::descriptors() const {
   return all;
 }
 
+void Umpire::end_its_turn(Player& player, State next) {
+  player.has_worked = player.has_worked || player.state != State::wants_a_turn;
+  if (std::exchange(player.state, next) != State::in_its_turn) return;
+  player.turn_seconds = player.turn.seconds();
+  player.cpu_after_it = cpu_seconds_below(player.launcher);
+}
+
 void Umpire::listen_to(Player& player) {
+  if (player.marks != nullptr && player.marks->held_thread() != 0) {
+    player.thread = player.marks->held_thread();
+    end_its_turn(player, State::wants_a_turn);
+  }
+  if (!player.ask) return;
   static const RE2 turn(R"(turn (\d+)/task/(\d+)\n)");
   std::array<char, 256> line{};
   const ssize_t size = read(player.ask.get(), line.data(), line.size());
   if (size <= 0) return;
-  if (player.state == State::in_its_turn) {
-    player.turn_seconds = player.turn.seconds();
-    player.cpu_after_it = cpu_seconds_below(player.launcher);
-  }
   const pid_t known = player.process;
-  player.state = RE2::FullMatch({line.data(), static_cast<std::size_t>(size)}, turn,
-                                &player.process, &player.thread)
-                     ? State::wants_a_turn
-                     : State::done;
+  const bool asks = RE2::FullMatch({line.data(), static_cast<std::size_t>(size)}, turn,
+                                   &player.process, &player.thread);
+  end_its_turn(player, asks ? State::wants_a_turn : State::done);
   // In a namespace of its own, its ids would be those of strangers here.
   if (player.process != known &&
       std::ranges::count(descendants_of(player.launcher), player.process) == 0)
@@ -110,8 +118,20 @@ void Umpire::give_a_turn(Player& player) const {
   note_background(player);
   ++player.taken.turns;
   player.state = State::in_its_turn;
-  wake_on(core_, player.thread, player.go);
+  wake_on(core_, player.thread, [&] {
+    if (player.marks != nullptr) return player.marks->release();
+    write_all(player.go.get(), "\n");
+  });
   player.turn = Stopwatch();
+}
+
+// A compiler's burst follows one turn or two. Work that never rests follows most.
+void Umpire::sum_up(Player& player) {
+  auto shares = std::exchange(player.background, {});
+  if (shares.empty()) return;
+  std::ranges::sort(shares);
+  player.taken.background = std::max(player.taken.background, shares[(shares.size() - 1) / 2]);
+  ++player.taken.benchmarks;
 }
 
 void Umpire::let_all_go_on() {
@@ -119,23 +139,26 @@ void Umpire::let_all_go_on() {
   for (Player& player : players_) {
     if (player.state != State::done) continue;
     note_background(player);
-    // A compiler's burst follows one turn or two. Work that never rests follows most.
-    if (auto shares = std::exchange(player.background, {}); !shares.empty()) {
-      std::ranges::sort(shares);
-      player.taken.background = std::max(player.taken.background, shares[(shares.size() - 1) / 2]);
-      ++player.taken.benchmarks;
-    }
+    sum_up(player);
     player.state = State::at_work;
     write_all(player.go.get(), "\n");
   }
 }
 
-void Umpire::serve(std::span<const std::optional<Supervisor>> supervisors) {
+void Umpire::serve(std::span<std::optional<Supervisor>> supervisors) {
   for (std::size_t i = 0; i < players_.size(); ++i) {
-    const std::optional<Supervisor>& supervisor = supervisors[i];
-    if (supervisor) players_[i].launcher = supervisor->launcher();
-    listen_to(players_[i]);
-    if (!supervisor || supervisor->has_ended()) players_[i].state = State::ended;
+    std::optional<Supervisor>& supervisor = supervisors[i];
+    Player& player = players_[i];
+    if (supervisor) {
+      player.launcher = supervisor->launcher();
+      player.marks = supervisor->marks();
+    }
+    listen_to(player);
+    if (supervisor && !supervisor->has_ended()) continue;
+    player.state = State::ended;
+    if (player.marks == nullptr) continue;
+    sum_up(player);
+    player.taken.benchmarks = player.taken.turns;
   }
   Player* next = nullptr;
   const auto turns_had = [](const Player& player) {
@@ -149,8 +172,9 @@ void Umpire::serve(std::span<const std::optional<Supervisor>> supervisors) {
       next = &player;
   }
   if (next == nullptr) return let_all_go_on();
-  for (const Player& player : players_) {
-    if (player.state != State::ended) wait_until_quiet(player.launcher);
+  for (Player& player : players_) {
+    if (std::exchange(player.has_worked, false) && player.state != State::ended)
+      wait_until_quiet(player.launcher);
   }
   give_a_turn(*next);
 }

@@ -16,6 +16,8 @@ namespace perfgate::os {
 // The line is "turn" and what /proc/thread-self links to, or "done" after a benchmark's last turn.
 // Nothing is answered while any program is at work, so a turn has the machine to itself. Once all
 // are done, all go on together.
+//
+// A program with a mark needs no pipes. Each time that it writes the mark, it asks for a turn.
 class Umpire {
  public:
   // Makes the pipes. Every launch must have `turns`.
@@ -23,7 +25,7 @@ class Umpire {
 
   [[nodiscard]] std::vector<int> descriptors() const;
   // Answers whatever can be answered. There is a place for each launch.
-  void serve(std::span<const std::optional<Supervisor>> supervisors);
+  void serve(std::span<std::optional<Supervisor>> supervisors);
 
   [[nodiscard]] TurnsTaken taken_by(std::size_t launch) const { return players_[launch].taken; }
 
@@ -33,9 +35,11 @@ class Umpire {
   struct Player {
     Descriptor ask;
     Descriptor go;
+    MarkWatch* marks = nullptr;
     pid_t launcher = 0;
     State state = State::at_work;
-    pid_t process = 0;  // These two asked for the turn.
+    bool has_worked = false;  // Since it was last seen to be quiet.
+    pid_t process = 0;        // These two asked for the turn.
     pid_t thread = 0;
     Stopwatch turn;
     double turn_seconds = 0;  // Of its last turn in this benchmark.
@@ -45,6 +49,8 @@ class Umpire {
   };
 
   static void listen_to(Player& player);
+  static void end_its_turn(Player& player, State next);
+  static void sum_up(Player& player);
   static void note_background(Player& player);
   void give_a_turn(Player& player) const;
   void let_all_go_on();

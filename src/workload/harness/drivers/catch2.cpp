@@ -3,6 +3,8 @@
 
 #include <set>
 
+#include <algorithm>
+#include <cmath>
 #include "util/error.hpp"
 #include "util/text.hpp"
 #include "workload/harness/harness.hpp"
@@ -39,7 +41,9 @@ Arguments catch2_arguments(const Request& request, const Listing& listing, const
   const std::vector<std::pair<std::string, int>> options{
       {"--benchmark-samples", request.length.seconds > 0 ? samples_in_a_launch : 2},
       {"--benchmark-resamples", 10},
-      {"--benchmark-warmup-time", request.length.seconds < catch2_warm_up ? 5 : 100}};
+      {"--benchmark-warmup-time",
+       static_cast<int>(
+           std::lround(1000 * std::clamp(request.length.seconds, 0.001, catch2_warm_up)))}};
   for (const auto& [option, value] : options) {
     if (!command.mentions(option))
       arguments.insert(arguments.end(), {option, std::to_string(value)});
@@ -71,7 +75,8 @@ Listing list_catch2(const Ask& ask, const Command& command) {
       output_of(ask({"--help"})).find("--list-test-names-only") != std::string::npos;
   // Other hidden tests may be hidden because they do harm.
   std::set<std::string> seen;
-  Listing listing;
+  // Its file of results is the first that it opens, and gets this just before the samples.
+  Listing listing{.mark = {3, " clockResolution="}};
   // Otherwise version 3 fails when a test case skips any part of itself.
   if (!version_2) listing.always = {"--allow-running-no-tests"};
   // The command, or a script that it runs, may give the seed already.
@@ -109,6 +114,7 @@ extern const Harness catch2_harness{
     .sources = {config::c_family_file, R"(\bBENCHMARK(_ADVANCED)?\s*\()"},
     // Only its warm-up goes by time.
     .brief_seconds = 0.005,
+    .screen_seconds = 0.001,
     .default_seconds = catch2_warm_up,
     .fewest_iterations = samples_in_a_launch,
     .wrote_help = is_catch2_help,

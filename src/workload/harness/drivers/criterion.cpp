@@ -18,6 +18,7 @@ Listing list_criterion(const Ask& ask, const Command& /*command*/) {
   Listing listing;
   Answer answer = ask({"--bench", "--list", "--warm-up-time=0.5"});
   listing.takes_whole_seconds = !answer.succeeded;
+  listing.mark = {listing.takes_whole_seconds ? 1 : 2, ": (Warming up for|Collecting) "};
   if (listing.takes_whole_seconds) {
     answer = ask({"--bench", "--list"});
     listing.notes.emplace_back(
@@ -67,6 +68,7 @@ extern const Harness criterion_harness{.name = "criterion",
                                        .main_metric = "time",
                                        .sources = {R"(\.rs$)", R"(\bcriterion(::|_main!))"},
                                        .brief_seconds = 0.03,
+                                       .screen_seconds = 0.003,
                                        .default_seconds = 5,
                                        .fewest_iterations = 10,
                                        .wrote_help = is_criterion_help,

@@ -3,6 +3,7 @@
 
 #include <set>
 
+#include <algorithm>
 #include "util/error.hpp"
 #include "util/regex.hpp"
 #include "util/text.hpp"
@@ -18,7 +19,7 @@ bool is_go_help(const std::string& help) {
 // Sub-benchmarks show only when their parent runs.
 Listing list_go(const Ask& ask, const Command& command) {
   static const RE2 function(R"(Benchmark[\pL\pN_]*)");
-  Listing listing{.can_fix_iterations = true};
+  Listing listing{.mark = {1, R"(^Benchmark\S*\n$|^ *\d+\t.*/op)"}, .can_fix_iterations = true};
   RE2::PartialMatch(command.text(), R"(benchtime[= ]([\d.]+)s)", &listing.authors_seconds);
   for (const std::string& line : split(output_of(ask({"-test.list=^Benchmark"})), '\n')) {
     if (RE2::FullMatch(line, function)) listing.names.push_back(line);
@@ -36,14 +37,14 @@ Arguments go_arguments(const Request& request, const Listing& /*listing*/,
     patterns.push_back(join(levels, "/"));
   }
   const Length& length = request.length;
-  const bool counts = length.iterations > 0 && request.cases.size() == 1;
+  const bool counts = length.iterations > 0;
   const std::string time = counts || length.seconds == 0
                                ? fmt::format("{}x", counts ? length.iterations : 1)
-                               : fmt::format("{:f}s", length.seconds);
+                               : fmt::format("{:f}s", length.of_a_round());
   return {"-test.run=^$",
           "-test.bench=" + (request.runs_all ? "." : join(patterns, "|")),
           "-test.benchtime=" + time,
-          "-test.count=1",
+          fmt::format("-test.count={}", length.rounds),
           "-test.benchmem",
           "-test.v"};
 }
@@ -64,18 +65,41 @@ CaseName case_of_go(Identity& result, const formats::Results& all,
   return {name.starts_with("Benchmark") ? name : ""};
 }
 
+// Go collects before each round, so a round must allocate enough for the collector to run again. It
+// does at each 4 MiB of a small heap. Where that takes long, its share of the time is slight.
+double least_round_of_go(const formats::Results& results) {
+  constexpr double two_collections = 8.0 * mebibyte;
+  constexpr double longest = 0.016;
+  const auto bytes = std::ranges::find(results.readings, "B/op",
+                                       [](const Reading& each) { return each.metric.name; });
+  if (bytes == results.readings.end() || bytes->values.front() <= 0) return 0;
+  const double seconds =
+      two_collections / bytes->values.front() * results.readings.front().values.front();
+  return seconds <= longest ? seconds : 0;
+}
+
+// After each of those collections Go would hand pages back, which the next round must fault in. The
+// user's own settings come later, and so prevail.
+void keep_freed_pages(os::Launch& launch, const Length& /*length*/, Runner& /*head*/) {
+  launch.environment["GODEBUG"].insert(0, "madvdontneed=0,");
+}
+
 }  // namespace
 
 extern const Harness go_harness{
     .name = "go",
     .main_metric = "time",
     .sources = {R"(_test\.go$)", R"(\btesting\.B\b)", R"((.*/)?(?:[^/]*_test\.go|testdata/.*))"},
-    // Long enough for the garbage collector to take its share.
     .brief_seconds = 0.05,
+    .screen_seconds = 0.005,
     .default_seconds = 1,
+    .most_rounds = 5,
+    .takes_counts = true,
     .wrote_help = is_go_help,
     .list = list_go,
     .arguments = go_arguments,
-    .case_of = case_of_go};
+    .case_of = case_of_go,
+    .least_round = least_round_of_go,
+    .equip_for_turns = keep_freed_pages};
 
 }  // namespace perfgate::workload

@@ -31,7 +31,8 @@ Listing list_google(const Ask& ask, const Command& command) {
   auto talk = split(without_digits(ask({list, as_lines, "--benchmark_filter=^$"}).output), '\n');
   std::erase(talk, "");
   std::set<std::string> seen;
-  Listing listing;
+  // Its file of results is the first that it opens, and is flushed after each benchmark.
+  Listing listing{.mark = {3, R"((\[\n|\})$)"}};
   if (RE2::PartialMatch(command.text(), R"(benchmark_min_time=([\d.]+)s?(?:[^\w.]|$))",
                         &listing.authors_seconds))
     listing.authors_seconds *= google_overshoot;
@@ -53,9 +54,10 @@ Arguments google_arguments(const Request& request, const Listing& listing,
   const std::string time =
       request.fixes_its_work
           ? fmt::format("{}x", request.length.iterations)
-          : fmt::format("{:f}{}", std::max(request.length.seconds / google_overshoot, 1e-6),
+          : fmt::format("{:f}{}", std::max(request.length.of_a_round() / google_overshoot, 1e-6),
                         listing.can_fix_iterations ? "s" : "");
-  Arguments arguments{"--benchmark_min_time=" + time, "--benchmark_repetitions=1",
+  Arguments arguments{"--benchmark_min_time=" + time,
+                      fmt::format("--benchmark_repetitions={}", request.length.rounds),
                       "--benchmark_out_format=json",
                       fmt::format("--benchmark_out={}", output_placeholder)};
   if (!request.runs_all)
@@ -77,6 +79,13 @@ std::optional<TimedPart> timed_by_google(const formats::Results& results) {
   return part;
 }
 
+// Threads start a round at slightly different times, which the harness counts.
+double least_round_of_google(const formats::Results& results) {
+  const bool has_threads =
+      RE2::PartialMatch(results.readings.front().identity.name, R"(/threads:([2-9]|\d\d))");
+  return has_threads ? 0.003 : 0;
+}
+
 }  // namespace
 
 extern const Harness google_benchmark_harness{
@@ -85,10 +94,13 @@ extern const Harness google_benchmark_harness{
     .sources = {config::c_family_file,
                 R"(\b(BENCHMARK\w*|RegisterBenchmark)\s*\(|\bbenchmark::State\b)"},
     .brief_seconds = 0.01,
+    .screen_seconds = 0.001,
     .default_seconds = 0.5 * google_overshoot,
+    .most_rounds = 5,
     .wrote_help = is_google_help,
     .list = list_google,
     .arguments = google_arguments,
-    .timed_part = timed_by_google};
+    .timed_part = timed_by_google,
+    .least_round = least_round_of_google};
 
 }  // namespace perfgate::workload

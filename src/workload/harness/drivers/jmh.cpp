@@ -88,7 +88,7 @@ Arguments jmh_arguments(const Request& request, const Listing& /*listing*/,
   };
   arguments.insert(arguments.end(), {"-wi", std::to_string(length.warm_up_rounds), "-i",
                                      std::to_string(length.rounds), "-w", time(round_seconds), "-r",
-                                     time(length.seconds / static_cast<double>(length.rounds))});
+                                     time(length.of_a_round())});
   return arguments;
 }
 
@@ -118,7 +118,9 @@ extern const Harness jmh_harness{.name = "jmh",
                                  .main_metric = "time",
                                  .sources = {R"(\.(java|kt|scala)$)", R"(@Benchmark\b)"},
                                  .brief_seconds = 0.1,
+                                 .screen_seconds = 0.1,
                                  .default_seconds = 10,
+                                 .most_rounds = 12,
                                  .wrote_help = is_jmh_help,
                                  .list = list_jmh,
                                  .arguments = jmh_arguments,
@@ -127,7 +129,6 @@ extern const Harness jmh_harness{.name = "jmh",
                                  .java_option = "-Djmh.ignoreLock=true",
                                  .isolates_cases = true,
                                  .warm_up = Harness::WarmUp::found,
-                                 .takes_turns = true,
                                  .equip_for_turns = give_jmh_an_executor};
 
 }  // namespace perfgate::workload

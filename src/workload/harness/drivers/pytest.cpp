@@ -74,13 +74,13 @@ extern const Harness pytest_harness{
     .sources = {R"(\.py$)", R"(def (test|bench)\w*\([^)]*\bbenchmark(_weave)?\s*[,:)])",
                 R"((.*/)?conftest\.py)"},
     .brief_seconds = 0.04,
+    .screen_seconds = 0.003,
     .default_seconds = 1,
     .wrote_help = is_pytest_help,
     .list = list_pytest,
     .arguments = pytest_arguments,
     .timed_part = timed_by_pytest,
     .plugin = Plugin{"perfgate_pytest.py", "PYTHONPATH"},
-    .file_separator = "::",
-    .takes_turns = true};
+    .file_separator = "::"};
 
 }  // namespace perfgate::workload

@@ -36,13 +36,13 @@ extern const Harness vitest_harness{
     .main_metric = "time",
     .sources = {R"(\.[cm]?[jt]sx?$)", R"((?s)["']vitest["'].*\bbench\b|\bbench\b.*["']vitest["'])"},
     .brief_seconds = 0.064,
+    .screen_seconds = 0.024,
     .default_seconds = 0.5,
     .wrote_help = is_vitest_help,
     .list = list_vitest,
     .arguments = vitest_arguments,
     .plugin = Plugin{vitest_plugin},
     .file_separator = " > ",
-    .warm_up = Harness::WarmUp::fixed,
-    .takes_turns = true};
+    .warm_up = Harness::WarmUp::fixed};
 
 }  // namespace perfgate::workload
