@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "app/ci/environment.hpp"
+#include "util/lists.hpp"
 #include "util/secrets.hpp"
 #include "util/text.hpp"
 #include "util/units.hpp"
@@ -111,9 +112,8 @@ void add_ways_to_reproduce(Report& report, const CompareRequest& request,
           {"--filter", result.needs_company || subject.benchmark == subject.group + "/geomean"
                            ? subject.group
                            : glob_of(subject)});
-    std::ranges::transform(own.words, own.words.begin(), pasteable);
-    result.reproduce =
-        (starts_elsewhere ? "cd " + pasteable(folder) + " && " : "") + join(own.words, " ");
+    result.reproduce = (starts_elsewhere ? "cd " + pasteable(folder) + " && " : "") +
+                       join(transformed(own.words, pasteable), " ");
   }
 }
 

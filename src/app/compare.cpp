@@ -18,6 +18,7 @@
 #include "policy/difference.hpp"
 #include "policy/verdict/conclusion.hpp"
 #include "policy/verdict/judge.hpp"
+#include "util/lists.hpp"
 #include "util/text.hpp"
 
 namespace perfgate::app {
@@ -143,9 +144,8 @@ std::string dry_run(const CompareRequest& request, Session& session) {
   }
   listing.sources = revisions.sources;
   listing.choice = revisions.reason;
-  for (const Warning& warning : review.remarks.warnings)
-    listing.remarks.push_back(warning.with_kind());
-  for (const std::string& notice : review.remarks.notices) listing.remarks.push_back(notice);
+  append(listing.remarks, transformed(review.remarks.warnings, &Warning::with_kind));
+  append(listing.remarks, review.remarks.notices);
   return report::to_terminal(listing);
 }
 
@@ -176,8 +176,7 @@ RunFacts compare(const CompareRequest& request, Session& session, Report& report
 
   report.identical = revisions.contents.base.files == revisions.contents.head.files;
   const auto accepted = accepted_by(request.accepting);
-  std::erase_if(report.remarks.warnings,
-                [&](const Warning& each) { return setup.allows(each.kind); });
+  setup.drop_allowed(report.remarks.warnings);
   BaseConfig base_config;
   Review review;
   if (!report.identical) {
@@ -244,7 +243,7 @@ Answer run(CompareRequest request, Session& session) {
     report.seconds = timer.seconds();
     store->add(facts, report);
     session.progress.step(
-        fmt::format("stored in {} as a {} run", quote(file.string()), name_of(facts.type)));
+        fmt::format("stored in {} as a {} run", quote(file), name_of(facts.type)));
   });
 }
 

@@ -8,6 +8,7 @@
 #include "history/trends.hpp"
 #include "report/exports.hpp"
 #include "report/trends.hpp"
+#include "util/lists.hpp"
 #include "util/text.hpp"
 #include "util/units.hpp"
 
@@ -88,9 +89,7 @@ std::string export_runs(const HistoryRequest& request) {
                 "A private run needs --commit, except for csv; benchview takes times alone");
   }
   if (format == "csv") return report::csv_heading() + rows;
-  std::vector<Result> results;
-  results.reserve(latest.size());
-  for (auto& [name, result] : latest) results.push_back(std::move(result));
+  const std::vector<Result> results = values_in_order(std::move(latest));
   return format == "bencher" ? report::to_bencher(results) : report::to_benchview(results);
 }
 
@@ -99,9 +98,8 @@ std::string merge_files(const HistoryRequest& request) {
   if (others.empty())
     throw Error("no file to merge in was named",
                 "write 'history merge A.db B.db --history ALL.db'");
-  std::vector<Store> sources;
-  sources.reserve(others.size());
-  for (const std::string& other : others) sources.emplace_back(other, Store::Use::read);
+  const auto sources =
+      transformed(others, [](const fs::path& file) { return Store(file, Store::Use::read); });
   Store store(request.file, Store::Use::write);
   std::size_t added = 0;
   for (const Store& source : sources) added += store.merge(source);

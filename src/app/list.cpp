@@ -42,9 +42,7 @@ report::Listing listing_of(const Setup& setup) {
         benchmark->lineage.is_in_corpus && last_of_entry[benchmark->lineage.entry] == benchmark;
     for (std::size_t i = 0, own = subjects.size(); ends_a_corpus && i < own; ++i)
       subjects.push_back(benchmark->lineage.mean_of(subjects[i]));
-    report::Listing::Benchmark& listed = listing.benchmarks.emplace_back(report::Listing::Benchmark{
-        benchmark->name, benchmark->lineage, benchmark->kind->text(), benchmark->paths,
-        benchmark->is_open(), benchmark->allocation.has_value()});
+    auto& listed = listing.benchmarks.emplace_back(report::Listing::Benchmark{*benchmark});
     for (const Subject& subject : subjects)
       listed.items.push_back({subject, setup.policy.rule_for(subject)});
   }

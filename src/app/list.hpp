@@ -14,7 +14,7 @@ struct ListRequest {
 // The benchmarks, and the rule that each gets. It needs no repository.
 Answer run(const ListRequest& request, Session& session);
 
-// `setup` is expanded.
+// `setup` is expanded, and must outlive the listing.
 report::Listing listing_of(const Setup& setup);
 
 }  // namespace perfgate::app

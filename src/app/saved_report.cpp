@@ -5,14 +5,14 @@
 #include "app/pair/acceptances.hpp"
 #include "model/json/report.hpp"
 #include "policy/verdict/merge.hpp"
+#include "util/lists.hpp"
 
 namespace perfgate::app {
 
 Answer run(const SavedReportRequest& request, Session& session) {
-  std::vector<policy::SavedReport> saved;
-  saved.reserve(request.files.size());
-  for (const std::string& file : request.files)
-    saved.push_back({file, from_json(read_file(file), file)});
+  auto saved = transformed(request.files, [](const std::string& file) {
+    return policy::SavedReport{file, from_json(read_file(file), file)};
+  });
   const auto accepted = accepted_by(request.accepting);
   if (saved.size() > 1 || saved.front().report.is_a_part() || !accepted.empty())
     return policy::merge_reports(std::move(saved), accepted);

@@ -26,11 +26,13 @@ std::optional<std::uint64_t> parse_markdown_limit(const std::string& text) {
   return bytes >= report::least_markdown_bytes ? bytes : std::nullopt;
 }
 
-std::optional<Shard> parse_shard(const std::string& text) {
+Shard parse_shard(const std::string& text) {
   const auto parts = split(text, '/');
-  if (parts.size() != 2) return std::nullopt;
-  const Shard shard{parse_count(parts[0]).value_or(0), parse_count(parts[1]).value_or(0)};
-  return shard.is_valid() ? std::optional(shard) : std::nullopt;
+  const Shard shard{parse_count(parts.front()).value_or(0), parse_count(parts.back()).value_or(0)};
+  if (parts.size() == 2 && shard.is_valid()) return shard;
+  throw Error("--shard cannot be " + quote(text),
+              fmt::format("write K/N, with K from 1 to N and N at most {}, as in '--shard 2/4'",
+                          most_shards));
 }
 
 }  // namespace
@@ -64,15 +66,7 @@ void add_accepting_flags(CLI::App& verb, app::AcceptingRequest& request) {
 }
 
 void add_shard_flag(CLI::App& verb, Shard& shard) {
-  const auto store = [&shard](const std::string& text) {
-    const auto parsed = parse_shard(text);
-    if (!parsed) {
-      throw Error("--shard cannot be " + quote(text),
-                  fmt::format("write K/N, with K from 1 to N and N at most {}, as in '--shard 2/4'",
-                              most_shards));
-    }
-    shard = *parsed;
-  };
+  const auto store = [&shard](const std::string& text) { shard = parse_shard(text); };
   verb.add_option_function<std::string>("--shard", store,
                                         "Only the Kth of N even parts of the suite")
       ->type_name("K/N");
@@ -132,20 +126,22 @@ CLI::Option* add_storing_flags(CLI::App& verb, app::StoringRequest& request) {
   add(verb, "--pool", request.pool, "NAME", "A name for this kind of machine")->needs(file);
   add(verb, "--branch", request.branch, "NAME", "The branch, where git or CI does not tell it")
       ->needs(file);
-  const auto add_labels = [&request](const std::vector<std::string>& labels) {
-    for (const std::string& label : labels) {
-      const std::size_t sign = label.find('=');
-      if (sign == 0 || sign == std::string::npos)
-        throw Error("--label cannot be " + quote(label), "write it as in '--label compiler=gcc'");
-      request.labels[label.substr(0, sign)] = label.substr(sign + 1);
-    }
+  const auto add_label = [&request](const std::string& label) {
+    const std::size_t sign = label.find('=');
+    if (sign == 0 || sign == std::string::npos)
+      throw Error("--label cannot be " + quote(label), "write it as in '--label compiler=gcc'");
+    request.labels[label.substr(0, sign)] = label.substr(sign + 1);
   };
-  verb.add_option_function<std::vector<std::string>>("--label", add_labels,
-                                                     "Keep this with the run; may be repeated")
-      ->type_name("KEY=VALUE")
-      ->allow_extra_args(false)
-      ->needs(file);
+  add_repeated(verb, "--label", add_label, "KEY=VALUE", "Keep this with the run")->needs(file);
   return file;
+}
+
+void add_output_flag(CLI::App& verb, std::string_view name, std::string_view what) {
+  // Read from the parser afterwards, as they count even if it fails.
+  verb.add_option(fmt::format("--{}", name))
+      ->description(fmt::format("Write {}; - is stdout", what))
+      ->type_name("FILE")
+      ->check(not_empty);
 }
 
 void add_report_flags(CLI::App& verb, Options& options, Shown shown) {
@@ -153,14 +149,10 @@ void add_report_flags(CLI::App& verb, Options& options, Shown shown) {
     if (shown == Shown::history ? format.render_history == nullptr
                                 : shown == Shown::explanation && format.needs_verdicts)
       continue;
-    // Read from the parser afterwards, as they count even if it fails.
-    verb.add_option(fmt::format("--{}", format.name))
-        ->description(fmt::format("Write {}; - is stdout", format.help))
-        ->type_name("FILE")
-        ->check(not_empty);
+    add_output_flag(verb, format.name, format.help);
   }
   if (shown == Shown::history) return;
-  add_parsed(verb, "--markdown-limit", options.limits.markdown_bytes, parse_markdown_limit, "64KiB",
+  add_parsed(verb, "--markdown-limit", options.markdown_bytes, parse_markdown_limit, "64KiB",
              "Cut the Markdown to this size, failures first; at least 4KiB");
 }
 

@@ -38,6 +38,16 @@ CLI::Option* add_parsed(CLI::App& verb, const std::string& name, T& target, Pars
   return verb.add_option_function<std::string>(name, store, help)->type_name(example);
 }
 
+// An option that may be repeated. `take` gets each value.
+template <class Take>
+CLI::Option* add_repeated(CLI::App& verb, const std::string& name, Take take,
+                          const std::string& type, const std::string& help) {
+  const auto store = [take](const CLI::results_t& all) { std::ranges::for_each(all, take); };
+  return verb.add_option_function<CLI::results_t>(name, store, help + "; may be repeated")
+      ->type_name(type)
+      ->allow_extra_args(false);
+}
+
 // A whole number above 0.
 std::optional<std::uint64_t> parse_positive(const std::string& text);
 
@@ -53,6 +63,8 @@ void add_measuring_flags(CLI::App& verb, app::MeasuringRequest& request);
 
 // Returns --history.
 CLI::Option* add_storing_flags(CLI::App& verb, app::StoringRequest& request);
+
+void add_output_flag(CLI::App& verb, std::string_view name, std::string_view what);
 
 enum class Shown { verdicts, explanation, history };
 

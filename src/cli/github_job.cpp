@@ -17,7 +17,7 @@ namespace {
 // Above this, GitHub drops a step's whole summary.
 constexpr std::size_t max_summary_bytes = mebibyte;
 
-void append(const std::string& path, const std::string& text, Screen& log) {
+void add_to_file(const std::string& path, const std::string& text, Screen& log) {
   if (path.empty()) return;
   const Descriptor file(open(path.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0644));
   if (file && write_all(file.get(), text)) return;
@@ -30,7 +30,7 @@ void add_summary(const Report& report, Screen& log) {
   const std::uintmax_t size = fs::file_size(path, missing);
   const std::size_t used = missing ? 0 : size;
   if (used + report::least_markdown_bytes >= max_summary_bytes) return;
-  append(path, "\n" + report::to_markdown(report, max_summary_bytes - used - 1), log);
+  add_to_file(path, "\n" + report::to_markdown(report, max_summary_bytes - used - 1), log);
 }
 
 std::string outputs_of(const Report& report, const report::Destinations& destinations) {
@@ -51,7 +51,7 @@ std::string outputs_of(const Report& report, const report::Destinations& destina
 void tell_github_job(const Report& report, const report::Destinations& destinations, Screen& log) {
   log.print_as_it_is(report::to_annotations(report));
   add_summary(report, log);
-  append(variable("GITHUB_OUTPUT"), outputs_of(report, destinations), log);
+  add_to_file(variable("GITHUB_OUTPUT"), outputs_of(report, destinations), log);
 }
 
 }  // namespace perfgate::cli

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "cli/verbs.hpp"
+#include "util/lists.hpp"
 #include "util/text.hpp"
 
 namespace perfgate::cli {
@@ -43,16 +44,16 @@ std::string examples_for(const std::string& verb) {
 }
 
 Error unknown_argument(const CLI::App& app, const std::string& argument) {
-  std::vector<std::string> valid;
   if (app.get_subcommands().empty()) {
-    for (const CLI::App* verb : app.get_subcommands({})) valid.push_back(verb->get_name());
-    return {"unknown command " + quote(argument), suggest(argument, valid)};
+    return {"unknown command " + quote(argument),
+            suggest(argument, transformed(app.get_subcommands({}), &CLI::App::get_name))};
   }
   const CLI::App& verb = *app.get_subcommands().front();
   if (!argument.starts_with('-')) {
     return {"unexpected argument " + quote(argument),
             "put a command with spaces in quotes, as in --run './app input'"};
   }
+  std::vector<std::string> valid;
   for (const CLI::Option* option : verb.get_options()) {
     if (option->nonpositional()) valid.push_back(option->get_name());
   }
@@ -70,10 +71,11 @@ void note_files(const CLI::App& app, Options& options) {
       const CLI::Option* const option = verb.get_option_no_throw(name);
       return option != nullptr ? option->results() : CLI::results_t();
     };
-    std::vector<std::string> names{"--config", "--policy", "--history"};
-    names.insert(names.end(), kind.inputs.begin(), kind.inputs.end());
-    for (const std::string& name : names) {
-      for (const std::string& path : values_of(name)) options.inputs.emplace_back(path);
+    for (const char* const name : {"--config", "--policy", "--history", "FILE", "OTHERS"})
+      append(options.inputs, values_of(name));
+    // BASE and HEAD, where they are no revisions.
+    for (const CLI::Option* const option : verb.get_options()) {
+      if (option->get_type_name().starts_with("PATH")) append(options.inputs, option->results());
     }
     for (const std::string& path : values_of("--history")) options.history = path;
     for (const report::Format& format : report::formats()) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+
 #include "app/session.hpp"
 
 namespace perfgate::cli {
@@ -18,7 +20,7 @@ struct Options {
   Runner run;
   Purpose purpose = Purpose::other;
   report::Destinations destinations;
-  report::Limits limits;
+  std::size_t markdown_bytes = SIZE_MAX;
   std::vector<fs::path> inputs;  // No report may overwrite them.
   fs::path history;              // One of them.
   bool dry_run = false;

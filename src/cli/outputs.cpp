@@ -17,7 +17,7 @@ bool write_files(Report& report, const Options& options) {
   for (const auto& [format, path] : options.destinations) {
     if (path == report::standard_output) continue;
     try {
-      publish_file(path, format->render(report, options.limits));
+      publish_file(path, format->render(report, options.markdown_bytes));
     } catch (const Error& error) {
       if (!report.problem) report.fail_with(error.problem());
       written = false;
@@ -72,8 +72,9 @@ void publish(Report& report, const Options& options, Console& console) {
     table.print((errors.empty() ? "" : "\n") +
                 report::to_terminal(report, table.takes_colour(), options.verbose));
   }
-  if (prints_report &&
-      !console.out.print(printed->first->render(report, options.limits), printed->first->syntax)) {
+  if (!prints_report) return;
+  const report::Format& format = *printed->first;
+  if (!console.out.print(format.render(report, options.markdown_bytes), format.syntax)) {
     console.err.print("error: cannot write the report to standard output: " + system_error_text() +
                       "\nfix: write it to a file\n");
     report.verdict = std::max(report.verdict, Outcome::error);

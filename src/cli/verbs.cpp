@@ -75,20 +75,13 @@ void add_judge(CLI::App& verb, app::JudgeRequest& request, Options& options) {
   add(verb, "--exit-status", request.exit_statuses, "N",
       "Count this status of a command that hyperfine timed as success; may be repeated")
       ->check(CLI::Range(0, 255));
-  verb.add_option_function<std::vector<std::string>>(
-          "--allow",
-          [&request](const std::vector<std::string>& kinds) {
-            for (const std::string& name : kinds) {
-              const auto kind = named<WarningKind>(name);
-              if (!kind)
-                throw Error("--allow cannot be " + quote(name),
-                            suggest(name, names_of<WarningKind>()));
-              request.allowed.push_back(*kind);
-            }
-          },
-          "Warnings of this kind are intended; may be repeated")
-      ->type_name("KIND")
-      ->allow_extra_args(false);
+  const auto allow = [&request](const std::string& name) {
+    const auto kind = named<WarningKind>(name);
+    if (!kind)
+      throw Error("--allow cannot be " + quote(name), suggest(name, names_of<WarningKind>()));
+    request.allowed.push_back(*kind);
+  };
+  add_repeated(verb, "--allow", allow, "KIND", "Warnings of this kind are intended");
   add_report_flags(verb, options);
   CLI::Option* const loop = add(verb, "--main-loop", request.main_loop.region, "REGION",
                                 "In TinyProfiler logs, the region that takes the steps");
@@ -114,10 +107,7 @@ void add_explain(CLI::App& verb, app::ExplainRequest& request, Options& options)
 void add_list(CLI::App& verb, app::ListRequest& request, Options& /*options*/) {
   add_rules_flags(verb, request.rules);
   add_shard_flag(verb, request.shard);
-  verb.add_option("--json")
-      ->description("Write the plan as JSON; - is stdout")
-      ->type_name("FILE")
-      ->check(not_empty);
+  add_output_flag(verb, "json", "the plan as JSON");
 }
 
 void add_noise(CLI::App& verb, app::NoiseRequest& request, Options& options) {
@@ -208,31 +198,16 @@ const std::vector<Verb>& verbs() {
        Purpose::gate},
       {"versus", "Gate one command against another, with no repository", with_request(add_versus),
        Purpose::gate},
-      {"judge",
-       "Judge results that exist already",
-       with_request(add_judge),
-       Purpose::gate,
-       {"BASE", "HEAD"}},
-      {"explain",
-       "Say what moved between two profiles",
-       with_request(add_explain),
-       Purpose::other,
-       {"BASE", "HEAD"}},
+      {"judge", "Judge results that exist already", with_request(add_judge), Purpose::gate},
+      {"explain", "Say what moved between two profiles", with_request(add_explain)},
       {"list", "List the benchmarks, and the rule that each gets", with_request(add_list)},
       {"noise", "Compare a commit with itself, to see what this machine can detect",
        with_request(add_noise)},
       {"bisect", "Find the commit that brought a regression", with_request(add_bisect)},
       {"record", "Measure commits, and store the results", with_request(add_record)},
-      {"history",
-       "Show, export or merge stored results",
-       with_request(add_history),
-       Purpose::other,
-       {"OTHERS"}},
-      {"report",
-       "Merge saved JSON reports, accept slowdowns in them, or write other outputs",
-       with_request(add_report),
-       Purpose::replay,
-       {"FILE"}},
+      {"history", "Show, export or merge stored results", with_request(add_history)},
+      {"report", "Merge saved JSON reports, accept slowdowns in them, or write other outputs",
+       with_request(add_report), Purpose::replay},
       {"init", "Write a first perfgate.toml, after trying its commands on a copy",
        with_request(add_init)},
       {"manual", "Print the man page, or a shell's completions", add_manual}};

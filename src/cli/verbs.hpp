@@ -12,7 +12,6 @@ struct Verb {
   // Adds its arguments to the parser.
   std::function<Runner(CLI::App& parser, Options& options)> declare;
   Purpose purpose = Purpose::other;
-  std::vector<std::string> inputs;  // Its positional arguments that name files.
 };
 
 // The table of commands.

@@ -123,10 +123,7 @@ void read_benchmarks(const Value& value, const KindReaders& kinds, Plan& plan) {
                                places[first->second]->where(), quote(first->first)),
                    "rename one");
       }
-      if (plan.benchmarks.size() == most_benchmarks)
-        table.fail(
-            fmt::format("the plan has over {} benchmarks, which is the limit", most_benchmarks),
-            "remove some");
+      if (plan.benchmarks.size() == most_benchmarks) table.fail(too_many_benchmarks, "remove some");
       places.push_back(&table);
       plan.benchmarks.push_back(std::move(benchmark));
     }
@@ -138,15 +135,15 @@ Renames read_renames(const Value& value) {
   value.expect(value.node().is_table(), "a table", R"({ "old" = "new" })");
   Renames renames;
   std::set<std::string> new_names;
-  for (const auto& [key, node] : *value.node().as_table()) {
-    const Value entry(node, std::string(key.str()));
-    entry.expect(!node.is_table(), "a name; put an old name with a dot in quotes", R"("new")");
+  for (const Value& entry : value.members()) {
+    entry.expect(!entry.node().is_table(), "a name; put an old name with a dot in quotes",
+                 R"("new")");
     const std::string name = entry.text();
     if (value.node().as_table()->contains(name) || !new_names.insert(name).second) {
       entry.fail(quote(name) + " stands twice under [rename]",
                  "join each old name straight to a new one of its own");
     }
-    renames.emplace(key.str(), name);
+    renames.emplace(entry.key(), name);
   }
   return renames;
 }
@@ -209,10 +206,9 @@ SlurmSettings read_slurm(const Value& value) {
   const Table table = value.table({"partition", "account", "qos", "constraint", "time", "setup",
                                    "sbatch_args", "srun_args", "max_jobs", "queue_timeout"});
   SlurmSettings slurm;
-  if (const auto key = table.find("partition")) slurm.partition = one_line(*key);
-  if (const auto key = table.find("account")) slurm.account = one_line(*key);
-  if (const auto key = table.find("qos")) slurm.qos = one_line(*key);
-  if (const auto key = table.find("constraint")) slurm.constraint = one_line(*key);
+  for (const char* const name : {"partition", "account", "qos", "constraint"}) {
+    if (const auto key = table.find(name)) slurm.placement.emplace_back(name, one_line(*key));
+  }
   if (const auto key = table.find("time")) slurm.minutes = read_minutes(*key);
   if (const auto key = table.find("setup")) slurm.setup = key->texts();
   if (const auto key = table.find("sbatch_args")) slurm.sbatch_args = read_arguments(*key);

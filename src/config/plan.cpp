@@ -1,7 +1,5 @@
 #include "config/plan.hpp"
 
-#include <algorithm>
-
 namespace perfgate::config {
 
 const Benchmark* Plan::find(const std::string& name) const {

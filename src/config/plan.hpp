@@ -18,6 +18,8 @@ namespace perfgate::config {
 inline constexpr std::string_view config_name = "perfgate.toml";
 
 inline constexpr std::size_t most_benchmarks = 100'000;
+inline const std::string too_many_benchmarks =
+    "the plan has over " + std::to_string(most_benchmarks) + " benchmarks, which is the limit";
 
 // An old name, and the new one.
 using Renames = std::map<std::string, std::string>;
@@ -55,12 +57,9 @@ struct FileSet {
   std::string wanted = "file";  // Completes "matches no".
 };
 
-// The [slurm] table. Empty text leaves the choice to the cluster.
+// The [slurm] table. What it leaves out is the cluster's choice.
 struct SlurmSettings {
-  std::string partition;
-  std::string account;
-  std::string qos;
-  std::string constraint;
+  Parameters placement;  // Such as the partition, by the name of sbatch's option.
   std::size_t minutes = 0;
   std::vector<std::string> setup;
   std::vector<std::string> sbatch_args;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "config/platform.hpp"
+#include "util/lists.hpp"
 
 namespace perfgate::config {
 namespace {
@@ -23,7 +24,7 @@ std::vector<std::string> excluded_globs(const Table& table) {
   for (const Value& platform : exclude->members()) {
     const auto listed = platform.texts();
     if (platform.key() == "all" || is_this_platform(platform.key(), platform))
-      globs.insert(globs.end(), listed.begin(), listed.end());
+      append(globs, listed);
   }
   return globs;
 }
@@ -33,7 +34,7 @@ void refuse_keys_of_other_kinds(const Table& table, const KindReader& own,
   for (const Value& value : table.members()) {
     const std::string& key = value.key();
     const auto takes_it = [&](const KindReader& kind) {
-      return kind.key == key || std::ranges::count(kind.keys, key) > 0;
+      return kind.key == key || contains(kind.keys, key);
     };
     const auto other = std::find_if(kinds.rbegin(), kinds.rend(), takes_it);
     if (takes_it(own) || other == kinds.rend()) continue;
@@ -82,9 +83,8 @@ Benchmark read_benchmark(const Table& table, const KindReaders& kinds) {
   } else if (inputs_from) {
     inputs_from->fail("'inputs_from' needs 'for_each'", "remove it");
   }
-  if (const auto key = table.find("allow")) {
-    for (const Value& item : key->items()) benchmark.allowed.push_back(item.choice<WarningKind>());
-  }
+  if (const auto key = table.find("allow"))
+    benchmark.allowed = transformed(key->items(), &Value::choice<WarningKind>);
   if (const auto key = table.find("paths")) {
     benchmark.paths = key->texts();
     const auto is_odd = [](const std::string& glob) { return glob[0] == '/' || glob[0] == '!'; };

@@ -7,6 +7,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "util/lists.hpp"
+
 namespace perfgate::config {
 namespace {
 
@@ -54,17 +56,13 @@ void Value::expect(bool holds, std::string_view what, std::string_view example) 
 }
 
 std::string Value::spelling() const {
-  std::vector<std::string> parts;
   if (const auto* const table = node_->as_table()) {
-    for (const auto& [name, item] : *table) {
+    std::vector<std::string> parts;
+    for (const auto& [name, item] : *table)
       parts.push_back(fmt::format("{} = {}", name.str(), Value(item, "").spelling()));
-    }
     return "{" + join(parts, ", ") + "}";
   }
-  if (const auto* const array = node_->as_array()) {
-    for (const auto& item : *array) parts.push_back(Value(item, "").spelling());
-    return "[" + join(parts, ", ") + "]";
-  }
+  if (node_->is_array()) return "[" + join(transformed(items(), &Value::spelling), ", ") + "]";
   if (node_->is_boolean()) return flag() ? "true" : "false";
   return node_->is_number() ? fmt::format("{}", node_->value_or(0.0))
                             : node_->value_or(std::string());
@@ -111,17 +109,13 @@ Quantity Value::quantity() const {
 }
 
 std::vector<std::string> Value::texts() const {
-  std::vector<std::string> all;
-  for (const Value& item : items()) all.push_back(item.text());
-  return all;
+  return transformed(items(), &Value::text);
 }
 
 std::vector<Value> Value::items() const {
   const toml::array* const array = node_->as_array();
   if (array == nullptr) return {*this};
-  std::vector<Value> all;
-  for (const auto& item : *array) all.emplace_back(item, key_);
-  return all;
+  return transformed(*array, [&](const toml::node& item) { return Value(item, key_); });
 }
 
 std::vector<Value> Value::members() const {
@@ -171,7 +165,7 @@ Table Value::table(const std::vector<std::string>& keys) const {
     fail(fmt::format("'{}' must be a table", key_), fmt::format("put its keys under [{}]", key_));
   }
   for (const auto& [key, node] : *node_->as_table()) {
-    if (std::ranges::find(keys, key.str()) != keys.end()) continue;
+    if (contains(keys, key.str())) continue;
     throw Error(fmt::format("{}: unknown key {}{}", place(key.source()), quote(key.str()),
                             key_.empty() ? "" : " in '" + key_ + "'"),
                 suggest(key.str(), keys));
@@ -186,9 +180,7 @@ std::vector<Table> Value::tables(const std::vector<std::string>& keys) const {
          "start each with a header in double brackets: [[benchmark]], [[benchmark.metric]] or "
          "[[policy.rule]]");
   }
-  std::vector<Table> items;
-  for (const auto& item : *array) items.push_back(Value(item, key_).table(keys));
-  return items;
+  return transformed(items(), [&](const Value& item) { return item.table(keys); });
 }
 
 std::optional<Value> Table::find(const std::string& name) const {

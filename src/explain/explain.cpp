@@ -10,6 +10,7 @@
 #include "stats/distributions.hpp"
 #include "stats/intervals.hpp"
 #include "util/error.hpp"
+#include "util/lists.hpp"
 #include "util/text.hpp"
 
 namespace perfgate::explain {
@@ -160,12 +161,10 @@ class Comparer {
     std::vector<RegionPair> pairs = match_regions(profiles_);
     // A region that a profile may have folded into 'Other' is not known to be gone.
     if (!profiles_.base.other && !profiles_.head.other) join_replacements(pairs, least_shown());
-    std::vector<std::pair<RegionChange, const RegionPair*>> changes;
-    changes.reserve(pairs.size());
-    for (const RegionPair& pair : pairs) changes.emplace_back(change_of(pair), &pair);
-    std::stable_sort(changes.begin(), changes.end(), [](const auto& a, const auto& b) {
-      return std::abs(a.first.delta()) > std::abs(b.first.delta());
-    });
+    auto changes = transformed(
+        pairs, [&](const RegionPair& pair) { return std::pair(change_of(pair), &pair); });
+    std::ranges::stable_sort(changes, std::greater(),
+                             [](const auto& each) { return std::abs(each.first.delta()); });
     // So that the suggestion does not depend on how many are shown.
     const std::size_t most_kept = std::max<std::size_t>(terms_.top, 100);
     const bool sampled = profiles_.head.sample_cost > 0;

@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "explain/steps.hpp"
+#include "model/profile.hpp"
 #include "util/error.hpp"
-#include "util/symbol.hpp"
 #include "util/text.hpp"
 
 namespace perfgate::explain {
@@ -84,8 +84,7 @@ std::vector<CounterPair> match_counters(const Profiles& profiles, std::vector<st
   for (const Side side : both_sides) {
     std::vector<std::string> own;
     for (std::size_t i = 0; i < profiles[side].counters.size(); ++i) {
-      if (std::none_of(pairs.begin(), pairs.end(),
-                       [&](const auto& pair) { return pair[side] == i; }))
+      if (std::ranges::none_of(pairs, [&](const auto& pair) { return pair[side] == i; }))
         own.push_back(profiles[side].counters[i].name);
     }
     if (!own.empty())

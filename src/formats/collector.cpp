@@ -8,6 +8,7 @@
 
 #include "formats/expression.hpp"
 #include "util/error.hpp"
+#include "util/lists.hpp"
 #include "util/secrets.hpp"
 
 namespace perfgate::formats {
@@ -122,11 +123,6 @@ Identity Collector::identify_new(std::string name, std::string context) {
   return identify(std::move(name), std::move(context), std::to_string(++entries_));
 }
 
-std::size_t Collector::ordinal_of(const Identity& identity) const {
-  const auto found = ordinals_.find(identity);
-  return found == ordinals_.end() ? 1 : found->second;
-}
-
 bool Collector::json_gave(std::string_view format, const std::string& name) const {
   const auto names = names_in_json_.find(format);
   return names != names_in_json_.end() && names->second.contains(name);
@@ -163,7 +159,8 @@ Reading* Collector::add(const Identity& identity, const Metric& metric, double v
       readings_.try_emplace({identity, metric.name + settings_.second}, results.readings.size());
   if (is_new) {
     note_find(identity);
-    results.readings.push_back({identity, metric, {}, "", ordinal_of(identity), settings_.first});
+    results.readings.push_back(
+        {identity, metric, {}, "", value_at(ordinals_, identity, 1), settings_.first});
     std::string& name = results.readings.back().metric.name;
     if (!is_plain_ascii(name)) name = clean_text(with_controls_escaped(name));
   }
@@ -186,7 +183,7 @@ void Collector::add_absence(Absence::Kind kind, const Identity& identity, const 
   if (kind != Absence::Kind::ignored) note_find(identity);
   results.absences.push_back({kind, identity, metric,
                               masked_output(clean_line(trim(message).substr(0, longest))), fix,
-                              ordinal_of(identity)});
+                              value_at(ordinals_, identity, 1)});
 }
 
 void Collector::describe_machine(const std::string& key, std::string_view value) {
@@ -234,11 +231,10 @@ bool first_item_has(const JsonField& list, std::string_view key) {
 }
 
 std::vector<std::string> parameters_of(const JsonField& object) {
-  std::vector<std::string> parameters;
-  for (const JsonField& each : object.members()) {
-    parameters.push_back(fmt::format("{}={}", each.key(), each.spelling()));
-  }
-  std::sort(parameters.begin(), parameters.end());
+  auto parameters = transformed(object.members(), [](const JsonField& each) {
+    return fmt::format("{}={}", each.key(), each.spelling());
+  });
+  std::ranges::sort(parameters);
   return parameters;
 }
 

@@ -11,7 +11,6 @@
 #include "formats/formats.hpp"
 #include "formats/log/streams.hpp"
 #include "util/json/read.hpp"
-#include "util/units.hpp"
 
 // What the readers share. Private to this folder.
 namespace perfgate::formats {
@@ -112,7 +111,6 @@ class Collector {
  private:
   [[nodiscard]] Problem problem(const std::string& cause, const std::string& fix) const;
   void note_find(const Identity& identity);
-  [[nodiscard]] std::size_t ordinal_of(const Identity& identity) const;
 
   Stream* stream_ = nullptr;
   std::string format_;

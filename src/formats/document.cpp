@@ -8,6 +8,7 @@
 #include "formats/expression.hpp"
 #include "formats/log/signs.hpp"
 #include "formats/results/forms.hpp"
+#include "util/lists.hpp"
 
 namespace perfgate::formats {
 namespace {
@@ -146,8 +147,7 @@ class DocumentReader {
   std::vector<Problem>& unread() { return own_.out.results.unread; }
 
   void name_the_formats() {
-    std::vector<std::string> formats;
-    for (const Collector::Find& find : own_.out.finds) formats.push_back(find.format);
+    auto formats = transformed(own_.out.finds, &Collector::Find::format);
     std::ranges::sort(formats);
     own_.out.results.format = join(formats, ", ");
   }

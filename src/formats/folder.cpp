@@ -8,6 +8,7 @@
 #include "formats/expression.hpp"
 #include "formats/log/signs.hpp"
 #include "os/signals.hpp"
+#include "util/lists.hpp"
 #include "util/text.hpp"
 
 namespace perfgate::formats {
@@ -29,13 +30,6 @@ std::string stem_of(const fs::path& file) {
   std::string stem = file;
   RE2::Replace(&stem, ending, "");
   return stem;
-}
-
-std::set<Identity> identities_in(const Results& results) {
-  std::set<Identity> all;
-  for (const Reading& reading : results.readings) all.insert(reading.identity);
-  for (const Absence& absence : results.absences) all.insert(absence.identity);
-  return all;
 }
 
 std::set<std::pair<Identity, std::string>> figures_in(const Results& results) {
@@ -82,7 +76,7 @@ class FolderReader {
   std::vector<Results> read(const fs::path& folder) && {
     walk(folder, 0);
     if (files_.empty() && others_.empty()) {
-      throw Error(fmt::format("the folder {} has no files", quote(folder.string())),
+      throw Error(fmt::format("the folder {} has no files", quote(folder)),
                   "put the results files in it");
     }
     if (files_.empty()) {
@@ -94,19 +88,16 @@ class FolderReader {
     for (const ResultsFile& file : files_) names.add(file.results);
     for (const ResultsFile& file : others_) account_for(file, names);
 
-    std::vector<Results> all;
-    all.reserve(files_.size());
-    for (ResultsFile& file : files_) {
+    std::vector<Results> all = transformed(files_, [&](ResultsFile& file) {
       label_with_its_file(file.results, file.path.lexically_relative(folder));
-      all.push_back(std::move(file.results));
-    }
+      return std::move(file.results);
+    });
     std::ranges::move(unread_, std::back_inserter(all.front().unread));
     if (!left_out_.empty()) {
-      all.front().notices.push_back(
-          fmt::format("{} in {} had no results, and {} left out, such as {}.",
-                      count_of(left_out_.size(), "file"), quote(folder.string()),
-                      left_out_.size() == 1 ? "was" : "were",
-                      quote(left_out_.front().lexically_relative(folder).string())));
+      all.front().notices.push_back(fmt::format(
+          "{} in {} had no results, and {} left out, such as {}.",
+          count_of(left_out_.size(), "file"), quote(folder), left_out_.size() == 1 ? "was" : "were",
+          quote(left_out_.front().lexically_relative(folder))));
     }
     return all;
   }
@@ -121,9 +112,9 @@ class FolderReader {
   void walk(const fs::path& folder, std::size_t depth) {
     static const Expression for_the_eye(R"((?i)\.(html?|svg|png|jpe?g|pdf|css|js|r))");
     if (depth > deepest_folder) {
-      throw Error(fmt::format("the folder {} is nested more than {} deep", quote(folder.string()),
-                              deepest_folder),
-                  "give the folder that has the results");
+      throw Error(
+          fmt::format("the folder {} is nested more than {} deep", quote(folder), deepest_folder),
+          "give the folder that has the results");
     }
     if (is_a_baseline(folder)) {
       const fs::path figures =
@@ -175,9 +166,8 @@ class FolderReader {
   void account_for(const ResultsFile& other, const NamesRead& names) {
     const NoResults& lack = other.lack.value();
     const bool has_a_sibling = stems_.contains(stem_of(other.path));
-    const bool is_for_one_class =
-        other.path.filename().string().find("-report") != std::string::npos &&
-        names.covers({.restates = "benchmarkdotnet"});
+    const bool is_for_one_class = contains(other.path.filename().string(), "-report") &&
+                                  names.covers({.restates = "benchmarkdotnet"});
     if (is_for_one_class && !has_a_sibling) return unread_.push_back(lack.problem());
     if (lack.holds == NoResults::Holds::look_alikes) {
       const auto lost =
@@ -219,7 +209,7 @@ void keep_programs_apart(const std::vector<std::span<Results>>& sides) {
       continue;
     std::map<Identity, const std::string*> programs;
     for (const Results& file : files) {
-      for (const Identity& identity : identities_in(file)) {
+      for (const auto& [identity, metric] : figures_in(file)) {
         if (*programs.try_emplace(identity, &file.program).first->second != file.program)
           shared.insert(identity);
       }

@@ -1,7 +1,5 @@
 #include "formats/formats.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <sstream>
 

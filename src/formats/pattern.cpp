@@ -4,11 +4,11 @@
 
 #include <cmath>
 
-#include "formats/printed_unit.hpp"
 #include "model/series.hpp"
 #include "util/files.hpp"
 #include "util/regex.hpp"
 #include "util/text.hpp"
+#include "util/units.hpp"
 
 namespace perfgate::formats {
 namespace {
@@ -16,15 +16,67 @@ namespace {
 constexpr std::size_t window_bytes = mebibyte;
 constexpr std::size_t most_figures = 100'000;
 
+constexpr std::size_t reach = 32;  // Bytes after a number that may belong to it.
+
+// A bare k, M, G or T, as `du -h` and wrk print them.
+std::optional<double> multiple_in(const std::string& word, const Quantity& expected) {
+  const std::size_t power = word == "k" ? 0 : std::string_view("KMGT").find(word);
+  if (word.size() != 1 || power == std::string_view::npos) return std::nullopt;
+  const bool is_binary = expected.unit.starts_with('B') && std::fmod(expected.value, 1000) != 0;
+  return std::pow(is_binary ? 1024 : 1000, power + 1);
+}
+
+// Of a time in parts, such as 1h2m3.5s, that starts with `number`.
+std::optional<double> seconds_in_parts(double number, std::string_view after) {
+  const std::string text(after.substr(0, reach));
+  static const RE2 hours(R"(^h ?(\d+)m(?: ?([0-9.]+)s)?\b)");
+  static const RE2 minutes(R"(^m(?:in)? ?([0-9.]+) ?s\b)");
+  double whole_minutes = 0;
+  std::string seconds;
+  if (RE2::PartialMatch(text, hours, &whole_minutes, &seconds))
+    return 3600 * number + 60 * whole_minutes + parse_number(seconds).value_or(0);
+  if (RE2::PartialMatch(text, minutes, &seconds))
+    return 60 * number + parse_number(seconds).value_or(0);
+  return std::nullopt;
+}
+
+// `number` in the `expected` unit, going by the unit that `after` starts with, if it does.
+Figure read_printed_unit(double number, std::string_view after, const Quantity& expected) {
+  const std::string text(after.substr(0, reach));
+  const Dimension wanted = dimension_of(expected.unit);
+  if (const auto seconds =
+          wanted == Dimension::time ? seconds_in_parts(number, text) : std::nullopt)
+    return {*seconds / expected.value};
+
+  static const RE2 form(R"(^([ \t]*)[\[(]?(\pL+(?:/\pL+)?)(?:(:? +[0-9])|[^\pL\pN_/=]|$))");
+  std::string gap;
+  std::string word;
+  std::string next_figure;
+  if (!RE2::PartialMatch(text, form, &gap, &word, &next_figure)) return {number};
+  if (const auto multiple = gap.empty() ? multiple_in(word, expected) : std::nullopt) {
+    const bool takes_it =
+        wanted == Dimension::size || wanted == Dimension::rate || expected.unit == "count";
+    return takes_it ? Figure{number * *multiple / expected.value}
+                    : Figure{.value = number, .unread = word};
+  }
+  const Quantity printed = parse_unit(word);
+  // In "mean 12 min 10 max 14", the word is the next figure's label.
+  const bool is_a_label =
+      printed.unit == "s" && printed.value > 1 && !gap.empty() && !next_figure.empty();
+  if (dimension_of(printed.unit) == Dimension::other || is_a_label) return {number};
+  return printed.unit == expected.unit ? Figure{number * printed.value / expected.value}
+                                       : Figure{.value = number, .unread = word};
+}
+
 // Whether the number goes on past an edge of the match, as when "([0-9.]+)" meets "1,234". Where
 // the pattern itself spells out what is next to the group, the user has said where it ends.
 bool cuts_a_number(std::string_view before, std::string_view after) {
   static const ByteRegex runs_in(R"((?:[0-9][,.']?|[0-9][eE][-+]?|(?:^|[\s:=(])-)$)");
   static const ByteRegex runs_on(R"(^(?:[,.']?[0-9]|[eE][-+]?[0-9]))");
-  constexpr std::size_t reach = 4;
-  return RE2::PartialMatch(std::string(before.substr(std::max(before.size(), reach) - reach)),
+  constexpr std::size_t edge = 4;
+  return RE2::PartialMatch(std::string(before.substr(std::max(before.size(), edge) - edge)),
                            runs_in) ||
-         RE2::PartialMatch(std::string(after.substr(0, reach)), runs_on);
+         RE2::PartialMatch(std::string(after.substr(0, edge)), runs_on);
 }
 
 std::string_view line_around(std::string_view text, std::size_t at) {
@@ -66,10 +118,7 @@ Pattern::Pattern(const std::string& expression, Quantity unit)
 
 Figure Pattern::in_own_unit(double number, std::string_view printed, std::string_view after) const {
   const Quantity own = unit_.value_or(Quantity());
-  if (printed.empty()) {
-    const auto [value, unread] = read_printed_unit(number, after, own);
-    return {.value = value, .unread = unread};
-  }
+  if (printed.empty()) return read_printed_unit(number, after, own);
   Quantity unit = parse_unit(printed);
   // The group may have caught only the start of a time such as 1m59s.
   if (const auto seconds = seconds_in_parts(number, after)) {

@@ -19,7 +19,7 @@ struct Figure {
   double value = 0;
   std::string name;    // From the group `name`.
   Quantity unit;       // That of the group `unit`, if the pattern was given no unit itself.
-  std::string unread;  // As in Converted.
+  std::string unread;  // What follows the number, if it looks like a unit and could not be used.
 };
 
 // A user's regular expression, whose one group captures a number; or the group `value` does, beside

@@ -58,10 +58,8 @@ std::optional<std::string> newest_of(git_repository* repository, const Ids& cand
 Ids doubtful_edges(git_repository* repository, const Walk& of_base, const Ids& own) {
   Ids doubtful;
   for (const std::string& id : own) {
-    const auto parents = parents_of(repository, id);
-    if (std::any_of(parents.begin(), parents.end(),
-                    [&](const auto& each) { return own.contains(each); }))
-      continue;
+    const auto is_own = [&](const std::string& parent) { return own.contains(parent); };
+    if (std::ranges::any_of(parents_of(repository, id), is_own)) continue;
     const Walk below = walk_from(repository, id);
     const git_time_t date = git_commit_time(find_commit(repository, id).get());
     for (const auto& [edge, child_date] : of_base.missing) {

@@ -54,10 +54,7 @@ fs::path folder_of(git_repository* repository) {
 BlobHandle read_blob(git_repository* repository, const File& file, const std::string& path) {
   const git_oid oid = to_oid(file.id);
   BlobHandle blob;
-  if (git_blob_lookup(Out(blob), repository, &oid) < 0) {
-    throw Error(fmt::format("cannot read {} from git: {}", quote(path), last_error()),
-                fix_for_last_error());
-  }
+  check(git_blob_lookup(Out(blob), repository, &oid), "read " + quote(path) + " from git");
   return blob;
 }
 

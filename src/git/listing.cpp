@@ -87,31 +87,28 @@ IndexHandle read_plain_copy(git_repository* repository, const Remote& remote) {
   return index;
 }
 
+bool skips_the_worktree(const git_index_entry* entry) {
+  return entry != nullptr && (entry->flags_extended & GIT_INDEX_ENTRY_SKIP_WORKTREE) != 0;
+}
+
 // Flags such as assume-unchanged hide edits from a diff. This clears them in our own copy of the
 // index, which is never written.
 void reveal_hidden_edits(git_index* index, const fs::path& workdir) {
   std::vector<git_index_entry> hidden;
   for (std::size_t i = 0; i < git_index_entrycount(index); ++i) {
     const git_index_entry& entry = *git_index_get_byindex(index, i);
-    if (((entry.flags & GIT_INDEX_ENTRY_VALID) != 0 ||
-         (entry.flags_extended & GIT_INDEX_ENTRY_SKIP_WORKTREE) != 0)) {
+    if ((entry.flags & GIT_INDEX_ENTRY_VALID) != 0 || skips_the_worktree(&entry))
       hidden.push_back(entry);
-    }
   }
   for (git_index_entry& entry : hidden) {
-    const bool sparse = (entry.flags_extended & GIT_INDEX_ENTRY_SKIP_WORKTREE) != 0 &&
-                        !fs::exists(fs::symlink_status(workdir / entry.path));
-    if (sparse) continue;
+    // A sparse checkout leaves it out.
+    if (skips_the_worktree(&entry) && !fs::exists(fs::symlink_status(workdir / entry.path)))
+      continue;
     entry.flags &= ~GIT_INDEX_ENTRY_VALID;
     entry.flags_extended = 0;
     entry.mtime = {};
     check(git_index_add(index, &entry), "look for edits");
   }
-}
-
-bool left_out_by_sparse_checkout(git_index* index, const char* path) {
-  const git_index_entry* const entry = git_index_get_bypath(index, path, 0);
-  return entry != nullptr && (entry->flags_extended & GIT_INDEX_ENTRY_SKIP_WORKTREE) != 0;
 }
 
 void apply_edits(git_repository* repository, git_index* index,
@@ -140,7 +137,7 @@ void apply_edits(git_repository* repository, git_index* index,
       const auto [known, is_new] = snapshot.emplace(prefix + path, edited);
       if (!is_new && !is_checkout_of(repository, path, known->second, edited))
         known->second = edited;
-    } else if (!left_out_by_sparse_checkout(index, path)) {
+    } else if (!skips_the_worktree(git_index_get_bypath(index, path, 0))) {
       snapshot.erase(prefix + path);
     }
   }

@@ -8,10 +8,6 @@
 namespace perfgate::git {
 namespace {
 
-bool mentions(const std::string& reason, const char* text) {
-  return reason.find(text) != std::string::npos;
-}
-
 fs::path top_above(const fs::path& folder) {
   for (fs::path above = folder; above.has_relative_path(); above = above.parent_path()) {
     if (fs::exists(above / ".git")) return above;
@@ -33,11 +29,11 @@ RepositoryHandle with_sha1_ids(RepositoryHandle repository) {
 }
 
 Error cannot_open(const fs::path& folder, const std::string& reason) {
-  if (mentions(reason, "could not find repository")) {
-    return {fmt::format("{} is not in a git repository", quote(folder.string())),
+  if (contains(reason, "could not find repository")) {
+    return {fmt::format("{} is not in a git repository", quote(folder)),
             "run perfgate inside the repository, or use 'perfgate judge' on result files"};
   }
-  if (mentions(reason, "object format")) return has_sha256_ids();
+  if (contains(reason, "object format")) return has_sha256_ids();
   return {"cannot open the git repository: " + reason, "check it with 'git status'"};
 }
 
@@ -51,7 +47,7 @@ RepositoryHandle open_repository(const fs::path& folder, const fs::path& trusted
   };
   if (open() == 0) return with_sha1_ids(std::move(repository));
   const std::string reason = last_error();
-  if (!mentions(reason, "safe.directory") && !mentions(reason, "not owned")) {
+  if (!contains(reason, "safe.directory") && !contains(reason, "not owned")) {
     throw cannot_open(folder, reason);
   }
 
@@ -61,7 +57,7 @@ RepositoryHandle open_repository(const fs::path& folder, const fs::path& trusted
   const fs::path trusted = fs::canonical(trusted_folder, missing);
   if ((missing || !path_within(top, trusted)) &&
       run_git(folder, {"rev-parse", "--git-dir"}).failure) {
-    throw Error(fmt::format("the repository at {} belongs to another user", quote(top.string())),
+    throw Error(fmt::format("the repository at {} belongs to another user", quote(top)),
                 "if you trust it, run: git config --global --add safe.directory " +
                     shell_quote(top.string()));
   }
@@ -79,7 +75,7 @@ RepositoryHandle open_exactly(const fs::path& folder) {
 
 RepositoryHandle open_store(const Store& store) {
   RepositoryHandle repository = open_exactly(store.git_folder);
-  check(repository ? 0 : -1, "open " + quote(store.git_folder.string()));
+  check(repository ? 0 : -1, "open " + quote(store.git_folder));
   return repository;
 }
 

@@ -26,6 +26,18 @@ std::vector<std::size_t> steps_of(const std::string& suffix) {
   return steps;
 }
 
+std::optional<Commit> commit_of(const Lookup& found, const std::string& revision) {
+  if (!found.object) return std::nullopt;
+  ObjectHandle commit;
+  if (git_object_peel(Out(commit), found.object.get(), GIT_OBJECT_COMMIT) < 0) {
+    throw Error(fmt::format("revision {} is not a commit", quote(revision)),
+                "name a commit, a branch or a tag");
+  }
+  const char* const summary = git_commit_summary(reinterpret_cast<git_commit*>(commit.get()));
+  return Commit{.id = git_oid_tostr_s(git_object_id(commit.get())),
+                .subject = summary == nullptr ? "" : printable_line(summary)};
+}
+
 }  // namespace
 
 Repository::Repository(const fs::path& folder, const Access& access, Progress& progress)
@@ -38,16 +50,7 @@ Repository::~Repository() {
 }
 
 std::optional<Commit> Repository::find(const std::string& revision) const {
-  const ObjectHandle object = look_up_revision(handle_.get(), revision).object;
-  if (!object) return std::nullopt;
-  ObjectHandle commit;
-  if (git_object_peel(Out(commit), object.get(), GIT_OBJECT_COMMIT) < 0) {
-    throw Error(fmt::format("revision {} is not a commit", quote(revision)),
-                "name a commit, a branch or a tag");
-  }
-  const char* const summary = git_commit_summary(reinterpret_cast<git_commit*>(commit.get()));
-  return Commit{.id = git_oid_tostr_s(git_object_id(commit.get())),
-                .subject = summary == nullptr ? "" : printable_line(summary)};
+  return commit_of(look_up_revision(handle_.get(), revision), revision);
 }
 
 // A full id, or the name that the remote has for a branch or a tag.
@@ -84,9 +87,9 @@ std::optional<Commit> Repository::fetch_revision(const std::string& revision) co
 }
 
 Commit Repository::resolve(const std::string& revision) const {
-  if (auto commit = find(revision)) return *commit;
-  const std::string cause = fmt::format("cannot find revision {}: {}", quote(revision),
-                                        look_up_revision(handle_.get(), revision).failure);
+  const Lookup found = look_up_revision(handle_.get(), revision);
+  if (auto commit = commit_of(found, revision)) return *commit;
+  const std::string cause = "cannot find revision " + quote(revision) + ": " + found.failure;
   if (head_commit(handle_.get()).empty()) throw Error(cause, "make a commit first");
   if (auto commit = fetch_revision(revision)) return *commit;
   throw Error(cause, git_repository_is_shallow(handle_.get()) == 1

@@ -2,6 +2,7 @@
 
 #include "git/libgit2.hpp"
 #include "util/error.hpp"
+#include "util/lists.hpp"
 #include "util/text.hpp"
 
 namespace perfgate::git {
@@ -28,10 +29,7 @@ std::string stored_content(const std::string& path, const File& file) {
 std::vector<Store> stores_of(const Snapshot& snapshot) {
   std::map<std::string_view, const Store*> by_prefix;
   for (const auto& [path, file] : snapshot) by_prefix.emplace(file.store->prefix, file.store.get());
-  std::vector<Store> stores;
-  stores.reserve(by_prefix.size());
-  for (const auto& [prefix, store] : by_prefix) stores.push_back(*store);
-  return stores;
+  return transformed(by_prefix, [](const auto& each) { return *each.second; });
 }
 
 std::string digest(const Snapshot& snapshot) {
@@ -55,7 +53,7 @@ ObjectId hash_file(const fs::path& path, FileKind kind) {
   start_library();
   git_oid oid{};
   if (git_odb_hashfile(&oid, path.c_str(), GIT_OBJECT_BLOB) < 0) {
-    throw Error("cannot read " + quote(path.string()) + ": " + last_error(),
+    throw Error("cannot read " + quote(path) + ": " + last_error(),
                 "make it readable, or list it in .gitignore");
   }
   return to_id(oid);

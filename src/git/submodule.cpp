@@ -55,7 +55,7 @@ std::string absolute_url(std::string url, const Submodule& submodule, Fetching f
 
 // A bare repository of our own, so that the user's working tree and configuration stay as they are.
 RepositoryHandle stand_in(const fs::path& folder, const std::string& url) {
-  const std::string activity = "make a repository in " + quote(folder.string());
+  const std::string activity = "make a repository in " + quote(folder);
   RepositoryHandle repository;
   check(git_repository_init(Out(repository), folder.c_str(), 1), activity);
   Owned<git_config, git_config_free> config;

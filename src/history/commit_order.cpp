@@ -2,22 +2,17 @@
 
 #include <algorithm>
 #include <set>
-#include <tuple>
+
+#include "util/lists.hpp"
 
 namespace perfgate::history {
 
 std::vector<CommitFacts> in_commit_order(const std::map<std::string, CommitFacts>& commits) {
-  std::vector<const CommitFacts*> sorted;
-  std::vector<const CommitFacts*> with_depth;
-  for (const auto& [id, commit] : commits) {
-    sorted.push_back(&commit);
-    if (commit.depth > 0) with_depth.push_back(&commit);
-  }
-  std::stable_sort(sorted.begin(), sorted.end(),
-                   [](auto* a, auto* b) { return a->date < b->date; });
-  std::stable_sort(with_depth.begin(), with_depth.end(), [](auto* a, auto* b) {
-    return std::tie(a->depth, a->date) < std::tie(b->depth, b->date);
-  });
+  auto sorted = transformed(commits, [](const auto& each) { return &each.second; });
+  std::ranges::stable_sort(sorted, {}, &CommitFacts::date);
+  auto with_depth = sorted;
+  std::erase_if(with_depth, [](const CommitFacts* commit) { return commit->depth <= 0; });
+  std::ranges::stable_sort(with_depth, {}, &CommitFacts::depth);
   // Commits of known depth share out their places by that.
   auto next = with_depth.begin();
   for (const CommitFacts*& commit : sorted) {

@@ -31,7 +31,7 @@ Database::Database(const fs::path& file, bool may_create)
 
 Error Database::damaged(const std::string& how) const {
   return {fmt::format("{} is damaged, or is no perfgate history ({}); it was left as it is",
-                      quote(file_.string()), printable_line(how)),
+                      quote(file_), printable_line(how)),
           "restore it from a copy, or give --history a new file"};
 }
 
@@ -39,8 +39,7 @@ Error Database::failure(int status, const std::string& reason) const {
   if (status == SQLITE_CORRUPT || status == SQLITE_NOTADB || status == SQLITE_ERROR)
     return damaged(reason);
   if (status == SQLITE_BUSY) os::throw_if_interrupted();
-  return {fmt::format("cannot use the history {}: {}; what it held is kept", quote(file_.string()),
-                      reason),
+  return {fmt::format("cannot use the history {}: {}; what it held is kept", quote(file_), reason),
           status == SQLITE_BUSY
               ? "end the program that has held it locked for ten minutes"
               : "check the path, the free space, and that the file and its folder can be written"};

@@ -43,7 +43,7 @@ int check_format(const Database& database) {
     throw Error(
         fmt::format(
             "{} has format version {}, and this perfgate reads up to {}; it was left as it is",
-            quote(database.file().string()), version, format_version),
+            quote(database.file()), version, format_version),
         "use a newer perfgate");
   }
   if (version < 1) throw database.damaged("it has no format version");

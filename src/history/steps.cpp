@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "stats/change_points.hpp"
+#include "util/lists.hpp"
 
 namespace perfgate::history {
 namespace {
@@ -113,8 +114,7 @@ void fill_from_levels(Trend& trend, const ByCommit<Level>& levels, bool is_exact
   std::vector<double> values;
   std::vector<std::size_t> places;
   for (const auto& [commit, runs] : levels) {
-    std::vector<double> own(runs.size());
-    std::ranges::transform(runs, own.begin(), &Level::value);
+    const std::vector<double> own = transformed(runs, &Level::value);
     trend.machine = *runs.back().machine;
     trend.points.push_back(
         {commits[commit], values.emplace_back(stats::median(own)), runs.back().machine->os});

@@ -21,7 +21,7 @@ std::int64_t gibibytes_of(const Machine& machine) {
 const fs::path& ready(const fs::path& file, Store::Use use) {
   if (use == Store::Use::write) fs::create_directories(fs::absolute(file).parent_path());
   if (use == Store::Use::read && !fs::exists(file)) {
-    throw Error("there is no history " + quote(file.string()),
+    throw Error("there is no history " + quote(file),
                 "check the path; 'perfgate record --history FILE' starts one");
   }
   return file;
@@ -141,10 +141,9 @@ void Store::insert(const RunFacts& facts, const Report& report, const std::strin
   }
   for (const auto& [key, value] : facts.labels)
     Statement(database_, "INSERT INTO labels VALUES (?, ?, ?)").with(run, key, value).next();
+  Statement add_repository(database_, "INSERT INTO repositories VALUES (?, ?, ?)");
   for (const auto& [path, commit] : facts.repositories)
-    Statement(database_, "INSERT INTO repositories VALUES (?, ?, ?)")
-        .with(run, path, commit)
-        .next();
+    add_repository.with(run, path, commit).next();
   insert_results(run, facts.pool, report);
 }
 

@@ -114,7 +114,7 @@ class TrendReader {
 }  // namespace
 
 bool is_named(const std::string& benchmark, const std::vector<std::string>& globs) {
-  return globs.empty() || std::any_of(globs.begin(), globs.end(), [&](const std::string& glob) {
+  return globs.empty() || std::ranges::any_of(globs, [&](const std::string& glob) {
            return name_matches(glob, benchmark) || benchmark.starts_with(glob + "/");
          });
 }

@@ -9,6 +9,7 @@
 #include "model/profile.hpp"
 #include "model/remarks.hpp"
 #include "model/series.hpp"
+#include "util/lists.hpp"
 
 // All that measuring found out. It is a plain value, and judging needs nothing else.
 namespace perfgate {
@@ -74,9 +75,7 @@ struct Measured {
   std::optional<BatchJob> job;
   std::vector<WarningKind> allowed;  // Intended here, and so not reported.
 
-  [[nodiscard]] bool allows(WarningKind kind) const {
-    return std::ranges::find(allowed, kind) != allowed.end();
-  }
+  [[nodiscard]] bool allows(WarningKind kind) const { return contains(allowed, kind); }
   [[nodiscard]] const std::string& entry_name() const {
     return lineage.entry.empty() ? name : lineage.entry;
   }

@@ -118,6 +118,8 @@ struct Result {
 
   [[nodiscard]] bool is_named_by(const std::string& glob) const;
   [[nodiscard]] bool is_unaffected() const { return method == unaffected_method; }
+  // A change with the sign that makes more of it worse.
+  [[nodiscard]] double as_loss(double by) const { return better == Direction::higher ? -by : by; }
 };
 
 // What a side was: a commit, the working tree on top of one, or result files.

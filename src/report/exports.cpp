@@ -1,11 +1,11 @@
 #include "report/exports.hpp"
 
-#include <csv.h>
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "util/json/write.hpp"
+#include "util/lists.hpp"
 #include "util/text.hpp"
 #include "util/units.hpp"
 
@@ -17,14 +17,11 @@ std::string csv_cell(const std::string& value) {
   std::string text = printable_line(value);
   if (trim(text).find_first_of("=+-@") == 0) text = fmt::format("'{}", text);
   if (text.find_first_of(",;\"") == std::string::npos) return text;
-  std::string quoted(csv_write(nullptr, 0, text.data(), text.size()), ' ');
-  csv_write(quoted.data(), quoted.size(), text.data(), text.size());
-  return quoted;
+  return '"' + replace_all(text, "\"", "\"\"") + '"';
 }
 
-std::string csv_cells(std::vector<std::string> cells) {
-  for (std::string& cell : cells) cell = csv_cell(cell);
-  return join(cells, ",");
+std::string csv_cells(const std::vector<std::string>& cells) {
+  return join(transformed(cells, csv_cell), ",");
 }
 
 std::string pairs_text(const Labels& labels) {
@@ -75,7 +72,7 @@ std::string to_benchview(const std::vector<Result>& results) {
     std::replace_if(
         name.begin(), name.end(), [](char c) { return c == ',' || c == ';' || c == '"'; }, '_');
     std::vector values{head.dropped.empty() ? head.samples.front() : head.dropped.front()};
-    values.insert(values.end(), head.samples.begin(), head.samples.end());
+    append(values, head.samples);
     for (const double value : values)
       rows += fmt::format("{},{:.12g}\n", csv_cells({"default", "perfgate", name}), value * 1e3);
   }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <limits>
 #include <map>
 #include <span>
 
@@ -10,16 +9,12 @@
 
 namespace perfgate::report {
 
-struct Limits {
-  std::size_t markdown_bytes = std::numeric_limits<std::size_t>::max();
-};
-
 // A kind of report file.
 struct Format {
   std::string_view name;  // Of its flag, and of its output in a GitHub job.
   std::string_view help;  // Completes "Write".
   Syntax syntax;
-  std::string (*render)(const Report& report, const Limits& limits);
+  std::string (*render)(const Report& report, std::size_t markdown_bytes);
   std::string (*render_history)(const History& history) = nullptr;
   bool needs_verdicts = false;  // An explanation has none.
 };

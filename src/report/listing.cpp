@@ -6,6 +6,7 @@
 #include "report/text/columns.hpp"
 #include "report/text/wording.hpp"
 #include "util/json/codec.hpp"
+#include "util/lists.hpp"
 #include "util/text.hpp"
 #include "util/units.hpp"
 
@@ -59,7 +60,7 @@ JsonValue text_or_null(const std::string& text) {
   return text.empty() ? JsonValue() : text;
 }
 
-JsonValue json_for(const Listing::Item& item) {
+JsonValue metric_json(const Listing::Item& item) {
   const policy::Rule& rule = item.rule;
   return JsonValue::Object{
       {"benchmark", item.subject.benchmark},
@@ -75,33 +76,32 @@ JsonValue json_for(const Listing::Item& item) {
       {"action", name_of(rule.action)}};
 }
 
-JsonValue json_for(const Listing::Benchmark& benchmark) {
+JsonValue benchmark_json(const Listing::Benchmark& listed) {
+  const config::Benchmark& benchmark = listed.planned;
   const Lineage& lineage = benchmark.lineage;
-  JsonValue json = JsonValue::Object{
+  return JsonValue::Object{
       {"name", benchmark.name},
-      {"table", lineage.table.empty() ? benchmark.name : lineage.table},
+      {"table", benchmark.table_name()},
       {"corpus", text_or_null(lineage.is_in_corpus ? lineage.entry : "")},
       {"variant", text_or_null(lineage.variant)},
       {"parameters", JsonValue::Object(lineage.parameters.begin(), lineage.parameters.end())},
-      {"command", benchmark.command},
+      {"command", benchmark.kind->text()},
       {"paths", save_json(benchmark.paths)},
-      {"open", benchmark.is_open},
-      {"runner", benchmark.runs_on_slurm ? "slurm" : "local"},
-      {"metrics", JsonValue::List()}};
-  for (const Listing::Item& item : benchmark.items) json["metrics"].append(json_for(item));
-  return json;
+      {"open", benchmark.is_open()},
+      {"runner", benchmark.allocation ? "slurm" : "local"},
+      {"metrics", transformed(listed.items, metric_json)}};
 }
 
 }  // namespace
 
 std::string to_json(const Listing& listing) {
-  JsonValue json = JsonValue::Object{{"schema", schema_version},
-                                     {"config", text_or_null(listing.config)},
-                                     {"policy", listing.policy},
-                                     {"build", text_or_null(listing.build)},
-                                     {"notices", save_json(listing.remarks)},
-                                     {"benchmarks", JsonValue::List()}};
-  for (const auto& benchmark : listing.benchmarks) json["benchmarks"].append(json_for(benchmark));
+  JsonValue json =
+      JsonValue::Object{{"schema", schema_version},
+                        {"config", text_or_null(listing.config)},
+                        {"policy", listing.policy},
+                        {"build", text_or_null(listing.build)},
+                        {"notices", save_json(listing.remarks)},
+                        {"benchmarks", transformed(listing.benchmarks, benchmark_json)}};
   return json.for_people();
 }
 
@@ -114,7 +114,7 @@ std::string to_terminal(const Listing& listing) {
     context.push_back({"why", printable_line(listing.choice)});
     if (!listing.build.empty()) context.push_back({"build", printable_line(listing.build)});
     for (const auto& benchmark : listing.benchmarks) {
-      const Cells run{"run", printable_line(benchmark.command)};
+      const Cells run{"run", printable_line(benchmark.planned.kind->text())};
       if (context.back() != run) context.push_back(run);
     }
   }

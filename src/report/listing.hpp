@@ -1,5 +1,6 @@
 #pragma once
 
+#include "config/plan.hpp"
 #include "model/report.hpp"
 #include "policy/rule.hpp"
 #include "util/files.hpp"
@@ -13,12 +14,7 @@ struct Listing {
     policy::Rule rule;
   };
   struct Benchmark {
-    std::string name;
-    Lineage lineage;
-    std::string command;
-    std::vector<std::string> paths;
-    bool is_open = false;  // Its program reports names of its own.
-    bool runs_on_slurm = false;
+    const config::Benchmark& planned;
     std::vector<Item> items;
   };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "util/lists.hpp"
 #include "util/regex.hpp"
 #include "util/text.hpp"
 
@@ -36,8 +37,7 @@ Quoting quoting_after(std::string_view script) {
       if (letter == '\'') now.open.clear();
     } else if (letter == '\\') {
       ++i;
-    } else if (letter == '#' && is_bare &&
-               std::string_view(" \t\n;").find(before) != std::string_view::npos) {
+    } else if (letter == '#' && is_bare && contains(" \t\n;", before)) {
       i = std::min(script.find('\n', i), script.size());
     } else if (letter == '"' || (letter == '\'' && is_bare)) {
       now.open = is_bare ? std::string(1, letter) : std::string();
@@ -92,10 +92,7 @@ std::vector<std::string> Command::arguments() const {
 }
 
 std::string Command::text() const {
-  std::vector<std::string> all = arguments();
-  if (shell) return all.back();
-  for (std::string& word : all) word = shell_quote(word);
-  return join(all, " ");
+  return shell ? arguments().back() : join(transformed(arguments(), shell_quote), " ");
 }
 
 bool Command::mentions(std::string_view placeholder) const {
@@ -112,7 +109,7 @@ Command Command::followed_by(const std::vector<std::string>& more) const {
     return shell_command(std::move(script));
   }
   Command longer = *this;
-  longer.words.insert(longer.words.end(), more.begin(), more.end());
+  append(longer.words, more);
   return longer;
 }
 

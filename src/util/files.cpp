@@ -19,7 +19,7 @@ namespace perfgate {
 namespace {
 
 Error cannot_write(const fs::path& path, const std::string& reason) {
-  return {fmt::format("cannot write {}: {}", quote(path.string()), reason),
+  return {fmt::format("cannot write {}: {}", quote(path), reason),
           "name a file in a folder that you can write to, on a disk with free space"};
 }
 
@@ -90,13 +90,13 @@ bool write_all(int descriptor, std::string_view bytes) {
 
 std::string read_file(const fs::path& path, std::size_t max_bytes) {
   const auto unreadable = [&] {
-    return Error(fmt::format("cannot read {}: {}", quote(path.string()), system_error_text()),
+    return Error(fmt::format("cannot read {}: {}", quote(path), system_error_text()),
                  "check the path and its permissions");
   };
   const auto too_large = [&] {
-    return Error(fmt::format("{} is larger than the limit of {} MiB", quote(path.string()),
-                             max_bytes / mebibyte),
-                 "check that it is the right file, or split it");
+    return Error(
+        fmt::format("{} is larger than the limit of {} MiB", quote(path), max_bytes / mebibyte),
+        "check that it is the right file, or split it");
   };
   const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
   struct stat status {};
@@ -158,8 +158,23 @@ void remove_tree(const fs::path& path) {
   fs::remove_all(path);
 }
 
+bool is_program(const fs::path& path) {
+  std::error_code missing;
+  const auto status = fs::status(path, missing);
+  return fs::is_regular_file(status) &&
+         (status.permissions() & fs::perms::owner_exec) != fs::perms::none;
+}
+
+fs::path nearest_folder_with(const std::vector<const char*>& names, const fs::path& top,
+                             const fs::path& file) {
+  fs::path folder = file.parent_path();
+  const auto is_there = [&](const char* name) { return fs::exists(top / folder / name); };
+  while (!folder.empty() && std::ranges::none_of(names, is_there)) folder = folder.parent_path();
+  return folder;
+}
+
 Library library_kind(const fs::path& path) {
-  if (path.extension() == ".so" || path.filename().string().find(".so.") != std::string::npos)
+  if (path.extension() == ".so" || contains(path.filename().string(), ".so."))
     return Library::shared;
   return path.extension() == ".a" || path.extension() == ".rlib" ? Library::archive : Library::none;
 }

@@ -67,6 +67,14 @@ std::vector<fs::path> visible_items(const fs::path& folder);
 // Also removes what a build made read-only. Never follows links.
 void remove_tree(const fs::path& path);
 
+// A regular file that its owner may run, or a link to one.
+bool is_program(const fs::path& path);
+
+// The nearest folder, from the file's own upward, that has one of `names`. It and `file` are from
+// `top`, so it is empty for `top` itself, and where there is none.
+fs::path nearest_folder_with(const std::vector<const char*>& names, const fs::path& top,
+                             const fs::path& file);
+
 enum class Library { none, shared, archive };
 
 // By its name, such as libz.so.1 or libz.a.

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "util/lists.hpp"
 #include "util/regex.hpp"
 #include "util/text.hpp"
 
@@ -54,8 +55,7 @@ void add_lines_of(const std::string& variable, std::string_view value, Masking m
   static const ByteRegex weak(R"(.{0,7}|[A-Za-z]{8,11}|\d{8,11})");
   Secrets& secrets = known_secrets();
   auto& all = secrets.longest_first;
-  for (const std::string& whole : split(value, '\n')) {
-    const std::string line(trim(whole));
+  for (const std::string& line : split_and_trim(value, '\n')) {
     if (line.size() < shortest_secret || RE2::FullMatch(line, setting)) continue;
     auto place = std::ranges::find(all, line, &Secret::text);
     if (place == all.end()) {
@@ -106,19 +106,17 @@ void add_secret(const std::string& variable, const std::string& value, Masking m
 }
 
 void add_secrets_in(const std::map<std::string, std::string>& environment, Masking masking) {
-  const auto list = environment.find(list_of_secret_names);
-  const auto listed = split(list == environment.end() ? "" : list->second, ' ');
+  const auto listed = split(value_at(environment, list_of_secret_names), ' ');
   for (const auto& [name, value] : environment) {
     if (name != list_of_secret_names && names_a_secret(name)) add_secret(name, value, masking);
-    if (std::ranges::count(listed, name) > 0) add_secret(name, value, Masking::in_output);
+    if (contains(listed, name)) add_secret(name, value, Masking::in_output);
     add_logins_of_urls(name, value, masking);
   }
 }
 
 std::string masked(std::string text) {
   for (const auto& [secret, mask] : known_secrets().longest_first) {
-    if (!mask.empty() && text.find(secret) != std::string::npos)
-      text = replace_all(std::move(text), secret, mask);
+    if (!mask.empty() && contains(text, secret)) text = replace_all(std::move(text), secret, mask);
   }
   return text;
 }

@@ -12,6 +12,7 @@
 #include <ctime>
 #include <numeric>
 
+#include "util/lists.hpp"
 #include "util/regex.hpp"
 #include "util/secrets.hpp"
 
@@ -61,6 +62,11 @@ std::vector<std::string> split(std::string_view text, char separator) {
     if (end == std::string_view::npos) return parts;
     start = end + 1;
   }
+}
+
+std::vector<std::string> split_and_trim(std::string_view text, char separator) {
+  return transformed(split(text, separator),
+                     [](const std::string& part) { return std::string(trim(part)); });
 }
 
 std::vector<std::string_view> words_of(std::string_view line) {
@@ -125,8 +131,7 @@ std::optional<double> parse_number(std::string_view text) {
 }
 
 bool is_plain_ascii(std::string_view text) {
-  return std::all_of(text.begin(), text.end(),
-                     [](char letter) { return letter >= ' ' && letter <= '~'; });
+  return std::ranges::all_of(text, [](char letter) { return letter >= ' ' && letter <= '~'; });
 }
 
 std::string without_colour(std::string_view text) {
@@ -159,6 +164,10 @@ std::string with_controls_escaped(std::string_view text) {
   return escaped;
 }
 
+std::string with_markup_escaped(const std::string& text) {
+  return replace_all(replace_all(replace_all(text, "&", "&amp;"), "<", "&lt;"), ">", "&gt;");
+}
+
 std::string clean_line(std::string_view text) {
   std::string line = clean_text(text);
   std::replace(line.begin(), line.end(), '\n', ' ');
@@ -185,6 +194,10 @@ std::string quote(std::string_view text) {
   return fmt::format("'{}'", printable_line(shortened(text, longest)));
 }
 
+std::string in_double_quotes(const std::string& text) {
+  return '"' + replace_all(replace_all(text, "\\", "\\\\"), "\"", "\\\"") + '"';
+}
+
 std::string suggest(std::string_view word, const std::vector<std::string>& valid) {
   const std::string typed = lower_case(word);
   const std::string* nearest = nullptr;
@@ -208,7 +221,7 @@ std::string suggest(std::string_view word, const std::vector<std::string>& valid
 }
 
 void add_once(std::vector<std::string>& list, std::string text) {
-  if (std::find(list.begin(), list.end(), text) == list.end()) list.push_back(std::move(text));
+  if (!contains(list, text)) list.push_back(std::move(text));
 }
 
 }  // namespace perfgate

@@ -1,18 +1,27 @@
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <filesystem>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "util/lists.hpp"
+
 namespace perfgate {
+
+bool contains(std::string_view text, const auto& part) {
+  return text.find(part) != std::string_view::npos;
+}
 
 std::string_view trim(std::string_view text);
 std::string lower_case(std::string_view text);
 std::string_view first_line(std::string_view text);
 std::vector<std::string> split(std::string_view text, char separator);
+std::vector<std::string> split_and_trim(std::string_view text, char separator);
 // What stands between spaces and tabs.
 std::vector<std::string_view> words_of(std::string_view line);
 // From 1, of the line that `offset` is in. The end of the text is in its last line.
@@ -51,19 +60,24 @@ std::string printable_line(std::string_view text);
 // Writes each control character but newline and tab as \x01, so that texts which differ still do.
 std::string with_controls_escaped(std::string_view text);
 
+// With entities for &, < and >.
+std::string with_markup_escaped(const std::string& text);
+
 // Its first `longest` bytes, and "..." if there are more. Its secrets are masked.
 std::string shortened(std::string_view text, std::size_t longest);
 
 // In single quotes for a message, cut short if it is long.
 std::string quote(std::string_view text);
-
-template <class Texts>
-std::vector<std::string> quote_each(const Texts& texts) {
-  std::vector<std::string> quoted;
-  quoted.reserve(texts.size());
-  for (const std::string& text : texts) quoted.push_back(quote(text));
-  return quoted;
+std::string quote(const std::same_as<std::filesystem::path> auto& path) {
+  return quote(path.native());
 }
+std::vector<std::string> quote_each(const auto& texts) {
+  return transformed(texts, [](const std::string& text) { return quote(text); });
+}
+
+// In double quotes, with a backslash before each of those and each backslash. TOML, sbatch and
+// Node.js read it so.
+std::string in_double_quotes(const std::string& text);
 
 // The fix for a word that is not among `valid`: the nearest if one is close, else all of them.
 std::string suggest(std::string_view word, const std::vector<std::string>& valid);

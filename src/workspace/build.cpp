@@ -15,7 +15,6 @@ namespace perfgate::workspace {
 namespace {
 
 constexpr std::size_t max_log_bytes = 32 * mebibyte;
-constexpr std::size_t lines_shown = 20;
 
 std::string fix_for(const os::Finished& finished, Side side) {
   if (finished.timed_out) return "raise 'timeout' under [build]";
@@ -80,29 +79,25 @@ BuildResult run_build(const config::Build& build, const BuildJob& job, Isolation
                     .on_output = keep,
                     .on_tick = tick};
   LinkRecorder links(job.log.parent_path(), launch);
-  const os::Finished finished = host.run(launch);
+  const os::Finished& finished = result.finished = host.run(launch);
   links.finish();
   for (auto& [stream, mask] : masks) log << mask.finish();
   if (bytes > max_log_bytes) log << "\n[cut here; it ends:]\n" << masked_output(finished.tail);
   log << "\n[the build " << finished.failure.value_or("succeeded") << "]\n" << std::flush;
   result.period.end = file_system_time(job.log.parent_path());
   result.seconds = watch.seconds();
-  result.file_use = finished.file_use;
   note_failed_steps(result.footprint, launch, finished);
   result.gentler = gentler_watch(job.watch, finished, result.footprint);
-  result.tail = finished.tail;
-  result.last_lines = finished.last_lines(lines_shown);
 
   if (!finished.failure) {
     progress.step(fmt::format("{}: built in {}", side, format_duration(result.seconds)));
     return result;
   }
-  result.timed_out = finished.timed_out;
   result.fault = Fault{
       FaultKind::build_failed,
       job.side,
       {fmt::format("the build of {} {}", side, *finished.failure), fix_for(finished, job.side),
-       result.last_lines + "\n  whole log: " + job.log.string()}};
+       result.last_lines() + "\n  whole log: " + job.log.string()}};
   return result;
 }
 

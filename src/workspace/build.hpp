@@ -21,14 +21,14 @@ struct BuildJob {
 
 struct BuildResult {
   std::optional<Fault> fault;
-  bool timed_out = false;
-  std::string tail;              // As the build printed it.
-  std::string last_lines;        // For a message.
+  os::Finished finished;
   std::optional<Watch> gentler;  // The watch may have spoilt it, so build again with this.
   Period period;
   double seconds = 0;
-  std::optional<os::FileUse> file_use;
   Footprint footprint;  // Its failed steps alone.
+
+  // For a message.
+  [[nodiscard]] std::string last_lines() const { return finished.last_lines(20); }
 };
 
 // Runs the build command in one side's tree, and keeps its output in the job's log, and its links

@@ -75,12 +75,12 @@ Cache::Cache(const fs::path& folder, std::uint64_t max_bytes, const fs::path& ch
   builds_ = fs::weakly_canonical(fs::absolute(folder) / "builds", error);
   // Build tools search parent folders, and would find the checkout's own files there.
   if (path_within(builds_, checkout)) {
-    throw Error(fmt::format("the cache {} is inside the repository", quote(folder.string())),
+    throw Error(fmt::format("the cache {} is inside the repository", quote(folder)),
                 choose_a_folder);
   }
   if (!error) fs::create_directories(builds_, error);
   if (error) {
-    throw Error(fmt::format("cannot use the cache {}: {}", quote(folder.string()), error.message()),
+    throw Error(fmt::format("cannot use the cache {}: {}", quote(folder), error.message()),
                 choose_a_folder);
   }
 }
@@ -93,15 +93,6 @@ fs::path Cache::usual_folder() {
 
 std::string Cache::entry_name(const std::string& hash, int copy) {
   return fmt::format("{:.16}-{}", hash, copy);
-}
-
-std::vector<fs::path> Cache::entry_roots() const {
-  static const RE2 ours("[0-9a-f]{16}-[01]");  // Whatever else is there is not ours to remove.
-  std::vector<fs::path> roots;
-  for (const auto& item : fs::directory_iterator(builds_)) {
-    if (RE2::FullMatch(item.path().filename().string(), ours)) roots.push_back(item.path());
-  }
-  return roots;
 }
 
 Entry Cache::acquire(const std::string& name, Progress& progress) const {
@@ -117,11 +108,14 @@ Entry Cache::acquire(const std::string& name, Progress& progress) const {
 }
 
 void Cache::trim() const {
+  static const RE2 ours("[0-9a-f]{16}-[01]");  // Whatever else is there is not ours to remove.
   std::vector<Usage> entries;
   std::uint64_t total = 0;
-  for (const fs::path& root : entry_roots()) total += entries.emplace_back(usage_of(root)).bytes;
-  std::sort(entries.begin(), entries.end(),
-            [](const Usage& a, const Usage& b) { return a.last_used < b.last_used; });
+  for (const fs::path& root : fs::directory_iterator(builds_)) {
+    if (RE2::FullMatch(root.filename().string(), ours))
+      total += entries.emplace_back(usage_of(root)).bytes;
+  }
+  std::ranges::sort(entries, {}, &Usage::last_used);
   for (const Usage& entry : entries) {
     if (total <= max_bytes_ || os::interrupted()) return;
     const auto lock = os::FileLock::try_acquire(lock_file(entry.root));

@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <string>
-#include <vector>
 
 #include "os/file_lock.hpp"
 #include "util/files.hpp"
@@ -53,8 +52,6 @@ class Cache {
   void trim() const;
 
  private:
-  [[nodiscard]] std::vector<fs::path> entry_roots() const;
-
   fs::path builds_;
   std::uint64_t max_bytes_;
 };

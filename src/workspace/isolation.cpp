@@ -5,19 +5,13 @@
 #include <algorithm>
 
 #include "git/remote/client.hpp"
+#include "util/lists.hpp"
 #include "util/text.hpp"
 
 namespace perfgate::workspace {
 namespace {
 
 constexpr std::string_view path_delimiters = " \t\n'\"=:;,()&|<>`";
-
-bool is_program(const fs::path& path) {
-  std::error_code missing;
-  const auto status = fs::status(path, missing);
-  return fs::is_regular_file(status) &&
-         (status.permissions() & fs::perms::owner_exec) != fs::perms::none;
-}
 
 // Whether a path starts at `at`, alone or after an option such as -I.
 bool starts_a_path(std::string_view text, std::size_t at) {
@@ -88,13 +82,10 @@ void Isolation::redirect_search_paths() {
 void Isolation::give_cargo_its_own_folder() {
   for (const char* const name :
        {"CARGO_BUILD_BUILD_DIR", "CARGO_BUILD_TARGET_DIR", "CARGO_TARGET_DIR"}) {
-    const auto variable = environment_.find(name);
-    if (variable == environment_.end() || !variable->second.starts_with('/') ||
-        path_within(variable->second, site_.entry)) {
-      continue;
-    }
-    shared_cargo_folder_ = (fs::path(variable->second) / "").lexically_normal().parent_path();
-    variable->second = site_.folder / "target";
+    const fs::path folder = value_at(environment_, name);
+    if (!folder.is_absolute() || path_within(folder, site_.entry)) continue;
+    shared_cargo_folder_ = (folder / "").lexically_normal().parent_path();
+    environment_[name] = site_.folder / "target";
   }
 }
 
@@ -110,8 +101,7 @@ std::optional<fs::path> Isolation::counterpart(const fs::path& path) const {
     return fs::exists(tree / *inside, missing);
   };
   const auto runs_it = [&](const fs::path& tree) { return is_program(tree / *inside); };
-  if (std::all_of(trees_.begin(), trees_.end(), has_it) ||
-      std::any_of(trees_.begin(), trees_.end(), runs_it)) {
+  if (std::ranges::all_of(trees_, has_it) || std::ranges::any_of(trees_, runs_it)) {
     return *inside == "." ? site_.tree : site_.tree / *inside;
   }
   return std::nullopt;

@@ -154,8 +154,7 @@ void Lease::acquire_entries(const Sides<std::string>& keys, const std::string& r
     entries_.emplace(name, cache_.acquire(name, shop_.progress));
 
   const auto holds = [&](const std::string& name, Side side) {
-    const auto stamp = Stamp::load_heading(entries_.at(name).stamp());
-    return stamp && stamp->key == keys[side];
+    return Stamp::key_in(entries_.at(name).stamp()) == keys[side];
   };
   if (project_.build.incremental && !holds(names.head, Side::head) &&
       (holds(names.base, Side::head) || holds(names.head, Side::base)))

@@ -1,7 +1,6 @@
 #include "workspace/recipe.hpp"
 
 #include <fmt/format.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <set>
@@ -13,6 +12,7 @@
 #include "util/error.hpp"
 #include "util/regex.hpp"
 #include "util/text.hpp"
+#include "workspace/footprint/footprint.hpp"
 #include "workspace/footprint/variables.hpp"
 #include "workspace/venv_tool.hpp"
 
@@ -30,13 +30,8 @@ std::string describe(const Environment& environment) {
 // Empty unless `path` leads to a program, other than perfgate itself.
 std::string describe_program(const fs::path& path) {
   static const fs::path self = os::this_program_path();
-  struct stat status {};
-  if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode) ||
-      (status.st_mode & S_IXUSR) == 0 || path.filename() == self.filename()) {
-    return {};
-  }
-  return fmt::format("{} {} {}.{}\n", path.string(), status.st_size, status.st_mtim.tv_sec,
-                     status.st_mtim.tv_nsec);
+  if (!is_program(path) || path.filename() == self.filename()) return {};
+  return path.string() + " " + size_and_date_of(path) + "\n";
 }
 
 // Those that the command or a variable such as CC names by its path.

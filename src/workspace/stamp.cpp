@@ -50,12 +50,6 @@ std::map<std::string, Stamp::Item> list(const fs::path& tree) {
   return items;
 }
 
-std::optional<Stamp> read_heading(std::istream& in) {
-  Stamp stamp;
-  if (!(in >> stamp.key >> stamp.built.start >> stamp.built.end)) return std::nullopt;
-  return stamp;
-}
-
 // Unlike the modification time, no installer can set this back. 0 if the file is missing.
 std::int64_t change_time(const fs::path& path) {
   struct stat status {};
@@ -92,37 +86,37 @@ bool Stamp::holds(const std::string& path, const git::Snapshot& files) const {
          items.at(path).version == version_of(files.at(path));
 }
 
-std::optional<Stamp> Stamp::load_heading(const fs::path& file) {
-  std::ifstream in(file);
-  return read_heading(in);
+std::string Stamp::key_in(const fs::path& file) {
+  std::string key;
+  std::ifstream(file) >> key;
+  return key;
 }
 
 std::optional<Stamp> Stamp::load(const fs::path& file) {
   std::ifstream in(file);
-  auto stamp = read_heading(in);
+  Stamp stamp;
   std::size_t count = 0;
   std::string json;
-  if (!stamp || !(in >> stamp->git_digest >> count) || !std::getline(in.ignore(), json))
-    return std::nullopt;
+  in >> stamp.key >> stamp.built.start >> stamp.built.end >> stamp.git_digest >> count;
+  if (!std::getline(in.ignore(), json)) return std::nullopt;
   try {
-    stamp->footprint = load_json<Footprint>(JsonDocument(json, file, "").root());
+    stamp.footprint = load_json<Footprint>(JsonDocument(json, file, "").root());
   } catch (const Error&) {
     return std::nullopt;
   }
-  if (stamp->git_digest == no_digest) stamp->git_digest.clear();
+  if (stamp.git_digest == no_digest) stamp.git_digest.clear();
   Item item;
   for (std::string path; in >> item.mode >> item.size >> item.modified >> item.version &&
                          std::getline(in.ignore(), path, '\0');) {
-    stamp->items.emplace(path, item);
+    stamp.items.emplace(path, item);
   }
-  return stamp->items.size() == count ? stamp : std::nullopt;
+  return stamp.items.size() == count ? std::optional(std::move(stamp)) : std::nullopt;
 }
 
 void Stamp::save(const fs::path& file) const {
   std::string text = fmt::format("{} {} {} {} {}\n", key, built.start, built.end,
                                  git_digest.empty() ? no_digest : git_digest, items.size());
-  text += trim(save_json(footprint).exactly());
-  text += '\n';
+  text += save_json(footprint).exactly() + '\n';
   for (const auto& [path, item] : items) {
     text += fmt::format("{} {} {} {} {}", item.mode, item.size, item.modified, item.version, path);
     text += '\0';

@@ -44,8 +44,8 @@ struct Stamp {
   static std::string version_of(const git::File& file);
   static Stamp of(const fs::path& tree, const git::Snapshot& exported);
   static std::optional<Stamp> load(const fs::path& file);
-  // Reads `key` and `built` alone.
-  static std::optional<Stamp> load_heading(const fs::path& file);
+  // Reads that alone. Empty if there is no stamp.
+  static std::string key_in(const fs::path& file);
   void save(const fs::path& file) const;
 
   // Whether the file at `path` was exported just as `files` have it.

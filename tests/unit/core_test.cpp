@@ -1,9 +1,9 @@
+#include "model/profile.hpp"
 #include "support/catch.hpp"
 #include "support/helpers.hpp"
 #include "support/sandbox.hpp"
 #include "util/command.hpp"
 #include "util/glob.hpp"
-#include "util/symbol.hpp"
 #include "util/text.hpp"
 #include "util/units.hpp"
 

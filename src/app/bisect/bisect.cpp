@@ -23,8 +23,7 @@ void apply_whole_thresholds(const std::vector<Series>& suite, const policy::Poli
   for (std::size_t i = 0; i < suite.size(); ++i) {
     Result& result = report.results[i];
     result.threshold = policy.rule_for(suite[i].subject).threshold;
-    const double limit =
-        loss_in(result.better == Direction::higher ? -result.threshold : result.threshold, result);
+    const double limit = loss_in(result.as_loss(result.threshold), result);
     const bool is_unsure =
         result.verdict == Verdict::inconclusive && result.better && !result.skipped;
     if (is_unsure && result.action == Action::fail) result.outcome = Outcome::inconclusive;
@@ -82,7 +81,7 @@ std::string summary_of(const std::vector<BisectStep>& largest, const Result& who
   std::vector<std::string> parts;
   for (const BisectStep& step : largest) {
     const double change = step.change.value_or(0);
-    const bool is_past = (whole.better == Direction::higher ? -change : change) > whole.threshold;
+    const bool is_past = whole.as_loss(change) > whole.threshold;
     parts.push_back(fmt::format("{} at {:.10} ({}){}", format_change(change), step.commits.head,
                                 repository.resolve(step.commits.head).subject,
                                 is_past ? ", which alone is past the threshold" : ""));

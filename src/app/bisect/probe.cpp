@@ -16,11 +16,10 @@ namespace {
 
 // It goes by the figures as they are printed, and says "clearly" only of a whole interval.
 std::string remark_on(const Result& result, double threshold) {
-  const double sign = result.better == Direction::higher ? -1 : 1;
   const double change = result.change.value_or(0);
   const std::string limit = format_percentage(threshold);
-  if (format_change(change) == format_change(sign * threshold)) return "about " + limit;
-  const auto is_over = [&](double each) { return sign * each > threshold; };
+  if (format_change(change) == format_change(result.as_loss(threshold))) return "about " + limit;
+  const auto is_over = [&](double each) { return result.as_loss(each) > threshold; };
   const Interval interval = result.interval.value_or(Interval{change, change});
   const bool is_clear = is_over(interval.low) == is_over(interval.high) &&
                         (result.interval || result.verdict != Verdict::inconclusive);
@@ -31,8 +30,7 @@ std::string remark_on(const Result& result, double threshold) {
 }  // namespace
 
 double loss_in(double change, const Result& result) {
-  const double ratio = std::log(std::max(1 + change, 1e-9));
-  return result.better == Direction::higher ? -ratio : ratio;
+  return result.as_loss(std::log(std::max(1 + change, 1e-9)));
 }
 
 double worst_loss_in(const Result& result) {

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "app/setup/revisions.hpp"
+#include "util/lists.hpp"
 #include "util/text.hpp"
 
 namespace perfgate::app {
@@ -192,7 +193,7 @@ std::vector<BisectStep> largest_steps(const git::Repository& repository, Prober&
     // The range may pass from a main line into a branch, where neighbours are not parent and child.
     const auto parents = repository.parent_ids(range[high]);
     const bool is_single = high == low + 1;
-    if (is_single && std::ranges::count(parents, range[low].id) == 0) return;
+    if (is_single && !contains(parents, range[low].id)) return;
     const Probe probe = prober.measure(range[low], range[high], least, seconds_for_an_edge);
     if (probe.has_figure && probe.loss() < least) return;
     if (!is_single) {
@@ -207,10 +208,8 @@ std::vector<BisectStep> largest_steps(const git::Repository& repository, Prober&
     measure(low, (low + high) / 2);
     measure((low + high) / 2, high);
   }
-  std::vector<BisectStep> largest;
-  for (const auto& [loss, step] : found) {
-    if (largest.size() < most_named) largest.push_back(step);
-  }
+  std::vector<BisectStep> largest = values_in_order(std::move(found));
+  largest.resize(std::min(largest.size(), most_named));
   return largest;
 }
 

@@ -1,10 +1,9 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
-#include <algorithm>
-
 #include "app/ci/event.hpp"
 #include "util/error.hpp"
+#include "util/lists.hpp"
 #include "util/text.hpp"
 
 namespace perfgate::app {
@@ -101,10 +100,9 @@ CiCommits choose(const ChangeEvent& event, const Repository& repository) {
                 name_both);
   }
   const auto holds_the_change = [&] {
-    if (event.tip.empty() || head.id == event.tip || head.id == id_of(repository, event.test_merge))
-      return true;
-    const auto own = repository.commits_between(*base, head);
-    return std::ranges::find(own, event.tip) != own.end();
+    return event.tip.empty() || head.id == event.tip ||
+           head.id == id_of(repository, event.test_merge) ||
+           contains(repository.commits_between(*base, head), event.tip);
   };
   if (base->id == head.id || (event.checkout_may_differ && !holds_the_change())) {
     throw Error(

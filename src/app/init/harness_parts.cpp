@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 
+#include "util/lists.hpp"
 #include "util/text.hpp"
 #include "workspace/venv_tool.hpp"
 
@@ -17,12 +18,9 @@ void add_go_benchmarks(const SourceFiles& sources, std::vector<Starter::Part>& p
   for (const fs::path& file : sources.with(RE2(R"(_test\.go$)"), RE2(R"((?m)^func Benchmark)")))
     modules.insert(sources.project_of(file, {"go.mod"}));
   for (const fs::path& module : modules) {
-    parts.push_back(
-        {module,
-         "Go",
-         "",
-         {},
-         {{.name = module / "go", .harness = "go", .packages = "./...", .cwd = module}}});
+    const Starter::Benchmark all{
+        .name = module / "go", .harness = "go", .packages = "./...", .cwd = module};
+    parts.push_back({.folder = module, .kind = "Go", .benchmarks = {all}});
   }
 }
 
@@ -53,15 +51,12 @@ Command pytest_command(const std::vector<fs::path>& files) {
 void add_python_benchmarks(const SourceFiles& sources, std::vector<Starter::Part>& parts) {
   // A test may get it by way of another fixture.
   const std::string takes_it = R"(\w*\([^)]*\bbenchmark(_weave)?\s*[,:)])";
-  std::set<fs::path> files;
-  for (const fs::path& file :
-       sources.with(RE2(R"((^|/)(test_[^/]*|[^/]*_test|conftest)\.py$)"), RE2("def " + takes_it)))
-    files.insert(file);
-  for (const fs::path& file :
-       sources.with(RE2(R"((test|bench|perf).*\.py$)"), RE2("def (test|bench)" + takes_it)))
-    files.insert(file);
+  auto found =
+      sources.with(RE2(R"((^|/)(test_[^/]*|[^/]*_test|conftest)\.py$)"), RE2("def " + takes_it));
+  append(found,
+         sources.with(RE2(R"((test|bench|perf).*\.py$)"), RE2("def (test|bench)" + takes_it)));
   std::map<fs::path, std::vector<fs::path>> projects;
-  for (const fs::path& file : files) {
+  for (const fs::path& file : std::set(found.begin(), found.end())) {
     const fs::path project = sources.project_of(file, {"pyproject.toml", "setup.py", "setup.cfg"});
     projects[project].push_back(project.empty() ? file : file.lexically_relative(project));
   }
@@ -73,29 +68,28 @@ void add_python_benchmarks(const SourceFiles& sources, std::vector<Starter::Part
   }
 }
 
-// That of the nearest folder above `project` whose `file` has a match of `sign`; else its own.
-fs::path workspace_of(const SourceFiles& sources, const fs::path& project, const char* file,
-                      const RE2& sign) {
-  for (fs::path folder = project;; folder = folder.parent_path()) {
-    if (sources.has(folder / file) && RE2::PartialMatch(sources.text_of(folder / file), sign))
-      return folder;
-    if (folder.empty()) return project;
+bool is_a_cargo_workspace(const SourceFiles& sources, const fs::path& folder) {
+  static const RE2 sign(R"((?m)^\[workspace[.\]])");
+  const fs::path file = folder / "Cargo.toml";
+  return sources.has(file) && RE2::PartialMatch(sources.text_of(file), sign);
+}
+
+// The nearest at or above the package; else the package itself.
+fs::path workspace_of(const SourceFiles& sources, const fs::path& package) {
+  for (fs::path folder = package;; folder = folder.parent_path()) {
+    if (is_a_cargo_workspace(sources, folder)) return folder;
+    if (folder.empty()) return package;
   }
 }
 
 void add_criterion_benchmarks(const SourceFiles& sources, std::vector<Starter::Part>& parts) {
-  static const RE2 workspace(R"((?m)^\[workspace[.\]])");
+  static const RE2 sign(R"(criterion_main!|configure_from_args\()");
   std::set<fs::path> tops;
-  for (const fs::path& file :
-       sources.with(RE2(R"(\.rs$)"), RE2(R"(criterion_main!|configure_from_args\()"))) {
-    const fs::path package = sources.project_of(file, {"Cargo.toml"});
-    tops.insert(workspace_of(sources, package, "Cargo.toml", workspace));
-  }
+  for (const fs::path& file : sources.with(RE2(R"(\.rs$)"), sign))
+    tops.insert(workspace_of(sources, sources.project_of(file, {"Cargo.toml"})));
   for (const fs::path& top : tops) {
-    const bool is_workspace = sources.has(top / "Cargo.toml") &&
-                              RE2::PartialMatch(sources.text_of(top / "Cargo.toml"), workspace);
-    const std::string bench =
-        is_workspace ? "cargo bench --workspace --bench '*'" : "cargo bench --bench '*'";
+    const std::string bench = fmt::format("cargo bench{} --bench '*'",
+                                          is_a_cargo_workspace(sources, top) ? " --workspace" : "");
     parts.push_back({.folder = top,
                      .kind = "Cargo",
                      .build = bench + " --no-run",
@@ -166,7 +160,7 @@ void add_jmh_benchmarks(const SourceFiles& sources, Starter& starter) {
           {top, "Gradle", "./gradlew --no-daemon jmhJar", {"**/build/libs/*.jar"}});
     } else {
       starter.left_out.push_back(
-          {quote(file.string()) + " has benchmarks for JMH, and no pom.xml or gradlew builds it",
+          {quote(file) + " has benchmarks for JMH, and no pom.xml or gradlew builds it",
            jmh_by_hand});
     }
   }
@@ -176,10 +170,10 @@ void note_other_benchmarks(const SourceFiles& sources, std::vector<Problem>& lef
   const auto note = [&](const char* path, const char* content, const char* harness,
                         const char* fix) {
     for (const fs::path& file : sources.with(RE2(path), RE2(content))) {
-      if (sources.text_of(file).find("vitest") != std::string::npos) continue;
-      left_out.push_back({fmt::format("{} has benchmarks for {}, which init cannot set up",
-                                      quote(file.string()), harness),
-                          fix});
+      if (contains(sources.text_of(file), "vitest")) continue;
+      left_out.push_back(
+          {fmt::format("{} has benchmarks for {}, which init cannot set up", quote(file), harness),
+           fix});
       return;
     }
   };

@@ -13,7 +13,7 @@ namespace perfgate::app {
 namespace {
 
 Error exists_already(const fs::path& file) {
-  return {quote(file.string()) + " exists already, and was left as it is",
+  return {quote(file) + " exists already, and was left as it is",
           "edit it, or see what init would write with 'perfgate init --dry-run'"};
 }
 
@@ -23,7 +23,7 @@ void create(const fs::path& file, const std::string& text) {
   if (created && write_all(created.get(), text)) return;
   const std::string reason = system_error_text();
   if (created) fs::remove(file);
-  throw Error(fmt::format("cannot write {}: {}", quote(file.string()), reason),
+  throw Error(fmt::format("cannot write {}: {}", quote(file), reason),
               "check the folder's permissions, and the free space");
 }
 

@@ -14,8 +14,7 @@ namespace {
 // A jar holds the names of its files as plain text.
 bool is_a_jmh_jar(const fs::path& jar) {
   const std::string bytes = read_file(jar, 4096 * mebibyte);
-  return bytes.find("META-INF/BenchmarkList") != std::string::npos &&
-         bytes.find("org/openjdk/jmh/Main.class") != std::string::npos;
+  return contains(bytes, "META-INF/BenchmarkList") && contains(bytes, "org/openjdk/jmh/Main.class");
 }
 
 }  // namespace
@@ -48,7 +47,7 @@ Products find_products(const Starter::Part& part, const workspace::Site& site,
       if (is_a_jmh_jar(item.path())) products.jmh_jars.push_back(path);
     } else if (library != Library::none) {
       products.libraries.push_back(path);
-    } else if ((item.status().permissions() & fs::perms::owner_exec) != fs::perms::none) {
+    } else if (is_program(item)) {
       products.programs.push_back(path);
     }
   }

@@ -45,13 +45,4 @@ std::vector<fs::path> SourceFiles::with(const RE2& path, const RE2& content) con
   return found;
 }
 
-fs::path SourceFiles::project_of(const fs::path& file,
-                                 std::initializer_list<const char*> names) const {
-  fs::path folder = file.parent_path();
-  while (!folder.empty() &&
-         std::ranges::none_of(names, [&](const char* name) { return has(folder / name); }))
-    folder = folder.parent_path();
-  return folder;
-}
-
 }  // namespace perfgate::app

@@ -19,7 +19,9 @@ class SourceFiles {
 
   // The nearest folder, from the file's own upward, that has one of these. Empty for the top.
   [[nodiscard]] fs::path project_of(const fs::path& file,
-                                    std::initializer_list<const char*> names) const;
+                                    const std::vector<const char*>& names) const {
+    return nearest_folder_with(names, top_, file);
+  }
 
   [[nodiscard]] bool has(const fs::path& path) const { return fs::exists(top_ / path); }
   [[nodiscard]] std::string text_of(const fs::path& file) const { return read_file(top_ / file); }

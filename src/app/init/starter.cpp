@@ -1,19 +1,17 @@
 #include "app/init/starter.hpp"
 
 #include <fmt/format.h>
-#include <re2/re2.h>
 
 #include <algorithm>
 
+#include "util/lists.hpp"
 #include "util/text.hpp"
 
 namespace perfgate::app {
 namespace {
 
-std::string toml_string(std::string text) {
-  static const RE2 special(R"(["\\])");
-  RE2::GlobalReplace(&text, special, R"(\\\0)");
-  return '"' + clean_line(text) + '"';
+std::string toml_string(const std::string& text) {
+  return in_double_quotes(clean_line(text));
 }
 
 std::string toml_comment(const std::string& text) {
@@ -64,8 +62,7 @@ std::string to_toml(const Starter::Benchmark& benchmark) {
   add("command", benchmark.command.text());
   add("cwd", benchmark.cwd);
   for (const auto& [name, value] : benchmark.env) add("env." + name, value);
-  std::vector<std::string> globs(benchmark.excluded.size());
-  std::ranges::transform(benchmark.excluded, globs.begin(), toml_string);
+  const std::vector<std::string> globs = transformed(benchmark.excluded, toml_string);
   return globs.empty() ? text : text + "exclude = [" + join(globs, ", ") + "]\n";
 }
 

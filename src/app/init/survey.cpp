@@ -21,11 +21,11 @@ bool is_under(const fs::path& path, const fs::path& folder) {
 void note_parts_without_benchmarks(const SourceFiles& sources, Starter& starter) {
   for (const fs::path& file : sources.with(RE2(R"(./(go\.mod|pyproject\.toml|setup\.py)$)"))) {
     const fs::path folder = file.parent_path();
-    const std::string cause = quote(folder.string()) + " is a project with no benchmarks";
-    if (std::ranges::none_of(starter.parts,
-                             [&](const Starter::Part& part) {
-                               return !part.folder.empty() && is_under(part.folder, folder);
-                             }) &&
+    const std::string cause = quote(folder) + " is a project with no benchmarks";
+    const auto lies_in_it = [&](const Starter::Part& part) {
+      return !part.folder.empty() && is_under(part.folder, folder);
+    };
+    if (std::ranges::none_of(starter.parts, lies_in_it) &&
         std::ranges::count(starter.left_out, cause, &Problem::cause) == 0)
       starter.left_out.push_back({cause});
   }
@@ -53,12 +53,9 @@ Starter::Part go_without_benchmarks(const SourceFiles& sources, const fs::path& 
     return {module, "Go", "go build -o bin/ ./...", {"bin/*"}};
   const auto tested = first(R"(_test\.go$)", "");
   if (!tested) return {module, "Go", "go build -o library.a .", {"library.a"}};
-  return {
-      *tested,
-      "Go",
-      "go test -c -o perfgate.test",
-      {},
-      {{.name = module / "tests", .command = shell_command("./perfgate.test"), .cwd = *tested}}};
+  const Starter::Benchmark tests{
+      .name = module / "tests", .command = shell_command("./perfgate.test"), .cwd = *tested};
+  return {*tested, "Go", "go test -c -o perfgate.test", {}, {tests}};
 }
 
 Starter::Part pytest_suite(const SourceFiles& sources) {
@@ -75,23 +72,14 @@ std::optional<Starter::Part> built_project(const SourceFiles& sources, const fs:
     return {{folder, "Cargo", "cargo build --release", {"target/release/*"}, {}, true}};
   if (sources.has(folder / "go.mod")) return go_without_benchmarks(sources, folder);
   if (sources.has(folder / "CMakeLists.txt")) {
-    const std::string configure = "cmake -B build -DCMAKE_BUILD_TYPE=Release" +
-                                  cmake_options(sources.text_of(folder / "CMakeLists.txt"));
-    return {{folder,
-             "CMake",
-             configure + " && cmake --build build -j $(nproc)",
-             {"**"},
-             {},
-             true,
-             " --target"}};
+    const std::string build = fmt::format(
+        "cmake -B build -DCMAKE_BUILD_TYPE=Release{} && cmake --build build -j $(nproc)",
+        cmake_options(sources.text_of(folder / "CMakeLists.txt")));
+    return {{folder, "CMake", build, {"**"}, {}, true, " --target"}};
   }
   if (sources.has(folder / "meson.build")) {
-    return {{folder,
-             "Meson",
-             "meson setup build --buildtype=release && meson compile -C build",
-             {"**"},
-             {},
-             true}};
+    const char* const build = "meson setup build --buildtype=release && meson compile -C build";
+    return {{folder, "Meson", build, {"**"}, {}, true}};
   }
   return std::nullopt;
 }
@@ -99,8 +87,7 @@ std::optional<Starter::Part> built_project(const SourceFiles& sources, const fs:
 // A build covers the folders below it.
 void add_built_projects(const SourceFiles& sources, Parts& parts) {
   static const RE2 sign(R"((^|/)(Cargo\.toml|go\.mod|CMakeLists\.txt|meson\.build)$)");
-  const bool has_go_benchmarks =
-      std::ranges::any_of(parts, [](const Starter::Part& part) { return part.kind == "Go"; });
+  const bool has_go_benchmarks = std::ranges::count(parts, "Go", &Starter::Part::kind) > 0;
   std::vector<fs::path> covered;
   for (const Starter::Part& part : parts) {
     if (part.kind == "Cargo") covered.push_back(part.folder);
@@ -155,7 +142,7 @@ Starter survey(const fs::path& folder) {
   if (parts.empty() && starter.left_out.empty()) {
     throw Error(
         fmt::format("{} has no CMake, Make, Meson, Cargo, Go, pytest, Vitest or JMH project",
-                    quote(folder.string())),
+                    quote(folder)),
         "run it in the project's top folder, or write perfgate.toml with a [build] command "
         "and a [[benchmark]] that has a name and a command");
   }

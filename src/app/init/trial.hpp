@@ -3,7 +3,6 @@
 #include "app/init/starter.hpp"
 #include "app/request.hpp"
 #include "app/session.hpp"
-#include "model/measurements.hpp"
 #include "workspace/lease.hpp"
 
 namespace perfgate::app {

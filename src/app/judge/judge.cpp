@@ -9,6 +9,7 @@
 #include "app/setup/setup.hpp"
 #include "policy/evidence/allowance.hpp"
 #include "policy/verdict/judge.hpp"
+#include "util/lists.hpp"
 #include "util/text.hpp"
 #include "workload/readings/region_series.hpp"
 #include "workload/readings/series_table.hpp"
@@ -34,8 +35,7 @@ class FileCounts {
 
   // Then its rows are the samples. Otherwise each file is one.
   [[nodiscard]] bool has_one_run(const Identity& identity) const {
-    const auto found = counts_.find(identity);
-    const Sides<std::size_t> count = found == counts_.end() ? most_ : found->second;
+    const Sides<std::size_t> count = value_at(counts_, identity, most_);
     return std::max(count.base, count.head) == 1;
   }
   [[nodiscard]] std::size_t runs_of(Side side) const { return most_[side]; }
@@ -117,10 +117,7 @@ Answer run(const JudgeRequest& request, Session& session) {
     const Measurements measurements = read_measurements(request, setup);
     const Measured& all = measurements.benchmarks.front();
     report.remarks = measurements.remarks;
-    Names names;
-    names.subjects.reserve(all.series.size());
-    for (const Series& series : all.series) names.subjects.push_back(series.subject);
-    setup.check_names(names);
+    setup.check_names({transformed(all.series, &Series::subject)});
     report.add_findings(policy::judge(measurements, setup.policy));
     if (all.profiles) add_causes(report.results, *all.profiles);
     add_ways_to_accept(report, "", nullptr);

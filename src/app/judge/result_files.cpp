@@ -7,7 +7,6 @@
 
 #include "formats/folder.hpp"
 #include "formats/profiles/profiles.hpp"
-#include "util/error.hpp"
 #include "util/text.hpp"
 #include "workload/readings/settings.hpp"
 

@@ -7,6 +7,7 @@
 #include "app/ci/environment.hpp"
 #include "git/trailers.hpp"
 #include "util/error.hpp"
+#include "util/lists.hpp"
 #include "util/text.hpp"
 
 namespace perfgate::app {
@@ -35,10 +36,9 @@ std::vector<std::string> commits_of_the_change(const git::Repository& repository
 }  // namespace
 
 std::vector<policy::Acceptance> accepted_by_flags(const std::vector<std::string>& globs) {
-  std::vector<policy::Acceptance> accepted;
-  accepted.reserve(globs.size());
-  for (const std::string& glob : globs) accepted.push_back({glob, "--accept " + quote(glob)});
-  return accepted;
+  return transformed(globs, [](const std::string& glob) {
+    return policy::Acceptance{glob, "--accept " + quote(glob)};
+  });
 }
 
 std::vector<policy::Acceptance> accepted_by(const AcceptingRequest& request) {
@@ -62,7 +62,7 @@ Trailers read_trailers(const git::Repository& repository, const Sides<std::strin
   for (const std::string& id : commits_of_the_change(repository, commits, notices)) {
     const std::string message = repository.message(id);
     const auto globs = git::trailer_values(message, trailer);
-    if (globs.empty() && message.find(fmt::format("\n{}:", trailer)) != std::string::npos) {
+    if (globs.empty() && contains(message, fmt::format("\n{}:", trailer))) {
       notices.push_back(fmt::format(
           "Commit {:.10} has a {} line that is no trailer, and does not count. Put it in the "
           "message's last paragraph, with nothing but other trailers.",

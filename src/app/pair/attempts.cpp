@@ -52,8 +52,7 @@ class Attempts {
       }
       if (all_.measurements.interruption) break;
     }
-    std::erase_if(all_.measurements.remarks.warnings,
-                  [&](const Warning& each) { return pair_.setup.allows(each.kind); });
+    pair_.setup.drop_allowed(all_.measurements.remarks.warnings);
     return std::move(all_);
   }
 

@@ -6,6 +6,7 @@
 
 #include "explain/explain.hpp"
 #include "util/error.hpp"
+#include "util/lists.hpp"
 #include "util/text.hpp"
 #include "util/units.hpp"
 
@@ -31,8 +32,7 @@ void attach(Explanation explanation, Regressions results) {
 }
 
 void add_notes(const std::vector<std::string>& notes, const Regressions& results) {
-  for (Result* const result : results)
-    result->notes.insert(result->notes.end(), notes.begin(), notes.end());
+  for (Result* const result : results) append(result->notes, notes);
 }
 
 // A run of a set length gives up in one function what it spends more in another.
@@ -143,7 +143,7 @@ void profile_benchmark(const Measured& measured, const Measurements& all, Regres
     recording.notes.push_back("Of the corpus, " + quote(profiled->name) + " was profiled.");
   if (!recording.profiles) return add_notes(recording.notes, results);
   Explanation explanation = explain_recording(*recording.profiles, recording, *profiled, results);
-  explanation.notes.insert(explanation.notes.end(), recording.notes.begin(), recording.notes.end());
+  append(explanation.notes, recording.notes);
   add_locations(explanation, *recording.profiles, files);
   attach(std::move(explanation), results);
 }

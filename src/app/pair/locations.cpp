@@ -4,8 +4,8 @@
 #include <set>
 
 #include "git/changed_lines.hpp"
+#include "model/profile.hpp"
 #include "util/regex.hpp"
-#include "util/symbol.hpp"
 #include "util/text.hpp"
 
 namespace perfgate::app {
@@ -81,9 +81,8 @@ class SourceFile {
 
   [[nodiscard]] bool opens(std::size_t line, const std::string& function) const {
     const std::string& text = lines_.head[line - 1];
-    return indent_of(line) == 0 ||
-           (!trim(text).ends_with(';') && text.find("return") == std::string::npos &&
-            text.find(function + "(") != std::string::npos);
+    return indent_of(line) == 0 || (!trim(text).ends_with(';') && !contains(text, "return") &&
+                                    text.find(function + "(") != std::string::npos);
   }
 
   Sides<std::vector<std::string>> lines_;

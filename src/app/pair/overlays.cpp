@@ -1,7 +1,5 @@
 #include "app/pair/overlays.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "workspace/overlay/benchmark_sources.hpp"

@@ -7,6 +7,7 @@
 #include "app/review/gate_changes.hpp"
 #include "policy/verdict/failures.hpp"
 #include "policy/verdict/judge.hpp"
+#include "util/lists.hpp"
 
 namespace perfgate::app {
 namespace {
@@ -71,7 +72,7 @@ Report judge_change(const Measurements& measurements, const std::vector<Series>&
 
   const Trailers trailers =
       read_trailers(repository, pair.commits, measurements.is_a_part ? nullptr : &suite);
-  policy.accepted.insert(policy.accepted.end(), trailers.accepted.begin(), trailers.accepted.end());
+  append(policy.accepted, trailers.accepted);
   if (!trailers.accepted.empty()) report = policy::judge(measurements, policy);
   report.remarks.add({.notices = trailers.notices});
   return report;
@@ -109,7 +110,7 @@ class Causes {
       auto& [explanation, notes] = found_[key_of(judged.series[i])];
       Result& result = judged.report.results[i];
       result.explanation = std::move(explanation);
-      result.notes.insert(result.notes.end(), notes.begin(), notes.end());
+      append(result.notes, notes);
     }
   }
 
@@ -160,9 +161,8 @@ Judged compare_pair(const git::Repository& repository, const MeasuringRequest& r
   };
   if (const auto& proposed = pair.setup.proposed_build;
       proposed && std::ranges::any_of(attempted.measurements.benchmarks, fails_on_base)) {
-    const auto warnings = pair.setup.allows(WarningKind::overlay)
-                              ? std::vector<Warning>()
-                              : warnings_of_overlay(project.build, *proposed);
+    auto warnings = warnings_of_overlay(project.build, *proposed);
+    pair.setup.drop_allowed(warnings);
     project.build = *proposed;
     attempted = attempt_pair(request, pair, project, session, explain);
     attempted.measurements.remarks.add({.warnings = warnings});
@@ -172,8 +172,7 @@ Judged compare_pair(const git::Repository& repository, const MeasuringRequest& r
   Measurements& measurements = attempted.measurements;
   const policy::Deal& deal = attempted.share.deal;
   Names names = names_in(measurements, setup);
-  names.open_groups.insert(names.open_groups.end(), deal.names_elsewhere().begin(),
-                           deal.names_elsewhere().end());
+  append(names.open_groups, deal.names_elsewhere());
   add_untouched(attempted.share.untouched, setup, measurements);
   measurements = beside_base(std::move(measurements), pair.base_config, setup, deal);
 

@@ -11,6 +11,7 @@
 #include "policy/difference.hpp"
 #include "policy/verdict/judge.hpp"
 #include "util/error.hpp"
+#include "util/lists.hpp"
 #include "util/text.hpp"
 
 namespace perfgate::app {
@@ -68,14 +69,9 @@ policy::Policy with_directions(policy::Policy policy, const config::Plan& plan) 
   for (const config::Benchmark& benchmark : plan.benchmarks) {
     const std::string& table = benchmark.table_name();
     for (const Metric& metric : benchmark.kind->printed_metrics()) {
-      const auto better = metric.better;
-      if (!better || !seen.insert({table, metric.name}).second) continue;
-      layers.push_back(
-          {.match = table,
-           .metric = metric.name,
-           .settings = {{.key = "better",
-                         .value = name_of(*better),
-                         .apply = [better](policy::Rule& rule) { rule.better = better; }}}});
+      if (!metric.better || !seen.insert({table, metric.name}).second) continue;
+      const policy::Setting better = config::make_setting("better", name_of(*metric.better));
+      layers.push_back({.match = table, .metric = metric.name, .settings = {better}});
     }
   }
   policy.layers.insert(policy.layers.begin(), layers.begin(), layers.end());
@@ -102,8 +98,7 @@ std::vector<std::string> newly_excluded(const config::Plan& base, const config::
   for (const config::Benchmark& benchmark : own.benchmarks) {
     const config::Benchmark* const old = base.find(benchmark.name);
     for (const std::string& glob : benchmark.excluded_names()) {
-      if (old != nullptr && std::ranges::count(old->excluded_names(), glob) == 0)
-        globs.push_back(glob);
+      if (old != nullptr && !contains(old->excluded_names(), glob)) globs.push_back(glob);
     }
   }
   return globs;
@@ -128,7 +123,7 @@ void review_workload(const std::vector<WorkloadChange>& changes, const policy::P
                      const ReviewTerms& terms, const Setup& setup, Review& review) {
   for (const auto& [benchmarks, text] : changes) {
     for (const config::Benchmark* const benchmark : benchmarks) {
-      if (std::ranges::count(benchmark->allowed, WarningKind::workload_changed) > 0 ||
+      if (contains(benchmark->allowed, WarningKind::workload_changed) ||
           !benchmark->may_be_picked_by(terms.request.rules.selection))
         continue;
       review.remarks.warn({WarningKind::workload_changed, text});
@@ -160,10 +155,10 @@ void review_policy(const Sides<CommittedConfig>& configs, const policy::Policy& 
   const config::Plan* const base = of_base ? &*of_base : nullptr;
   auto changes = policy::differences(base_policy, setup.policy);
   if (base != nullptr) {
-    for (auto& change : turned_directions(*base, setup.plan)) changes.push_back(std::move(change));
+    append(changes, turned_directions(*base, setup.plan));
     for (const std::string& glob : newly_excluded(*base, setup.plan)) {
       changes.push_back(quote(glob) + " is now excluded");
-      if (enforce_base && std::ranges::count(request.rules.selection.excluded, glob) == 0)
+      if (enforce_base && !contains(request.rules.selection.excluded, glob))
         std::erase(setup.selection.excluded, glob);
     }
     if (request.run.empty()) {
@@ -171,28 +166,24 @@ void review_policy(const Sides<CommittedConfig>& configs, const policy::Policy& 
       review_overlay(base->build, configs.head.files(), terms.folder, setup, review);
     }
   }
+  const std::string listed = first_few(changes, most_listed, "; ");
   if (changes.empty()) {
     if (base != nullptr)
       note_what_head_would_change(configs.head, base_policy, request.rules, remarks);
   } else if (enforce_base) {
     remarks.notices.push_back(
         fmt::format("The policy differs from base's, which was enforced{}: {}.",
-                    base != nullptr ? "" : " (base has no config, so the default)",
-                    first_few(changes, most_listed, "; ")));
+                    base != nullptr ? "" : " (base has no config, so the default)", listed));
     setup.policy = with_directions(base_policy, base != nullptr ? *base : config::Plan());
     // Its rules may name benchmarks that the change removes.
     for (policy::Layer& layer : setup.policy.layers) layer.own = false;
   } else if (base != nullptr) {
-    remarks.warn(
-        {WarningKind::policy_changed,
-         fmt::format(
-             "The policy differs from base's: {}. The new one was enforced; --policy-from base "
-             "enforces base's.",
-             first_few(changes, most_listed, "; "))});
+    remarks.warn({WarningKind::policy_changed,
+                  "The policy differs from base's: " + listed +
+                      ". The new one was enforced; --policy-from base enforces base's."});
   } else if (configs.head.exists()) {
     remarks.notices.push_back(
-        fmt::format("Base has no such config, and this one's policy differs from the default: {}.",
-                    first_few(changes, most_listed, "; ")));
+        "Base has no such config, and this one's policy differs from the default: " + listed + ".");
   }
 }
 
@@ -251,7 +242,7 @@ std::optional<policy::Policy> policy_of_base(const CommittedConfig& base, const 
 std::vector<Warning> warnings_of_overlay(const config::Build& before, const config::Build& now) {
   std::vector<Warning> warnings;
   for (const std::string& glob : now.overlay_globs()) {
-    if (std::ranges::count(before.overlay_globs(), glob) > 0) continue;
+    if (contains(before.overlay_globs(), glob)) continue;
     warnings.push_back(
         {WarningKind::overlay, fmt::format("The overlay {} is new. Base got head's copy of those "
                                            "files, so no change in them can show.",
@@ -274,8 +265,7 @@ Review review_change(const Sides<CommittedConfig>& configs, const ReviewTerms& t
   if (!request.measure_all)
     setup.untouched =
         find_untouched(configs, setup, request.rules.policy, terms.folder, review.remarks);
-  std::erase_if(review.remarks.warnings,
-                [&](const Warning& each) { return setup.allows(each.kind); });
+  setup.drop_allowed(review.remarks.warnings);
   review.refusal = policy::refusal_of(review.remarks.warnings, setup.policy.rule_for({}));
   if (!base_policy || !request.run.empty()) return review;
   review_workload(find_workload_changes(configs, terms.folder), *base_policy, terms, setup, review);

@@ -23,13 +23,12 @@ CommittedConfig::CommittedConfig(const git::Snapshot& files, fs::path root,
 }
 
 const std::optional<config::Plan>& CommittedConfig::plan() const {
-  if (is_parsed_) return plan_;
+  if (plan_) return plan_;
   if (const auto written = text(); written && path_) {
     plan_ = config::parse_plan(*written, *path_, workload::kinds());
     plan_->file = root_ / *path_;
     plan_->policy.extends.folder = plan_->file.parent_path();
   }
-  is_parsed_ = true;
   return plan_;
 }
 

@@ -30,7 +30,6 @@ class CommittedConfig {
   const git::Snapshot& files_;
   fs::path root_;
   std::optional<fs::path> path_;  // From the top of the repository.
-  mutable bool is_parsed_ = false;
   mutable std::optional<config::Plan> plan_;
 };
 

@@ -25,9 +25,7 @@ void edit_percentages(policy::Policy& policy, const std::string& key, double pol
 policy::Policy for_changes_alone(policy::Policy policy) {
   for (policy::Layer& layer : policy.layers) {
     layer.own = false;
-    std::erase_if(layer.settings, [](const policy::Setting& setting) {
-      return setting.key == "max" || setting.key == "min";
-    });
+    std::erase_if(layer.settings, [](const policy::Setting& setting) { return setting.is_limit; });
   }
   policy.layers.push_back({.settings = {config::make_setting("on_removed", "warn")}});
   return policy;

@@ -6,6 +6,7 @@
 
 #include "config/load_plan.hpp"
 #include "util/error.hpp"
+#include "util/lists.hpp"
 #include "util/text.hpp"
 #include "workload/command.hpp"
 #include "workload/kind.hpp"
@@ -33,10 +34,9 @@ void Setup::check_names(const Names& names) const {
   selection.check_every_glob_picks(names.subjects, names.open_groups);
   // A rule for one of the project's benchmarks is no mistake, whatever runs today.
   Names all = replaced;
-  all.subjects.insert(all.subjects.end(), names.subjects.begin(), names.subjects.end());
-  all.open_groups.insert(all.open_groups.end(), names.open_groups.begin(), names.open_groups.end());
-  all.open_groups.insert(all.open_groups.end(), names.partial_groups.begin(),
-                         names.partial_groups.end());
+  append(all.subjects, names.subjects);
+  append(all.open_groups, names.open_groups);
+  append(all.open_groups, names.partial_groups);
   policy.check_every_rule_applies(all.subjects, all.open_groups);
 }
 
@@ -49,10 +49,7 @@ void Setup::expand(const workspace::Project* project, const Sides<workspace::Con
     sources.files = {&contents->base.files, &contents->head.files};
   }
   expanded = config::expand_files(plan.benchmarks, sources);
-  Names names;
-  names.add(expanded.benchmarks);
-  names.subjects.insert(names.subjects.end(), expanded.removed.begin(), expanded.removed.end());
-  check_names(names);
+  check_names(names_in({}, *this));
 }
 
 std::vector<const config::Benchmark*> Setup::picked() const {
@@ -90,9 +87,11 @@ Share Setup::share() const {
   return own;
 }
 
-bool Setup::allows(WarningKind kind) const {
-  return std::ranges::all_of(plan.benchmarks, [&](const config::Benchmark& benchmark) {
-    return std::ranges::count(benchmark.allowed, kind) > 0;
+void Setup::drop_allowed(std::vector<Warning>& warnings) const {
+  std::erase_if(warnings, [&](const Warning& warning) {
+    return std::ranges::all_of(plan.benchmarks, [&](const config::Benchmark& benchmark) {
+      return contains(benchmark.allowed, warning.kind);
+    });
   });
 }
 
@@ -104,19 +103,15 @@ std::vector<std::string> Setup::notices() const {
   if (!names.empty())
     all.push_back(
         fmt::format("Left out here by 'only_on': {}.", join({names.begin(), names.end()}, ", ")));
-  if (!selection.excluded.empty()) {
-    std::vector<std::string> globs(selection.excluded.size());
-    std::ranges::transform(selection.excluded, globs.begin(), quote);
-    all.push_back(fmt::format("Any benchmark that matches is excluded: {}.", join(globs, ", ")));
-  }
+  if (const std::string globs = join(quote_each(selection.excluded), ", "); !globs.empty())
+    all.push_back("Any benchmark that matches is excluded: " + globs + ".");
   return all;
 }
 
 Names names_in(const Measurements& measurements, const Setup& setup) {
   Names names;
   names.add(setup.expanded.benchmarks);
-  names.subjects.insert(names.subjects.end(), setup.expanded.removed.begin(),
-                        setup.expanded.removed.end());
+  append(names.subjects, setup.expanded.removed);
   std::set<std::string> closed;
   for (const Measured& measured : measurements.benchmarks) {
     if (!measured.fault) closed.insert(measured.name);
@@ -132,10 +127,8 @@ Names names_in(const Measurements& measurements, const Setup& setup) {
 Setup setup_of(config::Plan plan, const RulesRequest& request) {
   Setup setup{.plan = std::move(plan), .selection = request.selection};
   setup.replaced.add(setup.plan.for_other_platforms);
-  for (const config::Benchmark& benchmark : setup.plan.benchmarks) {
-    for (const std::string& glob : benchmark.excluded_names())
-      setup.selection.excluded.push_back(glob);
-  }
+  for (const config::Benchmark& benchmark : setup.plan.benchmarks)
+    append(setup.selection.excluded, benchmark.excluded_names());
   setup.policy = config::load_policy(setup.plan.policy, request.policy);
   return setup;
 }
@@ -180,7 +173,7 @@ Setup load_setup_to_run(const MeasuringRequest& request) {
   }
   if (benchmarks.empty()) {
     throw Error(setup.plan.file.empty() ? "there is no perfgate.toml here or in a folder above"
-                                        : quote(setup.plan.file.string()) + " has no [[benchmark]]",
+                                        : quote(setup.plan.file) + " has no [[benchmark]]",
                 "run 'perfgate init', write a [[benchmark]] with a name and a command in "
                 "perfgate.toml, or give --build 'make' --run './app'");
   }

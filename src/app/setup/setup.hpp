@@ -48,8 +48,8 @@ struct Setup {
   // The expanded benchmarks that the selection may pick.
   [[nodiscard]] std::vector<const config::Benchmark*> picked() const;
   [[nodiscard]] Share share() const;
-  // Whether every benchmark does.
-  [[nodiscard]] bool allows(WarningKind kind) const;
+  // Removes those of a kind that every benchmark allows.
+  void drop_allowed(std::vector<Warning>& warnings) const;
 
   // What a report should say of shared inputs, and of benchmarks that are left out.
   [[nodiscard]] std::vector<std::string> notices() const;

@@ -63,20 +63,16 @@ class Expander {
     const auto [first, is_new] = origins_by_name_.try_emplace(benchmark.name, origin);
     if (!is_new && first->second == origin) return;
     if (!is_new && first->second.entry == origin.entry) {
-      throw Error(
-          fmt::format("{} and {} would both be named {}", quote(first->second.file.string()),
-                      quote(origin.file.string()), quote(benchmark.name)),
-          "give each glob a [[benchmark]] of its own, or use one glob from a folder above");
+      throw Error(fmt::format("{} and {} would both be named {}", quote(first->second.file),
+                              quote(origin.file), quote(benchmark.name)),
+                  "give each glob a [[benchmark]] of its own, or use one glob from a folder above");
     }
     if (!is_new) throw Error("two benchmarks are named " + quote(benchmark.name), "rename one");
     if (out_.benchmarks.size() == most_benchmarks) throw too_many();
     out_.benchmarks.push_back(std::move(benchmark));
   }
 
-  static Error too_many() {
-    return {fmt::format("the plan has over {} benchmarks, which is the limit", most_benchmarks),
-            "narrow the glob, or the matrix"};
-  }
+  static Error too_many() { return {too_many_benchmarks, "narrow the glob, or the matrix"}; }
 
   // Empty if it lies outside the repository, or there are no snapshots.
   [[nodiscard]] std::optional<fs::path> root_in_tree(const FileGlob& glob) const {
@@ -125,9 +121,8 @@ class Expander {
     }
     out_.inputs[from].merge(wanted);
     out_.stale_inputs[from].merge(unwanted);
-    add_once(out_.notices,
-             fmt::format("The inputs in {} differ between the sides; both get {}'s.",
-                         quote((root / "").lexically_normal().string()), name_of(from)));
+    add_once(out_.notices, fmt::format("The inputs in {} differ between the sides; both get {}'s.",
+                                       quote((root / "").lexically_normal()), name_of(from)));
     fs::path top;
     for (const fs::path& part : sources_.folder_in_tree) top /= part.empty() ? "" : "..";
     return top / sources_.inputs_folder / name_of(from) / root;
@@ -144,7 +139,7 @@ class Expander {
              fmt::format("The corpus leaves out {} on your disk that {} does not have, such as {}. "
                          "Give ignored files a glob of their own.",
                          count_of(others.size(), "file"), name_of(from),
-                         quote((glob.root() / others.front()).string())));
+                         quote(glob.root() / others.front())));
   }
 
   bool add_corpus(const Benchmark& model, const FileSet& files, const FileGlob& glob, Side from) {
@@ -235,9 +230,8 @@ class Expander {
 std::string path_for_command(const fs::path& path, const fs::path& cwd) {
   if (path.is_absolute()) return path;
   if (!path_within(cwd.empty() ? "." : cwd, ".")) {
-    throw Error(
-        "'cwd' lies outside the config's folder, and so has no path to " + quote(path.string()),
-        "give a 'cwd' inside it, or none");
+    throw Error("'cwd' lies outside the config's folder, and so has no path to " + quote(path),
+                "give a 'cwd' inside it, or none");
   }
   const std::string text = cwd.empty() ? path : path.lexically_relative(cwd.lexically_normal());
   return text.starts_with('-') ? "./" + text : text;

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "config/expand/scaling.hpp"
+#include "util/lists.hpp"
 
 namespace perfgate::config {
 namespace {
@@ -63,9 +64,7 @@ Matrix::Matrix(const Table& benchmark, const std::vector<Build>& variants) : tab
 }
 
 void Matrix::add_variants(const std::vector<Build>& variants) {
-  std::vector<std::string> all;
-  all.reserve(variants.size());
-  for (const Build& build : variants) all.push_back(build.variant);
+  const std::vector<std::string> all = transformed(variants, &Build::variant);
   if (const auto chosen = table_.find("variants")) {
     axes_.push_back({"variant", axis_values(*chosen)});
     for (const std::string& name : axes_.back().values) place_among(all, name, *chosen);
@@ -98,16 +97,12 @@ void Matrix::add_exclusion(const Value& value) {
 }
 
 std::vector<std::string> Matrix::names() const {
-  std::vector<std::string> names;
-  names.reserve(axes_.size());
-  for (const Axis& axis : axes_) names.push_back(axis.name);
-  return names;
+  return transformed(axes_, &Axis::name);
 }
 
 std::vector<Parameters> Matrix::combinations(std::size_t most) const {
   const auto refuse = [&] {
-    table_.fail(fmt::format("the plan has over {} benchmarks, which is the limit", most_benchmarks),
-                "give the matrix fewer axes or values");
+    table_.fail(too_many_benchmarks, "give the matrix fewer axes or values");
   };
   std::size_t count = 1;
   for (const Axis& axis : axes_) {

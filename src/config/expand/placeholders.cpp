@@ -7,6 +7,8 @@
 #include <cctype>
 #include <functional>
 
+#include "util/lists.hpp"
+
 namespace perfgate::config {
 namespace {
 
@@ -40,18 +42,13 @@ std::optional<Braces> next_braces(std::string_view text, std::size_t from) {
 bool belongs_to_a_tool(std::string_view text, const Braces& braces) {
   const std::string_view whole = text.substr(braces.start, braces.length);
   return braces.doubled || braces.name == "print" || braces.name == "next" ||
-         braces.name == "exit" ||
-         (braces.start > 0 &&
-          std::string_view("%@^").find(text[braces.start - 1]) != std::string_view::npos) ||
-         text.find(fmt::format("-I{}", whole)) != std::string_view::npos ||
-         text.find(fmt::format("-I {}", whole)) != std::string_view::npos;
+         braces.name == "exit" || (braces.start > 0 && contains("%@^", text[braces.start - 1])) ||
+         contains(text, fmt::format("-I{}", whole)) || contains(text, fmt::format("-I {}", whole));
 }
 
 // Not in a script for another program.
 bool stands_bare(std::string_view text, const Braces& braces, bool in_shell) {
-  if (in_shell)
-    return open_quote(text.substr(0, braces.start)).empty() &&
-           text.find("<<") == std::string_view::npos;
+  if (in_shell) return open_quote(text.substr(0, braces.start)).empty() && !contains(text, "<<");
   return text.find_first_of(" \t\n'\"(") == std::string_view::npos;
 }
 
@@ -59,8 +56,7 @@ void check_text(const Value& key, const std::string& text, const std::vector<std
                 const std::function<bool(const Braces&)>& counts) {
   for (auto braces = next_braces(text, 0); braces;
        braces = next_braces(text, braces->start + braces->length)) {
-    if (std::ranges::find(known, braces->name) != known.end() || belongs_to_a_tool(text, *braces) ||
-        !counts(*braces))
+    if (contains(known, braces->name) || belongs_to_a_tool(text, *braces) || !counts(*braces))
       continue;
     key.fail(
         fmt::format("'{}' has the unknown placeholder {{{}}}", key.key(), braces->name),
@@ -101,7 +97,7 @@ std::string filled(std::string text, const Placeholders& values, bool is_last) {
 void check_placeholders(const Table& table, const std::vector<std::string>& known, bool expands) {
   std::vector<std::string> with_port = known;
   if (const auto service = table.find("service")) {
-    if (std::ranges::count(known, "port") > 0)
+    if (contains(known, "port"))
       service->fail("with a service, {port} has a meaning already", "rename that axis");
     with_port.emplace_back("port");
     for (const char* const name : {"command", "ready"})
@@ -133,8 +129,7 @@ void check_placeholder_name(const Value& value) {
 }
 
 bool uses_placeholder(const Table& table, const std::string& name) {
-  const std::vector<Value> keys = table.members();
-  return std::ranges::any_of(keys, [&](const Value& key) {
+  return std::ranges::any_of(table.members(), [&](const Value& key) {
     const std::string text = key.spelling();
     return key.key() != "name" && filled(text, {{name, ""}}, false) != text;
   });
@@ -147,8 +142,7 @@ void fill_lists(Benchmark& benchmark, const Placeholders& lists) {
       const auto braces = next_braces(word, 0);
       const bool is_alone = !command.shell && braces && braces->length == word.size();
       const std::string text = filled(word, lists, false);
-      for (const std::string& part : is_alone ? split(text, ' ') : std::vector{text})
-        words.push_back(part);
+      append(words, is_alone ? split(text, ' ') : std::vector{text});
     }
     command.words = std::move(words);
   };

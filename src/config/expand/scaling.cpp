@@ -7,6 +7,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "util/lists.hpp"
+
 namespace perfgate::config {
 namespace {
 
@@ -75,18 +77,15 @@ void Scaling::check_keys() const {
 }
 
 std::string Scaling::axis_for(const std::string& name) const {
-  const auto is_axis = [&](const std::string& text) {
-    return std::ranges::find(axes_, text) != axes_.end();
-  };
   const auto key = table_.find(name);
-  if (!key || key->node().is_array()) return is_axis(name) ? name : "";
+  if (!key || key->node().is_array()) return contains(axes_, name) ? name : "";
   static const RE2 placeholder(R"(\{(\w+)\})");
   std::string axis;
   if (key->node().is_string()) {
-    key->expect(RE2::FullMatch(key->text(), placeholder, &axis) && is_axis(axis),
+    key->expect(RE2::FullMatch(key->text(), placeholder, &axis) && contains(axes_, axis),
                 "a number, a list of them, or an axis of the matrix in braces", "[1, 2]");
   }
-  if (is_axis(name) && axis != name)
+  if (contains(axes_, name) && axis != name)
     key->fail(quote(name) + " is also an axis of the matrix", "remove one of the two");
   return axis;
 }
@@ -108,8 +107,7 @@ std::vector<std::string> Scaling::names() const {
   std::vector<std::string> all;
   if (on_slurm_) all = {"ranks_per_node", "threads", "ranks"};
   if (on_slurm_ || weak_scaling_) all.emplace_back("nodes");
-  for (const Value& size : weak_scaling_ ? weak_scaling_->members() : std::vector<Value>())
-    all.push_back(size.key());
+  if (weak_scaling_) append(all, transformed(weak_scaling_->members(), &Value::key));
   return all;
 }
 

@@ -4,6 +4,7 @@
 
 #include "config/policy/policy_keys.hpp"
 #include "util/embedded.hpp"
+#include "util/lists.hpp"
 
 namespace perfgate::config {
 namespace {
@@ -70,15 +71,11 @@ policy::Policy load_policy(const ProjectPolicy& project, const PolicyFlags& flag
   const Extends extends =
       flags.policy.empty() ? project.extends : Extends{flags.policy, "", "--policy"};
   policy::Policy policy{extends.name, layers_of(extends, read, 0)};
-  policy.layers.insert(policy.layers.end(), project.layers.begin(), project.layers.end());
+  append(policy.layers, project.layers);
   if (flags.threshold) {
-    const auto apply = [threshold = *flags.threshold](policy::Rule& rule) {
-      rule.threshold = threshold;
-    };
-    policy.layers.push_back({.settings = {{.key = "threshold",
-                                           .value = format_percentage(*flags.threshold),
-                                           .apply = apply}},
-                             .is_flag = true});
+    policy.layers.push_back(
+        {.settings = {make_setting("threshold", format_percentage(*flags.threshold))},
+         .is_flag = true});
   }
   return policy;
 }

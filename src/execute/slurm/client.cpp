@@ -4,8 +4,11 @@
 #include <re2/re2.h>
 #include <unistd.h>
 
+#include <boost/algorithm/string/case_conv.hpp>
+
 #include "execute/slurm/order.hpp"
 #include "util/error.hpp"
+#include "util/lists.hpp"
 #include "util/secrets.hpp"
 #include "util/text.hpp"
 
@@ -48,10 +51,8 @@ Client::Client(Environment environment, const config::SlurmSettings& settings)
   // sbatch reads both, the second over the first. The other commands read only the second.
   if (const auto clusters = environment_.extract("SBATCH_CLUSTERS"))
     environment_.emplace("SLURM_CLUSTERS", clusters.mapped());
-  if (!settings.partition.empty()) environment_.erase("SBATCH_PARTITION");
-  if (!settings.account.empty()) environment_.erase("SBATCH_ACCOUNT");
-  if (!settings.qos.empty()) environment_.erase("SBATCH_QOS");
-  if (!settings.constraint.empty()) environment_.erase("SBATCH_CONSTRAINT");
+  for (const auto& [option, value] : settings.placement)
+    environment_.erase("SBATCH_" + boost::to_upper_copy(option));
   if (settings.minutes > 0) environment_.erase("SBATCH_TIMELIMIT");
 
   for (const char* const name : {"sbatch", "squeue", "scancel"}) {
@@ -124,9 +125,8 @@ std::optional<Status> Client::past_status(const std::string& id) const {
 }
 
 void Client::cancel(const std::vector<Status>& jobs) const {
-  const auto clusters = environment_.find("SLURM_CLUSTERS");
   const bool has_several =
-      clusters != environment_.end() && RE2::PartialMatch(clusters->second, "(?i),|^all$|^-1$");
+      RE2::PartialMatch(value_at(environment_, "SLURM_CLUSTERS"), "(?i),|^all$|^-1$");
   std::vector<std::string> by_id{"scancel", "--quiet"};
   for (const Status& job : jobs) {
     // scancel acts on each of the clusters, and on another the id may be another job's.

@@ -11,6 +11,7 @@
 #include "os/process/spawn.hpp"
 #include "os/signals.hpp"
 #include "util/error.hpp"
+#include "util/lists.hpp"
 #include "util/text.hpp"
 
 namespace perfgate::execute {
@@ -154,8 +155,7 @@ class Dispatcher final : public Executor {
   void cancel_all() const {
     const std::vector<Status> jobs = jobs_in_slurm();
     if (jobs.empty()) return;
-    std::vector<std::string> ids(jobs.size());
-    std::ranges::transform(jobs, ids.begin(), &Status::id);
+    const std::vector<std::string> ids = transformed(jobs, &Status::id);
     try {
       cluster_.client.cancel(jobs);
       cluster_.progress.step("cancelled in Slurm: " + join(ids, ", "));
@@ -179,7 +179,7 @@ class Dispatcher final : public Executor {
             {WarningKind::shared_tree, fmt::format("A job wrote {} in a tree that other jobs were "
                                                    "using. Write to $TMPDIR, which is the "
                                                    "job's own, or set max_jobs = 1 under [slurm].",
-                                                   quote(path.string()))});
+                                                   quote(path))});
         return;
       }
     }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <fstream>
 
 #include "execute/slurm/script.hpp"
@@ -13,6 +14,7 @@
 #include "util/secrets.hpp"
 #include "util/text.hpp"
 #include "util/units.hpp"
+#include "workload/inspect/changed_files.hpp"
 #include "workload/kind.hpp"
 
 namespace perfgate::execute {
@@ -33,6 +35,21 @@ bool stands_by_itself(const std::optional<Measurements>& result) {
   if (!result) return false;
   const std::optional<Fault>& fault = result->benchmarks.at(0).fault;
   return !fault || fault->side == Side::base;
+}
+
+// Slurm writes the log itself, with all that the set-up lines print.
+void mask_log(const fs::path& file) {
+  std::ifstream log(file);
+  if (!log) return;
+  const fs::path draft = file.string() + ".part";
+  std::ofstream shown(draft);
+  OutputMask mask;
+  for (std::array<char, 1 << 16> chunk{}; log.read(chunk.data(), chunk.size()).gcount() > 0;)
+    shown << mask.add({chunk.data(), static_cast<std::size_t>(log.gcount())});
+  if (!(shown << mask.finish() << std::flush))
+    throw Error("cannot write " + quote(draft), "free some space in the cache's file system");
+  if (!workload::same_bytes(draft, file)) fs::rename(draft, file);
+  fs::remove(draft);
 }
 
 // What does not change what is measured.
@@ -183,10 +200,10 @@ void Job::conclude(const Status& status) {
 void Job::check_the_nodes_saw_the_folder(const Status& status) const {
   const std::string log = log_ending();
   if (status.state != "FAILED" ||
-      (folder_has(folder_, file::log) && log.find(blind_node_message) == std::string::npos))
+      (folder_has(folder_, file::log) && !contains(log, blind_node_message)))
     return;
   throw Error(fmt::format("the nodes of Slurm job {} cannot see the cache folder {}{}", id_,
-                          quote(cluster_.jobs_folder.parent_path().string()), log),
+                          quote(cluster_.jobs_folder.parent_path()), log),
               "give --cache-dir a folder on a file system that the nodes share with this machine");
 }
 
@@ -214,11 +231,7 @@ void Job::finish(Measurements result) {
   std::error_code in_use;  // NFS keeps a file that a node still has open.
   for (const char* const large : {file::program, file::launcher, "base", "head"})
     fs::remove_all(folder_ / large, in_use);
-  // Slurm writes the log itself, with all that the set-up lines print.
-  std::ifstream log(folder_ / file::log);
-  const std::string printed(std::istreambuf_iterator<char>(log), {});
-  if (const std::string shown = masked_output(printed); shown != printed)
-    publish_file(folder_ / file::log, shown);
+  mask_log(folder_ / file::log);
 }
 
 }  // namespace perfgate::execute

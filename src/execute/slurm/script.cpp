@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "execute/slurm/order.hpp"
+#include "util/lists.hpp"
 #include "util/text.hpp"
 
 namespace perfgate::execute {
@@ -10,8 +11,7 @@ namespace {
 
 // sbatch splits its lines at spaces, ends them at #, and knows quotes and backslashes.
 std::string directive_word(const std::string& text) {
-  if (text.find_first_of(" \t#'\"\\") == std::string::npos) return text;
-  return '"' + replace_all(replace_all(text, "\\", "\\\\"), "\"", "\\\"") + '"';
+  return text.find_first_of(" \t#'\"\\") == std::string::npos ? text : in_double_quotes(text);
 }
 
 std::string directives(const config::Allocation& allocation,
@@ -21,15 +21,10 @@ std::string directives(const config::Allocation& allocation,
                                    fmt::format("--ntasks-per-node={}", allocation.ranks_per_node),
                                    fmt::format("--cpus-per-task={}", allocation.threads),
                                    "--no-requeue"};
-  const auto add = [&](std::string_view name, const std::string& value) {
-    if (!value.empty()) options.push_back(fmt::format("--{}={}", name, directive_word(value)));
-  };
-  add("partition", settings.partition);
-  add("account", settings.account);
-  add("qos", settings.qos);
-  add("constraint", settings.constraint);
-  if (settings.minutes > 0)
-    add("time", fmt::format("{:02}:{:02}:00", settings.minutes / 60, settings.minutes % 60));
+  for (const auto& [name, value] : settings.placement)
+    options.push_back(fmt::format("--{}={}", name, directive_word(value)));
+  if (const std::size_t minutes = settings.minutes; minutes > 0)
+    options.push_back(fmt::format("--time={:02}:{:02}:00", minutes / 60, minutes % 60));
   for (const std::string& argument : settings.sbatch_args) {
     if (argument.starts_with('-')) {
       options.push_back(directive_word(argument));
@@ -53,7 +48,7 @@ std::vector<std::string> srun_words(const config::Allocation& allocation,
                                  "--cpu-bind=cores",
                                  "--kill-on-bad-exit=1",
                                  "--export=ALL"};
-  words.insert(words.end(), settings.srun_args.begin(), settings.srun_args.end());
+  append(words, settings.srun_args);
   return words;
 }
 

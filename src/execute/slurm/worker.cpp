@@ -22,8 +22,8 @@ constexpr double share_for_measuring = 0.8;
 void check_trees_are_ours(const workspace::Workspace& workspace) {
   for (const Side side : workspace.sides()) {
     const workspace::BuiltTree& tree = workspace.tree(side);
-    const auto stamp = workspace::Stamp::load_heading(workspace::Entry::stamp_of(tree.site.entry));
-    if (tree.fault || (stamp && stamp->key == tree.key)) continue;
+    const fs::path stamp = workspace::Entry::stamp_of(tree.site.entry);
+    if (tree.fault || workspace::Stamp::key_in(stamp) == tree.key) continue;
     throw Error(fmt::format("the build of {} has been removed or replaced", name_of(side)),
                 "run the gate again");
   }

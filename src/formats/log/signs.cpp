@@ -10,6 +10,7 @@
 
 #include "formats/expression.hpp"
 #include "formats/log/streams.hpp"
+#include "util/lists.hpp"
 #include "util/secrets.hpp"
 #include "util/text.hpp"
 
@@ -154,7 +155,7 @@ void add_unknown_targets(std::string_view text, std::map<std::size_t, Sighting>&
     const std::string_view part = text.substr(at, end - at);
     const auto sighted = sightings.lower_bound(at);
     const std::size_t time = timed.find(part);
-    if (part.find(taken_line) != std::string_view::npos || time == std::string_view::npos ||
+    if (contains(part, taken_line) || time == std::string_view::npos ||
         (sighted != sightings.end() && sighted->first < end))
       continue;
     std::string name;
@@ -177,7 +178,7 @@ void NamesRead::add(const Results& results) {
 
 bool NamesRead::covers(const LookAlike& look_alike) const {
   const auto& [problem, format, name] = look_alike;
-  if (format.empty() || formats_.find(format) == std::string::npos) return false;
+  if (format.empty() || !contains(formats_, format)) return false;
   const auto is_in_a_word = [&](std::size_t at) {
     return at < names_.size() &&
            (std::isalnum(static_cast<unsigned char>(names_[at])) != 0 || names_[at] == '_');
@@ -192,10 +193,7 @@ std::vector<Sighting> results_left_in(std::string_view text) {
   std::map<std::size_t, Sighting> sightings;
   add_known_signs(text, sightings);
   add_unknown_targets(text, sightings);
-  std::vector<Sighting> all;
-  all.reserve(sightings.size());
-  for (auto& [offset, sighting] : sightings) all.push_back(std::move(sighting));
-  return all;
+  return values_in_order(std::move(sightings));
 }
 
 bool has_a_harness_key(std::string_view json) {
@@ -212,7 +210,7 @@ std::optional<Problem> diagnose_json(std::string_view text, std::size_t offset) 
       R"(": *-?\d+(\.\d{3})*([,'.]|\xc2\xa0|\xe2\x80\xaf| )\d+[\d,.e+-]*\s*$)");
   static const Expression of_json(R"(\A[\s\[\]{},]*("|[-\d]|$))");
   const std::string_view line = line_at(text, std::min(offset, text.size()));
-  const bool is_googles = text.find("\"num_cpus\"") != std::string_view::npos;
+  const bool is_googles = contains(text, "\"num_cpus\"");
   if (not_finite.is_in(line)) {
     return Problem{
         fmt::format("{} has a bare inf or nan, which JSON does not allow", excerpt_of(line)),

@@ -6,6 +6,7 @@
 
 #include "util/error.hpp"
 #include "util/files.hpp"
+#include "util/lists.hpp"
 #include "util/regex.hpp"
 #include "util/text.hpp"
 
@@ -44,10 +45,7 @@ std::vector<Stream> gather_streams(const std::vector<LogLine>& lines, std::size_
     stream.text += text;
     stream.last_line = ++number;
   }
-  std::vector<Stream> all;
-  all.reserve(streams.size());
-  for (auto& [key, stream] : streams) all.push_back(std::move(stream));
-  return all;
+  return values_in_order(std::move(streams));
 }
 
 std::vector<Stream> streams_of(std::string text, const std::string& name) {

@@ -86,8 +86,7 @@ Results results_of(Profile profile, const std::optional<MainLoop>& loop) {
   const auto starts_a_process = [](const Region& region) {
     return region.name == "fork" || region.name == "_Fork" || region.name == "posix_spawn";
   };
-  if (!profile.part.empty() &&
-      std::any_of(profile.regions.begin(), profile.regions.end(), starts_a_process))
+  if (!profile.part.empty() && std::ranges::any_of(profile.regions, starts_a_process))
     profile.notes.emplace_back(
         "It starts other processes, and this is the profile of only one: give each run a folder, "
         "with a file for each process (%p).");

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "formats/profiles/profile_readers.hpp"
+#include "util/lists.hpp"
 #include "util/text.hpp"
 
 namespace perfgate::formats {
@@ -59,10 +60,7 @@ std::vector<Profile> join_parts(std::map<std::string, std::vector<Profile>> part
     for (std::size_t i = 0; i < files.size(); ++i)
       sums[i * count / files.size()].add(files[i], false);
   }
-  std::vector<Profile> runs;
-  runs.reserve(count);
-  for (ProfileBuilder& sum : sums) runs.push_back(sum.finish());
-  return runs;
+  return transformed(sums, &ProfileBuilder::finish);
 }
 
 // With --separate-threads, callgrind leaves an empty NAME beside NAME-01.
@@ -91,7 +89,7 @@ std::optional<Profile> read_item(const std::string& format, const fs::path& item
 }  // namespace
 
 bool is_profile_format(const std::string& format) {
-  return std::count(gated_profile_formats.begin(), gated_profile_formats.end(), format) > 0;
+  return contains(gated_profile_formats, format);
 }
 
 bool holds_profiles(const fs::path& path) {
@@ -101,7 +99,7 @@ bool holds_profiles(const fs::path& path) {
     const auto is_of_a_trial = [](const fs::path& item) {
       return item.filename() == "profile.0.0.0" || item.filename().string().starts_with("MULTI__");
     };
-    return std::any_of(items.begin(), items.end(), is_of_a_trial) ||
+    return std::ranges::any_of(items, is_of_a_trial) ||
            (!items.empty() && holds_profiles(items.front()));
   }
   std::string start(telling_bytes, '\0');
@@ -113,8 +111,7 @@ bool holds_profiles(const fs::path& path) {
 bool starts_like_a_profile(std::string_view text) {
   const std::string_view start = trim(without_byte_order_mark(text.substr(0, telling_bytes)));
   const std::string_view line = start.substr(0, start.find_first_of("\r\n"));
-  return opens_tau(line) ||
-         (opens_callgrind(line) && start.find("events:") != std::string_view::npos);
+  return opens_tau(line) || (opens_callgrind(line) && contains(start, "events:"));
 }
 
 Profile read_profile(const std::string& format, std::istream& source, const std::string& name) {
@@ -139,7 +136,7 @@ std::vector<Profile> read_profile_runs(const std::string& format, const fs::path
     parts[run->part].push_back(std::move(*run));
   }
   if (parts.empty()) {
-    throw Error(fmt::format("the folder {} has no profiles", quote(path.string())),
+    throw Error(fmt::format("the folder {} has no profiles", quote(path)),
                 "check that the profiler ran, and wrote there");
   }
   return join_parts(std::move(parts));

@@ -109,7 +109,7 @@ class TauReader {
     // These rows repeat the cost of others.
     if (line.find("TAU_PARAM", group) != std::string_view::npos) return;
     for (const char* const mark : {"> = <", "[CONTEXT]", "[UNWIND]", "[SUMMARY]"}) {
-      if (name.find(mark) != std::string_view::npos) return;
+      if (contains(name, mark)) return;
     }
     constexpr std::string_view arrow = " => ";
     if (const std::size_t last = name.rfind(arrow); last != std::string_view::npos) {
@@ -190,8 +190,7 @@ std::vector<fs::path> metric_folders(const fs::path& trial) {
   const auto rank = [&](const fs::path& folder) {
     return rank_as_clock(folder.filename().string().substr(prefix.size()));
   };
-  std::stable_sort(folders.begin(), folders.end(),
-                   [&](const fs::path& a, const fs::path& b) { return rank(a) < rank(b); });
+  std::ranges::stable_sort(folders, {}, rank);
   return folders.empty() ? std::vector{trial} : folders;
 }
 
@@ -215,7 +214,7 @@ std::optional<Profile> read_tau_trial(const fs::path& folder) {
     const auto ranks = files_by_rank(metric);
     if (ranks.empty() && metric == folder) return std::nullopt;
     if (ranks.empty()) {
-      throw Error(fmt::format("the folder {} has no profile.N.C.T files", quote(metric.string())),
+      throw Error(fmt::format("the folder {} has no profile.N.C.T files", quote(metric)),
                   "give the whole trial");
     }
     for (const auto& [rank, files] : ranks) {

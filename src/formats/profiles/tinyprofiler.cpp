@@ -65,19 +65,17 @@ class TinyReport {
   enum class Table { none, exclusive, inclusive, memory };
 
   void begin_table(std::string_view heading) {
-    const auto has = [&](std::string_view word) {
-      return heading.find(word) != std::string_view::npos;
-    };
     rows_ = 0;
-    if (has("Excl. Max")) table_ = Table::exclusive;
-    if (has("Incl. Max")) table_ = Table::inclusive;
-    if (!has("MaxMem")) return;
+    if (contains(heading, "Excl. Max")) table_ = Table::exclusive;
+    if (contains(heading, "Incl. Max")) table_ = Table::inclusive;
+    if (!contains(heading, "MaxMem")) return;
     table_ = Table::memory;
-    memory_words_ = (has("Nfree") ? 2U : 1U) + (has("MaxMem max") ? 12U : 4U);
+    memory_words_ =
+        (contains(heading, "Nfree") ? 2U : 1U) + (contains(heading, "MaxMem max") ? 12U : 4U);
   }
 
   void end_table() {
-    closes_tables_ = closes_tables_ || lines_.text().find("-----") != std::string_view::npos;
+    closes_tables_ = closes_tables_ || contains(lines_.text(), "-----");
     table_ = Table::none;
     rows_ = 0;
   }
@@ -154,7 +152,7 @@ class TinyReport {
 }  // namespace
 
 bool opens_tinyprofiler(std::string_view line) {
-  return line.find(report_opening) != std::string_view::npos;
+  return contains(line, report_opening);
 }
 
 Profile read_tinyprofiler(Lines& lines) {

@@ -42,8 +42,7 @@ void add_measures(const JsonField& measures, const Identity& identity, Collector
 
 bool is_bencher(const JsonField& root) {
   if (!root.is_object()) return false;
-  const auto benchmarks = root.members();
-  return std::any_of(benchmarks.begin(), benchmarks.end(), [](const JsonField& benchmark) {
+  return std::ranges::any_of(root.members(), [](const JsonField& benchmark) {
     if (!benchmark.is_object()) return first_item_has(benchmark, "measures");
     const auto measures = benchmark.members();
     return !measures.empty() && measures.front().has("value");

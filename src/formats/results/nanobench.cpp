@@ -4,6 +4,7 @@
 
 #include "formats/expression.hpp"
 #include "formats/results/readers.hpp"
+#include "util/text.hpp"
 
 // nanobench's Markdown table, and its JSON template. Times are those of one unit of a batch.
 namespace perfgate::formats {
@@ -30,9 +31,9 @@ class NanobenchTable {
       static const Expression title(R"(\| [^ ])");
       const std::size_t error = line.find("err% |");
       const std::size_t end = std::min(title.find(line, error), line.rfind('|'));
-      columns_ = cells_of(line.substr(1, end - 1));
+      columns_ = split_and_trim(line.substr(1, end - 1), '|');
       title_ = trim(line.substr(end + 1));
-    } else if (line.find("coefficient |") != std::string_view::npos) {
+    } else if (contains(line, "coefficient |")) {
       columns_.clear();
     } else if (!columns_.empty() && line.find('`') != std::string_view::npos) {
       read_row(line);
@@ -40,12 +41,6 @@ class NanobenchTable {
   }
 
  private:
-  static std::vector<std::string> cells_of(std::string_view text) {
-    std::vector<std::string> cells = split(text, '|');
-    for (std::string& cell : cells) cell = trim(cell);
-    return cells;
-  }
-
   void read_row(std::string_view line) {
     static const Expression row(R"(\|([^`]*)\| (:\w+: )?`((?:[^`]|``)*)`(.*))");
     std::string figures;
@@ -53,7 +48,7 @@ class NanobenchTable {
     std::string name;
     std::string remark;
     const bool is_whole = row.matches(line, &figures, &mark, &name, &remark);
-    const std::vector<std::string> cells = cells_of(figures);
+    const std::vector<std::string> cells = split_and_trim(figures, '|');
     const auto error =
         static_cast<std::size_t>(std::ranges::find(columns_, "err%") - columns_.begin());
     if (!is_whole || cells.size() != columns_.size() || error < 2 || error == cells.size())

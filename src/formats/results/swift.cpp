@@ -29,13 +29,10 @@ struct SwiftColumns {
 };
 
 std::vector<std::string> swift_fields(std::string_view line) {
-  std::vector<std::string> fields;
-  if (const auto at = line.find_first_of(",\t"); at != std::string_view::npos) {
-    for (const auto& field : split(line, line[at])) fields.emplace_back(trim(field));
-  } else {
-    for (const auto word : words_of(line)) fields.emplace_back(word);
-  }
-  return fields;
+  if (const auto at = line.find_first_of(",\t"); at != std::string_view::npos)
+    return split_and_trim(line, line[at]);
+  const auto words = words_of(line);
+  return {words.begin(), words.end()};
 }
 
 bool is_whole_number(const std::string& text) {

@@ -1,7 +1,5 @@
 #include <fmt/format.h>
 
-#include <cmath>
-
 #include "formats/expression.hpp"
 #include "formats/results/readers.hpp"
 

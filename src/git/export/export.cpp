@@ -17,6 +17,7 @@
 #include "git/remote/remote.hpp"
 #include "os/signals.hpp"
 #include "util/error.hpp"
+#include "util/lists.hpp"
 #include "util/regex.hpp"
 #include "util/text.hpp"
 
@@ -94,7 +95,7 @@ class Writer {
   git_repository* private_handle(const Store& store) {
     RepositoryHandle& repository = handles_[&store];
     if (repository) return repository.get();
-    const std::string doing = "open " + quote(store.git_folder.string());
+    const std::string doing = "open " + quote(store.git_folder);
     repository = open_store(store);
     Owned<git_config, git_config_free> config;
     IndexHandle index;
@@ -111,12 +112,8 @@ class Writer {
     const auto object = lfs_object(content);
     if (!object) return false;
     const auto& [path, file] = entry;
-    const char* filter = nullptr;
-    check(git_attr_get(&filter, private_handle(*file.store), 0,
-                       path.c_str() + file.store->prefix.size(), "filter"),
-          "read .gitattributes");
-    const bool declared =
-        git_attr_value(filter) == GIT_ATTR_VALUE_STRING && std::string_view(filter) == "lfs";
+    const char* const own_path = path.c_str() + file.store->prefix.size();
+    const bool declared = attribute(private_handle(*file.store), own_path, "filter") == "lfs";
     const fs::path source = file.store->lfs_folder / *object;
     if (fs::exists(source)) {
       copy(source, hash_file(source, file.kind), file.kind, folder_ / path);
@@ -151,7 +148,7 @@ class Writer {
       file = create();
     }
     if (!file || !write_all(file.get(), content)) {
-      throw Error(fmt::format("cannot write {}: {}", quote(target.string()), system_error_text()),
+      throw Error(fmt::format("cannot write {}: {}", quote(target), system_error_text()),
                   "free some space, or give --cache-dir another folder");
     }
   }
@@ -173,7 +170,7 @@ class Writer {
     if (!error && kind != FileKind::link) chmod(target.c_str(), mode_of(kind));
     // The build is cached under the content that was hashed, so it must be built from that.
     if (error || !is_right()) {
-      throw Error(fmt::format("cannot copy {}: {}", quote(source.string()),
+      throw Error(fmt::format("cannot copy {}: {}", quote(source),
                               error ? error.message() : "it changed while perfgate read it"),
                   "run again; if another program keeps writing to it, list it in .gitignore");
     }
@@ -223,9 +220,7 @@ Entries write_in_parallel(const Entries& entries, const fs::path& folder, const 
   std::vector<std::future<Entries>> helpers;
   for (std::size_t i = 1; i < threads; ++i) helpers.push_back(std::async(std::launch::async, work));
   Entries missing = work();
-  for (auto& helper : helpers) {
-    for (const Entry* entry : helper.get()) missing.push_back(entry);
-  }
+  for (auto& helper : helpers) append(missing, helper.get());
   return missing;
 }
 
@@ -277,8 +272,7 @@ void export_files(const Snapshot& snapshot, const fs::path& folder, Progress& pr
       writer.write(entry);
       // Looking attributes up is slow, and on Linux only these change what is written.
       const std::string attributes = read_file(folder / entry.first);
-      convert = convert || attributes.find("crlf") != std::string::npos ||
-                attributes.find("ident") != std::string::npos;
+      convert = convert || contains(attributes, "crlf") || contains(attributes, "ident");
       static const ByteRegex for_git("filter=|working-tree-encoding=");
       may_filter =
           may_filter || RE2::PartialMatch(replace_all(attributes, "filter=lfs", ""), for_git);

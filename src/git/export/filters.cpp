@@ -10,12 +10,6 @@
 namespace perfgate::git {
 namespace {
 
-std::string attribute(git_repository* repository, const char* path, const char* name) {
-  const char* value = nullptr;
-  check(git_attr_get(&value, repository, 0, path, name), "read .gitattributes");
-  return git_attr_value(value) == GIT_ATTR_VALUE_STRING ? value : "";
-}
-
 // The command that each driver runs at a checkout, by the driver's name.
 std::map<std::string, std::string> drivers_of(git_repository* repository) {
   constexpr const char* reading = "read git's configuration";
@@ -36,6 +30,12 @@ std::map<std::string, std::string> drivers_of(git_repository* repository) {
 }
 
 }  // namespace
+
+std::string attribute(git_repository* repository, const char* path, const char* name) {
+  const char* value = nullptr;
+  check(git_attr_get(&value, repository, 0, path, name), "read .gitattributes");
+  return git_attr_value(value) == GIT_ATTR_VALUE_STRING ? value : "";
+}
 
 bool needs_filtering(git_repository* attributes, git_repository* configured, const char* path) {
   const std::string driver = attribute(attributes, path, "filter");
@@ -75,7 +75,7 @@ void write_filtered(const Snapshot& files, const fs::path& tree, const fs::path&
                                {"GIT_ATTR_NOSYSTEM", "1"},
                                {"LC_MESSAGES", "C"}});
   // An encoding that fails leaves the status at 0.
-  if (!reply.failure && reply.last_lines.find("failed to encode") == std::string::npos) return;
+  if (!reply.failure && !contains(reply.last_lines, "failed to encode")) return;
   throw Error(
       fmt::format("cannot apply the 'filter' or 'working-tree-encoding' of .gitattributes: {}",
                   reply.failure.value_or("git said" + reply.last_lines)),

@@ -11,6 +11,9 @@ struct git_repository;
 // program applies them. LFS has code of its own, and counts as no driver here.
 namespace perfgate::git {
 
+// From .gitattributes. Empty unless it is set to some text.
+std::string attribute(git_repository* repository, const char* path, const char* name);
+
 // Whether a file's attributes ask for an encoding, or for a driver that `configured` defines.
 bool needs_filtering(git_repository* attributes, git_repository* configured, const char* path);
 

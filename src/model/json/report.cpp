@@ -6,6 +6,7 @@
 
 #include "model/json/fields.hpp"
 #include "util/error.hpp"
+#include "util/lists.hpp"
 #include "util/text.hpp"
 
 namespace perfgate {
@@ -202,12 +203,8 @@ void name_fields(const Fields& json, SuiteFacts& suite) {
 
 // Two lists in step, as scripts read `warnings` as text. An older report has no kinds.
 void name_warnings(const Fields& json, std::vector<Warning>& warnings) {
-  std::vector<std::string> texts;
-  std::vector<std::string> kinds;
-  for (const Warning& warning : warnings) {
-    texts.push_back(warning.text);
-    kinds.push_back(name_of(warning.kind));
-  }
+  auto texts = transformed(warnings, &Warning::text);
+  auto kinds = transformed(warnings, [](const Warning& each) { return name_of(each.kind); });
   json.field("warnings", texts);
   json.field("warning_kinds", kinds);
   kinds.resize(texts.size());

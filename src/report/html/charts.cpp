@@ -114,7 +114,7 @@ std::string pairs_chart(const Result& result) {
   std::vector<double> changes(pairs.head.size());
   std::ranges::transform(pairs.head, pairs.base, changes.begin(),
                          [](double now, double was) { return now / was - 1; });
-  const double limit = result.better == Direction::higher ? -result.threshold : result.threshold;
+  const double limit = result.as_loss(result.threshold);
   std::vector<double> shown = changes;
   shown.insert(shown.end(), {0, limit});
   Plot plot(range_around(shown), format_change);

@@ -5,8 +5,8 @@
 #include <map>
 #include <utility>
 
+#include "model/profile.hpp"
 #include "report/html/parts.hpp"
-#include "util/symbol.hpp"
 #include "util/text.hpp"
 #include "util/units.hpp"
 

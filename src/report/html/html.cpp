@@ -47,8 +47,7 @@ std::string result_row(const Result& result, std::size_t number) {
       value(Side::base), value(Side::head), number_cell(change, change_text(result)),
       tone_of(result),
       change && result.better
-          ? fmt::format("{:.9g}", (result.better == Direction::higher ? -*change : *change) /
-                                      std::max(result.threshold, 1e-9))
+          ? fmt::format("{:.9g}", result.as_loss(*change) / std::max(result.threshold, 1e-9))
           : "",
       interval_chart(result),
       number_cell(interval ? std::optional(interval->high - interval->low) : std::nullopt,

@@ -7,17 +7,7 @@
 namespace perfgate::report {
 
 std::string html_text(std::string_view text) {
-  std::string escaped;
-  for (const char letter : printable(text)) {
-    switch (letter) {
-      case '&': escaped += "&amp;"; break;
-      case '<': escaped += "&lt;"; break;
-      case '>': escaped += "&gt;"; break;
-      case '"': escaped += "&quot;"; break;
-      default: escaped += letter;
-    }
-  }
-  return escaped;
+  return replace_all(with_markup_escaped(printable(text)), "\"", "&quot;");
 }
 
 std::string paragraph(std::string_view text, std::string_view tone) {

@@ -6,6 +6,7 @@
 
 #include "report/html/parts.hpp"
 #include "report/html/plot.hpp"
+#include "util/lists.hpp"
 #include "util/text.hpp"
 
 namespace perfgate::report {
@@ -65,8 +66,7 @@ std::string steps_table(std::vector<Step> steps) {
 std::string trend_chart(const Trend& trend, const std::vector<Step>& steps) {
   constexpr std::size_t most_dots = 300;
   constexpr double room_for_a_label = 0.2;
-  std::vector<double> values(trend.points.size());
-  std::ranges::transform(trend.points, values.begin(), &TrendPoint::value);
+  const std::vector<double> values = transformed(trend.points, &TrendPoint::value);
   const std::vector<Point> points = in_order(values, values.size());
   Plot plot(range_of(trend), [&](double level) { return level_text(trend, level); });
   plot.line(points, base_colour);
@@ -97,7 +97,7 @@ std::string to_html(const History& history) {
   for (std::size_t number = 0; number < history.trends.size(); ++number) {
     const Trend& trend = history.trends[number];
     const std::vector<Step> steps = steps_of(history, number);
-    all.insert(all.end(), steps.begin(), steps.end());
+    append(all, steps);
     charts += fmt::format("<section id=\"t{}\"><h2>{}</h2>\n{}", number,
                           html_text(trend_title(trend)), trend_chart(trend, steps));
     for (const Step& step : steps) charts += paragraph(step_text(trend, *step.point), step.tone());

@@ -13,6 +13,7 @@
 #include "report/text/next_steps.hpp"
 #include "report/text/scaling.hpp"
 #include "report/text/wording.hpp"
+#include "util/lists.hpp"
 #include "util/text.hpp"
 #include "util/units.hpp"
 
@@ -30,8 +31,7 @@ std::string markdown_text(std::string_view text) {
   // GitHub finds these in the rendered text, where only an element between the letters hides them.
   static const RE2 found_later(R"((@)()|(#)(\d)|(:)(//|[\w+-]+:)|(www)(\.))");
 
-  std::string line = printable_line(shortened(text, longest));
-  line = replace_all(replace_all(replace_all(line, "&", "&amp;"), "<", "&lt;"), ">", "&gt;");
+  std::string line = with_markup_escaped(printable_line(shortened(text, longest)));
   RE2::GlobalReplace(&line, found_later, R"(<span>\1\3\5\7</span>\2\4\6\8)");
 
   std::string escaped;
@@ -41,7 +41,7 @@ std::string markdown_text(std::string_view text) {
   for (std::size_t i = 0; i < line.size(); ++i) {
     // An underscore inside a word is no markup, and is common in names.
     const bool emphasis = line[i] == '_' && !(i > 0 && is_letter(i - 1) && is_letter(i + 1));
-    if (emphasis || std::string_view("\\`*[]|~$").find(line[i]) != std::string_view::npos) {
+    if (emphasis || contains("\\`*[]|~$", line[i])) {
       escaped += '\\';
     }
     escaped += line[i];
@@ -53,7 +53,7 @@ std::string markdown_text(std::string_view text) {
 std::string markdown_block(std::string_view text) {
   const std::string content(trim(printable(text)));
   std::string fence = "```";
-  while (content.find(fence) != std::string::npos) fence += fence;
+  while (contains(content, fence)) fence += fence;
   return fence + "text\n" + content + "\n" + fence + "\n";
 }
 
@@ -110,8 +110,7 @@ void add_explanation(const std::string& opening, const Explanation& explanation,
   std::string start = "\n| region | base | head | delta | change |\n|---|--:|--:|--:|--:|\n";
   for (const auto* const list : {&explanation.slower, &explanation.faster}) {
     for (std::size_t i = 0; i < std::min(list->size(), most); ++i) {
-      Cells cells = region_cells(explanation, (*list)[i]);
-      for (std::string& cell : cells) cell = markdown_text(cell);
+      Cells cells = transformed(region_cells(explanation, (*list)[i]), markdown_text);
       std::rotate(cells.begin(), cells.end() - 1, cells.end());
       for (const std::string& detail : details_of((*list)[i]))
         cells.front() += "<br><sub>" + markdown_text(detail) + "</sub>";
@@ -127,10 +126,9 @@ void add_explanation(const std::string& opening, const Explanation& explanation,
 void add_scaling(const ScalingCurve& curve, LimitedText& page) {
   std::string text = "\n**" + markdown_text(scaling_title(curve)) + "**\n\n";
   std::string rule = "|--:|--:|--:|--:|--:|\n";
-  for (Cells& cells : scaling_rows(curve)) {
-    for (std::string& cell : cells) cell = markdown_text(cell);
-    text += fmt::format("| {} |\n{}", join(cells, " | "), std::exchange(rule, ""));
-  }
+  for (const Cells& cells : scaling_rows(curve))
+    text +=
+        "| " + join(transformed(cells, markdown_text), " | ") + " |\n" + std::exchange(rule, "");
   page.add(text);
 }
 

@@ -5,8 +5,9 @@
 #include <algorithm>
 #include <map>
 
+#include "model/profile.hpp"
 #include "report/text/wording.hpp"
-#include "util/symbol.hpp"
+#include "util/lists.hpp"
 #include "util/text.hpp"
 #include "util/units.hpp"
 
@@ -40,9 +41,7 @@ std::string counters_text(const RegionChange& region) {
       if (values.base > 0) part += " (" + change_or_dash(values) + ")";
     }
   }
-  std::string text;
-  for (const auto& [name, part] : parts) text += (text.empty() ? "" : ", ") + part;
-  return printable_line(text);
+  return printable_line(join(values_in_order(parts), ", "));
 }
 
 std::string location_text(const RegionChange& region) {

@@ -1,8 +1,8 @@
 #include "report/text/noise.hpp"
 
 #include <fmt/format.h>
-#include <re2/re2.h>
 
+#include "util/glob.hpp"
 #include "util/text.hpp"
 #include "util/units.hpp"
 
@@ -11,12 +11,7 @@ namespace {
 
 // A TOML string for a glob that matches this name alone.
 std::string literal_glob(const std::string& name) {
-  static const RE2 special_in_glob(R"([*?[\\])");
-  static const RE2 special_in_toml(R"(["\\])");
-  std::string text = printable_line(name);
-  RE2::GlobalReplace(&text, special_in_glob, R"(\\\0)");
-  RE2::GlobalReplace(&text, special_in_toml, R"(\\\0)");
-  return '"' + text + '"';
+  return in_double_quotes(glob_for(printable_line(name)));
 }
 
 }  // namespace

@@ -9,6 +9,7 @@
 #include <unordered_set>
 
 #include "report/text/noise.hpp"
+#include "util/lists.hpp"
 #include "util/text.hpp"
 #include "util/units.hpp"
 
@@ -22,7 +23,7 @@ bool has_both_sides(const Result& result) {
 double loss_of(const Result& result) {
   if (result.verdict != Verdict::regressed && result.verdict != Verdict::inconclusive) return 0;
   if (!result.change) return has_both_sides(result) ? std::numeric_limits<double>::max() : 0;
-  return result.better == Direction::higher ? -*result.change : *result.change;
+  return result.as_loss(*result.change);
 }
 
 int severity_of(const Result& result) {
@@ -30,8 +31,7 @@ int severity_of(const Result& result) {
                                      Verdict::removed, Verdict::inconclusive, Verdict::accepted,
                                      Verdict::error,   Verdict::regressed};
   if (result.action == Action::ignore && result.verdict != Verdict::error) return -1;
-  return static_cast<int>(std::find(mildest_first.begin(), mildest_first.end(), result.verdict) -
-                          mildest_first.begin());
+  return static_cast<int>(std::ranges::find(mildest_first, result.verdict) - mildest_first.begin());
 }
 
 template <class Test>
@@ -48,13 +48,11 @@ template <class Test>
 std::string who(const Report& report, const Result& worst, std::string_view did, Test is_alike) {
   const std::size_t alike = count_benchmarks(report, is_alike);
   if (alike == 1) return fmt::format("{} {}", quote(worst.benchmark), did);
-  return fmt::format("{} of {} benchmarks {}, {} {}", alike,
-                     count_benchmarks(report,
-                                      [&](const Result& result) {
-                                        return result.action != Action::ignore ||
-                                               result.outcome == worst.outcome;
-                                      }),
-                     did, worst.verdict == Verdict::regressed ? "and the worst is" : "among them",
+  const std::size_t all = count_benchmarks(report, [&](const Result& result) {
+    return result.action != Action::ignore || result.outcome == worst.outcome;
+  });
+  return fmt::format("{} of {} benchmarks {}, {} {}", alike, all, did,
+                     worst.verdict == Verdict::regressed ? "and the worst is" : "among them",
                      quote(worst.benchmark));
 }
 
@@ -132,11 +130,11 @@ std::string how_much_was_not_judged(const Report& report) {
 
 std::string why_it_passes(const Report& report) {
   if (report.identical) return "the two trees are identical";
-  if (report.results.empty() && report.is_a_part()) return "there is nothing to measure";
-  if (!report.results.empty() && std::ranges::all_of(report.results, &Result::is_untouched))
-    return report.is_a_part()
-               ? "there is nothing to measure"
-               : "the change touches no benchmark's 'paths', so nothing was built or run";
+  if (std::ranges::all_of(report.results, &Result::is_untouched)) {
+    if (report.is_a_part()) return "there is nothing to measure";
+    if (!report.results.empty())
+      return "the change touches no benchmark's 'paths', so nothing was built or run";
+  }
   const auto gated = [](const Result& r) { return r.action == Action::fail; };
   const auto unsure = [&](const Result& r) {
     return gated(r) && r.verdict == Verdict::inconclusive;
@@ -172,8 +170,7 @@ std::string why_it_passes(const Report& report) {
                     : fmt::format("no regression {} in {}", found, count_of(compared, "benchmark"));
   if (accepted > 0) {
     const auto worst = std::ranges::max_element(report.results, {}, [](const Result& each) {
-      const double sign = each.better == Direction::higher ? -1 : 1;
-      return std::pair(each.verdict == Verdict::accepted, sign * each.change.value_or(0));
+      return std::pair(each.verdict == Verdict::accepted, each.as_loss(each.change.value_or(0)));
     });
     const std::string how =
         worst->change ? fmt::format(" ({} {})", printable_line(worst->metric), change_text(*worst))
@@ -208,8 +205,7 @@ std::string reason_for(const Report& report) {
                ? who(report, worst, "had too few values to judge", has_too_few_values)
                : who(report, worst, "may have regressed, but the noise is too great to tell");
   }
-  const bool any_compared =
-      std::any_of(report.results.begin(), report.results.end(), has_both_sides);
+  const bool any_compared = std::ranges::any_of(report.results, has_both_sides);
   if (worst.fault && worst.fault->kind == FaultKind::build_failed && !any_compared) {
     return fmt::format("the build of {} failed, so nothing was compared",
                        name_of(worst.fault->side));
@@ -342,14 +338,11 @@ std::string finding(const Result& result) {
 std::vector<const Result*> worst_first(const Report& report) {
   // Ranks are taken first, as the results of a large suite do not fit in a cache.
   using Ranked = std::pair<std::tuple<Outcome, int, double>, const Result*>;
-  std::vector<Ranked> ranked;
-  ranked.reserve(report.results.size());
-  for (const Result& result : report.results)
-    ranked.push_back({{result.outcome, severity_of(result), loss_of(result)}, &result});
+  std::vector<Ranked> ranked = transformed(report.results, [](const Result& result) {
+    return Ranked{{result.outcome, severity_of(result), loss_of(result)}, &result};
+  });
   std::ranges::stable_sort(ranked, std::greater(), &Ranked::first);
-  std::vector<const Result*> sorted(ranked.size());
-  std::ranges::transform(ranked, sorted.begin(), &Ranked::second);
-  return sorted;
+  return transformed(ranked, &Ranked::second);
 }
 
 std::string conclusion(const Report& report) {

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "util/lists.hpp"
 #include "util/names.hpp"
 #include "util/text.hpp"
 
@@ -80,9 +81,7 @@ class JsonField {
   // What `read` makes of each item of a list.
   template <class Read>
   [[nodiscard]] auto each(Read read) const {
-    std::vector<decltype(read(*this))> made;
-    for (const JsonField& item : items()) made.push_back(read(item));
-    return made;
+    return transformed(items(), read);
   }
 
   template <class Enum>

@@ -2,8 +2,8 @@
 
 #include "config/expand/expand_files.hpp"
 #include "config/read_benchmark.hpp"
+#include "util/lists.hpp"
 #include "workload/functions/function_harness.hpp"
-#include "workload/inspect/provenance.hpp"
 #include "workload/program/compiler.hpp"
 #include "workload/program/program_workload.hpp"
 
@@ -46,7 +46,7 @@ class FunctionWorkload final : public ProgramWorkload {
     return Fault{FaultKind::build_failed,
                  side,
                  {fmt::format("on {}, {} does not compile: the compiler {}", name_of(side),
-                              quote(harness_.file.string()), failure->cause),
+                              quote(harness_.file), failure->cause),
                   "repair it, or give 'flags' the include paths and libraries that it needs; "
                   "a function that an #if switches off goes in 'exclude'",
                   failure->detail + "\n  command: " + harness_.compile.text()}};
@@ -64,7 +64,7 @@ class FunctionWorkload final : public ProgramWorkload {
          fmt::format(
              "{} changed, and its compiled code did not. If the change should show, the optimiser "
              "has dropped that work: have the function return its result.",
-             quote(harness_.file.string()))});
+             quote(harness_.file))});
   }
 
   const FunctionHarness& harness_;
@@ -99,10 +99,8 @@ class FunctionKind final : public ProgramKind {
       std::vector<std::string> all = names.head;
       for (const std::string& name : names.base) add_once(all, name);
       for (const std::string& name : all) {
-        const auto is_on = [&](Side side) {
-          return std::count(names[side].begin(), names[side].end(), name) > 0;
-        };
-        parts.push_back({i, name, {is_on(Side::base), is_on(Side::head)}, one(name, harness)});
+        const Sides<bool> is_on{contains(names.base, name), contains(names.head, name)};
+        parts.push_back({i, name, is_on, one(name, harness)});
       }
     }
     return parts;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "util/lists.hpp"
 #include "util/regex.hpp"
 #include "workspace/footprint/footprint.hpp"
 
@@ -78,7 +79,7 @@ void InnerFailures::note(Side side, const os::Finished& finished, const workspac
   static const ByteRegex retry(R"(\buntil |\bwhile +!|\bbreak\b)");
   record.last = finished.inner_failures;
   std::erase_if(record.last, [&](const os::InnerFailure& failure) {
-    return std::ranges::count(good_statuses_, failure.exit_code().value_or(-1)) > 0 ||
+    return contains(good_statuses_, failure.exit_code().value_or(-1)) ||
            (failure.is_routine() && !failure.is_top_level) ||
            (failure.succeeded_later && RE2::PartialMatch(record.scripts, retry)) ||
            is_a_probe(failure, record.scripts, site.folder);
@@ -96,9 +97,8 @@ const os::InnerFailure* InnerFailures::excess_on(Side side) const {
   Counts counts;
   const Counts& others = records_[other(side)].most;
   for (const os::InnerFailure& failure : records_[side].last) {
-    const auto known = others.find({failure.program, failure.status});
-    if (++counts[{failure.program, failure.status}] <= (known == others.end() ? 0 : known->second))
-      continue;
+    const std::pair key{failure.program, failure.status};
+    if (++counts[key] <= value_at(others, key)) continue;
     if (failure.is_crash()) return &failure;
     if (side == Side::head && has_base_ && found == nullptr) found = &failure;
   }

@@ -76,7 +76,7 @@ std::optional<Doubt> KeptResults::take_first(const Sides<Run>& runs) {
           {WarningKind::shared_build_output,
            true,
            {fmt::format("on {}, {} runs {}, which its launch on {} made", name_of(side),
-                        quote(title_), quote(file.string()), name_of(other(side))),
+                        quote(title_), quote(file), name_of(other(side))),
             "build under [build], and inside the tree"}},
           file);
     }
@@ -155,7 +155,7 @@ Doubt KeptResults::doubt_of(Side side, const fs::path& kept, const Run& later, b
       {fmt::format("{} seems to keep its result: on {}, its first launch took {} and wrote {}, and "
                    "a later one took {}",
                    quote(title_), name_of(side), format_value(first_[side].usage.wall_seconds, "s"),
-                   quote(kept.filename().string()), format_value(later.usage.wall_seconds, "s")),
+                   quote(kept.filename()), format_value(later.usage.wall_seconds, "s")),
        "remove what it keeps in 'prepare', or run the program itself; make an input in 'setup'"}};
 }
 

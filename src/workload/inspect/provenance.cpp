@@ -105,7 +105,7 @@ class Inspection {
         continue;
       steer_to(own, file, WarningKind::installed_program);
       return doubt(WarningKind::installed_program, false,
-                   fmt::format("imports {}, not the tree's own package", quote(package.string())),
+                   fmt::format("imports {}, not the tree's own package", quote(package)),
                    "have the build install it inside the tree");
     }
   }
@@ -118,11 +118,11 @@ class Inspection {
                             : std::nullopt;
     if (!inside) return false;
     steer_to(*inside, file, WarningKind::shared_build_output);
-    doubt(WarningKind::shared_build_output, true,
-          fmt::format("uses {} on {}, which belongs to another commit", quote(file.string()),
-                      name_of(side_)),
-          "the build installs a link to its tree in a shared place; have it install inside its "
-          "tree, as with a virtualenv there");
+    doubt(
+        WarningKind::shared_build_output, true,
+        fmt::format("uses {} on {}, which belongs to another commit", quote(file), name_of(side_)),
+        "the build installs a link to its tree in a shared place; have it install inside its "
+        "tree, as with a virtualenv there");
     return true;
   }
 
@@ -134,21 +134,21 @@ class Inspection {
       doubt(WarningKind::shared_build_output, true,
             fmt::format("uses {}, which was written during a build and lies outside the trees: "
                         "both sides get the copy built last",
-                        quote(file.string())),
+                        quote(file)),
             "have the build write inside its tree");
     } else if (is_code(file, use) && setups.both.saw_change_to(file)) {
       // What only the first `setup` installed is most likely a dependency.
       doubt(WarningKind::shared_build_output, setups.last.saw_change_to(file),
             fmt::format("runs {}, which 'setup' wrote outside the trees: both sides get the copy "
                         "written last",
-                        quote(file.string())),
+                        quote(file)),
             "have it write inside its tree, or to $TMPDIR");
     }
   }
 
   void look_in_checkout(const fs::path& file, const fs::path& inside, Use use) {
     if (!is_code(file, use) || own_.contains(inside)) return;
-    const std::string what = fmt::format("runs {} from your checkout", quote(file.string()));
+    const std::string what = fmt::format("runs {} from your checkout", quote(file));
     if (fs::exists(site().tree / inside)) {
       steer_to(inside, file, WarningKind::checkout);
       return doubt(WarningKind::checkout, changed_.contains(inside),
@@ -173,8 +173,7 @@ class Inspection {
     if (std::ranges::any_of(originals, [&](const fs::path& each) { return own_.contains(each); }))
       return;
     const auto instead_of = [&](const fs::path& own) {
-      return fmt::format("uses {} on both sides, not the tree's own {}", quote(file.string()),
-                         quote(own.string()));
+      return fmt::format("uses {} on both sides, not the tree's own {}", quote(file), quote(own));
     };
     const char* const fix =
         "name the tree's copy by a relative path, or have the build install it inside the tree";
@@ -195,14 +194,13 @@ class Inspection {
     if (stands_in_for_a_change(file)) {
       doubt(kind, is_installed,
             fmt::format("runs {} on both sides, though the change seems to touch its source",
-                        quote(file.string())),
+                        quote(file)),
             by_relative_path);
     } else if (is_installed && !own_.empty() && !uses_own_code_ && !in_checkout &&
                workspace_.has_base && !uses_a_change(false)) {
-      doubt(
-          kind, false,
-          fmt::format("runs {} on both sides, and no code from its own tree", quote(file.string())),
-          by_relative_path);
+      doubt(kind, false,
+            fmt::format("runs {} on both sides, and no code from its own tree", quote(file)),
+            by_relative_path);
     }
   }
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "util/lists.hpp"
 #include "util/regex.hpp"
 #include "workload/inspect/changed_files.hpp"
 #include "workspace/tree/file_roles.hpp"
@@ -38,15 +39,14 @@ std::map<std::string, Package> python_packages_in(const fs::path& folder) {
     Package& package = packages[python_name(name)];
     package.name = python_name(name);
     package.folder = folder;
-    package.is_local = text_of(item / "direct_url.json").find("dir_info") != std::string::npos;
+    package.is_local = contains(text_of(item / "direct_url.json"), "dir_info");
     package.versions.insert(version);
     package.modules.merge(all_matches(
         name + "\n" + text_of(item / "top_level.txt") + "\n" + text_of(item / "RECORD"), module));
     for (const std::string& each : all_matches(text_of(item / "METADATA"), need))
       package.needs.insert(python_name(each));
-    package.is_a_harness =
-        package.name == "pytest" || package.name == "setuptools" ||
-        text_of(item / "entry_points.txt").find("[pytest11]") != std::string::npos;
+    package.is_a_harness = package.name == "pytest" || package.name == "setuptools" ||
+                           contains(text_of(item / "entry_points.txt"), "[pytest11]");
   }
   return packages;
 }
@@ -74,8 +74,7 @@ std::set<std::string> closure_of(const Packages& packages, IsARoot is_a_root) {
     const std::string name = std::move(pending.back());
     pending.pop_back();
     if (packages.contains(name) && names.insert(name).second)
-      pending.insert(pending.end(), packages.at(name)->needs.begin(),
-                     packages.at(name)->needs.end());
+      append(pending, packages.at(name)->needs);
   }
   return names;
 }
@@ -185,7 +184,7 @@ const Sides<Requirement>& SharedPackages::requirements_of(
 Package SharedPackages::installed_at(const fs::path& folder, const std::string& name) {
   if (folder.filename() == "node_modules") return node_package_in(folder, name);
   if (!installed_.contains(folder)) installed_[folder] = python_packages_in(folder);
-  return installed_[folder].contains(name) ? installed_[folder][name] : Package();
+  return value_at(installed_[folder], name);
 }
 
 std::optional<Doubt> SharedPackages::doubt_about(const os::FileUse& use, Side side) {
@@ -230,8 +229,7 @@ std::optional<Doubt> SharedPackages::doubt_about(const os::FileUse& use, Side si
         true,
         {fmt::format("takes {} from {} on {}, though base asks for {} and head for {}",
                      quote(trim(fmt::format("{} {}", name, fmt::join(package->versions, " or ")))),
-                     quote(package->folder.string()), name_of(side), asked.base.text(),
-                     asked.head.text()),
+                     quote(package->folder), name_of(side), asked.base.text(), asked.head.text()),
          fix_for(*package, site)}};
   }
   return std::nullopt;

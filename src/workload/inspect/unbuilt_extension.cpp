@@ -32,16 +32,6 @@ bool declares_an_extension(const fs::path& folder) {
              [&](const char* name) { return RE2::PartialMatch(text_of(folder / name), sign); });
 }
 
-// The nearest folder above the file that has a manifest of Python or Node.js; else the top.
-fs::path package_folder_of(const fs::path& tree, const fs::path& path) {
-  fs::path folder = path.parent_path();
-  while (!folder.empty() &&
-         std::ranges::none_of(std::array{"setup.py", "pyproject.toml", "package.json"},
-                              [&](const char* name) { return fs::exists(tree / folder / name); }))
-    folder = folder.parent_path();
-  return folder;
-}
-
 std::vector<std::string> compiler_settings_in(const fs::path& file) {
   static const ByteRegex setting(
       R"((["'\s]-(?:O[0-3sz]|[DU][A-Z_]\w*(?:=\w+)?|f[a-z-]{3,}|m(?:arch|avx|sse)[\w=.-]*)\b|define_macros[^\]]*))");
@@ -96,7 +86,8 @@ UnbuiltExtensions::UnbuiltExtensions(const workspace::Workspace& workspace)
         (!RE2::PartialMatch(path, sets_the_compiler) ||
          compiler_settings_in(base / path) == compiler_settings_in(head / path)))
       continue;
-    const fs::path project = package_folder_of(head, path);
+    const fs::path project =
+        nearest_folder_with({"setup.py", "pyproject.toml", "package.json"}, head, path);
     if (changes_.contains(project) ||
         is_outside_the_package((head / path).lexically_relative(head / project)))
       continue;

@@ -22,8 +22,7 @@ void have_jit_code_named(const Runner& runner, Environment& environment) {
   const fs::path script = runner.plugins_folder() / "perfgate_profiled.cjs";
   write_template(script.filename(), script);
   environment["NODE_OPTIONS"] +=
-      fmt::format(R"( --perf-basic-prof --interpreted-frames-native-stack --require "{}")",
-                  replace_all(replace_all(script, "\\", "\\\\"), "\"", "\\\""));
+      " --perf-basic-prof --interpreted-frames-native-stack --require " + in_double_quotes(script);
   environment["JAVA_TOOL_OPTIONS"] +=
       " -XX:+IgnoreUnrecognizedVMOptions -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit"
       " -XX:+PreserveFramePointer -XX:FreqInlineSize=12 -XX:MaxInlineSize=12";
@@ -86,7 +85,7 @@ std::optional<Profile> PerfSampler::read(Runner& runner) {
   std::ifstream leaves(print_samples(runner, {"-F", "pid,ip,dso", "--hide-call-graph"}));
   for (std::string process, rest; leaves >> process && std::getline(leaves, rest);) {
     maps.insert("/tmp/perf-" + process + ".map");
-    if (rest.find("[kernel") == std::string::npos) ++samples_;
+    if (!contains(rest, "[kernel")) ++samples_;
     if (RE2::PartialMatch(rest, python)) ++in_python_;
     saw_a_runtimes_code_ = saw_a_runtimes_code_ || rest.ends_with(".map)");
   }

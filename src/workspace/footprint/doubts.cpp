@@ -24,10 +24,7 @@ bool holds_code(const fs::path& file) {
                                              ".pl", ".lua", ".php", ".sh"};
   // An editable install only points at a tree, and benchmarks are steered to their own.
   if (file.filename().string().starts_with("__editable__")) return false;
-  std::error_code missing;
-  const fs::perms permissions = fs::status(file, missing).permissions();
-  return is_compiled(file) || extensions.contains(file.extension()) ||
-         (!missing && (permissions & fs::perms::owner_exec) != fs::perms::none);
+  return is_compiled(file) || extensions.contains(file.extension()) || is_program(file);
 }
 
 bool is_among_dependencies(const std::string& file) {

@@ -9,6 +9,7 @@
 #include <fstream>
 
 #include "util/error.hpp"
+#include "util/lists.hpp"
 #include "util/regex.hpp"
 
 namespace perfgate::workspace {
@@ -31,9 +32,8 @@ bool is_safely_shared(const std::string& file, const Environment& environment) {
   return RE2::PartialMatch(file, place) ||
          RE2::FullMatch(fs::path(file).filename().string(), name) ||
          std::ranges::any_of(variables, [&](const char* variable) {
-           const auto found = environment.find(variable);
-           return found != environment.end() && found->second.starts_with('/') &&
-                  path_within(file, found->second);
+           const fs::path folder = value_at(environment, variable);
+           return folder.is_absolute() && path_within(file, folder);
          });
 }
 
@@ -93,8 +93,7 @@ void Footprint::take(const std::optional<os::FileUse>& use, const git::Snapshot&
     for (const auto& [file, how] : use->files) {
       if (how == os::Use::executed && is_a_client(file)) is_complete = false;
       const auto inside = path_within(file, site.tree);
-      if (inside && files.contains(*inside))
-        sources[*inside] = use->readers.contains(file) ? use->readers.at(file) : os::Readers();
+      if (inside && files.contains(*inside)) sources[*inside] = value_at(use->readers, file);
       if (!use->written.contains(file) && !use->overwritten.contains(file)) mark(file, read);
     }
     for (const fs::path& file : use->written) mark(file, written);

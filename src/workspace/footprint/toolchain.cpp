@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "os/files.hpp"
+#include "util/lists.hpp"
 #include "util/regex.hpp"
 #include "util/text.hpp"
 
@@ -22,7 +23,7 @@ std::vector<fs::path> folders_of_libraries() {
     for (const char* const name : {"include", "lib", "lib64"}) {
       folders.insert(folders.end(), {top / name, top / name / "pkgconfig"});
       for (const fs::path& item : items_in(top / name)) {
-        if (item.filename().string().find("-linux-") != std::string::npos)
+        if (contains(item.filename().string(), "-linux-"))
           folders.insert(folders.end(), {item, item / "pkgconfig"});
       }
     }
@@ -61,8 +62,7 @@ bool may_have_been_used(const fs::path& program, const Footprint& footprint, con
 std::optional<std::string> first_named(const std::string& text, const Paths& programs,
                                        const Paths& libraries) {
   static const ByteRegex word(R"(([\w+.-]+))");
-  re2::StringPiece rest(text);
-  for (std::string each; RE2::FindAndConsume(&rest, word, &each);) {
+  for (const std::string& each : captures(text, word)) {
     if (programs.contains(each) || libraries.contains(library_name(each))) return each;
   }
   return std::nullopt;
@@ -75,14 +75,11 @@ Toolchain survey_toolchain(const Environment& environment) {
   for (const fs::path& folder : folders_of_libraries()) {
     for (const fs::path& item : items_in(folder)) {
       // A build links to libz.so; libz.so.1 only serves programs that are built already.
-      if (item.string().find(".so.") == std::string::npos)
-        found.libraries.insert(library_name(item.filename()));
+      if (!contains(item.string(), ".so.")) found.libraries.insert(library_name(item.filename()));
     }
   }
   const fs::path self = os::this_program_path().filename();
-  const auto path = environment.find("PATH");
-  for (const fs::path folder :
-       split(path == environment.end() ? "/usr/bin:/bin" : path->second, ':')) {
+  for (const fs::path folder : split(value_at(environment, "PATH", "/usr/bin:/bin"), ':')) {
     std::error_code missing;
     if (!folder.is_absolute()) continue;
     for (const fs::path& item : items_in(fs::canonical(folder, missing))) {
@@ -109,9 +106,7 @@ std::optional<std::string> changed_tool(const Footprint& footprint, const Toolch
   const Paths libraries = changes_between(footprint.toolchain.libraries, now.libraries);
   if (programs.empty() && libraries.empty()) return std::nullopt;
 
-  std::vector<fs::path> files;
-  files.reserve(footprint.sources.size() + footprint.read.size());
-  for (const auto& [path, readers] : footprint.sources) files.push_back(tree / path);
+  auto files = transformed(footprint.sources, [&](const auto& each) { return tree / each.first; });
   for (const auto& [file, mark] : footprint.read) files.emplace_back(file);
   static const ByteRegex runs_nothing(R"(/include/|\.(c|cc|cpp|cxx|h|hh|hpp)$)");
   auto found = first_named(build.command.text(), programs, libraries);

@@ -1,7 +1,8 @@
 #include "workspace/linking/arguments.hpp"
 
-#include <algorithm>
 #include <cctype>
+
+#include "util/lists.hpp"
 
 namespace perfgate::workspace {
 namespace {
@@ -53,8 +54,7 @@ std::vector<std::string> with_response_files_read(const std::vector<std::string>
   std::vector<std::string> all;
   for (const std::string& argument : arguments) {
     if (argument.starts_with('@') && is_a_file(directory / argument.substr(1))) {
-      const auto words = response_words(read_file(directory / argument.substr(1)));
-      all.insert(all.end(), words.begin(), words.end());
+      append(all, response_words(read_file(directory / argument.substr(1))));
     } else {
       all.push_back(argument);
     }
@@ -68,8 +68,7 @@ std::optional<std::string> take_option(std::vector<std::string>& arguments,
   for (auto word = arguments.begin() + 1; word != arguments.end();) {
     const std::size_t sign = word->find('=');
     const bool has_value = sign != std::string::npos;
-    if (std::ranges::count(names, word->substr(0, sign)) == 0 ||
-        (!has_value && word + 1 == arguments.end())) {
+    if (!contains(names, word->substr(0, sign)) || (!has_value && word + 1 == arguments.end())) {
       ++word;
       continue;
     }
@@ -91,8 +90,8 @@ std::map<std::size_t, fs::path> input_files(const std::vector<std::string>& argu
   for (std::size_t i = 1; i < arguments.size(); ++i) {
     const std::string& argument = arguments[i];
     const std::string& before = arguments[i - 1];
-    const bool is_a_name = argument.find("-soname=") != std::string::npos ||
-                           before.ends_with("-soname") || before == "-h";
+    const bool is_a_name =
+        contains(argument, "-soname=") || before.ends_with("-soname") || before == "-h";
     const fs::path file = argument.starts_with("-l")
                               ? find_library(argument.substr(2), folders)
                               : directory / argument.substr(start_of_file(argument));

@@ -24,17 +24,13 @@ Paths overlaid_files(const git::Snapshot& base, const git::Snapshot& head,
   Paths paths;
   for (const std::string& written : build.overlay_globs()) {
     const std::string glob = glob_under(folder, written);
-    const auto add_matches = [&](const git::Snapshot& files) {
-      std::size_t count = 0;
-      for (const auto& [path, file] : files) {
-        if (!path_matches(glob, path)) continue;
-        paths.insert(path);
-        ++count;
+    const auto is_covered = [&](const auto& file) { return path_matches(glob, file.first); };
+    for (const git::Snapshot* const files : {&base, &head}) {
+      for (const auto& file : *files) {
+        if (is_covered(file)) paths.insert(file.first);
       }
-      return count;
-    };
-    add_matches(base);
-    if (add_matches(head) == 0) {
+    }
+    if (std::ranges::none_of(head, is_covered)) {
       throw Error(fmt::format("{}: the overlay {} matches no file in head", build.overlay_where,
                               quote(written)),
                   R"(give a glob relative to perfgate.toml, such as "bench/**", of files that )"

@@ -12,7 +12,6 @@
 #include "util/regex.hpp"
 #include "util/stopwatch.hpp"
 #include "util/text.hpp"
-#include "workspace/footprint/dependencies.hpp"
 #include "workspace/footprint/toolchain.hpp"
 #include "workspace/footprint/variables.hpp"
 #include "workspace/linking/link.hpp"
@@ -40,6 +39,24 @@ std::string hash_of(const Paths& paths) {
   return git::hash_text(fmt::format("{}", fmt::join(paths, "\n")));
 }
 
+// A hash that stands for the dependencies which a build has put in its tree, and is equal in two
+// trees that got the same. Empty if there are none.
+std::string hash_of_dependencies(const Stamp& built, const Site& site) {
+  static const ByteRegex record(
+      R"((.*/)?(node_modules/.*/package\.json|[^/]*\.dist-info/METADATA|pyvenv\.cfg|perfgate-outer\.pth|)"
+      R"((Cargo|yarn|uv|poetry|pdm|Gemfile|conan)\.lock|package-lock\.json|pnpm-lock\.yaml|go\.sum|)"
+      R"((_deps/[^/]*-src|subprojects)/.*))");
+  std::string hashes;
+  for (const auto& [path, item] : built.items) {
+    if (item.is_exported() || !RE2::FullMatch(path, record)) continue;
+    const fs::path file = site.tree / path;
+    // Python records a package that it has installed from a folder, such as the project itself.
+    if (contains(text_of(file.parent_path() / "direct_url.json"), "dir_info")) continue;
+    hashes += git::hash_text(path + replace_all(text_of(file), site.entry.native(), ""));
+  }
+  return hashes.empty() ? "" : git::hash_text(hashes);
+}
+
 // The exported files of `after` that were written, or were not, since `before`.
 Paths exported_files(const Stamp& before, const Stamp& after, bool written) {
   Paths paths;
@@ -56,7 +73,7 @@ Paths exported_files(const Stamp& before, const Stamp& after, bool written) {
 bool failed_to_generate(const BuildResult& result, const git::Snapshot& files) {
   static const RE2 complaint(R"(\*\*\* \[(?:[^\]\n]*: )?(?:\.\.?/)*([^\]\n]+)\])");
   if (!result.fault && result.footprint.failures.empty()) return false;
-  for (const std::string& target : captures(result.tail, complaint)) {
+  for (const std::string& target : captures(result.finished.tail, complaint)) {
     const auto is_it = [&](const auto& file) {
       return ("/" + file.first).ends_with("/" + target) || target.ends_with("/tree/" + file.first);
     };
@@ -212,26 +229,26 @@ BuildResult Builder::attempt() {
 }
 
 std::optional<std::string> Builder::reason_to_try_again(const BuildResult& result) {
+  const auto& use = result.finished.file_use;
   if (result.gentler) {
     shop_.watch = *result.gentler;
-    was_hindered_ = result.file_use && result.file_use->was_hindered;
+    was_hindered_ = use && use->was_hindered;
     return "watching it may have got in its way";
   }
   if (!(dates_.newer.empty() && dates_.older.empty()) &&
       failed_to_generate(result, contents_.files)) {
     dates_ = {};
-    failed_generation_ = result.last_lines;
+    failed_generation_ = result.last_lines();
     return "make could not generate a committed file again";
   }
-  if (!stamp_ || result.timed_out) return std::nullopt;
+  if (!stamp_ || result.finished.timed_out) return std::nullopt;
   if (result.fault) return "what an earlier build left may have made it fail";
   const auto is_new = [&](const auto& failure) {
     return !stamp_->footprint.failures.contains(failure.first);
   };
   if (std::ranges::any_of(result.footprint.failures, is_new))
     return "a step failed, and may have left an earlier build's program in place";
-  if (!result.file_use) return std::nullopt;
-  return edit_not_followed(*stamp_, contents_.files, *result.file_use, entry_.tree());
+  return use ? edit_not_followed(*stamp_, contents_.files, *use, entry_.tree()) : std::nullopt;
 }
 
 Footprint Builder::footprint_of(const BuildResult& result, const Stamp& built) const {
@@ -245,7 +262,7 @@ Footprint Builder::footprint_of(const BuildResult& result, const Stamp& built) c
   made.failed_generation = failed_generation_;
   made.rewritten = exported_files(exported_, built, true);
   made.toolchain = shop_.toolchain;
-  made.take(result.file_use, contents_.files, tree_.site, project.environment);
+  made.take(result.finished.file_use, contents_.files, tree_.site, project.environment);
   note_variables(made, project.build, entry_.tree(), project.environment);
   made.read.insert(borrowed_inputs_.begin(), borrowed_inputs_.end());
   made.dependencies = hash_of_dependencies(built, tree_.site);

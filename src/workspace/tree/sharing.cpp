@@ -14,9 +14,7 @@ bool may_find_files_by_name(std::string_view source) {
   constexpr std::size_t nearby = 200;
   for (auto at = source.find("__FILE__"); at != std::string_view::npos;
        at = source.find("__FILE__", at + 1)) {
-    if (source.substr(at - std::min(at, nearby), 2 * nearby).find("__LINE__") ==
-        std::string_view::npos)
-      return true;
+    if (!contains(source.substr(at - std::min(at, nearby), 2 * nearby), "__LINE__")) return true;
   }
   return false;
 }
@@ -60,7 +58,7 @@ bool draws_on_the_tree(const fs::path& product, const fs::path& tree, const fs::
   }
   if (product.extension() != ".d" && product.filename() != "output") return false;
   const std::string text = replace_all(read_file(product), "\\ ", " ");
-  return replace_all(text, target.string(), "").find(tree.string()) != std::string::npos;
+  return contains(replace_all(text, target.string(), ""), tree.string());
 }
 
 // cargo tells by the dates whether a crate is older than one that it uses.

@@ -1,7 +1,5 @@
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "formats/expression.hpp"
 #include "formats/results/readers.hpp"
 #include "formats/results/tables/decimal_mark.hpp"
@@ -13,8 +11,7 @@ namespace {
 std::vector<std::string> benchview_fields(std::string_view line, char separator) {
   std::string unquoted(line);
   std::erase(unquoted, '"');
-  std::vector<std::string> fields;
-  for (const std::string& field : split(unquoted, separator)) fields.emplace_back(trim(field));
+  std::vector<std::string> fields = split_and_trim(unquoted, separator);
   while (fields.back().empty() && fields.size() > 1) fields.pop_back();
   return fields;
 }
