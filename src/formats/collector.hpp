@@ -11,6 +11,7 @@
 #include "formats/formats.hpp"
 #include "formats/log/streams.hpp"
 #include "util/json/read.hpp"
+#include "util/units.hpp"
 
 // What the readers share. Private to this folder.
 namespace perfgate::formats {
