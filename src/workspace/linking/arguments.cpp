@@ -3,6 +3,7 @@
 #include <cctype>
 
 #include "util/lists.hpp"
+#include "util/text.hpp"
 
 namespace perfgate::workspace {
 namespace {
