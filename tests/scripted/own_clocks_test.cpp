@@ -15,9 +15,10 @@ struct GoogleCase {
   std::string more_fields;
 };
 
+// A briefer benchmark would take turns.
 const std::string google_config =
     "[[benchmark]]\nname = 'm'\nharness = 'google-benchmark'\ncommand = ['bench']\n"
-    "[policy]\nthreshold = '1%'\n";
+    "min_sample_time = '30ms'\n[policy]\nthreshold = '1%'\n";
 
 // Two that share a core each take twice as long by the wall clock. Every launch lasts the same, as
 // the harness chooses its own iterations.

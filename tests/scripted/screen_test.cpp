@@ -27,7 +27,7 @@ TEST_CASE("cases that have not changed get their verdicts from the same launches
   // `unaffected`.
   CHECK(run.calls.size() <= 2 * (16 + 3) + 3);
   const auto& last = run.calls.back().arguments;
-  CHECK_THAT(join(last, " "), has(",30,0,f::a") && has(",375,0,g::c"));
+  CHECK_THAT(join(last, " "), has("0.003000,31,0,f::a") && has(",375,0,g::c"));
 }
 
 TEST_CASE("a case fails only on fresh pairs of its own") {
@@ -79,7 +79,7 @@ TEST_CASE("the machine's interruptions are stepped around, and a program's own s
     const bool is_head = call.side == Side::head;
     if (launch.is_brief()) {
       launch.rounds = {1, 1, is_head && (is_its_own || ++launches % 4 == 0) ? 2.0 : 1.0, 1, 1};
-    } else if (is_head && is_its_own && launch.microseconds.size() < 3) {
+    } else if (is_head && is_its_own && launch.seconds > 0 && ++launches > 1) {
       // The survey happens to miss them.
       launch.slow_down("f::b", 1.2);
     }

@@ -99,7 +99,11 @@ bool Ladder::is_in_grave_doubt() const {
 
 bool Ladder::needs_length() const {
   return std::ranges::any_of(checks_, [&](const Check& check) {
-    return check.is_refuted() && check.plain.is_whole == way_.is_whole;
+    return check.plain.is_whole == way_.is_whole &&
+           std::ranges::any_of(check.audits, [](const Audit& audit) {
+             return audit.standing() == Audit::Standing::refuted &&
+                    audit.flaw() == Audit::Flaw::level;
+           });
   });
 }
 

@@ -24,7 +24,7 @@ class Ladder {
   [[nodiscard]] std::optional<Way> way_to_check(bool is_ending) const;
   // Whether its samples are far from all plainer pairs, and that is not settled.
   [[nodiscard]] bool is_in_grave_doubt() const;
-  // Whether brief launches are refuted.
+  // Whether brief launches take another time than long ones.
   [[nodiscard]] bool needs_length() const;
   // For a next trial, whose brief launches are to be longer.
   void forget_the_brief();
