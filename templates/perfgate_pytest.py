@@ -81,7 +81,8 @@ turns = Turns()
 
 def length_of(name: str) -> Length | None:
     return lengths.get(name) or next((length for start, length in lengths.items()
-                                      if len(start) >= 100 and name.startswith(start)), None)
+                                      if name.startswith(start) and len(os.fsencode(start)) >= 400),
+                                     None)
 
 
 def pytest_addoption(parser: Any) -> None:

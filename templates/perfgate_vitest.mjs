@@ -19,7 +19,8 @@ import { fileURLToPath, pathToFileURL } from "node:url";
  * @typedef {object} Length
  * @property {number} seconds 0 is one call after the first.
  * @property {number} [iterations] If not 0, they replace `seconds`.
- * @property {number} [warmUp] Calls. If 0, the benchmark keeps its own.
+ * @property {number} [warmUp] Calls; without `iterations`, the most. If 0, it keeps its own.
+ * @property {boolean} [isShared] By benchmarks whose names end alike.
  */
 /**
  * @typedef {object} Result
@@ -35,11 +36,14 @@ const SEPARATOR = " > ";
 const PARTS = 8;
 // Milliseconds.
 const LEAST_HORIZON = 100;
-// A name of this length may be only the start of one.
-const LONG_NAME = 100;
 
 // A benchmark may replace the global one.
 const now = performance.now.bind(performance);
+
+/** Whether it may be only the start of a name. @param {string} name */
+function isCut(name) {
+  return Buffer.byteLength(name) >= 400;
+}
 
 /** @param {string} name */
 function option(name) {
@@ -74,7 +78,7 @@ function patternFor(name) {
     .slice(1)
     .map((part) => part.replace(/[\\^$.|?*+()[\]{}]/g, "\\$&"))
     .reduceRight((rest, part) => `${part}(?:(?: >)? ${rest})?`, ".*") +
-    (name.length >= LONG_NAME ? ".*" : "");
+    (isCut(name) ? ".*" : "");
 }
 
 /**
@@ -174,7 +178,7 @@ export default class Reporter {
     const { cases, runsAll } = this.request;
     const isAsked = (/** @type {string} */ name) => cases.some((each) =>
       each.name === name || each.name.startsWith(name + SEPARATOR) ||
-      (each.name.length >= LONG_NAME && name.startsWith(each.name)));
+      (isCut(each.name) && name.startsWith(each.name)));
     // Others may have been called once, which is no result.
     const benchmarks = files
       .flatMap((/** @type {any} */ file) => resultsOf(file, nameOf(file.filepath, file.projectName)))
@@ -280,18 +284,19 @@ function setThePace({ Bench, Task }, { cases, runsAll, seconds, turns }) {
   if (Task.isPaced) return;
   Task.isPaced = true;
   const pacer = new Pacer(turns);
-  if (cases.some((each) => each.warmUp)) growTheYoungGeneration();
+  if (cases.some((each) => each.iterations && each.warmUp)) growTheYoungGeneration();
   const usual = new Bench();
   /**
    * Empty for a benchmark that was not asked for. tinybench knows only the last part of a name, so
-   * two that end alike go by time.
+   * those that end alike get the counts of the quickest, and go by time if those do not fit.
    * @param {string} name
    * @returns {Length | undefined}
    */
   const lengthOf = (name) => {
     const own = cases.filter((each) => each.name.endsWith(SEPARATOR + name));
-    if (own.length > 0) return own.length > 1 ? { ...own[0], iterations: 0 } : own[0];
-    return runsAll || cases.some((each) => each.name.length >= LONG_NAME) ? { seconds } : undefined;
+    own.sort((first, second) => (second.iterations ?? 0) - (first.iterations ?? 0));
+    if (own.length > 0) return { ...own[0], isShared: own.length > 1 };
+    return runsAll || cases.some((each) => isCut(each.name)) ? { seconds } : undefined;
   };
   /** @param {any} task @returns {any} Its bench, and the options that its author gave that. */
   const settingsOf = (task) => {
@@ -315,7 +320,17 @@ function setThePace({ Bench, Task }, { cases, runsAll, seconds, turns }) {
     return this;
   };
 
-  const { warmup, run } = Task.prototype;
+  const { loop, warmup, run } = Task.prototype;
+  // Only the mean is read, and sorting millions of samples takes longer than measuring them.
+  /** @param {unknown[]} values */
+  Task.prototype.loop = async function (...values) {
+    const result = await loop.apply(this, values);
+    const { samples } = result;
+    // Vitest could not send a function to its reporter.
+    if (samples) samples.sort = () => delete samples.sort && samples;
+    return result;
+  };
+
   Task.prototype.warmup = async function () {
     const length = lengthOf(this.name);
     const { bench, authors } = settingsOf(this);
@@ -328,9 +343,17 @@ function setThePace({ Bench, Task }, { cases, runsAll, seconds, turns }) {
     };
     if (!length.seconds) return step(0, Math.min(authors.warmupIterations, 1));
     pacer.expect(length.iterations ?? 0, length.seconds * 1000);
+    if (length.isShared) this.mostCalls = 0;
     if (!length.warmUp || authors.warmupTime !== usual.warmupTime ||
         authors.warmupIterations !== usual.warmupIterations || authors.time < LEAST_HORIZON) {
       return step(authors.warmupTime, authors.warmupIterations);
+    }
+    if (!length.iterations || length.isShared) {
+      // tinybench leaves its own work off the clock, so a quick benchmark would take far longer.
+      await step(authors.warmupTime / 64, 1);
+      if (64 * (pacer.calls - 1) <= length.warmUp) return step(authors.warmupTime, authors.warmupIterations - 1);
+      this.mostCalls = Infinity;
+      return step(0, length.warmUp);
     }
     // Counts that were found in other company may be far too high.
     await step(0, 1);

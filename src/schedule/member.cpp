@@ -1,19 +1,26 @@
 #include "schedule/member.hpp"
 
 #include <algorithm>
+#include "policy/evidence/change.hpp"
+#include "stats/descriptive.hpp"
 #include "workload/program/runner.hpp"
 
 namespace perfgate::schedule {
 namespace {
 
-// No audit follows a figure such as the allocations, which may grow only in a long run.
-bool has_a_grown_count(const std::vector<RuledSeries>& surveyed) {
-  return std::ranges::any_of(surveyed, [](const RuledSeries& each) {
-    const auto& [base, head] = each.series->values;
-    return each.series->subject.metric.unit != "s" && each.rule->action != Action::ignore &&
-           each.rule->better == Direction::lower && !base.empty() && !head.empty() &&
-           head.front() > base.front() * (1 + each.rule->threshold);
-  });
+// The metrics, such as allocations, that are no times and look worse than their rules allow.
+std::set<std::string> grown_counts(const std::vector<RuledSeries>& all) {
+  std::set<std::string> grown;
+  for (const auto& [series, rule] : all) {
+    const auto& [base, head] = series->values;
+    if (series->subject.metric.unit == "s" || rule->action == Action::ignore ||
+        rule->better != Direction::lower || base.empty() || head.empty())
+      continue;
+    if (policy::Yardstick(policy::plain_change(stats::median(base), stats::median(head)), *rule)
+            .looks_worse())
+      grown.insert(series->subject.metric.name);
+  }
+  return grown;
 }
 
 }  // namespace
@@ -115,12 +122,13 @@ void Member::begin(const os::Timer& clock, double share) {
   spare_if_unaffected();
   if (!is_unaffected()) trial_->count_once();
   has_begun_ = true;
+  grown_in_the_survey_ = grown_counts(picked_);
 
   // A limit is on the case by itself, and a corpus's means could fail on the screen's pairs.
   const workload::Traits& traits = workload().traits();
   is_screened_ = traits.is_harness && !traits.prepares_each_launch && traits.cases > 1 &&
                  !heading_.lineage.is_in_corpus && !has_a_limit(trial_->series()) &&
-                 !has_a_grown_count(picked_) &&
+                 grown_in_the_survey_.empty() &&
                  !(traits.has_a_cpu_clock && terms().ask_for(policy::Schedule::lockstep));
   if (as_a_case().is_unaffected) return begin_trial();
   ladder_->begin(terms().threshold);
@@ -180,7 +188,7 @@ void Member::add(const Request::Kind& kind, Part part, bool had_all, double shar
     if (trusted_slices && trial_->overlap().are_slices_refuted()) ladder_->begin(terms().threshold);
   }
   if (faults.head) return;
-  if (is_screened_ && ladder_->needs_length()) {
+  if (is_screened_ && (ladder_->has_another_level() || trial_->overlap().does_the_lead_matter())) {
     // Its own launches are longer, and may be long enough.
     is_screened_ = false;
     ladder_->forget_the_brief();
@@ -188,6 +196,12 @@ void Member::add(const Request::Kind& kind, Part part, bool had_all, double shar
   }
   if (ladder_->step_down_if_refuted()) return begin_trial();
   if (!is_sound()) return;
+  // A brief launch can miss a rare allocation, or divide a single one by too few iterations.
+  if (workload().traits().is_harness && !is_screened_ && !way().is_long &&
+      pairs_short_of(fewest_to_judge) == 0 && grown_counts(picked_) != grown_in_the_survey_) {
+    ladder_->step_to({way().is_whole, true});
+    return begin_trial();
+  }
   if (!is_screened_) return consider_layouts(share);
   if (!needs_confirming(share)) return;
   is_screened_ = false;

@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include <set>
 #include "schedule/audits/ladder.hpp"
 #include "schedule/layout_trial.hpp"
 #include "workload/kind.hpp"
@@ -114,6 +115,7 @@ class Member {
   Plan plan_;
   bool has_begun_ = false;
   bool is_screened_ = false;
+  std::set<std::string> grown_in_the_survey_;
   std::uint64_t trials_ = 0;
   double other_seconds_ = 0;        // Of its earlier trials, and of checks.
   std::deque<policy::Rule> rules_;  // One for each of the trial's series.

@@ -67,6 +67,29 @@ TEST_CASE("in lockstep whole process trees share one core") {
   }
 }
 
+TEST_CASE("the watch tells threads from processes, and lets a program try itself out once") {
+  struct Company {
+    const char* code;
+    bool is_any, has_peers;
+  };
+  const Company company =
+      GENERATE(Company{"run([sys.executable, '-V'])", false, false},
+               Company{"[run([sys.executable, '-V']) for _ in 'ab']", true, false},
+               Company{"run(['/bin/true'])", true, false},
+               Company{"threading.Thread().start()", true, true});
+  const Sandbox box;
+  os::Launch launch{
+      .arguments = {"/usr/bin/python3", "-I", "-c",
+                    std::string("import sys, threading; from subprocess import run; ") +
+                        company.code},
+      .directory = box.outside(),
+      .environment = box.environment};
+  launch.watching = os::Watching::files_and_company;
+  const os::FileUse use = os::run_together({&launch, 1}).front().file_use.value_or(os::FileUse());
+  CHECK(use.had_company == company.is_any);
+  CHECK(use.had_peers == company.has_peers);
+}
+
 TEST_CASE("a lockstep run gives its schedule and its reason and solo times") {
   const Sandbox box;
   commit_work(box, "-DUNITS=8 -DSLEEP=0", "schedule = 'lockstep'");

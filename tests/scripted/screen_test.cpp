@@ -38,8 +38,9 @@ TEST_CASE("a case fails only on fresh pairs of its own") {
     if (launch.is_brief() && ++launches <= 3) launch.slow_down("f::b", 1.2);
   });
   CHECK(run.result("py/f::a", "time").verdict == Verdict::regressed);
+  // One more is head's test of `unaffected`.
   CHECK(brief_launches_of(run, {"f::a"}) ==
-        2 * std::ssize(run.series("py/f::a", "time").values.head));
+        2 * std::ssize(run.series("py/f::a", "time").values.head) + 1);
   CHECK(run.result("py/f::b", "time").verdict == Verdict::ok);
   CHECK(run.result("py/g::c", "time").verdict == Verdict::ok);
 }
@@ -89,19 +90,32 @@ TEST_CASE("the machine's interruptions are stepped around, and a program's own s
 
 TEST_CASE("a case that only the screen is too brief for needs no long launches") {
   const ScriptedRun run = gate_pytest([](const Call&, PytestLaunch& launch) {
-    if (launch.seconds < 0.02) launch.slow_down("f::b", 1.5);
+    if (launch.seconds < 0.02) launch.slow_down("f::b", 2);
   });
   CHECK_THAT(run.result("py/f::b", "time").sides.head.median, near(100e-6));
   CHECK_THAT(join(run.result("py/f::b", "time").notes, " "), !has("survey") && !has("all the"));
 }
 
-TEST_CASE("a count that grew in the survey is not left to the screen") {
+TEST_CASE("a case leaves the screen if its change there goes by which side leads") {
+  bool leads = false;
+  const ScriptedRun run = gate_pytest([&](const Call& call, PytestLaunch& launch) {
+    if (!call.is_beside_another || launch.seconds > 0.01) return;
+    leads = !leads;
+    launch.slow_down("f::b", leads ? 1.15 : 0.85);
+  });
+  CHECK(run.result("py/f::b", "time").verdict == Verdict::ok);
+  CHECK_THAT(run.result("py/f::b", "time").sides.head.max, near(100e-6));
+}
+
+TEST_CASE("a count is judged in long launches if brief ones give it another verdict") {
+  const bool grows_when_brief = GENERATE(true, false);
   const ScriptedRun run = gate_pytest(
-      [](const Call& call, PytestLaunch& launch) {
-        launch.bytes = call.side == Side::head && launch.seconds > 0.02 ? 200 : 100;
+      [&](const Call& call, PytestLaunch& launch) {
+        launch.bytes = call.side == Side::head && launch.is_brief() == grows_when_brief ? 200 : 100;
       },
       "[[policy.rule]]\nmetric = 'extra_info.bytes'\nbetter = 'lower'\naction = 'fail'");
-  CHECK(run.result("py/f::b", "extra_info.bytes").verdict == Verdict::regressed);
+  CHECK(run.result("py/f::b", "extra_info.bytes").verdict ==
+        (grows_when_brief ? Verdict::ok : Verdict::regressed));
 }
 
 TEST_CASE("one disturbed survey sends no case down the ladder") {

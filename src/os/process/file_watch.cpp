@@ -12,6 +12,9 @@
 #include <cerrno>
 #include <utility>
 
+#include <fmt/format.h>
+#include <sched.h>
+#include <cstring>
 #include "os/launcher/calls.hpp"
 #include "os/process/tree/process_tree.hpp"
 #include "os/process/watched_call.hpp"
@@ -39,6 +42,18 @@ Execution execution_of(const std::string& program, const seccomp_data& call, con
   return execution;
 }
 
+bool starts_a_process(const seccomp_data& call, const Caller& caller) {
+#ifdef SYS_fork
+  if (call.nr == SYS_fork || call.nr == SYS_vfork) return true;
+#endif
+  std::uint64_t flags = call.args[0];
+  if (call.nr == SYS_clone3) {
+    const std::string bytes = caller.bytes_at(call.args[0], sizeof flags);
+    std::memcpy(&flags, bytes.data(), bytes.size());
+  }
+  return (call.nr == SYS_clone || call.nr == SYS_clone3) && (flags & CLONE_THREAD) == 0;
+}
+
 }  // namespace
 
 FileWatch::FileWatch(Descriptor listener, Watching watching, const ExecutionWatch& executions)
@@ -57,7 +72,7 @@ void FileWatch::serve() {
   if (const auto call = as_native(request.data)) {
     take(*call, caller, static_cast<pid_t>(request.pid));
   } else {
-    was_hindered_ = had_company_ = true;
+    was_hindered_ = had_peers_ = true;
   }
   if (!let_go_on(listener_, request.id)) disturbed_ = true;
 }
@@ -73,11 +88,15 @@ void FileWatch::take(const seccomp_data& call, const Caller& caller, pid_t proce
     // The first child of the shell that runs a command is that command itself.
     const bool starts_the_command =
         !std::exchange(has_started_a_process_, true) && is_a_shell(process);
-    had_company_ = had_company_ || !starts_the_command;
+    if (!starts_the_command) parents_.push_back(process);
+    had_peers_ = had_peers_ || !starts_a_process(call, caller);
   } else if (std::ranges::count(calls::of_files, call.nr) > 0) {
     const FileCall file = decode(call);
     const std::string path = caller.path(file.folder, caller.text_at(file.path_address));
     record(path, file.executes, file.open_flags, process);
+    // Google Benchmark starts a copy of itself once, only to try its settings out.
+    if (std::error_code error; file.executes && parents_.size() == 1 && parents_.front() != process)
+      has_probed_itself_ = fs::equivalent(path, fmt::format("/proc/{}/exe", process), error);
     if (call.nr == SYS_execve && call.arch == calls::architecture && executions_.wants &&
         executions_.wants(path) && access(path.c_str(), X_OK) == 0)
       executions_.take(execution_of(path, call, caller));
@@ -137,7 +156,8 @@ FileUse FileWatch::result() const {
                  .was_hindered = was_hindered_,
                  .disturbed = disturbed_ || was_hindered_,
                  .read_its_own_program = read_its_own_program_,
-                 .had_company = had_company_,
+                 .had_company = had_peers_ || parents_.size() > (has_probed_itself_ ? 1U : 0U),
+                 .had_peers = had_peers_,
                  .reach = reach_};
   for (const auto& [path, use] : used_) {
     std::error_code error;
@@ -163,8 +183,9 @@ void FileUse::add(const FileUse& more) {
   for (const auto paths :
        {&FileUse::overwritten, &FileUse::written, &FileUse::created, &FileUse::absent_programs})
     (this->*paths).insert((more.*paths).begin(), (more.*paths).end());
-  for (const auto sign : {&FileUse::ran_what_it_wrote, &FileUse::was_hindered, &FileUse::disturbed,
-                          &FileUse::read_its_own_program, &FileUse::had_company})
+  for (const auto sign :
+       {&FileUse::ran_what_it_wrote, &FileUse::was_hindered, &FileUse::disturbed,
+        &FileUse::read_its_own_program, &FileUse::had_company, &FileUse::had_peers})
     this->*sign = this->*sign || more.*sign;
   reach.reset();
 }

@@ -48,6 +48,7 @@ struct FileUse {
   bool disturbed = false;
   bool read_its_own_program = false;  // By way of /proc.
   bool had_company = false;           // It made one of calls::of_company, if those were watched.
+  bool had_peers = false;  // Not only to start a process, but for a thread, a socket or a lock.
   std::optional<Reach> reach;
 
   // For two programs that make one launch. Its reach is then not known.
@@ -83,7 +84,9 @@ class FileWatch {
   bool has_run_ccache_ = false;
   bool read_its_own_program_ = false;
   bool has_started_a_process_ = false;
-  bool had_company_ = false;
+  std::vector<pid_t> parents_;  // One for each call of company.
+  bool has_probed_itself_ = false;
+  bool had_peers_ = false;
   bool ran_what_it_wrote_ = false;
   bool was_hindered_ = false;
   bool disturbed_ = false;

@@ -8,7 +8,6 @@
 namespace perfgate::schedule {
 namespace {
 
-constexpr std::size_t fewest_to_compare = 3;
 // Of quick pairs, between two plain ones and before a slight gap is looked into. Also the most
 // plain pairs that are taken in vain.
 constexpr std::size_t patience = 8;
@@ -18,11 +17,6 @@ constexpr double very_sure = 0.001;
 // Factors: that no noise is taken to explain in two plain pairs, and the most that it excuses.
 constexpr double gross_factor = 2.5;
 constexpr double most_excused = 1.5;
-
-double log_ratio(double value, double to) {
-  constexpr double least = 1e-15;
-  return std::log(std::max(value, least) / std::max(to, least));
-}
 
 std::vector<double> changes_in(const std::vector<Times>& pairs) {
   std::vector<double> changes(pairs.size());
@@ -37,6 +31,11 @@ stats::Estimate centre_of(const std::vector<double>& values) {
 }
 
 }  // namespace
+
+double log_ratio(double value, double to) {
+  constexpr double least = 1e-15;
+  return std::log(std::max(value, least) / std::max(to, least));
+}
 
 bool is_not_zero(const stats::Estimate& estimate, double alpha) {
   const Interval interval = estimate.interval(alpha);

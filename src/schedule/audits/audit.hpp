@@ -79,6 +79,10 @@ class Audit {
   bool is_too_close_ = false;
 };
 
+// Pairs.
+inline constexpr std::size_t fewest_to_compare = 3;
+// Finite even for a time of zero.
+double log_ratio(double value, double to);
 // Whether it is not zero, with this two-sided alpha.
 bool is_not_zero(const stats::Estimate& estimate, double alpha);
 // To believe a shortcut.

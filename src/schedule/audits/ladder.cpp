@@ -49,10 +49,12 @@ bool Ladder::Check::is_refuted() const {
 }
 
 void Ladder::begin(double threshold) {
-  // Factors by which a shortcut may move a side's time: one alone, and the two together.
+  // Factors by which a shortcut may move a side's time: one alone, and the two together. A cost
+  // that it leaves out can hide a whole loss, while one that it adds only thins a loss out.
   constexpr double leeway = 1.25;
+  constexpr double upward_leeway = 1.5;
   constexpr double joint_leeway = 2;
-  const AuditTerms terms{threshold, 1 / leeway, leeway};
+  const AuditTerms terms{threshold, 1 / leeway, upward_leeway};
   checks_.clear();
   if (!way_.is_long) checks_.push_back({{way_.is_whole, true}, terms});
   if (!way_.is_whole && traits_.company > 1) checks_.push_back({{true, way_.is_long}, terms});
@@ -97,13 +99,11 @@ bool Ladder::is_in_grave_doubt() const {
   });
 }
 
-bool Ladder::needs_length() const {
-  return std::ranges::any_of(checks_, [&](const Check& check) {
-    return check.plain.is_whole == way_.is_whole &&
-           std::ranges::any_of(check.audits, [](const Audit& audit) {
-             return audit.standing() == Audit::Standing::refuted &&
-                    audit.flaw() == Audit::Flaw::level;
-           });
+bool Ladder::has_another_level() const {
+  return std::ranges::any_of(checks_, [](const Check& check) {
+    return std::ranges::any_of(check.audits, [](const Audit& audit) {
+      return audit.standing() == Audit::Standing::refuted && audit.flaw() == Audit::Flaw::level;
+    });
   });
 }
 
@@ -113,15 +113,18 @@ void Ladder::forget_the_brief() {
 
 bool Ladder::step_down_if_refuted() {
   const auto refuted = std::ranges::find_if(checks_, &Check::is_refuted);
-  if (refuted == checks_.end()) return false;
-  if (refuted->plain.is_long && !way_.is_long)
+  if (refuted != checks_.end()) step_to(refuted->plain);
+  return refuted != checks_.end();
+}
+
+void Ladder::step_to(Way plain) {
+  if (plain.is_long && !way_.is_long)
     notes_.emplace_back(
         "It was measured for as long as in the survey, as short launches give another figure.");
-  if (refuted->plain.is_whole && !way_.is_whole)
+  if (plain.is_whole && !way_.is_whole)
     notes_.emplace_back(
         "It ran with all the benchmarks of its program, as it gives another figure without them.");
-  way_ = refuted->plain;
-  return true;
+  way_ = plain;
 }
 
 void Ladder::step_past(Way failed, const std::string& note) {

@@ -24,12 +24,14 @@ class Ladder {
   [[nodiscard]] std::optional<Way> way_to_check(bool is_ending) const;
   // Whether its samples are far from all plainer pairs, and that is not settled.
   [[nodiscard]] bool is_in_grave_doubt() const;
-  // Whether brief launches take another time than long ones.
-  [[nodiscard]] bool needs_length() const;
+  // Whether a shortcut is refuted, as it takes another time than plainer launches.
+  [[nodiscard]] bool has_another_level() const;
   // For a next trial, whose brief launches are to be longer.
   void forget_the_brief();
   // False if no shortcut is refuted.
   bool step_down_if_refuted();
+  // For a figure that only this plainer way gives.
+  void step_to(Way plain);
   // To the next way after one in which it has failed.
   void step_past(Way failed, const std::string& note);
 

@@ -182,20 +182,26 @@ Request Discovery::request(Side side) const {
 }
 
 // A time by another clock may be that of a device, which the two would share.
-bool Discovery::can_run_at_once() const {
-  const auto has_a_cpu_clock = [&](const CaseRun& each) {
-    return each.time() == nullptr || program_.harness->plugin ||
-           program_.harness->timed_part(each.run.figures.results);
+bool Discovery::can_run_at_once(const Request& request) const {
+  const Harness& harness = *program_.harness;
+  const auto has_another_clock = [&](const CaseRun& each) {
+    return each.time() != nullptr && !harness.plugin && harness.timed_part != nullptr &&
+           !harness.timed_part(each.run.figures.results);
   };
-  return runs_all_.base && runs_all_.head && !glanced_.base.empty() &&
-         program_.harness->timed_part != nullptr &&
-         std::ranges::all_of(glanced_.head, has_a_cpu_clock);
+  const auto is_of_the_first_kin = [&](const CaseName& each) {
+    return each.kin == request.cases.front().kin;
+  };
+  return !request.cases.empty() && fits_a_launch(request, harness) &&
+         (request.runs_all || std::ranges::all_of(request.cases, is_of_the_first_kin)) &&
+         std::ranges::none_of(glanced_.head, has_another_clock);
 }
 
 Faults Discovery::survey(bool sides_run_at_once) {
   const Sides<Request> requests{request(Side::base), request(Side::head)};
   std::optional<Sides<Run>> at_once;
-  if (sides_run_at_once && can_run_at_once()) at_once = launch_({&requests.base, &requests.head});
+  if (sides_run_at_once && !glanced_.base.empty() && !glanced_.head.empty() &&
+      can_run_at_once(requests.base) && can_run_at_once(requests.head))
+    at_once = launch_({&requests.base, &requests.head});
   // A clash between two copies comes again. A failure of head that does not is its own.
   const auto fails = [&](Run run, Side side) {
     return run.fault || std::ranges::any_of(program_.cases_in(run, runners_[side]), has_failed);

@@ -54,7 +54,7 @@ class Discovery {
   [[nodiscard]] Survey survey_of(Side side, std::vector<CaseRun>& cases) const;
   [[nodiscard]] bool may_hold_a_pick(const std::string& name, Side side) const;
   [[nodiscard]] bool is_wanted(const PairedCase& each) const;
-  [[nodiscard]] bool can_run_at_once() const;
+  [[nodiscard]] bool can_run_at_once(const Request& request) const;
   void find_hidden_cases(Side side);
   Run run_by_kin(Side side, const Request& request, std::vector<CaseRun>& cases) const;
   void finish(Sides<std::vector<CaseRun>> cases, const std::set<std::string>& surveyed_again);

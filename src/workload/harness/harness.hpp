@@ -122,7 +122,7 @@ const Harness& recognise_harness(const Ask& ask);
 
 // The answer's standard output. Throws Error if the program failed.
 std::string output_of(const Answer& answer);
-// For a plugin, which takes a name of 100 characters or more as the start of one.
+// For a plugin, which takes a name of 400 bytes or more as the start of one.
 Arguments plugin_arguments(const Request& request);
 // A regular expression, in any dialect, for exactly these texts, or for the start of a huge one.
 std::string exactly(const std::vector<std::string>& texts);

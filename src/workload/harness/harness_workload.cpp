@@ -128,11 +128,17 @@ void HarnessWorkload::survey_all(const Sides<Run>& glances) {
   });
   const bool has_two_cores =
       context.may_use_two_cores && host_.cores().size() > 1 && host_.core_quota() >= 2;
+  // An interpreter's threads are mostly helpers that sleep.
+  const auto keeps_to_itself = [&](const Run& run) {
+    return run.file_use &&
+           (!run.file_use->had_peers || (program_->harness->plugin && !run.usage.was_parallel()));
+  };
   add_faults(discovery_.survey(
                  has_two_cores &&
                  pairs_that_fit({glances.base.usage.peak_bytes, glances.head.usage.peak_bytes},
                                 host_.free_memory()) >= 1 &&
-                 findings_.works_alone && findings_.leaves_files_alone && !traits_.is_interleaved &&
+                 keeps_to_itself(glances.base) && keeps_to_itself(glances.head) &&
+                 !findings_.writes_a_shared_file && !traits_.is_interleaved &&
                  !traits_.prepares_each_launch && !traits_.has_a_service &&
                  !traits_.needs_whole_allocation),
              whole_.faults);
@@ -327,14 +333,20 @@ void HarnessWorkload::spare_what_is_unaffected() {
   // Most changes affect them all.
   std::ptrdiff_t tries_left = are_apart ? 2 : 1;
   for (auto part = order.begin(); part != order.end() && tries_left > 0; ++part) {
-    aim(Side::head, request_for(Side::head, {.cases = parts[*part]}));
-    auto run = run_if_unaffected();
+    const auto try_out = [&](const std::vector<CaseId>& cases) {
+      aim(Side::head, request_for(Side::head, {.cases = cases}));
+      return run_if_unaffected();
+    };
+    // One case shows most changes sooner.
+    const std::vector<CaseId>& own = parts[*part];
+    auto run = own.size() == 1 || !spared_->empty() || try_out({own.front()}) ? try_out(own)
+                                                                              : std::nullopt;
     tries_left += !run ? -1 : are_apart ? 1 : 0;
     if (!run) continue;
-    for (const CaseRun& own : program_->cases_in(*run, runners_.head)) {
-      const auto id = ids_.head.find(own.id.name);
-      if (id != ids_.head.end() && std::ranges::count(parts[*part], id->second) > 0 &&
-          survey_bears_out(own, id->second))
+    for (const CaseRun& each : program_->cases_in(*run, runners_.head)) {
+      const auto id = ids_.head.find(each.id.name);
+      if (id != ids_.head.end() && std::ranges::count(own, id->second) > 0 &&
+          survey_bears_out(each, id->second))
         spared_->insert(id->second);
     }
   }

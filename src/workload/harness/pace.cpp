@@ -16,6 +16,10 @@ using WarmUp = Harness::WarmUp;
 constexpr double usual_survey = 5;
 constexpr double least_horizon = 0.1;
 constexpr double fixed_warm_up = 0.1;
+// A harness that warms up for a set time keeps the time of every call, and takes longer for that.
+constexpr double least_iteration_that_is_kept = 1e-6;
+constexpr auto most_warm_up_calls =
+    static_cast<std::uint64_t>(fixed_warm_up / least_iteration_that_is_kept);
 constexpr std::size_t rounds_to_find_a_warm_up = 24;
 // A first call that takes so many times as long as the others does some set-up.
 constexpr double lazy_factor = 3;
@@ -52,7 +56,9 @@ Pacer::Pacer(const HarnessProgram& program, std::size_t cases, double start_up_s
       set_up_seconds_(set_up_seconds / static_cast<double>(cases)) {}
 
 Length Pacer::surveying(double horizon, bool is_second) const {
-  if (harness_.warm_up != WarmUp::found) return {horizon};
+  if (harness_.warm_up == WarmUp::its_own) return {horizon};
+  if (harness_.warm_up == WarmUp::fixed)
+    return {.seconds = horizon, .warm_up_iterations = most_warm_up_calls};
   const std::size_t rounds = rounds_to_find_a_warm_up * (is_second ? 4 : 1) +
                              static_cast<std::size_t>(horizon_ / round_seconds);
   return {.seconds = static_cast<double>(rounds) * round_seconds, .rounds = rounds};
@@ -117,8 +123,6 @@ std::size_t Pacer::rounds_in(double seconds, const Pace& pace) const {
 }
 
 Length Pacer::lasting(double seconds, std::size_t rounds, const Pace& pace) const {
-  // A harness that warms up for a set time keeps the time of every call, and takes longer for that.
-  constexpr double least_iteration_that_is_kept = 1e-6;
   const bool is_fixed = harness_.warm_up == WarmUp::fixed;
   const auto iterations_in = [&](double time) {
     return static_cast<std::uint64_t>(std::ceil(
@@ -133,8 +137,10 @@ Length Pacer::lasting(double seconds, std::size_t rounds, const Pace& pace) cons
 
 Length Pacer::length_of(const Pace& pace, Way way, bool is_screened, std::size_t cases) const {
   if (way.is_long) {
+    const bool is_one_call = pace.iteration >= pace.horizon;
     return {.seconds = pace.horizon,
-            .iterations = pace.iteration >= pace.horizon ? 1U : 0U,
+            .iterations = is_one_call ? 1U : 0U,
+            .warm_up_iterations = is_one_call ? 0 : of_the_survey().warm_up_iterations,
             .warm_up_rounds = pace.warm_up_rounds,
             .rounds = harness_.warm_up == WarmUp::found ? rounds_in(pace.horizon, pace) : 1};
   }
@@ -146,6 +152,7 @@ Length Pacer::length_of(const Pace& pace, Way way, bool is_screened, std::size_t
   const std::size_t rounds = is_in_one_piece ? 1 : rounds_in(seconds, pace);
   Length length =
       lasting(std::max(seconds, static_cast<double>(rounds) * pace.least_round), rounds, pace);
+  if (is_screened && !asked_) length.warm_up_iterations -= length.warm_up_iterations / 2;
   // Cases of about one pace can then have one count.
   if (is_screened && !harness_.plugin && length.iterations > 0)
     length.iterations = std::bit_floor(length.iterations * 3 / 2);
