@@ -67,6 +67,24 @@ TEST_CASE("in lockstep whole process trees share one core") {
   }
 }
 
+TEST_CASE("time without a core is told from time asleep") {
+  if (!fs::exists("/proc/self/schedstat")) return skip("this kernel does not count it");
+  const Sandbox box;
+  os::Launch launch{.arguments = {"sh", "-c",
+                                  "touch $0; until test -e a -a -e b; do :; done; i=0; "
+                                  "while test $i -lt 50000; do i=$((i + 1)); done; sleep 0.2",
+                                  "a"},
+                    .directory = box.outside(),
+                    .environment = box.environment,
+                    .core = sched_getcpu()};
+  std::vector launches{launch, launch};
+  launches[1].arguments.back() = "b";
+  for (const os::Finished& finished : os::run_together(launches)) {
+    CHECK(finished.usage.queued_seconds > 0);
+    CHECK(finished.usage.wall_seconds - finished.usage.queued_seconds > 0.2);
+  }
+}
+
 TEST_CASE("the watch tells threads from processes, and lets a program try itself out once") {
   struct Company {
     const char* code;

@@ -19,19 +19,6 @@ namespace {
 
 using protocol::Event;
 
-std::array<char, 40> path_in_proc(pid_t pid, const char* file) {
-  std::array<char, 40> path{};
-  std::snprintf(path.data(), path.size(), "/proc/%d/%s", pid, file);
-  return path;
-}
-
-template <std::size_t size>
-void read_from_proc(pid_t pid, const char* name, std::array<char, size>& text) {
-  const int file = open(path_in_proc(pid, name).data(), O_RDONLY);
-  if (read(file, text.data(), size - 1) < 0) text[0] = '\0';
-  close(file);
-}
-
 // Any other program answers for its own children.
 bool only_starts_others(pid_t pid, const Event& event) {
   constexpr std::array<std::string_view, 24> starters{

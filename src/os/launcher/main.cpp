@@ -109,6 +109,14 @@ void block_stop_signals(int how) {
   _exit(127);
 }
 
+// How long its first thread was ready to run and had no core; 0 if the kernel does not say.
+std::int64_t queued_nanoseconds(pid_t pid) {
+  std::array<char, 80> text{};
+  perfgate::os::read_from_proc(pid, "schedstat", text);
+  const char* const second = std::strchr(text.data(), ' ');
+  return second == nullptr ? 0 : std::strtoll(second, nullptr, 10);
+}
+
 protocol::Report launch(char** argv) {
   if (chdir(argv[protocol::directory]) != 0) return {Ending::no_directory, errno};
   const auto watching = static_cast<Watching>(argv[protocol::watch][0] - '0');
@@ -129,12 +137,18 @@ protocol::Report launch(char** argv) {
   int status = 0;
   rusage usage{};
   const bool follows = argv[protocol::follow][0] == '1';
-  for (pid_t changed = 0; changed != pid || WIFSTOPPED(status);
-       changed = wait4(-1, &status, __WALL, &usage)) {
-    if (changed > 0 && follows) perfgate::os::follow(changed, status, pid, gate_socket);
-    if (perfgate::os::has_outlived_its_kill()) break;
+  std::int64_t end = 0;
+  std::int64_t queued = 0;
+  while (end == 0) {
+    // What /proc has on a process goes once it is reaped.
+    siginfo_t next{};
+    waitid(P_ALL, 0, &next, WEXITED | WNOWAIT | __WALL);
+    const bool has_ended = next.si_pid == pid && next.si_code != CLD_TRAPPED;
+    if (has_ended || perfgate::os::has_outlived_its_kill()) end = nanoseconds_now();
+    if (has_ended) queued = queued_nanoseconds(pid);
+    if (next.si_pid == 0 || wait4(next.si_pid, &status, __WALL, &usage) < 0) continue;
+    if (follows && !has_ended) perfgate::os::follow(next.si_pid, status, pid, gate_socket);
   }
-  const std::int64_t end = nanoseconds_now();
   block_stop_signals(SIG_BLOCK);
   if (start_error != 0) return {Ending::cannot_execute, start_error};
 
@@ -147,6 +161,7 @@ protocol::Report launch(char** argv) {
           .cpu_microseconds = perfgate::os::cpu_microseconds(usage),
           .peak_kibibytes = usage.ru_maxrss,
           .blocks = usage.ru_nvcsw,
+          .queued_nanoseconds = queued,
           .left = perfgate::os::kill_what_is_left(pid)};
 }
 

@@ -9,6 +9,10 @@
 #include <ctime>
 #include <span>
 
+#include <fcntl.h>
+#include <unistd.h>
+#include <array>
+#include <cstdio>
 #include "os/launcher/protocol.hpp"
 #include "os/launcher/watching.hpp"
 
@@ -32,6 +36,19 @@ inline void set_alarm(const char* argument) {
   const long long timeout = std::strtoll(argument, nullptr, 10);
   const itimerval timer{.it_value = {timeout / 1'000'000, timeout % 1'000'000}};
   setitimer(ITIMER_REAL, &timer, nullptr);
+}
+
+inline std::array<char, 40> path_in_proc(pid_t pid, const char* file) {
+  std::array<char, 40> path{};
+  std::snprintf(path.data(), path.size(), "/proc/%d/%s", pid, file);
+  return path;
+}
+
+template <std::size_t size>
+void read_from_proc(pid_t pid, const char* name, std::array<char, size>& text) {
+  const int file = open(path_in_proc(pid, name).data(), O_RDONLY);
+  if (read(file, text.data(), size - 1) < 0) text[0] = '\0';
+  close(file);
 }
 
 // From now on, each of `signals` kills the program and its group. SIGALRM must be one of them.

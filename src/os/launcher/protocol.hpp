@@ -52,6 +52,7 @@ struct Report {
   std::int64_t cpu_microseconds;
   std::int64_t peak_kibibytes;
   std::int64_t blocks;  // Voluntary context switches.
+  std::int64_t queued_nanoseconds;
   Leftovers left;
 };
 

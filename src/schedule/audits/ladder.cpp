@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <cmath>
 #include "schedule/pairs/inquiry.hpp"
 #include "stats/descriptive.hpp"
 
@@ -12,10 +13,18 @@ bool is_as_plain(Way way, Way as) {
   return (way.is_whole || !as.is_whole) && (way.is_long || !as.is_long);
 }
 
-// A launch that never blocked has lost time only to the machine, which its CPU clock leaves out.
+// Such a launch has lost time only to the machine, which its CPU clock leaves out.
+bool hardly_waited(const os::Usage& usage) {
+  constexpr double most_share = 0.002;
+  constexpr double most_seconds = 0.005;
+  const double asleep = usage.wall_seconds - usage.cpu_seconds - usage.queued_seconds;
+  return usage.blocks <= 1 ||
+         std::abs(asleep) < std::min(most_share * usage.wall_seconds, most_seconds);
+}
+
 std::vector<double> times_of(const workload::Run& run, const std::string& metric, bool sums) {
   if (const auto& part = run.figures.timed_part;
-      !sums && part && part->cpu_seconds > 0 && run.usage.blocks <= 1)
+      !sums && part && part->cpu_seconds > 0 && hardly_waited(run.usage))
     return {part->cpu_seconds};
   std::vector<double> times;
   for (const Reading& reading : run.figures.results.readings) {
