@@ -75,8 +75,9 @@ Listing list_catch2(const Ask& ask, const Command& command) {
       output_of(ask({"--help"})).find("--list-test-names-only") != std::string::npos;
   // Other hidden tests may be hidden because they do harm.
   std::set<std::string> seen;
-  // Its file of results is the first that it opens, and gets this just before the samples.
-  Listing listing{.mark = {3, " clockResolution="}};
+  // Its file of results is the first that it opens, and gets this just before the samples. Version
+  // 3 writes each word by itself.
+  Listing listing{.mark = {3, "clockResolution"}};
   // Otherwise version 3 fails when a test case skips any part of itself.
   if (!version_2) listing.always = {"--allow-running-no-tests"};
   // The command, or a script that it runs, may give the seed already.
