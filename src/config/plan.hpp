@@ -2,11 +2,11 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include <set>
 #include "config/kind.hpp"
 #include "model/measurements.hpp"
 #include "policy/policy.hpp"

@@ -2,10 +2,10 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
-#include <set>
 #include "model/profile.hpp"
 #include "model/remarks.hpp"
 #include "model/series.hpp"

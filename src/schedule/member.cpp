@@ -1,6 +1,7 @@
 #include "schedule/member.hpp"
 
 #include <algorithm>
+
 #include "policy/evidence/change.hpp"
 #include "stats/descriptive.hpp"
 #include "workload/program/runner.hpp"

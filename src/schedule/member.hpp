@@ -1,8 +1,8 @@
 #pragma once
 
 #include <deque>
-
 #include <set>
+
 #include "schedule/audits/ladder.hpp"
 #include "schedule/layout_trial.hpp"
 #include "workload/kind.hpp"

@@ -1,6 +1,7 @@
 // What is decided about a pair of launches, and what each of them gives.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <map>
 #include <optional>
@@ -8,7 +9,6 @@
 #include <string>
 #include <vector>
 
-#include <algorithm>
 #include "formats/results.hpp"
 #include "model/measurements.hpp"
 #include "os/process/run.hpp"

@@ -1,10 +1,10 @@
 #include "support/scripted_pytest.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
-#include <fmt/ranges.h>
 #include "util/files.hpp"
 #include "util/text.hpp"
 

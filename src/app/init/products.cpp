@@ -3,8 +3,8 @@
 #include <re2/re2.h>
 
 #include <algorithm>
-
 #include <set>
+
 #include "util/glob.hpp"
 #include "util/text.hpp"
 

@@ -1,9 +1,9 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
-#include <set>
 #include "app/request.hpp"
 #include "config/expand/expand_files.hpp"
 #include "config/plan.hpp"

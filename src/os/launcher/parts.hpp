@@ -1,18 +1,18 @@
 #pragma once
 
+#include <fcntl.h>
 #include <sys/resource.h>
 #include <sys/time.h>
 #include <sys/types.h>
+#include <unistd.h>
 
+#include <array>
 #include <cstdint>
+#include <cstdio>
 #include <cstdlib>
 #include <ctime>
 #include <span>
 
-#include <fcntl.h>
-#include <unistd.h>
-#include <array>
-#include <cstdio>
 #include "os/launcher/protocol.hpp"
 #include "os/launcher/watching.hpp"
 

@@ -1,7 +1,9 @@
 #include "os/process/file_watch.hpp"
 
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <linux/seccomp.h>
+#include <sched.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -10,11 +12,9 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cstring>
 #include <utility>
 
-#include <fmt/format.h>
-#include <sched.h>
-#include <cstring>
 #include "os/launcher/calls.hpp"
 #include "os/process/tree/process_tree.hpp"
 #include "os/process/watched_call.hpp"

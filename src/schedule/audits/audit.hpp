@@ -79,8 +79,7 @@ class Audit {
   bool is_too_close_ = false;
 };
 
-// Pairs.
-inline constexpr std::size_t fewest_to_compare = 3;
+inline constexpr std::size_t fewest_to_compare = 3;  // Pairs.
 // Finite even for a time of zero.
 double log_ratio(double value, double to);
 // Whether it is not zero, with this two-sided alpha.

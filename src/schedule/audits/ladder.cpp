@@ -1,8 +1,8 @@
 #include "schedule/audits/ladder.hpp"
 
 #include <algorithm>
-
 #include <cmath>
+
 #include "schedule/pairs/inquiry.hpp"
 #include "stats/descriptive.hpp"
 

@@ -196,13 +196,13 @@ bool Discovery::can_run_at_once(const Request& request) const {
          std::ranges::none_of(glanced_.head, has_another_clock);
 }
 
-Faults Discovery::survey(bool sides_run_at_once) {
+Faults Discovery::survey(bool sides_run_at_once, bool may_clash) {
   const Sides<Request> requests{request(Side::base), request(Side::head)};
   std::optional<Sides<Run>> at_once;
   if (sides_run_at_once && !glanced_.base.empty() && !glanced_.head.empty() &&
       can_run_at_once(requests.base) && can_run_at_once(requests.head))
     at_once = launch_({&requests.base, &requests.head});
-  // A clash between two copies comes again. A failure of head that does not is its own.
+  // Where two copies have little to clash over, a failure of head that does not recur is its own.
   const auto fails = [&](Run run, Side side) {
     return run.fault || std::ranges::any_of(program_.cases_in(run, runners_[side]), has_failed);
   };
@@ -210,7 +210,8 @@ Faults Discovery::survey(bool sides_run_at_once) {
     return fails(runs.base, Side::base) || fails(runs.head, Side::head);
   };
   if (at_once && any_fails(*at_once) &&
-      (fails(at_once->base, Side::base) || any_fails(launch_({&requests.base, &requests.head}))))
+      (may_clash || fails(at_once->base, Side::base) ||
+       any_fails(launch_({&requests.base, &requests.head}))))
     at_once.reset();
 
   Faults faults;

@@ -36,7 +36,7 @@ class Discovery {
   [[nodiscard]] Request request(Side side) const;
 
   // Each fills `found`. The first returns the faults that are no one case's.
-  Faults survey(bool sides_run_at_once);
+  Faults survey(bool sides_run_at_once, bool may_clash);
   // Head's launch of request() stands for both sides. False if it gave other cases than the
   // glances.
   bool take_for_both(Run launch);

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 
-#include <algorithm>
 #include "util/error.hpp"
 
 namespace perfgate::workload {

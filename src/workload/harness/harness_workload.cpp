@@ -135,12 +135,13 @@ void HarnessWorkload::survey_all(const Sides<Run>& glances) {
   };
   add_faults(discovery_.survey(
                  has_two_cores &&
-                 pairs_that_fit({glances.base.usage.peak_bytes, glances.head.usage.peak_bytes},
-                                host_.free_memory()) >= 1 &&
-                 keeps_to_itself(glances.base) && keeps_to_itself(glances.head) &&
-                 !findings_.writes_a_shared_file && !traits_.is_interleaved &&
-                 !traits_.prepares_each_launch && !traits_.has_a_service &&
-                 !traits_.needs_whole_allocation),
+                     pairs_that_fit({glances.base.usage.peak_bytes, glances.head.usage.peak_bytes},
+                                    host_.free_memory()) >= 1 &&
+                     keeps_to_itself(glances.base) && keeps_to_itself(glances.head) &&
+                     !findings_.writes_a_shared_file && !traits_.is_interleaved &&
+                     !traits_.prepares_each_launch && !traits_.has_a_service &&
+                     !traits_.needs_whole_allocation,
+                 !findings_.works_alone || !findings_.leaves_files_alone),
              whole_.faults);
 }
 

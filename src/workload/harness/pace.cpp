@@ -1,10 +1,11 @@
 #include "workload/harness/pace.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
-#include <fmt/format.h>
-#include <bit>
 #include "stats/descriptive.hpp"
 
 namespace perfgate::workload {

@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
-#include <set>
-
 #include <algorithm>
 #include <cmath>
+#include <set>
+
 #include "util/error.hpp"
 #include "util/text.hpp"
 #include "workload/harness/harness.hpp"

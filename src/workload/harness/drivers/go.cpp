@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
+#include <algorithm>
 #include <set>
 
-#include <algorithm>
 #include "util/error.hpp"
 #include "util/regex.hpp"
 #include "util/text.hpp"

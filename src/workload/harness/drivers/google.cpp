@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
+#include <algorithm>
 #include <set>
 
-#include <algorithm>
 #include "stats/descriptive.hpp"
 #include "util/text.hpp"
 #include "workload/harness/harness.hpp"
