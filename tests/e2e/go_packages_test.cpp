@@ -97,6 +97,24 @@ TEST_CASE("Go packages that take code from the checkout are an error") {
   CHECK_THAT(ran.err, has("/lib' from your checkout"));
 }
 
+TEST_CASE("a benchmark that skips beside the other side still gets its verdict") {
+  Sandbox box;
+  if (!begin_a_module(box, "min_sample_time = '100ms'")) return;
+  box.write("x_test.go", R"go(package x
+import ("os"; "syscall"; "testing"; "time")
+var lock, _ = syscall.Open(os.Getenv("OUT"), os.O_RDONLY, 0)
+var isTaken = syscall.Flock(lock, syscall.LOCK_EX|syscall.LOCK_NB) != nil
+func BenchmarkX(b *testing.B) {
+  if isTaken { b.Skip("busy") }
+  cost, _ := os.ReadFile("cost")
+  time.Sleep(time.Duration(b.N) * 10 * time.Millisecond)
+  b.ReportMetric(float64(cost[0]-'0')*1e7, "ns/op")
+}
+)go");
+  box.commit_change("cost", "1", "2");
+  CHECK(box.gate().verdict("go/BenchmarkX", "time") == "regressed");
+}
+
 TEST_CASE("Go packages with no benchmark at all are an error") {
   Sandbox box;
   if (!begin_a_module(box)) return;

@@ -81,6 +81,7 @@ TEST_CASE("time without a core is told from time asleep") {
   launches[1].arguments.back() = "b";
   for (const os::Finished& finished : os::run_together(launches)) {
     CHECK(finished.usage.queued_seconds > 0);
+    CHECK(finished.usage.running_seconds > 0);
     CHECK(finished.usage.wall_seconds - finished.usage.queued_seconds > 0.2);
   }
 }

@@ -109,12 +109,13 @@ void block_stop_signals(int how) {
   _exit(127);
 }
 
-// How long its first thread was ready to run and had no core; 0 if the kernel does not say.
-std::int64_t queued_nanoseconds(pid_t pid) {
+// All zero if the kernel does not say.
+protocol::FirstThread first_thread_of(pid_t pid) {
   std::array<char, 80> text{};
   perfgate::os::read_from_proc(pid, "schedstat", text);
-  const char* const second = std::strchr(text.data(), ' ');
-  return second == nullptr ? 0 : std::strtoll(second, nullptr, 10);
+  char* rest = nullptr;
+  const std::int64_t running = std::strtoll(text.data(), &rest, 10);
+  return {running, std::strtoll(rest, nullptr, 10)};
 }
 
 protocol::Report launch(char** argv) {
@@ -138,16 +139,20 @@ protocol::Report launch(char** argv) {
   rusage usage{};
   const bool follows = argv[protocol::follow][0] == '1';
   std::int64_t end = 0;
-  std::int64_t queued = 0;
+  protocol::FirstThread first_thread{};
   while (end == 0) {
     // What /proc has on a process goes once it is reaped.
     siginfo_t next{};
     waitid(P_ALL, 0, &next, WEXITED | WNOWAIT | __WALL);
     const bool has_ended = next.si_pid == pid && next.si_code != CLD_TRAPPED;
     if (has_ended || perfgate::os::has_outlived_its_kill()) end = nanoseconds_now();
-    if (has_ended) queued = queued_nanoseconds(pid);
+    if (has_ended) first_thread = first_thread_of(pid);
     if (next.si_pid == 0 || wait4(next.si_pid, &status, __WALL, &usage) < 0) continue;
-    if (follows && !has_ended) perfgate::os::follow(next.si_pid, status, pid, gate_socket);
+    if (next.si_pid == pid && !WIFSTOPPED(status)) {
+      if (end == 0) end = nanoseconds_now();  // It was killed in a stop.
+    } else if (follows) {
+      perfgate::os::follow(next.si_pid, status, pid, gate_socket);
+    }
   }
   block_stop_signals(SIG_BLOCK);
   if (start_error != 0) return {Ending::cannot_execute, start_error};
@@ -161,7 +166,7 @@ protocol::Report launch(char** argv) {
           .cpu_microseconds = perfgate::os::cpu_microseconds(usage),
           .peak_kibibytes = usage.ru_maxrss,
           .blocks = usage.ru_nvcsw,
-          .queued_nanoseconds = queued,
+          .first_thread = first_thread,
           .left = perfgate::os::kill_what_is_left(pid)};
 }
 

@@ -44,6 +44,12 @@ struct Leftovers {
   std::array<std::int32_t, 32> survivors;  // The ids of those that could not be killed, then zeros.
 };
 
+// Of the program.
+struct FirstThread {
+  std::int64_t running_nanoseconds;
+  std::int64_t queued_nanoseconds;
+};
+
 // The launcher's last message. One of a single byte carries the descriptor of a file watch.
 struct Report {
   Ending ending;
@@ -52,7 +58,7 @@ struct Report {
   std::int64_t cpu_microseconds;
   std::int64_t peak_kibibytes;
   std::int64_t blocks;  // Voluntary context switches.
-  std::int64_t queued_nanoseconds;
+  FirstThread first_thread;
   Leftovers left;
 };
 

@@ -24,7 +24,9 @@ struct Usage {
   double peak_bytes = 0;   // Of its largest single process.
   double blocks = 0;       // How often it gave up the CPU by itself; exiting counts once.
   double tree_bytes = 0;  // Of all its processes at once, if that was sampled; at least peak_bytes.
-  double queued_seconds = 0;  // For which it was ready to run, and had no core.
+  // For which its first thread had a core, and waited for one.
+  double running_seconds = 0;
+  double queued_seconds = 0;
 
   [[nodiscard]] bool was_parallel() const { return cpu_seconds > 1.03 * wall_seconds + 0.0005; }
 };

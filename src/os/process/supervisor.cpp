@@ -178,11 +178,13 @@ Finished Supervisor::finish() {
   finished.crashed = report_->ending == protocol::Ending::by_itself &&
                      (is_a_crash(report_->status) ||
                       std::ranges::any_of(finished.inner_failures, &InnerFailure::is_crash));
-  finished.usage = {.wall_seconds = static_cast<double>(report_->wall_nanoseconds) / 1e9,
-                    .cpu_seconds = static_cast<double>(report_->cpu_microseconds) / 1e6,
-                    .peak_bytes = static_cast<double>(report_->peak_kibibytes) * 1024,
-                    .blocks = static_cast<double>(report_->blocks),
-                    .queued_seconds = static_cast<double>(report_->queued_nanoseconds) / 1e9};
+  finished.usage = {
+      .wall_seconds = static_cast<double>(report_->wall_nanoseconds) / 1e9,
+      .cpu_seconds = static_cast<double>(report_->cpu_microseconds) / 1e6,
+      .peak_bytes = static_cast<double>(report_->peak_kibibytes) * 1024,
+      .blocks = static_cast<double>(report_->blocks),
+      .running_seconds = static_cast<double>(report_->first_thread.running_nanoseconds) / 1e9,
+      .queued_seconds = static_cast<double>(report_->first_thread.queued_nanoseconds) / 1e9};
   if (memory_)
     finished.usage.tree_bytes = std::max(memory_->peak_bytes(), finished.usage.peak_bytes);
   finished.left_processes = report_->left.killed > 0 || has_survivors();

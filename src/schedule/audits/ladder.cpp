@@ -1,7 +1,6 @@
 #include "schedule/audits/ladder.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "schedule/pairs/inquiry.hpp"
 #include "stats/descriptive.hpp"
@@ -17,9 +16,10 @@ bool is_as_plain(Way way, Way as) {
 bool hardly_waited(const os::Usage& usage) {
   constexpr double most_share = 0.002;
   constexpr double most_seconds = 0.005;
-  const double asleep = usage.wall_seconds - usage.cpu_seconds - usage.queued_seconds;
-  return usage.blocks <= 1 ||
-         std::abs(asleep) < std::min(most_share * usage.wall_seconds, most_seconds);
+  const double asleep = usage.wall_seconds - usage.running_seconds - usage.queued_seconds;
+  const double in_other_threads = usage.cpu_seconds - usage.running_seconds;
+  return usage.blocks <= 1 || std::max(asleep, in_other_threads) <
+                                  std::min(most_share * usage.wall_seconds, most_seconds);
 }
 
 std::vector<double> times_of(const workload::Run& run, const std::string& metric, bool sums) {

@@ -213,6 +213,18 @@ Faults Discovery::survey(bool sides_run_at_once, bool may_clash) {
       (may_clash || fails(at_once->base, Side::base) ||
        any_fails(launch_({&requests.base, &requests.head}))))
     at_once.reset();
+  // A benchmark may also skip what the other copy holds.
+  for (const Side side : both_sides) {
+    if (!at_once) break;
+    const auto has_a_time = [](const CaseRun& each) { return each.time() != nullptr; };
+    const auto is_no_skip = [&](const CaseRun& each) {
+      return has_a_time(each) || has_failed(each);
+    };
+    Run run = (*at_once)[side];
+    if (!run.fault && std::ranges::count_if(program_.cases_in(run, runners_[side]), is_no_skip) <
+                          std::ranges::count_if(glanced_[side], has_a_time))
+      at_once.reset();
+  }
 
   Faults faults;
   Sides<std::vector<CaseRun>> cases;

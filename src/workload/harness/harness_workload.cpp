@@ -223,9 +223,13 @@ Request HarnessWorkload::request_for(Side side, const PairSpec& spec) const {
   }
 
   const std::size_t count = spec.way.is_whole ? traits_.company : spec.cases.size();
+  const bool counts_long_turns =
+      spec.way.is_long && spec.overlap == Overlap::slices && program_->harness->takes_counts;
   for (const std::optional<CaseId>& id : ids) {
-    const Length& own = request.lengths.emplace_back(discovery_.pacer().length_of(
-        discovery_.found[id.value_or(spec.cases.front())].pace, spec.way, spec.is_screened, count));
+    const Pace& pace = discovery_.found[id.value_or(spec.cases.front())].pace;
+    const Length& own = request.lengths.emplace_back(
+        counts_long_turns ? discovery_.pacer().of_long_turns(pace)
+                          : discovery_.pacer().length_of(pace, spec.way, spec.is_screened, count));
     Length& all = request.length;
     if (request.lengths.size() == 1) all = {.iterations = own.iterations, .rounds = own.rounds};
     if (all.iterations != own.iterations) all.iterations = 0;

@@ -33,6 +33,10 @@ class Pacer {
   // In a launch of so many cases.
   [[nodiscard]] Length length_of(const Pace& pace, Way way, bool is_screened,
                                  std::size_t cases) const;
+  // Up to the horizon, with one count for both sides. A set-up then adds as much to each.
+  [[nodiscard]] Length of_long_turns(const Pace& pace) const {
+    return lasting(pace.horizon, 1, pace);
+  }
   [[nodiscard]] Length of_a_profile(const Pace& pace, bool is_long) const;
   // Equal for cases that may share a launch of the screen, which has one length without a plugin.
   [[nodiscard]] std::string kin_of(const Pace& pace) const;

@@ -43,6 +43,7 @@ bool Survey::run(const Request& request) {
 
 bool Survey::take(const Request& request, Run launch) {
   whole.usage.wall_seconds += launch.usage.wall_seconds;
+  whole.usage.cpu_seconds += launch.usage.cpu_seconds;
   whole.usage.peak_bytes = std::max(whole.usage.peak_bytes, launch.usage.peak_bytes);
   if (!std::exchange(has_launched_, true) || !launch.file_use) {
     whole.file_use = std::move(launch.file_use);
