@@ -23,7 +23,7 @@ struct ScriptedClock {
   using rep = duration::rep;
   using period = duration::period;
   using time_point = std::chrono::time_point<ScriptedClock>;
-  static constexpr bool is_steady = true;
+  [[maybe_unused]] static constexpr bool is_steady = true;
   inline static duration time;
 
   static time_point now() { return time_point(time += std::chrono::microseconds(10)); }
