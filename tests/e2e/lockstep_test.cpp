@@ -49,37 +49,36 @@ void commit_work(const Sandbox& box, const std::string& head_flags, const std::s
   box.commit_change("flags", "-DUNITS=2 -DSLEEP=0", head_flags + "\n");
 }
 
+// Runs two copies of the script at once. One has "a" for $0, and the other "b".
+std::vector<os::Finished> run_twice_on(int core, const std::string& script) {
+  const Sandbox box;
+  const os::Launch launch{.arguments = {"sh", "-c", script, "a"},
+                          .directory = box.outside(),
+                          .environment = box.environment,
+                          .core = core};
+  std::vector launches{launch, launch};
+  launches[1].arguments.back() = "b";
+  return os::run_together(launches);
+}
+
 }  // namespace
 
 TEST_CASE("in lockstep whole process trees share one core") {
-  const Sandbox box;
-  os::Launch launch{.arguments = {"sh", "-c",
-                                  "touch $0; until test -e a -a -e b; do sleep 0.01; done; "
-                                  "setsid -w grep Cpus_allowed_list /proc/self/status",
-                                  "a"},
-                    .directory = box.outside(),
-                    .environment = box.environment,
-                    .core = sched_getcpu()};
-  std::vector launches{launch, launch};
-  launches[1].arguments.back() = "b";
-  for (const os::Finished& finished : os::run_together(launches)) {
-    CHECK(finished.tail == fmt::format("Cpus_allowed_list:\t{}\n", launch.core));
+  const int core = sched_getcpu();
+  const char* const script =
+      "touch $0; until test -e a -a -e b; do sleep 0.01; done; "
+      "setsid -w grep Cpus_allowed_list /proc/self/status";
+  for (const os::Finished& finished : run_twice_on(core, script)) {
+    CHECK(finished.tail == fmt::format("Cpus_allowed_list:\t{}\n", core));
   }
 }
 
 TEST_CASE("time without a core is told from time asleep") {
   if (!fs::exists("/proc/self/schedstat")) return skip("this kernel does not count it");
-  const Sandbox box;
-  os::Launch launch{.arguments = {"sh", "-c",
-                                  "touch $0; until test -e a -a -e b; do :; done; i=0; "
-                                  "while test $i -lt 50000; do i=$((i + 1)); done; sleep 0.2",
-                                  "a"},
-                    .directory = box.outside(),
-                    .environment = box.environment,
-                    .core = sched_getcpu()};
-  std::vector launches{launch, launch};
-  launches[1].arguments.back() = "b";
-  for (const os::Finished& finished : os::run_together(launches)) {
+  const char* const script =
+      "touch $0; until test -e a -a -e b; do :; done; i=0; "
+      "while test $i -lt 50000; do i=$((i + 1)); done; sleep 0.2";
+  for (const os::Finished& finished : run_twice_on(sched_getcpu(), script)) {
     CHECK(finished.usage.queued_seconds > 0);
     CHECK(finished.usage.running_seconds > 0);
     CHECK(finished.usage.wall_seconds - finished.usage.queued_seconds > 0.2);
