@@ -33,7 +33,7 @@ TURNED_OFF = ("benchmark_autosave", "benchmark_save", "benchmark_json", "benchma
 # In a shorter round, reading the CPU clock would be a part of what it reads.
 SHORTEST_CLOCKED_ROUND = 0.001
 
-ROUNDS = 4
+ROUNDS = 5
 USUAL_MIN_ROUNDS = 5
 USUAL_MAX_TIME = 1
 LEAST_HORIZON = 0.1
@@ -42,6 +42,7 @@ LEAST_HORIZON = 0.1
 class Length(NamedTuple):
     seconds: float  # 0 is one call after the first.
     iterations: int = 0
+    rounds: int = 1  # If more, each gets a figure of its own.
 
 
 lengths: dict[str, Length] = {}
@@ -112,8 +113,8 @@ def pytest_configure(config: Any) -> None:
     for name in TURNED_OFF:
         setattr(config.option, name, None)
     for case in config.option.perfgate_case:
-        seconds, iterations, _, name = case.split(",", 3)
-        lengths[unquote(name)] = Length(float(seconds), int(iterations))
+        seconds, iterations, rounds, _, name = case.split(",", 4)
+        lengths[unquote(name)] = Length(float(seconds), int(iterations), int(rounds))
     files = [os.path.join(config.rootpath, name.split("::")[0]) for name in lengths]
     if files and not config.option.perfgate_all and all(map(os.path.isfile, files)):
         config.args = list(dict.fromkeys(files))
@@ -182,7 +183,7 @@ def set_the_pace(fixture: Any, length: Length) -> list[float]:
         finally:
             turns.is_warming_up = False
         if fixture._min_rounds == USUAL_MIN_ROUNDS or not length.seconds:
-            fixture._min_rounds = min(loops, ROUNDS)
+            fixture._min_rounds = min(loops, length.rounds if length.rounds > 1 else ROUNDS)
         each = math.ceil(loops / fixture._min_rounds)
         return fixture._max_time, each, range(each)
 
@@ -226,13 +227,14 @@ def pytest_runtest_teardown() -> None:
     turns.after_a_test()
 
 
-def entry_of(fixture: Any, cpu: list[float]) -> dict[str, Any]:
+def entry_of(name: str, fixture: Any, cpu: list[float]) -> dict[str, Any]:
     rounds, iterations = fixture.stats.stats.data, fixture.stats.iterations
     cpu = cpu[-len(rounds):]
-    more = {"iterations": iterations}
+    is_split = len(rounds) == (length_of(name) or Length(0)).rounds
+    more = {"iterations": iterations * (1 if is_split else len(rounds))}
     if cpu and min(cpu) >= SHORTEST_CLOCKED_ROUND:
         more["cpu_time"] = sum(cpu) / len(cpu) / iterations
-    return {"stats": {"mean": sum(rounds) / len(rounds)}, "perfgate": more,
+    return {"stats": {"data": rounds if is_split else [sum(rounds) / len(rounds)]}, "perfgate": more,
             "extra_info": {key: value for key, value in fixture.extra_info.items()
                            if isinstance(value, (int, float)) and math.isfinite(value)}}
 
@@ -249,7 +251,7 @@ def pytest_runtest_logreport(report: Any) -> None:
     elif report.when == "teardown" and name not in entries:
         fixture, cpu = fixtures.pop(name, (None, []))
         has_run = getattr(fixture, "stats", None) and not fixture.has_error
-        entries[name] = entry_of(fixture, cpu) if has_run else {
+        entries[name] = entry_of(name, fixture, cpu) if has_run else {
             "perfgate": {"skipped": "it does not call its benchmark fixture"}}
 
 

@@ -19,6 +19,7 @@ import { fileURLToPath, pathToFileURL } from "node:url";
  * @typedef {object} Length
  * @property {number} seconds 0 is one call after the first.
  * @property {number} [iterations] If not 0, they replace `seconds`.
+ * @property {number} [rounds] If more than 1, each gets a figure of its own.
  * @property {number} [warmUp] Calls; without `iterations`, the most. If 0, it keeps its own.
  * @property {boolean} [isShared] By benchmarks whose names end alike.
  */
@@ -26,6 +27,7 @@ import { fileURLToPath, pathToFileURL } from "node:url";
  * @typedef {object} Result
  * @property {string} name
  * @property {number} [mean]
+ * @property {number[]} [rounds] The mean of each.
  * @property {number} [sampleCount]
  * @property {string} [skipped]
  * @property {string} [failed]
@@ -90,9 +92,9 @@ function patternFor(name) {
 function resultsOf(task, name) {
   const isSkipped = ["skip", "todo"].includes(task.mode);
   if (task.meta?.benchmark && task.type !== "suite" && !task.benchmarks) {
-    const { mean, sampleCount, failed } = task.result?.benchmark ?? {};
+    const { mean, rounds, sampleCount, failed } = task.result?.benchmark ?? {};
     if (isSkipped || failed) return [isSkipped ? { name, skipped: "Vitest skipped it" } : { name, failed }];
-    return [{ name, mean, sampleCount }];
+    return [{ name, mean, rounds, sampleCount }];
   }
   const ofTasks = (task.tasks ?? []).flatMap((/** @type {any} */ each) =>
     resultsOf(each, name + SEPARATOR + each.name));
@@ -128,8 +130,8 @@ export default class Reporter {
   /** @type {Request} */
   request = {
     cases: option("case").map((each) => {
-      const [seconds, iterations, warmUp, ...name] = each.split(",");
-      return { name: name.join(","), seconds: +seconds, iterations: +iterations, warmUp: +warmUp };
+      const [seconds, iterations, rounds, warmUp] = each.split(",", 4).map(Number);
+      return { name: each.split(",").slice(4).join(","), seconds, iterations, rounds, warmUp };
     }),
     runsAll: process.argv.includes("--perfgate-all"),
     seconds: Number(option("seconds")[0]),
@@ -211,6 +213,14 @@ function growTheYoungGeneration() {
   for (let kibibytes = 0; kibibytes < 100_000; ++kibibytes) {
     survivors[kibibytes % survivors.length] = new Array(126);
   }
+}
+
+/** @param {number[]} samples @param {number} count */
+function meansOfParts(samples, count) {
+  return Array.from({ length: count }, (_, part) => {
+    const [start, end] = [part, part + 1].map((edge) => Math.floor((edge * samples.length) / count));
+    return samples.slice(start, end).reduce((sum, each) => sum + each) / (end - start);
+  });
 }
 
 /**
@@ -326,6 +336,10 @@ function setThePace({ Bench, Task }, { cases, runsAll, seconds, turns }) {
   Task.prototype.loop = async function (...values) {
     const result = await loop.apply(this, values);
     const { samples } = result;
+    const count = lengthOf(this.name)?.rounds ?? 1;
+    if (pacer.isMeasuring && count > 1 && samples?.length >= count) {
+      this.setResult({ rounds: meansOfParts(samples, count) });
+    }
     // Vitest could not send a function to its reporter.
     if (samples) samples.sort = () => delete samples.sort && samples;
     return result;

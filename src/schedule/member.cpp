@@ -131,6 +131,7 @@ void Member::begin(const os::Timer& clock, double share) {
                  !heading_.lineage.is_in_corpus && !has_a_limit(trial_->series()) &&
                  grown_in_the_survey_.empty() &&
                  !(traits.has_a_cpu_clock && terms().ask_for(policy::Schedule::lockstep));
+  is_briefest_ = is_screened_;
   if (as_a_case().is_unaffected) return begin_trial();
   ladder_->begin(terms().threshold);
   offer_layouts();
@@ -140,10 +141,10 @@ void Member::begin(const os::Timer& clock, double share) {
 Entrant Member::entrant(bool solo_only) const {
   Entrant entrant = trial_->entrant(terms(), plan_.as_built.evidence && !solo_only);
   Request::Kind& kind = entrant.request.kind;
-  kind.is_screened = is_screened_;
+  kind.is_briefest = is_briefest_;
   if (plan_.check) {
     entrant.request = {
-        .kind = {.way = *plan_.check, .is_screened = is_screened_, .is_a_check = true},
+        .kind = {.way = *plan_.check, .is_briefest = is_briefest_, .is_a_check = true},
         .holds_to_one_core =
             entrant.request.holds_to_one_core && *plan_.check == Way{way().is_whole, true}};
   } else if (const workload::Traits& traits = workload().traits();
@@ -158,7 +159,8 @@ Entrant Member::entrant(bool solo_only) const {
 bool Member::can_share_with(const Member& other) const {
   return other.has_begun_ && !other.finished && !other.is_next_relinked() && way() == other.way() &&
          (way().is_whole ||
-          (is_screened_ && other.is_screened_ && as_a_case().kin == other.as_a_case().kin));
+          (is_screened_ && other.is_screened_ && is_briefest_ == other.is_briefest_ &&
+           as_a_case().kin == other.as_a_case().kin));
 }
 
 void Member::add(const Request::Kind& kind, Part part, bool had_all, double share) {
@@ -167,11 +169,8 @@ void Member::add(const Request::Kind& kind, Part part, bool had_all, double shar
     other_seconds_ += part.seconds;
     workload::add_faults(part.inquiry->faults, faults);
     if (faults.head) return;
-    if (part.is_fault_shared && is_screened_ && !kind.way.is_whole) {
-      is_screened_ = false;
-    } else {
-      ladder_->step_past(kind.way, part.inquiry->excuse);
-    }
+    if (part.is_fault_shared && is_screened_ && !kind.way.is_whole) return leave_the_screen();
+    ladder_->step_past(kind.way, part.inquiry->excuse);
     return begin_trial();
   }
 
@@ -189,9 +188,9 @@ void Member::add(const Request::Kind& kind, Part part, bool had_all, double shar
     if (trusted_slices && trial_->overlap().are_slices_refuted()) ladder_->begin(terms().threshold);
   }
   if (faults.head) return;
-  if (is_screened_ && (ladder_->has_another_level() || trial_->overlap().does_the_lead_matter())) {
-    // Its own launches are longer, and may be long enough.
-    is_screened_ = false;
+  if (is_briefest_ && ladder_->has_another_level()) {
+    // Launches that are merely brief may be long enough.
+    is_briefest_ = false;
     ladder_->forget_the_brief();
     return begin_trial();
   }
@@ -204,8 +203,11 @@ void Member::add(const Request::Kind& kind, Part part, bool had_all, double shar
     return begin_trial();
   }
   if (!is_screened_) return consider_layouts(share);
-  if (!needs_confirming(share)) return;
-  is_screened_ = false;
+  if (needs_confirming(share)) leave_the_screen();
+}
+
+void Member::leave_the_screen() {
+  is_screened_ = is_briefest_ = false;
   begin_trial();
 }
 

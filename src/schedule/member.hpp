@@ -92,6 +92,7 @@ class Member {
 
   [[nodiscard]] Plan plan_for(double share) const;
   void begin_trial();
+  void leave_the_screen();
   void offer_layouts();
   void add_rule_for(const Subject& subject);
   // A benchmark with a format finds new series as it runs.
@@ -115,6 +116,7 @@ class Member {
   Plan plan_;
   bool has_begun_ = false;
   bool is_screened_ = false;
+  bool is_briefest_ = false;  // As in PairSpec.
   std::set<std::string> grown_in_the_survey_;
   std::uint64_t trials_ = 0;
   double other_seconds_ = 0;        // Of its earlier trials, and of checks.

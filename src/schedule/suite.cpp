@@ -246,7 +246,7 @@ class Suite {
   static std::vector<Member*> cohort_of(Member& leader, const std::vector<Member*>& siblings) {
     constexpr std::size_t most_cases = 128;
     const Way way = leader.way();
-    double room = std::max(0.25, 8 * leader.workload().traits().start_up_seconds) -
+    double room = std::max(0.25, 16 * leader.workload().traits().start_up_seconds) -
                   leader.as_a_case().seconds(way);
     std::vector<Member*> cohort{&leader};
     for (Member* const each : siblings) {

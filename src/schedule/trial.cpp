@@ -61,9 +61,11 @@ void Trial::add(Part part, const Terms& terms) {
     if (solo_pairs_ == 1) bench_.workload.review_second_pair(pair.order, pair.runs);
     add_solo(pair, terms, true);
   } else if (overlap_.add_sliced(pair)) {
-    sliced_.push_back(solo_pairs_);
+    lead_effects_.restore(table_.series());
+    lead_effects_.add(sliced_.emplace_back(solo_pairs_), pair.order.front());
     workload::pair_up_rounds(pair.runs.base.figures.results, pair.runs.head.figures.results);
     add_solo(pair, terms, true);
+    lead_effects_.remove(table_.series());
   }
   if (overlap_.are_slices_refuted() && !sliced_.empty()) drop_the_sliced();
   const Lockstep* const lockstep = overlap_.lockstep();
@@ -75,6 +77,7 @@ void Trial::drop_the_sliced() {
     table_.drop_pair(sliced_.back());
     samples_.erase(samples_.begin() + static_cast<std::ptrdiff_t>(sliced_.back()));
   }
+  lead_effects_ = {};
   schedules_tried_ = 2;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "schedule/options.hpp"
+#include "schedule/pairs/lead.hpp"
 #include "schedule/pairs/overlap_choice.hpp"
 #include "schedule/pairs/round.hpp"
 #include "schedule/stopping.hpp"
@@ -84,6 +85,7 @@ class Trial {
   std::optional<std::vector<Series>> counted_;
   std::vector<Sample> samples_;
   std::vector<std::size_t> sliced_;  // Places among the solo pairs.
+  LeadEffects lead_effects_;
   std::vector<std::string> excuses_;
   Conduct conduct_;
   std::size_t solo_pairs_ = 0;

@@ -20,6 +20,13 @@ double median(Values values) {
   return (*std::max_element(sorted.begin(), upper) + *upper) / 2;
 }
 
+double lower_quartile(Values values) {
+  std::vector<double> all(values.begin(), values.end());
+  const auto place = all.begin() + (std::ssize(all) - 1) / 4;
+  std::ranges::nth_element(all, place);
+  return *place;
+}
+
 double sum_of_squared_deviations(Values values) {
   const double centre = mean(values);
   double sum = 0;

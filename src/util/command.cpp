@@ -113,6 +113,17 @@ Command Command::followed_by(const std::vector<std::string>& more) const {
   return longer;
 }
 
+Command Command::in_place_of_its_shell() const {
+  // Not an assignment, a list, a pipeline or a command of the shell's own.
+  static const ByteRegex simple(R"([\w./-]+(?: (?:[^;&|()`\n\\'"]|'[^']*'|"[^"`(\\]*")*)?)");
+  static const ByteRegex own(R"(^(?:\.|command|eval|exec|source|time)(?: |$))");
+  if (!shell) return *this;
+  const std::string script(trim(words.front()));
+  return RE2::FullMatch(script, simple) && !RE2::PartialMatch(script, own)
+             ? shell_command("exec " + script)
+             : *this;
+}
+
 std::size_t Command::splice(std::size_t word, std::size_t at, std::size_t length,
                             std::string_view value) {
   std::string& text = words.at(word);

@@ -30,6 +30,9 @@ struct Command {
   // With more arguments; in a shell string, for its last command.
   [[nodiscard]] Command followed_by(const std::vector<std::string>& more) const;
 
+  // If a shell string only runs one program, that program takes the shell's place.
+  [[nodiscard]] Command in_place_of_its_shell() const;
+
   // Puts `value` in the place of `length` characters of a word. In a shell string, or a script for
   // `sh -c`, it is quoted to suit the quotes around that place, so it stays plain text. Returns
   // where it ends.

@@ -38,7 +38,7 @@ struct Randomisation {
 struct PairSpec {
   std::vector<CaseId> cases;  // More than one is a shared launch.
   Way way;
-  bool is_screened = false;  // So a brief launch is briefer still.
+  bool is_briefest = false;  // As at the start of the screen, a brief launch is briefer still.
   Overlap overlap = Overlap::none;
   Order order{Side::base, Side::head};
   Sides<bool> sides{true, true};  // Those that are launched.

@@ -27,7 +27,7 @@ TEST_CASE("cases that have not changed get their verdicts from the same launches
   // `unaffected`.
   CHECK(run.calls.size() <= 2 * (16 + 3) + 3);
   const auto& last = run.calls.back().arguments;
-  CHECK_THAT(join(last, " "), has("0.003000,31,0,f::a") && has(",375,0,g::c"));
+  CHECK_THAT(join(last, " "), has("0.002000,25,5,0,f::a") && has(",255,5,0,g::c"));
 }
 
 TEST_CASE("a case fails only on fresh pairs of its own") {
@@ -88,23 +88,28 @@ TEST_CASE("the machine's interruptions are stepped around, and a program's own s
   CHECK_THAT(run.result("py/f::b", "time").change.value_or(-1), near(is_its_own ? 0.2 : 0, 1e-6));
 }
 
-TEST_CASE("a case that only the screen is too brief for needs no long launches") {
+TEST_CASE("cases that only the briefest launches are too brief for share longer ones") {
   const ScriptedRun run = gate_pytest([](const Call&, PytestLaunch& launch) {
-    if (launch.seconds < 0.02) launch.slow_down("f::b", 2);
+    for (const char* const test : {"f::a", "f::b"})
+      launch.slow_down(test, launch.seconds < 0.02 ? 2 : 1);
   });
+  CHECK(brief_launches_of(run, {"f::a", "f::b"}) >= 2L * 16);
   CHECK_THAT(run.result("py/f::b", "time").sides.head.median, near(100e-6));
   CHECK_THAT(join(run.result("py/f::b", "time").notes, " "), !has("survey") && !has("all the"));
 }
 
-TEST_CASE("a case leaves the screen if its change there goes by which side leads") {
+TEST_CASE("what a side gains from going second costs no pairs, and hides no loss") {
+  const double factor = GENERATE(1.0, 1.1);
   bool leads = false;
   const ScriptedRun run = gate_pytest([&](const Call& call, PytestLaunch& launch) {
-    if (!call.is_beside_another || launch.seconds > 0.01) return;
+    if (call.side == Side::head) launch.slow_down("f::b", factor);
+    if (!call.is_beside_another || !launch.is_brief()) return;
     leads = !leads;
-    launch.slow_down("f::b", leads ? 1.15 : 0.85);
+    launch.slow_down("f::b", leads ? 1.15 : 1 / 1.15);
   });
-  CHECK(run.result("py/f::b", "time").verdict == Verdict::ok);
-  CHECK_THAT(run.result("py/f::b", "time").sides.head.max, near(100e-6));
+  const Result& result = run.result("py/f::b", "time");
+  CHECK(result.verdict == (factor > 1 ? Verdict::regressed : Verdict::ok));
+  CHECK(result.sides.head.samples.size() <= 16);
 }
 
 TEST_CASE("a count is judged in long launches if brief ones give it another verdict") {
@@ -126,6 +131,18 @@ TEST_CASE("one disturbed survey sends no case down the ladder") {
   });
   CHECK(run.result("py/f::b", "time").verdict == Verdict::ok);
   CHECK_THAT(join(run.result("py/f::b", "time").notes, " "), !has("survey") && !has("all the"));
+}
+
+TEST_CASE("one undisturbed long pair outweighs a disturbed survey") {
+  const Side disturbed = GENERATE(Side::base, Side::head);
+  int long_launches = 0;
+  const ScriptedRun run = gate_pytest([&](const Call& call, PytestLaunch& launch) {
+    if (call.side == disturbed && launch.seconds >= 0.1 && ++long_launches == 1)
+      launch.slow_down("f::b", 1.6);
+  });
+  CHECK(run.report.verdict == Outcome::pass);
+  // A slow base can hide no loss, and needs no second look.
+  CHECK(long_launches == (disturbed == Side::head ? 2 : 1));
 }
 
 TEST_CASE("a case with a prepare or a limit is not screened") {

@@ -58,7 +58,9 @@ ScriptedRun gate_pytest(const PytestScript& script, const std::string& more_keys
           for (double& round : rounds) round *= time * 1e-6;
           entries.push_back(fmt::format(
               R"({{"fullname": "{}", "stats": {{"data": [{}]}}, "perfgate": {{{}}}{}}})", test,
-              fmt::join(rounds, ","), time < 0 ? R"("failed": "a wrong answer")" : "",
+              fmt::join(rounds, ","),
+              time < 0 ? R"("failed": "a wrong answer")"
+                       : fmt::format(R"("iterations": {})", launch.seconds > 0 ? 100 : 1),
               is_b && launch.bytes > 0
                   ? fmt::format(R"(, "extra_info": {{"bytes": {}}})", launch.bytes)
                   : ""));

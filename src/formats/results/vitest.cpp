@@ -19,7 +19,10 @@ void add_vitest_entry(const JsonField& entry, const std::string& group, Collecto
                     entry["failed"] ? entry["failed"].text() : "Vitest has no time for it");
   } else {
     out.iterations = entry["sampleCount"].optional_number().value_or(0);
-    out.add(identity, time_metric(), entry["mean"].number() / 1000);
+    // These too are the plugin's.
+    for (const double mean :
+         entry["rounds"] ? entry["rounds"].numbers() : std::vector{entry["mean"].number()})
+      out.add(identity, time_metric(), mean / 1000);
   }
 }
 

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "stats/descriptive.hpp"
+#include "util/lists.hpp"
 
 namespace perfgate::schedule {
 namespace {
@@ -19,10 +20,11 @@ constexpr double gross_factor = 2.5;
 constexpr double most_excused = 1.5;
 
 std::vector<double> changes_in(const std::vector<Times>& pairs) {
-  std::vector<double> changes(pairs.size());
-  std::ranges::transform(pairs, changes.begin(),
-                         [](Times pair) { return log_ratio(pair.head, pair.base); });
-  return changes;
+  return transformed(pairs, [](Times pair) { return log_ratio(pair.head, pair.base); });
+}
+
+std::vector<double> times_of(const std::vector<Times>& pairs, Side side) {
+  return transformed(pairs, [&](Times pair) { return pair[side]; });
 }
 
 stats::Estimate centre_of(const std::vector<double>& values) {
@@ -80,15 +82,16 @@ bool Audit::wants_a_plain_pair(bool is_ending) const {
 // The machine's speed wanders, so each plain pair is held against the quick ones just before it. A
 // long run takes its share of interruptions, and so does the mean of short ones.
 stats::Estimate Audit::level_gap(Side side) {
-  std::vector<double> values(quick_.size());
-  std::ranges::transform(quick_, values.begin(), [&](const Times& pair) { return pair[side]; });
+  const std::vector<double> values = times_of(quick_, side);
   std::vector<double> gaps;
+  std::vector<double> typical_gaps;
   const auto first_end = std::ranges::upper_bound(quick_before_, std::size_t{0});
   std::span<const double> near(values.data(),
                                first_end == quick_before_.end() ? values.size() : *first_end);
   for (std::size_t i = 0, start = 0; i < plain_.size(); start = quick_before_[i++]) {
     if (quick_before_[i] > start) near = std::span(values).subspan(start, quick_before_[i] - start);
     gaps.push_back(log_ratio(stats::mean(near), plain_[i][side]));
+    typical_gaps.push_back(log_ratio(stats::median(near), plain_[i][side]));
   }
 
   const double typical = stats::median(values);
@@ -99,6 +102,13 @@ stats::Estimate Audit::level_gap(Side side) {
 
   stats::Estimate gap = centre_of(gaps);
   gap.centre = stats::median(gaps);
+  // The machine only ever adds time. So a cost that the shortcut leaves out is in lucky plain runs
+  // too, and one that it adds is in typical quick ones.
+  if (gap.centre < 0 && terms_.spares_plain_pairs) {
+    gap.centre = std::min(-stats::lower_quartile(transformed(gaps, std::negate())), 0.0);
+  } else if (gap.centre > 0 && !terms_.needs_proof) {
+    gap.centre = std::max(stats::median(typical_gaps), 0.0);
+  }
   if (values.size() < fewest_to_compare || typical <= 0) return gap;
   const stats::Estimate level = stats::plain_mean(values);
   const double error = level.standard_error / level.centre;
@@ -151,6 +161,9 @@ void Audit::review() {
   for (const Side side : both_sides) {
     const stats::Estimate gap = level_gap(side);
     if (gap.centre > plain_resolution) inflation_ = std::max(inflation_, std::exp(gap.centre));
+    // What a shortcut leaves out of base alone can hide no loss. If it fakes one, the changes
+    // differ.
+    if (side == Side::base && terms_.spares_plain_pairs && gap.centre < 0) continue;
     agrees = allows(gap, std::log(terms_.least_level), std::log(terms_.most_level), Flaw::level) &&
              agrees;
   }
@@ -163,6 +176,13 @@ void Audit::review() {
   const std::vector<double> changes = changes_in(plain_);
   stats::Estimate plain = centre_of(changes);
   if (!terms_.needs_proof) plain.centre = stats::median(changes);
+  if (terms_.spares_plain_pairs) {
+    // Noise may explain a gap in the typical pair, or in the lucky runs. A real gap is in both.
+    const double lucky = log_ratio(stats::lower_quartile(times_of(plain_, Side::head)),
+                                   stats::lower_quartile(times_of(plain_, Side::base)));
+    plain.centre = std::ranges::min({plain.centre, lucky}, {},
+                                    [&](double each) { return std::abs(each - change_.centre); });
+  }
   if (changes.size() < fewest_to_compare)
     plain.standard_error = change_.standard_error * std::sqrt(static_cast<double>(quick_.size()) /
                                                               static_cast<double>(changes.size()));

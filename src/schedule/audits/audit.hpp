@@ -23,6 +23,8 @@ struct AuditTerms {
   // shortcut's pairs, it is enough that they show none.
   bool needs_proof = false;
   bool is_repeated = false;  // A plain pair is taken now and then, even once it is confirmed.
+  // They are long, and so are often disturbed. A gap counts only if their lucky runs show it too.
+  bool spares_plain_pairs = false;
 };
 
 // Holds the quick pairs that a shortcut gave against plain pairs, which went without it. Plain

@@ -12,22 +12,23 @@ bool is_as_plain(Way way, Way as) {
   return (way.is_whole || !as.is_whole) && (way.is_long || !as.is_long);
 }
 
-// Such a launch has lost time only to the machine, which its CPU clock leaves out.
-bool hardly_waited(const os::Usage& usage) {
-  constexpr double most_share = 0.002;
-  constexpr double most_seconds = 0.005;
+// The time of a timed part, without any wait for a core. All the waits of its launch may be its
+// own.
+double own_time(const workload::TimedPart& part, const Reading& time, const os::Usage& usage) {
+  if (usage.blocks <= 1) return std::min(part.wall_seconds, part.cpu_seconds);
   const double asleep = usage.wall_seconds - usage.running_seconds - usage.queued_seconds;
   const double in_other_threads = usage.cpu_seconds - usage.running_seconds;
-  return usage.blocks <= 1 || std::max(asleep, in_other_threads) <
-                                  std::min(most_share * usage.wall_seconds, most_seconds);
+  const double waits = std::max(asleep, 0.0) + std::max(in_other_threads, 0.0);
+  return std::min(part.wall_seconds, part.cpu_seconds + waits / std::max(time.iterations, 1.0));
 }
 
 std::vector<double> times_of(const workload::Run& run, const std::string& metric, bool sums) {
+  const std::vector<Reading>& readings = run.figures.results.readings;
   if (const auto& part = run.figures.timed_part;
-      !sums && part && part->cpu_seconds > 0 && hardly_waited(run.usage))
-    return {part->cpu_seconds};
+      !sums && part && part->cpu_seconds > 0 && !readings.empty())
+    return {own_time(*part, readings.front(), run.usage)};
   std::vector<double> times;
-  for (const Reading& reading : run.figures.results.readings) {
+  for (const Reading& reading : readings) {
     if (reading.metric.name == metric)
       times.push_back(sums ? stats::mean(reading.values) : stats::median(reading.values));
   }
@@ -63,20 +64,25 @@ void Ladder::begin(double threshold) {
   constexpr double leeway = 1.25;
   constexpr double upward_leeway = 1.5;
   constexpr double joint_leeway = 2;
-  const AuditTerms terms{threshold, 1 / leeway, upward_leeway};
+  AuditTerms terms{threshold, 1 / leeway, upward_leeway};
+  const AuditTerms of_sums = terms;
+  terms.spares_plain_pairs = true;
   checks_.clear();
   if (!way_.is_long) checks_.push_back({{way_.is_whole, true}, terms});
   if (!way_.is_whole && traits_.company > 1) checks_.push_back({{true, way_.is_long}, terms});
   // Only the costliest pairs show what needs both the length and the company.
-  if (checks_.size() > 1)
-    checks_.push_back(
-        {{true, true}, {std::max(threshold, joint_leeway - 1), 1 / joint_leeway, joint_leeway}});
+  if (checks_.size() > 1) {
+    terms.threshold = std::max(threshold, joint_leeway - 1);
+    terms.least_level = 1 / joint_leeway;
+    terms.most_level = joint_leeway;
+    checks_.push_back({{true, true}, terms});
+  }
   for (Check& check : checks_) {
     for (const auto& [way, times] : plainer_) {
       if (is_as_plain(way, check.plain)) check.add(times, true);
     }
   }
-  if (!way_.is_long) checks_.push_back({{way_.is_whole, true}, terms, true});
+  if (!way_.is_long) checks_.push_back({{way_.is_whole, true}, of_sums, true});
 }
 
 void Ladder::add(Way way, const Sides<workload::Run>& runs, bool is_a_sample) {

@@ -43,8 +43,8 @@ class Ladder {
   struct Check {
     Way plain;
     AuditTerms terms;
-    bool takes_sums =
-        false;  // A sample is the median of its rounds, and their sum is a plain pair.
+    // A sample is the median of its rounds, and their sum is a plain pair.
+    bool takes_sums = false;
     std::vector<Audit> audits;  // As in AllTimes.
 
     void add(const AllTimes& times, bool is_plain);

@@ -49,7 +49,7 @@ class Inquirer {
     const PairSpec& failed = specs_.front();
     const PairSpec plain{.cases = failed.cases,
                          .way = way,
-                         .is_screened = failed.is_screened,
+                         .is_briefest = failed.is_briefest,
                          .randomisation = failed.randomisation};
     workload::Faults faults;
     for (const Side side : {Side::head, Side::base}) {
@@ -134,7 +134,7 @@ Inquiry look_into(workload::Workload& workload, std::span<const PairSpec> failed
       return {.faults = std::move(faults), .blames_the_way = is_of_the_way};
     const PairSpec solo{.cases = spec.cases,
                         .way = spec.way,
-                        .is_screened = spec.is_screened,
+                        .is_briefest = spec.is_briefest,
                         .sides = spec.sides,
                         .randomisation = spec.randomisation};
     return look_into(workload, {&solo, 1}, place, runs, pairs_in_time, plainer);

@@ -226,19 +226,9 @@ bool OverlapChoice::add_sliced(const Pair& pair) {
     return false;
   }
   ++good_slices_;
-  if (const auto times = first_times_of(pair); times && slices_) {
-    slices_->add_quick({&*times, 1});
-    changes_by_leader_[pair.order.front()].push_back(log_ratio(times->head, times->base));
-  }
+  if (const auto times = first_times_of(pair); times && slices_) slices_->add_quick({&*times, 1});
   review_slices();
   return true;
-}
-
-bool OverlapChoice::does_the_lead_matter() const {
-  const auto& [base, head] = changes_by_leader_;
-  if (std::min(base.size(), head.size()) < fewest_to_compare) return false;
-  const stats::Estimate gap = stats::difference(stats::plain_mean(base), stats::plain_mean(head));
-  return std::abs(gap.centre) > plain_resolution && is_not_zero(gap, sure_enough / 10);
 }
 
 void OverlapChoice::review_slices() {

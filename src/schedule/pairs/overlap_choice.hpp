@@ -50,8 +50,6 @@ class OverlapChoice {
   [[nodiscard]] bool are_slices_in_doubt() const {
     return slices_ && slices_->standing() == Audit::Standing::open;
   }
-  // Whether the change in slices goes by which side leads. One then leaves the other a warm cache.
-  [[nodiscard]] bool does_the_lead_matter() const;
   [[nodiscard]] Account account() const;
 
  private:
@@ -80,7 +78,6 @@ class OverlapChoice {
   std::optional<Audit> slices_;  // While they may be used.
   std::string against_slices_;
   bool are_slices_refuted_ = false;
-  Sides<std::vector<double>> changes_by_leader_;
   std::size_t good_slices_ = 0;  // Pairs, like the next.
   std::size_t flawed_slices_ = 0;
 };

@@ -37,7 +37,7 @@ struct Request {
   struct Kind {
     Way way;
     Overlap overlap = Overlap::none;
-    bool is_screened = false;
+    bool is_briefest = false;
     bool is_a_check = false;  // Of a shortcut, and no sample.
     bool is_relinked = false;
     bool is_watched = false;  // For other threads, processes and sockets.

@@ -15,7 +15,7 @@ std::vector<PairSpec> specs_for(workload::Workload& workload, const std::vector<
   Request all = entrants.front().request;
   const Request::Kind& kind = all.kind;
   PairSpec spec{.way = kind.way,
-                .is_screened = kind.is_screened,
+                .is_briefest = kind.is_briefest,
                 .overlap = kind.overlap,
                 .sides = {false, false}};
   double added_seconds = 0;

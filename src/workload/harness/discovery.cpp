@@ -196,63 +196,81 @@ bool Discovery::can_run_at_once(const Request& request) const {
          std::ranges::none_of(glanced_.head, has_another_clock);
 }
 
-Faults Discovery::survey(bool sides_run_at_once, bool may_clash) {
-  const Sides<Request> requests{request(Side::base), request(Side::head)};
-  std::optional<Sides<Run>> at_once;
-  if (sides_run_at_once && !glanced_.base.empty() && !glanced_.head.empty() &&
-      can_run_at_once(requests.base) && can_run_at_once(requests.head))
-    at_once = launch_({&requests.base, &requests.head});
-  // Where two copies have little to clash over, a failure of head that does not recur is its own.
-  const auto fails = [&](Run run, Side side) {
-    return run.fault || std::ranges::any_of(program_.cases_in(run, runners_[side]), has_failed);
+Discovery::Flaw Discovery::flaw_in(Run launch, const Request& request, Side side) const {
+  const std::vector<CaseRun> cases = program_.cases_in(launch, runners_[side]);
+  if (launch.fault || std::ranges::any_of(cases, has_failed)) return Flaw::failure;
+  const std::vector<std::string> names = request.names();
+  const std::set<std::string> asked(names.begin(), names.end());
+  const auto has_a_time = [](const CaseRun& each) { return each.time() != nullptr; };
+  const auto should_have_one = [&](const CaseRun& each) {
+    return has_a_time(each) && asked.contains(each.id.name);
   };
-  const auto any_fails = [&](const Sides<Run>& runs) {
-    return fails(runs.base, Side::base) || fails(runs.head, Side::head);
-  };
-  if (at_once && any_fails(*at_once) &&
-      (may_clash || fails(at_once->base, Side::base) ||
-       any_fails(launch_({&requests.base, &requests.head}))))
-    at_once.reset();
-  // A benchmark may also skip what the other copy holds.
-  for (const Side side : both_sides) {
-    if (!at_once) break;
-    const auto has_a_time = [](const CaseRun& each) { return each.time() != nullptr; };
-    const auto is_no_skip = [&](const CaseRun& each) {
-      return has_a_time(each) || has_failed(each);
-    };
-    Run run = (*at_once)[side];
-    if (!run.fault && std::ranges::count_if(program_.cases_in(run, runners_[side]), is_no_skip) <
-                          std::ranges::count_if(glanced_[side], has_a_time))
-      at_once.reset();
-  }
+  return std::ranges::count_if(cases, has_a_time) <
+                 std::ranges::count_if(glanced_[side], should_have_one)
+             ? Flaw::skip
+             : Flaw::none;
+}
 
+// A side may fail or skip a benchmark because of what the other holds. Where two copies have little
+// to clash over, a failure of head that does not recur is its own.
+std::optional<Sides<Run>> Discovery::run_at_once(const Sides<Request>& requests,
+                                                 bool may_clash) const {
+  if (!can_run_at_once(requests.base) || !can_run_at_once(requests.head)) return std::nullopt;
+  const auto flaws_in = [&](const Sides<Run>& runs) {
+    return std::pair(flaw_in(runs.base, requests.base, Side::base),
+                     flaw_in(runs.head, requests.head, Side::head));
+  };
+  constexpr std::pair flawless(Flaw::none, Flaw::none);
+  Sides<Run> runs = launch_({&requests.base, &requests.head});
+  const auto flaws = flaws_in(runs);
+  const bool stands =
+      flaws == flawless || (flaws == std::pair(Flaw::none, Flaw::failure) && !may_clash &&
+                            flaws_in(launch_({&requests.base, &requests.head})) == flawless);
+  return stands ? std::optional(std::move(runs)) : std::nullopt;
+}
+
+Faults Discovery::survey(bool sides_run_at_once, bool may_clash) {
+  Sides<Request> requests;
+  std::optional<Sides<Run>> at_once;
+  const auto begin = [&](Sides<Request> next) {
+    requests = std::move(next);
+    at_once = sides_run_at_once ? run_at_once(requests, may_clash) : std::nullopt;
+    sides_run_at_once = at_once.has_value();
+  };
+  const auto gather = [&](Side side, std::vector<CaseRun>& into) {
+    if (!at_once) return run_by_kin(side, requests[side], into).fault;
+    Survey survey = survey_of(side, into);
+    survey.take(requests[side], std::move((*at_once)[side]));
+    return survey.whole.fault;
+  };
+
+  sides_run_at_once = sides_run_at_once && !glanced_.base.empty() && !glanced_.head.empty();
+  begin({request(Side::base), request(Side::head)});
   Faults faults;
   Sides<std::vector<CaseRun>> cases;
   std::set<std::string> again;
   for (const Side side : {Side::head, Side::base}) {
     if (glanced_[side].empty() || faults.head) continue;
-    if (at_once) {
-      Survey survey = survey_of(side, cases[side]);
-      survey.take(requests[side], std::move((*at_once)[side]));
-      faults[side] = survey.whole.fault;
-    } else {
-      faults[side] = run_by_kin(side, requests[side], cases[side]).fault;
-    }
+    faults[side] = gather(side, cases[side]);
     match_cases(glanced_[side], cases[side], side);
     if (faults[side]) cases[side].clear();
     for (const CaseRun& each : cases[side]) {
       if (!each.varies && pacer_->needs_a_second_survey(each)) again.insert(each.shown);
     }
   }
+  Sides<Request> seconds;
+  for (const Side side : both_sides) {
+    seconds[side].length = pacer_->of_a_second_survey();
+    for (const CaseRun& each : cases[side]) {
+      if (again.contains(each.shown) && !has_failed(each)) seconds[side].cases.push_back(each.id);
+    }
+  }
+  begin(std::move(seconds));
   // Any failure but a crash of head alone may be for want of the other cases.
   bool has_base_failed = false;
   for (const Side side : both_sides) {
-    Request second{.length = pacer_->of_a_second_survey()};
-    for (const CaseRun& each : cases[side]) {
-      if (again.contains(each.shown) && !has_failed(each)) second.cases.push_back(each.id);
-    }
     std::vector<CaseRun> longer;
-    const auto fault = run_by_kin(side, second, longer).fault;
+    const auto fault = gather(side, longer);
     if (side == Side::base) has_base_failed = fault || std::ranges::any_of(longer, has_failed);
     const bool is_heads_own = side == Side::head && !has_base_failed;
     if (fault && is_heads_own) faults.head = fault;

@@ -51,10 +51,16 @@ class Discovery {
   std::vector<Found> found;
 
  private:
+  enum class Flaw { none, skip, failure };
+
   [[nodiscard]] Survey survey_of(Side side, std::vector<CaseRun>& cases) const;
   [[nodiscard]] bool may_hold_a_pick(const std::string& name, Side side) const;
   [[nodiscard]] bool is_wanted(const PairedCase& each) const;
   [[nodiscard]] bool can_run_at_once(const Request& request) const;
+  [[nodiscard]] Flaw flaw_in(Run launch, const Request& request, Side side) const;
+  // Empty if the sides must run one after the other.
+  [[nodiscard]] std::optional<Sides<Run>> run_at_once(const Sides<Request>& requests,
+                                                      bool may_clash) const;
   void find_hidden_cases(Side side);
   Run run_by_kin(Side side, const Request& request, std::vector<CaseRun>& cases) const;
   void finish(Sides<std::vector<CaseRun>> cases, const std::set<std::string>& surveyed_again);

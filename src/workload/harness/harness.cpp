@@ -77,9 +77,9 @@ Arguments plugin_arguments(const Request& request) {
     const Length& length = request.lengths.empty() ? request.length : request.lengths[i];
     // As in a URL, so that no part of a name is taken for a placeholder.
     const std::string name = replace_all(std::string(start_of(request.cases[i].name)), "%", "%25");
-    arguments.push_back(fmt::format("--perfgate-case={:f},{},{},{}", length.seconds,
-                                    length.iterations, length.warm_up_iterations,
-                                    replace_all(name, "{", "%7B")));
+    arguments.push_back(fmt::format("--perfgate-case={:f},{},{},{},{}", length.seconds,
+                                    length.iterations * length.rounds, length.rounds,
+                                    length.warm_up_iterations, replace_all(name, "{", "%7B")));
   }
   return arguments;
 }

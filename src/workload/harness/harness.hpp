@@ -106,10 +106,9 @@ struct Harness {
   bool has_test_cases = false;
   bool isolates_cases = false;  // Each has a process of its own.
   WarmUp warm_up = WarmUp::its_own;
-  // Without a mark, it asks for turns when PERFGATE_TURNS names a folder, as os/process/turns
-  // describes. This adds whatever else that takes. `head` may make what both sides' launches then
-  // use.
-  void (*equip_for_turns)(os::Launch& launch, const Length& length, Runner& head) = nullptr;
+  // Adds whatever else a launch needs. Without a mark, one that has turns asks for them as
+  // os/process/turns describes. `head` may make what both sides' launches then use.
+  void (*equip)(os::Launch& launch, const Request& request, Runner& head) = nullptr;
 };
 
 // From the table of harnesses.

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "stats/descriptive.hpp"
+#include "util/lists.hpp"
 
 namespace perfgate::workload {
 namespace {
@@ -180,7 +181,6 @@ Run HarnessWorkload::adopt(CaseRun own, CaseId id) const {
   const auto& [base, head] = discovery_.found[id].sides;
   name_results(own, (head ? head : base).value_or(own).shown, *program_);
   Figures& figures = own.run.figures;
-  average_rounds(figures.results, *program_->harness);
   if (traits_.has_a_cpu_clock) figures.timed_part = program_->harness->timed_part(figures.results);
   return std::move(own.run);
 }
@@ -229,7 +229,7 @@ Request HarnessWorkload::request_for(Side side, const PairSpec& spec) const {
     const Pace& pace = discovery_.found[id.value_or(spec.cases.front())].pace;
     const Length& own = request.lengths.emplace_back(
         counts_long_turns ? discovery_.pacer().of_long_turns(pace)
-                          : discovery_.pacer().length_of(pace, spec.way, spec.is_screened, count));
+                          : discovery_.pacer().length_of(pace, spec.way, spec.is_briefest, count));
     Length& all = request.length;
     if (request.lengths.size() == 1) all = {.iterations = own.iterations, .rounds = own.rounds};
     if (all.iterations != own.iterations) all.iterations = 0;
@@ -262,12 +262,12 @@ os::Launch HarnessWorkload::launch(Side side, const PairSpec& spec) {
   if (const auto cases = static_cast<double>(request.cases.size()); cases > 1)
     next.timeout += 4 * (cases * request.length.seconds +
                          program_->harness->fewest_iterations * glance_seconds_);
-  if (spec.overlap != Overlap::slices) return next;
-  const fs::path folder = runners_[side].temporary_folder() / "perfgate-turns";
-  next.turns = {folder, program_->listings[side].mark, spec.core};
-  if (!traits_.has_whole_turns) next.environment["PERFGATE_TURNS"] = folder;
-  if (const auto equip = program_->harness->equip_for_turns)
-    equip(next, request.length, runners_.head);
+  if (spec.overlap == Overlap::slices) {
+    const fs::path folder = runners_[side].temporary_folder() / "perfgate-turns";
+    next.turns = {folder, program_->listings[side].mark, spec.core};
+    if (!traits_.has_whole_turns) next.environment["PERFGATE_TURNS"] = folder;
+  }
+  if (const auto equip = program_->harness->equip) equip(next, request, runners_.head);
   return next;
 }
 
@@ -301,6 +301,9 @@ std::vector<Run> HarnessWorkload::read(Side side, const PairSpec& spec, os::Fini
   runs.clear();
   for (const CaseId id : spec.cases) {
     Run& run = runs.emplace_back(by_id.contains(id) ? adopt(std::move(*by_id[id]), id) : Run());
+    if (program_->harness->warm_up == Harness::WarmUp::found &&
+        (spec.way.is_long || task_.program.min_sample_time))
+      average_rounds(run.figures.results);
     const auto& surveyed = discovery_.found[id].sides[side];
     if (!surveyed || cases_[id].faults[side]) continue;
     if (launch.fault && (!says_which || (run.fault && !by_id[id]->says_why))) {
@@ -350,8 +353,7 @@ void HarnessWorkload::spare_what_is_unaffected() {
     if (!run) continue;
     for (const CaseRun& each : program_->cases_in(*run, runners_.head)) {
       const auto id = ids_.head.find(each.id.name);
-      if (id != ids_.head.end() && std::ranges::count(own, id->second) > 0 &&
-          survey_bears_out(each, id->second))
+      if (id != ids_.head.end() && contains(own, id->second) && survey_bears_out(each, id->second))
         spared_->insert(id->second);
     }
   }

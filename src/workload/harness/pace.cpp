@@ -97,7 +97,7 @@ void Pacer::learn_from(CaseRun& surveyed, bool was_second, Pace& pace,
                              reading.values.begin() + static_cast<std::ptrdiff_t>(cold));
     }
   }
-  average_rounds(surveyed.run.figures.results, harness_);
+  if (finds_warm_up) average_rounds(surveyed.run.figures.results);
 
   const double iteration = stats::median(surveyed.time()->values);
   pace.iteration = std::max(pace.iteration, iteration);
@@ -116,8 +116,12 @@ void Pacer::learn_from(CaseRun& surveyed, bool was_second, Pace& pace,
 // A slow case gets few rounds. Fewer than three could not outvote an interruption.
 std::size_t Pacer::rounds_in(double seconds, const Pace& pace) const {
   constexpr std::size_t few = 3;
-  const double fit = std::max(seconds, brief_) / std::max({pace.iteration, pace.least_round,
-                                                           pace.least_seconds, set_up_seconds_});
+  // A plugin's rounds only divide its calls. Other rounds are each set up, and are worth more time.
+  const double fit =
+      harness_.plugin
+          ? seconds / pace.iteration
+          : std::max(seconds, brief_) /
+                std::max({pace.iteration, pace.least_round, pace.least_seconds, set_up_seconds_});
   if (pace.has_a_fixed_count) return 1;
   if (fit >= static_cast<double>(harness_.most_rounds)) return harness_.most_rounds;
   return fit >= few ? few : 1;
@@ -136,7 +140,7 @@ Length Pacer::lasting(double seconds, std::size_t rounds, const Pace& pace) cons
           pace.warm_up_rounds, rounds};
 }
 
-Length Pacer::length_of(const Pace& pace, Way way, bool is_screened, std::size_t cases) const {
+Length Pacer::length_of(const Pace& pace, Way way, bool is_briefest, std::size_t cases) const {
   if (way.is_long) {
     const bool is_one_call = pace.iteration >= pace.horizon;
     return {.seconds = pace.horizon,
@@ -147,15 +151,15 @@ Length Pacer::length_of(const Pace& pace, Way way, bool is_screened, std::size_t
   }
   // A program that is slow to start may as well measure for a part of that time.
   const double for_the_start = std::min(start_up_seconds_ / 20 / static_cast<double>(cases), 0.5);
-  const double usual = is_screened ? screen_ : way.is_whole ? std::sqrt(screen_ * brief_) : brief_;
+  const double usual = is_briefest ? screen_ : way.is_whole ? std::sqrt(screen_ * brief_) : brief_;
   const double seconds = asked_.value_or(std::max(usual, for_the_start));
   const bool is_in_one_piece = way.is_whole || (asked_ && harness_.warm_up != WarmUp::found);
   const std::size_t rounds = is_in_one_piece ? 1 : rounds_in(seconds, pace);
   Length length =
       lasting(std::max(seconds, static_cast<double>(rounds) * pace.least_round), rounds, pace);
-  if (is_screened && !asked_) length.warm_up_iterations -= length.warm_up_iterations / 2;
+  if (is_briefest && !asked_) length.warm_up_iterations = (length.warm_up_iterations + 3) / 4;
   // Cases of about one pace can then have one count.
-  if (is_screened && !harness_.plugin && length.iterations > 0)
+  if (is_briefest && !harness_.plugin && length.iterations > 0)
     length.iterations = std::bit_floor(length.iterations * 3 / 2);
   return length;
 }
@@ -191,8 +195,7 @@ bool Pacer::is_always_long(const Pace& pace) const {
                    harness_.fewest_iterations * pace.iteration}) >= pace.horizon;
 }
 
-void average_rounds(formats::Results& results, const Harness& harness) {
-  if (harness.warm_up != WarmUp::found) return;
+void average_rounds(formats::Results& results) {
   for (Reading& reading : results.readings) reading.values = {stats::mean(reading.values)};
 }
 

@@ -31,7 +31,7 @@ class Pacer {
                   std::vector<std::string>& notes) const;
 
   // In a launch of so many cases.
-  [[nodiscard]] Length length_of(const Pace& pace, Way way, bool is_screened,
+  [[nodiscard]] Length length_of(const Pace& pace, Way way, bool is_briefest,
                                  std::size_t cases) const;
   // Up to the horizon, with one count for both sides. A set-up then adds as much to each.
   [[nodiscard]] Length of_long_turns(const Pace& pace) const {
@@ -60,7 +60,7 @@ class Pacer {
   double set_up_seconds_;  // Of a case, for each round.
 };
 
-// A process's rounds are one sample, to which a rare slow round adds in full.
-void average_rounds(formats::Results& results, const Harness& harness);
+// Leaves one value, to which a rare slow round adds in full.
+void average_rounds(formats::Results& results);
 
 }  // namespace perfgate::workload

@@ -93,7 +93,9 @@ Command Runner::main_command() const {
   std::vector<std::string> arguments = narrowing_.arguments;
   if (!narrowing_.seed_option.empty() && !randomisation_.seed.empty())
     arguments.insert(arguments.end(), {narrowing_.seed_option, randomisation_.seed});
-  return task_.program.command_on(side_).followed_by(arguments);
+  // The launcher can then tell a harness's own waits from those for a core.
+  const Command& command = task_.program.command_on(side_);
+  return (arguments.empty() ? command : command.in_place_of_its_shell()).followed_by(arguments);
 }
 
 fs::path Runner::output_file(std::size_t lane) const {

@@ -17,7 +17,8 @@ for (const [kind, work] of Object.entries(kinds)) {
   for (let size = 100; size <= 1000; size += 100) {
     const name = `${kind}/${size}`;
     let state = 1;
-    const keys = Array.from({ length: size }, () => (state = (state * 48271) % 1073741789));
+    // Without `| 0`, the arrays would hold doubles from whenever V8 compiled this.
+    const keys = Array.from({ length: size }, () => (state = ((state * 48271) % 1073741789) | 0));
     const more = keys.slice(0, name === planted ? (size * Number(percent)) / 10 : 0);
     bench(name, () => {
       for (let i = 0; i < 10; ++i) results[0] = work(keys);

@@ -14,8 +14,11 @@ namespace perfgate::workload {
 namespace {
 
 constexpr int samples_in_a_launch = 100;  // Its default.
+constexpr int samples_in_the_screen = 20;
 
-constexpr double catch2_warm_up = 0.1;  // Seconds, likewise.
+// Seconds. Only its warm-up goes by time.
+constexpr double catch2_warm_up = 0.1;  // Its default.
+constexpr double brief_seconds = 0.005;
 
 bool is_catch2_help(const std::string& help) {
   return help.find("--list-tests") != std::string::npos && help.find("Catch") != std::string::npos;
@@ -31,6 +34,12 @@ std::string test_spec(const std::string& name) {
   return spec;
 }
 
+// The screen takes fewer, so that most of its means hold no interruption.
+int samples_in(double seconds) {
+  if (seconds == 0) return 2;
+  return seconds < brief_seconds ? samples_in_the_screen : samples_in_a_launch;
+}
+
 // Catch2 refuses an option twice, so the user's own wins.
 Arguments catch2_arguments(const Request& request, const Listing& listing, const Command& command) {
   std::vector<std::string> specs = request.names();
@@ -39,7 +48,7 @@ Arguments catch2_arguments(const Request& request, const Listing& listing, const
   arguments.insert(arguments.end(), {join(specs, ","), "--out", std::string(output_placeholder),
                                      "--reporter", "xml"});
   const std::vector<std::pair<std::string, int>> options{
-      {"--benchmark-samples", request.length.seconds > 0 ? samples_in_a_launch : 2},
+      {"--benchmark-samples", samples_in(request.length.seconds)},
       {"--benchmark-resamples", 10},
       {"--benchmark-warmup-time",
        static_cast<int>(
@@ -113,8 +122,7 @@ extern const Harness catch2_harness{
     .name = "catch2",
     .main_metric = "time",
     .sources = {config::c_family_file, R"(\bBENCHMARK(_ADVANCED)?\s*\()"},
-    // Only its warm-up goes by time.
-    .brief_seconds = 0.005,
+    .brief_seconds = brief_seconds,
     .screen_seconds = 0.001,
     .default_seconds = catch2_warm_up,
     .fewest_iterations = samples_in_a_launch,

@@ -80,8 +80,8 @@ double least_round_of_go(const formats::Results& results) {
 
 // After each of those collections Go would hand pages back, which the next round must fault in. The
 // user's own settings come later, and so prevail.
-void keep_freed_pages(os::Launch& launch, const Length& /*length*/, Runner& /*head*/) {
-  launch.environment["GODEBUG"].insert(0, "madvdontneed=0,");
+void keep_freed_pages(os::Launch& launch, const Request& /*request*/, Runner& /*head*/) {
+  if (launch.turns) launch.environment["GODEBUG"].insert(0, "madvdontneed=0,");
 }
 
 }  // namespace
@@ -100,6 +100,6 @@ extern const Harness go_harness{
     .arguments = go_arguments,
     .case_of = case_of_go,
     .least_round = least_round_of_go,
-    .equip_for_turns = keep_freed_pages};
+    .equip = keep_freed_pages};
 
 }  // namespace perfgate::workload

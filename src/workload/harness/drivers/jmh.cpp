@@ -68,6 +68,11 @@ Arguments parameter_arguments(const std::vector<std::string>& names, const Comma
   return arguments;
 }
 
+// That is often there to time the first, cold call.
+bool is_a_single_shot(const Request& request) {
+  return !request.cases.empty() && request.cases.front().kin.starts_with("ss ");
+}
+
 // An exclusion narrows what the command selects, where one more pattern would add to it.
 Arguments jmh_arguments(const Request& request, const Listing& /*listing*/,
                         const Command& command) {
@@ -79,8 +84,7 @@ Arguments jmh_arguments(const Request& request, const Listing& /*listing*/,
                     "-rff", std::string(output_placeholder)});
   const std::string kin = request.cases.empty() ? "" : request.cases.front().kin;
   if (!kin.empty()) arguments.insert(arguments.end(), {"-bm", kin.substr(0, kin.find(' '))});
-  // A single shot is often there to time the first, cold call.
-  if (kin.starts_with("ss ")) return arguments;
+  if (is_a_single_shot(request)) return arguments;
 
   const Length& length = request.length;
   const auto time = [](double seconds) {
@@ -112,6 +116,14 @@ void give_jmh_an_executor(os::Launch& launch, const Length& length, Runner& head
                      folder.string(), length.warm_up_rounds));
 }
 
+// A plain run has used every page of its heap before its warm-up ends. A brief one has not, and
+// would time the page faults.
+void equip_jmh(os::Launch& launch, const Request& request, Runner& head) {
+  if (!is_a_single_shot(request))
+    launch.environment["JAVA_TOOL_OPTIONS"].insert(0, "-XX:+AlwaysPreTouch ");
+  if (launch.turns) give_jmh_an_executor(launch, request.length, head);
+}
+
 }  // namespace
 
 extern const Harness jmh_harness{.name = "jmh",
@@ -129,6 +141,6 @@ extern const Harness jmh_harness{.name = "jmh",
                                  .java_option = "-Djmh.ignoreLock=true",
                                  .isolates_cases = true,
                                  .warm_up = Harness::WarmUp::found,
-                                 .equip_for_turns = give_jmh_an_executor};
+                                 .equip = equip_jmh};
 
 }  // namespace perfgate::workload
