@@ -114,9 +114,10 @@ Command Command::followed_by(const std::vector<std::string>& more) const {
 }
 
 Command Command::in_place_of_its_shell() const {
-  // Not an assignment, a list, a pipeline or a command of the shell's own.
+  // Not an assignment, a list, a pipeline or a command of the shell's own. In its shell's place,
+  // setsid would lead a process group, and so fork and return at once.
   static const ByteRegex simple(R"([\w./-]+(?: (?:[^;&|()`\n\\'"]|'[^']*'|"[^"`(\\]*")*)?)");
-  static const ByteRegex own(R"(^(?:\.|command|eval|exec|source|time)(?: |$))");
+  static const ByteRegex own(R"(^(?:\.|command|eval|exec|source|time|(?:\S*/)?setsid)(?: |$))");
   if (!shell) return *this;
   const std::string script(trim(words.front()));
   return RE2::FullMatch(script, simple) && !RE2::PartialMatch(script, own)

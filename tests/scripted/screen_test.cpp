@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <random>
+
 #include "support/catch.hpp"
 #include "support/scripted_pytest.hpp"
 #include "util/text.hpp"
@@ -143,6 +145,20 @@ TEST_CASE("one undisturbed long pair outweighs a disturbed survey") {
   CHECK(run.report.verdict == Outcome::pass);
   // A slow base can hide no loss, and needs no second look.
   CHECK(long_launches == (disturbed == Side::head ? 2 : 1));
+}
+
+TEST_CASE("on a noisy machine, a lucky survey hides no cost that only long launches reach") {
+  std::mt19937_64 random(GENERATE(range(1U, 11U)));
+  std::lognormal_distribution<double> noise(0, 0.2);
+  int long_launches = 0;
+  const ScriptedRun run = gate_pytest([&](const Call& call, PytestLaunch& launch) {
+    if (launch.is_brief()) {
+      launch.slow_down("f::b", noise(random));
+    } else if (call.side == Side::head && launch.seconds > 0 && ++long_launches > 1) {
+      launch.slow_down("f::b", 1.4);
+    }
+  });
+  CHECK(run.result("py/f::b", "time").verdict == Verdict::regressed);
 }
 
 TEST_CASE("a case with a prepare or a limit is not screened") {

@@ -106,8 +106,9 @@ TEST_CASE("only a shell string that runs one program gives up its shell") {
     return shell_command(text).in_place_of_its_shell().text();
   };
   CHECK(in_place(" ./bench --name 'a;b' \"$DATA\"\n") == "exec ./bench --name 'a;b' \"$DATA\"");
-  const char* const other = GENERATE("./a; ./b", "cd x && ./b", "./a | ./b", "A=1 ./b", "./a\n./b",
-                                     "time ./b", "exec ./b", ". ./run", "(./b)", "./a & ./b");
+  const char* const other =
+      GENERATE("./a; ./b", "cd x && ./b", "./a | ./b", "A=1 ./b", "./a\n./b", "time ./b",
+               "exec ./b", "setsid ./b", ". ./run", "(./b)", "./a & ./b");
   CHECK(in_place(other) == other);
 }
 

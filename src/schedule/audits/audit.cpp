@@ -73,7 +73,7 @@ bool Audit::awaits_plain_pairs() const {
 
 bool Audit::wants_a_plain_pair(bool is_ending) const {
   if (standing_ == Standing::confirmed)
-    return terms_.is_repeated && rounds_since_plain_ >= patience;
+    return (terms_.is_repeated || is_blunt_) && rounds_since_plain_ >= patience;
   if (terms_.needs_proof) return rounds_since_plain_ >= rounds_between_proofs;
   return standing_ == Standing::open &&
          (is_ending || quick_.size() >= (is_wide_ ? fewest_to_compare : patience));
@@ -105,7 +105,7 @@ stats::Estimate Audit::level_gap(Side side) {
   // The machine only ever adds time. So a cost that the shortcut leaves out is in lucky plain runs
   // too, and one that it adds is in typical quick ones.
   if (gap.centre < 0 && terms_.spares_plain_pairs) {
-    gap.centre = std::min(-stats::lower_quartile(transformed(gaps, std::negate())), 0.0);
+    gap.centre = std::min(-stats::lower_quartile(transformed(typical_gaps, std::negate())), 0.0);
   } else if (gap.centre > 0 && !terms_.needs_proof) {
     gap.centre = std::max(stats::median(typical_gaps), 0.0);
   }
@@ -152,7 +152,7 @@ bool Audit::is_proven(const stats::Estimate& plain, const stats::Estimate& gap) 
 void Audit::review() {
   if (standing_ == Standing::refuted) return;
   standing_ = terms_.needs_proof ? Standing::open : Standing::confirmed;
-  is_gross_ = is_wide_ = is_too_close_ = false;
+  is_gross_ = is_wide_ = is_too_close_ = is_blunt_ = false;
   change_ = {};
   if (std::min(plain_.size(), quick_.size()) < (terms_.needs_proof ? fewest_to_compare : 1)) return;
 
@@ -183,13 +183,16 @@ void Audit::review() {
     plain.centre = std::ranges::min({plain.centre, lucky}, {},
                                     [&](double each) { return std::abs(each - change_.centre); });
   }
-  if (changes.size() < fewest_to_compare)
-    plain.standard_error = change_.standard_error * std::sqrt(static_cast<double>(quick_.size()) /
-                                                              static_cast<double>(changes.size()));
+  const double error_at_quick_noise =
+      change_.standard_error *
+      std::sqrt(static_cast<double>(quick_.size()) / static_cast<double>(changes.size()));
+  if (changes.size() < fewest_to_compare) plain.standard_error = error_at_quick_noise;
   const stats::Estimate gap{plain.centre - change_.centre,
                             std::hypot(plain.standard_error, change_.standard_error),
                             std::min(plain.degrees_of_freedom, change_.degrees_of_freedom)};
   const double threshold = std::log1p(std::max(terms_.threshold, 0.01));
+  is_blunt_ = terms_.spares_plain_pairs &&
+              error_at_quick_noise > std::max(plain_resolution * 2 / 3, threshold / 2);
   const double tolerance =
       std::max(threshold / (terms_.needs_proof ? 2 : 1), std::abs(change_.centre) / 4);
   // Where neither kind of pair shows a loss, it does not matter by how much they differ.

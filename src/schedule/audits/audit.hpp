@@ -79,6 +79,7 @@ class Audit {
   bool is_gross_ = false;  // Every plain pair is very far from the quick ones.
   bool is_wide_ = false;
   bool is_too_close_ = false;
+  bool is_blunt_ = false;  // On so noisy a machine, its plain pairs are too few to show a gap.
 };
 
 inline constexpr std::size_t fewest_to_compare = 3;  // Pairs.
