@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "model/series.hpp"
@@ -77,6 +78,16 @@ bool cuts_a_number(std::string_view before, std::string_view after) {
   return RE2::PartialMatch(std::string(before.substr(std::max(before.size(), edge) - edge)),
                            runs_in) ||
          RE2::PartialMatch(std::string(after.substr(0, edge)), runs_on);
+}
+
+// In 1,234 the comma may be a decimal mark, which a rate is taken not to have.
+std::string without_separators(std::string_view digits, const Quantity& unit) {
+  static const RE2 grouped(R"([-+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?)");
+  std::string text(digits);
+  const auto marks = std::ranges::count(text, ',') + std::ranges::count(text, '.');
+  if (RE2::FullMatch(text, grouped) && (marks > 1 || dimension_of(unit.unit) == Dimension::rate))
+    std::erase(text, ',');
+  return text;
 }
 
 std::string_view line_around(std::string_view text, std::size_t at) {
@@ -156,15 +167,15 @@ void Pattern::find(const std::string& output, std::vector<Figure>& figures) cons
     const bool open_after = captured.data() + captured.size() == text.data() + end;
     std::string_view digits = trim(captured);
     if (digits.ends_with('.')) digits.remove_suffix(1);  // The sentence's full stop.
-    const auto figure = parse_number(digits);
+    const auto figure = parse_number(without_separators(digits, *unit_));
     if (!figure || std::abs(*figure) > largest_value ||
         cuts_a_number(open_before ? text.substr(0, start) : "",
                       open_after && digits.size() == captured.size() ? text.substr(end) : "")) {
-      throw Error(fmt::format("the pattern captured {}, which is {}, in {}", quote(captured),
-                              figure ? "only part of the number" : "not a plain number",
-                              quote(line_around(text, start))),
-                  "capture the whole number, and have the program print it as 1234.5 or 1.2e3, "
-                  "with no thousands separator");
+      throw Error(
+          fmt::format("the pattern captured {}, which is {}, in {}", quote(captured),
+                      figure ? "only part of the number" : "not a plain number",
+                      quote(line_around(text, start))),
+          "capture the whole number, and have the program print it as 1234.5, 1,234.5 or 1.2e3");
     }
     if (figures.size() == most_figures) {
       throw Error(fmt::format("the pattern matched over {} times in one run", most_figures),

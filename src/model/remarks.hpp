@@ -33,6 +33,7 @@ enum class WarningKind {
   overlay,
   policy_changed,
   workload_changed,
+  removed_benchmark,
   stale_paths,
   commit_choice,
   different_machines,
@@ -47,9 +48,9 @@ constexpr auto spellings(WarningKind /*tag*/) {
                  "unbuilt-extension", "build-step-failed", "own-input", "unwatched",
                  "inner-failure", "missing-program", "cached-result", "less-output",
                  "impossible-time", "left-processes", "optimised-away", "rank-figures", "own-ranks",
-                 "shared-tree", "overlay", "policy-changed", "workload-changed", "stale-paths",
-                 "commit-choice", "different-machines", "different-formats", "cut-off", "same-file",
-                 "unread-result", "other");
+                 "shared-tree", "overlay", "policy-changed", "workload-changed",
+                 "removed-benchmark", "stale-paths", "commit-choice", "different-machines",
+                 "different-formats", "cut-off", "same-file", "unread-result", "other");
 }
 
 // A reason to doubt that the right thing was measured.

@@ -174,8 +174,9 @@ struct Report {
   std::string policy;
   Machine machine;
   Sides<Source> sources;
-  std::string choice;      // Why those two were compared.
-  bool identical = false;  // The trees are the same, so nothing was measured.
+  std::string choice;       // Why those two were compared.
+  bool identical = false;   // The trees are the same, so nothing was measured.
+  bool only_warns = false;  // It may pass though no result is gated.
   std::vector<Result> results;
   Remarks remarks;
   std::optional<Problem> problem;          // Why the run as a whole could not give a verdict.
@@ -192,6 +193,7 @@ struct Report {
   // Takes over what judging found, beside what it says already.
   void add_findings(Report judged) {
     verdict = judged.verdict;
+    only_warns = judged.only_warns;
     results = std::move(judged.results);
     scaling = std::move(judged.scaling);
     problem = std::move(judged.problem);

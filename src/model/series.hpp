@@ -66,8 +66,10 @@ struct Reading {
   std::shared_ptr<const Settings> settings;
   std::vector<Notation> notations;  // Each that its values have, in such a file.
   bool is_upper_bound = false;      // The true values may be lower by any amount.
-  double iterations = 0;            // Of each thread, behind its last value, if the harness says.
-  double cpu_seconds = 0;           // For one of those, if it says and no reading gives it.
+  // Nothing says that its values are of the same work, so those of one run are not pooled.
+  bool may_mix_loads = false;
+  double iterations = 0;   // Of each thread, behind its last value, if the harness says.
+  double cpu_seconds = 0;  // For one of those, if it says and no reading gives it.
 };
 
 // Where values came from, which decides how they can be judged.

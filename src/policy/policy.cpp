@@ -120,6 +120,21 @@ Rule Policy::rule_for(const Subject& subject) const {
   return rule;
 }
 
+bool Policy::only_warns() const {
+  bool spares = false;
+  bool gates = false;
+  for (const Layer& layer : layers) {
+    const auto setting = std::ranges::find(layer.settings, "action", &Setting::key);
+    if (setting == layer.settings.end()) continue;
+    Rule rule;
+    setting->apply(rule);
+    const bool covers_all = layer.match == "*" && layer.metric == "*" && !layer.unit;
+    gates = rule.action == Action::fail || (gates && !covers_all);
+    spares = spares || rule.action != Action::fail;
+  }
+  return spares && !gates;
+}
+
 void Policy::check_every_rule_applies(const std::vector<Subject>& subjects,
                                       const std::vector<std::string>& open_groups) const {
   for (const Layer& layer : layers) {

@@ -49,6 +49,10 @@ struct Policy {
   std::vector<Acceptance> accepted;
   // Where the layers are base's: what it calls each benchmark that the change renames.
   std::map<std::string, Subject> former_names;
+  bool warns_of_removals = true;
+
+  // Whether it sets an `action` that cannot fail, and asks nowhere for one that can.
+  [[nodiscard]] bool only_warns() const;
 
   // The method is never `auto`, and `runs` is set wherever the method needs a fixed count.
   [[nodiscard]] Rule rule_for(const Subject& subject) const;

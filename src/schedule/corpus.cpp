@@ -74,7 +74,8 @@ bool Corpus::extend_as_built(double share) {
   std::erase_if(picked, [&](const RuledSeries& each) {
     const std::string& metric = each.series->subject.metric.name;
     const bool is_last = has_ended || own_seconds >= each.rule->time_limit;
-    if (const auto question = policy::layout_question(*each.series, *each.rule, share, is_last))
+    if (const auto question =
+            policy::layout_question(*each.series, *each.rule, share, is_last, !questions_.empty()))
       questions_.emplace(metric, *question);
     return questions_.contains(metric) && can_relink();
   });

@@ -25,7 +25,7 @@ void LayoutTrial::ask(const Series& as_built,
     // Lockstep may be blind to what only solo pairs have shown.
     if (question->change_as_built && as_built.sharp.head.empty()) trial_.forgo_lockstep();
     rules_[key] = policy::over_layouts(bench_.policy.rule_for(subject));
-    levels_[key] = stats::median(as_built.values.base);
+    levels_[key] = std::ranges::minmax(as_built.values.base);
     trial_.series_for(subject).change_as_built = question->change_as_built;
   } else if (rules_.erase(key) == 0) {
     return;
@@ -35,6 +35,11 @@ void LayoutTrial::ask(const Series& as_built,
 
 bool LayoutTrial::decides(const Subject& subject) const {
   return !obstacle_ && rules_.contains(key_of(subject));
+}
+
+bool LayoutTrial::decides_a_gate() const {
+  return std::ranges::any_of(rules_,
+                             [](const auto& each) { return each.second.action == Action::fail; });
 }
 
 void LayoutTrial::update_rules() {
@@ -55,7 +60,6 @@ Wants LayoutTrial::wants(double share) const {
 }
 
 std::optional<std::string> LayoutTrial::misbehaviour() const {
-  // Later pairs would also show how the machine's speed has wandered.
   constexpr std::size_t pairs_for_a_level = 5;
   const auto fails = [](const Fault& fault) {
     return "it fails when it is relinked (" + fault.problem.cause + ")";
@@ -67,10 +71,12 @@ std::optional<std::string> LayoutTrial::misbehaviour() const {
     if (series->fault) return fails(*series->fault);
     if (base.size() != trial_.solo_pairs() || head.size() != trial_.solo_pairs())
       return "it does not report " + metric + " when it is relinked";
-    if (const double level = levels_.at(key_of(series->subject));
-        base.size() >= pairs_for_a_level && level > 0 &&
-        !policy::layout_could_explain(stats::median(std::span(base).first(pairs_for_a_level)) /
-                                      level))
+    if (base.size() < pairs_for_a_level) continue;
+    // Noise moves some runs, so only a gap between all of those and all of these counts.
+    const auto built = levels_.at(key_of(series->subject));
+    const auto [least, most] = std::ranges::minmax(base);
+    if (built.min > 0 &&
+        !policy::layout_could_explain(std::clamp(1.0, least / built.max, most / built.min)))
       return "relinking changes " + metric + " by more than a layout could";
   }
   return std::nullopt;

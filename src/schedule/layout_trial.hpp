@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
 
 #include "policy/evidence/layout.hpp"
@@ -26,6 +27,8 @@ class LayoutTrial {
   // Until the first layout has run, an empty question takes the series back.
   void ask(const Series& as_built, const std::optional<policy::LayoutQuestion>& question);
   [[nodiscard]] bool decides(const Subject& subject) const;
+  // Whether it has been handed a series that can fail the run.
+  [[nodiscard]] bool decides_a_gate() const;
 
   [[nodiscard]] Wants wants(double share) const;
   void run_pair(bool evidence_wanted, const os::Timer& clock);
@@ -46,7 +49,7 @@ class LayoutTrial {
   workload::Case case_;  // That a relinked program fails is no fault of a side's.
   Trial trial_;
   std::map<Key, policy::Rule> rules_;  // Of the series that were handed over.
-  std::map<Key, double> levels_;       // Base's typical value as built, likewise.
+  std::map<Key, std::ranges::minmax_result<double>> levels_;  // Base's values as built.
   std::vector<RuledSeries> picked_;
   std::optional<std::string> obstacle_;
 };

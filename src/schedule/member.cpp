@@ -236,18 +236,22 @@ void Member::consider_layouts(double share) {
 }
 
 void Member::raise_layout_questions(const std::vector<Series>& all, double share, bool has_ended) {
-  for (const Series& series : all) {
-    if (!options_.selection.picks(series.subject)) continue;
-    if (has_ended && layout_trial_->decides(series.subject)) continue;
-    const policy::Rule rule = policy_.rule_for(series.subject);
-    std::optional<policy::LayoutQuestion> question;
-    if (!options_.sample_noise) {
-      const bool is_last = has_ended || trial_->spent().seconds >= rule.time_limit;
-      question = policy::layout_question(series, rule, share, is_last);
-    } else if (has_ended && policy::layout_can_move(series, rule)) {
-      question.emplace();
+  for (const bool can_fail : {true, false}) {
+    for (const Series& series : all) {
+      const policy::Rule rule = policy_.rule_for(series.subject);
+      if (!options_.selection.picks(series.subject) || (rule.action == Action::fail) != can_fail ||
+          (has_ended && layout_trial_->decides(series.subject)))
+        continue;
+      std::optional<policy::LayoutQuestion> question;
+      if (!options_.sample_noise) {
+        const bool is_last = has_ended || trial_->spent().seconds >= rule.time_limit;
+        question =
+            policy::layout_question(series, rule, share, is_last, layout_trial_->decides_a_gate());
+      } else if (has_ended && policy::layout_can_move(series, rule)) {
+        question.emplace();
+      }
+      layout_trial_->ask(series, question);
     }
-    layout_trial_->ask(series, question);
   }
 }
 

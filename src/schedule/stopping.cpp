@@ -8,6 +8,9 @@
 namespace perfgate::schedule {
 namespace {
 
+// A planned look.
+constexpr std::size_t most_launches_for_a_warning = 31;
+
 bool is_alive(const Series& series) {
   return !series.values.head.empty() && !(series.fault && series.fault->side == Side::head);
 }
@@ -30,7 +33,9 @@ Wants wants_of(const std::vector<RuledSeries>& all, Spent spent, double share) {
     const policy::Evidence evidence(*series, *rule, share);
     wants.solo_runs = wants.solo_runs || evidence.lacks_runs();
     if (rule->action > strictest) continue;
-    const bool is_in_time = spent.seconds < rule->time_limit;
+    const bool is_in_time =
+        spent.seconds < rule->time_limit &&
+        (rule->action == Action::fail || evidence.launches() < most_launches_for_a_warning);
     const bool may_go_over = rule->action == Action::fail && !rule->runs &&
                              spent.seconds < rule->overtime * rule->time_limit;
     wants.evidence =

@@ -292,6 +292,8 @@ class Suite {
     tests_ += member.tests() - tests;
     counting_seconds_ += member.trial()->counting_seconds() - counting_seconds;
     member.plan(share());
+    if (member.finished && member.is_sound() && !member.is_unaffected())
+      member.workload().review_the_end();
     if (member.finished && &member != &leader) narrator_.say_how_it_went(member, share());
   }
 

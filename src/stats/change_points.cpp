@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <limits>
 
 #include "stats/distributions.hpp"
@@ -14,16 +15,38 @@ constexpr std::size_t shortest_level = 3;
 // Of the level. It keeps the smallest moves of an exact figure from counting as steps.
 constexpr double least_noise = 0.0005;
 
-// From the differences of neighbours, without the few large ones that steps and spikes make.
-double noise_between_steps(Values values) {
+// The differences of neighbours, smallest first.
+std::vector<double> jumps_in(Values values) {
   std::vector<double> jumps;
   for (std::size_t i = 1; i < values.size(); ++i)
     jumps.push_back(std::abs(values[i] - values[i - 1]));
   std::sort(jumps.begin(), jumps.end());
+  return jumps;
+}
+
+// Without the few large jumps that steps and spikes make.
+double noise_between_steps(Values values) {
+  std::vector<double> jumps = jumps_in(values);
   const double usual = jumps[(jumps.size() - 1) * 4 / 5];
   std::erase_if(jumps, [&](double jump) { return jump > 3 * usual; });
   for (double& jump : jumps) jump *= jump;
   return std::sqrt(mean(jumps) / 2);
+}
+
+// A machine has noisy spells. This is the noise beside `place` if one is there, and else 0. It is
+// taken half as large again, as it rests on few values.
+double noise_of_a_spell(Values values, std::size_t place, double usual_noise) {
+  constexpr std::size_t window = 10;
+  constexpr std::size_t fewest = 5;
+  constexpr double telling_factor = 2.5;
+  const std::size_t start = place - std::min(place, window);
+  double noise = 0;
+  for (const Values side : {values.subspan(start, place - start),
+                            values.subspan(place, std::min(window, values.size() - place))}) {
+    if (side.size() >= fewest && median(jumps_in(side)) > telling_factor * usual_noise)
+      noise = std::max(noise, 1.5 * noise_between_steps(side));
+  }
+  return noise;
 }
 
 // In units of the noise, and without spikes. A running median follows a step at once.
@@ -88,16 +111,19 @@ double lasting_variance(Values values, const std::vector<std::size_t>& bounds) {
          (1 - memory);
 }
 
-// False if every step stands out from that variance.
-bool drop_weakest_step(Values values, std::vector<std::size_t>& bounds, double penalty) {
-  double weakest = penalty * lasting_variance(values, bounds);
+// False if every step stands out from that variance, and from the one that `of_a_spell` has for it.
+bool drop_weakest_step(Values values, std::vector<std::size_t>& bounds, double penalty,
+                       const std::function<double(std::size_t)>& of_a_spell) {
+  const double usual = lasting_variance(values, bounds);
+  double weakest = penalty;
   auto dropped = bounds.end();
   for (auto step = bounds.begin() + 1; step + 1 != bounds.end(); ++step) {
     const Values before = values.subspan(step[-1], *step - step[-1]);
     const Values after = values.subspan(*step, step[1] - *step);
     const double strength =
         std::pow(mean(after) - mean(before), 2) /
-        (1 / static_cast<double>(before.size()) + 1 / static_cast<double>(after.size()));
+        (1 / static_cast<double>(before.size()) + 1 / static_cast<double>(after.size())) /
+        std::max({usual, of_a_spell(*step), std::numeric_limits<double>::min()});
     if (strength >= weakest) continue;
     weakest = strength;
     dropped = step;
@@ -117,14 +143,18 @@ std::vector<std::size_t> find_steps(Values values) {
   const bool has_logarithms = *lowest > 0;
   for (double& value : series)
     value = has_logarithms ? std::log(value) : value / std::max(-*lowest, *highest);
-  series = standardised(series, std::max(noise_between_steps(series), least_noise));
+  const double noise = std::max(noise_between_steps(series), least_noise);
+  const std::vector<double> scaled = standardised(series, noise);
+  const auto of_a_spell = [&](std::size_t place) {
+    return std::pow(noise_of_a_spell(series, place, noise) / noise, 2);
+  };
 
   // A chance of 1% shared among the places for a step. The differences that give the noise are
   // worth about two thirds as many free values.
   const auto count = static_cast<double>(series.size());
   const double penalty = std::pow(t_critical(0.01 / count, (count - 2) * 2 / 3), 2);
-  std::vector<std::size_t> bounds = best_partition(series, penalty);
-  while (drop_weakest_step(series, bounds, penalty)) {
+  std::vector<std::size_t> bounds = best_partition(scaled, penalty);
+  while (drop_weakest_step(scaled, bounds, penalty, of_a_spell)) {
   }
   return {bounds.begin() + 1, bounds.end() - 1};
 }
@@ -137,8 +167,10 @@ std::optional<std::size_t> find_recent_step(Values values) {
     if (values.size() < count + fewest_before) continue;
     const Values before = values.first(values.size() - count);
     const double level = median(before.last(std::min(before.size(), shortest_level)));
+    const double noise = noise_between_steps(before);
     const double far =
-        std::max(deviations * noise_between_steps(before), least_share * std::abs(level));
+        std::max(deviations * std::max(noise, noise_of_a_spell(before, before.size(), noise)),
+                 least_share * std::abs(level));
     const auto [low, high] = std::ranges::minmax(values.last(count));
     if (low > level + far || high < level - far) return before.size();
   }

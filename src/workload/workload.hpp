@@ -117,6 +117,8 @@ class Workload {
   virtual void move_files(Order /*order*/, bool /*at_any_cost*/) {}
   // A second pair shows whether the survey's work was done again. This may fail a side.
   virtual void review_second_pair(Order /*order*/, const Sides<Run>& /*runs*/) {}
+  // After the last pair: a failure may have begun since the survey. This may fail a side.
+  virtual void review_the_end() {}
   // After the survey: whether all that the case uses is the same on both sides, beyond doubt.
   virtual bool proves_unaffected(CaseId /*id*/) { return false; }
   // After the survey. Nothing is linked until a layout is asked for. Null if it has none.

@@ -13,7 +13,7 @@ namespace {
 
 constexpr int trends_simulated = 2000;
 
-enum class Scatter { normal, spiky, wandering };
+enum class Scatter { normal, spiky, wandering, with_a_spell };
 
 // Around 100, with a standard deviation of 1 before any spikes, and 3 higher from `step` on.
 std::vector<double> simulated_trend(std::mt19937_64& random, Scatter scatter, std::size_t length,
@@ -23,6 +23,7 @@ std::vector<double> simulated_trend(std::mt19937_64& random, Scatter scatter, st
   double noise = 0;
   for (std::size_t i = 0; i < length; ++i) {
     noise = scatter == Scatter::wandering ? 0.5 * noise + 0.866 * normal(random) : normal(random);
+    if (scatter == Scatter::with_a_spell && i % 90 >= 74) noise *= 10;
     const double spike = scatter == Scatter::spiky && random() % 50 == 0 ? 20 : 0;
     values.push_back(100 + noise + spike + (i >= step ? 3 : 0));
   }
@@ -46,6 +47,15 @@ TEST_CASE("change points are rare in flat trends") {
     CHECK(share_with_a_step(Scatter::normal, length) <= 0.01);
   CHECK(share_with_a_step(Scatter::spiky, 200) <= 0.01);
   CHECK(share_with_a_step(Scatter::wandering, 200) <= 0.1);
+  for (const std::size_t length : {90U, 150U})
+    CHECK(share_with_a_step(Scatter::with_a_spell, length) <= 0.02);
+}
+
+TEST_CASE("change points are found in a noisy spell if they stand out from it") {
+  std::mt19937_64 random(1);
+  std::vector<double> values = simulated_trend(random, Scatter::with_a_spell, 90, 90);
+  for (std::size_t i = 82; i < values.size(); ++i) values[i] *= 3;
+  CHECK(stats::find_steps(values) == std::vector<std::size_t>{82});
 }
 
 TEST_CASE("change points lie within two commits of a step of three deviations") {

@@ -163,6 +163,18 @@ TEST_CASE("the error rates hold over layouts", "[calibration]") {
   CHECK(shown(made_up_noise(0.02), experiment).failed >= 0.95);
 }
 
+TEST_CASE("five very noisy pairs in the time limit stop few and pass few wrongly",
+          "[calibration]") {
+  Experiment experiment{"time_limit = '12s'", 1, 0, runs_for(500)};
+  experiment.layout_luck = 0.01;
+  for (const Noise& noise : made_up_noise(0.2 / std::sqrt(2.0))) {
+    experiment.change = 0;
+    CHECK(shown({noise}, experiment).passed >= 0.98);
+    experiment.change = 0.2;
+    CHECK(shown({noise}, experiment).passed <= 0.05);
+  }
+}
+
 TEST_CASE("unchanged code fails at most 1% of runs over every early look", "[calibration]") {
   const Experiment experiment{.policy = "threshold = '0%'\ntime_limit = '1h'",
                               .runs = runs_for(400)};

@@ -37,10 +37,20 @@ TEST_CASE("a failure that only head has is an error wherever the shell hides it"
 TEST_CASE("a failure that starts in a later launch is an error") {
   const std::string ending = GENERATE("kill -SEGV $$", "exit 1");
   const Sandbox box;
-  const Ran ran = gate(box, "./app | cat", "sleep 0.1",
-                       "echo >>count; sleep 0.1; [ $(wc -l <count) -lt 3 ] || " + ending);
+  const Ran ran =
+      gate(box, "./app | cat", "", "echo >>count; [ $(wc -l <count) -lt 3 ] || " + ending);
   CHECK(ran.status == 2);
   CHECK_THAT(ran.err, has("on head, inside 'a'"));
+}
+
+TEST_CASE("timed launches are not traced, and a crash in just one of them still shows") {
+  const Sandbox box;
+  const std::string note = "grep TracerPid /proc/$$/status >>$OUT/tracers\n";
+  const Ran ran =
+      gate(box, "./app | cat", "", note + "[ $(wc -l <$OUT/tracers) != 4 ] || kill -SEGV $$");
+  CHECK(ran.status == 2);
+  CHECK_THAT(ran.err, has("on head, inside 'a'") && has("SIGSEGV"));
+  CHECK(box.sh("sed 1d $OUT/tracers | cut -f2 | xargs") == "0 0 0");
 }
 
 TEST_CASE("a probe that only head's script makes is no failure") {
@@ -69,6 +79,7 @@ TEST_CASE("a missing program is an error though both sides lack it") {
       GENERATE("cat app | build/app | wc -l", "./app; no-such-program",
                "./app | build/app 2>/dev/null | wc -l", "./app | no-such-program 2>&1 | wc -l",
                "./app | timeout 60 no-such-program | cat", "./app | ./perfgate.toml | cat",
+               "./bench; ./microbench || ./app", "./bench 'a || b'; ./app",
                "./app <ignored.txt | cat", "cd absent; ./app");
   CAPTURE(command);
   const Sandbox box;

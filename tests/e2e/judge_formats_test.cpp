@@ -39,6 +39,53 @@ TEST_CASE("benchmarks of one name are told apart and a restated metric is not ga
   CHECK(box.gate("judge base head").result("BenchmarkA [x/two]", "MB/s")["outcome"] == "fail");
 }
 
+TEST_CASE("the events of go test are read in any order of their keys") {
+  const Sandbox box;
+  const auto events = [](const std::string& figure) {
+    std::string text;
+    for (int i = 0; i < 5; ++i) {
+      text += fmt::format(
+          R"({{"Elapsed":1.5,"Output":"BenchmarkA 100 {} ns/op\n","Package":"x","Action":"output"}})"
+          "\n",
+          figure);
+    }
+    return text;
+  };
+  CHECK(judge_texts(box, events("10"), events("20")).verdict("BenchmarkA", "time") == "regressed");
+}
+
+TEST_CASE("wrk's reports of different loads are not pooled") {
+  const bool shows_commands = GENERATE(true, false);
+  const Sandbox box;
+  const auto report = [&](const std::string& script, int rate, const std::string& latency = "1") {
+    return fmt::format(
+        "{}Running 1s test @ http://h/\n  1 threads and 1 connections\n     50%  {}ms\n"
+        "  {} requests in 1.00s, 1.00MB read\nRequests/sec: {}\nTransfer/sec: 1.00MB\n",
+        shows_commands ? "+ wrk -s " + script + " http://h/\n" : "", latency, rate, rate);
+  };
+  for (int run = 0; run < 5; ++run) {
+    // With its commands, one file may hold all of a side's runs.
+    const std::string file = shows_commands ? "/all" : fmt::format("/{}", run);
+    for (const auto& [side, rate] : {std::pair("base", 600), std::pair("head", 150)}) {
+      box.write(side + file, (shows_commands && run > 0 ? box.read(side + file) : "") +
+                                 report("get", 2000) + report("delete", 1200) +
+                                 report("put", rate));
+    }
+  }
+  CHECK(box.gate("judge base head").status == 1);
+
+  // wrk2 prints zeros where it has recorded no latency.
+  std::string lacking;
+  std::string whole;
+  for (int run = 0; run < 5; ++run) {
+    lacking += report("get", 2000, "0.00");
+    whole += report("get", 2000);
+  }
+  box.write("lacking", lacking);
+  box.write("whole", whole);
+  CHECK(box.gate("judge lacking whole").status == 0);
+}
+
 TEST_CASE("a failed row is one error and a skipped one is said to be skipped") {
   const Sandbox box;
   const std::string kept = go_lines("Kept", "1 ns/op") + "--- SKIP: BenchmarkNever\n";

@@ -103,6 +103,47 @@ TEST_CASE("code that only moved is no regression, however the program is built")
   check_the_code_only_moved(box.gate(compare));
 }
 
+TEST_CASE("a program with link-time optimisation is relinked from the code that was built") {
+  const std::string compiler =
+      GENERATE("gcc -flto", "gcc -g -flto=2 -flto-partition=max -ffat-lto-objects", "clang -flto",
+               "clang -flto -fuse-ld=lld", "clang -g -flto=thin -fuse-ld=lld");
+  const std::string inputs = GENERATE("main.c cold.o hot.c", "main.c cold.o libhot.a");
+  CAPTURE(compiler, inputs);
+  const Sandbox box;
+  if (box.try_sh("echo 'int main() {}' | " + compiler + " -xc - -o $OUT/app").status != 0)
+    return skip("it needs " + compiler);
+  commit_program(box,
+                 fmt::format("cc -c cold.c && {0} -O2 -c hot.c && ar rc libhot.a hot.o && "
+                             "{0} -O2 {1} -o app",
+                             compiler, inputs),
+                 {}, for_slow_links + "layout = 'always'");
+  const Ran ran = box.gate(compare);
+  const Json::Value result = ran.result("b", "score");
+  CHECK(ran.status == 0);
+  CHECK_THAT(notes_of(result), !has("only as built"));
+  CHECK(std::set<Json::Value>(result["layouts"]["head"].begin(), result["layouts"]["head"].end())
+            .size() == 2);
+}
+
+TEST_CASE("a layout that does not link is skipped") {
+  const Sandbox box;
+  box.write(box.outside() / "bin/ld",
+            "#!/bin/sh\ncase $* in *layout.ld*) echo >>$OUT/links; "
+            "[ $(wc -l <$OUT/links) -gt 2 ] || exit 1;; esac\nexec $OUT/linker \"$@\"\n");
+  fs::create_symlink("/usr/bin/ld", box.outside() / "linker");
+  commit_program(box, one_line + " -B$OUT/bin", {}, for_slow_links);
+  check_the_code_only_moved(box.gate(compare));
+  CHECK(box.lines_in(box.outside() / "links") > 32);
+}
+
+TEST_CASE("a metric that only warns starts no relinking") {
+  const Sandbox box;
+  commit_program(box, one_line, {}, "[policy]\naction = 'warn'\n");
+  const Ran ran = box.gate(compare);
+  CHECK(ran.status == 0);
+  CHECK(!ran.result("b", "score").isMember("layouts"));
+}
+
 TEST_CASE("relinking leaves the cache and sizes as the build made them") {
   const Sandbox box;
   commit_program(box, one_line + " && cksum app > sum", {},
@@ -184,10 +225,6 @@ TEST_CASE("a program that cannot safely be relinked keeps its verdict as built, 
   SECTION("an order of its own") {
     build += " -Wl,--sort-section=name";
     reason = "an order of its own";
-  }
-  SECTION("link-time optimisation") {
-    build = "cc -O2 -c cold.c hot.c && cc -O2 -flto main.c cold.o hot.o -o app";
-    reason = "(LTO)";
   }
   SECTION("it reads its own file") {
     command = "cksum app >/dev/null; ./app";

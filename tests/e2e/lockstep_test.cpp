@@ -196,7 +196,7 @@ TEST_CASE("every pair gets fresh copies and another size of environment") {
   box.commit_change("n", "1", "2");
   const Ran ran = box.gate("compare HEAD~1 HEAD --seed 1 --measure-all --verbose");
   CHECK(box.sh("sort -u $OUT/inodes | wc -l") == "12");
-  CHECK(box.sh("uniq -c $OUT/sizes | grep -c '^ *2 '") == "6");
+  CHECK(box.sh("head -n 12 $OUT/sizes | uniq -c | grep -c '^ *2 '") == "6");
   CHECK_THAT(ran.out, has("byte-identical on both sides"));
   CHECK(box.gate().status == 0);
   CHECK(box.lines_in(box.outside() / "builds") == 2);

@@ -100,7 +100,7 @@ TEST_CASE("judge and compare agree on what cannot be paired or was not read") {
             go_block("goarch: a\ncpu: z", "20 ns/op") + go_block("goarch: b\ncpu: y", "10 ns/op")},
            1,
            "goarch=a"},
-      Case{{details, details}, 2, "none of these metrics is gated"},
+      Case{{details, details}, 2, "nothing was gated"},
       Case{{peaks(50, 60), peaks(50, 50)}, 0, "an earlier one used more"},
       Case{{peaks(50, 50), peaks(50, 90)}, 1, "may be larger"},
       Case{{peaks(50, 60, 1), peaks(50, 60, 1)}, 2, "exit_status = [0, 1]"});

@@ -37,9 +37,10 @@ bool make_virtualenv(Sandbox& box) {
   box.write("pyproject.toml",
             "[build-system]\nrequires = ['setuptools']\n"
             "build-backend = 'setuptools.build_meta'\n"
-            "[project]\nname = 'speedy'\nversion = '1'\n");
+            "[project]\nname = 'speedy'\nversion = '1'\nscripts.speedy = 'speedy:main'\n");
   box.write("bench/run.py", "import speedy\nprint(speedy.COST)\n");
-  box.commit_change("src/speedy/__init__.py", "COST = 10\n", "COST = 20\n");
+  const std::string main = "def main(): print(COST)\n";
+  box.commit_change("src/speedy/__init__.py", main + "COST = 10\n", main + "COST = 20\n");
   return true;
 }
 
@@ -382,6 +383,15 @@ TEST_CASE("after pip install into a shared environment each side imports its own
   box.write("perfgate.toml", "[build]\ncommand = '" + pip_install(".") + "'\n" +
                                  scored_benchmark("a", "python bench/run.py") +
                                  "[policy]\nruns = 3");
+  check_each_side_ran_its_own(box.gate());
+}
+
+TEST_CASE("an installed console script that calls each side's own package is no mistake") {
+  Sandbox box;
+  if (!make_virtualenv(box)) return;
+  box.sh(pip_install("-e ."));
+  box.write("perfgate.toml", "[build]\ncommand = 'perfgate-venv --reuse --no-test-deps'\n" +
+                                 scored_benchmark("a", "speedy") + "[policy]\nruns = 3");
   check_each_side_ran_its_own(box.gate());
 }
 

@@ -48,6 +48,21 @@ TEST_CASE("a benchmark is unaffected if only debug information and its tree's pa
   CHECK_THAT(ran.out, has("1 benchmark is unaffected") && has("(1 unaffected)"));
 }
 
+TEST_CASE("a benchmark that picks from a folder is affected by all that it might pick") {
+  const auto [pattern, changed, is_unaffected] = GENERATE(table<std::string, std::string, bool>({
+      {"in/*.txt", "in/b.txt", false},
+      {"in/*/data", "in/d/data", false},
+      {"in/*/data", "in/d/notes", true},
+      {"in/*.txt", "data/same", true},
+  }));
+  const Sandbox box;
+  for (const char* const file : {"a.txt", "b.txt", "c/data", "d/data", "d/notes"})
+    box.write(fs::path("in") / file, "1\n");
+  box.write("pick", "#!/bin/sh\nset -- " + pattern + "\ncat $1\n");
+  commit_by_script(box, scored_benchmark("b", "./pick"), "echo 2 >" + changed);
+  CHECK(is_spared(box.gate()) == is_unaffected);
+}
+
 TEST_CASE("a Python benchmark is unaffected by a module that it does not import") {
   const Sandbox box;
   box.write("used.py", "score = 1\n");

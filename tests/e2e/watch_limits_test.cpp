@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include "support/catch.hpp"
 #include "support/sandbox.hpp"
 
@@ -46,6 +48,31 @@ TEST_CASE("under another listener programs run unwatched, and may still gain pri
             scored_benchmark("a", "grep -q 'NoNewPrivs:.0' /proc/self/status && cat n"));
   box.commit_change("n", "10\n", "20\n");
   const Ran ran = box.try_sh("$OUT/listen $PERFGATE compare HEAD~1 HEAD");
+  CHECK(ran.status == 1);
+  CHECK_THAT(ran.out, has("could not be watched"));
+}
+
+TEST_CASE("a watch that may not read a program's memory trusts nothing that it saw") {
+  const Sandbox box;
+  // It hides from its parents as every program does under Yama, and prints a file.
+  box.write(box.outside() / "hide.c", R"(#include <stdio.h>
+      #include <sys/prctl.h>
+      int main(int count, char** words) {
+        prctl(PR_SET_DUMPABLE, 0);
+        FILE* file = fopen(words[1], "r");
+        for (int letter; (letter = getc(file)) != EOF;) putchar(letter);
+      })");
+  box.sh("cc $OUT/hide.c -o $OUT/hide");
+  const std::string gate =
+      std::string(geteuid() == 0
+                      ? "setpriv --bounding-set -sys_ptrace,-dac_override,-dac_read_search "
+                      : "") +
+      "$PERFGATE compare HEAD~1 HEAD";
+  box.write("perfgate.toml", "[build]\ncommand = '$OUT/hide n >built'\nincremental = true\n" +
+                                 scored_benchmark("a", "cat same; $OUT/hide built"));
+  box.write("same", "");
+  box.commit_change("n", "10\n", "20\n");
+  const Ran ran = box.try_sh(gate);
   CHECK(ran.status == 1);
   CHECK_THAT(ran.out, has("could not be watched"));
 }

@@ -96,6 +96,13 @@ TEST_CASE("over layouts, luck fails at most 1% of gates, and a real loss nearly 
   CHECK(real_failures >= 97);
 }
 
+TEST_CASE("a loss as built is let go once the layouts no longer look worse") {
+  for (std::uint64_t seed = 0; seed < 20; ++seed) {
+    const Report report = gate_with({.as_built = 1.021, .luck = 0.05, .seconds = 5}, seed);
+    CHECK((report.verdict == Outcome::pass) == (report.results.front().change <= 0.02));
+  }
+}
+
 TEST_CASE("a loss that lockstep is blind to is not put down to layout") {
   for (std::uint64_t seed = 0; seed < 50; ++seed) {
     const Report report =

@@ -4,6 +4,7 @@
 #include "report/text/errors.hpp"
 #include "support/catch.hpp"
 #include "support/scripted_gate.hpp"
+#include "util/text.hpp"
 
 // What looks worse is followed up, and no evidence of it is dropped.
 namespace perfgate::testing {
@@ -33,13 +34,52 @@ TEST_CASE("a suspect gets overtime and a benchmark that only is undecided does n
   CHECK(suspect.report.verdict == Outcome::fail);
   CHECK((suspect.seconds > 60 && suspect.seconds < 600));
 
-  const ScriptedRun undecided = run_scripted(scoring_program("a"), cycling({80, 120, 100}));
+  const ScriptedRun undecided = run_scripted(scoring_program("a"), cycling({94, 106, 100}));
   CHECK(undecided.report.verdict == Outcome::pass);
   CHECK(undecided.seconds == 60);
   const double most = undecided.result("a", "score").interval.value_or(Interval()).high;
   CHECK_THAT(
       printed(undecided),
       has(fmt::format("A loss of up to {:.1f}% could be hiding in score of 'a'.", 100 * most)));
+}
+
+TEST_CASE("a result that cannot rule out four times its threshold gets overtime") {
+  const ScriptedRun run = run_scripted(scoring_program("a"), cycling({80, 120, 100}));
+  CHECK(run.report.verdict == Outcome::pass);
+  CHECK((run.seconds > 60 && run.seconds < 600));
+}
+
+TEST_CASE("a metric that only warns does not hold a run to its time limit") {
+  const ScriptedRun run = run_scripted(
+      scoring_program("a") + "[policy]\naction = 'warn'\ntime_limit = '1h'", cycling({60, 160}));
+  CHECK(run.report.verdict == Outcome::pass);
+  CHECK(run.seconds == 310);
+}
+
+TEST_CASE("a run in which nothing is gated passes only if its policy asks only for warnings") {
+  const auto [keys, outcome] = GENERATE(table<std::string, Outcome>({
+      {"[policy]\nextends = 'memory'", Outcome::error},
+      {"[policy]\nextends = 'memory'\naction = 'warn'", Outcome::pass},
+      {"[policy]\naction = 'warn'", Outcome::pass},
+      {"[[policy.rule]]\nmetric = 'score'\naction = 'warn'", Outcome::pass},
+  }));
+  CHECK(run_scripted(scoring_program("a") + keys, cycling({200})).report.verdict == outcome);
+}
+
+TEST_CASE("a benchmark that head renames draws a warning of its own kind") {
+  const auto [keys, is_warned_of, outcome] = GENERATE(table<std::string, bool, Outcome>({
+      {"", true, Outcome::pass},
+      {"allow = ['removed-benchmark']", false, Outcome::pass},
+      {"[policy]\non_warning = 'fail'", true, Outcome::error},
+      {"[policy]\non_removed = 'fail'", false, Outcome::fail},
+  }));
+  const ScriptedRun run =
+      run_scripted(timed_program("a", "format = 'go'\n" + keys), [](const Call& call) {
+        return Behaviour{.prints = fmt::format("BenchmarkX 10 5 ns/op\nBenchmark{} 10 5 ns/op\n",
+                                               call.side == Side::base ? "Old" : "New")};
+      });
+  CHECK(run.report.verdict == outcome);
+  CHECK(contains(printed(run), "[removed-benchmark]") == is_warned_of);
 }
 
 TEST_CASE("a suspect that stays unsettled is exit 3 whatever else passed") {

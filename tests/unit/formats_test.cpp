@@ -106,6 +106,14 @@ TEST_CASE("a pattern finds figures throughout a long stream") {
   CHECK(scan("took (\\d+)", output) == std::vector<double>(3000, 123456));
 }
 
+TEST_CASE("a pattern reads thousands separators where they cannot be a decimal mark") {
+  CHECK(scan("x ([0-9.,]+) ops", "x 29,336,174 ops/sec\nx 1,234.5 ops/sec") ==
+        std::vector<double>{29336174, 1234.5});
+  std::vector<formats::Figure> rates;
+  formats::Pattern("x ([0-9,]+) ", parse_unit("1/s")).find("x 29,336 ops/sec", rates);
+  CHECK(rates.at(0).value == 29336);
+}
+
 TEST_CASE("a pattern never takes part of a number") {
   const auto [expression, text] = GENERATE(table<std::string, std::string>({
       {"rate: ([0-9.]+)", "rate: 1,234"},

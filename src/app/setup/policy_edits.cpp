@@ -28,6 +28,7 @@ policy::Policy for_changes_alone(policy::Policy policy) {
     std::erase_if(layer.settings, [](const policy::Setting& setting) { return setting.is_limit; });
   }
   policy.layers.push_back({.settings = {config::make_setting("on_removed", "warn")}});
+  policy.warns_of_removals = false;
   return policy;
 }
 

@@ -54,7 +54,7 @@ class GoEvents {
 }  // namespace
 
 std::vector<LogLine> unwrap_go_events(const Stream& stream, const std::string& name) {
-  static const Expression event(R"x(^\{("(Time|ImportPath)": ?"[^"\n]*", ?)?"Action": ?")x");
+  static const Expression event(R"x(^\{("\w+": ?("([^"\\\n]|\\.)*"|[-+.\deE]+), ?)*"Action": ?")x");
   static const Expression cut_off(R"(^\{[^\n]*[^}\s]\z)");
   if (stream.text.find("\"Action\"") == std::string::npos || !event.is_in(stream.text)) return {};
   GoEvents events;

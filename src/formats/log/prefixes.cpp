@@ -37,7 +37,7 @@ const Expression& prefixed_landmark() {
        R"([\[{] *$)",
        R"x(\[\{"(?:name|jmhVersion|benchmark)")x",
        R"(\{"[^"\n]+": ?\{"[^"\n]+": ?\{"value")",
-       R"x(\{"(?:context|machine_info|Title|[Bb]enchmarks|results|files|reason|Time|Action|numTotal\w+|baselines)")x"},
+       R"x(\{"(?:context|machine_info|Title|[Bb]enchmarks|results|files|reason|Time|Action|Output|Package|Test|Elapsed|numTotal\w+|baselines)")x"},
       "|");
   static const Expression line(R"(^([^"\n]*?[^\s"][ \t] ??)(?:)" + landmarks + ")");
   return line;

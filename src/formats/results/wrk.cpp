@@ -2,6 +2,7 @@
 
 #include "formats/expression.hpp"
 #include "formats/results/readers.hpp"
+#include "util/regex.hpp"
 
 // The report of wrk, or of its fork wrk2.
 namespace perfgate::formats {
@@ -13,11 +14,12 @@ constexpr double most_failures = 0.01;
 constexpr const char* cut_report = "wrk's report ends before its line 'Transfer/sec'";
 
 const Expression& wrk_heading() {
-  static const Expression heading(R"(Running \d+[smh] test @ \w+://([^/\s]+)/?(\S*)[ \t]*$)");
+  static const Expression heading(R"(Running (\d+[smh]) test @ \w+://([^/\s]+)/?(\S*)[ \t]*$)");
   return heading;
 }
 
 struct WrkRun {
+  std::string options;  // Its duration, and those that shape its load if its command is shown.
   std::string host;
   std::string path;
   std::string load;
@@ -34,14 +36,19 @@ class WrkReader {
   explicit WrkReader(Collector& out) : out_(out) { out_.results.rows_are_launches = true; }
 
   void read(std::string_view line) {
+    static const Expression command(R"(\bwrk2?( .*://.*))");
+    static const ByteRegex of_the_load(R"( ((?:-[sRH]|--script|--rate|--header)[ =]?\S+|-- .*))");
     WrkRun next;
-    if (wrk_heading().is_in(line, &next.host, &next.path)) {
+    if (wrk_heading().is_in(line, &next.options, &next.host, &next.path)) {
       if (run_) out_.report(cut_report);
+      next.options += std::exchange(options_, {});
       run_ = next;
       out_.take_line();
     } else if (run_) {
       read_latency(line);
       read_total(line);
+    } else if (std::string words; command.is_in(line, &words)) {
+      options_ = join(captures(words, of_the_load), " ");
     }
   }
 
@@ -68,7 +75,9 @@ class WrkReader {
     if (text.find("nan") != std::string::npos) return;
     const auto time = parse_quantity(text);
     if (!time || time->unit != "s") out_.fail(quote(text) + " should be a time, such as 1.25ms");
-    if (std::ranges::none_of(run_->latencies, [&](const auto& it) { return it.first == metric; }))
+    // Where wrk2 has recorded none, it prints zeros.
+    if (time->value > 0 &&
+        std::ranges::none_of(run_->latencies, [&](const auto& it) { return it.first == metric; }))
       run_->latencies.emplace_back(metric, time->value);
   }
 
@@ -104,8 +113,8 @@ class WrkReader {
     if (!run.answers || !run.rate)
       out_.fail("wrk's report lacks its line 'requests in' or 'Requests/sec'");
     // Under compare the port differs from launch to launch, so the path alone is the name.
-    const Identity identity =
-        out_.identify(run.path.empty() ? "index" : run.path, run.load, run.host);
+    const Identity identity = out_.identify(run.path.empty() ? "index" : run.path, run.load,
+                                            run.host + " " + run.options);
     add_once(out_.results.hosts, run.host);
     const Metric throughput = make_metric("throughput", "1/s");
     const double failures = run.bad_statuses + run.late_answers + run.socket_errors;
@@ -138,6 +147,7 @@ class WrkReader {
 
   Collector& out_;
   std::optional<WrkRun> run_;  // The one that has begun, and not ended.
+  std::string options_;        // Of the next.
 };
 
 }  // namespace
@@ -147,9 +157,12 @@ bool is_wrk(std::string_view text) {
 }
 
 void read_wrk(Collector& out) {
+  const std::size_t earlier = out.results.readings.size();
   WrkReader reader(out);
   out.each_line([&](std::string_view line) { reader.read(line); });
   reader.check_it_ended();
+  for (std::size_t i = earlier; i < out.results.readings.size(); ++i)
+    out.results.readings[i].may_mix_loads = true;
 }
 
 }  // namespace perfgate::formats

@@ -224,6 +224,7 @@ void name_fields(const Fields& json, Report& report) {
   json.field("machine", report.machine);
   json.or_null("choice", report.choice);
   json.field("identical", report.identical);
+  json.if_set("only_warns", report.only_warns);
   json.field("results", report.results);
   name_warnings(json, report.remarks.warnings);
   json.field("notices", report.remarks.notices);

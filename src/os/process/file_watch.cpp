@@ -74,7 +74,11 @@ void FileWatch::serve() {
   } else {
     was_hindered_ = had_peers_ = true;
   }
-  if (!let_go_on(listener_, request.id)) disturbed_ = true;
+  if (!let_go_on(listener_, request.id)) {
+    disturbed_ = true;
+  } else if (caller.is_hidden()) {
+    is_blind_ = true;
+  }
 }
 
 void FileWatch::take(const seccomp_data& call, const Caller& caller, pid_t process) {
@@ -150,7 +154,8 @@ void FileWatch::record(const std::string& path, bool executes, int open_flags, p
   }
 }
 
-FileUse FileWatch::result() const {
+std::optional<FileUse> FileWatch::result() const {
+  if (is_blind_) return std::nullopt;
   FileUse result{.absent_programs = absent_programs_,
                  .ran_what_it_wrote = ran_what_it_wrote_,
                  .was_hindered = was_hindered_,

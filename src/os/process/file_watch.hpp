@@ -64,7 +64,8 @@ class FileWatch {
   [[nodiscard]] int descriptor() const { return listener_.get(); }
   // Records the call that is waiting, and lets it go on.
   void serve();
-  [[nodiscard]] FileUse result() const;
+  // Empty if it could not read what some process asked for.
+  [[nodiscard]] std::optional<FileUse> result() const;
 
  private:
   void take(const seccomp_data& call, const Caller& caller, pid_t process);
@@ -88,6 +89,7 @@ class FileWatch {
   bool has_probed_itself_ = false;
   bool had_peers_ = false;
   bool ran_what_it_wrote_ = false;
+  bool is_blind_ = false;
   bool was_hindered_ = false;
   bool disturbed_ = false;
 };

@@ -4,7 +4,9 @@
 #include <sys/wait.h>
 
 #include <algorithm>
+#include <array>
 #include <csignal>
+#include <cstring>
 #include <set>
 
 #include "os/process/run.hpp"
@@ -17,6 +19,7 @@ namespace perfgate::os {
 namespace {
 
 constexpr std::size_t most_failures = 1000;
+constexpr std::array crash_signals{SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP, SIGSYS};
 
 // How a shell's status tells of a signal, and of a program that it could not start or find.
 constexpr int first_signal_status = 128;
@@ -27,18 +30,26 @@ int signal_in(int status) {
   return WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status) - first_signal_status;
 }
 
-bool is_provided_for(const std::string& program, const std::string& script) {
-  const std::string name = RE2::QuoteMeta(fs::path(program).filename().string());
-  const ByteRegex guarded(fmt::format(
-      R"({0}(?:[^\w;\n|][^;\n|]*)?\|\||\b(?:if|elif|while|until) +(?:! +)?\S*{0})", name));
-  return RE2::PartialMatch(script, guarded);
+bool is_guarded(const Script::Step* step) {
+  return step != nullptr && step->guard != Script::Guard::none;
 }
 
 }  // namespace
 
 bool is_a_crash(int status) {
-  constexpr std::array own{SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP, SIGSYS};
-  return std::ranges::count(own, signal_in(status)) > 0;
+  return contains(crash_signals, signal_in(status));
+}
+
+std::optional<InnerFailure> crash_told_in(const std::string& errors) {
+  // dash has the words by themselves, and bash has them between the process's id and the command.
+  static const ByteRegex report(
+      R"((?m)^(?:[^:\n]+: line \d+: +\d+ )?([A-Z][\w/]*(?: [a-z]+)*)(?: *\(core dumped\).*|  .*)?$)");
+  for (const std::string& words : captures(errors, report)) {
+    for (const int signal : crash_signals) {
+      if (words == strsignal(signal)) return InnerFailure{.status = signal};
+    }
+  }
+  return std::nullopt;
 }
 
 std::optional<int> InnerFailure::exit_code() const {
@@ -63,6 +74,15 @@ std::string InnerFailure::text() const {
   return WIFSIGNALED(status)
              ? fmt::format("{} was killed by {}", who, signal_name(WTERMSIG(status)))
              : fmt::format("{} exited with status {}", who, WEXITSTATUS(status));
+}
+
+// The command line of a script starts with its interpreter.
+const Script::Step* InnerFailure::step_in(const Script& script) const {
+  const std::vector<std::string_view> words = words_of(command);
+  const auto name = std::ranges::find_if(
+      words, [&](const fs::path& word) { return word.filename().string().starts_with(program); });
+  return script.step_of(name == words.end() ? std::string_view(command) : name->data(),
+                        is_top_level);
 }
 
 void InnerCommands::take(const protocol::Event& event) {
@@ -106,7 +126,7 @@ void InnerCommands::end(Process process, int status) {
   if (failures_.size() < most_failures || facts.is_crash()) failures_.push_back(std::move(facts));
 }
 
-std::optional<std::string> missing_program(const Finished& finished, const std::string& script) {
+std::optional<std::string> missing_program(const Finished& finished, const Script& script) {
   // A shell that looks on PATH in vain, or cannot redirect or change its folder, only says so.
   static const ByteRegex complaint(
       R"((?m)^[^:\n]+: (?:line )?\d+: (?:([^:\n]+): (?:command )?not found|cannot (?:open|create) ([^:\n]+): .*|cd: can't cd to (.+))$)");
@@ -114,27 +134,29 @@ std::optional<std::string> missing_program(const Finished& finished, const std::
   for (std::string program, file, folder;
        RE2::FindAndConsume(&rest, complaint, &program, &file, &folder);) {
     const std::string name = program.append(file).append(folder);
-    if (!is_provided_for(name, script)) return name;
+    if (!is_guarded(script.step_of(name))) return name;
   }
 
   const FileUse use = finished.file_use.value_or(FileUse());
-  static const RE2 may_only_ask(R"(command +-[vV]|\btype |\bhash |\|\||\bif )");
+  const bool may_only_ask = std::ranges::any_of(script.steps(), [](const Script::Step& step) {
+    return is_guarded(&step) || contains(words_of("command type hash"), step.program);
+  });
   for (const InnerFailure& failure : finished.inner_failures) {
     if (failure.exit_code() != not_found_status && failure.exit_code() != cannot_start_status)
       continue;
     if (!failure.program.empty()) {
-      if (!is_provided_for(failure.program, script)) return failure.command;
+      if (!is_guarded(failure.step_in(script))) return failure.command;
       continue;
     }
     for (const fs::path& path : use.absent_programs) {
       // Other paths are those that a search of PATH has tried.
       const std::string end = "/" + path.filename().string();
-      if (script.find(end) != std::string::npos && !is_provided_for(path, script) &&
+      if (script.mentions(end) && !is_guarded(script.step_of(end)) &&
           std::ranges::none_of(
               use.files, [&](const auto& used) { return used.first.string().ends_with(end); }))
         return path.filename().string();
     }
-    if (failure.is_top_level && !RE2::PartialMatch(script, may_only_ask)) return "";
+    if (failure.is_top_level && !may_only_ask) return "";
   }
   return std::nullopt;
 }

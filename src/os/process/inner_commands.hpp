@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "os/launcher/protocol.hpp"
+#include "util/script.hpp"
 
 // The commands that a launch's shells started. A shell's own status tells only of its last.
 namespace perfgate::os {
@@ -25,6 +26,8 @@ struct InnerFailure {
   [[nodiscard]] bool is_routine() const;
   // Such as "'./app x' was killed by SIGSEGV".
   [[nodiscard]] std::string text() const;
+  // Null if the script does not spell it out.
+  [[nodiscard]] const Script::Step* step_in(const Script& script) const;
 };
 
 // Puts the launcher's events together. A command that met a closed pipe has not failed.
@@ -51,7 +54,10 @@ class InnerCommands {
 
 // A program, or a file to redirect, that a followed launch's shell could not find or use, unless
 // `script` provides for that with || or `if`. Its name is empty if it is not known.
-std::optional<std::string> missing_program(const Finished& finished, const std::string& script);
+std::optional<std::string> missing_program(const Finished& finished, const Script& script);
+
+// A crash that a shell has reported on standard error. This needs no following.
+std::optional<InnerFailure> crash_told_in(const std::string& errors);
 
 // Whether a wait status is that of a signal that a program brings on itself, such as SIGSEGV.
 bool is_a_crash(int status);

@@ -5,6 +5,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <cstring>
 #include <map>
 
@@ -64,8 +65,12 @@ bool let_go_on(const Descriptor& listener, std::uint64_t call) {
 }
 
 std::string Caller::bytes_at(std::uint64_t address, std::size_t most) const {
-  if (!memory_)
-    memory_ = Descriptor(open(fmt::format("/proc/{}/mem", pid_).c_str(), O_RDONLY | O_CLOEXEC));
+  if (!memory_) {
+    const std::string file = fmt::format("/proc/{}/mem", pid_);
+    const int opened = open(file.c_str(), O_RDONLY | O_CLOEXEC);
+    is_hidden_ = opened < 0 && (errno == EACCES || errno == EPERM);
+    memory_ = Descriptor(opened);
+  }
   std::string bytes(most, '\0');
   const ssize_t size = pread(memory_.get(), bytes.data(), most, static_cast<off_t>(address));
   bytes.resize(size > 0 ? static_cast<std::size_t>(size) : 0);

@@ -37,6 +37,9 @@ class Caller {
  public:
   explicit Caller(std::uint32_t pid) : pid_(pid) {}
 
+  // Whether it has been asked, and the system forbade that, as Yama may.
+  [[nodiscard]] bool is_hidden() const { return is_hidden_; }
+
   [[nodiscard]] std::string bytes_at(std::uint64_t address, std::size_t most) const;
   [[nodiscard]] std::string text_at(std::uint64_t address) const;
   // A list such as argv.
@@ -49,6 +52,7 @@ class Caller {
  private:
   std::uint32_t pid_;
   mutable Descriptor memory_;
+  mutable bool is_hidden_ = false;
 };
 
 }  // namespace perfgate::os

@@ -82,13 +82,22 @@ std::optional<Change> Evidence::unconfirmed_loss() const {
 }
 
 std::optional<Change> Evidence::unrefuted_loss(const Finding& finding) const {
-  if (auto loss = unconfirmed_loss(); loss || !series_.change_as_built) return loss;
-  const double reference = finding.change.reference;
-  const Change as_built{reference, *series_.change_as_built * reference};
-  const Yardstick loss(as_built, rule_);
+  const auto in_lockstep = unconfirmed_loss();
+  const auto fraction = in_lockstep ? in_lockstep->fraction() : series_.change_as_built;
+  if (!fraction) return std::nullopt;
+  const Change earlier{finding.change.reference, *fraction * finding.change.reference};
+  const Yardstick loss(earlier, rule_);
   const bool stands =
-      loss.looks_worse() && Yardstick(finding.change, rule_).at_worst() >= loss.estimate();
-  return stands ? std::optional(as_built) : std::nullopt;
+      loss.looks_worse() &&
+      (finding.too_few || Yardstick(finding.change, rule_).at_worst() >= loss.estimate());
+  return stands ? std::optional(earlier) : std::nullopt;
+}
+
+bool Evidence::is_vague() const {
+  constexpr double thresholds = 4;
+  const Finding finding = judge_by_interval(compared(), rule_, alphas(last_share()).of_a_pass);
+  const Yardstick loss(finding.change, rule_);
+  return finding.too_few || loss.matters(loss.at_worst() / thresholds);
 }
 
 Finding Evidence::finding(double look_share) const {
@@ -124,11 +133,10 @@ bool Evidence::is_suspect() const {
   const Finding finding = judge_by_intervals(compared(), rule_, alphas(look_share()));
   const Yardstick loss(finding.change, rule_);
   // Between looks nothing is proven, and a dip just under the threshold lets nothing go.
-  if (series_.is_overtime && !is_early_look(rule_, launches()))
-    return loss.matters(2 * loss.estimate()) || unrefuted_loss(finding);
-  if (finding.verdict == Verdict::regressed) return finding.may_be_luck;
-  return finding.verdict == Verdict::inconclusive &&
-         (loss.looks_worse() || unrefuted_loss(finding));
+  const bool is_between_looks = series_.is_overtime && !is_early_look(rule_, launches());
+  if (!is_between_looks && finding.verdict != Verdict::inconclusive) return finding.may_be_luck;
+  return loss.matters((is_between_looks ? 2 : 1) * loss.estimate()) || is_vague() ||
+         unrefuted_loss(finding);
 }
 
 bool Evidence::straddles_a_limit() const {

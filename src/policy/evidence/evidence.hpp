@@ -52,7 +52,8 @@ class Evidence {
   [[nodiscard]] bool lacks_runs() const;
   [[nodiscard]] bool is_undecided() const;
 
-  // Past its time limit: whether it looks worse than the threshold, and that is not proven.
+  // Past its time limit: whether it is unsettled, and looks worse than the threshold, is vague or
+  // has an unrefuted loss.
   [[nodiscard]] bool is_suspect() const;
   // Whether its solo runs or its sharper pairs look worse than the threshold, proven or not.
   [[nodiscard]] bool looks_worse() const;
@@ -60,9 +61,11 @@ class Evidence {
   [[nodiscard]] bool are_solo_runs_enough() const;
   // The loss that its unconfirmed pairs show, if they clearly show one that matters.
   [[nodiscard]] std::optional<Change> unconfirmed_loss() const;
-  // That, or a loss that its programs had as built, while its interval over layouts still allows
-  // for one as large.
+  // A loss that weaker evidence showed, in lockstep or as built, if `finding` allows for one as
+  // large.
   [[nodiscard]] std::optional<Change> unrefuted_loss(const Finding& finding) const;
+  // Whether it cannot rule out a loss of four times the threshold.
+  [[nodiscard]] bool is_vague() const;
   // About how many counted runs a side, in all, would settle it. Not capped by the rule. At the
   // last look it is enough for a loss past the threshold to be told from no change.
   [[nodiscard]] double runs_to_settle(bool at_last_look) const;

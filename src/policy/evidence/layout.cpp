@@ -50,8 +50,11 @@ Rule over_layouts(Rule rule) {
 }
 
 std::optional<LayoutQuestion> layout_question(const Series& series, const Rule& rule, double share,
-                                              bool is_last) {
-  if (rule.layout == LayoutRule::as_built || rule.action == Action::ignore || !rule.better ||
+                                              bool is_last, bool is_relinked_anyway) {
+  const bool may_ask =
+      rule.action == Action::fail ||
+      (rule.action == Action::warn && (is_relinked_anyway || rule.layout == LayoutRule::always));
+  if (rule.layout == LayoutRule::as_built || !may_ask || !rule.better ||
       !layout_can_move(series, rule))
     return std::nullopt;
   const Evidence evidence(series, rule, share);

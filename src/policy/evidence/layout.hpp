@@ -21,7 +21,8 @@ struct LayoutQuestion {
 
 // Set if layouts should decide the series, as far as it has got. Its own pairs only raise the
 // question, so this may be asked after each. `is_last` if it will get no more of them in time.
+// A series that only warns starts no relinking, and joins in if its program `is_relinked_anyway`.
 std::optional<LayoutQuestion> layout_question(const Series& series, const Rule& rule, double share,
-                                              bool is_last);
+                                              bool is_last, bool is_relinked_anyway = false);
 
 }  // namespace perfgate::policy

@@ -41,9 +41,13 @@ void refuse_an_empty_pass(Report& report, bool of_the_anchor) {
   if (any([&](const Result& result) {
         return carries_a_pass(result) && (!gated || result.action == Action::fail);
       })) {
-    if (any([](const Result& result) { return !result.is_detail; })) return;
-    return report.fail_with({"nothing was compared: none of these metrics is gated by default",
-                             R"(name one in a [[policy.rule]], with action = "fail")"});
+    const bool may_only_warn =
+        report.only_warns && any([](const Result& result) { return !result.is_detail; });
+    if (may_only_warn || std::ranges::count(report.results, Action::fail, &Result::action) > 0)
+      return;
+    return report.fail_with(
+        {"nothing was gated: under this policy, none of these metrics can fail the run",
+         R"(name one in a [[policy.rule]] with action = "fail"; if you want only warnings, set action = "warn" in [policy])"});
   }
 
   const auto too_few = [](const Result& r) {

@@ -32,9 +32,21 @@ void tell_namesakes_apart(std::vector<Result>& results) {
   }
 }
 
+// The gated series that only base has, and that pass all the same.
+using Removals = std::vector<const Subject*>;
+
+Warning warning_of(const Removals& removals) {
+  std::set<std::string> names;
+  for (const Subject* const each : removals) names.insert(each->benchmark);
+  return {WarningKind::removed_benchmark,
+          fmt::format("Head has removed, renamed or skipped results of {}, so a loss there would "
+                      "pass. Join a new name to its old one under [rename].",
+                      first_few(quote_each(names)))};
+}
+
 // Adds the remarks that are not allowed. Returns the first that is fatal.
 std::optional<Problem> add_remarks(const Measurements& measurements, const Policy& policy,
-                                   Report& report) {
+                                   const Removals& removals, Report& report) {
   const auto& all = measurements.benchmarks;
   std::optional<Problem> refusal;
   const auto add = [&](Remarks remarks, const Subject& subject, auto is_allowed) {
@@ -49,6 +61,8 @@ std::optional<Problem> add_remarks(const Measurements& measurements, const Polic
   });
   for (const Measured& measured : all)
     add(measured.remarks, measured.main, [&](WarningKind kind) { return measured.allows(kind); });
+  if (!removals.empty())
+    add({{warning_of(removals)}}, *removals.front(), [](WarningKind) { return false; });
   return refusal;
 }
 
@@ -97,8 +111,9 @@ std::optional<Problem> refusal_of(const std::vector<Warning>& warnings, const Ru
 }
 
 Report judge(const Measurements& measurements, const Policy& policy) {
-  Report report{.verdict = Outcome::pass};
-  const auto refusal = add_remarks(measurements, policy, report);
+  Report report{.verdict = Outcome::pass,
+                .only_warns = !measurements.has_base || policy.only_warns()};
+  Removals removals;
   std::deque<Series> altered;
   const std::vector<SeriesToJudge> suite = series_to_judge(measurements, policy, altered);
   report.results.reserve(suite.size());
@@ -124,7 +139,12 @@ Report judge(const Measurements& measurements, const Policy& policy) {
     if (!measurements.has_base && result.verdict == Verdict::added) result.verdict = Verdict::ok;
     accept_if_asked(result, policy.accepted, rule.accept_trailers);
     report.verdict = std::max(report.verdict, result.outcome);
+    if (result.verdict == Verdict::removed && result.action == Action::fail &&
+        result.outcome == Outcome::pass && policy.warns_of_removals &&
+        !measured->allows(WarningKind::removed_benchmark))
+      removals.push_back(&series->subject);
   }
+  const auto refusal = add_remarks(measurements, policy, removals, report);
   tell_namesakes_apart(report.results);
   report.scaling = scaling_curves(suite, report.results);
   if (!measurements.is_a_part) conclude(report);

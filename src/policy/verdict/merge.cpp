@@ -141,6 +141,7 @@ void add_the_rest(const SavedReport& saved, Report& whole) {
   whole.started = std::min(whole.started, part.started);
   whole.seconds = std::max(whole.seconds, part.seconds);
   whole.identical = whole.identical && part.identical;
+  whole.only_warns = whole.only_warns || part.only_warns;
   whole.remarks.add(part.remarks);
   whole.scaling.insert(whole.scaling.end(), part.scaling.begin(), part.scaling.end());
   if (!whole.anchor) whole.anchor = part.anchor;

@@ -40,6 +40,7 @@ std::string what_would_settle(const Evidence& evidence, const Series& series) {
   if (!runs) return out_of_reach;
   if (series.subject.origin != Origin::launches || rule.runs)
     return fmt::format("About {} runs a side would settle it.", *runs);
+  if (rule.action != Action::fail) return "It gets few runs of its own, as it cannot fail the run.";
   if (series.stop.reason == StopReason::budget) return "A larger --budget may settle it.";
   const auto pairs = static_cast<double>(series.values.head.size() + series.sharp.head.size());
   const auto minutes =
@@ -91,7 +92,8 @@ void weigh_doubt(Result& result, const Finding& finding, const Series& series,
                     format_change(unconfirmed->fraction().value_or(0))));
   }
   if (finding.verdict != Verdict::inconclusive || rule.action != Action::fail) return;
-  const auto unrefuted = evidence.unrefuted_loss(finding);
+  // Weaker evidence has the last word only where the better says next to nothing.
+  const auto unrefuted = evidence.is_vague() ? evidence.unrefuted_loss(finding) : std::nullopt;
   if (is_too_bad_to_pass(finding, series, evidence, peers) ||
       (unrefuted && is_too_bad_to_pass({.change = *unrefuted}, series, evidence, peers))) {
     result.outcome = Outcome::inconclusive;

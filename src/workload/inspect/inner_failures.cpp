@@ -5,84 +5,67 @@
 #include <algorithm>
 
 #include "util/lists.hpp"
-#include "util/regex.hpp"
 #include "workspace/footprint/footprint.hpp"
 
 namespace perfgate::workload {
 namespace {
 
-// The text of the side's own scripts that a launch used.
-std::string scripts_in(const os::FileUse& use, const workspace::Site& site) {
-  std::string all;
+// With the side's own scripts that a launch used.
+Script with_scripts_in(Script script, const os::FileUse& use, const workspace::Site& site) {
   for (const auto& [file, how] : use.files) {
     const bool is_known = file.extension() == ".sh" || file.filename() == "Makefile" ||
                           file == site.folder / "package.json";
-    if (!path_within(file, site.has_a_tree() ? site.entry : site.folder) ||
-        (how != os::Use::executed && !is_known))
-      continue;
-    const std::string text = workspace::text_of(file);
-    if (is_known || text.starts_with("#!")) (all += '\n') += text;
+    if (path_within(file, site.has_a_tree() ? site.entry : site.folder) &&
+        (how == os::Use::executed || is_known))
+      script.add_file(file, workspace::text_of(file));
   }
-  return all;
+  return script;
 }
 
-// Whether `scripts` has the command between the patterns `before` and `after`. It goes by the
-// program's name, and the start of its first argument.
-bool stands_between(const os::InnerFailure& failure, const char* before, const char* after,
-                    const std::string& scripts) {
-  constexpr std::size_t letters_compared = 8;
-  const auto words = words_of(failure.command);
-  if (words.empty()) return false;
-  const auto name = std::ranges::find_if(
-      words, [&](std::string_view word) { return word.ends_with(failure.program); });
-  const bool has_argument = name != words.end() && name + 1 != words.end();
-  const std::string argument(has_argument ? name[1].substr(0, letters_compared) : "");
-  const ByteRegex pattern(
-      fmt::format(R"({}\b{}{}{})", before, RE2::QuoteMeta(failure.program),
-                  has_argument ? R"( +['"]?(?:\$|)" + RE2::QuoteMeta(argument) + ")" : "", after));
-  return RE2::PartialMatch(scripts, pattern);
-}
-
-bool is_guarded(const os::InnerFailure& failure, const std::string& scripts) {
-  return stands_between(failure, "", R"([^;\n]*\|\|)", scripts);
+Script::Guard guard_of(const os::InnerFailure& failure, const Script& script) {
+  const Script::Step* const step = failure.step_in(script);
+  return step != nullptr ? step->guard : Script::Guard::none;
 }
 
 // A question that a script puts to a tool, and not to the program under test.
-bool is_a_probe(const os::InnerFailure& failure, const std::string& scripts,
-                const fs::path& folder) {
+bool is_a_probe(const os::InnerFailure& failure, const Script& script, const fs::path& folder) {
   const bool names_own_file =
       std::ranges::any_of(words_of(failure.command), [&](const fs::path& word) {
         std::error_code odd;
         return word.is_relative() && fs::is_regular_file(folder / word, odd);
       });
   if (failure.is_crash() || (names_own_file && !failure.is_routine())) return false;
-  return stands_between(failure, R"(\b(?:if|elif|while|until) [^;\n]*)", "", scripts) ||
-         (!failure.is_routine() && is_guarded(failure, scripts));
+  return guard_of(failure, script) >=
+         (failure.is_routine() ? Script::Guard::test : Script::Guard::fallback);
 }
 
 }  // namespace
 
-InnerFailures::InnerFailures(std::string title, std::string script, std::vector<int> good_statuses)
+InnerFailures::InnerFailures(std::string title, Script command, std::vector<int> good_statuses)
     : title_(std::move(title)),
-      script_(std::move(script)),
-      good_statuses_(std::move(good_statuses)) {}
+      command_(std::move(command)),
+      good_statuses_(std::move(good_statuses)) {
+  records_.base.script = records_.head.script = command_;
+}
 
 void InnerFailures::note(Side side, const os::Finished& finished, const workspace::Site& site) {
   has_base_ = has_base_ || side == Side::base;
   Record& record = records_[side];
   record.missing.reset();
   if (finished.file_use) {
-    record.scripts = script_ + scripts_in(*finished.file_use, site);
-    record.missing = os::missing_program(finished, record.scripts);
+    record.script = with_scripts_in(command_, *finished.file_use, site);
+    record.missing = os::missing_program(finished, record.script);
   }
-  // Any other loop may give the same command line another input.
-  static const ByteRegex retry(R"(\buntil |\bwhile +!|\bbreak\b)");
   record.last = finished.inner_failures;
+  if (const auto crash = os::crash_told_in(finished.first_errors)) {
+    has_seen_a_crash_ = has_seen_a_crash_ || finished.file_use || finished.inner_commands > 0;
+    if (!has_seen_a_crash_) record.last.push_back(*crash);
+  }
   std::erase_if(record.last, [&](const os::InnerFailure& failure) {
     return contains(good_statuses_, failure.exit_code().value_or(-1)) ||
            (failure.is_routine() && !failure.is_top_level) ||
-           (failure.succeeded_later && RE2::PartialMatch(record.scripts, retry)) ||
-           is_a_probe(failure, record.scripts, site.folder);
+           (failure.succeeded_later && record.script.retries()) ||
+           is_a_probe(failure, record.script, site.folder);
   });
   record.last_lines = record.last.empty() && !finished.file_use ? "" : finished.last_lines(10);
   Counts counts;
@@ -137,8 +120,9 @@ std::vector<Doubt> InnerFailures::judge(Side side) {
 
   const auto notable = std::ranges::find_if(record.last, [&](const os::InnerFailure& failure) {
     return failure.is_crash() ||
-           (failure.exit_code() && !failure.is_routine() && !is_guarded(failure, record.scripts) &&
-            (failure.is_top_level || stands_between(failure, "", "", record.scripts)));
+           (failure.exit_code() && !failure.is_routine() &&
+            guard_of(failure, record.script) == Script::Guard::none &&
+            (failure.is_top_level || failure.step_in(record.script) != nullptr));
   });
   if (side == Side::head && excess == nullptr && !record.missing && notable != record.last.end()) {
     doubts.push_back(

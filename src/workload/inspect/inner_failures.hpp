@@ -18,9 +18,9 @@ class InnerFailures {
   // A command may fail by chance, as when it races another.
   static constexpr std::size_t launches_to_be_sure = 3;
 
-  InnerFailures(std::string title, std::string script, std::vector<int> good_statuses);
+  InnerFailures(std::string title, Script command, std::vector<int> good_statuses);
 
-  // Takes a followed launch that seemed to succeed.
+  // Takes a launch that seemed to succeed. Unless it was followed, only a crash can show.
   void note(Side side, const os::Finished& finished, const workspace::Site& site);
 
   // Whether head's last launch had a failure that base never had.
@@ -34,8 +34,8 @@ class InnerFailures {
   struct Record {
     std::vector<os::InnerFailure> last;
     std::string last_lines;
-    std::string scripts;  // The command, and the side's own that it used.
-    Counts most;          // In any one launch.
+    Script script;  // The command, and the side's own scripts that it used.
+    Counts most;    // In any one launch.
     std::optional<std::string> missing;
   };
 
@@ -44,9 +44,10 @@ class InnerFailures {
   [[nodiscard]] const os::InnerFailure* excess_on(Side side) const;
 
   std::string title_;
-  std::string script_;
+  Script command_;
   std::vector<int> good_statuses_;
-  bool has_base_ = false;  // It has had a launch that seemed to succeed.
+  bool has_base_ = false;          // It has had a launch that seemed to succeed.
+  bool has_seen_a_crash_ = false;  // Told of in a watched launch, and so weighed already.
   Sides<Record> records_;
   std::size_t suspect_launches_ = 0;  // Of head, in a row.
 };

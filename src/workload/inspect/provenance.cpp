@@ -164,7 +164,21 @@ class Inspection {
           by_relative_path);
   }
 
+  // An installer writes such a script only to call a function of a Python package.
+  [[nodiscard]] bool only_calls_own_package(const fs::path& program) const {
+    static const ByteRegex console_script(
+        R"((?s)^#!.{0,800}?\nfrom (\w+)\S* import .*sys\.exit\()");
+    std::string package;
+    return RE2::PartialMatch(workspace::text_of(program), console_script, &package) &&
+           std::ranges::any_of(own_, [&](const auto& each) {
+             return each.first.extension() == ".py" &&
+                    (each.first.stem() == package ||
+                     each.first.parent_path().filename() == package);
+           });
+  }
+
   void look_for_original(const fs::path& file, Use use) {
+    if (use == Use::executed && only_calls_own_package(file)) return;
     const auto in_checkout = path_within(file, site().checkout);
     if (in_checkout && fs::exists(site().tree / *in_checkout)) return;
     const WarningKind kind = WarningKind::installed_program;

@@ -170,6 +170,40 @@ bool TwinTrees::is_shared_and_steady(const fs::path& path, const Contact& contac
   return !workspace::Period{since, std::numeric_limits<std::int64_t>::max()}.saw_change_to(path);
 }
 
+// Another launch may pick another file from a folder that this one listed, or the same file from
+// another of its folders. An import picks by its name.
+bool TwinTrees::are_other_picks_alike(const os::Reach& reach, const IsNamed& is_named) {
+  std::set<fs::path> imported;
+  std::set<fs::path> listed;
+  for (const auto& [path, contact] : reach.paths) {
+    if (source_of(path) != path) imported.insert(source_of(path));
+    if (contact.was(Contact::listed) && twins_of(path))
+      listed.insert((fs::path(path) / "").parent_path());
+  }
+  std::set<std::pair<fs::path, fs::path>> choices;  // A folder, and the way on from its item.
+  for (const auto& [path, contact] : reach.paths) {
+    if (!was_opened(contact) || contact.is_output || contact.was_missing ||
+        imported.contains(path) || has_a_chance_date(path) || is_named(path) || !twins_of(path) ||
+        !fs::is_regular_file(path))
+      continue;
+    fs::path rest;
+    for (fs::path item = path; item.has_relative_path(); item = item.parent_path()) {
+      if (listed.contains(item.parent_path())) choices.emplace(item.parent_path(), rest);
+      rest = rest.empty() ? item.filename() : item.filename() / rest;
+    }
+  }
+  for (const auto& [folder, rest] : choices) {
+    for (const auto& item : fs::directory_iterator(folder)) {
+      const auto files = twins_of(rest.empty() ? item.path() : item.path() / rest);
+      if (std::error_code odd; files && fs::is_regular_file(files->head, odd) &&
+                               !is_documentation(files->head) &&
+                               !have_the_same_content(*files, true))
+        return false;
+    }
+  }
+  return true;
+}
+
 // Files can carry a request to a daemon, and its answer back.
 bool TwinTrees::may_have_been_answered(const os::Reach& reach) const {
   bool wrote_outside = false;
@@ -210,7 +244,7 @@ bool TwinTrees::dates_agree(const os::Reach& reach) const {
   return !has_a_stamp || std::ranges::adjacent_find(dates, is_out_of_order) == dates.end();
 }
 
-bool TwinTrees::is_unaffected(const os::Reach& reach, std::int64_t since) {
+bool TwinTrees::is_unaffected(const os::Reach& reach, std::int64_t since, const IsNamed& is_named) {
   const std::set<fs::path> only_searched = folders_only_searched(reach);
   const auto is_harmless = [&](const auto& each) {
     const auto& [path, contact] = each;
@@ -221,7 +255,8 @@ bool TwinTrees::is_unaffected(const os::Reach& reach, std::int64_t since) {
   };
   try {
     return reach.is_complete && std::ranges::all_of(reach.paths, is_harmless) &&
-           !may_have_been_answered(reach) && dates_agree(reach);
+           !may_have_been_answered(reach) && dates_agree(reach) &&
+           are_other_picks_alike(reach, is_named);
   } catch (const fs::filesystem_error&) {
     return false;
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <tuple>
 
@@ -11,6 +12,9 @@ namespace perfgate::workload {
 // Says whether base has the same as head where a launch went. docs/unaffected.md has the rules.
 class TwinTrees {
  public:
+  // Whether a launch opens a file by its name, and does not just pick it from a listing.
+  using IsNamed = std::function<bool(const fs::path&)>;
+
   // It must have a base.
   explicit TwinTrees(const workspace::Workspace& workspace);
 
@@ -26,7 +30,7 @@ class TwinTrees {
 
   // From a close watch of head. What changed outside the trees after `since`, a time of the file
   // system, may be a side's own work or a daemon's.
-  bool is_unaffected(const os::Reach& reach, std::int64_t since);
+  bool is_unaffected(const os::Reach& reach, std::int64_t since, const IsNamed& is_named);
 
  private:
   [[nodiscard]] std::string as_on_head(std::string text) const;
@@ -35,6 +39,7 @@ class TwinTrees {
                  const std::set<fs::path>& only_searched);
   [[nodiscard]] bool is_shared_and_steady(const fs::path& path, const os::Contact& contact,
                                           std::int64_t since) const;
+  bool are_other_picks_alike(const os::Reach& reach, const IsNamed& is_named);
   [[nodiscard]] bool may_have_been_answered(const os::Reach& reach) const;
   [[nodiscard]] bool dates_agree(const os::Reach& reach) const;
 

@@ -58,14 +58,23 @@ void RelinkedProgram::link(std::size_t number, const Sides<fs::path>& outputs) {
   }
   const std::string name = files_[sides.front()].filename();
   std::mt19937_64 random(request_.seed + number + std::hash<std::string>()(name));
-  const Sides<std::uint64_t> seeds{random(), random()};
-  const Sides<std::string> scripts = scripts_for(seeds);
+  // Some layouts do not link, as where arm64's linker has no room for its own code.
+  constexpr int most_tries = 8;
+  for (int tries = 1;; ++tries) {
+    try {
+      return link_with({random(), random()}, sides, outputs);
+    } catch (const Error&) {
+      if (tries == most_tries) throw;
+    }
+  }
+}
 
-  std::vector<os::Launch> launches;
-  launches.reserve(sides.size());
-  for (const Side side : sides)
-    launches.push_back(relinkers_[side]->launch(scripts[side], seeds[side], outputs[side]));
-  const std::vector<os::Finished> finished = host_.run_together(launches);
+void RelinkedProgram::link_with(const Sides<std::uint64_t>& seeds, const std::vector<Side>& sides,
+                                const Sides<fs::path>& outputs) {
+  const Sides<std::string> scripts = scripts_for(seeds);
+  const std::vector<os::Finished> finished = host_.run_together(transformed(sides, [&](Side side) {
+    return relinkers_[side]->launch(scripts[side], seeds[side], outputs[side]);
+  }));
   for (std::size_t i = 0; i < sides.size(); ++i) {
     relinkers_[sides[i]]->check(finished[i], outputs[sides[i]]);
     kept_bytes_ += fs::file_size(outputs[sides[i]]);

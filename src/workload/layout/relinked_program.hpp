@@ -25,6 +25,8 @@ class RelinkedProgram {
 
  private:
   void link(std::size_t number, const Sides<fs::path>& outputs);
+  void link_with(const Sides<std::uint64_t>& seeds, const std::vector<Side>& sides,
+                 const Sides<fs::path>& outputs);
   [[nodiscard]] Sides<std::string> scripts_for(const Sides<std::uint64_t>& seeds) const;
 
   const workspace::Workspace& workspace_;

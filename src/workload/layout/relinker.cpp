@@ -7,6 +7,7 @@
 
 #include "util/regex.hpp"
 #include "util/secrets.hpp"
+#include "workload/layout/lto.hpp"
 #include "workspace/linking/arguments.hpp"
 
 namespace perfgate::workload {
@@ -28,7 +29,6 @@ std::optional<std::string> obstacle_in(const LinkerRun& link) {
   static const ByteRegex other_linker(R"(.*\b(gold|mold))");
   static const ByteRegex own_order(
       R"(--?((symbol|section|call-graph)-ordering-file|sort-section|script|section-start)(=.*)?|-d?T.*)");
-  static const ByteRegex compiles(R"(.*/LLVMgold\.so|--?plugin-opt=mcpu=.*|--(thin)?lto-.*)");
   if (link.is_of_go()) return std::nullopt;
   std::error_code missing;
   if (std::string name;
@@ -37,19 +37,19 @@ std::optional<std::string> obstacle_in(const LinkerRun& link) {
                        name);
   if (has_argument(link, own_order))
     return "has its code placed by a script or an order of its own";
-  if (has_argument(link, compiles)) return "is compiled as it is linked (LTO)";
   return std::nullopt;
 }
 
-// Without what would write other files, take the symbols away, or let GCC compile.
+// Without what would write other files, take the symbols away, or hand back cached objects.
 LinkerRun plain_form_of(LinkerRun link) {
   static const ByteRegex unwanted(
-      R"(-[sxM]|--(strip-all|discard-all|print-map|cref|fatal-warnings|gdb-index)|--?plugin-opt=.*)");
+      R"(-[sxM]|--(strip-all|discard-all|print-map|cref|fatal-warnings|gdb-index|thinlto-cache-.*)|)"
+      R"(--?plugin-opt=(-fresolution=|cache-|obj-path=|dwo_dir=).*)");
   if (link.is_of_go()) {
     workspace::take_option(link.arguments, {"-randlayout"});
     return link;
   }
-  workspace::take_option(link.arguments, {"-plugin", "-Map", "--Map", "--dependency-file"});
+  workspace::take_option(link.arguments, {"-Map", "--Map", "--dependency-file"});
   std::erase_if(link.arguments,
                 [](const std::string& each) { return RE2::FullMatch(each, unwanted); });
   return link;
@@ -115,16 +115,26 @@ Relinker::Relinker(const workspace::Workspace& workspace, Side side, const fs::p
 void Relinker::reproduce(const std::string& image, os::Host& host) {
   const fs::path output = folder_ / "as-built";
   const fs::path map = folder_ / "map";
-  check_success(host.run(launch_with(
-      link_.is_of_go() ? std::vector<std::string>() : std::vector{"-Map=" + map.string()},
-      output)));
-  const auto linked = formats::Elf::open(output);
+  const fs::path objects = folder_ / "objects";
+  remove_tree(objects);
+  fs::create_directories(objects);
+  std::vector<std::string> options;
+  if (!link_.is_of_go()) options = {"-Map=" + map.string()};
+  os::Launch as_built = launch_with(options, output);
+  if (!link_.is_of_go()) keep_compiled_objects(as_built, objects);
+  check_success(host.run(as_built));
+  auto linked = formats::Elf::open(output);
   if (!linked || linked->image() != image)
     refuse(
         fmt::format("a step after the link changes {}, so a relinked copy would not be the "
                     "same program",
                     name_));
-  if (!link_.is_of_go()) shape_ = shape_of(*linked, formats::read_link_map(read_file(map)));
+  if (!link_.is_of_go() && use_compiled_objects(link_, objects)) {
+    check_success(host.run(launch_with(options, output)));
+    linked = formats::Elf::open(output);
+  }
+  if (linked && !link_.is_of_go())
+    shape_ = shape_of(*linked, formats::read_link_map(read_file(map)));
   fs::remove(output);
 }
 
@@ -155,8 +165,6 @@ os::Launch Relinker::launch(const std::string& script, std::uint64_t seed,
 void Relinker::check_success(const os::Finished& finished) const {
   if (!finished.failure) return;
   const std::string& errors = finished.first_errors;
-  if (errors.find("plugin needed to handle lto") != std::string::npos)
-    refuse(name_ + " is compiled as it is linked (LTO)");
   if (errors.find("not defined: -randlayout") != std::string::npos)
     refuse("Go's linker can shuffle code only from version 1.23 on");
   refuse(fmt::format("the linker {} on {}: {:.300}", *finished.failure, name_,

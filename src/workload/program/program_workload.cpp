@@ -5,6 +5,7 @@
 #include "formats/formats.hpp"
 #include "workload/layout/tree_layouts.hpp"
 #include "workload/tools/tools.hpp"
+#include "workspace/tree/file_roles.hpp"
 
 namespace perfgate::workload {
 
@@ -26,7 +27,7 @@ ProgramWorkload::ProgramWorkload(const Task& task, const Measured& heading)
       runners_{{task, Side::base, heading.main.benchmark},
                {task, Side::head, heading.main.benchmark}},
       inner_failures_(title(),
-                      task.program.command.text() + "\n" + task.program.base_command.text(),
+                      Script(task.program.command.text() + "\n" + task.program.base_command.text()),
                       task.program.good_statuses),
       kept_results_(title(), task.benchmark.definition + task.program.command.text(), workspace_) {
   whole_.is_on.base = workspace_.has_base;
@@ -60,7 +61,8 @@ os::Launch ProgramWorkload::launch(Side side, const PairSpec& spec) {
   if (formats::habits_of(task_.output.format).counts_instructions) own.padding = 0;
   runners_[side].vary(std::move(own));
   os::Launch next = runners_[side].launch(spec.lane);
-  next.follow_shells = follows_shells_;
+  // A traced process stops at every signal.
+  next.follow_shells = follows_shells_ && stage_ == Stage::inspecting;
   next.sample_memory = samples_memory_;
   return next;
 }
@@ -102,15 +104,7 @@ Sides<Run> ProgramWorkload::survey(const PairSpec& spec) {
   Sides<Run> runs = watch(order);
   const auto of_kept_results = kept_results_.take_first(runs);
   if (steer(runs)) runs = watch(order);
-  for (std::size_t launches = 1;; ++launches) {
-    for (const Side side : both_sides) {
-      if (whole_.can_run(side)) check_work(side, runs[side]);
-    }
-    if (runs.base.fault || runs.head.fault || !whole_.can_run(Side::base) ||
-        !inner_failures_.suspects_head() || launches == InnerFailures::launches_to_be_sure)
-      break;
-    runs = watch(order);
-  }
+  check_until_sure(runs, order);
   for (const Side side : both_sides) {
     if (whole_.can_run(side)) inspect(side, runs[side]);
   }
@@ -122,6 +116,29 @@ Sides<Run> ProgramWorkload::survey(const PairSpec& spec) {
   if (!runs.base.fault && !runs.head.fault && runs.base.file_use && runs.head.file_use)
     compare_sides(first_use_.emplace(Sides<os::FileUse>{*runs.base.file_use, *runs.head.file_use}));
   return runs;
+}
+
+void ProgramWorkload::check_until_sure(Sides<Run>& runs, Order order) {
+  for (std::size_t launches = 1;; ++launches) {
+    for (const Side side : both_sides) {
+      if (whole_.can_run(side)) check_work(side, runs[side]);
+    }
+    if (runs.base.fault || runs.head.fault || !whole_.can_run(Side::base) ||
+        !inner_failures_.suspects_head() || launches == InnerFailures::launches_to_be_sure)
+      return;
+    runs = watch(order);
+  }
+}
+
+void ProgramWorkload::review_the_end() {
+  if (!follows_shells_) return;
+  const Order order{Side::base, Side::head};
+  stage_ = Stage::inspecting;
+  Sides<Run> runs = watch(order);
+  check_until_sure(runs, order);
+  add_faults({runs.base.fault, runs.head.fault}, whole_.faults);
+  stage_ = Stage::measuring;
+  follows_shells_ = false;
 }
 
 // `prepare` is not watched, and may bring a side's own data to where the launch finds it.
@@ -161,7 +178,13 @@ std::optional<Run> ProgramWorkload::run_if_unaffected() {
   // perfgate reads that file itself.
   if (!task_.output.steps.file.empty()) reach.is_complete = false;
   const std::int64_t since = std::max(task_.context.start.value_or(0), setups_.both.end + 1);
-  if (!task_.context.twin_trees_of(task_.benchmark).is_unaffected(reach, since))
+  // A harness lists folders to find its sources and settings.
+  const Script command(task_.program.command.text());
+  const auto is_named = [&](const fs::path& file) {
+    return command.step_of(file.filename().string()) != nullptr ||
+           (traits_.is_harness && (workspace::is_source(file) || workspace::is_build_file(file)));
+  };
+  if (!task_.context.twin_trees_of(task_.benchmark).is_unaffected(reach, since, is_named))
     return std::nullopt;
   return run;
 }
@@ -231,13 +254,12 @@ void ProgramWorkload::check_work(Side side, Run& run) {
 }
 
 void ProgramWorkload::choose_what_to_watch(const Sides<Run>& runs) {
-  constexpr double seconds_to_follow_a_command = 0.0003;
-  constexpr double most_overhead = 0.03;
   constexpr double least_bytes_in_other_processes = 8 * mebibyte;
-  const double cost = seconds_to_follow_a_command * static_cast<double>(most_inner_commands_ + 1);
+  // A shell has the status of its only command, and a harness that fails gives no result.
+  const Command& command = task_.program.command;
+  const bool is_one_command = command.shell && Script(command.text()).steps().size() == 1;
   follows_shells_ =
-      follows_shells_ && most_inner_commands_ > 0 &&
-      cost < most_overhead * std::min(yields_.base.least_seconds, yields_.head.least_seconds);
+      follows_shells_ && !traits_.is_harness && most_inner_commands_ > (is_one_command ? 1U : 0U);
   samples_memory_ = samples_memory_ && std::ranges::any_of(both_sides, [&](Side side) {
                       return runs[side].usage.tree_bytes >
                              runs[side].usage.peak_bytes + least_bytes_in_other_processes;

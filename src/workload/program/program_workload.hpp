@@ -39,6 +39,7 @@ class ProgramWorkload : public Workload {
   Sides<Run> survey(const PairSpec& spec) override;
   void move_files(Order order, bool at_any_cost) override;
   void review_second_pair(Order order, const Sides<Run>& runs) override;
+  void review_the_end() override;
   bool proves_unaffected(CaseId id) override;
   Layouts* layouts(const LayoutRequest& request) override;
   std::vector<Series> count_once() override;
@@ -89,7 +90,9 @@ class ProgramWorkload : public Workload {
   void inspect(Side side, const Run& run);
   // Gives the run a fault if the side's last launch did not do its work.
   void check_work(Side side, Run& run);
-  // Keeps up only the watching that later launches need, and can bear.
+  // Does that for a watched pair, and takes another while head may have failed only by chance.
+  void check_until_sure(Sides<Run>& runs, Order order);
+  // Keeps up only the watching that later launches need.
   void choose_what_to_watch(const Sides<Run>& runs);
   void add_tree_memory(Run& run) const;
 

@@ -53,6 +53,15 @@ Series* SeriesTable::agreeing_series(Side side, const Reading& reading) {
 }
 
 void SeriesTable::add_run(Side side, const Reading& reading) {
+  if (reading.may_mix_loads && reading.values.size() > 1) {
+    for (std::size_t i = 0; i < reading.values.size(); ++i) {
+      Reading one = reading;
+      one.values = {reading.values[i]};
+      if (i > 0) one.identity.context += fmt::format(" report {}", i + 1);
+      add_run(side, one);
+    }
+    return;
+  }
   Series* const series = agreeing_series(side, reading);
   if (series == nullptr) return;
   // The warm-up is inside each run, so no whole run is one.

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "util/regex.hpp"
+#include "util/secrets.hpp"
 #include "util/text.hpp"
 #include "workspace/footprint/footprint.hpp"
 #include "workspace/linking/arguments.hpp"
@@ -25,8 +26,12 @@ bool only_tries_the_toolchain(const LinkerRun& link) {
 }
 
 Environment variables_for_linkers(Environment all) {
-  static const RE2 heeded("LD_.*|LDEMULATION|GO(ROOT.*|OS|ARCH|AMD64|ARM64|EXPERIMENT|FIPS140)");
+  static const RE2 heeded(
+      "LD_.*|LDEMULATION|COLLECT_.*|COMPILER_PATH|GCC_EXEC_PREFIX|"
+      "GO(ROOT.*|OS|ARCH|AMD64|ARM64|EXPERIMENT|FIPS140)");
   std::erase_if(all, [](const auto& each) { return !RE2::FullMatch(each.first, heeded); });
+  // GCC's options are among them, and these are kept in the cache.
+  for (auto& [name, value] : all) value = masked_output(value);
   return all;
 }
 
