@@ -112,11 +112,15 @@ class Script::Parser {
   }
 
   void take_sign(const std::string& sign) {
-    static const ByteRegex gives_up(R"(^\s*(?:exit|return) +[1-9])");
+    static const ByteRegex gives_up(
+        R"(^\s*(?:[{(](?:[^{}()]|\$\{\w*\})*?[\s;])?(?:exit|return)(?: +["$1-9]|[ \t]*(?:[;\n)}]|$)))");
     end_step();
     if (sign == "\n" && !document_end_.empty()) {
-      const std::size_t end = rest_.find(std::exchange(document_end_, {}) + "\n");
-      rest_.remove_prefix(std::min(rest_.find('\n', end), rest_.size()));
+      const std::string end = std::exchange(document_end_, {});
+      for (std::string_view line; trim(line) != end && !rest_.empty();) {
+        line = first_line({rest_.data(), rest_.size()});
+        rest_.remove_prefix(std::min(line.size() + 1, rest_.size()));
+      }
     }
     if (sign == "||" && !RE2::PartialMatch(rest_, gives_up)) {
       for (std::size_t i = list_start_; i < script_.steps_.size(); ++i)
@@ -161,9 +165,9 @@ void Script::add_file(const fs::path& file, const std::string& text) {
   static const ByteRegex of_a_shell(R"(^#![^\n]*sh\b)");
   static const ByteRegex recipe(R"((?m)^\t[@+]*((?:\\\n|.)*))");
   static const ByteRegex json_text(R"re(: *"((?:[^"\\]|\\.)*)")re");
-  if (file.filename() == "Makefile") {
+  if (lower_case(file.filename().string()).ends_with("makefile")) {
     for (const std::string& line : captures(text, recipe))
-      add(line.starts_with('-') ? "(" + line.substr(1) + ") || :" : line);
+      add(line.starts_with('-') ? "(" + line.substr(1) + "\n) || :" : line);
   } else if (file.filename() == "package.json") {
     for (const std::string& value : captures(text, json_text))
       add(replace_all(value, "\\\"", "\""));

@@ -54,7 +54,8 @@ TEST_CASE("functions are timed and each kind of failure is its own error") {
   CHECK(ran.result("f/a b.cpp/bench_empty", "time")["error"]["kind"] == "unmeasurable");
   CHECK_THAT(ran.err, has("undeclared") && has("last words"));
   CHECK_THAT(ran.out, has("stddev") && has("stderr") && has("95% interval of the mean"));
-  CHECK(ran.warnings().empty());
+  CHECK(ran.report["warning_kinds"].size() == 1);
+  CHECK(ran.report["warning_kinds"][0] == "removed-benchmark");
 }
 
 TEST_CASE("only a function that works alone may run in lockstep") {

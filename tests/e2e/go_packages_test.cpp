@@ -58,7 +58,8 @@ TEST_CASE("every Go package with benchmarks is built and run in its own folder")
   CHECK(ran.verdict("go/new/BenchmarkX", "time") == "added");
   CHECK(ran.verdict("go/breaks", "all") == "error");
   CHECK_THAT(ran.text(), has("x_test.go") && !has("plain") && !has("tagged"));
-  CHECK(ran.warnings().empty());
+  CHECK(ran.report["warning_kinds"].size() == 1);
+  CHECK(ran.report["warning_kinds"][0] == "removed-benchmark");
   CHECK(box.lines_in(box.outside() / "setups") == 2);
 }
 

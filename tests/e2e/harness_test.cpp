@@ -34,7 +34,8 @@ TEST_CASE("each Google benchmark gets its own verdict") {
       "1 threaded\n1 same\n2 f<a, b>(*)[1]{2}+'x'\n1 added\n3 new\ncrash crashes\nfail fails\n");
   const Ran ran = box.gate();
   CHECK(ran.status == 1);
-  CHECK(ran.warnings().empty());
+  CHECK(ran.report["warning_kinds"].size() == 1);
+  CHECK(ran.report["warning_kinds"][0] == "removed-benchmark");
   const auto verdict = [&](const std::string& name) {
     return ran.verdict("m/" + name + "/manual_time", "real_time");
   };

@@ -56,7 +56,7 @@ TEST_CASE("each built-in policy gives its own verdict") {
       {"noisy-runner", "ok", 0},
       {"ci-overlap", "regressed", 1},
       {"threshold-only", "ok", 0},
-      {"memory", "inconclusive", 0},
+      {"memory", "inconclusive", 2},
   }));
   const Ran ran = box.gate("judge a.csv b.csv --policy " + policy);
   CHECK(ran.verdict("sort", "time") == verdict);

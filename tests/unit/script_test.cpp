@@ -16,6 +16,11 @@ TEST_CASE("a script says which of its commands may fail") {
       {"./app x 2>&1 | tail && other ||\n :", fallback},
       {"./app x &&\n other || :", fallback},
       {"./app x || exit 1", none},
+      {"./app x || exit $?", none},
+      {"./app x || exit\nother", none},
+      {"./app x | cat || { echo ${why}; exit 1; }", none},
+      {"./app x || { echo never mind; }; exit 1", fallback},
+      {"./app x || exit 0", fallback},
       {"./app x 'a || b'", none},
       {"./app x \"it's; fine\" || true", fallback},
       {"./app x # || true", none},
@@ -28,7 +33,7 @@ TEST_CASE("a script says which of its commands may fail") {
       {"v=`./app x || true`", fallback},
       {"bash -ec './app x || true'", fallback},
       {"bash -ec './app x; other || true'", none},
-      {"cat <<END\nit's\nEND\n./app x || true", fallback},
+      {"cat <<END\nthe END\nit's\nEND\n./app x || true", fallback},
       {"if ./app x; then :; fi", test},
       {"if other; then ./app x; fi", none},
       {"echo if; ./app x", none},
@@ -45,7 +50,7 @@ TEST_CASE("a script says which of its commands may fail") {
 
 TEST_CASE("a script's steps come from recipes and npm scripts, and not from other languages") {
   Script script;
-  script.add_file("Makefile", "# it's\nall: a\n\t-first 1\n\t@second 2\n");
+  script.add_file("Makefile", "# it's\nall: a\n\t-first 1 # why\n\t@second 2\n");
   script.add_file("package.json", R"({"scripts": {"x": "third \"3\" || true"}})");
   script.add_file("run", "#!/usr/bin/python3\nfourth 4\n");
   REQUIRE(script.step_of("first 1") != nullptr);

@@ -73,6 +73,11 @@ bool is_too_bad_to_pass(const Finding& finding, const Series& series, const Evid
   const Rule& rule = evidence.rule();
   const Yardstick loss(finding.change, rule);
   if (!loss.looks_worse()) return false;
+  // Where a machine flips between two speeds, many runs leave the mean surer than the typical run.
+  if (const auto [base, head] = evidence.compared();
+      series.is_overtime && head.size() >= pairs_beyond_luck && finding.change.interval &&
+      !Yardstick(plain_change(stats::mean(base), stats::mean(head)), rule).looks_worse())
+    return false;
   if (rule.gross) return loss.exceeds(loss.estimate(), *rule.gross);
   if (series.subject.origin != Origin::files || finding.too_few || finding.may_be_luck ||
       loss.exceeds(loss.estimate(), huge))
@@ -101,8 +106,10 @@ void weigh_doubt(Result& result, const Finding& finding, const Series& series,
         fmt::format("It looks over {} worse, too much to pass unproven.",
                     format_percentage(std::max(rule.gross.value_or(0), rule.threshold))));
   } else if (!rule.gross && Yardstick(finding.change, rule).looks_worse()) {
-    result.notes.emplace_back(
-        "With so few runs, the noise of the suite's other metrics could make one look this bad.");
+    result.notes.emplace_back(series.is_overtime
+                                  ? "Its mean does not look worse than the threshold."
+                                  : "With so few runs, the noise of the suite's other metrics "
+                                    "could make one look this bad.");
   }
 }
 

@@ -122,8 +122,12 @@ stats::Estimate Audit::level_gap(Side side) {
 bool Audit::allows(const stats::Estimate& gap, double low, double high, Flaw flaw) {
   const double beyond = std::max(low - gap.centre, gap.centre - high);
   if (beyond <= 0) return true;
+  // Plain pairs must see at least half of a large loss for themselves.
+  const bool is_a_large_loss = flaw == Flaw::change && change_.centre > 2 * plain_resolution;
   const bool is_excused =
-      !terms_.needs_proof && beyond <= std::min(2 * gap.standard_error, std::log(most_excused));
+      !terms_.needs_proof &&
+      beyond <= std::min(2 * gap.standard_error,
+                         is_a_large_loss ? change_.centre / 4 : std::log(most_excused));
   const bool is_sure =
       std::min(plain_.size(), quick_.size()) >= fewest_to_compare && is_not_zero(gap, very_sure);
   if (!is_excused && (is_sure || plain_in_vain_ >= patience) && standing_ != Standing::refuted) {

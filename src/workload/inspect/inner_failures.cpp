@@ -13,7 +13,8 @@ namespace {
 // With the side's own scripts that a launch used.
 Script with_scripts_in(Script script, const os::FileUse& use, const workspace::Site& site) {
   for (const auto& [file, how] : use.files) {
-    const bool is_known = file.extension() == ".sh" || file.filename() == "Makefile" ||
+    const bool is_known = file.extension() == ".sh" ||
+                          lower_case(file.string()).ends_with("makefile") ||
                           file == site.folder / "package.json";
     if (path_within(file, site.has_a_tree() ? site.entry : site.folder) &&
         (how == os::Use::executed || is_known))
