@@ -18,6 +18,8 @@ constexpr double very_sure = 0.001;
 // Factors: that no noise is taken to explain in two plain pairs, and the most that it excuses.
 constexpr double gross_factor = 2.5;
 constexpr double most_excused = 1.5;
+// Typical plain pairs must see at least half of such a loss for themselves.
+constexpr double large_loss = 2 * plain_resolution;
 
 std::vector<double> changes_in(const std::vector<Times>& pairs) {
   return transformed(pairs, [](Times pair) { return log_ratio(pair.head, pair.base); });
@@ -122,8 +124,7 @@ stats::Estimate Audit::level_gap(Side side) {
 bool Audit::allows(const stats::Estimate& gap, double low, double high, Flaw flaw) {
   const double beyond = std::max(low - gap.centre, gap.centre - high);
   if (beyond <= 0) return true;
-  // Plain pairs must see at least half of a large loss for themselves.
-  const bool is_a_large_loss = flaw == Flaw::change && change_.centre > 2 * plain_resolution;
+  const bool is_a_large_loss = flaw == Flaw::change && change_.centre > large_loss;
   const bool is_excused =
       !terms_.needs_proof &&
       beyond <= std::min(2 * gap.standard_error,
@@ -180,7 +181,7 @@ void Audit::review() {
   const std::vector<double> changes = changes_in(plain_);
   stats::Estimate plain = centre_of(changes);
   if (!terms_.needs_proof) plain.centre = stats::median(changes);
-  if (terms_.spares_plain_pairs) {
+  if (terms_.spares_plain_pairs && change_.centre <= std::max(large_loss, plain.centre)) {
     // Noise may explain a gap in the typical pair, or in the lucky runs. A real gap is in both.
     const double lucky = log_ratio(stats::lower_quartile(times_of(plain_, Side::head)),
                                    stats::lower_quartile(times_of(plain_, Side::base)));
