@@ -13,6 +13,8 @@ namespace {
 // plain pairs that are taken in vain.
 constexpr std::size_t patience = 8;
 constexpr std::size_t rounds_between_proofs = 2;
+// More than a quiet pass takes.
+constexpr std::size_t rounds_between_long_pairs = 20;
 // To give a shortcut up for good.
 constexpr double very_sure = 0.001;
 // Factors: that no noise is taken to explain in two plain pairs, and the most that it excuses.
@@ -75,7 +77,8 @@ bool Audit::awaits_plain_pairs() const {
 
 bool Audit::wants_a_plain_pair(bool is_ending) const {
   if (standing_ == Standing::confirmed)
-    return (terms_.is_repeated || is_blunt_) && rounds_since_plain_ >= patience;
+    return (terms_.is_repeated && rounds_since_plain_ >= patience) ||
+           (is_blunt_ && rounds_since_plain_ >= rounds_between_long_pairs);
   if (terms_.needs_proof) return rounds_since_plain_ >= rounds_between_proofs;
   return standing_ == Standing::open &&
          (is_ending || quick_.size() >= (is_wide_ ? fewest_to_compare : patience));
