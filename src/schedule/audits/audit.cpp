@@ -199,8 +199,7 @@ void Audit::review() {
                             std::hypot(plain.standard_error, change_.standard_error),
                             std::min(plain.degrees_of_freedom, change_.degrees_of_freedom)};
   const double threshold = std::log1p(std::max(terms_.threshold, 0.01));
-  is_blunt_ = terms_.spares_plain_pairs &&
-              error_at_quick_noise > std::max(plain_resolution * 2 / 3, threshold / 2);
+  is_blunt_ = terms_.is_repeated_in_noise && error_at_quick_noise > plain_resolution * 2 / 3;
   const double tolerance =
       std::max(threshold / (terms_.needs_proof ? 2 : 1), std::abs(change_.centre) / 4);
   // Where neither kind of pair shows a loss, it does not matter by how much they differ.

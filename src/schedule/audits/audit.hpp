@@ -25,6 +25,7 @@ struct AuditTerms {
   bool is_repeated = false;  // A plain pair is taken now and then, even once it is confirmed.
   // They are long, and so are often disturbed. A gap counts only if their lucky runs show it too.
   bool spares_plain_pairs = false;
+  bool is_repeated_in_noise = false;  // Until its plain pairs are enough to show a gap.
 };
 
 // Holds the quick pairs that a shortcut gave against plain pairs, which went without it. Plain
