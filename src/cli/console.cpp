@@ -9,7 +9,7 @@
 
 #include "app/ci/environment.hpp"
 #include "os/terminal.hpp"
-#include "util/command.hpp"
+#include "util/shell/command.hpp"
 #include "util/text.hpp"
 #include "util/units.hpp"
 

@@ -7,8 +7,8 @@
 
 #include "report/markdown/markdown.hpp"
 #include "report/workflow_commands.hpp"
-#include "util/command.hpp"
 #include "util/files.hpp"
+#include "util/shell/command.hpp"
 #include "util/text.hpp"
 
 namespace perfgate::cli {

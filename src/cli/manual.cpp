@@ -5,7 +5,7 @@
 #include "config/policy/load_policy.hpp"
 #include "formats/formats.hpp"
 #include "model/history.hpp"
-#include "util/command.hpp"
+#include "util/shell/command.hpp"
 #include "util/text.hpp"
 
 namespace perfgate::cli {

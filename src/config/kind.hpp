@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "model/series.hpp"
-#include "util/command.hpp"
 #include "util/files.hpp"
+#include "util/shell/command.hpp"
 
 // What a plan knows of a kind of benchmark. The kinds themselves are in `workload`, each with its
 // own keys and fields.

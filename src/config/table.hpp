@@ -7,9 +7,9 @@
 #include <string_view>
 #include <vector>
 
-#include "util/command.hpp"
 #include "util/error.hpp"
 #include "util/names.hpp"
+#include "util/shell/command.hpp"
 #include "util/text.hpp"
 #include "util/units.hpp"
 

@@ -4,7 +4,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "util/command.hpp"
+#include "util/shell/command.hpp"
 
 namespace perfgate::os {
 

@@ -9,8 +9,8 @@
 #include <thread>
 
 #include "os/signals.hpp"
-#include "util/command.hpp"
 #include "util/error.hpp"
+#include "util/shell/command.hpp"
 #include "util/text.hpp"
 
 namespace perfgate::workspace {

@@ -5,8 +5,8 @@
 
 #include <string>
 
-#include "util/command.hpp"
 #include "util/files.hpp"
+#include "util/shell/command.hpp"
 
 namespace perfgate::testing {
 

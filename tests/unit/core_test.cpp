@@ -2,8 +2,8 @@
 #include "support/catch.hpp"
 #include "support/helpers.hpp"
 #include "support/sandbox.hpp"
-#include "util/command.hpp"
 #include "util/glob.hpp"
+#include "util/shell/command.hpp"
 #include "util/text.hpp"
 #include "util/units.hpp"
 

@@ -1,4 +1,4 @@
-#include "util/script.hpp"
+#include "util/shell/script.hpp"
 
 #include "os/process/inner_commands.hpp"
 #include "support/catch.hpp"

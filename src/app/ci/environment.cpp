@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "util/command.hpp"
 #include "util/json/read.hpp"
+#include "util/shell/command.hpp"
 
 namespace perfgate::app {
 namespace {

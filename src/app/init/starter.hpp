@@ -3,9 +3,9 @@
 #include <string>
 #include <vector>
 
-#include "util/command.hpp"
 #include "util/error.hpp"
 #include "util/files.hpp"
+#include "util/shell/command.hpp"
 
 // The first perfgate.toml of a project.
 namespace perfgate::app {

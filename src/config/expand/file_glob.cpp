@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "util/command.hpp"
 #include "util/glob.hpp"
+#include "util/shell/command.hpp"
 
 namespace perfgate::config {
 namespace {

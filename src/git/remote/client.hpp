@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "util/command.hpp"
 #include "util/files.hpp"
+#include "util/shell/command.hpp"
 
 // The git program, for what libgit2 cannot do.
 namespace perfgate::git {

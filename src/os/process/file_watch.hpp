@@ -8,8 +8,8 @@
 #include "os/launcher/watching.hpp"
 #include "os/process/reach.hpp"
 #include "os/process/watched_call.hpp"
-#include "util/command.hpp"
 #include "util/files.hpp"
+#include "util/shell/command.hpp"
 
 namespace perfgate::os {
 

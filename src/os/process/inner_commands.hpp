@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "os/launcher/protocol.hpp"
-#include "util/script.hpp"
+#include "util/shell/script.hpp"
 
 // The commands that a launch's shells started. A shell's own status tells only of its last.
 namespace perfgate::os {

@@ -10,8 +10,8 @@
 
 #include "os/process/file_watch.hpp"
 #include "os/process/inner_commands.hpp"
-#include "util/command.hpp"
 #include "util/files.hpp"
+#include "util/shell/command.hpp"
 
 namespace perfgate::os {
 

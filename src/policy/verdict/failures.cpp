@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "util/command.hpp"
+#include "util/shell/command.hpp"
 
 namespace perfgate::policy {
 namespace {

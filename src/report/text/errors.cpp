@@ -5,7 +5,7 @@
 #include <map>
 #include <set>
 
-#include "util/command.hpp"
+#include "util/shell/command.hpp"
 #include "util/text.hpp"
 
 namespace perfgate::report {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "util/command.hpp"
 #include "util/files.hpp"
+#include "util/shell/command.hpp"
 
 namespace perfgate::workspace {
 

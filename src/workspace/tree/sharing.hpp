@@ -1,8 +1,8 @@
 #pragma once
 
 #include "git/snapshot.hpp"
-#include "util/command.hpp"
 #include "util/files.hpp"
+#include "util/shell/command.hpp"
 #include "workspace/tree/dates.hpp"
 
 // What one side's build may take from the other's, to save doing the same work twice.

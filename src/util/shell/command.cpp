@@ -1,4 +1,4 @@
-#include "util/command.hpp"
+#include "util/shell/command.hpp"
 
 #include <algorithm>
 #include <cstdlib>

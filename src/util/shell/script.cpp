@@ -1,4 +1,4 @@
-#include "util/script.hpp"
+#include "util/shell/script.hpp"
 
 #include <algorithm>
 #include <array>
