@@ -18,7 +18,8 @@ void never_fail(policy::Rule& rule) {
 
 Report judge_noise(const Measurements& measurements, const policy::Policy& policy) {
   policy::Policy lenient = policy;
-  lenient.layers.push_back({.settings = {{.key = "action", .apply = never_fail}}});
+  lenient.layers.push_back({.settings = {{.apply = never_fail}}});
+  lenient.needs_a_gate = false;
   Report report = policy::judge(measurements, lenient);
   auto result = report.results.begin();
   std::deque<Series> altered;

@@ -128,6 +128,7 @@ bool Policy::only_warns() const {
     if (setting == layer.settings.end()) continue;
     Rule rule;
     setting->apply(rule);
+    if (layer.own && rule.action == Action::warn) return true;
     const bool covers_all = layer.match == "*" && layer.metric == "*" && !layer.unit;
     gates = rule.action == Action::fail || (gates && !covers_all);
     spares = spares || rule.action != Action::fail;

@@ -50,8 +50,9 @@ struct Policy {
   // Where the layers are base's: what it calls each benchmark that the change renames.
   std::map<std::string, Subject> former_names;
   bool warns_of_removals = true;
+  bool needs_a_gate = true;  // Some result must be able to fail, unless it only warns.
 
-  // Whether it sets an `action` that cannot fail, and asks nowhere for one that can.
+  // Whether the project's own config asks for warnings, or the whole policy only for those.
   [[nodiscard]] bool only_warns() const;
 
   // The method is never `auto`, and `runs` is set wherever the method needs a fixed count.

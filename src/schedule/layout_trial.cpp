@@ -96,7 +96,9 @@ void LayoutTrial::run_pair(bool evidence_wanted, const os::Timer& clock) {
   } catch (const Error& error) {
     reason = error.problem().cause;
   }
-  trial_.add_seconds(timer.seconds() - (trial_.spent().seconds - before.seconds));
+  // The first link may have to optimise the whole program, which no later one does.
+  if (before.pairs > 0)
+    trial_.add_seconds(timer.seconds() - (trial_.spent().seconds - before.seconds));
   update_rules();
   if (!reason) reason = misbehaviour();
   if (reason)

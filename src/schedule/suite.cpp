@@ -18,6 +18,11 @@ bool runs_something(const workload::Item& item) {
   return item.workload != nullptr;
 }
 
+void review_the_end_of(Member& member) {
+  if (member.is_sound() && !member.is_unaffected() && !member.is_starved())
+    member.workload().review_the_end();
+}
+
 struct Turn {
   Member* member;
   double apparent_loss;
@@ -63,6 +68,7 @@ class Suite {
     }
     while (run_a_round(trials_) || extend_corpora()) {
     }
+    for (Member* const member : trials_) review_the_end_of(*member);
   }
 
   [[nodiscard]] std::vector<Measured> measured(bool is_complete) const {
@@ -292,8 +298,7 @@ class Suite {
     tests_ += member.tests() - tests;
     counting_seconds_ += member.trial()->counting_seconds() - counting_seconds;
     member.plan(share());
-    if (member.finished && member.is_sound() && !member.is_unaffected())
-      member.workload().review_the_end();
+    if (member.finished) review_the_end_of(member);
     if (member.finished && &member != &leader) narrator_.say_how_it_went(member, share());
   }
 

@@ -80,7 +80,7 @@ TEST_CASE("a missing program is an error though both sides lack it") {
                "./app | build/app 2>/dev/null | wc -l", "./app | no-such-program 2>&1 | wc -l",
                "./app | timeout 60 no-such-program | cat", "./app | ./perfgate.toml | cat",
                "./bench; ./microbench || ./app", "./bench 'a || b'; ./app",
-               "./app <ignored.txt | cat", "cd absent; ./app");
+               "./bench | grep -c x || ./app", "./app <ignored.txt | cat", "cd absent; ./app");
   CAPTURE(command);
   const Sandbox box;
   const Ran ran = gate(box, command, "", "");
@@ -93,6 +93,7 @@ TEST_CASE("commands that expect a failure pass without a warning") {
       "yes | ./app | head -1", "./app </dev/null | grep nothing | wc -l",
       "rm absent; mkdir .; ./app </dev/null", "no-such-program || ./app </dev/null",
       "if build/fast; then :; else ./app </dev/null; fi",
+      "f() { absent || return 1; }; f || ./app </dev/null",
       "x=$(command -v absent); ./app </dev/null", "sleep 600 & ./app </dev/null; kill $!; wait",
       "(trap '' PIPE; yes) | ./app | head -1");
   CAPTURE(command);

@@ -49,6 +49,16 @@ TEST_CASE("a result that cannot rule out four times its threshold gets overtime"
   CHECK((run.seconds > 60 && run.seconds < 600));
 }
 
+TEST_CASE("one stall of base lets no suspect go") {
+  const ScriptedRun run =
+      run_scripted(scoring_program("a") + "[policy]\novertime = 5", [](const Call& call) {
+        Behaviour behaviour = cycling({80, 160})(call);
+        if (call.side == Side::base && call.number == 3) behaviour.prints = "2000";
+        return behaviour;
+      });
+  CHECK(run.report.verdict == Outcome::inconclusive);
+}
+
 TEST_CASE("a metric that only warns does not hold a run to its time limit") {
   const ScriptedRun run = run_scripted(
       scoring_program("a") + "[policy]\naction = 'warn'\ntime_limit = '1h'", cycling({60, 160}));

@@ -13,21 +13,17 @@ TEST_CASE("a script says which of its commands may fail") {
       {"./app x; ./myapp x || true", none},
       {"./app x\nother || true", none},
       {"./app x & other || true", none},
-      {"./app x 2>&1 | tail && other ||\n :", fallback},
+      {"./app x 2>&1 | tail && other ||\n :", distant},
       {"./app x &&\n other || :", fallback},
-      {"./app x || exit 1", none},
-      {"./app x || exit $?", none},
-      {"./app x || exit\nother", none},
-      {"./app x | cat || { echo ${why}; exit 1; }", none},
-      {"./app x || { echo never mind; }; exit 1", fallback},
-      {"./app x || exit 0", fallback},
+      {"./app x || return 1", fallback},
+      {"other | ./app x || true", fallback},
       {"./app x 'a || b'", none},
       {"./app x \"it's; fine\" || true", fallback},
       {"./app x # || true", none},
       {"./app \\\n x || true", fallback},
-      {"{ ./app x; other; } || true", fallback},
-      {"(./app x\nother) || true", fallback},
-      {"for i in 1 2; do ./app x; done || true", fallback},
+      {"{ ./app x; other; } || true", distant},
+      {"(./app x\nother) || true", distant},
+      {"for i in 1 2; do ./app x; done || true", distant},
       {"for i in 1 2; do ./app x; other || true; done", none},
       {"v=\"$(./app x)\" || true", fallback},
       {"v=`./app x || true`", fallback},
@@ -46,6 +42,12 @@ TEST_CASE("a script says which of its commands may fail") {
   const Script::Step* const step = script.step_of("./app x");
   REQUIRE(step != nullptr);
   CHECK(step->guard == guard);
+}
+
+TEST_CASE("a fallback that only fails gives up") {
+  CHECK(Script("a || exit 1").steps().front().gives_up);
+  CHECK_FALSE(Script("a || exit 0").steps().front().gives_up);
+  CHECK_FALSE(Script("a || b || exit 1").steps().front().gives_up);
 }
 
 TEST_CASE("a script's steps come from recipes and npm scripts, and not from other languages") {

@@ -123,6 +123,7 @@ void Recorder::measure_alone(const workspace::Contents& head, Report& run) {
       head.files, overlay_,
       workspace::overlaid_files(head.files, overlay_, project_.build, project_.folder));
   Setup setup = setup_;
+  setup.policy.needs_a_gate = false;
   setup.expand(&project_, &contents);
   const Measurements measurements = with_every_fault_picked(
       Pipeline(request_.measuring, setup, project_, contents, session_).measure());
@@ -137,6 +138,7 @@ void Recorder::measure_paired(const git::Commit& base, const workspace::Contents
   facts.commits.base = repository_.facts_of(base.id);
   MeasuringRequest measuring = request_.measuring;
   measuring.measure_all = true;
+  setup.policy.needs_a_gate = false;
   compare_pair(repository_, measuring,
                {{contents_of(repository_, base), head}, std::move(setup), {}, &overlay_}, session_)
       .add_to(run);

@@ -31,7 +31,7 @@ int signal_in(int status) {
 }
 
 bool is_guarded(const Script::Step* step) {
-  return step != nullptr && step->guard != Script::Guard::none;
+  return step != nullptr && step->guard >= Script::Guard::fallback;
 }
 
 }  // namespace
@@ -139,7 +139,8 @@ std::optional<std::string> missing_program(const Finished& finished, const Scrip
 
   const FileUse use = finished.file_use.value_or(FileUse());
   const bool may_only_ask = std::ranges::any_of(script.steps(), [](const Script::Step& step) {
-    return is_guarded(&step) || contains(words_of("command type hash"), step.program);
+    return step.guard != Script::Guard::none ||
+           contains(words_of("command type hash"), step.program);
   });
   for (const InnerFailure& failure : finished.inner_failures) {
     if (failure.exit_code() != not_found_status && failure.exit_code() != cannot_start_status)

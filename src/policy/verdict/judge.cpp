@@ -111,8 +111,9 @@ std::optional<Problem> refusal_of(const std::vector<Warning>& warnings, const Ru
 }
 
 Report judge(const Measurements& measurements, const Policy& policy) {
-  Report report{.verdict = Outcome::pass,
-                .only_warns = !measurements.has_base || policy.only_warns()};
+  Report report{
+      .verdict = Outcome::pass,
+      .only_warns = !measurements.has_base || !policy.needs_a_gate || policy.only_warns()};
   Removals removals;
   std::deque<Series> altered;
   const std::vector<SeriesToJudge> suite = series_to_judge(measurements, policy, altered);
@@ -141,7 +142,10 @@ Report judge(const Measurements& measurements, const Policy& policy) {
     report.verdict = std::max(report.verdict, result.outcome);
     if (result.verdict == Verdict::removed && result.action == Action::fail &&
         result.outcome == Outcome::pass && policy.warns_of_removals &&
-        !measured->allows(WarningKind::removed_benchmark))
+        !measured->allows(WarningKind::removed_benchmark) &&
+        std::ranges::none_of(policy.accepted, [&](const Acceptance& each) {
+          return result.is_named_by(each.glob) && (!each.is_a_trailer || rule.accept_trailers);
+        }))
       removals.push_back(&series->subject);
   }
   const auto refusal = add_remarks(measurements, policy, removals, report);

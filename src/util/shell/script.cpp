@@ -112,8 +112,7 @@ class Script::Parser {
   }
 
   void take_sign(const std::string& sign) {
-    static const ByteRegex gives_up(
-        R"(^\s*(?:[{(](?:[^{}()]|\$\{\w*\})*?[\s;])?(?:exit|return)(?: +["$1-9]|[ \t]*(?:[;\n)}]|$)))");
+    static const ByteRegex gives_up(R"(^\s*(?:exit|return) +[1-9])");
     end_step();
     if (sign == "\n" && !document_end_.empty()) {
       const std::string end = std::exchange(document_end_, {});
@@ -122,11 +121,15 @@ class Script::Parser {
         rest_.remove_prefix(std::min(line.size() + 1, rest_.size()));
       }
     }
-    if (sign == "||" && !RE2::PartialMatch(rest_, gives_up)) {
-      for (std::size_t i = list_start_; i < script_.steps_.size(); ++i)
-        script_.steps_[i].guard = std::max(script_.steps_[i].guard, Guard::fallback);
+    for (std::size_t i = list_start_; sign == "||" && i < script_.steps_.size(); ++i) {
+      Step& step = script_.steps_[i];
+      step.gives_up =
+          (step.gives_up || step.guard == Guard::none) && RE2::PartialMatch(rest_, gives_up);
+      step.guard =
+          std::max(step.guard, i < script_.chain_start_ ? Guard::distant : Guard::fallback);
     }
     is_continued_ = sign == "&&" || sign.starts_with('|') || (sign == "\n" && is_continued_);
+    if (!is_continued_ || sign == "|" || sign == "|&") script_.chain_start_ = script_.steps_.size();
     if (!is_continued_) list_start_ = script_.steps_.size();
   }
 
@@ -166,8 +169,12 @@ void Script::add_file(const fs::path& file, const std::string& text) {
   static const ByteRegex recipe(R"((?m)^\t[@+]*((?:\\\n|.)*))");
   static const ByteRegex json_text(R"re(: *"((?:[^"\\]|\\.)*)")re");
   if (lower_case(file.filename().string()).ends_with("makefile")) {
-    for (const std::string& line : captures(text, recipe))
-      add(line.starts_with('-') ? "(" + line.substr(1) + "\n) || :" : line);
+    for (const std::string& line : captures(text, recipe)) {
+      const std::size_t first = steps_.size();
+      add(line.substr(line.starts_with('-') ? 1 : 0));
+      for (std::size_t i = first; line.starts_with('-') && i < steps_.size(); ++i)
+        steps_[i].guard = std::max(steps_[i].guard, Guard::fallback);
+    }
   } else if (file.filename() == "package.json") {
     for (const std::string& value : captures(text, json_text))
       add(replace_all(value, "\\\"", "\""));

@@ -14,7 +14,8 @@ class Script {
  public:
   enum class Guard {
     none,
-    fallback,  // || follows it, or its list or group.
+    distant,   // || follows its pipeline, loop or group, and may never see its status.
+    fallback,  // || goes by its outcome.
     test,      // `if`, `while`, `until` or ! goes by its outcome.
   };
   struct Step {
@@ -22,6 +23,7 @@ class Script {
     std::string program;          // The last part of its first word that is no assignment.
     std::set<std::string> names;  // The last part of each of its words.
     Guard guard = Guard::none;
+    bool gives_up = false;  // What follows the || only passes the failure on.
   };
 
   Script() = default;
@@ -46,6 +48,7 @@ class Script {
   std::string text_;
   std::vector<Step> steps_;
   bool retries_ = false;
+  std::size_t chain_start_ = 0;  // Of the last steps, with only && or || between them.
 };
 
 }  // namespace perfgate

@@ -37,7 +37,7 @@ bool is_a_probe(const os::InnerFailure& failure, const Script& script, const fs:
       });
   if (failure.is_crash() || (names_own_file && !failure.is_routine())) return false;
   return guard_of(failure, script) >=
-         (failure.is_routine() ? Script::Guard::test : Script::Guard::fallback);
+         (failure.is_routine() ? Script::Guard::test : Script::Guard::distant);
 }
 
 }  // namespace

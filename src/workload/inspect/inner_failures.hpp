@@ -26,6 +26,11 @@ class InnerFailures {
   // Whether head's last launch had a failure that base never had.
   [[nodiscard]] bool suspects_head() const { return excess_on(Side::head) != nullptr; }
 
+  // Whether head's command has run a script of its own.
+  [[nodiscard]] bool uses_scripts() const {
+    return records_.head.script.steps().size() > command_.steps().size();
+  }
+
   // Of the side's last launch. Call it once for each, when base has had one.
   std::vector<Doubt> judge(Side side);
 

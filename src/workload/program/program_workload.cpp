@@ -256,8 +256,8 @@ void ProgramWorkload::check_work(Side side, Run& run) {
 void ProgramWorkload::choose_what_to_watch(const Sides<Run>& runs) {
   constexpr double least_bytes_in_other_processes = 8 * mebibyte;
   // A shell has the status of its only command, and a harness that fails gives no result.
-  const Command& command = task_.program.command;
-  const bool is_one_command = command.shell && Script(command.text()).steps().size() == 1;
+  const bool is_one_command = !inner_failures_.uses_scripts() && task_.program.command.shell &&
+                              Script(task_.program.command.text()).steps().size() == 1;
   follows_shells_ =
       follows_shells_ && !traits_.is_harness && most_inner_commands_ > (is_one_command ? 1U : 0U);
   samples_memory_ = samples_memory_ && std::ranges::any_of(both_sides, [&](Side side) {

@@ -48,7 +48,7 @@ void note_failed_steps(Footprint& footprint, const os::Launch& launch,
     // The footprint is kept in the cache, and a command's words may hold a secret.
     const std::string name = masked_output(step != nullptr ? step->text : failure.command);
     footprint.failures[name] = failure.text();
-    if (!is_a_step || (step != nullptr && step->guard != Script::Guard::none))
+    if (!is_a_step || (step != nullptr && step->guard != Script::Guard::none && !step->gives_up))
       footprint.guarded_failures.insert(name);
   }
 
@@ -58,8 +58,10 @@ void note_failed_steps(Footprint& footprint, const os::Launch& launch,
   const auto names_it = [&](const auto& variable) {
     return variable.second == *missing && script.mentions(variable.first);
   };
-  if (script.step_of(*missing, true) != nullptr ||
-      (!may_probe && (missing->empty() || std::ranges::any_of(launch.environment, names_it))))
+  const Script::Step* const step = script.step_of(*missing, true);
+  if (step != nullptr
+          ? step->guard == Script::Guard::none || step->gives_up
+          : !may_probe && (missing->empty() || std::ranges::any_of(launch.environment, names_it)))
     footprint.missing_program = masked_output(*missing);
 }
 
