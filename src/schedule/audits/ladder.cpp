@@ -68,11 +68,9 @@ void Ladder::begin(double threshold) {
   const AuditTerms of_sums = terms;
   terms.spares_plain_pairs = true;
   checks_.clear();
-  if (!way_.is_long) {
-    // A pair of the whole program may cost far more than all of one case's own.
-    checks_.emplace_back(Check{{way_.is_whole, true}, terms}).terms.is_repeated_in_noise =
-        !way_.is_whole;
-  }
+  // Only the check of length is repeated: the whole program may cost far more than one case.
+  if (!way_.is_long)
+    checks_.emplace_back(Check{{way_.is_whole, true}, terms}).terms.is_repeated_in_noise = true;
   if (!way_.is_whole && traits_.company > 1) checks_.push_back({{true, way_.is_long}, terms});
   // Only the costliest pairs show what needs both the length and the company.
   if (checks_.size() > 1) {
