@@ -10,6 +10,7 @@ import json
 import math
 import os
 import re
+import sys
 import tempfile
 import time
 from contextlib import nullcontext
@@ -148,6 +149,7 @@ def main(scratch: Path) -> None:
                 outcomes = gate_with_each_build(suite, folder, planted, plain)
             rows += [[name + ", neighbour" * busy, *each, f"{suite.target * (1 + busy):g}"]
                      for each in outcomes]
+            print(*rows[-len(outcomes):], sep="\n", file=sys.stderr)
         print_table(rows)
 
 
