@@ -188,8 +188,8 @@ void Audit::review() {
     // Noise may explain a gap in the typical pair, or in the lucky runs. A real gap is in both.
     const double lucky = log_ratio(stats::lower_quartile(times_of(plain_, Side::head)),
                                    stats::lower_quartile(times_of(plain_, Side::base)));
-    plain.centre = std::ranges::min({plain.centre, lucky}, {},
-                                    [&](double each) { return std::abs(each - change_.centre); });
+    if (std::abs(lucky - change_.centre) < std::abs(plain.centre - change_.centre))
+      plain.centre = lucky;
   }
   const double error_at_quick_noise =
       change_.standard_error *
