@@ -234,7 +234,8 @@ def entry_of(name: str, fixture: Any, cpu: list[float]) -> dict[str, Any]:
     more = {"iterations": iterations * (1 if is_split else len(rounds))}
     if cpu and min(cpu) >= SHORTEST_CLOCKED_ROUND:
         more["cpu_time"] = sum(cpu) / len(cpu) / iterations
-    return {"stats": {"data": rounds if is_split else [sum(rounds) / len(rounds)]}, "perfgate": more,
+    return {"stats": {"data": rounds if is_split else [sum(rounds) / len(rounds)]},
+            "perfgate": more,
             "extra_info": {key: value for key, value in fixture.extra_info.items()
                            if isinstance(value, (int, float)) and math.isfinite(value)}}
 
