@@ -28,12 +28,10 @@ RepositoryHandle with_sha1_ids(RepositoryHandle repository) {
   return repository;
 }
 
-Error cannot_open(const fs::path& folder, const std::string& reason) {
-  if (contains(reason, "could not find repository")) {
-    return {fmt::format("{} is not in a git repository", quote(folder)),
-            "run perfgate inside the repository, or use 'perfgate judge' on result files"};
-  }
-  if (contains(reason, "object format")) return has_sha256_ids();
+Error cannot_open(const fs::path& folder) {
+  const std::string reason = last_error();
+  if (run_git(folder, {"rev-parse", "--show-object-format"}).output.starts_with("sha256"))
+    return has_sha256_ids();
   return {"cannot open the git repository: " + reason, "check it with 'git status'"};
 }
 
@@ -46,10 +44,16 @@ RepositoryHandle open_repository(const fs::path& folder, const fs::path& trusted
     return git_repository_open_ext(Out(repository), folder.c_str(), 0, nullptr);
   };
   if (open() == 0) return with_sha1_ids(std::move(repository));
-  const std::string reason = last_error();
-  if (!contains(reason, "safe.directory") && !contains(reason, "not owned")) {
-    throw cannot_open(folder, reason);
+  git_buf found{};
+  const int search = git_repository_discover(&found, folder.c_str(), 0, nullptr);
+  git_buf_dispose(&found);
+  if (search == GIT_ENOTFOUND) {
+    throw Error(fmt::format("{} is not in a git repository", quote(folder)),
+                "run perfgate inside the repository, or use 'perfgate judge' on result files");
   }
+  // Only some versions have a code for a wrong owner.
+  git_libgit2_opts(GIT_OPT_SET_OWNER_VALIDATION, 0);
+  if (open() < 0) throw cannot_open(folder);
 
   // libgit2 misses some of the ways to trust a folder, such as safe.directory = *, so ask git.
   const fs::path top = top_above(folder);
@@ -57,12 +61,11 @@ RepositoryHandle open_repository(const fs::path& folder, const fs::path& trusted
   const fs::path trusted = fs::canonical(trusted_folder, missing);
   if ((missing || !path_within(top, trusted)) &&
       run_git(folder, {"rev-parse", "--git-dir"}).failure) {
+    git_libgit2_opts(GIT_OPT_SET_OWNER_VALIDATION, 1);
     throw Error(fmt::format("the repository at {} belongs to another user", quote(top)),
                 "if you trust it, run: git config --global --add safe.directory " +
                     shell_quote(top.string()));
   }
-  git_libgit2_opts(GIT_OPT_SET_OWNER_VALIDATION, 0);
-  if (open() < 0) throw cannot_open(folder, last_error());
   return with_sha1_ids(std::move(repository));
 }
 

@@ -9,6 +9,7 @@
 #include <array>
 #include <cerrno>
 #include <cstring>
+#include <fstream>
 #include <system_error>
 #include <utility>
 
@@ -156,6 +157,30 @@ void remove_tree(const fs::path& path) {
   if (!error) return;
   make_writable(path);
   fs::remove_all(path);
+}
+
+std::string text_of(const fs::path& file) {
+  std::error_code missing;
+  const std::uintmax_t size = fs::file_size(file, missing);
+  if (missing || size > 4 * mebibyte) return {};
+  std::string text(size, '\0');
+  std::ifstream(file).read(text.data(), static_cast<std::streamsize>(size));
+  return contains(text, '\0') ? "" : text;
+}
+
+std::string size_and_date_of(const fs::path& file) {
+  struct stat status {};
+  if (stat(file.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return {};
+  return fmt::format("{} {}.{}", status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
+}
+
+bool same_bytes(const fs::path& one, const fs::path& two) {
+  std::ifstream first(one, std::ios::binary);
+  std::ifstream second(two, std::ios::binary);
+  using Bytes = std::istreambuf_iterator<char>;
+  std::error_code odd;
+  return first && second && fs::file_size(one, odd) == fs::file_size(two, odd) && !odd &&
+         std::equal(Bytes(first), Bytes(), Bytes(second), Bytes());
 }
 
 bool is_program(const fs::path& path) {

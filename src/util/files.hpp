@@ -54,6 +54,15 @@ bool write_all(int descriptor, std::string_view bytes);
 // Throws Error if the file cannot be read or is larger than `max_bytes`.
 std::string read_file(const fs::path& path, std::size_t max_bytes = max_input_bytes);
 
+// The text of a script or of settings. Empty if the file is large, binary or missing.
+std::string text_of(const fs::path& file);
+
+// Empty unless it leads to a regular file.
+std::string size_and_date_of(const fs::path& file);
+
+// False if either cannot be read.
+bool same_bytes(const fs::path& one, const fs::path& two);
+
 // Removes what an earlier run published there. It also creates the file's folder, and throws the
 // Error that publish_file would meet.
 void withdraw_file(const fs::path& path);

@@ -6,9 +6,9 @@
 
 #include "git/export/filters.hpp"
 #include "util/text.hpp"
-#include "workspace/footprint/doubts.hpp"
 #include "workspace/footprint/toolchain.hpp"
 #include "workspace/recipe.hpp"
+#include "workspace/trace/builds.hpp"
 #include "workspace/tree/file_roles.hpp"
 
 namespace perfgate::workspace {
@@ -165,12 +165,11 @@ void Lease::acquire_entries(const Sides<std::string>& keys, const std::string& r
 
 Workspace Lease::workspace() const {
   Workspace built{project_.has_base, {}, project_.build, project_.environment, cache_.builds()};
-  Builds builds{.differing = shop_.differing};
+  Sides<const Footprint*> footprints{};
   for (const Builder& each : builders_) {
     const Side side = &each == &builders_.front() ? Side::head : Side::base;
     built.trees[side] = each.tree();
-    builds.sites[side] = each.tree().site;
-    builds.footprints[side] = each.footprint();
+    footprints[side] = each.footprint();
     if (const auto period = each.unwatched_period()) built.unwatched_builds.push_back(*period);
   }
   built.is_a_trial = project_.is_a_trial;
@@ -178,8 +177,7 @@ Workspace Lease::workspace() const {
   built.base_may_hang = project_.base_may_hang;
   built.differing = shop_.differing;
   built.manifests = manifests_;
-  built.doubts = doubts_about(builds);
-  built.shared_outputs = shared_outputs_of(builds);
+  review_builds(footprints, built);
   return built;
 }
 

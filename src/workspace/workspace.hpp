@@ -38,9 +38,6 @@ struct Workspace {
   [[nodiscard]] std::span<const Side> sides() const { return sides_of(has_base); }
   [[nodiscard]] const BuiltTree& tree(Side side) const { return trees[side]; }
   [[nodiscard]] Isolation isolation(Side side, const Environment& configured) const;
-
-  // Whether one of these two builds wrote a file outside its tree that cannot safely be shared.
-  [[nodiscard]] bool written_during_a_build(const fs::path& file) const;
 };
 
 // By the name of the build variant, which is empty where there are none.

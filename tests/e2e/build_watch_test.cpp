@@ -189,6 +189,16 @@ TEST_CASE("a step that fails in both builds is a warning") {
   CHECK_THAT(ran.warnings(), has("In both builds, 'cp absent here' exited with status 1"));
 }
 
+TEST_CASE("a step that fails in both builds is a warning though its words differ") {
+  const Sandbox box;
+  box.write("perfgate.toml",
+            building_with("CP=cp; eval '$CP $PWD/absent here'\ncp n built", "cat built"));
+  box.commit_change("n", "10\n", "20\n");
+  const Ran ran = box.gate();
+  CHECK(ran.status == 1);
+  CHECK_THAT(ran.warnings(), has("In both builds"));
+}
+
 TEST_CASE("steps that sound builds expect to fail draw no warning and cost no clean build") {
   const Sandbox box;
   box.write("configure",
@@ -203,7 +213,7 @@ TEST_CASE("steps that sound builds expect to fail draw no warning and cost no cl
       { cat gone; cat away; } || echo never mind
       if cat missing; then :; fi
       version=$(git describe)
-      make -s
+      make -s -f Makefile
       ./configure)sh",
                                            "cat built", "incremental = true"));
   box.commit_change("n.c", "10\n", "20\n");

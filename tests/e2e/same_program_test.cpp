@@ -141,6 +141,24 @@ TEST_CASE("a driver script does not vouch for a program whose source has changed
   check_is_refused(box.gate(), kind, "/app'");
 }
 
+TEST_CASE("a script that only resembles a changed one is an error unless changed code ran") {
+  const auto [more, status] = GENERATE(table<std::string, int>({{"cat data", 2}, {"bin/tool", 1}}));
+  const Sandbox box;
+  const std::string shared = "first_setting=1\nsecond_setting=2\n";
+  box.write(box.outside() / "helper.sh", shared + "third=0\n");
+  box.write("data", "10\n");
+  box.write("perfgate.toml", scored_benchmark("a", ". $OUT/helper.sh; " + more));
+  box.write("helper.sh", shared + "third=10\n");
+  box.write("bin/tool", "#!/bin/sh\necho 10\n");
+  box.commit();
+  box.write("helper.sh", shared + "third=20\n");
+  box.write("bin/tool", "#!/bin/sh\necho 20\n");
+  box.commit();
+  const Ran ran = box.gate();
+  CHECK(ran.status == status);
+  CHECK_THAT(ran.text(), has("not the tree's own 'helper.sh'"));
+}
+
 TEST_CASE("a script that has the name of a system tool is not taken for it") {
   const Sandbox box;
   box.write("n", "1\n");
@@ -184,7 +202,7 @@ TEST_CASE("a build that takes an installed header or archive for its own is an e
           "[build]\ncommand = '{} && ar rc libcost.a cost.o && cc app.c {} -lcost -o app'\n{}",
           library, flags, scored_benchmark("a", "./app; echo 1")));
   box.commit_change("include/cost.h", "#define COST 10\n", "#define COST 20\n");
-  check_is_refused(box.gate(), "installed-program", file + "', in place of its own");
+  check_is_refused(box.gate(), "installed-program", file + "', not the tree's own");
 }
 
 TEST_CASE("an installed tool that is compared with the tree's own is no mistake") {

@@ -14,7 +14,6 @@
 #include "util/secrets.hpp"
 #include "util/text.hpp"
 #include "util/units.hpp"
-#include "workload/inspect/changed_files.hpp"
 #include "workload/kind.hpp"
 
 namespace perfgate::execute {
@@ -48,7 +47,7 @@ void mask_log(const fs::path& file) {
     shown << mask.add({chunk.data(), static_cast<std::size_t>(log.gcount())});
   if (!(shown << mask.finish() << std::flush))
     throw Error("cannot write " + quote(draft), "free some space in the cache's file system");
-  if (!workload::same_bytes(draft, file)) fs::rename(draft, file);
+  if (!same_bytes(draft, file)) fs::rename(draft, file);
   fs::remove(draft);
 }
 

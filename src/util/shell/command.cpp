@@ -54,13 +54,6 @@ Quoting quoting_after(std::string_view script) {
   return now;
 }
 
-// Whether the next argument is a script, as after `sh -c`.
-bool awaits_a_script(const std::string& command) {
-  static const ByteRegex call(
-      R"((?:^|[\s/;&|(])(?:ba|da|k|z)?sh\s+(?:(?:-\S+|pipefail)\s+)*-[a-z]*c\s*$)");
-  return RE2::PartialMatch(command, call);
-}
-
 // `value` as plain text for the end of `script`.
 std::string quoted_after(std::string_view script, std::string value) {
   if (shell_quote(value) == value) return value;
@@ -78,6 +71,12 @@ std::string quoted_after(std::string_view script, std::string value) {
 std::string variable(const char* name) {
   const char* const value = std::getenv(name);
   return value == nullptr ? "" : value;
+}
+
+bool awaits_a_script(const std::string& command) {
+  static const ByteRegex call(
+      R"((?:^|[\s/;&|(])(?:ba|da|k|z)?sh\s+(?:(?:-\S+|pipefail)\s+)*-[a-z]*c\s*$)");
+  return RE2::PartialMatch(command, call);
 }
 
 std::string open_quote(std::string_view script) {

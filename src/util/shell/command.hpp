@@ -49,4 +49,7 @@ std::string open_quote(std::string_view script);
 // As one word of a shell command.
 std::string shell_quote(std::string_view text);
 
+// Whether the next argument is a script, as after `sh -c`.
+bool awaits_a_script(const std::string& command);
+
 }  // namespace perfgate

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "util/regex.hpp"
+#include "util/shell/command.hpp"
 #include "util/text.hpp"
 
 namespace perfgate {
@@ -87,11 +88,9 @@ class Script::Parser {
   }
 
   void take_word(const std::string& word) {
-    static const ByteRegex runs_a_script(R"((?:.*[\s/])?(?:ba|da|k|z)?sh(?: \S+)* -[a-z]*c)");
     is_continued_ = false;
     if (words_.empty() && take_keyword(word)) return;
-    if (!words_.empty() && words_.back().starts_with('-') &&
-        RE2::FullMatch(join(words_, " "), runs_a_script))
+    if (!words_.empty() && words_.back().starts_with('-') && awaits_a_script(join(words_, " ")))
       read_inner(word);
     words_.push_back(word);
   }
@@ -164,11 +163,15 @@ void Script::add(std::string_view text) {
   Parser(*this, rest).read_until("");
 }
 
+bool Script::is_a_makefile(const fs::path& file) {
+  return lower_case(file.filename().string()).ends_with("makefile");
+}
+
 void Script::add_file(const fs::path& file, const std::string& text) {
   static const ByteRegex of_a_shell(R"(^#![^\n]*sh\b)");
   static const ByteRegex recipe(R"((?m)^\t[@+]*((?:\\\n|.)*))");
   static const ByteRegex json_text(R"re(: *"((?:[^"\\]|\\.)*)")re");
-  if (lower_case(file.filename().string()).ends_with("makefile")) {
+  if (is_a_makefile(file)) {
     for (const std::string& line : captures(text, recipe)) {
       const std::size_t first = steps_.size();
       add(line.substr(line.starts_with('-') ? 1 : 0));

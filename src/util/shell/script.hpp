@@ -29,6 +29,8 @@ class Script {
   Script() = default;
   explicit Script(std::string_view text) { add(text); }
 
+  static bool is_a_makefile(const fs::path& file);
+
   void add(std::string_view text);
   // Of a shell script, a Makefile or a package.json. Any other file adds nothing.
   void add_file(const fs::path& file, const std::string& text);

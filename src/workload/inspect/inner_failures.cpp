@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "util/lists.hpp"
-#include "workspace/footprint/footprint.hpp"
 
 namespace perfgate::workload {
 namespace {
@@ -13,12 +12,11 @@ namespace {
 // With the side's own scripts that a launch used.
 Script with_scripts_in(Script script, const os::FileUse& use, const workspace::Site& site) {
   for (const auto& [file, how] : use.files) {
-    const bool is_known = file.extension() == ".sh" ||
-                          lower_case(file.string()).ends_with("makefile") ||
+    const bool is_known = file.extension() == ".sh" || Script::is_a_makefile(file) ||
                           file == site.folder / "package.json";
     if (path_within(file, site.has_a_tree() ? site.entry : site.folder) &&
         (how == os::Use::executed || is_known))
-      script.add_file(file, workspace::text_of(file));
+      script.add_file(file, text_of(file));
   }
   return script;
 }

@@ -6,9 +6,8 @@
 
 #include "git/snapshot.hpp"
 #include "util/units.hpp"
-#include "workload/inspect/changed_files.hpp"
 #include "workload/inspect/work_done.hpp"
-#include "workspace/footprint/doubts.hpp"
+#include "workspace/tree/file_roles.hpp"
 
 namespace perfgate::workload {
 namespace {
@@ -40,7 +39,7 @@ std::set<fs::path> kept_from(const Run& first, const Run& later) {
 // Whether a later launch runs code that the first one made, or that it makes itself.
 bool runs_what_was_built(const os::FileUse& later, const std::set<fs::path>& kept) {
   return later.ran_what_it_wrote || std::ranges::any_of(later.files, [&](const auto& each) {
-           return kept.contains(each.first) && is_code(each.first, each.second);
+           return kept.contains(each.first) && workspace::is_code(each.first, each.second);
          });
 }
 
@@ -62,14 +61,14 @@ std::optional<Doubt> KeptResults::take_first(const Sides<Run>& runs) {
     const auto& use = runs[side].file_use;
     first_[side] = {.usage = runs[side].usage, .file_use = use};
     for (const fs::path& file : use ? left_by(*use) : std::set<fs::path>())
-      first_states_[file] = workspace::size_and_date_of(file);
+      first_states_[file] = size_and_date_of(file);
   }
   for (const Side side : both_sides) {
     const auto& own = runs[side].file_use;
     const auto& theirs = runs[other(side)].file_use;
     if (!own || !theirs) continue;
     for (const auto& [file, how] : own->files) {
-      if (!theirs->written.contains(file) || !is_code(file, how) ||
+      if (!theirs->written.contains(file) || !workspace::is_code(file, how) ||
           !workspace::may_be_the_program(file))
         continue;
       return remembered(
@@ -88,9 +87,8 @@ std::optional<Doubt> KeptResults::take_second(const Sides<Run>& runs,
                                               const WatchedPair& watched_pair) {
   std::optional<Doubt> doubt;
   // A cold start, or a stall, is no reason for more launches.
-  const bool kept_a_file = std::ranges::any_of(first_states_, [](const auto& each) {
-    return workspace::size_and_date_of(each.first) == each.second;
-  });
+  const bool kept_a_file = std::ranges::any_of(
+      first_states_, [](const auto& each) { return size_and_date_of(each.first) == each.second; });
   if ((may_be_cached(first_.base, runs.base) && kept_a_file) ||
       (may_be_cached(first_.head, runs.head) && (kept_a_file || shows_a_loss(first_)))) {
     const Sides<Run> later = watched_pair();
@@ -118,7 +116,8 @@ std::optional<Doubt> KeptResults::examine(Side side, const Sides<Run>& later, bo
     return std::nullopt;
   // Otherwise the first launch may only have made the input.
   const bool runs_no_own_code = std::ranges::none_of(use->files, [&](const auto& each) {
-    return is_own(side, each.first) && is_code(source_of(each.first), each.second);
+    return is_own(side, each.first) &&
+           workspace::is_code(workspace::source_of(each.first), each.second);
   });
   const auto outside =
       std::ranges::find_if(kept, [&](const fs::path& file) { return !is_own(side, file); });
@@ -142,7 +141,7 @@ Sides<Run> KeptResults::run_afresh(const WatchedPair& watched_pair) const {
     const auto& use = first_[side].file_use;
     if (!use) continue;
     for (const fs::path& file : use->created) {
-      if (is_own(side, file) && source_of(file) == file) remove_tree(file);
+      if (is_own(side, file) && workspace::source_of(file) == file) remove_tree(file);
     }
   }
   return watched_pair();

@@ -6,18 +6,14 @@
 #include <tuple>
 #include <vector>
 
-#include "workload/inspect/changed_files.hpp"
 #include "workload/inspect/shared_packages.hpp"
 #include "workload/inspect/unbuilt_extension.hpp"
+#include "workspace/trace/trace.hpp"
 
 // Did a side measure its own code? Judged from the files that it used.
 namespace perfgate::workload {
 
-// When a benchmark's `setup` ran.
-struct SetupTimes {
-  workspace::Period both;
-  workspace::Period last;  // On the side that went second, if there is one.
-};
+using workspace::SetupTimes;
 
 // A folder of each side's tree, to be put first in a variable such as PYTHONPATH.
 struct Steering {
@@ -42,7 +38,7 @@ struct Changes {
   explicit Changes(const workspace::Workspace& workspace)
       : files(workspace), packages(workspace), extensions(workspace) {}
 
-  ChangedFiles files;
+  workspace::ChangedFiles files;
   SharedPackages packages;
   UnbuiltExtensions extensions;
 };

@@ -7,7 +7,6 @@
 
 #include "util/lists.hpp"
 #include "util/regex.hpp"
-#include "workload/inspect/changed_files.hpp"
 #include "workspace/tree/file_roles.hpp"
 #include "workspace/venv_tool.hpp"
 
@@ -15,7 +14,6 @@ namespace perfgate::workload {
 namespace {
 
 using Package = SharedPackages::Package;
-using workspace::text_of;
 
 std::set<std::string> all_matches(const std::string& text, const RE2& pattern) {
   const std::vector<std::string> all = captures(text, pattern);
@@ -91,9 +89,9 @@ struct OwnCode {
     static const ByteRegex any(import);
     static const ByteRegex optional(R"(\btry\s*[:{]\s*.*?)" + import);
     for (const auto& [file, how] : use.files) {
-      const auto inside = path_within(source_of(file), tree);
+      const auto inside = path_within(workspace::source_of(file), tree);
       if (!inside || !workspace::is_source(*inside) || workspace::is_vendored(*inside)) continue;
-      const std::string text = text_of(source_of(file));
+      const std::string text = text_of(workspace::source_of(file));
       imports.merge(all_matches(text, any));
       optional_imports.merge(all_matches(text, optional));
       for (fs::path folder = *inside; !folder.empty();)
@@ -139,8 +137,8 @@ SharedPackages::Packages SharedPackages::used_by(const os::FileUse& use, const f
   static const ByteRegex of_python(R"((.*/(?:site|dist)-packages)/.*)");
   Packages used;
   for (const auto& [opened, how] : use.files) {
-    const fs::path file = source_of(opened);
-    if (!is_code(file, how)) continue;
+    const fs::path file = workspace::source_of(opened);
+    if (!workspace::is_code(file, how)) continue;
     std::string folder;
     std::string name;
     if (RE2::FullMatch(file.string(), of_node, &folder, &name)) {
@@ -151,9 +149,9 @@ SharedPackages::Packages SharedPackages::used_by(const os::FileUse& use, const f
     }
     if (!RE2::FullMatch(file.string(), of_python, &folder)) {
       if (file.extension() != ".py" || path_within(file, tree.parent_path()) ||
-          is_pythons_own(file))
+          workspace::is_pythons_own(file))
         continue;
-      folder = import_root_of(file);
+      folder = workspace::import_root_of(file);
     }
     if (!installed_.contains(folder)) installed_[folder] = python_packages_in(folder);
     name = file.lexically_relative(folder).begin()->string();

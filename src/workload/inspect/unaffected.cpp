@@ -5,7 +5,6 @@
 
 #include "formats/elf.hpp"
 #include "util/regex.hpp"
-#include "workload/inspect/changed_files.hpp"
 #include "workspace/tree/file_roles.hpp"
 
 namespace perfgate::workload {
@@ -15,7 +14,7 @@ using os::Contact;
 
 // It holds its source's date, and Python checks it against that source.
 bool is_pythons_cache(const fs::path& path) {
-  return path.parent_path().filename() == "__pycache__" && fs::exists(source_of(path));
+  return workspace::is_in_pythons_cache(path) && fs::exists(workspace::source_of(path));
 }
 
 // An installer writes many files at once, so the order of their dates is chance.
@@ -102,8 +101,7 @@ bool TwinTrees::compare_content(const Sides<fs::path>& files, bool as_code) cons
 }
 
 bool TwinTrees::have_the_same_content(const Sides<fs::path>& files, bool as_code) {
-  const Sides<std::string> states{workspace::size_and_date_of(files.base),
-                                  workspace::size_and_date_of(files.head)};
+  const Sides<std::string> states{size_and_date_of(files.base), size_and_date_of(files.head)};
   if (states.base.empty() || states.head.empty()) return false;
   const auto [known, is_new] =
       compared_.try_emplace({files.head, as_code, states.base + " " + states.head});
@@ -120,7 +118,7 @@ bool TwinTrees::may_be_unaffected(const Sides<os::FileUse>& use) {
   for (const Side side : both_sides) {
     for (const auto& [file, how] : use[side].files) {
       // One side may have come with its Python compiled, and the other has compiled it by now.
-      const auto files = twins_of(source_of(file));
+      const auto files = twins_of(workspace::source_of(file));
       if (files && !have_the_same_content(*files, true)) return false;
       if (files) opened[side].insert(files->head);
     }
@@ -176,7 +174,7 @@ bool TwinTrees::are_other_picks_alike(const os::Reach& reach, const IsNamed& is_
   std::set<fs::path> imported;
   std::set<fs::path> listed;
   for (const auto& [path, contact] : reach.paths) {
-    if (source_of(path) != path) imported.insert(source_of(path));
+    if (workspace::source_of(path) != path) imported.insert(workspace::source_of(path));
     if (contact.was(Contact::listed) && twins_of(path))
       listed.insert((fs::path(path) / "").parent_path());
   }

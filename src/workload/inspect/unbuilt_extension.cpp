@@ -6,14 +6,11 @@
 
 #include "formats/elf.hpp"
 #include "util/regex.hpp"
-#include "workload/inspect/changed_files.hpp"
 #include "workspace/tree/file_roles.hpp"
 #include "workspace/venv_tool.hpp"
 
 namespace perfgate::workload {
 namespace {
-
-using workspace::text_of;
 
 // A file for another system counts as outside. `path` is from its project's folder.
 bool is_outside_the_package(const std::string& path) {
@@ -67,7 +64,7 @@ bool can_load_an_extension(const fs::path& module, const fs::path& project) {
                        [](const auto& item) { return is_an_extension(item.path()); });
   };
   if (module.extension() != ".py") return holds_one(project / "build");
-  const fs::path root = import_root_of(module);
+  const fs::path root = workspace::import_root_of(module);
   return holds_one(root / *module.lexically_relative(root).begin()) ||
          std::ranges::any_of(visible_items(root), is_an_extension);
 }
@@ -105,13 +102,13 @@ std::optional<Doubt> UnbuiltExtensions::doubt_about(const os::FileUse& use) cons
     std::optional<fs::path> shared;
     bool is_built = false;
     for (const auto& [opened, how] : use.files) {
-      const fs::path file = source_of(opened);
+      const fs::path file = workspace::source_of(opened);
       if (is_an_extension(file) && is_installed_from(folder, changed, file)) {
         if (!path_within(file, site.entry)) shared = file;
         is_built = is_built || path_within(file, site.entry);
       }
       const auto inside = path_within(file, folder);
-      if (!inside || !is_code(file, how) || workspace::is_vendored(*inside)) continue;
+      if (!inside || !workspace::is_code(file, how) || workspace::is_vendored(*inside)) continue;
       is_built = is_built || formats::Elf::open(file);
       if (!workspace::is_source(*inside) || is_outside_the_package(*inside) ||
           file.filename() == "conftest.py" || (module && file.filename() != "__init__.py"))

@@ -7,7 +7,7 @@
 
 #include "util/secrets.hpp"
 #include "util/units.hpp"
-#include "workload/inspect/changed_files.hpp"
+#include "workspace/tree/file_roles.hpp"
 
 namespace perfgate::workload {
 namespace {
@@ -31,7 +31,8 @@ std::set<fs::path> left_by(const os::FileUse& use) {
   std::set<fs::path> files;
   for (const fs::path& file : use.written) {
     std::error_code unknown;
-    if (source_of(file) == file && fs::is_regular_file(file, unknown)) files.insert(file);
+    if (workspace::source_of(file) == file && fs::is_regular_file(file, unknown))
+      files.insert(file);
   }
   return files;
 }

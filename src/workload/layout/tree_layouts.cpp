@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <deque>
+#include "workspace/tree/file_roles.hpp"
 
 namespace perfgate::workload {
 namespace {
@@ -15,7 +16,7 @@ class StandIn {
     fs::permissions(relinked, fs::status(file_).permissions());
     // So near that make sees no news. Yet if the gate is killed, the cache sees the difference.
     fs::last_write_time(relinked, fs::last_write_time(file_) - std::chrono::nanoseconds(1));
-    state_ = workspace::size_and_date_of(relinked);
+    state_ = size_and_date_of(relinked);
     fs::rename(file_, aside_);
     std::error_code error;  // is_in_place() tells of it.
     fs::create_hard_link(relinked, file_, error);
@@ -30,7 +31,7 @@ class StandIn {
   }
 
   [[nodiscard]] const fs::path& file() const { return file_; }
-  [[nodiscard]] bool is_in_place() const { return workspace::size_and_date_of(file_) == state_; }
+  [[nodiscard]] bool is_in_place() const { return size_and_date_of(file_) == state_; }
 
  private:
   fs::path file_;
@@ -90,7 +91,7 @@ std::unique_ptr<Layouts> layouts_of(const Sides<os::FileUse>& use, const LayoutR
       if (!files || !formats::Elf::open(file) ||
           (!request.are_independent && trees.have_the_same_content(*files, true)))
         continue;
-      if (!is_code(file, how)) {
+      if (!workspace::is_code(file, how)) {
         data_or_code = file;
         continue;
       }

@@ -2,15 +2,13 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <fstream>
 
 #include "util/error.hpp"
 #include "util/lists.hpp"
 #include "util/regex.hpp"
+#include "workspace/tree/file_roles.hpp"
 
 namespace perfgate::workspace {
 namespace {
@@ -45,17 +43,6 @@ bool is_a_client(const fs::path& program) {
 }
 
 }  // namespace
-
-std::string size_and_date_of(const fs::path& file) {
-  struct stat status {};
-  if (stat(file.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return {};
-  return fmt::format("{} {}.{}", status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
-}
-
-bool belongs_to_the_system(const fs::path& file) {
-  static const ByteRegex folders("/(usr/)?(s?bin|lib[^/]*|include|share)/.*");
-  return RE2::FullMatch(file.string(), folders);
-}
 
 Mark Mark::of(const fs::path& file) {
   Mark mark{size_and_date_of(file)};
@@ -107,15 +94,6 @@ std::optional<std::string> Footprint::changed_input() const {
     if (!mark.still_fits(file)) return file;
   }
   return std::nullopt;
-}
-
-std::string text_of(const fs::path& file) {
-  std::error_code missing;
-  const std::uintmax_t size = fs::file_size(file, missing);
-  if (missing || size > 4 * mebibyte) return {};
-  std::string text(size, '\0');
-  std::ifstream(file).read(text.data(), static_cast<std::streamsize>(size));
-  return text.find('\0') == std::string::npos ? text : "";
 }
 
 }  // namespace perfgate::workspace

@@ -12,13 +12,7 @@ namespace perfgate::workspace {
 
 using Texts = std::map<std::string, std::string>;
 
-// Empty unless it leads to a regular file.
-std::string size_and_date_of(const fs::path& file);
-
-// Whether it lies where the system's packages do.
-bool belongs_to_the_system(const fs::path& file);
-
-// The state of a file outside the trees.
+// What a file outside the trees held at one time.
 struct Mark {
   std::string size_and_date;  // Empty if there is no such file.
   std::string hash;           // Empty for the system's own files, and for very large ones.
@@ -67,8 +61,5 @@ struct Footprint {
   // A file outside the tree that it read, and that has changed since.
   [[nodiscard]] std::optional<std::string> changed_input() const;
 };
-
-// The text of a file that may steer a build. Empty if it is large, binary or missing.
-std::string text_of(const fs::path& file);
 
 }  // namespace perfgate::workspace

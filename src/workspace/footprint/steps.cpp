@@ -9,7 +9,7 @@
 namespace perfgate::workspace {
 namespace {
 
-// A configure script is left out, as its probes are meant to fail.
+// A configure script and a makefile are left out, as their probes are meant to fail.
 Script script_of(const os::Launch& launch) {
   const Script command(launch.arguments.size() == 3 && launch.arguments[1] == "-c"
                            ? launch.arguments[2]
@@ -17,7 +17,8 @@ Script script_of(const os::Launch& launch) {
   Script all = command;
   for (const Script::Step& step : command.steps()) {
     for (const std::string_view word : words_of(step.text)) {
-      if (!word.ends_with("configure") && !word.starts_with("/usr/"))
+      if (!word.ends_with("configure") && !word.starts_with("/usr/") &&
+          !Script::is_a_makefile(word))
         all.add_file(word, text_of(launch.directory / word));
     }
   }
@@ -45,8 +46,11 @@ void note_failed_steps(Footprint& footprint, const os::Launch& launch,
     // A makefile may mean to go on, but must not do so with an older program.
     if (is_expected_to_fail(failure) || (!is_a_step && !failure.program.ends_with("make")))
       continue;
-    // The footprint is kept in the cache, and a command's words may hold a secret.
-    const std::string name = masked_output(step != nullptr ? step->text : failure.command);
+    // It must be the same on both sides, and a command's words may name the tree. They may also
+    // hold a secret, and the footprint is kept in the cache.
+    const std::string name = masked_output(step != nullptr ? step->text
+                                           : is_a_step     ? failure.program
+                                                           : failure.command);
     footprint.failures[name] = failure.text();
     if (!is_a_step || (step != nullptr && step->guard != Script::Guard::none && !step->gives_up))
       footprint.guarded_failures.insert(name);

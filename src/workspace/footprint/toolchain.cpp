@@ -8,6 +8,7 @@
 #include "util/lists.hpp"
 #include "util/regex.hpp"
 #include "util/text.hpp"
+#include "workspace/tree/file_roles.hpp"
 
 namespace perfgate::workspace {
 namespace {

@@ -46,4 +46,58 @@ bool is_vendored(const std::string& path) {
   return RE2::PartialMatch(path, folder);
 }
 
+bool is_code(const fs::path& file, os::Use use) {
+  static const std::set<fs::path> extensions{".py",  ".sh",   ".bash",  ".js",   ".mjs", ".cjs",
+                                             ".ts",  ".node", ".wasm",  ".rb",   ".pl",  ".pm",
+                                             ".lua", ".jar",  ".class", ".php",  ".dll", ".awk",
+                                             ".tcl", ".R",    ".jl",    ".beam", ".h",   ".hpp"};
+  return use == os::Use::executed || extensions.contains(file.extension()) ||
+         library_kind(file) != Library::none;
+}
+
+bool is_compiled(const fs::path& file) {
+  static const std::set<fs::path> extensions{".o", ".obj", ".lo", ".class", ".jar", ".dll"};
+  return extensions.contains(file.extension()) || library_kind(file) != Library::none;
+}
+
+bool holds_code(const fs::path& file) {
+  // An editable install only points at a tree, and benchmarks are steered to their own.
+  if (file.filename().string().starts_with("__editable__")) return false;
+  return is_compiled(file) || is_program(file) ||
+         (is_code(file, os::Use::read) && !is_compiled_source(file));
+}
+
+bool belongs_to_the_system(const fs::path& file) {
+  static const ByteRegex folders("/(usr/)?(s?bin|lib[^/]*|include|share)/.*");
+  return RE2::FullMatch(file.string(), folders);
+}
+
+bool is_a_dependency(const fs::path& file) {
+  static const ByteRegex place(
+      R"(/((site|dist)-packages|node_modules|gems|\.(cache|m2|gradle|rustup|cargo|conan2?|nuget)|vcpkg)/)");
+  // Beside its packages, a virtualenv has their scripts.
+  return RE2::PartialMatch(file.string(), place) ||
+         fs::exists(file.parent_path() / "../pyvenv.cfg");
+}
+
+bool may_be_the_program(const fs::path& file) {
+  return holds_code(file) && !is_a_dependency(file);
+}
+
+fs::path source_of(const fs::path& file) {
+  if (!is_in_pythons_cache(file)) return file;
+  const std::string name = file.filename().string();
+  return file.parent_path().parent_path() / (name.substr(0, name.find('.')) + ".py");
+}
+
+fs::path import_root_of(const fs::path& module) {
+  fs::path root = module.parent_path();
+  while (root.has_relative_path() && fs::exists(root / "__init__.py")) root = root.parent_path();
+  return root;
+}
+
+bool is_pythons_own(const fs::path& file) {
+  return file.extension() == ".py" && fs::exists(import_root_of(file) / "os.py");
+}
+
 }  // namespace perfgate::workspace
