@@ -47,25 +47,27 @@ RepositoryHandle open_repository(const fs::path& folder, const fs::path& trusted
   git_buf found{};
   const int search = git_repository_discover(&found, folder.c_str(), 0, nullptr);
   git_buf_dispose(&found);
-  if (search == GIT_ENOTFOUND) {
+  const fs::path top = top_above(folder);
+  if (search == GIT_ENOTFOUND && !fs::exists(top / ".git")) {
     throw Error(fmt::format("{} is not in a git repository", quote(folder)),
                 "run perfgate inside the repository, or use 'perfgate judge' on result files");
   }
   // Only some versions have a code for a wrong owner.
   git_libgit2_opts(GIT_OPT_SET_OWNER_VALIDATION, 0);
-  if (open() < 0) throw cannot_open(folder);
+  const bool has_another_owner = open() == 0;
+  git_libgit2_opts(GIT_OPT_SET_OWNER_VALIDATION, 1);
+  if (!has_another_owner) throw cannot_open(folder);
 
   // libgit2 misses some of the ways to trust a folder, such as safe.directory = *, so ask git.
-  const fs::path top = top_above(folder);
   std::error_code missing;
   const fs::path trusted = fs::canonical(trusted_folder, missing);
   if ((missing || !path_within(top, trusted)) &&
       run_git(folder, {"rev-parse", "--git-dir"}).failure) {
-    git_libgit2_opts(GIT_OPT_SET_OWNER_VALIDATION, 1);
     throw Error(fmt::format("the repository at {} belongs to another user", quote(top)),
                 "if you trust it, run: git config --global --add safe.directory " +
                     shell_quote(top.string()));
   }
+  git_libgit2_opts(GIT_OPT_SET_OWNER_VALIDATION, 0);
   return with_sha1_ids(std::move(repository));
 }
 

@@ -180,7 +180,6 @@ struct Report {
   std::vector<Result> results;
   Remarks remarks;
   std::optional<Problem> problem;          // Why the run as a whole could not give a verdict.
-  bool compared_nothing = false;           // That is its problem, which accepting a result may end.
   std::optional<Explanation> explanation;  // From `perfgate explain`, which has no results.
   std::vector<ScalingCurve> scaling;
   std::optional<Source> anchor;
@@ -198,7 +197,6 @@ struct Report {
     results = std::move(judged.results);
     scaling = std::move(judged.scaling);
     problem = std::move(judged.problem);
-    compared_nothing = judged.compared_nothing;
     remarks.add(judged.remarks);
   }
 
@@ -206,7 +204,6 @@ struct Report {
   void fail_with(Problem cause) {
     verdict = std::max(verdict, Outcome::error);
     problem = std::move(cause);
-    compared_nothing = false;
     explanation.reset();
   }
 };

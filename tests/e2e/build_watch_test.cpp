@@ -58,6 +58,33 @@ TEST_CASE("an object from before the run may not stand in for a source that diff
   check_is_refused(box, "in place of its own source", "shared-build-output");
 }
 
+TEST_CASE("an installed header may not stand in for one that head adds or that has a namesake") {
+  const Sandbox box;
+  box.write(box.outside() / "include/cost.h", "#define COST \"10\"\n");
+  box.write("main.c",
+            "#include <stdio.h>\n#include <cost.h>\n#include \"t/include/cost.h\"\nint main(void) "
+            "{ puts(COST); }\n");
+  box.write("t/include/cost.h", "// old\n");
+  if (GENERATE(true, false)) box.write("include/cost.h", "#define COST \"10\"\n");
+  box.write("perfgate.toml", building_with("cc -I$OUT/include -Iinclude main.c -o app"));
+  box.commit();
+  box.write("t/include/cost.h", "// new\n");
+  box.write("include/cost.h", "#define COST \"20\"\n");
+  box.commit();
+  check_is_refused(box, "not the tree's own 'include/cost.h'", "installed-program");
+}
+
+TEST_CASE("a header that the build makes has no stand-in") {
+  const Sandbox box;
+  box.write(box.outside() / "include/version.h", "");
+  box.write(
+      "perfgate.toml",
+      building_with("mkdir include; cksum main.c | sed 's,^,//,' >include/version.h; "
+                    "cc -include $OUT/include/version.h -include include/version.h main.c -o app"));
+  commit_c_program(box);
+  check_is_trusted(box);
+}
+
 TEST_CASE("a build may not read from the checkout a file that differs") {
   const Sandbox box;
   box.write("perfgate.toml", building_with("cc $PERFGATE_SOURCE/main.c -o app"));

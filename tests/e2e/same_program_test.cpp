@@ -141,22 +141,18 @@ TEST_CASE("a driver script does not vouch for a program whose source has changed
   check_is_refused(box.gate(), kind, "/app'");
 }
 
-TEST_CASE("a script that only resembles a changed one is an error unless changed code ran") {
-  const auto [more, status] = GENERATE(table<std::string, int>({{"cat data", 2}, {"bin/tool", 1}}));
+TEST_CASE("an older version of a changed script is an error though other changed code ran") {
   const Sandbox box;
   const std::string shared = "first_setting=1\nsecond_setting=2\n";
   box.write(box.outside() / "helper.sh", shared + "third=0\n");
-  box.write("data", "10\n");
-  box.write("perfgate.toml", scored_benchmark("a", ". $OUT/helper.sh; " + more));
+  box.write("perfgate.toml", scored_benchmark("a", ". $OUT/helper.sh; bin/tool"));
   box.write("helper.sh", shared + "third=10\n");
   box.write("bin/tool", "#!/bin/sh\necho 10\n");
   box.commit();
   box.write("helper.sh", shared + "third=20\n");
   box.write("bin/tool", "#!/bin/sh\necho 20\n");
   box.commit();
-  const Ran ran = box.gate();
-  CHECK(ran.status == status);
-  CHECK_THAT(ran.text(), has("not the tree's own 'helper.sh'"));
+  check_is_refused(box.gate(), "installed-program", "not the tree's own 'helper.sh'");
 }
 
 TEST_CASE("a script that has the name of a system tool is not taken for it") {

@@ -240,7 +240,6 @@ void name_fields(const Fields& json, Report& report) {
     json.or_null("first_bad", first_bad);
   }
   json.if_set("error", report.problem);
-  json.if_set("compared_nothing", report.compared_nothing);
 }
 
 std::string to_json(const Report& report) {

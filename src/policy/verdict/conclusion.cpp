@@ -4,10 +4,15 @@
 
 #include <algorithm>
 #include <set>
-#include <utility>
 
 namespace perfgate::policy {
 namespace {
+
+Problem nothing_on_both_sides() {
+  return {"nothing was compared: no benchmark has results on both sides",
+          "check that the names agree, or join them under [rename]; to run a new benchmark on base "
+          "too, list its files in [build] overlay; or let it through with --accept NAME"};
+}
 
 // Whether the result rests on a real comparison, or on the user's word that none is needed.
 bool carries_a_pass(const Result& result) {
@@ -59,11 +64,7 @@ void refuse_an_empty_pass(Report& report, bool of_the_anchor) {
     report.fail_with({"nothing was compared: no metric that both sides have has a direction",
                       "set better = \"lower\" or \"higher\" for the metrics to gate"});
   } else {
-    report.fail_with(
-        {"nothing was compared: no benchmark has results on both sides",
-         "check that the names agree, or join them under [rename]; to run a new benchmark on base "
-         "too, list its files in [build] overlay; or let it through with --accept NAME"});
-    report.compared_nothing = true;
+    report.fail_with(nothing_on_both_sides());
   }
 }
 
@@ -107,7 +108,8 @@ void conclude(Report& report) {
 }
 
 void reopen(Report& report) {
-  if (std::exchange(report.compared_nothing, false)) report.problem.reset();
+  if (report.problem && report.problem->cause == nothing_on_both_sides().cause)
+    report.problem.reset();
 }
 
 void refuse(Report& report, Problem refusal) {

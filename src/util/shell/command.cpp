@@ -75,7 +75,7 @@ std::string variable(const char* name) {
 
 bool awaits_a_script(const std::string& command) {
   static const ByteRegex call(
-      R"((?:^|[\s/;&|(])(?:ba|da|k|z)?sh\s+(?:(?:-\S+|pipefail)\s+)*-[a-z]*c\s*$)");
+      R"((?:^|[\s/;&|(])(?:ba|da|k|z)?sh\s+(?:(?:[-+]\w*[oO]\s+\w+|[-+]\S+)\s+)*-[a-z]*c\s*$)");
   return RE2::PartialMatch(command, call);
 }
 

@@ -36,7 +36,9 @@ struct Provenance {
 // What a change has altered, for the checks of each launch. `workspace` must outlive it.
 struct Changes {
   explicit Changes(const workspace::Workspace& workspace)
-      : files(workspace), packages(workspace), extensions(workspace) {}
+      : files(workspace, workspace::ChangedFiles::Scope::built),
+        packages(workspace),
+        extensions(workspace) {}
 
   workspace::ChangedFiles files;
   SharedPackages packages;

@@ -34,8 +34,8 @@ bool is_expected_to_fail(const os::InnerFailure& failure) {
 
 }  // namespace
 
-void note_failed_steps(Footprint& footprint, const os::Launch& launch,
-                       const os::Finished& finished) {
+void note_failed_steps(Footprint& footprint, const os::Launch& launch, const os::Finished& finished,
+                       const Site& site) {
   const Script script = script_of(launch);
   // A shell may become its last command, and the probes of that then look like the top script's.
   const bool may_probe = script.mentions("configure");
@@ -46,11 +46,10 @@ void note_failed_steps(Footprint& footprint, const os::Launch& launch,
     // A makefile may mean to go on, but must not do so with an older program.
     if (is_expected_to_fail(failure) || (!is_a_step && !failure.program.ends_with("make")))
       continue;
-    // It must be the same on both sides, and a command's words may name the tree. They may also
-    // hold a secret, and the footprint is kept in the cache.
-    const std::string name = masked_output(step != nullptr ? step->text
-                                           : is_a_step     ? failure.program
-                                                           : failure.command);
+    // The other side must know it by the same name. The footprint is kept in the cache, and a
+    // command's words may hold a secret.
+    const std::string name = masked_output(
+        step != nullptr ? step->text : replace_all(failure.command, site.entry.native(), ""));
     footprint.failures[name] = failure.text();
     if (!is_a_step || (step != nullptr && step->guard != Script::Guard::none && !step->gives_up))
       footprint.guarded_failures.insert(name);

@@ -7,7 +7,7 @@ namespace perfgate::workspace {
 
 // Notes the steps that failed in a build that went on, and so succeeded. They are the commands of
 // the launch's own script, and of the shell scripts in the tree that it names.
-void note_failed_steps(Footprint& footprint, const os::Launch& launch,
-                       const os::Finished& finished);
+void note_failed_steps(Footprint& footprint, const os::Launch& launch, const os::Finished& finished,
+                       const Site& site);
 
 }  // namespace perfgate::workspace

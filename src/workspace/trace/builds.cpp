@@ -68,7 +68,7 @@ void add_doubts_about_steps(const Trace& trace, Workspace& workspace) {
 }  // namespace
 
 void review_builds(const Sides<const Footprint*>& footprints, Workspace& workspace) {
-  const ChangedFiles changed(workspace);
+  const ChangedFiles changed(workspace, ChangedFiles::Scope::exported);
   for (const Side side : {Side::head, Side::base}) {
     if (footprints[side] == nullptr) continue;
     const Footprint& own = *footprints[side];

@@ -53,7 +53,7 @@ bool share_most_lines(const fs::path& one, const fs::path& two) {
 std::vector<std::string> products_of(const fs::path& path, const std::string& project) {
   static const std::set<fs::path> of_programs{".c",  ".cc", ".cpp", ".cxx",
                                               ".go", ".rs", ".zig", ".f90"};
-  if (!is_compiled_source(path) || is_code(path, os::Use::read)) return {};
+  if (!is_compiled_source(path)) return {};
   std::vector<std::string> names{path.stem() += ".o", path.filename() += ".o"};
   if (of_programs.contains(path.extension()))
     names.insert(names.end(), {path.stem(), path.parent_path().filename(), project});
@@ -67,8 +67,8 @@ std::string project_in(const fs::path& folder) {
   return name;
 }
 
-// Whether a shell, a linker, a compiler or an import would ask for both files by one name.
-bool is_found_like(const fs::path& file, os::Use use, const fs::path& own) {
+// Programs and libraries are found by their names. Scripts' names, such as index.js, say little.
+bool is_a_version_of(const fs::path& file, os::Use use, const fs::path& own) {
   const bool is_installed = !belongs_to_the_system(file);
   // A project's script may well have the name of one of the system's tools.
   if (use == os::Use::executed)
@@ -82,11 +82,12 @@ bool is_found_like(const fs::path& file, os::Use use, const fs::path& own) {
   if (library_kind(file) == Library::archive) return is_installed;
   if (file.extension() == ".jar" || file.extension() == ".dll" || file.extension() == ".node")
     return true;
-  if (is_compiled_source(file) && is_installed && !is_a_dependency(file) &&
-      file.parent_path().filename() == own.parent_path().filename())
-    return true;
-  const fs::path name = is_code(file, use) ? module_name(file) : fs::path();
-  return !name.empty() && name == module_name(own);
+  if (!is_code(file, use)) return false;
+  const fs::path name = module_name(file);
+  if (!name.empty() && name == module_name(own)) return true;
+  // Such a file may hold little but a licence.
+  const bool is_generic = file.stem() == "__init__" || file.stem() == "index";
+  return !is_generic && share_most_lines(file, own);
 }
 
 }  // namespace
@@ -117,6 +118,8 @@ const ChangedFiles::Index& ChangedFiles::index() const {
 }
 
 bool ChangedFiles::contains(const fs::path& path) const {
+  if (scope_ == Scope::exported && library_kind(path) != Library::archive)
+    return workspace_.differing.contains(path);
   const auto [known, is_new] = differs_.try_emplace(path);
   if (is_new && workspace_.has_base) {
     const Sides<fs::path> files{tree(Side::base) / path, tree(Side::head) / path};
@@ -136,32 +139,28 @@ std::vector<fs::path> ChangedFiles::copies_of(const fs::path& file, Side side) c
   return copies;
 }
 
-std::vector<ChangedFiles::Original> ChangedFiles::originals_of(const fs::path& file,
-                                                               os::Use use) const {
+std::vector<fs::path> ChangedFiles::originals_of(const fs::path& file, os::Use use) const {
   // Shorter files are alike by chance, unless their names agree too.
   constexpr std::uintmax_t least_telling_bytes = 64;
-  std::vector<Original> found;
+  std::vector<fs::path> found;
   if (is_pythons_own(file)) return found;
   const bool is_telling = use == os::Use::executed || size_of(file) >= least_telling_bytes;
   for (const Side side : both_sides) {
     for (const fs::path& path : copies_of(file, side)) {
       if ((is_telling || path.filename() == file.filename()) && contains(path))
-        found.push_back({path, true});
+        found.push_back(path);
     }
   }
-  // Such a script may hold little but a licence.
-  const bool may_be_alike = use == os::Use::read && is_code(file, use) &&
-                            file.stem() != "__init__" && file.stem() != "index";
+  // A compiler finds a source by its folder's name and its own.
+  const bool is_included = scope_ == Scope::exported && is_compiled_source(file);
   for (auto [item, end] = index().by_name.equal_range(plain_name(file)); item != end; ++item) {
-    if (!contains(item->second)) continue;
-    const fs::path own = tree(Side::head) / item->second;
-    const bool is_exact = is_found_like(file, use, own);
-    if (is_exact || (may_be_alike && share_most_lines(file, own)))
-      found.push_back({item->second, is_exact});
+    const fs::path& path = item->second;
+    if (contains(path) &&
+        (is_included ? file.parent_path().filename() == path.parent_path().filename()
+                     : is_a_version_of(file, use, tree(Side::head) / path)))
+      found.push_back(path);
   }
-  std::ranges::stable_sort(found, {}, [](const Original& each) {
-    return std::pair(!each.is_exact, each.path.native().size());
-  });
+  std::ranges::stable_sort(found, {}, [](const fs::path& path) { return path.native().size(); });
   return found;
 }
 

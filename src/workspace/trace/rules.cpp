@@ -51,13 +51,14 @@ class Inspection {
     const auto inside = in_cache
                             ? path_within(file, cache / *in_cache->begin() / site_.tree.filename())
                             : std::nullopt;
-    if (!inside ||
-        (trace_.is_a_build() && !is_compiled(file) && !is_another_version(file, *inside)))
+    if (trace_.is_a_build()
+            ? !in_cache || !(is_compiled(file) || (inside && is_another_version(file, *inside)))
+            : !inside)
       return {};
     return Sign{Evidence::exact, ", which belongs to another commit",
                 "a shared place remembers the tree that was built first; have the build write and "
                 "install inside its own tree",
-                *inside};
+                inside.value_or("")};
   }
 
   // The first build may only have downloaded it, unless the second then left a source alone.
@@ -75,8 +76,8 @@ class Inspection {
 
   [[nodiscard]] std::optional<Sign> of_a_shared_object(const fs::path& file, Use /*use*/) const {
     if (file.extension() != ".o" ||
-        std::ranges::all_of(changed_.sources_of(file),
-                            [&](const auto& each) { return is_used(each); }))
+        std::ranges::none_of(changed_.sources_of(file),
+                             [&](const auto& each) { return is_skipped(each); }))
       return {};
     return Sign{Evidence::exact, ", which lies outside its tree, in place of its own source",
                 keep_it_inside};
@@ -110,7 +111,7 @@ class Inspection {
       return {};
     if (trace_.is_a_build() || fs::exists(site_.tree / *inside))
       return Sign{
-          trace_.is_a_build() || changed_.contains(*inside) ? Evidence::exact : Evidence::hint,
+          changed_.contains(*inside) ? Evidence::exact : Evidence::hint,
           " from your checkout, not each side's own copy",
           "name it by a relative path; to give both sides head's copy, list it in [build] overlay",
           *inside};
@@ -142,29 +143,32 @@ class Inspection {
     return {};
   }
 
+  [[nodiscard]] std::optional<Sign> of_an_installed_input(const fs::path& file, Use use) const {
+    // The checkout's sources have a rule of their own.
+    const bool is_an_input = library_kind(file) == Library::archive ||
+                             (is_compiled_source(file) && !path_within(file, site_.checkout));
+    if (!is_an_input || belongs_to_the_system(file) || is_a_dependency(file) ||
+        trace_.build->written.contains(file))
+      return {};
+    for (const fs::path& own : changed_.originals_of(file, use)) {
+      if (is_skipped(own)) return in_place_of(own, Evidence::exact);
+    }
+    return {};
+  }
+
   [[nodiscard]] std::optional<Sign> of_an_installed_copy(const fs::path& file, Use use) const {
     const auto in_checkout = path_within(file, site_.checkout);
-    const bool is_archive = library_kind(file) == Library::archive;
-    if (trace_.is_a_build() ? !(is_archive || (is_compiled_source(file) && !in_checkout)) ||
-                                  is_a_dependency(file) || trace_.build->written.contains(file)
-                            : (in_checkout && fs::exists(site_.tree / *in_checkout)) ||
-                                  only_calls_own_package(file, use))
+    if ((in_checkout && fs::exists(site_.tree / *in_checkout)) || only_calls_own_package(file, use))
       return {};
     const auto originals = changed_.originals_of(file, use);
     if (originals.empty())
       return use == Use::executed ? of_an_installed_program(file) : std::nullopt;
     // A benchmark may well compare its own copy with an installed one.
-    if (std::ranges::any_of(originals, [&](const auto& each) { return is_used(each.path); }))
-      return {};
-    const auto& [own, is_exact] = originals.front();
+    if (std::ranges::any_of(originals, [&](const auto& each) { return is_used(each); })) return {};
+    if (!is_code(file, use)) return in_place_of(originals.front(), Evidence::hint);
     // The tools around a benchmark may need what the system has of the same project.
-    Evidence evidence = is_exact && (trace_.is_a_build() || !belongs_to_the_system(file))
-                            ? Evidence::exact
-                            : Evidence::resemblance;
-    if (trace_.is_a_build() ? !is_exact : !is_code(file, use)) evidence = Evidence::hint;
-    return Sign{evidence,
-                fmt::format(", not the tree's own {}, which differs between the sides", quote(own)),
-                use_the_trees, own};
+    return in_place_of(originals.front(),
+                       belongs_to_the_system(file) ? Evidence::resemblance : Evidence::exact);
   }
 
  private:
@@ -174,8 +178,18 @@ class Inspection {
 
   [[nodiscard]] bool is_used(const fs::path& own) const { return trace_.own.contains(own); }
 
+  [[nodiscard]] bool is_skipped(const fs::path& own) const {
+    return !is_used(own) && fs::exists(site_.tree / own);
+  }
+
+  static Sign in_place_of(const fs::path& own, Evidence evidence) {
+    return {evidence,
+            fmt::format(", not the tree's own {}, which differs between the sides", quote(own)),
+            use_the_trees, own};
+  }
+
   [[nodiscard]] bool is_another_version(const fs::path& file, const fs::path& of) const {
-    return workspace_.differing.contains(of) && !same_bytes(file, site_.tree / of);
+    return changed_.contains(of) && !same_bytes(file, site_.tree / of);
   }
 
   // An installer writes such a script only to call a function of a Python package.
@@ -222,14 +236,15 @@ struct TraceRule {
 };
 
 // A file that breaks the first rule, or any rule for builds, is held to no further one.
-constexpr std::array<TraceRule, 7> trace_rules{{
+constexpr std::array<TraceRule, 8> trace_rules{{
     {&Inspection::of_another_commit, WarningKind::shared_build_output, true, true},
     {&Inspection::of_the_other_build, WarningKind::shared_build_output, true, false},
     {&Inspection::of_a_shared_object, WarningKind::shared_build_output, true, false},
     {&Inspection::of_a_shared_output, WarningKind::shared_build_output, false, true},
     {&Inspection::of_the_checkout, WarningKind::checkout, true, true},
     {&Inspection::of_an_installed_package, WarningKind::installed_program, false, true},
-    {&Inspection::of_an_installed_copy, WarningKind::installed_program, true, true},
+    {&Inspection::of_an_installed_input, WarningKind::installed_program, true, false},
+    {&Inspection::of_an_installed_copy, WarningKind::installed_program, false, true},
 }};
 
 }  // namespace
@@ -246,7 +261,6 @@ std::vector<Finding> findings_in(const Trace& trace, const Workspace& workspace,
       const bool is_firm =
           sign->evidence == Evidence::exact ||
           (sign->evidence == Evidence::resemblance && !inspection.uses_a_change(true));
-      if (!is_firm && trace.is_a_build()) continue;
       const std::string cause = fmt::format("{} uses {}{}", trace.subject, quote(file), sign->why);
       found.push_back({{rule.kind, is_firm, {cause, sign->fix}}, file, sign->own});
       if (&rule == &trace_rules.front() || trace.is_a_build()) break;

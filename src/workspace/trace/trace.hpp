@@ -37,7 +37,6 @@ struct Finding {
   fs::path own;   // The file of the tree that this seems to stand in for, if any.
 };
 
-// A build is spared the weak doubts, as it reads all sorts of files.
 std::vector<Finding> findings_in(const Trace& trace, const Workspace& workspace,
                                  const ChangedFiles& changed);
 // The first firm one and the first weak one of each kind, which are enough to act on.

@@ -22,7 +22,7 @@ bool is_manifest(const std::string& path) {
 
 bool is_build_file(const std::string& path) {
   static const ByteRegex script(
-      R"((.*/)?(CMakeLists\.txt|CMake\w*Presets\.json|(GNU)?[Mm]akefile[^/]*|meson[._][^/]*|configure[^/]*|)"
+      R"((.*/)?(CMakeLists\.txt|CMake\w*Presets\.json|(GNU)?[Mm]akefile([.-][^/]*)?|meson[._][^/]*|configure(\.(ac|in|sh|py))?|)"
       R"((BUILD|WORKSPACE|MODULE)(\.bazel)?|SCons\w+|build\.(rs|zig|sh|py)|Dockerfile|tsconfig[^/]*\.json|)"
       R"([^/]*\.(cmake|mk|bzl|gyp|gradle(\.kts)?|config\.[cm]?[jt]s)))");
   return is_manifest(path) || RE2::FullMatch(path, script);
