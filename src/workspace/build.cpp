@@ -86,7 +86,7 @@ BuildResult run_build(const config::Build& build, const BuildJob& job, Isolation
   log << "\n[the build " << finished.failure.value_or("succeeded") << "]\n" << std::flush;
   result.period.end = file_system_time(job.log.parent_path());
   result.seconds = watch.seconds();
-  note_failed_steps(result.footprint, launch, finished, job.site);
+  note_failed_steps(result.footprint, launch, finished, job.log.parent_path());
   result.gentler = gentler_watch(job.watch, finished, result.footprint);
 
   if (!finished.failure) {

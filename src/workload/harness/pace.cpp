@@ -150,7 +150,7 @@ Length Pacer::length_of(const Pace& pace, Way way, bool is_briefest, std::size_t
             .rounds = harness_.warm_up == WarmUp::found ? rounds_in(pace.horizon, pace) : 1};
   }
   // A program that is slow to start may as well measure for a part of that time.
-  const double for_the_start = std::min(start_up_seconds_ / 20 / static_cast<double>(cases), 0.5);
+  const double for_the_start = std::min(start_up_seconds_ / 5 / static_cast<double>(cases), 0.5);
   const double usual = is_briefest ? screen_ : way.is_whole ? std::sqrt(screen_ * brief_) : brief_;
   const double seconds = asked_.value_or(std::max(usual, for_the_start));
   const bool is_in_one_piece = way.is_whole || (asked_ && harness_.warm_up != WarmUp::found);

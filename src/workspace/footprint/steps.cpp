@@ -35,7 +35,7 @@ bool is_expected_to_fail(const os::InnerFailure& failure) {
 }  // namespace
 
 void note_failed_steps(Footprint& footprint, const os::Launch& launch, const os::Finished& finished,
-                       const Site& site) {
+                       const fs::path& entry) {
   const Script script = script_of(launch);
   // A shell may become its last command, and the probes of that then look like the top script's.
   const bool may_probe = script.mentions("configure");
@@ -49,7 +49,7 @@ void note_failed_steps(Footprint& footprint, const os::Launch& launch, const os:
     // The other side must know it by the same name. The footprint is kept in the cache, and a
     // command's words may hold a secret.
     const std::string name = masked_output(
-        step != nullptr ? step->text : replace_all(failure.command, site.entry.native(), ""));
+        step != nullptr ? step->text : replace_all(failure.command, entry.native(), ""));
     footprint.failures[name] = failure.text();
     if (!is_a_step || (step != nullptr && step->guard != Script::Guard::none && !step->gives_up))
       footprint.guarded_failures.insert(name);
