@@ -1,10 +1,9 @@
 """Gates changes that only move code, with and without relinking, at a 2% threshold.
 
-Usage: layout.py [HARMLESS [REAL]]     How many changes of each kind; the default is 100 and 20.
-The harmless ones run two at a time, each on a core of its own. It also times the verdict on a
-README-only change to 50 Google benchmarks.
+The harmless ones run two at a time, each on a core of its own.
 """
 
+import argparse
 import functools
 import multiprocessing
 import os
@@ -22,7 +21,7 @@ BENCHMARK_SECONDS = 0.05
 
 CONFIG = """
 [build]
-command = "c++ -O2 *.cpp -o app"
+command = "c++ -O2 {flags} *.cpp -o app"
 
 [[benchmark]]
 name = "machine"
@@ -46,15 +45,15 @@ def with_cold_code(sources: dict[str, str], chance: random.Random, name: str) ->
         file = chance.choice(sorted(each for each in changed if each.endswith(".cpp")))
         parts = changed[file].split("// cold\n")
         stores = "".join(f"out[{i}] = {i}; " for i in range(chance.randint(1, 120)))
-        function = f"void {name}_{number}(volatile int* out) {{ {stores}}}\n"
+        function = f"[[gnu::used]] void {name}_{number}(volatile int* out) {{ {stores}}}\n"
         parts[chance.randrange(len(parts) - 1)] += function
         changed[file] = "// cold\n".join(parts)
     return changed
 
 
-def rounds_for_the_benchmark(folder: Path) -> int:
+def rounds_for_the_benchmark(folder: Path, flags: list[str]) -> int:
     trial = 1_000_000
-    run(folder, "c++", "-O2", "-o", "app", *map(str, HERE.glob("workloads/machine/*.cpp")))
+    run(folder, "c++", "-O2", *flags, "-o", "app", *map(str, HERE.glob("workloads/machine/*.cpp")))
     times = []
     for _ in range(9):
         start = time.perf_counter()
@@ -119,19 +118,30 @@ def hold_to_a_core() -> None:
     os.sched_setaffinity(0, {cores[worker % len(cores)]})
 
 
-def main(folder: Path, harmless: int = 100, real: int = 20) -> None:
-    time_a_readme_change(folder)
-    config = CONFIG.format(rounds=rounds_for_the_benchmark(folder))
+def main(folder: Path) -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--harmless", type=int, default=100, metavar="CHANGES")
+    parser.add_argument("--real", type=int, default=20, metavar="CHANGES", help="of +4%%")
+    parser.add_argument("--layouts", nargs="+", default=["confirm"],
+                        choices=["as-built", "confirm", "always"])
+    parser.add_argument("--lto", action="store_true", help="build with link-time optimisation")
+    parser.add_argument("--readme", action="store_true",
+                        help="instead, time a README-only change to 50 Google benchmarks")
+    options = parser.parse_args()
+    if options.readme:
+        return time_a_readme_change(folder)
+
+    flags = ["-flto"] if options.lto else []
+    config = CONFIG.format(rounds=rounds_for_the_benchmark(folder, flags), flags=" ".join(flags))
     rows = [["change", "layout", "changes", "exit 1", "exit 3", "improved", "median", "longest"]]
-    losses = [gate_each_way(folder, config, ["as-built", "confirm", "always"], 104, seed)
-              for seed in range(real)]
-    print_table(rows + rows_for("+4% of work", losses))
+    rows += rows_for("+4% of work", [gate_each_way(folder, config, options.layouts, 104, seed)
+                                     for seed in range(options.real)])
     with multiprocessing.Pool(2, hold_to_a_core) as pool:
-        gate_one = functools.partial(gate_each_way, folder, config, ["as-built", "confirm"], 100)
-        rows += rows_for("harmless", pool.map(gate_one, range(harmless), 1))
+        gate_one = functools.partial(gate_each_way, folder, config, options.layouts, 100)
+        rows += rows_for("harmless", pool.map(gate_one, range(options.harmless), 1))
     print_table(rows)
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch), *map(int, sys.argv[1:]))
+        main(Path(scratch))
