@@ -14,7 +14,6 @@ std::vector<Runs> Workload::take(std::span<const PairSpec> specs) {
     }
     os::Launch& next = launches.emplace_back(launch(side, spec));
     if (spec.overlap != Overlap::slices) next.core = spec.core;
-    next.trades_cores = spec.overlap == Overlap::two_cores;
     next.turn_seconds = spec.turn_seconds;
     next.timeout = spec.timeout.value_or(next.timeout);
     next.watching = spec.watching;
