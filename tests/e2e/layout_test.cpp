@@ -125,6 +125,20 @@ TEST_CASE("a program with link-time optimisation is relinked from the code that 
             .size() == 2);
 }
 
+TEST_CASE("the functions that GCC optimised together move apart") {
+  const Sandbox box;
+  box.write("main.c", R"(#include <stdio.h>
+__attribute__((noipa)) int one(int n) { return n + 1; }
+__attribute__((noipa)) int two(int n) { return n * MORE; }
+int main(void) { printf("%d\n", one(two(0)) + ((char*)one < (char*)two)); })");
+  box.write("perfgate.toml", "[build]\ncommand = 'gcc -O2 -flto -DMORE=$(cat n) main.c -o app'\n" +
+                                 scored_benchmark("b", "./app") + for_slow_links +
+                                 "layout = 'always'");
+  box.commit_change("n", "3", "5");
+  const Json::Value scores = box.gate(compare).result("b", "score")["layouts"]["head"];
+  CHECK(std::set<Json::Value>(scores.begin(), scores.end()).size() == 2);
+}
+
 TEST_CASE("a layout that does not link is skipped") {
   const Sandbox box;
   box.write(box.outside() / "bin/ld",

@@ -28,6 +28,8 @@ void keep_compiled_objects(os::Launch& link, const fs::path& folder) {
     return std::ranges::any_of(link.arguments,
                                [&](const std::string& each) { return contains(each, plugin); });
   };
+  remove_tree(folder);
+  fs::create_directories(folder);
   link.environment["TMPDIR"] = folder;
   if (contains(fs::weakly_canonical(link.arguments.front()).filename().string(), "lld") ||
       has("LLVMgold")) {
@@ -37,6 +39,15 @@ void keep_compiled_objects(os::Launch& link, const fs::path& folder) {
            std::array<std::string, 2>{"-plugin-opt=-debug", "-plugin-opt=-fresolution=" +
                                                                 (folder / "resolution").string()});
   }
+}
+
+bool split_into_functions(os::Launch& link) {
+  const auto options = link.environment.find("COLLECT_GCC_OPTIONS");
+  if (options == link.environment.end() || !contains(options->second, "'-flto") ||
+      contains(options->second, "'-ffunction-sections'"))
+    return false;
+  options->second += " '-ffunction-sections'";
+  return true;
 }
 
 bool use_compiled_objects(workspace::LinkerRun& link, const fs::path& folder) {

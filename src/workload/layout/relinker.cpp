@@ -115,14 +115,21 @@ Relinker::Relinker(const workspace::Workspace& workspace, Side side, const fs::p
 void Relinker::reproduce(const std::string& image, os::Host& host) {
   const fs::path output = folder_ / "as-built";
   const fs::path map = folder_ / "map";
-  const fs::path objects = folder_ / "objects";
-  remove_tree(objects);
-  fs::create_directories(objects);
-  std::vector<std::string> options;
-  if (!link_.is_of_go()) options = {"-Map=" + map.string()};
-  os::Launch as_built = launch_with(options, output);
-  if (!link_.is_of_go()) keep_compiled_objects(as_built, objects);
-  check_success(host.run(as_built));
+  const std::vector<std::string> options =
+      link_.is_of_go() ? std::vector<std::string>() : std::vector{"-Map=" + map.string()};
+  std::vector launches{launch_with(options, output)};
+  // That moves the functions a little, so it cannot be the link that is checked.
+  if (os::Launch split = launch_with({}, folder_ / "split");
+      !link_.is_of_go() && split_into_functions(split))
+    launches.push_back(std::move(split));
+  const auto objects_of = [&](std::size_t launch) {
+    return folder_ / fmt::format("objects-{}", launch);
+  };
+  for (std::size_t i = 0; i < launches.size() && !link_.is_of_go(); ++i)
+    keep_compiled_objects(launches[i], objects_of(i));
+  const std::vector<os::Finished> links = host.run_together(launches);
+  check_success(links.front());
+  const fs::path objects = objects_of(links.back().failure ? 0 : links.size() - 1);
   auto linked = formats::Elf::open(output);
   if (!linked || linked->image() != image)
     refuse(
@@ -136,6 +143,7 @@ void Relinker::reproduce(const std::string& image, os::Host& host) {
   if (linked && !link_.is_of_go())
     shape_ = shape_of(*linked, formats::read_link_map(read_file(map)));
   fs::remove(output);
+  fs::remove(folder_ / "split");
 }
 
 // Debug information is most of a link's work.
