@@ -130,7 +130,7 @@ TEST_CASE("the functions that GCC optimised together move apart") {
   box.write("main.c", R"(#include <stdio.h>
 __attribute__((noipa)) int one(int n) { return n + 1; }
 __attribute__((noipa)) int two(int n) { return n * MORE; }
-int main(void) { printf("%d\n", one(two(0)) + ((char*)one < (char*)two)); })");
+int main(void) { printf("%d\n", one(two(0)) + (int)(((char*)one - (char*)two) >> 4 & 1)); })");
   box.write("perfgate.toml", "[build]\ncommand = 'gcc -O2 -flto -DMORE=$(cat n) main.c -o app'\n" +
                                  scored_benchmark("b", "./app") + for_slow_links +
                                  "layout = 'always'");
