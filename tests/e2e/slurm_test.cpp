@@ -136,14 +136,14 @@ TEST_CASE("on Slurm a timeout ends a rank's children and a cancelled step is not
   if (!Cluster::is_installed()) return;
   Sandbox box;
   const Cluster cluster(box);
-  const std::string compare = "compare HEAD~1 HEAD --accept s --cache-dir $OUT/%j";
+  const std::string command = "compare HEAD~1 HEAD --accept s --cache-dir $OUT/%j";
   commit_cluster_project(
       box, on_slurm("s", "./app wait --launcher srun -x; true", "timeout = '1s'\nnodes = 2"));
-  CHECK(box.gate(compare).result("s", "score")["error"]["kind"] == "timeout");
+  CHECK(box.gate(command).result("s", "score")["error"]["kind"] == "timeout");
   CHECK(box.sh("cut -d' ' -f2 $OUT/log | sort -u | xargs; rm $OUT/waiting") == "n1 n2");
 
   commit_cluster_project(box, on_slurm("s", "./app $(grep -q base app && echo wait)"));
-  const pid_t gate = box.start_gate(compare, "gate");
+  const pid_t gate = box.start_gate(command, "gate");
   REQUIRE(wait_for_line(box.outside() / "waiting"));
   box.sh(fmt::format("scancel $(squeue --steps --jobs={} --noheader --format=%i | grep -v batch)",
                      cluster.id(2)));

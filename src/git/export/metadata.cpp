@@ -11,7 +11,7 @@
 namespace perfgate::git {
 namespace {
 
-constexpr const char* doing = "write the export's git folder";
+constexpr const char* writing_metadata = "write the export's git folder";
 
 std::string packed_tags_of(git_repository* repository) {
   std::string lines;
@@ -50,7 +50,7 @@ void write_index(const Store& store, const std::vector<Store>& stores, const Sna
                  const fs::path& tree) {
   const fs::path folder = tree / store.prefix / ".git";
   IndexHandle index;
-  check(git_index_open(Out(index), (folder / "index").c_str()), doing);
+  check(git_index_open(Out(index), (folder / "index").c_str()), writing_metadata);
   RepositoryHandle own;
   for (const auto& [path, file] : files) {
     if (file.store->prefix != store.prefix || file.untracked) continue;
@@ -58,18 +58,19 @@ void write_index(const Store& store, const std::vector<Store>& stores, const Sna
     entry.path = path.c_str() + store.prefix.size();
     if (!file.on_disk.empty()) {  // The user's repository has no object for an edit.
       if (!own) own = open_store({.git_folder = folder});
-      check(git_blob_create_from_disk(&entry.id, own.get(), file.on_disk.c_str()), doing);
+      check(git_blob_create_from_disk(&entry.id, own.get(), file.on_disk.c_str()),
+            writing_metadata);
     }
-    check(git_index_add(index.get(), &entry), doing);
+    check(git_index_add(index.get(), &entry), writing_metadata);
   }
   for (const Store& inner : stores) {
     if (parent_of(inner, stores) != &store || inner.commit.empty()) continue;
     const std::string path = fs::path(inner.prefix.substr(store.prefix.size())).parent_path();
     git_index_entry entry{.mode = GIT_FILEMODE_COMMIT, .path = path.c_str()};
-    check(git_oid_fromstr(&entry.id, inner.commit.c_str()), doing);
-    check(git_index_add(index.get(), &entry), doing);
+    check(git_oid_fromstr(&entry.id, inner.commit.c_str()), writing_metadata);
+    check(git_index_add(index.get(), &entry), writing_metadata);
   }
-  check(git_index_write(index.get()), doing);
+  check(git_index_write(index.get()), writing_metadata);
 }
 
 // A build may have left the folder above it read-only, and so it stays.

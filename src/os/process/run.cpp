@@ -5,7 +5,6 @@
 
 #include "os/process/service.hpp"
 #include "os/process/supervisor.hpp"
-#include "os/process/turns/cores.hpp"
 #include "os/process/turns/umpire.hpp"
 #include "os/signals.hpp"
 #include "util/secrets.hpp"
@@ -59,14 +58,8 @@ std::vector<Finished> run_together(std::span<const Launch> launches) {
   const std::vector<int> requests = umpire ? umpire->descriptors() : std::vector<int>();
   for (std::size_t i = 0; i < launches.size(); ++i)
     all[i].failure = start(launches[i], supervisors[i]);
-  std::optional<CoreTrade> trade;
-  if (launches.front().trades_cores && launches.size() == 2 && supervisors[0] && supervisors[1])
-    trade.emplace();
-  const int patience =
-      trade ? CoreTrade::milliseconds_between_trades : std::numeric_limits<int>::max();
-  while (serve(supervisors, interruptible, patience, requests)) {
+  while (serve(supervisors, interruptible, std::numeric_limits<int>::max(), requests)) {
     if (umpire) umpire->serve(supervisors);
-    if (trade) trade->serve({supervisors[0]->launcher(), supervisors[1]->launcher()});
   }
   for (std::size_t i = 0; i < launches.size(); ++i) {
     if (supervisors[i]) all[i] = supervisors[i]->finish();

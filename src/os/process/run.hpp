@@ -70,7 +70,6 @@ struct Launch {
   // -1 leaves it free. Programs that are held to one core take turns on it, children and all.
   int core = -1;
   double turn_seconds = 0;     // On that core. 0 is the kernel's own choice, a few milliseconds.
-  bool trades_cores = false;   // With the one other launch that runs at once with it.
   std::optional<Turns> turns;  // Then all that run at once with it have them too.
   std::function<void(Stream, std::string_view)> on_output;
   std::function<void()> on_tick;     // Several times a second, while the program runs.

@@ -258,8 +258,6 @@ os::Launch HarnessWorkload::launch(Side side, const PairSpec& spec) {
   const Request& request = requests_[side];
   aim(side, request);
   os::Launch next = ProgramWorkload::launch(side, spec);
-  // A thread that began during a trade would stay on one core.
-  next.trades_cores = spec.overlap == Overlap::two_cores && findings_.works_alone;
   // `timeout` is that of one case.
   if (const auto cases = static_cast<double>(request.cases.size()); cases > 1)
     next.timeout += 4 * (cases * request.length.seconds +

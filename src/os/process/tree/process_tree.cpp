@@ -95,19 +95,6 @@ bool is_busy_below(pid_t root) {
   return false;
 }
 
-Placement lone_runner_below(pid_t root) {
-  constexpr std::size_t threads = 18;
-  constexpr std::size_t core = 37;
-  Placement found;
-  for (const pid_t pid : descendants_of(root)) {
-    const auto fields = fields_in(fmt::format("/proc/{}", pid));
-    if (fields.size() <= core || fields[1] != "R") continue;
-    if (found.process != 0 || fields[threads] != "1") return {};
-    found = {pid, std::stoi(fields[core])};
-  }
-  return found;
-}
-
 double cpu_seconds_below(pid_t root) {
   double seconds = cpu_seconds_of_ended_children(root);
   for (const pid_t pid : descendants_of(root))

@@ -24,13 +24,6 @@ double bytes_in(pid_t pid, std::string_view file, std::string_view label);
 // Whether any thread below `root` is running, or waiting for a core.
 bool is_busy_below(pid_t root);
 
-struct Placement {
-  pid_t process = 0;
-  int core = -1;
-};
-// The one process below `root` that is running, if it has one thread. Otherwise its id is 0.
-Placement lone_runner_below(pid_t root);
-
 // So far, of all below `root`, with those that have ended.
 double cpu_seconds_below(pid_t root);
 

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <re2/re2.h>
+#include <sched.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -9,7 +10,6 @@
 #include <array>
 
 #include "os/process/tree/process_tree.hpp"
-#include "os/process/turns/cores.hpp"
 #include "util/error.hpp"
 #include "util/text.hpp"
 
@@ -34,6 +34,30 @@ void wait_until_quiet(pid_t launcher) {
   constexpr double most_seconds = 0.05;
   for (const Stopwatch waiting; waiting.seconds() < most_seconds && is_busy_below(launcher);)
     usleep(200);
+}
+
+// Cores differ in speed from moment to moment, so every turn starts on the same one. The thread is
+// held there only while it is woken, as a longer hold would pass to the threads that it starts.
+void wake_on(int core, pid_t thread, const std::function<void()>& wake) {
+  cpu_set_t ours;
+  cpu_set_t theirs;
+  const bool can_choose = core >= 0 && thread > 0 &&
+                          sched_getaffinity(0, sizeof ours, &ours) == 0 &&
+                          sched_getaffinity(thread, sizeof theirs, &theirs) == 0 &&
+                          CPU_COUNT(&ours) > 1 && CPU_ISSET(core, &theirs);
+  if (can_choose) {
+    cpu_set_t cores = ours;
+    CPU_CLR(core, &cores);
+    sched_setaffinity(0, sizeof cores, &cores);
+    CPU_ZERO(&cores);
+    CPU_SET(core, &cores);
+    sched_setaffinity(thread, sizeof cores, &cores);
+  }
+  wake();
+  if (can_choose) {
+    sched_setaffinity(thread, sizeof theirs, &theirs);
+    sched_setaffinity(0, sizeof ours, &ours);
+  }
 }
 
 }  // namespace
@@ -94,17 +118,10 @@ void Umpire::give_a_turn(Player& player) const {
   note_background(player);
   ++player.taken.turns;
   player.state = State::in_its_turn;
-  {
-    // Every turn starts on the same core, and the gate keeps out of its way.
-    const int core = player.thread > 0 ? core_ : -1;
-    const CoreHold of_the_gate(0, core, CoreHold::Where::off);
-    const CoreHold of_the_player(player.thread, core);
-    if (player.marks != nullptr) {
-      player.marks->release();
-    } else {
-      write_all(player.go.get(), "\n");
-    }
-  }
+  wake_on(core_, player.thread, [&] {
+    if (player.marks != nullptr) return player.marks->release();
+    write_all(player.go.get(), "\n");
+  });
   player.turn = Stopwatch();
 }
 
