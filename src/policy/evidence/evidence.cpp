@@ -4,8 +4,6 @@
 #include <cmath>
 
 #include "policy/evidence/looks.hpp"
-#include "policy/evidence/luck.hpp"
-#include "stats/intervals.hpp"
 
 namespace perfgate::policy {
 
@@ -128,20 +126,6 @@ bool Evidence::are_solo_runs_enough() const {
           is_clear(solo(), rule_, alphas(early_share()), series_.has_costly_pairs));
 }
 
-// Without outliers, as on a machine with two speeds, many pairs leave their mean surer than the
-// trimmed one.
-bool Evidence::is_cleared_by_its_mean(const Finding& finding) const {
-  const std::vector<double> losses = pair_losses(compared(), rule_);
-  if (!series_.is_overtime || losses.size() < pairs_beyond_luck || !finding.change.interval ||
-      finding.statistic == Statistic::mean)
-    return false;
-  const stats::Estimate mean = stats::plain_mean(losses);
-  const stats::Estimate trimmed = stats::trimmed_mean(losses);
-  const Yardstick loss(finding.change, rule_);
-  return trimmed.centre > 0 && mean.standard_error < trimmed.standard_error &&
-         !loss.matters(loss.estimate() * mean.centre / trimmed.centre);
-}
-
 bool Evidence::is_suspect() const {
   if (!has_an_interval() || !rule_.better || is_exact() ||
       launches() >= rule_.drop_first + rule_.max_runs)
@@ -151,9 +135,8 @@ bool Evidence::is_suspect() const {
   // Between looks nothing is proven, and a dip just under the threshold lets nothing go.
   const bool is_between_looks = series_.is_overtime && !is_early_look(rule_, launches());
   if (!is_between_looks && finding.verdict != Verdict::inconclusive) return finding.may_be_luck;
-  const bool is_cleared = !is_between_looks && is_cleared_by_its_mean(finding);
-  return (loss.matters((is_between_looks ? 2 : 1) * loss.estimate()) && !is_cleared) ||
-         is_vague() || unrefuted_loss(finding);
+  return loss.matters((is_between_looks ? 2 : 1) * loss.estimate()) || is_vague() ||
+         unrefuted_loss(finding);
 }
 
 bool Evidence::straddles_a_limit() const {

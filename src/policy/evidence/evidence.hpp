@@ -64,8 +64,6 @@ class Evidence {
   // A loss that weaker evidence showed, in lockstep or as built, if `finding` allows for one as
   // large.
   [[nodiscard]] std::optional<Change> unrefuted_loss(const Finding& finding) const;
-  // Whether, in overtime, its plain mean is surer than the finding and does not look worse.
-  [[nodiscard]] bool is_cleared_by_its_mean(const Finding& finding) const;
   // Whether it cannot rule out a loss of four times the threshold.
   [[nodiscard]] bool is_vague() const;
   // About how many counted runs a side, in all, would settle it. Not capped by the rule. At the

@@ -66,6 +66,20 @@ void note_heavy_tail(Result& result, const Rule& rule) {
                   tail->outliers[other(tail->side)], name_of(other(tail->side))));
 }
 
+// Without outliers, as on a machine with two speeds, many pairs leave their mean surer than the
+// trimmed one.
+bool is_cleared_by_its_mean(const Finding& finding, const Evidence& evidence) {
+  const std::vector<double> losses = pair_losses(evidence.compared(), evidence.rule());
+  if (losses.size() < pairs_beyond_luck || !finding.change.interval ||
+      finding.statistic == Statistic::mean)
+    return false;
+  const stats::Estimate mean = stats::plain_mean(losses);
+  const stats::Estimate trimmed = stats::trimmed_mean(losses);
+  const Yardstick loss(finding.change, evidence.rule());
+  return trimmed.centre > 0 && mean.standard_error < trimmed.standard_error &&
+         !loss.matters(loss.estimate() * mean.centre / trimmed.centre);
+}
+
 // Whether it looks too bad to pass unproven, which is exit 3. Result files cannot be given more
 // runs, so there what is commonplace in the suite passes, unless it is huge or its runs agree.
 bool is_too_bad_to_pass(const Finding& finding, const Series& series, const Evidence& evidence,
@@ -74,7 +88,7 @@ bool is_too_bad_to_pass(const Finding& finding, const Series& series, const Evid
   const Rule& rule = evidence.rule();
   const Yardstick loss(finding.change, rule);
   if (!loss.looks_worse()) return false;
-  if (evidence.is_cleared_by_its_mean(finding)) return false;
+  if (series.is_overtime && is_cleared_by_its_mean(finding, evidence)) return false;
   if (rule.gross) return loss.exceeds(loss.estimate(), *rule.gross);
   if (series.subject.origin != Origin::files || finding.too_few || finding.may_be_luck ||
       loss.exceeds(loss.estimate(), huge))

@@ -118,7 +118,7 @@ void Relinker::reproduce(const std::string& image, os::Host& host) {
   const std::vector<std::string> options =
       link_.is_of_go() ? std::vector<std::string>() : std::vector{"-Map=" + map.string()};
   std::vector launches{launch_with(options, output)};
-  // That moves the functions a little, so it cannot be the link that is checked.
+  // That lengthens short jumps between functions, so it cannot be the link that is checked.
   if (os::Launch split = launch_with({}, folder_ / "split");
       !link_.is_of_go() && split_into_functions(split))
     launches.push_back(std::move(split));

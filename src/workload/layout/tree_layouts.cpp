@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <deque>
+
 #include "workspace/tree/file_roles.hpp"
 
 namespace perfgate::workload {
