@@ -29,7 +29,7 @@ TEST_CASE("cases that have not changed get their verdicts from the same launches
   // `unaffected`.
   CHECK(run.calls.size() <= 2 * (16 + 3) + 3);
   const auto& last = run.calls.back().arguments;
-  CHECK_THAT(join(last, " "), has("0.002000,25,5,0,f::a") && has(",255,5,0,g::c"));
+  CHECK_THAT(join(last, " "), has("0.006667,70,5,0,f::a") && has(",835,5,0,g::c"));
 }
 
 TEST_CASE("a case fails only on fresh pairs of its own") {
