@@ -17,7 +17,7 @@ namespace perfgate::workload {
 // What came before the first launch of a benchmark, and need not be done for another again.
 struct Done {
   Faults faults;
-  SetupTimes times;
+  workspace::SetupTimes times;
 };
 
 // What the workloads of a run share. It must outlive them.

@@ -91,7 +91,7 @@ std::optional<Warning> warn_of_own_input(const os::FileUse& use, const workspace
 
 Provenance check_provenance(const std::string& benchmark, Side side, const os::FileUse& use,
                             const workspace::Workspace& workspace, Changes& changes,
-                            const SetupTimes& setups) {
+                            const workspace::SetupTimes& setups) {
   const workspace::Site& site = workspace.tree(side).site;
   const std::vector<workspace::Finding> findings = findings_in(
       workspace::Trace::of_a_launch(side, site, benchmark, use, setups), workspace, changes.files);

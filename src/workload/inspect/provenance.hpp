@@ -13,8 +13,6 @@
 // Did a side measure its own code? Judged from the files that it used.
 namespace perfgate::workload {
 
-using workspace::SetupTimes;
-
 // A folder of each side's tree, to be put first in a variable such as PYTHONPATH.
 struct Steering {
   std::string variable;
@@ -47,7 +45,7 @@ struct Changes {
 
 Provenance check_provenance(const std::string& benchmark, Side side, const os::FileUse& use,
                             const workspace::Workspace& workspace, Changes& changes,
-                            const SetupTimes& setups);
+                            const workspace::SetupTimes& setups);
 
 // A note if what ran from the two trees is the same, byte for byte.
 std::optional<std::string> note_if_identical(const Sides<os::FileUse>& use,

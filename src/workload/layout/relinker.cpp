@@ -114,33 +114,34 @@ Relinker::Relinker(const workspace::Workspace& workspace, Side side, const fs::p
 
 void Relinker::reproduce(const std::string& image, os::Host& host) {
   const fs::path output = folder_ / "as-built";
+  const auto check_it_is_the_same = [&](const os::Finished& finished) {
+    check_success(finished);
+    if (const auto linked = formats::Elf::open(output); !linked || linked->image() != image)
+      refuse("a step after the link changes " + name_ +
+             ", so a relinked copy would not be the same program");
+  };
+  if (link_.is_of_go()) {
+    check_it_is_the_same(host.run(launch_with({}, output)));
+    fs::remove(output);
+    return;
+  }
+
   const fs::path map = folder_ / "map";
-  const std::vector<std::string> options =
-      link_.is_of_go() ? std::vector<std::string>() : std::vector{"-Map=" + map.string()};
+  const std::vector options{"-Map=" + map.string()};
   std::vector launches{launch_with(options, output)};
   // That lengthens short jumps between functions, so it cannot be the link that is checked.
-  if (os::Launch split = launch_with({}, folder_ / "split");
-      !link_.is_of_go() && split_into_functions(split))
+  if (os::Launch split = launch_with({}, folder_ / "split"); split_into_functions(split))
     launches.push_back(std::move(split));
   const auto objects_of = [&](std::size_t launch) {
     return folder_ / fmt::format("objects-{}", launch);
   };
-  for (std::size_t i = 0; i < launches.size() && !link_.is_of_go(); ++i)
+  for (std::size_t i = 0; i < launches.size(); ++i)
     keep_compiled_objects(launches[i], objects_of(i));
   const std::vector<os::Finished> links = host.run_together(launches);
-  check_success(links.front());
-  const fs::path objects = objects_of(links.back().failure ? 0 : links.size() - 1);
-  auto linked = formats::Elf::open(output);
-  if (!linked || linked->image() != image)
-    refuse(
-        fmt::format("a step after the link changes {}, so a relinked copy would not be the "
-                    "same program",
-                    name_));
-  if (!link_.is_of_go() && use_compiled_objects(link_, objects)) {
+  check_it_is_the_same(links.front());
+  if (use_compiled_objects(link_, objects_of(links.back().failure ? 0 : links.size() - 1)))
     check_success(host.run(launch_with(options, output)));
-    linked = formats::Elf::open(output);
-  }
-  if (linked && !link_.is_of_go())
+  if (const auto linked = formats::Elf::open(output))
     shape_ = shape_of(*linked, formats::read_link_map(read_file(map)));
   fs::remove(output);
   fs::remove(folder_ / "split");

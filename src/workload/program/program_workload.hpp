@@ -107,7 +107,7 @@ class ProgramWorkload : public Workload {
   Sides<Yield> yields_;
   KeptResults kept_results_;
   UnreadUnits unread_units_;
-  SetupTimes setups_;
+  workspace::SetupTimes setups_;
   Sides<FreshCopies> copies_;
   Randomisation of_the_survey_;
   std::unique_ptr<Layouts> layouts_;

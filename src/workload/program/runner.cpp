@@ -273,7 +273,8 @@ std::string setup_key(const Task& task) {
   return Command{key}.text();
 }
 
-SetupTimes set_up(const Task& task, Sides<Runner>& runners, Order order, Faults& faults) {
+workspace::SetupTimes set_up(const Task& task, Sides<Runner>& runners, Order order,
+                             Faults& faults) {
   const auto& [benchmark, program, output, context] = task;
   if (program.setup.empty()) return {};
   const auto [place, is_first] = context.done.try_emplace(setup_key(task), Done{faults});

@@ -128,7 +128,7 @@ std::string setup_key(const Task& task);
 
 // Runs `setup` on each side that is there and has no fault, once for all that share it, and adds to
 // `faults`. Returns when that was.
-SetupTimes set_up(const Task& task, Sides<Runner>& runners, Order order, Faults& faults);
+workspace::SetupTimes set_up(const Task& task, Sides<Runner>& runners, Order order, Faults& faults);
 
 // Keeps those that are there.
 void add_faults(const Faults& more, Faults& faults);

@@ -69,18 +69,21 @@ void add_doubts_about_steps(const Trace& trace, Workspace& workspace) {
 
 void review_builds(const Sides<const Footprint*>& footprints, Workspace& workspace) {
   const ChangedFiles changed(workspace, ChangedFiles::Scope::exported);
+  Sides<Trace> traces;
+  for (const Side side : both_sides) {
+    if (footprints[side] != nullptr)
+      traces[side] = Trace::of_a_build(side, *footprints[side], footprints[other(side)]);
+  }
   for (const Side side : {Side::head, Side::base}) {
     if (footprints[side] == nullptr) continue;
     const Footprint& own = *footprints[side];
     const Footprint* const theirs = footprints[other(side)];
-    const Trace trace = Trace::of_a_build(side, own, theirs);
+    const Trace& trace = traces[side];
     add_doubts_about_steps(trace, workspace);
     append(workspace.doubts, doubts_of(findings_in(trace, workspace, changed)));
 
     // A download or a dependency is not one side's code, and nor is what both wrote alike.
-    const bool other_skipped =
-        theirs != nullptr &&
-        Trace::of_a_build(other(side), *theirs, &own).skipped_source(workspace);
+    const bool other_skipped = traces[other(side)].skipped_source(workspace).has_value();
     for (const auto& [file, mark] : own.written) {
       if (is_in_pythons_cache(file)) continue;
       if (theirs == nullptr || theirs->written.contains(file)

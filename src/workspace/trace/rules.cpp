@@ -233,11 +233,11 @@ struct TraceRule {
   WarningKind kind;
   bool is_for_builds;
   bool is_for_launches;
+  bool says_it_all = false;  // A file that breaks it is held to no further rule, as in any build.
 };
 
-// A file that breaks the first rule, or any rule for builds, is held to no further one.
 constexpr std::array<TraceRule, 8> trace_rules{{
-    {&Inspection::of_another_commit, WarningKind::shared_build_output, true, true},
+    {&Inspection::of_another_commit, WarningKind::shared_build_output, true, true, true},
     {&Inspection::of_the_other_build, WarningKind::shared_build_output, true, false},
     {&Inspection::of_a_shared_object, WarningKind::shared_build_output, true, false},
     {&Inspection::of_a_shared_output, WarningKind::shared_build_output, false, true},
@@ -263,7 +263,7 @@ std::vector<Finding> findings_in(const Trace& trace, const Workspace& workspace,
           (sign->evidence == Evidence::resemblance && !inspection.uses_a_change(true));
       const std::string cause = fmt::format("{} uses {}{}", trace.subject, quote(file), sign->why);
       found.push_back({{rule.kind, is_firm, {cause, sign->fix}}, file, sign->own});
-      if (&rule == &trace_rules.front() || trace.is_a_build()) break;
+      if (rule.says_it_all || trace.is_a_build()) break;
     }
   }
   if (!trace.is_a_build() && trace.own.empty() && !trace.runs_own_code) {
