@@ -196,6 +196,13 @@ TEST_CASE("twice the threshold is ok in at most 1% of runs", "[calibration]") {
     CHECK(shown({noise}, {"threshold = '1%'", 1, 0.02, runs_for(300), 0.1}).ok <= 0.01);
 }
 
+TEST_CASE("a loss that is just past the threshold is seldom ok", "[calibration]") {
+  for (const Noise& noise : made_up_noise(0.1)) {
+    CHECK(shown({noise}, {"", 1, 0.06, runs_for(300)}).ok <= 0.05);
+    CHECK(shown({noise}, {"", 1, 0.075, runs_for(300)}).ok <= 0.02);
+  }
+}
+
 TEST_CASE("five runs with 2% noise catch 30%", "[calibration]") {
   for (const Noise& noise : made_up_noise(0.02)) {
     for (const std::size_t metrics : {1U, 20U})

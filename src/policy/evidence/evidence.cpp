@@ -173,7 +173,7 @@ double Evidence::runs_to_settle(bool at_last_look) const {
   }
   Change change = judge_by_interval(values, rule_, last_alpha()).change;
   if (!Yardstick(change, rule_).looks_worse())
-    change = judge_by_interval(values, rule_, alphas(last_share()).of_a_pass).change;
+    change = judge_by_interval(values, rule_, 1 - rule_.confidence).change;
   if (!change.interval) return next_look_runs;
   // An interval narrows with the square root of the runs.
   const Yardstick loss(change, rule_);

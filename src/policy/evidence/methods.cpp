@@ -12,6 +12,8 @@
 namespace perfgate::policy {
 namespace {
 
+constexpr double thresholds_of_a_clear_loss = 2;
+
 // The verdict of an interval that lies wholly on one side of the limit, else inconclusive.
 Verdict clear_verdict(const Yardstick& loss) {
   if (loss.matters(loss.at_best())) return Verdict::regressed;
@@ -58,7 +60,11 @@ Finding judge_by_intervals(Sides<stats::Values> values, const Rule& rule, Alphas
   if (finding.verdict != Verdict::inconclusive || finding.too_few ||
       Yardstick(finding.change, rule).looks_worse())
     return finding;
-  Finding own = judge_by_interval(values, rule, alphas.of_a_pass);
+  // The look's own level rules out a clear loss. Which side of the threshold a slight one is on
+  // needs less.
+  const Yardstick loss(judge_by_interval(values, rule, alphas.of_a_pass).change, rule);
+  if (loss.matters(loss.at_worst() / thresholds_of_a_clear_loss)) return finding;
+  Finding own = judge_by_interval(values, rule, 1 - rule.confidence);
   if (own.verdict != Verdict::ok && own.verdict != Verdict::improved) return finding;
   own.verdict = Verdict::ok;
   return own;
