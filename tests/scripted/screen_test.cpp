@@ -135,6 +135,19 @@ TEST_CASE("one disturbed survey sends no case down the ladder") {
   CHECK_THAT(join(run.result("py/f::b", "time").notes, " "), !has("survey") && !has("all the"));
 }
 
+TEST_CASE("a few disturbed brief pairs send no case down the ladder") {
+  int brief_launches = 0;
+  int long_launches = 0;
+  const ScriptedRun run = gate_pytest([&](const Call& call, PytestLaunch& launch) {
+    if (call.side == Side::base || !launch.microseconds.contains("f::b")) return;
+    if (launch.is_brief() && ++brief_launches <= 3) launch.slow_down("f::b", 1.5);
+    if (launch.seconds >= 0.1) ++long_launches;
+  });
+  CHECK(run.result("py/f::b", "time").verdict == Verdict::ok);
+  CHECK_THAT(join(run.result("py/f::b", "time").notes, " "), !has("survey") && !has("all the"));
+  CHECK(long_launches <= 3);
+}
+
 TEST_CASE("one undisturbed long pair outweighs a disturbed survey") {
   const Side disturbed = GENERATE(Side::base, Side::head);
   int long_launches = 0;

@@ -78,10 +78,14 @@ bool Audit::awaits_plain_pairs() const {
 bool Audit::wants_a_plain_pair(bool is_ending) const {
   if (standing_ == Standing::confirmed)
     return (terms_.is_repeated && rounds_since_plain_ >= patience) ||
-           (is_blunt_ && rounds_since_plain_ >= rounds_between_long_pairs);
-  if (terms_.needs_proof) return rounds_since_plain_ >= rounds_between_proofs;
-  return standing_ == Standing::open &&
-         (is_ending || quick_.size() >= (is_wide_ ? fewest_to_compare : patience));
+           (is_blunt_ && rounds_since_plain_ >= (is_ending ? patience : rounds_between_long_pairs));
+  const bool has_fresh_pairs = rounds_since_plain_ >= rounds_between_proofs;
+  if (terms_.needs_proof) return has_fresh_pairs;
+  if (standing_ == Standing::refuted) return false;
+  // The noise may be in the quick pairs, of which more are far cheaper.
+  if (terms_.spares_plain_pairs && !is_gross_)
+    return is_ending || (quick_.size() >= patience && has_fresh_pairs);
+  return is_ending || quick_.size() >= (is_wide_ ? fewest_to_compare : patience);
 }
 
 // The machine's speed wanders, so each plain pair is held against the quick ones just before it. A
