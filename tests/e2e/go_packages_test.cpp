@@ -84,6 +84,41 @@ TEST_CASE("excluded Go packages are not built, and excluded benchmarks never run
   CHECK_THAT(none.err, has("every benchmark is excluded"));
 }
 
+TEST_CASE("a Go benchmark runs without those whose names go on from its own") {
+  Sandbox box;
+  if (!begin_a_module(box)) return;
+  const std::string go = box.sh(
+      "for d in $(echo $PATH | tr : ' '); do $d/go help testflag 2>&1 | grep -q '^.-skip' && "
+      "echo $d/go && break; done; true");
+  if (go.empty()) return skip("no Go of version 1.20 or later is on PATH");
+  box.write("x_test.go", R"go(package x
+import ("os"; "testing"; "time")
+func BenchmarkX(b *testing.B) {
+  cost, _ := os.ReadFile("cost")
+  ran := ""
+  for _, name := range []string{"a/before", "a", "a/after"} {
+    b.Run(name, func(b *testing.B) {
+      if b.N == 1 { ran += " " + name }
+      time.Sleep(time.Duration(b.N) * time.Millisecond)
+      b.ReportMetric(float64(cost[0]-'0'), "ns/op")
+    })
+  }
+  log, _ := os.OpenFile(os.Getenv("OUT")+"/ran", os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600)
+  log.WriteString(ran + "\n")
+})go");
+  box.write("perfgate.toml", "build.command = 'CGO_ENABLED=0 " + go +
+                                 " test -c'\n[[benchmark]]\nname = 'go'\nharness = 'go'\n"
+                                 "command = './x.test'\n[policy]\nruns = 2\nmethod = 'threshold'\n"
+                                 "[[policy.rule]]\nmetric = '*/op'\naction = 'ignore'\n");
+  box.commit_change("cost", "1", "3");
+
+  const Ran ran = box.gate();
+  INFO(ran.text());
+  for (const std::string name : {"a/before", "a", "a/after"})
+    CHECK(ran.verdict("go/BenchmarkX/" + name, "time") == "regressed");
+  CHECK(box.try_sh("grep -xE '( a)+' $OUT/ran").status == 0);
+}
+
 TEST_CASE("Go packages that take code from the checkout are an error") {
   Sandbox box;
   if (!begin_a_module(box)) return;

@@ -23,6 +23,7 @@ struct Listing {
   std::string seed_option;  // Set if the program would otherwise draw a seed of its own.
   os::Mark mark;            // If it cannot ask for turns.
   bool can_fix_iterations = false;
+  bool can_skip = false;  // It takes a pattern of cases to leave out.
   bool takes_whole_seconds = false;
   double authors_seconds = 0;  // For a case, if the command gives a time.
   std::vector<std::string> notes;
@@ -81,8 +82,8 @@ struct Harness {
   double screen_seconds;   // Of a case in the screen.
   double default_seconds;  // Of a case in a plain run.
   double fewest_iterations = 1;
-  // In a brief launch, a case is measured in up to so many rounds, each with a figure of its own.
-  std::size_t most_rounds = 1;
+  // In a brief launch, a quick case is measured in so many rounds, each with a figure of its own.
+  std::size_t usual_rounds = 1;
   bool takes_counts = false;  // In a brief launch, if its cases have one count.
   // Whether --help is this harness's.
   bool (*wrote_help)(const std::string& help);

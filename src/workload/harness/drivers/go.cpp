@@ -5,9 +5,10 @@
 #include <set>
 
 #include "util/error.hpp"
+#include "util/lists.hpp"
 #include "util/regex.hpp"
 #include "util/text.hpp"
-#include "workload/harness/harness.hpp"
+#include "workload/harness/case_names.hpp"
 
 namespace perfgate::workload {
 namespace {
@@ -24,29 +25,42 @@ Listing list_go(const Ask& ask, const Command& command) {
   for (const std::string& line : split(output_of(ask({"-test.list=^Benchmark"})), '\n')) {
     if (RE2::FullMatch(line, function)) listing.names.push_back(line);
   }
+  // From Go 1.20 on. It would replace the user's own.
+  listing.can_skip =
+      !command.mentions("-test.skip") && ask({"-test.skip=^$", "-test.list=^$"}).succeeded;
   return listing;
 }
 
 // Go matches each level of a name by its own expression. Only -test.v shows a skip.
-Arguments go_arguments(const Request& request, const Listing& /*listing*/,
-                       const Command& /*command*/) {
+Arguments go_arguments(const Request& request, const Listing& listing, const Command& /*command*/) {
+  // Of several patterns it takes the first that fits, even in part, so a prefix must come first.
+  const std::vector<std::string> asked = request.names();
+  const std::set<std::string> names(asked.begin(), asked.end());
   std::vector<std::string> patterns;
-  for (const CaseName& each : request.cases) {
-    std::vector<std::string> levels = split(each.name, '/');
-    for (std::string& level : levels) level = exactly({level});
-    patterns.push_back(join(levels, "/"));
+  std::vector<std::string> skipped;
+  for (const std::string& name : names) {
+    const std::vector<std::string> levels = split(name, '/');
+    patterns.push_back(
+        join(transformed(levels, [](const std::string& each) { return exactly({each}); }), "/"));
+    // The pattern of "route:/a" would also run "route:/a/b".
+    const auto below = names.lower_bound(name + "/");
+    if (levels.size() > 1 && (below == names.end() || !is_within(*below, name)))
+      skipped.push_back(patterns.back() + "/.*");
   }
   const Length& length = request.length;
   const bool counts = length.iterations > 0;
   const std::string time = counts || length.seconds == 0
                                ? fmt::format("{}x", counts ? length.iterations : 1)
                                : fmt::format("{:f}s", length.of_a_round());
-  return {"-test.run=^$",
-          "-test.bench=" + (request.runs_all ? "." : join(patterns, "|")),
-          "-test.benchtime=" + time,
-          fmt::format("-test.count={}", length.rounds),
-          "-test.benchmem",
-          "-test.v"};
+  Arguments arguments{"-test.run=^$",
+                      "-test.bench=" + (request.runs_all ? "." : join(patterns, "|")),
+                      "-test.benchtime=" + time,
+                      fmt::format("-test.count={}", length.rounds),
+                      "-test.benchmem",
+                      "-test.v"};
+  if (listing.can_skip && !request.runs_all && !skipped.empty())
+    arguments.push_back("-test.skip=" + join(skipped, "|"));
+  return arguments;
 }
 
 // One binary is one package. GOMAXPROCS moves to the context, where only -test.cpu makes it show.
@@ -93,7 +107,7 @@ extern const Harness go_harness{
     .brief_seconds = 0.05,
     .screen_seconds = 0.005,
     .default_seconds = 1,
-    .most_rounds = 5,
+    .usual_rounds = 5,
     .takes_counts = true,
     .wrote_help = is_go_help,
     .list = list_go,
