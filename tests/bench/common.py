@@ -11,6 +11,7 @@ from typing import Any
 
 HERE = Path(__file__).resolve().parent
 PERFGATE = os.environ.get("PERFGATE", str(HERE.parents[1] / "build" / "perfgate"))
+STOPPED = 124  # By timeout(1).
 
 
 def builds() -> dict[str, str]:
@@ -59,17 +60,20 @@ def flags_to_measure_all(program: str) -> list[str]:
 
 
 def gate(repository: Path, cache: Path, *arguments: str, spares: bool = False,
-         program: str = PERFGATE) -> GateRun:
+         program: str = PERFGATE, most_seconds: float | None = None) -> GateRun:
     """Times one `perfgate compare`. Raises if the gate could not do its job.
 
-    Unless it `spares` them, even benchmarks that the change cannot affect are measured.
+    Unless it `spares` them, even benchmarks that the change cannot affect are measured. A gate
+    that is stopped after `most_seconds` reports what it has, and has the status STOPPED.
     """
     command = [program, "compare", *arguments, "--cache-dir", str(cache), "--json", "-"]
     command += [] if spares else flags_to_measure_all(program)
+    if most_seconds:
+        command[:0] = ["timeout", str(most_seconds)]
     start = time.perf_counter()
     done = subprocess.run(command, cwd=repository, capture_output=True, text=True)
     seconds = time.perf_counter() - start
-    if done.returncode not in (0, 1, 3):
+    if done.returncode not in (0, 1, 3, STOPPED):
         raise RuntimeError(done.stderr)
     return GateRun(done.returncode, seconds, json.loads(done.stdout))
 

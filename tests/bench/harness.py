@@ -19,7 +19,7 @@ from pathlib import Path
 from statistics import median, stdev
 from typing import Any
 
-from common import HERE, builds, commit, gate, print_table, run
+from common import HERE, STOPPED, builds, commit, gate, print_table, run
 from neighbour import bursty_neighbour
 
 PLANTED = ["sort/700", "map/200", "format/700", "hash/200", "sum/700"]
@@ -98,15 +98,18 @@ def pair_noise(result: dict[str, Any]) -> float:
 
 def outcome_of(report: dict[str, Any], planted: str) -> list[str]:
     times = [each for each in report["results"] if each["metric"] in ("real_time", "time")]
-    own = next(each for each in times if re.search(planted + r"\b", each["benchmark"]))
-    alarms = {each["benchmark"] for each in report["results"]
-              if each["outcome"] != "pass" and each["benchmark"] != own["benchmark"]}
-    unsure = sum(each["verdict"] == "inconclusive" for each in times if each is not own)
-    return [f"{own['verdict']}, {own['change']:+.1%}", str(len(alarms)),
-            f"{unsure}/{len(times) - 1}", f"{median(map(pair_noise, times)):.1%}"]
+    own = [each for each in times if re.search(planted + r"\b", each["benchmark"])][:1]
+    others = [each for each in times if each not in own]
+    alarms = {each["benchmark"] for each in report["results"] if each["outcome"] != "pass"}
+    unsure = sum(each["verdict"] == "inconclusive" for each in others)
+    noises = [pair_noise(each) for each in times if len(each["head"]["samples"]) > 1]
+    return [f"{own[0]['verdict']}, {own[0]['change']:+.1%}" if own else "not reached",
+            str(len(alarms - {each["benchmark"] for each in own})), f"{unsure}/{len(others)}",
+            f"{median(noises):.1%}" if noises else ""]
 
 
-def gate_with_each_build(suite: Suite, folder: Path, planted: str, plain: float) -> list[list[str]]:
+def gate_with_each_build(suite: Suite, folder: Path, planted: str, plain: float,
+                         most_seconds: float | None) -> list[list[str]]:
     config = (f"build.command = 'find {folder} -mindepth 1 -maxdepth 1 ! -name planted "
               f"-exec cp -a -t . {{}} +'\n[[benchmark]]\nname = 'micro'\n"
               f"harness = '{suite.harness}'\ncommand = '{suite.command}'\n")
@@ -117,10 +120,11 @@ def gate_with_each_build(suite: Suite, folder: Path, planted: str, plain: float)
         commit(repository, {"planted": f"{planted} {suite.percent}"})
         for name, path in builds().items():
             done = gate(repository, Path(scratch, name), "HEAD~1", "HEAD", *suite.arguments,
-                        spares=True, program=path)
+                        spares=True, program=path, most_seconds=most_seconds)
             folder.with_suffix(f".{name}.json").write_text(json.dumps(done.report))
-            rows.append([name, *outcome_of(done.report, planted), f"{done.seconds:.1f} s",
-                         f"{plain:.0f} s", f"{done.seconds / plain:.2g}"])
+            over = "over " if done.status == STOPPED else ""
+            rows.append([name, *outcome_of(done.report, planted), f"{over}{done.seconds:.1f} s",
+                         f"{plain:.0f} s", f"{over}{done.seconds / plain:.2g}"])
     return rows
 
 
@@ -134,6 +138,7 @@ def main(scratch: Path) -> None:
                         help="for the built suites, which are then used again, and the reports")
     parser.add_argument("--runs", type=int, default=2,
                         help="each plants in another benchmark; every second has the neighbour")
+    parser.add_argument("--stop-after", type=float, metavar="SECONDS", help="for each gate")
     options = parser.parse_args()
 
     for name in options.suites:
@@ -146,7 +151,8 @@ def main(scratch: Path) -> None:
         for number in range(options.runs):
             planted, busy = PLANTED[number % len(PLANTED)], number % 2 == 1
             with bursty_neighbour(scratch) if busy else nullcontext():
-                outcomes = gate_with_each_build(suite, folder, planted, plain)
+                outcomes = gate_with_each_build(suite, folder, planted, plain,
+                                                options.stop_after)
             rows += [[name + ", neighbour" * busy, *each, f"{suite.target * (1 + busy):g}"]
                      for each in outcomes]
             print(*rows[-len(outcomes):], sep="\n", file=sys.stderr)
