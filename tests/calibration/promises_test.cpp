@@ -198,8 +198,8 @@ TEST_CASE("twice the threshold is ok in at most 1% of runs", "[calibration]") {
 
 TEST_CASE("a loss that is just past the threshold is seldom ok", "[calibration]") {
   for (const Noise& noise : made_up_noise(0.1)) {
-    CHECK(shown({noise}, {"", 1, 0.06, runs_for(300)}).ok <= 0.05);
-    CHECK(shown({noise}, {"", 1, 0.075, runs_for(300)}).ok <= 0.02);
+    CHECK(shown({noise}, {"", 1, 0.06, runs_for(300)}).ok <= 0.02);
+    CHECK(shown({noise}, {"time_limit = '1h'", 1, 0.06, runs_for(300)}).ok <= 0.03);
   }
 }
 

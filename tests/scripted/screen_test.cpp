@@ -161,7 +161,7 @@ TEST_CASE("one undisturbed long pair outweighs a disturbed survey") {
 }
 
 TEST_CASE("on a noisy machine, a lucky survey hides no cost that only long launches reach") {
-  std::mt19937_64 random(GENERATE(range(1U, 11U)));
+  std::mt19937_64 random(GENERATE(range(1U, 41U)));
   std::lognormal_distribution<double> noise(0, 0.2);
   int long_launches = 0;
   const ScriptedRun run = gate_pytest([&](const Call& call, PytestLaunch& launch) {

@@ -243,7 +243,7 @@ TEST_CASE("an inconclusive result says what would settle it") {
   series.subject.origin = Origin::launches;
   series.seconds = 12;
   // The margin is 20.0% and the room 5.25%, so 5 runs must become 73, at 2 s a pair.
-  CHECK_THAT(notes("", series), has("Probably time_limit = \"5m\" would settle it"));
+  CHECK_THAT(notes("", series), has("Probably time_limit = \"2m\" would settle it"));
   CHECK_THAT(notes("", series_of(around(100, 5), around(100, 5))),
              has("runs a side would settle it"));
   CHECK_THAT(notes("", series_of(around(100, 5), around(104.9, 5))), has("too near the threshold"));

@@ -76,9 +76,12 @@ bool Audit::awaits_plain_pairs() const {
 }
 
 bool Audit::wants_a_plain_pair(bool is_ending) const {
-  if (standing_ == Standing::confirmed)
+  if (standing_ == Standing::confirmed) {
+    // A pass may come early by luck, and must then wait for the plain pairs that it would have had.
+    const bool is_owed = is_ending && quick_.size() >= patience && plain_.size() < patience;
     return (terms_.is_repeated && rounds_since_plain_ >= patience) ||
-           (is_blunt_ && rounds_since_plain_ >= (is_ending ? patience : rounds_between_long_pairs));
+           (is_blunt_ && (is_owed || rounds_since_plain_ >= rounds_between_long_pairs));
+  }
   const bool has_fresh_pairs = rounds_since_plain_ >= rounds_between_proofs;
   if (terms_.needs_proof) return has_fresh_pairs;
   if (standing_ == Standing::refuted) return false;
