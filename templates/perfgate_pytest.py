@@ -197,7 +197,7 @@ def set_the_pace(fixture: Any, length: Length) -> list[float]:
         runner = make_runner(*arguments)
 
         def watched(loops: Any) -> Any:
-            turns.before_a_round(length.seconds / max(length.rounds, ROUNDS) / 2)
+            turns.before_a_round(length.seconds / ROUNDS / 2)
             start = time.thread_time()
             outcome = runner(loops)
             rounds.append(time.thread_time() - start)

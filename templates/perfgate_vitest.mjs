@@ -34,8 +34,8 @@ import { fileURLToPath, pathToFileURL } from "node:url";
  */
 
 const SEPARATOR = " > ";
-// Of a sample.
-const FEWEST_TURNS = 8;
+// Of a sample. Each is a turn.
+const PARTS = 8;
 // Milliseconds.
 const LEAST_HORIZON = 100;
 
@@ -267,15 +267,10 @@ class Pacer {
     this.start = now();
   }
 
-  /**
-   * @param {number} count
-   * @param {number} time In milliseconds, if there is no count.
-   * @param {number} [rounds]
-   */
-  expect(count, time, rounds = 1) {
-    const turns = Math.max(rounds, FEWEST_TURNS);
-    this.callsInATurn = Math.ceil(count / turns);
-    this.millisecondsInATurn = time / turns;
+  /** @param {number} count @param {number} time In milliseconds, if there is no count. */
+  expect(count, time) {
+    this.callsInATurn = Math.ceil(count / PARTS);
+    this.millisecondsInATurn = time / PARTS;
     this.callsLeft = this.start = 0;
   }
 
@@ -361,7 +356,7 @@ function setThePace({ Bench, Task }, { cases, runsAll, seconds, turns }) {
       return warmup.call(this);
     };
     if (!length.seconds) return step(0, Math.min(authors.warmupIterations, 1));
-    pacer.expect(length.iterations ?? 0, length.seconds * 1000, length.rounds);
+    pacer.expect(length.iterations ?? 0, length.seconds * 1000);
     if (length.isShared) this.mostCalls = 0;
     if (!length.warmUp || authors.warmupTime !== usual.warmupTime ||
         authors.warmupIterations !== usual.warmupIterations || authors.time < LEAST_HORIZON) {
@@ -396,7 +391,7 @@ function setThePace({ Bench, Task }, { cases, runsAll, seconds, turns }) {
       Object.assign(bench, { time: authors.time, iterations: authors.iterations });
     }
     if (!length) return run.call(this);
-    pacer.expect(bench.time > 0 ? 0 : bench.iterations, bench.time, length.rounds);
+    pacer.expect(bench.time > 0 ? 0 : bench.iterations, bench.time);
     if (this.paced) return pacer.measure(() => run.call(this));
 
     // Up to Vitest 4, a failure would go unreported in a warm-up, and else end the whole file.

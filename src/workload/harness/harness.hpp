@@ -82,8 +82,9 @@ struct Harness {
   double screen_seconds;   // Of a case in the screen.
   double default_seconds;  // Of a case in a plain run.
   double fewest_iterations = 1;
-  // In a brief launch, a quick case is measured in so many rounds, each with a figure of its own.
-  std::size_t usual_rounds = 1;
+  // In a brief launch, a case is measured in up to so many rounds, each with a figure of its own.
+  // More would let their median step around more of the program's periodic costs.
+  std::size_t most_rounds = 1;
   bool takes_counts = false;  // In a brief launch, if its cases have one count.
   // Whether --help is this harness's.
   bool (*wrote_help)(const std::string& help);

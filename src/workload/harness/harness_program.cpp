@@ -22,7 +22,8 @@ double HarnessProgram::list(Runner& runner) {
   double quickest = 0;
   const Ask ask = [&](const Arguments& arguments) {
     Answer answer = runner.ask(arguments);
-    if (quickest == 0 || answer.seconds < quickest) quickest = answer.seconds;
+    // A program may refuse its arguments before it has started up.
+    if (answer.succeeded && (quickest == 0 || answer.seconds < quickest)) quickest = answer.seconds;
     return answer;
   };
   if (harness == nullptr) harness = &recognise_harness(ask);

@@ -116,8 +116,6 @@ void Pacer::learn_from(CaseRun& surveyed, bool was_second, Pace& pace,
 // A slow case gets few rounds. Fewer than three could not outvote an interruption.
 std::size_t Pacer::rounds_in(double seconds, const Pace& pace) const {
   constexpr std::size_t few = 3;
-  constexpr std::size_t most_rounds = 32;
-  constexpr double short_round = 0.002;
   // A plugin's rounds only divide its calls. Other rounds are each set up, and are worth more time.
   const double fit =
       harness_.plugin
@@ -125,11 +123,7 @@ std::size_t Pacer::rounds_in(double seconds, const Pace& pace) const {
           : std::max(seconds, brief_) /
                 std::max({pace.iteration, pace.least_round, pace.least_seconds, set_up_seconds_});
   if (pace.has_a_fixed_count) return 1;
-  if (fit >= static_cast<double>(harness_.usual_rounds)) {
-    // The two sides of a short round meet more nearly the same machine.
-    const double short_ones = harness_.plugin ? std::min(fit, seconds / short_round) : 0;
-    return std::clamp(static_cast<std::size_t>(short_ones), harness_.usual_rounds, most_rounds);
-  }
+  if (fit >= static_cast<double>(harness_.most_rounds)) return harness_.most_rounds;
   return fit >= few ? few : 1;
 }
 

@@ -22,12 +22,16 @@ Listing list_go(const Ask& ask, const Command& command) {
   static const RE2 function(R"(Benchmark[\pL\pN_]*)");
   Listing listing{.mark = {1, R"(^Benchmark\S*\n$|^ *\d+\t.*/op)"}, .can_fix_iterations = true};
   RE2::PartialMatch(command.text(), R"(benchtime[= ]([\d.]+)s)", &listing.authors_seconds);
-  for (const std::string& line : split(output_of(ask({"-test.list=^Benchmark"})), '\n')) {
-    if (RE2::FullMatch(line, function)) listing.names.push_back(line);
-  }
+  const auto functions_in = [](const std::string& output) {
+    std::vector<std::string> lines = split(output, '\n');
+    std::erase_if(lines, [](const std::string& line) { return !RE2::FullMatch(line, function); });
+    return lines;
+  };
+  const std::string list = "-test.list=^Benchmark";
+  listing.names = functions_in(output_of(ask({list})));
   // From Go 1.20 on. It would replace the user's own.
-  listing.can_skip =
-      !command.mentions("-test.skip") && ask({"-test.skip=^$", "-test.list=^$"}).succeeded;
+  listing.can_skip = !command.mentions("-test.skip") &&
+                     functions_in(ask({list, "-test.skip=^$"}).output) == listing.names;
   return listing;
 }
 
@@ -107,7 +111,7 @@ extern const Harness go_harness{
     .brief_seconds = 0.05,
     .screen_seconds = 0.005,
     .default_seconds = 1,
-    .usual_rounds = 5,
+    .most_rounds = 5,
     .takes_counts = true,
     .wrote_help = is_go_help,
     .list = list_go,

@@ -96,7 +96,7 @@ extern const Harness google_benchmark_harness{
     .brief_seconds = 0.01,
     .screen_seconds = 0.001,
     .default_seconds = 0.5 * google_overshoot,
-    .usual_rounds = 5,
+    .most_rounds = 5,
     .wrote_help = is_google_help,
     .list = list_google,
     .arguments = google_arguments,

@@ -76,7 +76,7 @@ extern const Harness pytest_harness{
     .brief_seconds = 0.04,
     .screen_seconds = 0.002,
     .default_seconds = 1,
-    .usual_rounds = 5,
+    .most_rounds = 5,
     .wrote_help = is_pytest_help,
     .list = list_pytest,
     .arguments = pytest_arguments,

@@ -38,7 +38,7 @@ extern const Harness vitest_harness{
     .brief_seconds = 0.064,
     .screen_seconds = 0.012,
     .default_seconds = 0.5,
-    .usual_rounds = 8,
+    .most_rounds = 8,
     .wrote_help = is_vitest_help,
     .list = list_vitest,
     .arguments = vitest_arguments,
