@@ -273,9 +273,13 @@ class Suite {
     for (const Member* const member : members) entrants.push_back(member->entrant(solo_only));
     const Request::Kind kind = entrants.front().request.kind;
     if (kind.is_a_check && kind.way.is_whole) {
+      // A launch has one length, so a case with a further horizon would lengthen all the others.
+      const auto horizon_of = [](const Member* each) { return each->as_a_case().horizon; };
+      const double horizon = horizon_of(std::ranges::max(members, {}, horizon_of));
       for (Member* const each : by_workload_.at(&workload)) {
         if (each->finished || each->is_next_relinked() || each->way().is_whole ||
-            (each->way().is_long && !kind.way.is_long) || std::ranges::count(members, each) > 0)
+            (each->way().is_long && !kind.way.is_long) || horizon_of(each) > horizon ||
+            std::ranges::count(members, each) > 0)
           continue;
         members.push_back(each);
         entrants.push_back(each->entrant(true));

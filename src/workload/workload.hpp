@@ -22,6 +22,7 @@ struct Case {
   // About what it adds to a launch.
   double brief_seconds = 0;
   double long_seconds = 0;
+  double horizon = 0;          // For which a long launch measures it.
   bool is_unaffected = false;  // Its survey showed that, and so did not run base.
 
   // If base has failed, head goes on alone. If head has, nothing more is run.

@@ -157,6 +157,7 @@ void HarnessWorkload::add_case(const Found& found) {
             .brief_seconds = pacer.seconds_of(found.pace, pacer.length_of(found.pace, {}, true, 2)),
             .long_seconds = pacer.seconds_of(
                 found.pace, pacer.length_of(found.pace, {.is_long = true}, false, 1)),
+            .horizon = found.pace.horizon,
             .is_unaffected = is_unaffected_};
   next.heading.main = found.subjects.front();
   for (const Side side : both_sides) {
