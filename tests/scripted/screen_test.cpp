@@ -2,10 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
 #include <random>
 
 #include "support/catch.hpp"
 #include "support/scripted_pytest.hpp"
+#include "util/files.hpp"
 #include "util/text.hpp"
 
 namespace perfgate::testing {
@@ -158,6 +160,41 @@ TEST_CASE("one undisturbed long pair outweighs a disturbed survey") {
   CHECK(run.report.verdict == Outcome::pass);
   // A slow base can hide no loss, and needs no second look.
   CHECK(long_launches == (disturbed == Side::head ? 2 : 1));
+}
+
+TEST_CASE("a case with a lazy set-up does not lengthen another's check of the whole program") {
+  TestNames names;
+  for (int i = 10; i < 60; ++i) names.push_back(fmt::format("case{}", i));
+  std::vector<double> long_whole_launches;  // Head's, each with its seconds for a case.
+  const auto google = [&](const Call& call) -> Behaviour {
+    const std::string& first = call.arguments.front();
+    const std::string& last = call.arguments.back();
+    if (last == "--benchmark_list_tests=true") return {0.001, 0, 1, 4e6, join(names, "\n")};
+    if (first == "--benchmark_list_tests=true") return {0.001};
+    const bool is_whole = !first.starts_with("--benchmark_filter");
+    const std::string& time = call.arguments.at(is_whole ? 0 : 1);
+    const double seconds = std::stod(time.substr(time.find('=') + 1));
+    const bool is_a_glance = seconds < 1e-5;
+    const bool is_noted = call.side == Side::head && is_whole && seconds > 0.05;
+    if (is_noted) long_whole_launches.push_back(seconds);
+    TestNames entries;
+    for (const std::string& name : names) {
+      const bool is_disturbed = name == "case10" && is_noted && long_whole_launches.size() == 1;
+      const double nanoseconds = name == "case59" && is_a_glance ? 5e7 : is_disturbed ? 220 : 100;
+      if (is_whole || contains(first, name))
+        entries.push_back(fmt::format(R"({{"name": "{}", "iterations": {}, "real_time": {}}})",
+                                      name, is_a_glance ? 1 : std::ceil(seconds * 1.4e7),
+                                      nanoseconds));
+    }
+    publish_file(last.substr(last.find('=') + 1),
+                 R"({"context": {}, "benchmarks": [)" + join(entries, ",") + "]}");
+    return {0.02};
+  };
+  const ScriptedRun run = run_scripted(
+      "[[benchmark]]\nname = 'm'\nharness = 'google-benchmark'\ncommand = ['bench']\n", google);
+  CHECK(run.report.verdict == Outcome::pass);
+  REQUIRE(long_whole_launches.size() > 1);
+  CHECK(std::ranges::max(long_whole_launches) == long_whole_launches.front());
 }
 
 TEST_CASE("on a noisy machine, a lucky survey hides no cost that only long launches reach") {
