@@ -211,6 +211,25 @@ TEST_CASE("on a noisy machine, a lucky survey hides no cost that only long launc
   CHECK(run.result("py/f::b", "time").verdict == Verdict::regressed);
 }
 
+TEST_CASE("long pairs that only noise asks for end with the time limit") {
+  const auto long_launches_in = [](const std::string& time_limit) {
+    std::mt19937_64 random(1);
+    std::lognormal_distribution<double> noise(0, 0.2);
+    int launches = 0;
+    gate_pytest(
+        [&](const Call& call, PytestLaunch& launch) {
+          if (launch.is_brief()) launch.slow_down("f::b", noise(random));
+          if (launch.seconds < 0.1) return;
+          launch.behaviour.cpu_seconds = 40;
+          launches += call.side == Side::head ? 1 : 0;
+        },
+        "[policy]\ntime_limit = '" + time_limit + "'");
+    return launches;
+  };
+  CHECK(long_launches_in("10m") > 4);
+  CHECK(long_launches_in("60s") <= 3);
+}
+
 TEST_CASE("a case with a prepare or a limit is not screened") {
   const auto nothing = [](const Call&, PytestLaunch&) {};
   CHECK(brief_launches_of(gate_pytest(nothing, "prepare = ['clean']"), {"f::a"}) >= 2L * 16);

@@ -101,10 +101,12 @@ void Ladder::add(Way way, const Sides<workload::Run>& runs, bool is_a_sample) {
   }
 }
 
-std::optional<Way> Ladder::way_to_check(bool is_ending) const {
+std::optional<Way> Ladder::way_to_check(bool is_ending, bool has_time) const {
   for (const Check& check : checks_) {
     for (const Audit& audit : check.audits) {
-      if (audit.wants_a_plain_pair(is_ending)) return check.plain;
+      if ((has_time || audit.standing() == Audit::Standing::open) &&
+          audit.wants_a_plain_pair(is_ending))
+        return check.plain;
     }
   }
   return std::nullopt;

@@ -20,8 +20,8 @@ class Ladder {
   // A pair that was taken in `way`: a sample of the present trial, or else a survey or a check.
   void add(Way way, const Sides<workload::Run>& runs, bool is_a_sample);
 
-  // The way of a pair that an audit wants. As in Audit.
-  [[nodiscard]] std::optional<Way> way_to_check(bool is_ending) const;
+  // The way of a pair that an audit wants. As in Audit. Unless it `has_time`, only a gap gets one.
+  [[nodiscard]] std::optional<Way> way_to_check(bool is_ending, bool has_time) const;
   // Whether its samples are far from all plainer pairs, and that is not settled.
   [[nodiscard]] bool is_in_grave_doubt() const;
   // Whether a shortcut is refuted, as it takes another time than plainer launches.
