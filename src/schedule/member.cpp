@@ -178,7 +178,7 @@ void Member::add(const Request::Kind& kind, Part part, bool had_all, double shar
     ladder_->add({kind.way.is_whole || had_all, kind.way.is_long}, part.pairs.front().runs,
                  !kind.is_a_check);
   if (kind.is_a_check) {
-    check_seconds_ += part.seconds;
+    (kind.way.is_long ? long_check_seconds_ : other_seconds_) += part.seconds;
     workload::add_faults({part.pairs.front().runs.base.fault, part.pairs.front().runs.head.fault},
                          faults);
   } else {
@@ -285,7 +285,7 @@ Member::Plan Member::plan_for(double share) const {
   // Slices that mislead would look like a fault of the way.
   if (!trial_->overlap().are_slices_in_doubt())
     plan.check =
-        ladder_->way_to_check(!plan.as_built.anything(), check_seconds_ < terms().time_limit);
+        ladder_->way_to_check(!plan.as_built.anything(), long_check_seconds_ < terms().time_limit);
   plan.as_built.solo_runs = plan.as_built.solo_runs || plan.check;
   if (!plan.as_built.anything() && layout_trial_ && is_sound())
     plan.relinked = layout_trial_->wants(share);
@@ -340,7 +340,7 @@ Measured Member::measured(bool was_interrupted) const {
   for (Series& series : result.series) {
     series.is_picked = options_.selection.picks(series.subject);
     if (trial_ && !unaffected_) {
-      series.seconds += other_seconds_ + check_seconds_;
+      series.seconds += other_seconds_ + long_check_seconds_;
       for (const std::string& note : ladder_->notes()) add_once(series.notes, note);
     }
     if (!is_unfinished) continue;

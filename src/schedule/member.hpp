@@ -119,8 +119,8 @@ class Member {
   bool is_briefest_ = false;  // As in PairSpec.
   std::set<std::string> grown_in_the_survey_;
   std::uint64_t trials_ = 0;
-  double check_seconds_ = 0;
-  double other_seconds_ = 0;        // Of its earlier trials, and of pairs that failed.
+  double long_check_seconds_ = 0;
+  double other_seconds_ = 0;        // Of earlier trials, brief checks and pairs that failed.
   std::deque<policy::Rule> rules_;  // One for each of the trial's series.
   std::vector<RuledSeries> picked_;
   double threshold_of_means_ = 1;  // The tightest, of those that it is a part of.

@@ -244,7 +244,7 @@ class Suite {
       std::vector<Member*> members(rest.begin(), others);
       rest.erase(rest.begin(), others);
       launch(members, solo_only, leader);
-      if (kind.is_a_check && kind.way.is_whole) break;  // The others had it too.
+      if (kind.is_a_check && kind.way.is_whole) break;  // Most others had it too.
     }
   }
 
@@ -265,7 +265,7 @@ class Suite {
     return cohort;
   }
 
-  // For members that want one kind of pair. A check of the whole program serves all of its cases.
+  // For members that want one kind of pair. A check of the whole program serves others too.
   void launch(std::vector<Member*> members, bool solo_only, const Member& leader) {
     workload::Workload& workload = members.front()->workload();
     std::vector<Entrant> entrants;

@@ -137,6 +137,21 @@ TEST_CASE("one disturbed survey sends no case down the ladder") {
   CHECK_THAT(join(run.result("py/f::b", "time").notes, " "), !has("survey") && !has("all the"));
 }
 
+TEST_CASE("a disturbed survey is looked into within the first runs of a budget") {
+  std::size_t brief_launches = 0;
+  std::vector<std::size_t> before_long_ones;
+  gate_pytest(
+      [&](const Call& call, PytestLaunch& launch) {
+        if (call.side == Side::base || !launch.microseconds.contains("f::b")) return;
+        if (launch.is_brief()) ++brief_launches;
+        if (launch.seconds < 0.1) return;
+        if (before_long_ones.empty()) launch.slow_down("f::b", 1.6);
+        before_long_ones.push_back(brief_launches);
+      },
+      "", {.budget = 60});
+  CHECK(before_long_ones.at(1) <= 5);
+}
+
 TEST_CASE("a few disturbed brief pairs send no case down the ladder") {
   int brief_launches = 0;
   int long_launches = 0;

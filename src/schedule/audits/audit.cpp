@@ -85,8 +85,8 @@ bool Audit::wants_a_plain_pair(bool is_ending) const {
   const bool has_fresh_pairs = rounds_since_plain_ >= rounds_between_proofs;
   if (terms_.needs_proof) return has_fresh_pairs;
   if (standing_ == Standing::refuted) return false;
-  // The noise may be in the quick pairs, of which more are far cheaper.
-  if (terms_.spares_plain_pairs && !is_gross_)
+  // If one plain pair has not closed the gap, the noise may be in the cheaper, quick ones.
+  if (terms_.spares_plain_pairs && plain_in_vain_ > 0 && !is_gross_)
     return is_ending || (quick_.size() >= patience && has_fresh_pairs);
   return is_ending || quick_.size() >= (is_wide_ ? fewest_to_compare : patience);
 }
